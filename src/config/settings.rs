@@ -1,0 +1,94 @@
+//! The keys of `regreen.toml`. Each is also a `REGREEN_*` variable, and most are flags.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::units;
+
+/// One layer of settings. What is left unset falls through to the next layer, and last to the default.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The revision that the change started from.
+    pub base: Option<String>,
+    /// The test command, instead of the detected one.
+    pub test: Option<String>,
+    /// The JUnit XML that the test command writes; a glob is allowed.
+    pub junit: Option<String>,
+    /// Run only these tests.
+    pub select: Vec<String>,
+    /// Tests that are excused from passing.
+    #[serde(alias = "known_failures")]
+    pub known_failure: Vec<String>,
+    /// Variables for the tests, as `NAME` or `NAME=VALUE`.
+    pub env: Vec<String>,
+    /// Paths outside the repository that tests may write to or connect through.
+    pub bind: Vec<PathBuf>,
+    /// Whether tests may use the network. Default: no.
+    pub network: Option<bool>,
+    /// Where tests run. Default: `auto`.
+    pub sandbox: Option<SandboxKind>,
+    /// The Docker image that tests run in.
+    pub image: Option<String>,
+    /// How many test runs go at once. Default: one a core.
+    pub jobs: Option<usize>,
+    /// Wall time for one test run. Default: 600 seconds.
+    #[serde(with = "units::duration")]
+    #[schemars(with = "Option<String>")]
+    pub timeout: Option<Duration>,
+    /// Bytes of memory for one test run. Default: 1 GiB.
+    #[serde(with = "units::size")]
+    #[schemars(with = "Option<String>")]
+    pub memory: Option<u64>,
+    /// Bytes of memory for one build. Default: 8 GiB.
+    #[serde(with = "units::size")]
+    #[schemars(with = "Option<String>")]
+    pub build_memory: Option<u64>,
+    /// Bytes that one test run may print before it is stopped. Default: 256 MiB.
+    #[serde(with = "units::size")]
+    #[schemars(with = "Option<String>")]
+    pub max_output: Option<u64>,
+    /// Cores for one test run. Default: 1.
+    pub cpus: Option<usize>,
+    /// Processes for one test run. Default: 256.
+    pub pids: Option<usize>,
+    /// How long `fix` searches. Default: 30 seconds, or 10 when an agent can take over.
+    #[serde(with = "units::duration")]
+    #[schemars(with = "Option<String>")]
+    pub budget: Option<Duration>,
+    /// How many patches the agent may send to the judge. Default: 6.
+    pub max_iterations: Option<usize>,
+    /// `PROVIDER/NAME` or `none`. Default: by the provider key in the environment.
+    pub model: Option<String>,
+    /// The model that takes over when the first is unavailable.
+    pub fallback_model: Option<String>,
+    /// US dollars that one job may spend on models. Default: 5.
+    pub max_cost: Option<f64>,
+}
+
+/// A way to isolate tests.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SandboxKind {
+    /// Docker when an image is set, else bubblewrap, else a local copy.
+    #[default]
+    Auto,
+    /// Bubblewrap.
+    Bwrap,
+    /// Docker; needs an image.
+    Docker,
+    /// A local copy of the repository, in safe mode.
+    Local,
+}
+
+impl fmt::Display for SandboxKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}

@@ -1,0 +1,144 @@
+//! The one change set: two snapshots and their difference.
+
+use std::collections::BTreeSet;
+
+use super::repo::records;
+use super::{Blob, Hunk, Mode, Overlay, Repo, Snapshot, hunks, renames};
+use crate::error::Result;
+use crate::text::Text;
+
+#[derive(Debug, Clone)]
+pub(crate) struct FileChange {
+    /// The new path; for a deleted file, the old one.
+    pub path: String,
+    pub renamed_from: Option<String>,
+    /// `None` when the file is added.
+    pub old: Option<Blob>,
+    /// `None` when the file is deleted.
+    pub new: Option<Blob>,
+    /// Lines of the decoded text. Empty unless both sides are text or absent.
+    pub hunks: Vec<Hunk>,
+}
+
+impl FileChange {
+    pub fn new(path: String, old: Option<Blob>, new: Option<Blob>) -> Self {
+        let content = |side: &Option<Blob>| match side {
+            None => Some(String::new()),
+            Some(blob) => blob.text().map(|text| text.content),
+        };
+        let hunks = match (content(&old), content(&new)) {
+            (Some(old), Some(new)) => hunks(old.as_bytes(), new.as_bytes()),
+            _ => Vec::new(),
+        };
+        Self { path, renamed_from: None, old, new, hunks }
+    }
+
+    pub fn old_path(&self) -> &str {
+        self.renamed_from.as_deref().unwrap_or(&self.path)
+    }
+
+    pub fn old_text(&self) -> Option<Text> {
+        self.old.as_ref()?.text()
+    }
+
+    pub fn new_text(&self) -> Option<Text> {
+        self.new.as_ref()?.text()
+    }
+
+    pub fn added(&self) -> usize {
+        self.hunks.iter().map(|hunk| hunk.new.len()).sum()
+    }
+
+    pub fn removed(&self) -> usize {
+        self.hunks.iter().map(|hunk| hunk.old.len()).sum()
+    }
+
+    /// Whether the change wrote this line of the new file, counted from 1.
+    pub fn adds_line(&self, line: usize) -> bool {
+        let next = self.hunks.partition_point(|hunk| hunk.new.end < line);
+        self.hunks.get(next).is_some_and(|hunk| hunk.new.start < line)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ChangeSet {
+    pub old: Snapshot,
+    pub new: Snapshot,
+    /// Sorted by path.
+    pub files: Vec<FileChange>,
+}
+
+impl ChangeSet {
+    pub fn file(&self, path: &str) -> Option<&FileChange> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
+    }
+
+    pub fn lines_changed(&self) -> usize {
+        self.files.iter().map(|file| file.added() + file.removed()).sum()
+    }
+}
+
+impl Repo {
+    /// The difference between two snapshots, with renames found.
+    pub fn changes(&self, old: Snapshot, new: Snapshot) -> Result<ChangeSet> {
+        let files = renames::pair_up(self.differing_files(&old, &new)?);
+        Ok(ChangeSet { old, new, files })
+    }
+
+    /// What to lay over the working tree so that tests see `snapshot`. Submodules and oversized files stay.
+    pub fn overlay_for(&self, snapshot: &Snapshot) -> Result<Overlay> {
+        let movable = |blob: &Blob| blob.mode != Mode::Submodule && blob.oversized.is_none();
+        let files = self.differing_files(&Snapshot::WorkTree, snapshot)?.into_iter();
+        Ok(files
+            .filter(|file| file.old.iter().chain(&file.new).all(movable))
+            .map(|f| (f.path, f.new))
+            .collect())
+    }
+
+    fn differing_files(&self, old: &Snapshot, new: &Snapshot) -> Result<Vec<FileChange>> {
+        let paths: Vec<String> = self.paths_that_may_differ(old, new)?.into_iter().collect();
+        let sides = self.read_all(old, &paths)?.into_iter().zip(self.read_all(new, &paths)?);
+        let differing = paths.into_iter().zip(sides).filter(|(_, (old, new))| old != new);
+        Ok(differing.map(|(path, (old, new))| FileChange::new(path, old, new)).collect())
+    }
+
+    fn paths_that_may_differ(&self, old: &Snapshot, new: &Snapshot) -> Result<BTreeSet<String>> {
+        let on_disk = |snapshot: &Snapshot| matches!(snapshot, Snapshot::WorkTree | Snapshot::Patched(_));
+        let mut paths = match (on_disk(old), on_disk(new)) {
+            (true, true) => BTreeSet::new(),
+            (true, false) => self.paths_changed_on_disk(new)?,
+            (false, true) => self.paths_changed_on_disk(old)?,
+            (false, false) => {
+                let (old, new) = (self.listing(old)?, self.listing(new)?);
+                old.keys()
+                    .chain(new.keys())
+                    .filter(|path| old.get(*path) != new.get(*path))
+                    .cloned()
+                    .collect()
+            }
+        };
+        for snapshot in [old, new] {
+            if let Snapshot::Patched(overlay) = snapshot {
+                paths.extend(overlay.keys().cloned());
+            }
+        }
+        Ok(paths)
+    }
+
+    fn paths_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
+        let mut diff =
+            vec!["diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=dirty"];
+        match since {
+            Snapshot::Commit(id) => diff.extend([id.as_str(), "--"]),
+            Snapshot::Index => {}
+            _ => return Ok(self.files(&Snapshot::WorkTree)?.into_iter().collect()),
+        }
+        let mut paths: BTreeSet<String> = records(&self.git(&diff)?).chain(self.untracked()?).collect();
+        // Git does not look at files marked assume-unchanged or skip-worktree, which could hide an edit.
+        let tagged = self.git(&["ls-files", "-z", "-v"])?;
+        let hidden =
+            records(&tagged).filter(|entry| entry.starts_with(|tag: char| tag == 'S' || tag.is_lowercase()));
+        paths.extend(hidden.map(|entry| entry[2..].to_owned()).filter(|path| self.absolute(path).exists()));
+        Ok(paths)
+    }
+}

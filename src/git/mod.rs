@@ -1,0 +1,18 @@
+//! Snapshots of a repository and the difference between two, read without changing anything.
+//!
+//! Paths are strings relative to the repository's root, with `/`; see [`path`].
+
+mod blob;
+mod change;
+mod hunk;
+pub(crate) mod path;
+mod renames;
+mod repo;
+mod snapshot;
+mod unified;
+
+pub(crate) use blob::{Blob, Mode, Overlay};
+pub(crate) use change::{ChangeSet, FileChange};
+pub(crate) use hunk::{Hunk, hunks, lines};
+pub(crate) use repo::Repo;
+pub(crate) use snapshot::Snapshot;

@@ -1,0 +1,152 @@
+//! The states that a repository's files can be read in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::blob::MAX_BLOB_BYTES;
+use super::repo::records;
+use super::{Blob, Mode, Overlay, Repo, path};
+use crate::error::{Error, ErrorKind, IoContext, Result};
+
+#[derive(Debug, Clone)]
+pub(crate) enum Snapshot {
+    /// No files: what comes before the first commit.
+    Empty,
+    /// A commit, by its full id.
+    Commit(String),
+    Index,
+    /// Tracked files, and untracked ones that are not ignored.
+    WorkTree,
+    /// The working tree with some files replaced.
+    Patched(Overlay),
+}
+
+/// Each path's mode and object id.
+pub(super) type Listing = BTreeMap<String, (Mode, String)>;
+
+/// What tools leave in a tree whose owner has not ignored it. Never part of anyone's change.
+const LEFTOVERS: [&str; 6] =
+    ["__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", "node_modules/"];
+
+impl Repo {
+    /// The last commit, or nothing before the first.
+    pub fn head_snapshot(&self) -> Snapshot {
+        self.head().map_or(Snapshot::Empty, Snapshot::Commit)
+    }
+
+    /// Every path in the snapshot, sorted. A tracked file that was deleted from disk is still listed.
+    pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
+        let mut files: BTreeSet<String> = match snapshot {
+            Snapshot::WorkTree | Snapshot::Patched(_) => {
+                records(&self.git(&["ls-files", "-z"])?).chain(self.untracked()?).collect()
+            }
+            _ => return Ok(self.listing(snapshot)?.keys().cloned().collect()),
+        };
+        if let Snapshot::Patched(overlay) = snapshot {
+            for (path, blob) in overlay {
+                if blob.is_some() {
+                    files.insert(path.clone());
+                } else {
+                    files.remove(path);
+                }
+            }
+        }
+        Ok(files.into_iter().collect())
+    }
+
+    /// A link is read as a link. `path` must be normalized: nothing here confines it.
+    pub fn read(&self, snapshot: &Snapshot, path: &str) -> Result<Option<Blob>> {
+        Ok(self.read_all(snapshot, &[path])?.pop().flatten())
+    }
+
+    /// Like [`Self::read`], with a fixed number of git processes however many paths there are.
+    pub fn read_all(&self, snapshot: &Snapshot, paths: &[impl AsRef<str>]) -> Result<Vec<Option<Blob>>> {
+        let paths = paths.iter().map(AsRef::as_ref);
+        let from_disk = |path: &str| Blob::from_disk(&self.absolute(path)).when(|| format!("read {path}"));
+        match snapshot {
+            Snapshot::WorkTree => paths.map(from_disk).collect(),
+            Snapshot::Patched(overlay) => {
+                paths.map(|path| overlay.get(path).cloned().map_or_else(|| from_disk(path), Ok)).collect()
+            }
+            _ => {
+                let listing = self.listing(snapshot)?;
+                self.read_objects(&paths.map(|path| listing.get(path)).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    pub(super) fn untracked(&self) -> Result<Vec<String>> {
+        let mut args = vec!["ls-files", "-z", "--others", "--exclude-standard"];
+        args.extend(LEFTOVERS.iter().flat_map(|pattern| ["-x", pattern]));
+        // A nested repository is listed as its folder.
+        let mut files: Vec<String> = records(&self.git(&args)?).filter(|file| !file.ends_with('/')).collect();
+        let markers =
+            files.iter().filter(|file| ["pyvenv.cfg", "CACHEDIR.TAG"].contains(&path::file_name(file)));
+        let tracked_below =
+            |folder: &String| self.git(&["ls-files", "-z", "--", folder]).is_ok_and(|f| !f.is_empty());
+        let environments: Vec<String> = markers
+            .map(|marker| path::parent(marker).to_owned())
+            .filter(|folder| !folder.is_empty() && !tracked_below(folder))
+            .collect();
+        files.retain(|file| !environments.iter().any(|folder| path::is_under(file, folder)));
+        Ok(files)
+    }
+
+    pub(super) fn listing(&self, snapshot: &Snapshot) -> Result<Arc<Listing>> {
+        let parse = |output: Vec<u8>, id_column: usize| -> Arc<Listing> {
+            let entries = records(&output).filter_map(|record| {
+                let (columns, path) = record.split_once('\t')?;
+                let columns: Vec<&str> = columns.split(' ').collect();
+                Some((path.to_owned(), (Mode::from_octal(columns[0]), (*columns.get(id_column)?).to_owned())))
+            });
+            Arc::new(entries.collect())
+        };
+        match snapshot {
+            Snapshot::Empty => Ok(Arc::default()),
+            Snapshot::Commit(id) => {
+                let mut listings = self.listings.lock().expect("listing does not panic");
+                if !listings.contains_key(id) {
+                    listings.insert(id.clone(), parse(self.git(&["ls-tree", "-r", "-z", id])?, 2));
+                }
+                Ok(Arc::clone(&listings[id]))
+            }
+            _ => Ok(parse(self.git(&["ls-files", "--stage", "-z"])?, 1)),
+        }
+    }
+
+    fn read_objects(&self, entries: &[Option<&(Mode, String)>]) -> Result<Vec<Option<Blob>>> {
+        let wanted: Vec<&str> = entries
+            .iter()
+            .flatten()
+            .filter(|(mode, _)| *mode != Mode::Submodule)
+            .map(|(_, id)| &**id)
+            .collect();
+        let batch = |option: &str, ids: &[&str]| match ids {
+            [] => Ok(Vec::new()),
+            _ => self.git_with_input(&["cat-file", option], (ids.join("\n") + "\n").as_bytes()),
+        };
+        let sizes = batch("--batch-check=%(objectsize)", &wanted)?;
+        let sizes = String::from_utf8_lossy(&sizes).lines().map(str::parse).collect::<Result<Vec<u64>, _>>();
+        let sizes = sizes.map_err(|_| {
+            Error::new(ErrorKind::Repository, "git is missing an object", "Run `git fetch`, then `git fsck`.")
+        })?;
+        let small = wanted.iter().zip(&sizes).filter(|(_, size)| **size <= MAX_BLOB_BYTES).map(|(id, _)| *id);
+        // With an empty format each object is a newline, its bytes and a newline.
+        let contents = batch("--batch=", &small.collect::<Vec<_>>())?;
+        let (mut sizes, mut at) = (sizes.into_iter(), 0);
+        let blobs = entries.iter().map(|entry| {
+            let (mode, id) = (*entry)?;
+            if *mode == Mode::Submodule {
+                return Some(Blob::new(id.as_bytes(), *mode));
+            }
+            let size = sizes.next()?;
+            if size > MAX_BLOB_BYTES {
+                return Some(Blob::too_large(size, *mode));
+            }
+            let start = at + 1;
+            at = start + size as usize + 1;
+            Some(Blob::new(&contents[start..at - 1], *mode))
+        });
+        Ok(blobs.collect())
+    }
+}

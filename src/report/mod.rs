@@ -1,0 +1,9 @@
+//! Plain data that jobs return and every format is rendered from.
+
+mod test_run;
+mod usage;
+mod verdict;
+
+pub use test_run::{FailingTest, TestRun};
+pub use usage::Usage;
+pub use verdict::{Critique, Verdict, Violation};
