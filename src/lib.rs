@@ -7,6 +7,7 @@ mod error;
 mod events;
 mod git;
 mod job;
+mod patch;
 mod process;
 mod report;
 mod secrets;
