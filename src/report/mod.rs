@@ -1,9 +1,11 @@
 //! Plain data that jobs return and every format is rendered from.
 
+mod finding;
 mod test_run;
 mod usage;
 mod verdict;
 
+pub use finding::{Evidence, Finding, Severity, Snippet};
 pub use test_run::{FailingTest, TestRun};
 pub use usage::Usage;
 pub use verdict::{Critique, Verdict, Violation};

@@ -1,13 +1,65 @@
-//! Masks secrets at both exits: to a model, and to reports and logs.
+//! Finds secrets, and masks them at both exits: to a model, and to reports and logs.
+
+mod context;
+mod formats;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::environment::Env;
 
-const MASK: &str = "[masked]";
+pub(crate) const MASK: &str = "[masked]";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Secret {
+    pub range: Range<usize>,
+    /// Such as "GitHub token".
+    pub kind: &'static str,
+    /// Known by its own format, not guessed from a name beside it.
+    pub certain: bool,
+}
+
+/// The secrets in `text`, in order and without overlap. Placeholders are not secrets.
+pub(crate) fn find(text: &str) -> Vec<Secret> {
+    let mut found = Vec::new();
+    for search in [formats::find, context::private_keys, context::url_passwords, context::assignments] {
+        search(text, &mut found);
+    }
+    found.sort_by_key(|secret| secret.range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+            if next.certain && !kept.certain {
+                (kept.kind, kept.certain) = (next.kind, true);
+            }
+        }
+        overlaps
+    });
+    found
+}
+
+/// False for what people type in place of a secret: `xxxx`, `EXAMPLE`, `your-key-here`.
+fn looks_random(value: &str) -> bool {
+    const STAND_INS: [&str; 10] = [
+        "example",
+        "xxxxx",
+        "your_",
+        "your-",
+        "changeme",
+        "placeholder",
+        "dummy",
+        "redacted",
+        "password",
+        "sample",
+    ];
+    let lower = value.to_ascii_lowercase();
+    let distinct = value.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize;
+    distinct >= (value.len() / 2).min(9) && !STAND_INS.iter().any(|word| lower.contains(word))
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Masker {
@@ -26,10 +78,19 @@ impl Masker {
         Self { known: known.collect() }
     }
 
+    /// Lines keep their numbers: a secret of several lines leaves as many masks.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.known.iter().fold(Cow::Borrowed(text), |text, secret| {
-            if text.contains(secret) { Cow::Owned(text.replace(secret, MASK)) } else { text }
-        })
+        let cover = |secret: &str| vec![MASK; secret.split('\n').count()].join("\n");
+        let text = self.known.iter().fold(Cow::Borrowed(text), |text, secret| {
+            if text.contains(secret) { Cow::Owned(text.replace(secret, &cover(secret))) } else { text }
+        });
+        let (mut masked, mut done) = (String::new(), 0);
+        for Secret { range, .. } in find(&text) {
+            masked += &text[done..range.start];
+            done = range.end;
+            masked += &cover(&text[range]);
+        }
+        if done == 0 { text } else { Cow::Owned(masked + &text[done..]) }
     }
 
     pub fn mask_json(&self, value: &mut Value) {
@@ -42,6 +103,69 @@ impl Masker {
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
             Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Tokens are put together here, so that no scanner takes this file for a leak.
+    const NOISE: &str = "q7Zk8QwRt5YuPa3SdFgH1jK9LmN2bV4cX6zE0rT8yU5iO3pA7sD1fG9hJ2kL4mW6";
+
+    fn mask(text: &str) -> String {
+        Masker::default().mask(text).into_owned()
+    }
+
+    #[test]
+    fn tokens_are_masked_wherever_they_stand() {
+        let token = format!("ghp_{}", &NOISE[..36]);
+        assert_eq!(mask(&format!("é '{token}'.\\n{token}")), "é '[masked]'.\\n[masked]");
+        assert_eq!(mask(&format!("id: AKIA{}", NOISE[..16].to_uppercase())), "id: [masked]");
+        assert_eq!(
+            mask(&format!("postgres://app:{}@db.corp/x", &NOISE[..9])),
+            "postgres://app:[masked]@db.corp/x"
+        );
+        assert_eq!(mask(&format!("apiKey := \"{}\"", &NOISE[..20])), "apiKey := \"[masked]\"");
+        assert_eq!(
+            mask(&format!("AWS_SECRET_ACCESS_KEY={}\n", &NOISE[..40])),
+            "AWS_SECRET_ACCESS_KEY=[masked]\n"
+        );
+    }
+
+    #[test]
+    fn a_masked_private_key_keeps_its_lines() {
+        let key =
+            |body: &str| format!("-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\n");
+        assert_eq!(mask(&key(&format!("{NOISE}\n{NOISE}\nAb=="))), key("[masked]\n[masked]\n[masked]"));
+    }
+
+    #[test]
+    fn placeholders_and_ordinary_code_are_left_alone() {
+        for text in [
+            "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx AKIAIOSFODNN7EXAMPLE",
+            "task-runner-configuration-for-the-second-stage-of-builds",
+            "password = os.environ['DB_PASSWORD']; token = next_token; secret = \"${APP_SECRET_V2}\"",
+            "https://user:password@host/ postgres://app:s3cr3t99@localhost/db",
+            "if pem.startswith('-----BEGIN PRIVATE KEY-----'): token = 'IDENTIFIER_UTF8_STRING'",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn masking_never_moves_a_line(parts in prop::collection::vec(prop::sample::select(vec![
+            NOISE, "é", "\n", "://", ":", "@", "=", "'", "token", "ghp_", "-----BEGIN PRIVATE KEY-----", "-----END",
+        ]), 0..14)) {
+            let text = parts.concat();
+            prop_assert_eq!(mask(&text).matches('\n').count(), text.matches('\n').count());
         }
     }
 }

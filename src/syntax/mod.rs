@@ -1,10 +1,16 @@
 //! Parsing, and the facts about each language that the layers above share.
 
+mod call;
+mod imports;
 mod language;
+mod names;
 mod role;
 mod source;
 
+pub(crate) use call::{Call, string_value};
+pub(crate) use imports::Import;
 pub(crate) use language::Language;
+pub(crate) use names::Names;
 pub(crate) use role::{Role, configures_runner, listed, role_of};
 pub(crate) use source::{Source, ancestors, descendants, line_of, named_children};
 pub(crate) use tree_sitter::Node;

@@ -1,0 +1,12 @@
+//! Findings that need no model. A rule is one small file, with code that it must and must not match.
+
+mod document;
+#[cfg(test)]
+pub(crate) mod examples;
+pub(crate) mod faults;
+mod rule;
+mod scan;
+
+pub(crate) use document::Document;
+pub(crate) use rule::{Check, Hit, Rule};
+pub(crate) use scan::{Versions, only_new};
