@@ -1,6 +1,7 @@
 //! regreen takes a change from red or unreviewed to proven.
 
 mod cancel;
+mod cli;
 mod config;
 mod environment;
 mod error;
@@ -9,12 +10,15 @@ mod git;
 mod job;
 mod patch;
 mod process;
+mod render;
 mod report;
 mod secrets;
 mod syntax;
 mod text;
 
 pub use cancel::Cancel;
+#[doc(hidden)]
+pub use cli::run_command_line;
 pub use config::{Options, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `regreen` program.
+
+fn main() -> std::process::ExitCode {
+    regreen::run_command_line()
+}

@@ -1,1 +1,4 @@
-//! x
+//! Runs the real program on real repositories. One binary, because that links fastest.
+
+mod harness;
+mod samples;

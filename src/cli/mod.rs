@@ -1,0 +1,48 @@
+//! The command line: arguments, progress, output and exit codes. The only code that prints.
+
+mod console;
+mod flags;
+mod output;
+mod schema;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::flags::Global;
+use self::output::{Exit, Invoked};
+
+/// Takes a change from red or unreviewed to proven.
+#[derive(Parser)]
+#[command(name = "regreen", version, max_term_width = 110, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 good, 1 a negative verdict, 2 the job could not be done, 3 no verdict, 130 interrupted.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the JSON Schema of a command's report, or of the config file
+    Schema(schema::Args),
+}
+
+/// The program's entry point. Not part of the library's interface.
+#[doc(hidden)]
+pub fn run_command_line() -> ExitCode {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command, &Invoked::new(cli.global)),
+        Err(error) => output::usage_error(&error),
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, invoked: &Invoked) -> Exit {
+    match command {
+        Command::Schema(args) => schema::run(&args, invoked),
+    }
+}

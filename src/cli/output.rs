@@ -1,0 +1,151 @@
+//! Runs a command's job and writes its result in the format that was asked for.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use serde::Serialize;
+use serde_json::{Value, json};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::console::Console;
+use super::flags::{Format, Global};
+use crate::config::Options;
+use crate::error::{Error, ErrorKind, Result};
+use crate::render::terminal::{RED, inert, paint};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Good = 0,
+    Negative = 1,
+    Failed = 2,
+    NoVerdict = 3,
+    Interrupted = 130,
+}
+
+/// A command's result. JSON comes from `Serialize`.
+pub(super) trait Report: Serialize {
+    /// The formats that [`Self::render`] takes.
+    const FORMATS: &[Format] = &[Format::Text];
+
+    /// Text may carry colours.
+    fn render(&self, format: Format) -> String;
+
+    fn exit(&self) -> Exit {
+        Exit::Good
+    }
+
+    /// What went wrong in a job that still has a result. These go to standard error.
+    fn errors(&self) -> &[String] {
+        &[]
+    }
+
+    /// The JSON document for a job that could not be done. It must match the command's schema.
+    fn failure(error: &Error) -> Value {
+        json!({ "errors": [error.to_string()] })
+    }
+}
+
+/// One run of the program.
+pub(super) struct Invoked {
+    global: Global,
+    console: Arc<Console>,
+}
+
+impl Invoked {
+    pub fn new(global: Global) -> Self {
+        Self { console: Arc::new(Console::new(global.quiet)), global }
+    }
+
+    /// A path from the command line, as seen from `-C`.
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.global.dir.as_ref().map_or_else(|| path.as_ref().to_owned(), |dir| dir.join(&path))
+    }
+
+    /// Options with live progress, and with signals wired to cancel the job. Call it once.
+    pub fn options(&self) -> Options {
+        let console = Arc::clone(&self.console);
+        let dir = self.global.dir.clone().unwrap_or_else(|| ".".into());
+        let mut options = Options::new(dir).on_event(move |event| console.show(event));
+        options.events = self.global.events.as_ref().map(|file| self.path(file));
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            // A second signal ends the program at once. Without handlers the first one does, which is safe too.
+            let flag = options.cancel.flag();
+            let _ = signal_hook::flag::register_conditional_shutdown(signal, Exit::Interrupted as i32, flag);
+            let _ = signal_hook::flag::register(signal, options.cancel.flag());
+        }
+        options
+    }
+
+    /// Checks the format, runs the job, writes its report or its error, and gives the exit code.
+    pub fn report<R: Report>(&self, job: impl FnOnce() -> Result<R>) -> Exit {
+        let format = self.global.format;
+        let outcome = require_format(format, R::FORMATS).and_then(|()| job());
+        self.console.clear();
+        let (document, exit) = match outcome {
+            Ok(report) => {
+                report.errors().iter().for_each(|error| self.complain(error));
+                (if format == Format::Json { to_json(&report) } else { report.render(format) }, report.exit())
+            }
+            Err(error) => {
+                self.complain(&format!("{}\n  {}", error.cause(), error.remedy()));
+                let document =
+                    if format == Format::Json { to_json(&R::failure(&error)) } else { String::new() };
+                (
+                    document,
+                    if error.kind() == ErrorKind::Interrupted { Exit::Interrupted } else { Exit::Failed },
+                )
+            }
+        };
+        match write_result(&document, format) {
+            // The reader has seen all that it wanted; the verdict stands.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.complain(&Error::io("write the result", &error).to_string());
+                Exit::Failed
+            }
+            _ => exit,
+        }
+    }
+
+    fn complain(&self, error: &str) {
+        self.console.line(&format!("{} {}", paint(RED.bold(), "error:"), inert(error)));
+    }
+}
+
+fn require_format(format: Format, offered: &[Format]) -> Result<()> {
+    if format == Format::Json || offered.contains(&format) {
+        return Ok(());
+    }
+    let name = |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned());
+    let names: Vec<String> = offered.iter().chain([&Format::Json]).filter_map(name).collect();
+    Err(Error::input(
+        format!("this command has no `{}` format", name(&format).unwrap_or_default()),
+        format!("Choose one of: {}.", names.join(", ")),
+    ))
+}
+
+pub(super) fn to_json(document: &impl Serialize) -> String {
+    serde_json::to_string_pretty(document).expect("reports are plain data") + "\n"
+}
+
+fn write_result(document: &str, format: Format) -> io::Result<()> {
+    let mut out: Box<dyn Write> =
+        if format == Format::Text { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
+    out.write_all(document.as_bytes())?;
+    out.flush()
+}
+
+/// Prints help, the version or a mistake in the arguments.
+pub(super) fn usage_error(error: &clap::Error) -> Exit {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return Exit::Good;
+    }
+    let args: Vec<_> = std::env::args_os().collect();
+    if args.windows(2).any(|pair| (pair[0] == "--format" && pair[1] == "json") || pair[1] == "--format=json")
+    {
+        let _ = write_result(&to_json(&json!({ "errors": [error.to_string().trim()] })), Format::Json);
+    }
+    Exit::Failed
+}

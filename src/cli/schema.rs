@@ -1,0 +1,42 @@
+//! `regreen schema`.
+
+use clap::ValueEnum;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+
+use super::flags::Format;
+use super::output::{Exit, Invoked, Report, to_json};
+use crate::config::Settings;
+use crate::report;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The command whose report to describe, or `config` for regreen.toml
+    command: Subject,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Subject {
+    Verify,
+    Config,
+}
+
+pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
+    invoked.report(|| {
+        Ok(match args.command {
+            Subject::Verify => of_report::<report::Verdict>(),
+            Subject::Config => schemars::schema_for!(Settings),
+        })
+    })
+}
+
+/// Describes what is written, where a field that may be null is still always present.
+pub(super) fn of_report<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+impl Report for Schema {
+    fn render(&self, _: Format) -> String {
+        to_json(self)
+    }
+}

@@ -1,0 +1,3 @@
+//! Turns reports into text. Renderers are pure: the front decides where their output goes.
+
+pub(crate) mod terminal;
