@@ -7,7 +7,9 @@ mod environment;
 mod error;
 mod events;
 mod git;
+mod http;
 mod job;
+mod llm;
 mod patch;
 mod process;
 mod render;
@@ -19,7 +21,7 @@ mod text;
 pub use cancel::Cancel;
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use config::{Options, SandboxKind, Settings};
+pub use config::{Api, Options, Price, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use report::*;

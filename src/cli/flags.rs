@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
 
 use crate::config::units::{parse_duration, parse_size};
-use crate::config::{SandboxKind, Settings};
+use crate::config::{Api, SandboxKind, Settings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Every command")]
@@ -128,6 +128,15 @@ pub(super) struct ModelFlags {
     /// The most to spend on models, in US dollars [default: 5]
     #[arg(long, value_name = "USD")]
     max_cost: Option<f64>,
+    /// The format for openai/ and azure/ models [default: responses; chat at another OPENAI_BASE_URL]
+    #[arg(long, value_parser = one_of::<Api>(&["chat", "responses"]))]
+    api: Option<Api>,
+    /// The sampling temperature [default: none is sent]
+    #[arg(long, value_name = "T")]
+    temperature: Option<f64>,
+    /// The reasoning effort, such as low or high [default: none is sent]
+    #[arg(long, value_name = "LEVEL")]
+    effort: Option<String>,
 }
 
 impl ModelFlags {
@@ -135,6 +144,9 @@ impl ModelFlags {
         settings.model = self.model;
         settings.fallback_model = self.fallback_model;
         settings.max_cost = self.max_cost;
+        settings.api = self.api;
+        settings.temperature = self.temperature;
+        settings.effort = self.effort;
     }
 }
 

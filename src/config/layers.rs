@@ -13,7 +13,7 @@ pub(crate) const PROJECT_FILE: &str = "regreen.toml";
 
 /// Keys that a repository may not set: each would let whoever wrote it reach past the sandbox, spend
 /// the user's money or choose what their change is compared with.
-const USER_ONLY: [&str; 4] = ["base", "bind", "network", "max_cost"];
+const USER_ONLY: &[&str] = &["base", "bind", "network", "max_cost", "max_tokens", "prices"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layers {
@@ -55,6 +55,7 @@ impl Layers {
             ("cpus", settings.cpus),
             ("pids", settings.pids),
             ("max_iterations", settings.max_iterations),
+            ("max_steps", settings.max_steps),
         ];
         match counts.iter().find(|(_, count)| *count == Some(0)) {
             Some((key, _)) => Err(invalid(format!("`{key}` must be 1 or more"))),

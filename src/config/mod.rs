@@ -1,10 +1,12 @@
 //! Settings and their layers: flag, `REGREEN_*` variable, `regreen.toml`, the user's file, the default.
 
 mod layers;
+mod model;
 mod options;
 mod settings;
 pub(crate) mod units;
 
 pub(crate) use layers::{Layers, PROJECT_FILE};
+pub use model::{Api, Price};
 pub use options::Options;
 pub use settings::{SandboxKind, Settings};

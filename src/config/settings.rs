@@ -1,5 +1,6 @@
 //! The keys of `regreen.toml`. Each is also a `REGREEN_*` variable, and most are flags.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::units;
+use super::{Api, Price, units};
 
 /// One layer of settings. What is left unset falls through to the next layer, and last to the default.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +70,32 @@ pub struct Settings {
     pub fallback_model: Option<String>,
     /// US dollars that one job may spend on models. Default: 5.
     pub max_cost: Option<f64>,
+    /// Tokens that one job may send and receive. Default: as many as `max_cost` pays for.
+    pub max_tokens: Option<u64>,
+    /// Time from a job's first request to a model to its last. Default: 1 hour.
+    #[serde(with = "units::duration")]
+    #[schemars(with = "Option<String>")]
+    pub max_time: Option<Duration>,
+    /// Replies that a model gets for one review, one verdict or one iteration of a repair. Default: 40.
+    pub max_steps: Option<usize>,
+    /// Tokens in one reply, reasoning included. Default: by the provider.
+    pub max_output_tokens: Option<u64>,
+    /// How long one reply may take. Default: 10 minutes.
+    #[serde(with = "units::duration")]
+    #[schemars(with = "Option<String>")]
+    pub request_timeout: Option<Duration>,
+    /// The format for `openai/` and `azure/` models. Default: `responses`, or `chat` at another `OPENAI_BASE_URL`.
+    pub api: Option<Api>,
+    /// The sampling temperature. Default: none is sent.
+    pub temperature: Option<f64>,
+    /// The reasoning effort, in the provider's own words, such as `low` or `high`. Default: none is sent.
+    pub effort: Option<String>,
+    /// Tokens in the model's context; Ollama is told to allot this many. Default: 32768 for Ollama.
+    pub context_size: Option<u64>,
+    /// The `anthropic-version` header, for gateways that need an older one. Default: 2026-10-21.
+    pub anthropic_version: Option<String>,
+    /// Prices by `PROVIDER/NAME`, over the built-in ones.
+    pub prices: BTreeMap<String, Price>,
 }
 
 /// A way to isolate tests.

@@ -1,0 +1,241 @@
+//! A job's model: one request at a time, within the budget, falling back when the first choice fails.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Once, OnceLock};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::budget::{Budget, Permit};
+use super::catalog::CATALOG;
+use super::endpoint::{self, Endpoint};
+use super::failure::{Cause, Failure};
+use super::history::History;
+use super::transcript::Transcripts;
+use super::wire::{Query, Reply};
+use super::{Halt, Tool};
+use crate::config::Settings;
+use crate::error::{Error, ErrorKind, Result};
+use crate::events::Events;
+use crate::http::{Client, Request, Unanswered};
+use crate::job::Job;
+use crate::report::Usage;
+use crate::secrets::Masker;
+
+/// A fair estimate for code inside JSON.
+const BYTES_PER_TOKEN: u64 = 4;
+const OLLAMA_CONTEXT: u64 = 32_768;
+/// A smaller cap leaves no room for an answer.
+const LEAST_OUTPUT: u64 = 256;
+
+/// Open one for each job and share it, since it holds the budget.
+pub(crate) struct Llm {
+    /// The model, then its fallback.
+    endpoints: Vec<Endpoint>,
+    active: AtomicUsize,
+    budget: Budget,
+    http: Client,
+    announced: Once,
+    /// Set once the provider has failed for good, so that parallel conversations do not each find out.
+    broken: OnceLock<Error>,
+    pub(super) settings: Settings,
+    pub(super) events: Events,
+    pub(super) masker: Masker,
+    pub(super) transcripts: Transcripts,
+}
+
+impl Llm {
+    /// `None` when no model is configured. Sends nothing.
+    pub fn open(job: &Job) -> Result<Option<Self>> {
+        let endpoints = endpoint::configured(&job.settings, &job.env)?;
+        if endpoints.is_empty() {
+            return Ok(None);
+        }
+        check_amounts(&job.settings)?;
+        Ok(Some(Self {
+            endpoints,
+            active: AtomicUsize::new(0),
+            budget: Budget::new(&job.settings),
+            http: Client::new(job),
+            announced: Once::new(),
+            broken: OnceLock::new(),
+            settings: job.settings.clone(),
+            events: job.events.clone(),
+            masker: job.masker.clone(),
+            transcripts: Transcripts::new(job),
+        }))
+    }
+
+    /// `PROVIDER/NAME` of the model that answers now.
+    pub fn name(&self) -> String {
+        self.endpoints[self.active.load(Ordering::SeqCst)].label()
+    }
+
+    /// The model, where it runs and what it may spend, in a line.
+    pub fn describe(&self) -> String {
+        let first = &self.endpoints[0];
+        let fallback = self.endpoints.get(1).map(|next| format!(", falling back to {}", next.label()));
+        let limit = self.budget.describe(first.price.as_ref());
+        format!("{} at {}{}, up to {limit}", first.label(), first.host(), fallback.unwrap_or_default())
+    }
+
+    /// `None` before the first request.
+    pub fn usage(&self) -> Option<Usage> {
+        self.budget.usage()
+    }
+
+    /// How many bytes a first message may have, leaving half of the context for tools and the answer.
+    pub fn context_bytes(&self) -> usize {
+        let tokens = self.context_size(&self.endpoints[0]).unwrap_or(128_000);
+        (tokens.saturating_mul(BYTES_PER_TOKEN) / 2) as usize
+    }
+
+    fn context_size(&self, endpoint: &Endpoint) -> Option<u64> {
+        self.settings.context_size.or((endpoint.provider == "ollama").then_some(OLLAMA_CONTEXT))
+    }
+
+    /// The model's next turn. Rewrites `history` only if it no longer fits, or another model takes over.
+    pub(super) fn next_turn(
+        &self,
+        system: &str,
+        tools: &[Tool],
+        history: &mut History,
+    ) -> Result<Reply, Halt> {
+        self.announced.call_once(|| self.announce());
+        loop {
+            if let Some(error) = self.broken.get() {
+                return Err(error.clone().into());
+            }
+            let index = self.active.load(Ordering::SeqCst);
+            let endpoint = &self.endpoints[index];
+            history.hand_to(index);
+            let failure = match self.request(endpoint, system, tools, history)? {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            if failure.cause == Cause::Overflow && history.shrink() {
+                self.events.note("The conversation outgrew the model's context; continuing from a summary");
+                continue;
+            }
+            let fallback = self.endpoints.get(index + 1).filter(|next| failure.is_worth(endpoint, next));
+            let lasting = failure.cause != Cause::Protocol;
+            let halt = failure.into_halt(endpoint);
+            let Some(fallback) = fallback else {
+                if let (Halt::Failed(error), true) = (&halt, lasting) {
+                    self.broken.get_or_init(|| error.clone());
+                }
+                return Err(halt);
+            };
+            if self.active.fetch_max(index + 1, Ordering::SeqCst) == index {
+                let (from, to) = (endpoint.label(), fallback.label());
+                self.events.warn(format!("{halt}; falling back to {to}"));
+                self.events
+                    .emit("model_fallback", json!({ "from": from, "to": to, "reason": halt.to_string() }));
+            }
+        }
+    }
+
+    fn announce(&self) {
+        self.events.note(format!("Using {}", self.describe()));
+        self.events.emit("model", json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }));
+        if self.settings.temperature.is_some() && !self.endpoints[0].takes_temperature {
+            self.events.warn("Anthropic's current API has no temperature, so none is sent");
+        }
+    }
+
+    fn request(
+        &self,
+        endpoint: &Endpoint,
+        system: &str,
+        tools: &[Tool],
+        history: &History,
+    ) -> Result<Result<Reply, Failure>, Halt> {
+        let mut query = Query {
+            model: &endpoint.name,
+            system,
+            tools,
+            turns: history.turns(),
+            max_output: self.settings.max_output_tokens.or(endpoint.wire.default_max_output()),
+            temperature: self.settings.temperature.filter(|_| endpoint.takes_temperature),
+            effort: self.settings.effort.as_deref(),
+            context_size: self.context_size(endpoint),
+        };
+        let mut body = endpoint.wire.body(&query).to_string();
+        let input = body.len() as u64 / BYTES_PER_TOKEN;
+        // Ollama before `truncate` existed would drop the start of the prompt without a word.
+        if query.context_size.is_some_and(|size| input > size) {
+            return Ok(Err(Failure::new(Cause::Overflow, "")));
+        }
+        let permit = self.budget.permit(input, endpoint.price.as_ref()).map_err(Halt::Limit)?;
+        if permit.affordable_output < query.max_output.unwrap_or(16_000) {
+            query.max_output = Some(permit.affordable_output.max(LEAST_OUTPUT));
+            body = endpoint.wire.body(&query).to_string();
+        }
+        let outcome = self.exchange(endpoint, body, &permit);
+        match &outcome {
+            Ok(Ok(reply)) => {
+                self.budget.settle(
+                    &permit,
+                    reply.tokens,
+                    reply.raw.to_string().len() as u64 / BYTES_PER_TOKEN,
+                );
+            }
+            _ => self.budget.release(&permit),
+        }
+        outcome
+    }
+
+    fn exchange(
+        &self,
+        endpoint: &Endpoint,
+        body: String,
+        permit: &Permit,
+    ) -> Result<Result<Reply, Failure>, Halt> {
+        let timeout = self.settings.request_timeout.unwrap_or(Duration::from_secs(600));
+        let request = Request {
+            method: "POST",
+            url: endpoint.url.clone(),
+            headers: endpoint.headers.clone(),
+            body: Some(body),
+            timeout: timeout.min(permit.time_left),
+            repeatable: true,
+        };
+        let mut failure = match self.http.send(&request, Failure::retry) {
+            Ok(response) => match Failure::of(&response) {
+                Some(failure) => failure,
+                None => match endpoint.wire.reply(&response.json()) {
+                    Some(reply) => return Ok(Ok(reply)),
+                    None => {
+                        let start: String = response.body.trim().chars().take(120).collect();
+                        Failure::new(Cause::Protocol, format!("the answer is not a model's reply: {start:?}"))
+                    }
+                },
+            },
+            Err(Unanswered::Interrupted) => return Err(Error::interrupted().into()),
+            Err(Unanswered::Unreachable(how)) => Failure::new(Cause::Unavailable, how),
+            Err(Unanswered::TimedOut) => {
+                self.budget.time_left().map_err(Halt::Limit)?;
+                let waited = format!("no answer in {}s, the `request_timeout`", timeout.as_secs_f64());
+                Failure::new(Cause::Unavailable, waited)
+            }
+        };
+        // Providers quote the key that they refuse.
+        failure.detail = self.masker.mask(&failure.detail).into_owned();
+        Ok(Err(failure))
+    }
+}
+
+fn check_amounts(settings: &Settings) -> Result<()> {
+    let prices = settings
+        .prices
+        .values()
+        .flat_map(|price| [("prices", Some(price.input)), ("prices", Some(price.output))]);
+    let mut amounts =
+        [("max_cost", settings.max_cost), ("temperature", settings.temperature)].into_iter().chain(prices);
+    match amounts.find(|(_, amount)| amount.is_some_and(|amount| amount < 0.0)) {
+        Some((key, _)) => {
+            Err(Error::new(ErrorKind::Config, format!("`{key}` is negative"), "Give 0 or more."))
+        }
+        None => Ok(()),
+    }
+}

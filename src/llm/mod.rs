@@ -1,0 +1,25 @@
+//! Models: the providers' wire formats, the budget, and the one tool loop that every role shares.
+
+mod budget;
+mod catalog;
+mod client;
+mod conversation;
+mod endpoint;
+mod failure;
+mod halt;
+mod history;
+mod prompt;
+mod question;
+mod reading;
+mod rut;
+mod tool;
+mod transcript;
+mod wire;
+
+pub(crate) use client::Llm;
+pub(crate) use conversation::{Conversation, Role, Step};
+pub(crate) use halt::Halt;
+pub(crate) use prompt::{numbered, render};
+pub(crate) use question::{Answer, Question};
+pub(crate) use reading::Reader;
+pub(crate) use tool::{Tool, parse_arguments};

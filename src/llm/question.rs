@@ -1,0 +1,130 @@
+//! A fresh conversation that may read the repository and must end by submitting a typed answer.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Conversation, Halt, Llm, Reader, Role, Step, Tool, parse_arguments, tool};
+use crate::git::Snapshot;
+use crate::job::Job;
+use crate::report::Critique;
+
+/// How often a model may chat, or submit what cannot be read, before it is given up on.
+const MAX_MISSES: usize = 3;
+
+pub(crate) struct Question<'a> {
+    /// Names the conversation in progress lines and transcripts.
+    pub role: &'static str,
+    pub system: &'a str,
+    pub task: &'a str,
+    /// What the read-only tools see.
+    pub snapshot: &'a Snapshot,
+    /// The tool whose arguments are the answer.
+    pub submit: Tool,
+}
+
+pub(crate) struct Answer<T> {
+    pub value: T,
+    /// The submitted arguments as JSON, masked.
+    pub raw: String,
+}
+
+impl Llm {
+    pub fn ask<T: DeserializeOwned>(&self, question: Question<'_>, job: &Job) -> Result<Answer<T>, Halt> {
+        self.ask_checked(question, job, |_| None)
+    }
+
+    /// The model may mend its answer once after an `objection`. Its second answer is returned as it is.
+    pub fn ask_checked<T: DeserializeOwned>(
+        &self,
+        question: Question<'_>,
+        job: &Job,
+        objection: impl Fn(&T) -> Option<String>,
+    ) -> Result<Answer<T>, Halt> {
+        let tools = [question.submit.clone()].into_iter().chain(Reader::tools()).collect();
+        let mut answering = Answering {
+            job,
+            reader: Reader::new(job, question.snapshot),
+            submit: &question.submit,
+            objection: Some(&objection),
+            misses: 0,
+        };
+        Conversation::new(self, question.role, question.system, tools).run(question.task, &mut answering)
+    }
+
+    /// A yes or a no, with its reason.
+    pub fn verdict(
+        &self,
+        role: &'static str,
+        system: &str,
+        task: &str,
+        snapshot: &Snapshot,
+        job: &Job,
+    ) -> Result<Critique, Halt> {
+        let arguments = [("reason", "string"), ("approved", "boolean")];
+        let submit = Tool::flat("submit_verdict", "Give your verdict and end the task.", &arguments);
+        Ok(self.ask(Question { role, system, task, snapshot, submit }, job)?.value)
+    }
+}
+
+type Objection<'a, T> = &'a dyn Fn(&T) -> Option<String>;
+
+struct Answering<'a, T> {
+    job: &'a Job,
+    reader: Reader<'a>,
+    submit: &'a Tool,
+    objection: Option<Objection<'a, T>>,
+    misses: usize,
+}
+
+impl<T: DeserializeOwned> Answering<'_, T> {
+    fn submitted(&mut self, arguments: &Value) -> Result<Step<Answer<T>>, Halt> {
+        let mut arguments = arguments.clone();
+        self.job.masker.mask_json(&mut arguments);
+        match parse_arguments(&arguments) {
+            Ok(value) => Ok(match self.objection.take().and_then(|object| object(&value)) {
+                Some(objection) => Step::Refuse(objection),
+                None => Step::Done(Answer { value, raw: arguments.to_string() }),
+            }),
+            Err(why) => self.miss(why),
+        }
+    }
+
+    fn miss(&mut self, advice: String) -> Result<Step<Answer<T>>, Halt> {
+        self.misses += 1;
+        if self.misses == MAX_MISSES {
+            return Err(Halt::Unusable(format!(
+                "the model gave no readable answer through {}",
+                self.submit.name
+            )));
+        }
+        Ok(Step::Refuse(advice))
+    }
+}
+
+impl<T: DeserializeOwned> Role for Answering<'_, T> {
+    type Outcome = Answer<T>;
+
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Step<Answer<T>>, Halt> {
+        if name == self.submit.name {
+            self.submitted(arguments)
+        } else {
+            Ok(self.reader.call(name, arguments))
+        }
+    }
+
+    /// Small models write the call's arguments as their reply. JSON amid prose is not taken: it could be a
+    /// quotation from the code under review.
+    fn hear(&mut self, text: &str) -> Result<Step<Answer<T>>, Halt> {
+        let bare = text.trim().trim_matches('`').trim_start_matches("json");
+        match serde_json::from_str::<Value>(bare).ok().filter(Value::is_object) {
+            Some(mut object) => {
+                if object["name"] == self.submit.name {
+                    object = object["arguments"].take();
+                }
+                tool::unquote(&mut object, &self.submit.parameters);
+                self.submitted(&object)
+            }
+            None => self.miss(format!("Text is not read. Give your answer by calling {}.", self.submit.name)),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Wire formats: each turns a conversation into a request body, and a response body into a reply.
+
+mod chat;
+mod gemini;
+mod messages;
+mod ollama;
+mod responses;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Tool;
+use super::history::Call;
+use super::history::Turn;
+pub(super) use chat::Chat;
+pub(super) use gemini::Gemini;
+pub(super) use messages::Messages;
+pub(super) use ollama::Ollama;
+pub(super) use responses::Responses;
+
+pub(super) trait Wire: Sync {
+    /// What follows the provider's base address.
+    fn path(&self, model: &str) -> String;
+
+    /// `None` leaves the cap to the server, which knows its own context.
+    fn default_max_output(&self) -> Option<u64>;
+
+    fn body(&self, query: &Query<'_>) -> Value;
+
+    /// `None` if `body` is not of this format.
+    fn reply(&self, body: &Value) -> Option<Reply>;
+}
+
+pub(super) struct Query<'a> {
+    pub model: &'a str,
+    pub system: &'a str,
+    pub tools: &'a [Tool],
+    pub turns: &'a [Turn],
+    pub max_output: Option<u64>,
+    pub temperature: Option<f64>,
+    pub effort: Option<&'a str>,
+    pub context_size: Option<u64>,
+}
+
+pub(super) struct Reply {
+    /// What to send back as this turn, reasoning and signatures included.
+    pub raw: Value,
+    pub text: String,
+    pub calls: Vec<Call>,
+    pub ending: Ending,
+    /// `None` if the server does not count.
+    pub tokens: Option<Tokens>,
+}
+
+pub(super) enum Ending {
+    Complete,
+    CutOff,
+    Malformed,
+    /// The turn is to be sent back, for the model to go on.
+    Paused,
+    Refused(String),
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(super) struct Tokens {
+    /// Cached tokens included.
+    pub input: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    /// Reasoning included.
+    pub output: u64,
+}
+
+impl Tokens {
+    pub fn total(&self) -> u64 {
+        self.input + self.output
+    }
+
+    /// OpenAI's two formats count alike under different names.
+    fn from_openai(usage: &Value, input: &str, output: &str) -> Option<Self> {
+        let details = &usage[format!("{input}_details")];
+        usage[input].is_number().then(|| Self {
+            input: count(&usage[input]),
+            cache_read: count(&details["cached_tokens"]),
+            cache_write: count(&details["cache_write_tokens"]),
+            output: count(&usage[output]),
+        })
+    }
+}
+
+/// Capped, so that no sum of a server's counts can overflow.
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0).min(u32::MAX.into())
+}
+
+fn string(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Arguments come as an object or as a string of JSON, and either may stand for none.
+fn call(id: &Value, name: &Value, arguments: &Value) -> Call {
+    let parsed = match arguments {
+        Value::Null => Some(json!({})),
+        Value::String(text) if text.trim().is_empty() => Some(json!({})),
+        Value::String(text) => serde_json::from_str(text).ok(),
+        other => Some(other.clone()),
+    };
+    let arguments = parsed.filter(Value::is_object).ok_or_else(|| arguments.to_string());
+    Call { id: string(id), name: string(name), arguments }
+}
+
+/// Servers parse a turn's arguments again when it is sent back, and fail on broken ones.
+fn replayable_arguments(call: &Call, sent: &Value) -> Value {
+    match (&call.arguments, sent.as_str()) {
+        (Ok(_), Some(text)) if !text.trim().is_empty() => text.into(),
+        (Ok(arguments), _) => arguments.to_string().into(),
+        (Err(_), _) => "{}".into(),
+    }
+}
+
+/// The tool as Chat Completions and Ollama take it.
+fn function(tool: &Tool) -> Value {
+    json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.parameters } })
+}
+
+/// Leaves out the fields of a JSON object that are not set.
+fn without_nulls(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.retain(|_, field| !field.is_null());
+    }
+    object
+}
+
+/// Adds to the last message if that is the user's too: results and a note must share one message.
+fn push_user_parts(messages: &mut Vec<Value>, field: &str, parts: Vec<Value>) {
+    match messages
+        .last_mut()
+        .filter(|last| last["role"] == "user")
+        .and_then(|last| last[field].as_array_mut())
+    {
+        Some(earlier) => earlier.extend(parts),
+        None => messages.push(json!({ "role": "user", field: parts })),
+    }
+}
