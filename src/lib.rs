@@ -14,6 +14,7 @@ mod patch;
 mod process;
 mod render;
 mod report;
+mod sandbox;
 mod secrets;
 mod syntax;
 mod text;

@@ -1,8 +1,22 @@
 //! The only module that starts processes.
 
+mod census;
+mod family;
+mod guardian;
+mod limits;
+mod restrict;
+mod supervised;
+mod transcript;
+mod watchdog;
+
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
+
+pub(crate) use guardian::Guardian;
+pub(crate) use limits::Limit;
+pub(crate) use restrict::CAN_PIN;
+pub(crate) use supervised::{Confinement, Finished, Supervised, Supervision};
 
 use crate::environment::Env;
 

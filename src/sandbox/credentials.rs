@@ -1,0 +1,42 @@
+//! Where people keep credentials, so that tests can be kept out.
+
+use std::path::{Path, PathBuf};
+
+use crate::environment::Env;
+
+const IN_HOME: &str = ".ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .yarnrc.yml \
+    .pypirc .pgpass .my.cnf .s3cfg .boto .vault-token .terraformrc .terraform.d .password-store .pki .env \
+    .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings-security.xml \
+    .cache/huggingface/token .huggingface .claude .claude.json .codex .gemini .ollama/id_ed25519 .mozilla \
+    .bash_history .zsh_history .python_history .psql_history .bashrc .zshrc .zshenv .profile .bash_profile \
+    .local/share/keyrings .local/share/python_keyring .local/share/uv/credentials \
+    Library/Keychains Library/Cookies";
+
+const IN_CONFIG: &str = "regreen gh glab-cli hub gcloud git/credentials github-copilot op rclone doctl sops \
+    containers/auth.json pypoetry/auth.toml pip/pip.conf google-chrome chromium";
+
+const OF_THE_SYSTEM: &str = "/etc/shadow /etc/gshadow /etc/ssl/private /var/lib/docker";
+
+/// Variables that name a credential file or folder.
+const POINTERS: &str = "GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE \
+    AZURE_CONFIG_DIR KUBECONFIG DOCKER_CONFIG GNUPGHOME GH_CONFIG_DIR NETRC NPM_CONFIG_USERCONFIG SSH_AUTH_SOCK";
+
+/// Those that exist, with links resolved, and none inside another.
+pub(super) fn find(env: &Env, home: Option<&Path>) -> Vec<PathBuf> {
+    let mut places: Vec<PathBuf> = OF_THE_SYSTEM.split_whitespace().map(PathBuf::from).collect();
+    let mut add = |folder: Option<PathBuf>, names: &str| {
+        places
+            .extend(folder.iter().flat_map(|folder| names.split_whitespace().map(|name| folder.join(name))));
+    };
+    add(home.map(PathBuf::from), IN_HOME);
+    add(home.map(|home| home.join(".config")), IN_CONFIG);
+    add(env.path("XDG_CONFIG_HOME"), IN_CONFIG);
+    add(env.path("CARGO_HOME"), "credentials credentials.toml");
+    places.extend(POINTERS.split_whitespace().filter_map(|name| env.path(name)));
+    let mut found: Vec<PathBuf> = places.iter().filter_map(|place| place.canonicalize().ok()).collect();
+    // People switch a file off by linking it to /dev/null.
+    found.retain(|path| !path.starts_with("/dev") && home.is_none_or(|home| !home.starts_with(path)));
+    found.sort();
+    found.dedup_by(|inner, outer| inner.starts_with(outer));
+    found
+}

@@ -1,0 +1,108 @@
+//! Isolated places to run a project's tests in, each showing the working tree with a patch laid over it.
+//!
+//! A [`Sandbox`] is the back end chosen for a job, and a [`Workspace`] is one private view of the repository.
+
+mod backend;
+mod bubblewrap;
+mod choose;
+mod credentials;
+mod docker;
+mod local;
+mod policy;
+mod scratch;
+mod server;
+mod variables;
+mod view;
+mod workspace;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backend::Backend;
+use policy::Policy;
+use scratch::Scratch;
+pub(crate) use server::Server;
+pub(crate) use workspace::{Invocation, Workspace};
+
+use crate::config::SandboxKind;
+use crate::config::units::show_size;
+use crate::error::{IoContext, Result};
+use crate::job::Job;
+use crate::process::Guardian;
+pub(crate) use crate::process::{Finished, Limit};
+
+/// Whose code is about to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trust {
+    /// What the user has checked out, and would run unconfined anyway.
+    OwnCheckout,
+    /// A patch or branch that they have not. It needs real isolation, or their explicit word.
+    Foreign,
+}
+
+/// Clones share one back end and one scratch folder.
+#[derive(Clone)]
+pub(crate) struct Sandbox {
+    backend: Arc<dyn Backend>,
+    policy: Arc<Policy>,
+    // Dropped in this order, so that the guardian is still there while the folder is being removed.
+    scratch: Arc<Scratch>,
+    guardian: Arc<Guardian>,
+}
+
+impl Sandbox {
+    /// Probes the back ends that the settings allow, and warns if only a weak one works.
+    pub fn choose(job: &Job, trust: Trust) -> Result<Self> {
+        let policy = Policy::new(job)?;
+        let scratch = Scratch::create(&job.cache_dir, &job.repo.root)?;
+        let label = choose::wants_docker(&job.settings).then(|| docker::label(scratch.path()));
+        let guardian = Guardian::start(&job.env, scratch.path(), label.as_deref());
+        let guardian = Arc::new(guardian.when(|| "start /bin/sh")?);
+        let backend = choose::backend(job, trust, &policy, scratch.path())?;
+        Ok(Self { backend, policy: Arc::new(policy), scratch: Arc::new(scratch), guardian })
+    }
+
+    pub fn kind(&self) -> SandboxKind {
+        self.backend.kind()
+    }
+
+    /// Such as "bubblewrap with an overlay".
+    pub fn describe(&self) -> String {
+        self.backend.describe()
+    }
+
+    /// The limits that really hold for a test run, each in a few words.
+    pub fn enforced(&self) -> Vec<String> {
+        let (policy, isolation) = (&self.policy, self.backend.isolation());
+        let limits = [
+            (true, format!("time {}s", policy.timeout.as_secs_f64())),
+            (isolation.memory, format!("memory {}", show_size(policy.memory))),
+            (isolation.cpus, format!("cpus {}", policy.cpus)),
+            (isolation.processes, format!("processes {}", policy.pids)),
+            (true, format!("output {}", show_size(policy.max_output))),
+            (isolation.network && !policy.network, "no network".into()),
+            (isolation.files, "no writes outside".into()),
+            (isolation.files, "credentials hidden".into()),
+        ];
+        limits.into_iter().filter_map(|(holds, limit)| holds.then_some(limit)).collect()
+    }
+
+    /// Whether candidates must keep away from code that deletes, spawns or connects.
+    pub fn safe_mode(&self) -> bool {
+        self.kind() == SandboxKind::Local || self.shares_state()
+    }
+
+    /// Whether runs can meet through a bound path or the network, so that only one may go at a time.
+    pub fn shares_state(&self) -> bool {
+        self.policy.network || !self.policy.binds.is_empty()
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.policy.timeout
+    }
+
+    /// A new view, showing the working tree as it is.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::new(self.clone())
+    }
+}

@@ -1,0 +1,151 @@
+//! One private, writable view of the repository, and the running of commands in it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::backend::{Launch, RunFolder};
+use super::scratch::{self, Folder};
+use super::view::View;
+use super::{Finished, Limit, Sandbox, Server};
+use crate::config::SandboxKind;
+use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::git::Overlay;
+use crate::process::{Supervised, Supervision};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Invocation {
+    pub argv: Vec<OsString>,
+    /// The working folder, as a repository path.
+    pub dir: String,
+    /// Laid over the allow-listed variables.
+    pub env: Vec<(String, OsString)>,
+    /// Toolchains that must be visible even if they lie under `/tmp`. An image has its own instead.
+    pub needs: Vec<PathBuf>,
+    /// Counts only where it is shorter than the setting.
+    pub timeout: Option<Duration>,
+    /// A build gets every core and the larger memory limit.
+    pub build: bool,
+}
+
+pub(crate) struct Workspace {
+    view: View,
+    exchange: PathBuf,
+    last_start: SystemTime,
+    _folder: Folder,
+    sandbox: Sandbox,
+}
+
+impl Workspace {
+    pub(super) fn new(sandbox: Sandbox) -> Result<Self> {
+        let folder = sandbox.scratch.new_folder()?;
+        let exchange = folder.path().join("exchange");
+        scratch::create_dir(&exchange)?;
+        let mut view = View::new(sandbox.backend.layout(), &sandbox.policy, folder.path())?;
+        view.show(&Overlay::new())?;
+        Ok(Self { view, exchange, last_start: SystemTime::now(), _folder: folder, sandbox })
+    }
+
+    /// Makes the view the working tree with `overlay` over it. What earlier runs wrote is gone, but for
+    /// build caches, which stay warm and never go stale. No [`Server`] of this workspace may be alive.
+    pub fn show(&mut self, overlay: &Overlay) -> Result<()> {
+        self.view.show(overlay)
+    }
+
+    /// The repository as tests see it. It differs from the real one only in the local copy.
+    pub fn root(&self) -> &Path {
+        self.view.root()
+    }
+
+    /// A writable folder with the same path inside and outside. It lasts as long as the workspace.
+    pub fn exchange(&self) -> &Path {
+        &self.exchange
+    }
+
+    /// A missing program gives exit code 127, as in a shell. A sandbox that fails is an error.
+    pub fn run(&mut self, invocation: &Invocation) -> Result<Finished> {
+        let first_try = Instant::now();
+        loop {
+            let (process, mut run) = self.start(invocation, false)?;
+            let mut finished = process.wait();
+            self.sandbox.policy.cancel.check()?;
+            let Some(code) = finished.exit_code else { return Ok(finished) };
+            run.ended_by_itself = code < 128;
+            if code != 0 {
+                scratch::require_space(run.folder.path())?;
+            }
+            if code == 0 || run.folder.started().exists() {
+                finished.limit = self.sandbox.backend.limit_hit(&run.folder, code, &run.limits);
+                finished.exit_code = finished.exit_code.filter(|_| finished.limit.is_none());
+                return Ok(finished);
+            }
+            // Some kernels refuse an overlay until the last run's has been taken down.
+            if !finished.output.contains("resource busy") || first_try.elapsed() > Duration::from_secs(20) {
+                let (name, said) = (self.sandbox.describe(), finished.output.trim());
+                let cause = format!("the sandbox ({name}) did not start: {said}");
+                return Err(Error::new(ErrorKind::Sandbox, cause, "Run `regreen doctor` to see what works."));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Starts a long-lived command that talks in lines. Give it a workspace of its own.
+    pub fn serve(&mut self, invocation: &Invocation) -> Result<Server> {
+        let (process, run) = self.start(invocation, true)?;
+        Server::new(process, run, &self.sandbox.policy)
+    }
+
+    /// The files that the last run wrote in the repository and that match `glob`, by repository path.
+    pub fn written(&self, glob: &str) -> Result<Vec<(String, Vec<u8>)>> {
+        self.view.written(glob, self.last_start)
+    }
+
+    fn start(&mut self, invocation: &Invocation, interactive: bool) -> Result<(Supervised, Run)> {
+        let Sandbox { backend, policy, scratch, guardian } = &self.sandbox;
+        policy.cancel.check()?;
+        let folder = RunFolder(scratch.new_folder()?);
+        scratch::create_dir(&folder.tmp())?;
+        // By the file system's clock, which lags the system's.
+        let created = folder.tmp().metadata().and_then(|meta| meta.modified());
+        self.last_start = created.when(|| "read the time of a scratch folder")?;
+        let prepared = backend.prepare(&Launch {
+            policy,
+            invocation,
+            view: &self.view,
+            exchange: &self.exchange,
+            folder: &folder,
+            all_scratch: scratch.parent(),
+            interactive,
+        })?;
+        let limits = policy.limits(invocation, interactive);
+        // The watchdog sees only Docker's client. The engine holds the container to the other limits.
+        let remote = backend.kind() == SandboxKind::Docker;
+        let watched = |limit: &Limit| !remote || matches!(limit, Limit::Time(_) | Limit::Output(_));
+        let terms = Supervision {
+            limits: limits.iter().copied().filter(watched).collect(),
+            cores: policy.cores(invocation).filter(|_| !remote),
+            interactive,
+            confinement: prepared.confinement,
+            cancel: policy.cancel.clone(),
+            guardian: guardian.clone(),
+        };
+        let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
+        Ok((process, Run { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
+    }
+}
+
+/// What one command leaves to be cleared up once its processes are dead.
+pub(super) struct Run {
+    folder: RunFolder,
+    limits: Vec<Limit>,
+    ended_by_itself: bool,
+    sandbox: Sandbox,
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        if !self.ended_by_itself {
+            self.sandbox.backend.abort(&self.sandbox.policy, &self.folder);
+        }
+    }
+}
