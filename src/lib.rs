@@ -3,6 +3,7 @@
 mod cancel;
 mod cli;
 mod config;
+mod edit;
 mod environment;
 mod error;
 mod events;

@@ -72,6 +72,10 @@ pub(crate) struct Client {
 
 impl Client {
     pub fn new(job: &Job) -> Self {
+        #[expect(
+            deprecated,
+            reason = "ring builds wherever a C compiler does; it only lacks post-quantum keys"
+        )]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
