@@ -1,6 +1,7 @@
 //! regreen takes a change from red or unreviewed to proven.
 
 mod cancel;
+mod checks;
 mod cli;
 mod config;
 mod edit;
@@ -15,6 +16,7 @@ mod patch;
 mod process;
 mod render;
 mod report;
+mod runners;
 mod sandbox;
 mod secrets;
 mod syntax;

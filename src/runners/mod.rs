@@ -1,0 +1,73 @@
+//! Runs a project's tests in the sandbox and reads their per-test results. One framework a module.
+
+mod baseline;
+mod bed;
+mod cold;
+mod coverage;
+mod detect;
+mod python;
+mod suite;
+mod worker;
+
+use std::time::Duration;
+
+pub(crate) use baseline::Baseline;
+pub(crate) use bed::TestBed;
+pub(crate) use coverage::{Coverage, Step};
+pub(crate) use suite::{Outcome, Place, Suite, TestResult};
+pub(crate) use worker::{Behaviour, Group, Plan, Screening, Splice, Subject, Survivor, Worker};
+
+use crate::error::Result;
+use crate::sandbox::Workspace;
+use crate::syntax::Language;
+
+/// One test framework, set up for one project.
+pub(crate) trait Runner: Send + Sync {
+    /// For people: "pytest (.venv/bin/python)".
+    fn describe(&self) -> String;
+
+    /// The language of the code under test, if the framework has one.
+    fn language(&self) -> Option<Language>;
+
+    /// False for a command that only has an exit code, which can never prove a fix.
+    fn reports_each_test(&self) -> bool {
+        true
+    }
+
+    /// Runs tests from files in a fresh process. Failing, hanging and unbuildable tests are all `Ok`.
+    fn run(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite>;
+
+    /// Starts a worker that beats a fresh process for each run, or gives the workspace back.
+    /// It should return at once, and warm up in the background.
+    fn warm(&self, workspace: Workspace) -> Result<Warmed> {
+        Ok(Warmed::Unsupported(Box::new(workspace)))
+    }
+}
+
+pub(crate) enum Warmed {
+    Ready(Box<dyn Worker>),
+    Unsupported(Box<Workspace>),
+}
+
+/// Which tests to run, and how. The default is the whole suite, as narrowed by `--select`.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Request {
+    /// Ids from an earlier [`Suite`]. One that no longer exists is left out of the result.
+    pub tests: Option<Vec<String>>,
+    /// Run them in the opposite of the usual order, where the framework can.
+    pub reversed: bool,
+    /// Record each test's lines, where the toolchain can.
+    pub coverage: bool,
+    /// If not empty, coverage may be left out for code that holds none of these lines.
+    pub focus: Vec<Place>,
+    /// A test that takes longer fails as hung.
+    pub patience: Option<Duration>,
+    /// Start no further test after this long. The suite is then incomplete.
+    pub budget: Option<Duration>,
+}
+
+impl Request {
+    pub fn only(tests: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { tests: Some(tests.into_iter().map(Into::into).collect()), ..Self::default() }
+    }
+}

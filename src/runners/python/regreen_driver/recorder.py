@@ -1,0 +1,149 @@
+"""Writes each test's result as a line of JSON the moment it is known, so that a crash loses nothing."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import time
+import traceback
+from typing import TYPE_CHECKING, Any
+
+from .project import Project
+from .timers import Hung, Watch
+
+if TYPE_CHECKING:
+    from .tracing import Tracer
+
+Orders = dict[str, Any]
+Record = dict[str, Any]
+OUTCOMES = ["passed", "skipped", "failed"]
+MAX_MESSAGE = 4000
+MAX_FRAMES = 40
+
+
+class Recorder:
+    def __init__(self, project: Project, orders: Orders) -> None:
+        self.project = project
+        self.watch = Watch(project)
+        self.current: Record = {}
+        self._started = 0.0
+        self.follow(orders)
+
+    def follow(self, orders: Orders) -> None:
+        self.orders = orders
+        self._file = os.open(orders["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        self._pid = os.getpid()
+        self._deadline = time.monotonic() + orders["budget"] if orders["budget"] else None
+        self.tracer: Tracer | None = None
+        if orders["coverage"]:
+            from .tracing import Tracer
+
+            self.tracer = Tracer(self.project, orders["focus"])
+
+    def write(self, **record: Any) -> None:
+        # A test that forks must not report twice.
+        if os.getpid() == self._pid:
+            os.write(self._file, json.dumps(record).encode() + b"\n")
+
+    def out_of_time(self) -> bool:
+        return self._deadline is not None and time.monotonic() > self._deadline
+
+    def start_loading(self) -> None:
+        if self.tracer:
+            self.tracer.start()
+
+    def loaded(self, framework: str, ids: list[str]) -> None:
+        self.loading_steps = self.tracer.stop() if self.tracer else []
+        self.write(kind="loaded", framework=framework, ids=ids, steps=self.loading_steps)
+
+    def load_failed(self, test: str, filename: str, error: BaseException | None, message: str = "") -> None:
+        self.current = self._new(test, filename, None) | {"load_error": True}
+        self.note("failed", error, message)
+        self.write(kind="result", **self.current)
+
+    def start(self, test: str, filename: str, line: int | None) -> None:
+        self.current = self._new(test, filename, line)
+        self.write(kind="started", **self.current)
+        self._started = time.perf_counter()
+        if self.orders["patience"]:
+            self.watch.start_wall(self.orders["patience"])
+        if self.tracer:
+            self.tracer.start()
+
+    def note(self, outcome: str, error: BaseException | None = None, message: str = "") -> None:
+        """The worst outcome stands, with the first error that caused it."""
+        record = self.current
+        if OUTCOMES.index(outcome) <= OUTCOMES.index(record.get("outcome", "failed")):
+            return
+        record.update(outcome=outcome, message=printable(message))
+        if error is not None:
+            record.update(self._describe(error))
+            record["message"] = printable(f"{message}\n{record['message']}".strip())
+
+    def finish(self) -> None:
+        if self.tracer:
+            self.current["steps"] = self.tracer.stop()
+        if self.orders["patience"]:
+            self.watch.stop()
+        self.write(kind="result", seconds=time.perf_counter() - self._started, **self.current)
+
+    def end(self) -> None:
+        self.write(kind="end", loaded_from_original=self.project.loaded_from_original())
+
+    def _new(self, test: str, filename: str, line: int | None) -> Record:
+        return {"id": printable(test), "outcome": "passed", "file": self.project.relative(filename), "line": line}
+
+    def _describe(self, error: BaseException) -> Record:
+        chain = causes(error)
+        stack = [(f.f_code.co_filename, line) for link in chain for f, line in traceback.walk_tb(link.__traceback__)]
+        if isinstance(error, SyntaxError) and error.filename and error.lineno:
+            stack.append((error.filename, error.lineno))
+        frames = [(path, line) for name, line in stack if line and (path := self.project.relative(name))]
+        own_lines = [line for path, line in frames if path == self.current["file"]]
+        return {
+            "message": "".join(traceback.format_exception_only(type(error), error)).strip(),
+            "frames": frames if len(frames) <= MAX_FRAMES else frames[:5] + frames[5 - MAX_FRAMES :],
+            "line": own_lines[0] if own_lines else self.current["line"],
+            "cut_short": isinstance(error, Hung),
+            "lacks": next(filter(None, map(lacking, chain)), None),
+        }
+
+
+def causes(error: BaseException) -> list[BaseException]:
+    """The error, then what it was raised from."""
+    chain = [error]
+    while len(chain) < 5 and (cause := chain[-1].__cause__ or chain[-1].__context__):
+        chain.append(cause)
+    return chain
+
+
+def lacking(error: BaseException) -> Record | None:
+    """What the error says is missing from the test's surroundings."""
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return {"what": "module", "name": error.name}
+    if type(error).__name__ == "PackageNotFoundError" and error.args:
+        return {"what": "distribution", "name": str(error.args[0])}
+    if type(error).__name__ == "FixtureLookupError":
+        return {"what": "fixture", "name": str(getattr(error, "argname", ""))}
+    if isinstance(error, KeyError) and error.args:
+        raised_in = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        return {"what": "variable", "name": str(error.args[0])} if raised_in[-1:] == ["os"] else None
+    if isinstance(error, OSError):
+        if error.errno in (errno.ECONNREFUSED, errno.ENETUNREACH) or type(error).__name__ == "gaierror":
+            return {"what": "network", "name": ""}
+        if error.errno == errno.EROFS:
+            return {"what": "path", "name": str(error.filename)}
+    return None
+
+
+def printable(text: str) -> str:
+    if len(text) > MAX_MESSAGE:
+        text = f"{text[: MAX_MESSAGE // 2]} [...] {text[-MAX_MESSAGE // 2 :]}"
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def requested(wanted: set[str], test: str, separators: tuple[str, ...]) -> bool:
+    """Whether the test is wanted by its own id, or by that of a file or class which holds it."""
+    ends = (at for at, character in enumerate(test) if character in separators)
+    return printable(test) in wanted or any(test[:end] in wanted for end in ends)

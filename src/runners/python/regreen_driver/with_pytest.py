@@ -1,0 +1,195 @@
+"""Runs pytest, reporting each test, and lets a server run single tests again and again."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from .recorder import Orders, Recorder, printable, requested
+
+if TYPE_CHECKING:
+    from .server import Server
+
+Wrapper = Generator[None, Any, None]
+# These only work when pytest's own hooks run around the test.
+HOOKED_FIXTURES = {"caplog", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary", "subtests"}
+PLAIN_MARKS = {"parametrize", "skipif", "usefixtures"}
+
+
+def main(orders: Orders, recorder: Recorder, server: Server | None) -> int:
+    args = [*orders["args"], *orders["select"], *(["--assert=plain"] if server else [])]
+    sys.argv[:] = ["pytest", *args]
+    return int(pytest.main(args, plugins=[Plugin(orders, recorder, server)]))
+
+
+class Plugin:
+    def __init__(self, orders: Orders, recorder: Recorder, server: Server | None) -> None:
+        self.orders, self.recorder, self.server = orders, recorder, server
+        tests = orders["tests"]
+        # A conftest.py that failed to load hid every test.
+        everything = tests is None or any(test.endswith("conftest.py") for test in tests)
+        self.wanted = None if everything else set(tests)
+        self.items: dict[str, Any] = {}
+        self.unreported = 0
+        self.hooks_matter = True
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Wrapper:
+        # One process and no second tracer, whatever the project's options say.
+        options = early_config.known_args_namespace
+        args += ["-o", f"cache_dir={self.orders['report']}.cache"] if hasattr(options, "cacheshow") else []
+        args += ["-n0"] if hasattr(options, "numprocesses") else []
+        if hasattr(options, "no_cov"):
+            options.no_cov = True
+            args.append("--no-cov")
+        self.recorder.start_loading()
+        failure = (yield).excinfo
+        if failure and hasattr(failure[1], "path"):
+            path = str(failure[1].path)
+            self.recorder.load_failed(os.path.relpath(path), path, failure[1].__cause__ or failure[1])
+            self.recorder.loaded("pytest", [])
+            self.recorder.end()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        overrides = {"maxfail": 0, "continue_on_collection_errors": True, "usepdb": False, "stepwise": False}
+        vars(config.option).update(overrides)
+        # Rendering a traceback costs far more than most tests, and only its frames are used.
+        from _pytest.nodes import Node
+
+        Node._repr_failure_py = lambda _node, excinfo, *_, **__: excinfo.exconly()  # type: ignore[method-assign]
+        if self.wanted is not None and int(pytest.__version__.split(".")[0]) >= 7:
+            paths = {str(config.rootpath / test.split("::")[0]) for test in self.wanted}
+            if all(map(os.path.exists, paths)):
+                config.pluginmanager.register(Pruner(paths))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        report = (yield).get_result()
+        if report.failed:
+            call = getattr(report, "call", None)
+            error = call.excinfo.value if call and call.excinfo else None
+            if type(error).__name__ in ("CollectError", "ConftestImportFailure"):
+                error = error.__cause__ or error  # type: ignore[union-attr]
+            message = "" if error else str(report.longrepr)
+            self.recorder.load_failed(report.nodeid or ".", path_of(collector), error, message)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
+        yield
+        if self.wanted is not None and "." not in self.wanted:
+            items[:] = [item for item in items if requested(self.wanted, item.nodeid, (":", "/"))]
+        if self.orders["reversed"]:
+            items.reverse()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> None:
+        self.items = {printable(item.nodeid): item for item in session.items}
+        self.unreported = len(session.items)
+        self.session = session
+        self.recorder.loaded("pytest", list(self.items))
+        if self.server:
+            hooks = [getattr(session.config.hook, f"pytest_runtest_{name}") for name in ("setup", "call", "protocol")]
+            owners = {impl.function.__module__ for hook in hooks for impl in hook.get_hookimpls()}
+            self.hooks_matter = any(not owner.startswith(("_pytest", __name__)) for owner in owners)
+            self.server.serve(self)
+        if not self.unreported:
+            self.recorder.end()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        line = item.location[1]
+        self.recorder.start(item.nodeid, path_of(item), line + 1 if isinstance(line, int) else None)
+        self.call_reported = False
+        # `pytest.exit` and Ctrl-C leave the test without a result, and the report without an end.
+        if (yield).excinfo is None:
+            if not self.call_reported:
+                self.recorder.note("failed", message="The test's body never reported a result.")
+            self.recorder.finish()
+            self.unreported -= 1
+            if not self.unreported:
+                self.recorder.end()
+            elif self.recorder.out_of_time():
+                item.session.shouldstop = "out of time"
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: Any) -> Wrapper:
+        report = (yield).get_result()
+        self.error = call.excinfo.value if call.excinfo else None
+        # The exception is read from pytest's own call, so a hook that rewrites the report hides nothing.
+        if report.passed and self.error is not None and not hasattr(report, "wasxfail"):
+            self.recorder.note("failed", self.error)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        error, self.error = getattr(self, "error", None), None
+        if report.failed:
+            described = error is None or "Doctest" in type(report.longrepr).__name__
+            self.recorder.note("failed", error, str(report.longrepr) if described else "")
+        elif report.skipped and not hasattr(report, "context"):
+            self.recorder.note("skipped")
+        self.call_reported = getattr(self, "call_reported", False) or report.when == "call" or not report.passed
+
+    def has(self, test: str) -> bool:
+        return test in self.items
+
+    def ids(self) -> list[str]:
+        return list(self.items)
+
+    def run(self, tests: list[str]) -> None:
+        items = [self.items[test] for test in tests]
+        self.unreported = len(items) + 1
+        for item, following in zip(items, [*items[1:], None]):
+            if not self.recorder.out_of_time():
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+
+    def has_short_cut(self, test: str) -> bool:
+        item = self.items[test]
+        return (
+            not self.hooks_matter
+            and isinstance(item, pytest.Function)
+            and HOOKED_FIXTURES.isdisjoint(item.fixturenames)
+            and all(mark.name in PLAIN_MARKS for mark in item.iter_markers())
+        )
+
+    def attempt(self, test: str, short_cut: bool) -> bool:
+        """Whether the test passes. Fixtures of wider scope stay set up for the next attempt."""
+        item, state = self.items[test], self.session._setupstate
+        state.teardown_exact(item.parent)
+        if not short_cut:
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
+            return bool(self.recorder.current["outcome"] == "passed")
+        record = self.recorder.current = {"outcome": "passed", "file": None, "line": None}
+        if not item._request:
+            item._initrequest()
+        try:
+            state.setup(item)
+            item.runtest()
+        finally:
+            # A unittest case keeps its failures here instead of raising them.
+            failures = vars(item).pop("_excinfo", None)
+            try:
+                state.teardown_exact(item.parent)
+            finally:
+                item._request, item.funcargs = False, None
+        return not failures and record["outcome"] == "passed"
+
+
+class Pruner:
+    """Keeps pytest from importing test files that hold no wanted test."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self.paths = paths
+
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        path = str(collection_path)
+        if not path.endswith(".py") or path.endswith("__init__.py") or path in self.paths:
+            return None
+        return None if any(str(folder) in self.paths for folder in collection_path.parents) else True
+
+
+def path_of(node: Any) -> str:
+    return str(getattr(node, "path", None) or node.fspath)
