@@ -1,0 +1,6 @@
+# What the build and the sandboxes' conformance suite need from the system.
+need cc build-essential
+need git git
+need ps procps
+need bwrap bubblewrap
+need /usr/bin/python3 python3
