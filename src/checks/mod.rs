@@ -4,9 +4,11 @@ mod document;
 #[cfg(test)]
 pub(crate) mod examples;
 pub(crate) mod faults;
+mod flow;
 mod rule;
 mod scan;
 
 pub(crate) use document::Document;
+use flow::Origin;
 pub(crate) use rule::{Check, Hit, Rule};
 pub(crate) use scan::{Versions, only_new};

@@ -1,6 +1,7 @@
 //! Parsing, and the facts about each language that the layers above share.
 
 mod call;
+mod function;
 mod imports;
 mod language;
 mod names;
@@ -8,6 +9,7 @@ mod role;
 mod source;
 
 pub(crate) use call::{Call, string_value};
+pub(crate) use function::is_function;
 pub(crate) use imports::Import;
 pub(crate) use language::Language;
 pub(crate) use names::Names;
