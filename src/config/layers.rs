@@ -4,7 +4,7 @@ use std::{fs, io};
 
 use serde_json::{Map, Value};
 
-use super::{SandboxKind, Settings};
+use super::{AGENT_PREFIX, SandboxKind, Settings};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::Text;
@@ -13,7 +13,17 @@ pub(crate) const PROJECT_FILE: &str = "regreen.toml";
 
 /// Keys that a repository may not set: each would let whoever wrote it reach past the sandbox, spend
 /// the user's money or choose what their change is compared with.
-const USER_ONLY: &[&str] = &["base", "bind", "network", "max_cost", "max_tokens", "prices"];
+const USER_ONLY: &[&str] = &[
+    "base",
+    "bind",
+    "network",
+    "max_cost",
+    "max_tokens",
+    "prices",
+    "agent_command",
+    "implementer",
+    "memory_command",
+];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layers {
@@ -71,6 +81,10 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
     let layer = to_layer(&settings);
     let forbidden = (USER_ONLY.iter().find(|key| layer.get(key).is_some()).map(|key| format!("`{key}`")))
         .or_else(|| (settings.sandbox == Some(SandboxKind::Local)).then(|| "`sandbox = \"local\"`".into()))
+        .or_else(|| {
+            let program = settings.model.as_ref().filter(|model| model.trim().starts_with(AGENT_PREFIX))?;
+            Some(format!("`model = \"{program}\"`, which runs a program"))
+        })
         .or_else(|| {
             let inherited = settings.env.iter().find(|entry| !entry.contains('='))?;
             Some(format!("`env = [\"{inherited}\"]`, which hands one of your own variables to the tests"))

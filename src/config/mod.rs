@@ -7,6 +7,7 @@ mod settings;
 pub(crate) mod units;
 
 pub(crate) use layers::{Layers, PROJECT_FILE};
+pub(crate) use model::AGENT_PREFIX;
 pub use model::{Api, Price};
 pub use options::Options;
 pub use settings::{SandboxKind, Settings};

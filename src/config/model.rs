@@ -3,6 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// A model whose name starts with this is a coding agent's command line.
+pub(crate) const AGENT_PREFIX: &str = "agent/";
+
 /// The format in which `openai/` and `azure/` models are asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -96,6 +96,16 @@ pub struct Settings {
     pub anthropic_version: Option<String>,
     /// Prices by `PROVIDER/NAME`, over the built-in ones.
     pub prices: BTreeMap<String, Price>,
+    /// The shell command behind `--model agent/custom`. It gets its prompt on standard input.
+    pub agent_command: Option<String>,
+    /// Time for one run of a coding agent, as the model or as the gate's implementer. Default: 30 minutes.
+    #[serde(with = "units::duration")]
+    #[schemars(with = "Option<String>")]
+    pub agent_timeout: Option<Duration>,
+    /// Who mends what the gate finds: a shell command, `builtin` or `none`. Default: `none`.
+    pub implementer: Option<String>,
+    /// A shell command that is also given each memory entry, as `store --content TEXT --type TYPE --tags TAG...`.
+    pub memory_command: Option<String>,
 }
 
 /// A way to isolate tests.

@@ -41,6 +41,16 @@ fn dollars(price: Option<&Price>, tokens: &Tokens) -> f64 {
     price.map_or(tokens.total() as f64 / TOKENS_PER_DOLLAR, |price| cost(price, tokens))
 }
 
+impl Ledger {
+    fn release(&mut self, permit: &Permit) -> &mut Usage {
+        self.dollars -= dollars(permit.price.as_ref(), &permit.input);
+        self.tokens -= permit.input.input;
+        let usage = self.usage.get_or_insert(Usage { total_cost: Some(0.0), ..Usage::default() });
+        usage.duration_ms += permit.issued.elapsed().as_millis() as u64;
+        usage
+    }
+}
+
 impl Budget {
     pub fn new(settings: &Settings) -> Self {
         Self {
@@ -83,24 +93,31 @@ impl Budget {
 
     /// A request that was refused or never answered is not charged.
     pub fn release(&self, permit: &Permit) {
-        let mut ledger = self.ledger();
-        ledger.dollars -= dollars(permit.price.as_ref(), &permit.input);
-        ledger.tokens -= permit.input.input;
-        let nothing_yet = Usage { total_cost: Some(0.0), ..Usage::default() };
-        let usage = ledger.usage.get_or_insert(nothing_yet);
-        usage.duration_ms += permit.issued.elapsed().as_millis() as u64;
+        self.ledger().release(permit);
     }
 
     /// Where the server counted nothing, the limits are charged an estimate and the cost becomes unknown.
     pub fn settle(&self, permit: &Permit, counted: Option<Tokens>, estimated_output: u64) {
-        self.release(permit);
-        let charged = counted.unwrap_or(Tokens { output: estimated_output, ..permit.input });
+        let billed = permit.price.as_ref().zip(counted).map(|(price, tokens)| cost(price, &tokens));
+        self.charge(
+            permit,
+            counted,
+            counted.unwrap_or(Tokens { output: estimated_output, ..permit.input }),
+            billed,
+        );
+    }
+
+    /// For a coding agent, which may name its own cost.
+    pub fn settle_as_billed(&self, permit: &Permit, counted: Option<Tokens>, billed: Option<f64>) {
+        self.charge(permit, counted, counted.unwrap_or(permit.input), billed);
+    }
+
+    fn charge(&self, permit: &Permit, counted: Option<Tokens>, charged: Tokens, billed: Option<f64>) {
         let mut ledger = self.ledger();
-        ledger.dollars += dollars(permit.price.as_ref(), &charged);
+        ledger.dollars += billed.unwrap_or_else(|| dollars(permit.price.as_ref(), &charged));
         ledger.tokens += charged.total();
-        let usage = ledger.usage.get_or_insert_default();
-        let known_cost = permit.price.as_ref().zip(counted).map(|(price, tokens)| cost(price, &tokens));
-        usage.total_cost = usage.total_cost.zip(known_cost).map(|(sum, cost)| sum + cost);
+        let usage = ledger.release(permit);
+        usage.total_cost = usage.total_cost.zip(billed).map(|(sum, cost)| sum + cost);
         let counted = counted.unwrap_or_default();
         usage.input_tokens += counted.input;
         usage.output_tokens += counted.output;

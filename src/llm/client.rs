@@ -11,8 +11,9 @@ use super::catalog::CATALOG;
 use super::endpoint::{self, Endpoint};
 use super::failure::{Cause, Failure};
 use super::history::History;
+use super::program::Program;
 use super::transcript::Transcripts;
-use super::wire::{Query, Reply};
+use super::wire::{Ending, Query, Reply};
 use super::{Halt, Tool};
 use crate::config::Settings;
 use crate::error::{Error, ErrorKind, Result};
@@ -33,11 +34,13 @@ pub(crate) struct Llm {
     /// The model, then its fallback.
     endpoints: Vec<Endpoint>,
     active: AtomicUsize,
-    budget: Budget,
     http: Client,
     announced: Once,
     /// Set once the provider has failed for good, so that parallel conversations do not each find out.
     broken: OnceLock<Error>,
+    /// Stands in for the endpoints, which are then empty.
+    pub(super) program: Option<Program>,
+    pub(super) budget: Budget,
     pub(super) settings: Settings,
     pub(super) events: Events,
     pub(super) masker: Masker,
@@ -47,13 +50,16 @@ pub(crate) struct Llm {
 impl Llm {
     /// `None` when no model is configured. Sends nothing.
     pub fn open(job: &Job) -> Result<Option<Self>> {
-        let endpoints = endpoint::configured(&job.settings, &job.env)?;
-        if endpoints.is_empty() {
+        let program = Program::configured(&job.settings, &job.env)?;
+        let endpoints =
+            if program.is_some() { Vec::new() } else { endpoint::configured(&job.settings, &job.env)? };
+        if program.is_none() && endpoints.is_empty() {
             return Ok(None);
         }
         check_amounts(&job.settings)?;
         Ok(Some(Self {
             endpoints,
+            program,
             active: AtomicUsize::new(0),
             budget: Budget::new(&job.settings),
             http: Client::new(job),
@@ -68,12 +74,17 @@ impl Llm {
 
     /// `PROVIDER/NAME` of the model that answers now.
     pub fn name(&self) -> String {
-        self.endpoints[self.active.load(Ordering::SeqCst)].label()
+        match &self.program {
+            Some(program) => program.name.clone(),
+            None => self.endpoints[self.active.load(Ordering::SeqCst)].label(),
+        }
     }
 
     /// The model, where it runs and what it may spend, in a line.
     pub fn describe(&self) -> String {
-        let first = &self.endpoints[0];
+        let Some(first) = self.endpoints.first() else {
+            return format!("{}, in a copy of the repository", self.name());
+        };
         let fallback = self.endpoints.get(1).map(|next| format!(", falling back to {}", next.label()));
         let limit = self.budget.describe(first.price.as_ref());
         format!("{} at {}{}, up to {limit}", first.label(), first.host(), fallback.unwrap_or_default())
@@ -86,7 +97,7 @@ impl Llm {
 
     /// How many bytes a first message may have, leaving half of the context for tools and the answer.
     pub fn context_bytes(&self) -> usize {
-        let tokens = self.context_size(&self.endpoints[0]).unwrap_or(128_000);
+        let tokens = self.endpoints.first().and_then(|first| self.context_size(first)).unwrap_or(128_000);
         (tokens.saturating_mul(BYTES_PER_TOKEN) / 2) as usize
     }
 
@@ -101,7 +112,7 @@ impl Llm {
         tools: &[Tool],
         history: &mut History,
     ) -> Result<Reply, Halt> {
-        self.announced.call_once(|| self.announce());
+        self.announce();
         loop {
             if let Some(error) = self.broken.get() {
                 return Err(error.clone().into());
@@ -135,12 +146,15 @@ impl Llm {
         }
     }
 
-    fn announce(&self) {
-        self.events.note(format!("Using {}", self.describe()));
-        self.events.emit("model", json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }));
-        if self.settings.temperature.is_some() && !self.endpoints[0].takes_temperature {
-            self.events.warn("Anthropic's current API has no temperature, so none is sent");
-        }
+    /// Says, once, where the user's code is about to go.
+    pub(super) fn announce(&self) {
+        self.announced.call_once(|| {
+            self.events.note(format!("Using {}", self.describe()));
+            self.events.emit("model", json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }));
+            if self.settings.temperature.is_some() && self.endpoints.iter().any(|it| !it.takes_temperature) {
+                self.events.warn("Anthropic's current API has no temperature, so none is sent to it");
+            }
+        });
     }
 
     fn request(
@@ -171,9 +185,15 @@ impl Llm {
             query.max_output = Some(permit.affordable_output.max(LEAST_OUTPUT));
             body = endpoint.wire.body(&query).to_string();
         }
-        let outcome = self.exchange(endpoint, body, &permit);
-        match &outcome {
+        let mut outcome = self.exchange(endpoint, body, &permit);
+        match &mut outcome {
             Ok(Ok(reply)) => {
+                // llama.cpp's Responses route calls a reply complete even when it ran into the cap.
+                let at_cap =
+                    reply.tokens.zip(query.max_output).is_some_and(|(tokens, cap)| tokens.output == cap);
+                if at_cap && matches!(reply.ending, Ending::Complete) {
+                    reply.ending = Ending::CutOff;
+                }
                 self.budget.settle(
                     &permit,
                     reply.tokens,

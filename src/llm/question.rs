@@ -1,9 +1,10 @@
 //! A fresh conversation that may read the repository and must end by submitting a typed answer.
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Conversation, Halt, Llm, Reader, Role, Step, Tool, parse_arguments, tool};
+use super::program::closing_object;
+use super::{Conversation, Halt, Llm, Reader, Role, Step, Tool, parse_arguments, render, tool};
 use crate::git::Snapshot;
 use crate::job::Job;
 use crate::report::Critique;
@@ -48,7 +49,33 @@ impl Llm {
             objection: Some(&objection),
             misses: 0,
         };
+        if self.is_program() {
+            return self.ask_program(&question, &mut answering);
+        }
         Conversation::new(self, question.role, question.system, tools).run(question.task, &mut answering)
+    }
+
+    /// Each run starts afresh, so it is told what was wrong with the one before.
+    fn ask_program<T: DeserializeOwned>(
+        &self,
+        question: &Question<'_>,
+        answering: &mut Answering<'_, T>,
+    ) -> Result<Answer<T>, Halt> {
+        let Question { role, system, task, snapshot, submit } = question;
+        let mut fields = json!({ "system": system, "task": task, "submit": submit.name, "schema": submit.parameters.to_string(), "advice": null });
+        loop {
+            let prompt = render(include_str!("prompts/program_question.md"), &fields);
+            let step =
+                match closing_object(&self.delegate(answering.job, role, &prompt, snapshot, false)?.said) {
+                    Some(object) => answering.hear(&object.to_string())?,
+                    None => answering.miss("It did not end with a JSON object.".into())?,
+                };
+            fields["advice"] = match step {
+                Step::Done(answer) => return Ok(answer),
+                Step::Refuse(advice) => advice.into(),
+                Step::Answer(advice) => advice,
+            };
+        }
     }
 
     /// A yes or a no, with its reason.

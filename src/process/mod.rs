@@ -1,6 +1,7 @@
 //! The only module that starts processes.
 
 mod census;
+mod delegate;
 mod family;
 mod guardian;
 mod limits;
@@ -13,6 +14,7 @@ use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
 
+pub(crate) use delegate::Delegate;
 pub(crate) use guardian::Guardian;
 pub(crate) use limits::Limit;
 pub(crate) use restrict::CAN_PIN;

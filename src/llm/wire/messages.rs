@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Ending, Query, Reply, Tokens, Turn, Wire, call, count, push_user_parts, string, without_nulls};
+use super::{Ending, Query, Reply, Tokens, Turn, Wire, call, push_user_parts, string, without_nulls};
 
 pub(in crate::llm) struct Messages;
 
@@ -60,9 +60,6 @@ impl Wire for Messages {
             }
             _ => Ending::Complete,
         };
-        let usage = &body["usage"];
-        let (cache_read, cache_write) =
-            (count(&usage["cache_read_input_tokens"]), count(&usage["cache_creation_input_tokens"]));
         Some(Reply {
             raw: body["content"].clone(),
             text: of_type("text").map(|block| string(&block["text"])).collect(),
@@ -70,12 +67,7 @@ impl Wire for Messages {
                 .map(|block| call(&block["id"], &block["name"], &block["input"]))
                 .collect(),
             ending,
-            tokens: usage.is_object().then(|| Tokens {
-                input: count(&usage["input_tokens"]) + cache_read + cache_write,
-                cache_read,
-                cache_write,
-                output: count(&usage["output_tokens"]),
-            }),
+            tokens: Tokens::from_anthropic(&body["usage"]),
         })
     }
 }

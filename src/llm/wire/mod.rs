@@ -76,6 +76,19 @@ impl Tokens {
         self.input + self.output
     }
 
+    /// Anthropic leaves cached tokens out of its input.
+    pub fn from_anthropic(usage: &Value) -> Option<Self> {
+        let [cache_read, cache_write] =
+            ["cache_read_input_tokens", "cache_creation_input_tokens"].map(|name| count(&usage[name]));
+        let (fresh, output) = (count(&usage["input_tokens"]), count(&usage["output_tokens"]));
+        usage.is_object().then_some(Self {
+            input: fresh + cache_read + cache_write,
+            cache_read,
+            cache_write,
+            output,
+        })
+    }
+
     /// OpenAI's two formats count alike under different names.
     fn from_openai(usage: &Value, input: &str, output: &str) -> Option<Self> {
         let details = &usage[format!("{input}_details")];
