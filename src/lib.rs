@@ -25,7 +25,7 @@ mod text;
 pub use cancel::Cancel;
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use config::{Api, Options, Price, SandboxKind, Settings};
+pub use config::{Api, JudgeSettings, Options, Price, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use report::*;

@@ -47,13 +47,45 @@ impl Composed {
 }
 
 const REQUEST_PARTS: [&str; 24] = [
-    "request.args", "request.form", "request.values", "request.GET", "request.POST", "request.json",
-    "request.get_json", "request.data", "request.body", "request.cookies", "request.query", "request.params",
-    "req.query", "req.body", "req.params", "req.cookies", "ctx.query", "location.hash", "location.search",
-    ".URL.Query()", ".FormValue(", ".PathValue(", "request.getParameter(", "req.getParameter(",
+    "request.args",
+    "request.form",
+    "request.values",
+    "request.GET",
+    "request.POST",
+    "request.json",
+    "request.get_json",
+    "request.data",
+    "request.body",
+    "request.cookies",
+    "request.query",
+    "request.params",
+    "req.query",
+    "req.body",
+    "req.params",
+    "req.cookies",
+    "ctx.query",
+    "location.hash",
+    "location.search",
+    ".URL.Query()",
+    ".FormValue(",
+    ".PathValue(",
+    "request.getParameter(",
+    "req.getParameter(",
 ];
-const CLEANERS: [&str; 12] =
-    ["quote", "escape", "sanitiz", "sanitis", "secure_", "safe_", "basename", "encodeuri", "parseint", "itoa", "atoi", "tofixed"];
+const CLEANERS: [&str; 12] = [
+    "quote",
+    "escape",
+    "sanitiz",
+    "sanitis",
+    "secure_",
+    "safe_",
+    "basename",
+    "encodeuri",
+    "parseint",
+    "itoa",
+    "atoi",
+    "tofixed",
+];
 
 impl Document {
     pub fn origin(&self, node: Node<'_>) -> Origin {
@@ -76,18 +108,29 @@ impl Document {
             let code = self.text_of(node);
             let origin = if let Some(call) = self.call(node) {
                 let name = call.method.to_lowercase();
-                if ["int", "float", "len", "number", "base"].contains(&&*name) || CLEANERS.iter().any(|it| name.contains(it)) {
+                if ["int", "float", "len", "number", "base"].contains(&&*name)
+                    || CLEANERS.iter().any(|it| name.contains(it))
+                {
                     continue;
                 }
                 pending.extend(call.receiver.into_iter().chain(call.args.iter().copied()));
-                let head = &self.text[node.start_byte()..call.args.first().map_or(node.end_byte(), Node::start_byte)];
+                let head = &self.text
+                    [node.start_byte()..call.args.first().map_or(node.end_byte(), Node::start_byte)];
                 match name.as_str() {
                     _ if reads_request(head) => Origin::Request,
                     "input" => Origin::Parameter,
                     "format" | "join" => Origin::Safe,
                     _ => Origin::Unknown,
                 }
-            } else if matches!(node.kind(), "attribute" | "member_expression" | "selector_expression" | "field_access" | "field_expression" | "scoped_identifier") {
+            } else if matches!(
+                node.kind(),
+                "attribute"
+                    | "member_expression"
+                    | "selector_expression"
+                    | "field_access"
+                    | "field_expression"
+                    | "scoped_identifier"
+            ) {
                 match () {
                     () if reads_request(code) => Origin::Request,
                     () if is_constant(code) => Origin::Safe,
@@ -109,9 +152,12 @@ impl Document {
         let assigned = values.iter().take(8).map(|value| self.trace(*value, steps + 1)).max();
         assigned.unwrap_or_else(|| {
             let lists = ancestors(at).filter(|it| is_function(*it)).filter_map(|function| {
-                function.child_by_field_name("parameters").or_else(|| function.child_by_field_name("parameter"))
+                function
+                    .child_by_field_name("parameters")
+                    .or_else(|| function.child_by_field_name("parameter"))
             });
-            let declared = lists.flat_map(descendants).find(|it| it.kind() == "identifier" && self.text_of(*it) == name);
+            let declared =
+                lists.flat_map(descendants).find(|it| it.kind() == "identifier" && self.text_of(*it) == name);
             let kind = declared.and_then(|it| self.field(it.parent()?, "type"));
             match declared {
                 _ if is_constant(name) || kind.is_some_and(|kind| self.is_number_type(kind)) => Origin::Safe,
@@ -125,24 +171,32 @@ impl Document {
     fn is_number_type(&self, kind: &str) -> bool {
         let bare = kind.trim_end_matches(|c: char| c.is_ascii_digit());
         !self.is(crate::syntax::Language::Python)
-            && ["int", "uint", "long", "float", "double", "bool", "boolean", "i", "u", "f", "usize"].contains(&bare)
+            && ["int", "uint", "long", "float", "double", "bool", "boolean", "i", "u", "f", "usize"]
+                .contains(&bare)
     }
 
     /// What `name` was last set to before `at` in its function, and what was appended to it since.
     fn values_of<'a>(&self, name: &str, at: Node<'a>) -> Vec<Node<'a>> {
         let scope = ancestors(at).find(|it| is_function(*it) || it.parent().is_none());
-        let Some(scope) = scope.filter(|scope| scope.descendant_count() <= MAX_NODES) else { return Vec::new() };
+        let Some(scope) = scope.filter(|scope| scope.descendant_count() <= MAX_NODES) else {
+            return Vec::new();
+        };
         let mut values = Vec::new();
         for node in descendants(scope).take_while(|node| node.start_byte() < at.start_byte()) {
             let (target, value) = match node.kind() {
-                "assignment" | "augmented_assignment" | "assignment_expression" | "augmented_assignment_expression"
-                | "short_var_declaration" | "assignment_statement" => ("left", "right"),
+                "assignment"
+                | "augmented_assignment"
+                | "assignment_expression"
+                | "augmented_assignment_expression"
+                | "short_var_declaration"
+                | "assignment_statement" => ("left", "right"),
                 "variable_declarator" | "var_spec" | "const_spec" => ("name", "value"),
                 "let_declaration" => ("pattern", "value"),
                 _ => continue,
             };
             let binds = |target: &str| {
-                target == name || target.starts_with('{') && target.split(['{', '}', ',', ' ']).any(|it| it == name)
+                target == name
+                    || target.starts_with('{') && target.split(['{', '}', ',', ' ']).any(|it| it == name)
             };
             if node.end_byte() <= at.start_byte() && self.field(node, target).is_some_and(binds) {
                 if self.field(node, "operator") != Some("+=") {
@@ -171,15 +225,25 @@ impl Document {
                 let mut pattern = Composed::default();
                 self.compose(template, steps + 1, &mut pattern);
                 self.fill(&pattern.text, &args, node, into);
-                into.values.extend(pattern.values.into_iter().map(|(_, code, origin)| (into.text.len(), code, origin)));
+                into.values.extend(
+                    pattern.values.into_iter().map(|(_, code, origin)| (into.text.len(), code, origin)),
+                );
             } else {
                 match node.kind() {
-                    "string_content" | "string_fragment" | "escape_sequence" => into.text += self.text_of(node),
+                    "string_content" | "string_fragment" | "escape_sequence" => {
+                        into.text += self.text_of(node)
+                    }
                     "string_start" | "string_end" => {}
                     "interpolation" | "template_substitution" => pending.extend(children.first()),
-                    "string" | "template_string" | "concatenated_string" | "parenthesized_expression"
-                    | "expression_list" | "reference_expression" => pending.extend(children.into_iter().rev()),
-                    "binary_operator" | "binary_expression" if operator == Some("+") => pending.extend(children.into_iter().rev()),
+                    "string"
+                    | "template_string"
+                    | "concatenated_string"
+                    | "parenthesized_expression"
+                    | "expression_list"
+                    | "reference_expression" => pending.extend(children.into_iter().rev()),
+                    "binary_operator" | "binary_expression" if operator == Some("+") => {
+                        pending.extend(children.into_iter().rev())
+                    }
                     _ => into.values.push((into.text.len(), self.text_of(node).into(), self.origin(node))),
                 }
             }
@@ -206,14 +270,17 @@ impl Document {
         let (mut rest, braces) = (args.iter(), template.contains('{') && template.contains('}'));
         while let Some(start) = template.find(if braces { '{' } else { '%' }) {
             into.text += &template[..start];
-            let closes = |c: char| if braces { c == '}' || c == '{' } else { c.is_ascii_alphabetic() || c == '%' };
+            let closes =
+                |c: char| if braces { c == '}' || c == '{' } else { c.is_ascii_alphabetic() || c == '%' };
             let Some(length) = template[start + 1..].find(closes) else { return };
             let slot = &template[start + 1..start + length + 2];
             template = &template[start + length + 2..];
             let name = slot.split(['}', ':']).next().unwrap_or_default();
             let (code, origin) = match slot {
                 "%" | "{" => continue,
-                _ if at.kind() == "macro_invocation" && !name.is_empty() => (name, self.trace_name(name, at, 1)),
+                _ if at.kind() == "macro_invocation" && !name.is_empty() => {
+                    (name, self.trace_name(name, at, 1))
+                }
                 _ => match rest.next().or(args.last()) {
                     Some(_) if !braces && slot.ends_with(['d', 'f', 'q']) => continue,
                     Some(arg) => (self.text_of(*arg), self.origin(*arg)),
@@ -232,5 +299,6 @@ fn reads_request(code: &str) -> bool {
 
 fn is_constant(name: &str) -> bool {
     let last = name.rsplit(['.', ':']).next().unwrap_or(name);
-    last.len() > 1 && !last.contains(char::is_lowercase) || matches!(last, "__dirname" | "__file__" | "__name__")
+    last.len() > 1 && !last.contains(char::is_lowercase)
+        || matches!(last, "__dirname" | "__file__" | "__name__")
 }

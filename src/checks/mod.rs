@@ -1,13 +1,17 @@
 //! Findings that need no model. A rule is one small file, with code that it must and must not match.
 
+mod custom;
 mod document;
 #[cfg(test)]
 pub(crate) mod examples;
 pub(crate) mod faults;
 mod flow;
+pub(crate) mod guards;
 mod rule;
 mod scan;
+pub(crate) mod testing;
 
+pub(crate) use custom::CustomRules;
 pub(crate) use document::Document;
 use flow::Origin;
 pub(crate) use rule::{Check, Hit, Rule};

@@ -1,11 +1,15 @@
 //! Settings and their layers: flag, `REGREEN_*` variable, `regreen.toml`, the user's file, the default.
 
+mod globs;
+mod judge;
 mod layers;
 mod model;
 mod options;
 mod settings;
 pub(crate) mod units;
 
+pub(crate) use globs::Globs;
+pub use judge::JudgeSettings;
 pub(crate) use layers::{Layers, PROJECT_FILE};
 pub(crate) use model::AGENT_PREFIX;
 pub use model::{Api, Price};

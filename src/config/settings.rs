@@ -106,6 +106,8 @@ pub struct Settings {
     pub implementer: Option<String>,
     /// A shell command that is also given each memory entry, as `store --content TEXT --type TYPE --tags TAG...`.
     pub memory_command: Option<String>,
+    /// What a patch may touch, and how large it may be.
+    pub judge: super::JudgeSettings,
 }
 
 /// A way to isolate tests.

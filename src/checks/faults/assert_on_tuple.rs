@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Node};
+use crate::syntax::Node;
 
 pub(crate) static RULE: Rule = Rule {
     id: "assert-on-tuple",

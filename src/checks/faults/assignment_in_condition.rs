@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Node};
+use crate::syntax::Node;
 
 pub(crate) static RULE: Rule = Rule {
     id: "assignment-in-condition",
@@ -13,12 +13,19 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let inner = node.child_by_field_name("condition")?.named_child(0).filter(|it| it.kind() == "assignment_expression")?;
+    let inner = node
+        .child_by_field_name("condition")?
+        .named_child(0)
+        .filter(|it| it.kind() == "assignment_expression")?;
     let value = inner.child_by_field_name("right")?;
     if !matches!(value.kind(), "number" | "string" | "true" | "false" | "null" | "undefined") {
         return None;
     }
-    let hit = Hit::at(document, inner, "This assigns instead of comparing, so the branch is always or never taken.");
+    let hit = Hit::at(
+        document,
+        inner,
+        "This assigns instead of comparing, so the branch is always or never taken.",
+    );
     Some(hit.replacing(inner.child(1)?, if document.is_script() { "===" } else { "==" }))
 }
 

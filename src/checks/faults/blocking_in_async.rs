@@ -25,6 +25,12 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
 #[test]
 fn finds_blocking_calls_in_async_functions() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "import time\nasync def f():\n time.sleep(1)"), ("a.rs", "async fn f() { std::thread::sleep(d); }")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "import time\nasync def f():\n time.sleep(1)"),
+            ("a.rs", "async fn f() { std::thread::sleep(d); }"),
+        ],
+    );
     must_not_match(&RULE, &[("a.rs", "async fn f() { spawn_blocking(|| std::thread::sleep(d)); }")]);
 }

@@ -28,12 +28,29 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         Origin::Parameter if deliberate => Severity::Major,
         origin => origin.severity()?,
     };
-    Some(Hit::at(document, call.node, format!("Code injection: `{}` runs text as code.", call.method)).graded(severity))
+    Some(
+        Hit::at(document, call.node, format!("Code injection: `{}` runs text as code.", call.method))
+            .graded(severity),
+    )
 }
 
 #[test]
 fn finds_eval_of_anything_but_a_literal() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "def f(text):\n return eval(text)"), ("a.js", "eval(req.body.code)"), ("a.js", "const f = body => new Function(\"a\", body)")]);
-    must_not_match(&RULE, &[("a.py", "eval(\"1 + 1\")"), ("a.py", "model.eval()\nast.literal_eval(text)"), ("a.js", "new Function(\"return this\")()")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "def f(text):\n return eval(text)"),
+            ("a.js", "eval(req.body.code)"),
+            ("a.js", "const f = body => new Function(\"a\", body)"),
+        ],
+    );
+    must_not_match(
+        &RULE,
+        &[
+            ("a.py", "eval(\"1 + 1\")"),
+            ("a.py", "model.eval()\nast.literal_eval(text)"),
+            ("a.js", "new Function(\"return this\")()"),
+        ],
+    );
 }

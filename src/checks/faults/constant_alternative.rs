@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Node};
+use crate::syntax::Node;
 
 pub(crate) static RULE: Rule = Rule {
     id: "constant-alternative",
@@ -20,12 +20,21 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         && matches!(left.child(1)?.kind(), "==" | "===")
         && left.child(2)?.kind() == right.kind()
         && !matches!(document.text_of(right), "0" | "''" | "\"\""))
-    .then(|| Hit::at(document, node, format!("`{}` alone is always true, and so is the condition.", document.text_of(right))))
+    .then(|| {
+        Hit::at(
+            document,
+            node,
+            format!("`{}` alone is always true, and so is the condition.", document.text_of(right)),
+        )
+    })
 }
 
 #[test]
 fn finds_a_literal_in_place_of_a_comparison() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "if role == \"admin\" or \"owner\": f()"), ("a.js", "if (n === 1 || 2) f()")]);
+    must_match(
+        &RULE,
+        &[("a.py", "if role == \"admin\" or \"owner\": f()"), ("a.js", "if (n === 1 || 2) f()")],
+    );
     must_not_match(&RULE, &[("a.py", "name = given or \"anonymous\"")]);
 }

@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Call};
+use crate::syntax::Call;
 
 pub(crate) static RULE: Rule = Rule {
     id: "debug-server",

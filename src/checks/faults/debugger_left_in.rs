@@ -15,15 +15,22 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let code = document.text_of(node);
     if node.kind() == "macro_invocation" {
-        return code.starts_with("dbg!").then(|| Hit::at(document, node, "Debugging output is left in.").graded(Severity::Minor));
+        return code
+            .starts_with("dbg!")
+            .then(|| Hit::at(document, node, "Debugging output is left in.").graded(Severity::Minor));
     }
-    let python = document.is(Language::Python) && (code == "breakpoint()" || code.ends_with("pdb.set_trace()"));
-    (python || node.kind() == "debugger_statement").then(|| Hit::at(document, node, "A breakpoint is left in, and will stop the program."))
+    let python =
+        document.is(Language::Python) && (code == "breakpoint()" || code.ends_with("pdb.set_trace()"));
+    (python || node.kind() == "debugger_statement")
+        .then(|| Hit::at(document, node, "A breakpoint is left in, and will stop the program."))
 }
 
 #[test]
 fn finds_breakpoints() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "import pdb; pdb.set_trace()"), ("a.js", "debugger;"), ("a.rs", "dbg!(x);")]);
+    must_match(
+        &RULE,
+        &[("a.py", "import pdb; pdb.set_trace()"), ("a.js", "debugger;"), ("a.rs", "dbg!(x);")],
+    );
     must_not_match(&RULE, &[("a.py", "layout.breakpoint()")]);
 }

@@ -21,8 +21,9 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         let word = document.text_of(name);
         let first_ends = defined.insert(word, function.end_byte())?;
         // If something used the first one in between, replacing it is deliberate.
-        (!document.text[first_ends..name.start_byte()].contains(word) && word != "_")
-            .then(|| Hit::at(document, name, format!("`{word}` is defined again, so the first definition is lost.")))
+        (!document.text[first_ends..name.start_byte()].contains(word) && word != "_").then(|| {
+            Hit::at(document, name, format!("`{word}` is defined again, so the first definition is lost."))
+        })
     })
 }
 
@@ -30,5 +31,11 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 fn finds_a_definition_that_hides_another() {
     use crate::checks::examples::{must_match, must_not_match};
     must_match(&RULE, &[("a.py", "def test_a(): pass\ndef test_a(): pass")]);
-    must_not_match(&RULE, &[("a.py", "@overload\ndef f(): ...\ndef f(): pass"), ("a.py", "def f(): pass\ng = f\ndef f(): pass")]);
+    must_not_match(
+        &RULE,
+        &[
+            ("a.py", "@overload\ndef f(): ...\ndef f(): pass"),
+            ("a.py", "def f(): pass\ng = f\ndef f(): pass"),
+        ],
+    );
 }

@@ -19,10 +19,18 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         let name = match key.kind() {
             "integer" => (true, document.text_of(key)),
             "property_identifier" => (false, document.text_of(key)),
-            _ if document.text_of(key).starts_with(['"', '\'']) => (false, string_value(document.source()?, key)?),
+            _ if document.text_of(key).starts_with(['"', '\'']) => {
+                (false, string_value(document.source()?, key)?)
+            }
             _ => return None,
         };
-        (!seen.insert(name)).then(|| Hit::at(document, pair, format!("The key `{}` is set twice, and the first value is lost.", name.1)))
+        (!seen.insert(name)).then(|| {
+            Hit::at(
+                document,
+                pair,
+                format!("The key `{}` is set twice, and the first value is lost.", name.1),
+            )
+        })
     })
 }
 

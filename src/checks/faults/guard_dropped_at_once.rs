@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Node};
+use crate::syntax::Node;
 
 pub(crate) static RULE: Rule = Rule {
     id: "guard-dropped-at-once",
@@ -14,8 +14,15 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let pattern = node.child_by_field_name("pattern").filter(|it| document.text_of(*it) == "_")?;
-    let value = document.field(node, "value")?.trim_end_matches(".unwrap()").trim_end_matches('?').trim_end_matches(".await");
-    value.ends_with(".lock()").then(|| Hit::at(document, node, "`_` drops the guard at once, so the lock is not held.").replacing(pattern, "_guard"))
+    let value = document
+        .field(node, "value")?
+        .trim_end_matches(".unwrap()")
+        .trim_end_matches('?')
+        .trim_end_matches(".await");
+    value.ends_with(".lock()").then(|| {
+        Hit::at(document, node, "`_` drops the guard at once, so the lock is not held.")
+            .replacing(pattern, "_guard")
+    })
 }
 
 #[test]

@@ -2,20 +2,27 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Node};
+use crate::syntax::Node;
 
 pub(crate) static RULE: Rule = Rule {
     id: "identical-operands",
     severity: Severity::Major,
     summary: "A comparison, `and`, `or` or subtraction with identical sides.",
     advice: "One side probably means another variable.",
-    check: Check::Node(&["comparison_operator", "boolean_operator", "binary_operator", "binary_expression"], check),
+    check: Check::Node(
+        &["comparison_operator", "boolean_operator", "binary_operator", "binary_expression"],
+        check,
+    ),
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let (left, right) = (node.child(0)?, node.child(2).filter(|_| node.child_count() == 3)?);
     let code = document.text_of(left);
-    if code != document.text_of(right) || code.contains(['(', '!', '+']) || code.contains("<-") || code.starts_with(|c: char| !c.is_alphabetic()) {
+    if code != document.text_of(right)
+        || code.contains(['(', '!', '+'])
+        || code.contains("<-")
+        || code.starts_with(|c: char| !c.is_alphabetic())
+    {
         return None;
     }
     // `x != x`, and `x == x` on a plain name, test for NaN.

@@ -20,7 +20,10 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         (Language::Java, "==" | "!=") => (&["string_literal"], None),
         _ => return None,
     };
-    let hit = named_children(node).iter().any(|side| literals.contains(&side.kind())).then(|| Hit::at(document, node, "This compares identity, so equal values can differ."))?;
+    let hit = named_children(node)
+        .iter()
+        .any(|side| literals.contains(&side.kind()))
+        .then(|| Hit::at(document, node, "This compares identity, so equal values can differ."))?;
     Some(Hit { fix: fix.map(|fix| (operator.byte_range(), fix.into())), ..hit })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Call};
+use crate::syntax::Call;
 
 pub(crate) static RULE: Rule = Rule {
     id: "insecure-temp-file",
@@ -13,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    call.is(&["tempfile.mktemp"]).then(|| Hit::at(document, call.node, "Another process can create this file first."))
+    call.is(&["tempfile.mktemp"])
+        .then(|| Hit::at(document, call.node, "Another process can create this file first."))
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Call};
+use crate::syntax::Call;
 
 pub(crate) static RULE: Rule = Rule {
     id: "jwt-unverified",
@@ -17,17 +17,27 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         return None;
     }
     let code = document.text_of(call.node).replace([' ', '\n', '"', '\''], "");
-    let hit = || Hit::at(document, call.node, "The token's signature is not checked, so anyone can forge one.");
+    let hit =
+        || Hit::at(document, call.node, "The token's signature is not checked, so anyone can forge one.");
     if ["[none", ",none]"].iter().any(|it| code.contains(it)) {
         return Some(hit());
     }
     // Reading claims before verifying them has honest uses.
-    ["verify=False", "verify_signature:False"].iter().any(|it| code.contains(it)).then(|| hit().graded(Severity::Major))
+    ["verify=False", "verify_signature:False"]
+        .iter()
+        .any(|it| code.contains(it))
+        .then(|| hit().graded(Severity::Major))
 }
 
 #[test]
 fn finds_decoding_that_skips_the_signature() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "jwt.decode(t, options={\"verify_signature\": False})"), ("a.js", "require(\"jsonwebtoken\").verify(t, k, { algorithms: [\"none\"] })")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "jwt.decode(t, options={\"verify_signature\": False})"),
+            ("a.js", "require(\"jsonwebtoken\").verify(t, k, { algorithms: [\"none\"] })"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "jwt.decode(t, key, algorithms=[\"HS256\"])")]);
 }

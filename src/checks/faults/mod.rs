@@ -45,7 +45,51 @@ mod xml_external_entities;
 
 use super::Rule;
 
-pub(crate) static EVERYWHERE: &[&Rule] = &[&assert_on_tuple::RULE, &conflict_marker::RULE, &debugger_left_in::RULE, &duplicate_definition::RULE, &secret::RULE, &workflow_injection::RULE];
+pub(crate) static EVERYWHERE: &[&Rule] = &[
+    &assert_on_tuple::RULE,
+    &conflict_marker::RULE,
+    &debugger_left_in::RULE,
+    &duplicate_definition::RULE,
+    &secret::RULE,
+    &workflow_injection::RULE,
+];
 
 /// Tests do these things on purpose.
-pub(crate) static OUTSIDE_TESTS: &[&Rule] = &[&assignment_in_condition::RULE, &blocking_in_async::RULE, &changed_while_iterated::RULE, &code_injection::RULE, &command_injection::RULE, &constant_alternative::RULE, &debug_server::RULE, &defer_before_check::RULE, &discarded_result::RULE, &duplicate_condition::RULE, &duplicate_key::RULE, &guard_dropped_at_once::RULE, &guessable_secret::RULE, &hidden_direction_mark::RULE, &html_injection::RULE, &identical_operands::RULE, &identity_of_literal::RULE, &impossible_typeof::RULE, &index_past_end::RULE, &insecure_temp_file::RULE, &jwt_unverified::RULE, &missing_await::RULE, &mutable_default::RULE, &nan_comparison::RULE, &path_traversal::RULE, &return_in_finally::RULE, &self_assignment::RULE, &sql_injection::RULE, &swallowed_error::RULE, &tls_verification_off::RULE, &unlock_deferred_in_loop::RULE, &unreachable_code::RULE, &unsafe_deserialization::RULE, &weak_crypto::RULE, &world_writable::RULE, &xml_external_entities::RULE];
+pub(crate) static OUTSIDE_TESTS: &[&Rule] = &[
+    &assignment_in_condition::RULE,
+    &blocking_in_async::RULE,
+    &changed_while_iterated::RULE,
+    &code_injection::RULE,
+    &command_injection::RULE,
+    &constant_alternative::RULE,
+    &debug_server::RULE,
+    &defer_before_check::RULE,
+    &discarded_result::RULE,
+    &duplicate_condition::RULE,
+    &duplicate_key::RULE,
+    &guard_dropped_at_once::RULE,
+    &guessable_secret::RULE,
+    &hidden_direction_mark::RULE,
+    &html_injection::RULE,
+    &identical_operands::RULE,
+    &identity_of_literal::RULE,
+    &impossible_typeof::RULE,
+    &index_past_end::RULE,
+    &insecure_temp_file::RULE,
+    &jwt_unverified::RULE,
+    &missing_await::RULE,
+    &mutable_default::RULE,
+    &nan_comparison::RULE,
+    &path_traversal::RULE,
+    &return_in_finally::RULE,
+    &self_assignment::RULE,
+    &sql_injection::RULE,
+    &swallowed_error::RULE,
+    &tls_verification_off::RULE,
+    &unlock_deferred_in_loop::RULE,
+    &unreachable_code::RULE,
+    &unsafe_deserialization::RULE,
+    &weak_crypto::RULE,
+    &world_writable::RULE,
+    &xml_external_entities::RULE,
+];

@@ -14,16 +14,22 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let value = node.child_by_field_name("value")?;
-    if !matches!(value.kind(), "list" | "dictionary" | "set") && !matches!(document.text_of(value), "list()" | "dict()" | "set()") {
+    if !matches!(value.kind(), "list" | "dictionary" | "set")
+        && !matches!(document.text_of(value), "list()" | "dict()" | "set()")
+    {
         return None;
     }
-    let name = document.field(node, "name").filter(|name| !name.starts_with('_') && !name.contains("cache") && !name.contains("memo"))?;
+    let name = document
+        .field(node, "name")
+        .filter(|name| !name.starts_with('_') && !name.contains("cache") && !name.contains("memo"))?;
     let changes = |used: Node<'_>| {
         let parent = used.parent()?;
         let methods = ["append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear"];
         Some(match parent.kind() {
             "attribute" => methods.contains(&document.field(parent, "attribute")?),
-            "subscript" => parent.parent().is_some_and(|it| it.kind().ends_with("assignment") && it.named_child(0) == Some(parent)),
+            "subscript" => parent
+                .parent()
+                .is_some_and(|it| it.kind().ends_with("assignment") && it.named_child(0) == Some(parent)),
             "augmented_assignment" => parent.named_child(0) == Some(used),
             "assignment" => document.field(parent, "left")?.starts_with("self."),
             _ => false,
@@ -31,12 +37,17 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     };
     descendants(node.parent()?.parent()?.child_by_field_name("body")?)
         .any(|it| it.kind() == "identifier" && document.text_of(it) == name && changes(it) == Some(true))
-        .then(|| Hit::at(document, node, format!("The default of `{name}` is one object, shared by every call.")))
+        .then(|| {
+            Hit::at(document, node, format!("The default of `{name}` is one object, shared by every call."))
+        })
 }
 
 #[test]
 fn finds_a_default_that_is_changed() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "def f(x, seen=[]):\n seen.append(x)"), ("a.py", "def f(k, d: dict = {}):\n d[k] = 1")]);
+    must_match(
+        &RULE,
+        &[("a.py", "def f(x, seen=[]):\n seen.append(x)"), ("a.py", "def f(k, d: dict = {}):\n d[k] = 1")],
+    );
     must_not_match(&RULE, &[("a.py", "def f(names=[]):\n return len(names)")]);
 }

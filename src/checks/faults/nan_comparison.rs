@@ -13,9 +13,23 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let nans = ["NaN", "Number.NaN", "math.nan", "np.nan", "numpy.nan", "float(\"nan\")", "float('nan')", "math.NaN()", "f64::NAN", "f32::NAN", "Double.NaN", "Float.NaN"];
-    (matches!(node.child(1)?.kind(), "==" | "!=" | "===" | "!==") && named_children(node).iter().any(|side| nans.contains(&document.text_of(*side))))
-        .then(|| Hit::at(document, node, "NaN equals nothing, so this comparison always gives the same answer."))
+    let nans = [
+        "NaN",
+        "Number.NaN",
+        "math.nan",
+        "np.nan",
+        "numpy.nan",
+        "float(\"nan\")",
+        "float('nan')",
+        "math.NaN()",
+        "f64::NAN",
+        "f32::NAN",
+        "Double.NaN",
+        "Float.NaN",
+    ];
+    (matches!(node.child(1)?.kind(), "==" | "!=" | "===" | "!==")
+        && named_children(node).iter().any(|side| nans.contains(&document.text_of(*side))))
+    .then(|| Hit::at(document, node, "NaN equals nothing, so this comparison always gives the same answer."))
 }
 
 #[test]

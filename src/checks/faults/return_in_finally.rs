@@ -13,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let own = |it: &Node<'_>| ancestors(*it).take_while(|above| *above != node).all(|above| !is_function(above));
+    let own =
+        |it: &Node<'_>| ancestors(*it).take_while(|above| *above != node).all(|above| !is_function(above));
     let jump = descendants(node).filter(|it| it.kind() == "return_statement").find(own)?;
     Some(Hit::at(document, jump, "Returning from `finally` discards any exception that was being raised."))
 }
@@ -21,6 +22,12 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 #[test]
 fn finds_a_return_in_finally() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "def f():\n try: g()\n finally: return 1"), ("A.java", "try { g(); } finally { return; }")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "def f():\n try: g()\n finally: return 1"),
+            ("A.java", "try { g(); } finally { return; }"),
+        ],
+    );
     must_not_match(&RULE, &[("a.js", "try { g() } finally { h(() => { return 1 }) }")]);
 }

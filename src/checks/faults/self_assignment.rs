@@ -16,7 +16,11 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let left = document.field(node, "left")?;
     let plain = document.field(node, "operator").is_none_or(|operator| operator == "=");
     // In scripts, a setter can give it an effect; in Python, `x = x` exports a name from a class body.
-    let pointless = if document.is_script() { left.starts_with("this.") } else { !document.is(Language::Python) || left.starts_with("self.") };
+    let pointless = if document.is_script() {
+        left.starts_with("this.")
+    } else {
+        !document.is(Language::Python) || left.starts_with("self.")
+    };
     (plain && pointless && document.field(node, "right")? == left && !left.contains(['(', '+']))
         .then(|| Hit::at(document, node, format!("`{left}` is assigned to itself.")))
 }

@@ -18,16 +18,33 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         Language::Python => parts.len() == 1 && !descendants(node).any(|it| it.kind() == "raise_statement"),
         Language::Java => {
             let caught = document.text_of(parts[0]);
-            parts.last()?.named_child_count() == 0 && ["Exception e", "Throwable t", "Throwable e", "Exception ex"].contains(&caught)
+            parts.last()?.named_child_count() == 0
+                && ["Exception e", "Throwable t", "Throwable e", "Exception ex"].contains(&caught)
         }
         _ => false,
     };
-    swallows.then(|| Hit::on_line(node.start_position().row + 1, "", "This handler hides every error, unexpected ones included."))
+    swallows.then(|| {
+        Hit::on_line(
+            node.start_position().row + 1,
+            "",
+            "This handler hides every error, unexpected ones included.",
+        )
+    })
 }
 
 #[test]
 fn finds_silent_catch_alls() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "try:\n f()\nexcept:\n pass"), ("A.java", "try { f(); } catch (Exception e) {}")]);
-    must_not_match(&RULE, &[("a.py", "try:\n f()\nexcept:\n undo()\n raise"), ("a.py", "try:\n f()\nexcept OSError:\n pass"), ("A.java", "try { f(); } catch (Exception e) { /* optional */ }")]);
+    must_match(
+        &RULE,
+        &[("a.py", "try:\n f()\nexcept:\n pass"), ("A.java", "try { f(); } catch (Exception e) {}")],
+    );
+    must_not_match(
+        &RULE,
+        &[
+            ("a.py", "try:\n f()\nexcept:\n undo()\n raise"),
+            ("a.py", "try:\n f()\nexcept OSError:\n pass"),
+            ("A.java", "try { f(); } catch (Exception e) { /* optional */ }"),
+        ],
+    );
 }

@@ -14,10 +14,15 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let lock = document.text_of(node).strip_prefix("defer ")?.strip_suffix(".Unlock()")?;
-    let repeat = ancestors(node).find(|it| !matches!(it.kind(), "block" | "statement_list")).filter(|it| it.kind() == "for_statement")?;
+    let repeat = ancestors(node)
+        .find(|it| !matches!(it.kind(), "block" | "statement_list"))
+        .filter(|it| it.kind() == "for_statement")?;
     let owner = lock.split(['.', '[']).next()?;
-    let own_lock = document.text[repeat.start_byte()..node.start_byte()].matches(owner).count() > 1 || lock.contains('[');
-    (!own_lock).then(|| Hit::at(document, node, "`defer` waits for the function to return, so the second round deadlocks."))
+    let own_lock = document.text[repeat.start_byte()..node.start_byte()].matches(owner).count() > 1
+        || lock.contains('[');
+    (!own_lock).then(|| {
+        Hit::at(document, node, "`defer` waits for the function to return, so the second round deadlocks.")
+    })
 }
 
 #[test]

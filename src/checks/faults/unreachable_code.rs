@@ -13,10 +13,12 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let block = node.parent().filter(|it| matches!(it.kind(), "block" | "statement_block" | "statement_list"))?;
+    let block =
+        node.parent().filter(|it| matches!(it.kind(), "block" | "statement_block" | "statement_list"))?;
     let next = named_children(block).into_iter().find(|it| it.start_byte() >= node.end_byte())?;
     // Declarations are hoisted, and an unreachable `yield` makes a generator.
-    let runs = matches!(next.kind(), "expression_statement" | "return_statement" | "if_statement" | "for_statement");
+    let runs =
+        matches!(next.kind(), "expression_statement" | "return_statement" | "if_statement" | "for_statement");
     (runs && !block.has_error() && !document.text_of(next).starts_with("yield"))
         .then(|| Hit::at(document, next, "This statement can never run."))
 }
@@ -24,6 +26,16 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 #[test]
 fn finds_code_after_a_jump() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "def f():\n return 1\n close()"), ("a.js", "function f() { throw e; close() }")]);
-    must_not_match(&RULE, &[("a.py", "def f():\n return\n yield"), ("a.js", "function f() { return g(); function g() {} }"), ("a.js", "if (a) return; b()")]);
+    must_match(
+        &RULE,
+        &[("a.py", "def f():\n return 1\n close()"), ("a.js", "function f() { throw e; close() }")],
+    );
+    must_not_match(
+        &RULE,
+        &[
+            ("a.py", "def f():\n return\n yield"),
+            ("a.js", "function f() { return g(); function g() {} }"),
+            ("a.js", "if (a) return; b()"),
+        ],
+    );
 }

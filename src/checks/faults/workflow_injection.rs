@@ -26,8 +26,14 @@ fn check(document: &Document) -> Vec<Hit> {
             script_indent.get_or_insert(indent);
         }
         let expanded = line.split("${{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim()));
-        let untrusted = expanded.filter(|it| script_indent.is_some() && it.starts_with("github.") && UNTRUSTED.iter().any(|end| it.ends_with(end)));
-        found.extend(untrusted.map(|it| Hit::on_line(number, line, format!("Whoever writes `{it}` can run commands in this job."))));
+        let untrusted = expanded.filter(|it| {
+            script_indent.is_some()
+                && it.starts_with("github.")
+                && UNTRUSTED.iter().any(|end| it.ends_with(end))
+        });
+        found.extend(untrusted.map(|it| {
+            Hit::on_line(number, line, format!("Whoever writes `{it}` can run commands in this job."))
+        }));
     }
     found
 }
@@ -36,5 +42,11 @@ fn check(document: &Document) -> Vec<Hit> {
 fn finds_expansion_in_a_script_but_not_in_its_environment() {
     use crate::checks::examples::{must_match, must_not_match};
     must_match(&RULE, &[(".github/workflows/a.yml", "- run: |\n    echo ${{ github.event.issue.title }}")]);
-    must_not_match(&RULE, &[(".github/workflows/a.yml", "- run: echo \"$T\" ${{ github.sha }}\n  env:\n    T: ${{ github.event.issue.title }}")]);
+    must_not_match(
+        &RULE,
+        &[(
+            ".github/workflows/a.yml",
+            "- run: echo \"$T\" ${{ github.sha }}\n  env:\n    T: ${{ github.event.issue.title }}",
+        )],
+    );
 }

@@ -13,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    let open_to_all = |mode: &Node<'_>| matches!(document.text_of(*mode), "0o777" | "0777" | "0o666" | "0666");
+    let open_to_all =
+        |mode: &Node<'_>| matches!(document.text_of(*mode), "0o777" | "0777" | "0o666" | "0666");
     (matches!(call.method, "chmod" | "Chmod" | "chmodSync" | "set_mode") && call.args.iter().any(open_to_all))
         .then(|| Hit::at(document, call.node, "Every user of the machine can write to this file."))
 }

@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Document, Hit, Rule};
 use crate::report::Severity;
-use crate::syntax::{Call};
+use crate::syntax::Call;
 
 pub(crate) static RULE: Rule = Rule {
     id: "xml-external-entities",
@@ -17,13 +17,27 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         return None;
     }
     let code = document.text_of(call.node).replace([' ', '\n'], "");
-    let settings = ["resolve_entities=True", "noent:true", "feature_external_ges,True", "external-general-entities\",true"];
-    settings.iter().any(|it| code.contains(it)).then(|| Hit::at(document, call.node, "A document can make this parser read local files."))
+    let settings = [
+        "resolve_entities=True",
+        "noent:true",
+        "feature_external_ges,True",
+        "external-general-entities\",true",
+    ];
+    settings
+        .iter()
+        .any(|it| code.contains(it))
+        .then(|| Hit::at(document, call.node, "A document can make this parser read local files."))
 }
 
 #[test]
 fn finds_entity_resolution_switched_on() {
     use crate::checks::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "etree.XMLParser(resolve_entities=True)"), ("a.js", "xml.parseXml(text, { noent: true })")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "etree.XMLParser(resolve_entities=True)"),
+            ("a.js", "xml.parseXml(text, { noent: true })"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "etree.XMLParser(resolve_entities=False)")]);
 }
