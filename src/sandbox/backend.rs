@@ -1,6 +1,7 @@
 //! What every way of isolating a command provides.
 
-use std::ffi::OsString;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,7 +9,8 @@ use super::Invocation;
 use super::policy::Policy;
 use super::view::{Layout, View};
 use crate::config::SandboxKind;
-use crate::error::Result;
+use crate::environment::Env;
+use crate::error::{IoContext, Result};
 use crate::process::{CAN_PIN, Confinement, Limit};
 
 pub(super) trait Backend: Send + Sync {
@@ -60,16 +62,39 @@ pub(super) struct Launch<'a> {
 
 impl Launch<'_> {
     pub fn working_dir(&self) -> PathBuf {
-        self.view.root().join(crate::git::path::to_os(&self.invocation.dir))
+        self.view.root().join(crate::git::path::to_os(&self.invocation.dir)).components().collect()
     }
 
-    /// The command, behind a shell that first records that the sandbox came up. A sandbox that fails
-    /// exits as a failing test does, and this tells the two apart.
-    pub fn marked_argv(&self) -> Vec<OsString> {
-        let shell = ["/bin/sh", "-c", r#": >"$1" && shift && exec "$@""#, "sh"].map(OsString::from);
-        shell.into_iter().chain([self.folder.started().into()]).chain(self.invocation.argv.clone()).collect()
+    /// Where git's config holds credentials, as it does in CI: a copy without them, and the file to cover.
+    pub fn harmless_git_config(&self) -> Result<Option<(PathBuf, PathBuf)>> {
+        let (original, copy) = (self.policy.git_dir.join("config"), self.folder.path().join("git-config"));
+        let Some(harmless) = super::credentials::strip_git_config(&original) else { return Ok(None) };
+        fs::write(&copy, harmless).when(|| format!("write {}", copy.display()))?;
+        Ok(Some((copy, original)))
+    }
+
+    /// Writes a script for `/bin/sh` that sets `env` and then does `finish` with the command as its arguments.
+    ///
+    /// Variables travel this way because arguments are public, and because one such as `LD_PRELOAD` must not
+    /// reach the sandbox program itself. The script also records that the sandbox came up: one that fails
+    /// exits just as a failing test does.
+    pub fn script(&self, env: &Env, finish: &str) -> Result<PathBuf> {
+        let quote = |word: &[u8]| shlex::bytes::try_quote(word).unwrap_or_default().into_owned();
+        let folder = quote(self.folder.path().as_os_str().as_bytes());
+        let mut text = [b"regreen_run=", &*folder, b"\n: >\"$regreen_run/started\" || exit\n"].concat();
+        for (name, value) in env.iter() {
+            let assignment = quote(&[name.as_bytes(), b"=", value.as_bytes()].concat());
+            text.extend([b"command export ", &*assignment, b"\n"].concat());
+        }
+        text.extend(finish.bytes());
+        let script = self.folder.path().join("sandbox");
+        fs::write(&script, text).when(|| format!("write {}", script.display()))?;
+        Ok(script)
     }
 }
+
+/// Ends a [`Launch::script`] by becoming the command.
+pub(super) const EXEC: &str = "exec \"$@\"\n";
 
 pub(super) struct Prepared {
     pub command: Command,

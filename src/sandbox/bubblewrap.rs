@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::backend::{Backend, Isolation, Launch, Prepared, RunFolder};
+use super::backend::{Backend, EXEC, Isolation, Launch, Prepared, RunFolder};
 use super::policy::Policy;
 use super::scratch::{self, Folder};
 use super::view::{Layout, View};
@@ -67,7 +67,7 @@ impl Bubblewrap {
         })
     }
 
-    fn mounts(&self, launch: &Launch, env: &Env) -> Mounts {
+    fn mounts(&self, launch: &Launch, env: &Env) -> Result<Mounts> {
         let (policy, mut mounts) = (launch.policy, Mounts::default());
         mounts.add("--ro-bind", &["/".as_ref()], "/".as_ref());
         mounts.add("--dev", &[], "/dev".as_ref());
@@ -94,6 +94,9 @@ impl Bubblewrap {
             mounts.add("--bind", &[launch.view.files()], &policy.repo);
             mounts.add("--ro-bind-try", &[&policy.repo.join(".git")], &policy.repo.join(".git"));
         }
+        if let Some((harmless, config)) = launch.harmless_git_config()? {
+            mounts.add("--ro-bind", &[&harmless], &config);
+        }
         mounts.add("--tmpfs", &[], launch.all_scratch);
         let bound = |path: &Path| policy.binds.iter().any(|bind| bind == path);
         for secret in policy.hidden.iter().filter(|path| !bound(path)) {
@@ -107,7 +110,7 @@ impl Bubblewrap {
         {
             mounts.add("--bind", &[shared], shared);
         }
-        mounts
+        Ok(mounts)
     }
 }
 
@@ -129,10 +132,9 @@ impl Backend for Bubblewrap {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
-        // Set here and not with --clearenv, which would leave ours readable in /proc/1/environ.
         let env = variables::with(&launch.policy.variables.on_host, &launch.invocation.env);
-        let mut command = process::command(&self.program, &env);
-        command.current_dir("/").args(self.mounts(launch, &env).into_arguments());
+        let mut command = process::command(&self.program, &Env::default());
+        command.current_dir("/").args(self.mounts(launch, &env)?.into_arguments());
         command.args(["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]);
         command.args((!launch.policy.network).then_some("--unshare-net"));
         command.args(["--die-with-parent", "--cap-drop", "ALL"]);
@@ -141,7 +143,8 @@ impl Backend for Bubblewrap {
         } else {
             command.arg("--unshare-user-try");
         }
-        command.arg("--chdir").arg(launch.working_dir()).arg("--").args(launch.marked_argv());
+        command.arg("--chdir").arg(launch.working_dir());
+        command.args(["--", "/bin/sh"]).arg(launch.script(&env, EXEC)?).args(&launch.invocation.argv);
         Ok(Prepared { command, confinement: None })
     }
 }

@@ -40,3 +40,17 @@ pub(super) fn find(env: &Env, home: Option<&Path>) -> Vec<PathBuf> {
     found.dedup_by(|inner, outer| inner.starts_with(outer));
     found
 }
+
+/// The file without its authorization headers and the user parts of its web addresses, if it has any.
+pub(super) fn strip_git_config(config: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(config).ok()?;
+    let strip = |line: &str| match line
+        .split_once("://")
+        .and_then(|(head, rest)| Some((head, rest.rsplit_once('@')?.1)))
+    {
+        _ if line.trim_start().to_lowercase().starts_with("extraheader") => "\n".into(),
+        Some((head, rest)) if head.contains("http") => format!("{head}://{rest}"),
+        _ => line.to_owned(),
+    };
+    Some(text.split_inclusive('\n').map(strip).collect()).filter(|stripped| *stripped != text)
+}

@@ -1,7 +1,6 @@
 //! Docker: one container a run, from the user's image, with a copy at the repository's own path.
 
-use std::ffi::{OsStr, OsString};
-use std::fs;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,9 +9,9 @@ use serde_json::Value;
 use super::backend::{Backend, Isolation, Launch, Prepared, RunFolder};
 use super::policy::Policy;
 use super::view::Layout;
-use super::{Limit, variables};
+use super::{Limit, scratch, variables};
 use crate::config::SandboxKind;
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::process;
 
 const KILLED: i32 = 128 + 9;
@@ -110,21 +109,28 @@ fn client(program: &Path, policy: &Policy) -> Command {
     process::command(program, &policy.host_env)
 }
 
-/// The value of `--mount` is a line of CSV.
-fn mount(from: &Path, to: &Path, writable: bool) -> String {
-    let field = |key: &str, path: &Path| format!("\"{key}={}\"", path.to_string_lossy().replace('"', "\"\""));
-    format!("--mount=type=bind,{},{},readonly={}", field("source", from), field("target", to), !writable)
-}
+fn mounts(launch: &Launch) -> Result<Vec<String>> {
+    let (policy, tmp, copy) = (launch.policy, launch.folder.tmp(), launch.view.files());
+    let mut mounts = vec![(tmp.clone(), "/tmp".into(), true), (copy.into(), policy.repo.clone(), true)];
+    let history = [policy.repo.join(".git"), policy.git_dir.clone()];
+    mounts.extend(history.into_iter().filter(|path| path.exists()).map(|path| (path.clone(), path, false)));
+    mounts.dedup();
+    mounts.extend(launch.harmless_git_config()?.map(|(harmless, config)| (harmless, config, false)));
+    let shared = policy.binds.iter().map(PathBuf::as_path).chain([launch.exchange, launch.folder.path()]);
+    mounts.extend(shared.map(|path| (path.into(), path.into(), true)));
 
-/// A script that sets the variables, since arguments would show their values to every user of the machine.
-fn exports(launch: &Launch) -> Vec<u8> {
-    let mut script = b"[ -w \"$HOME\" ] || export HOME=/tmp\n".to_vec();
-    for (name, value) in variables::with(&launch.policy.variables.in_image, &launch.invocation.env).iter() {
-        let assignment = [name.as_encoded_bytes(), b"=", value.as_encoded_bytes()].concat();
-        let quoted = shlex::bytes::try_quote(&assignment).unwrap_or_default();
-        script.extend([b"command export ", &*quoted, b"\n"].concat());
+    // The engine would make the folders that lead to a mount as root, and we could not remove them.
+    for (_, place, _) in &mounts {
+        if let Some(parent) = place.strip_prefix("/tmp").ok().and_then(Path::parent) {
+            scratch::create_dir(&tmp.join(parent))?;
+        }
     }
-    script
+    // The value of `--mount` is a line of CSV.
+    let field = |key: &str, path: &Path| format!("\"{key}={}\"", path.to_string_lossy().replace('"', "\"\""));
+    let option = |(from, to, writable): &(PathBuf, PathBuf, bool)| {
+        format!("--mount=type=bind,{},{},readonly={}", field("source", from), field("target", to), !writable)
+    };
+    Ok(mounts.iter().map(option).collect())
 }
 
 impl Backend for Docker {
@@ -146,10 +152,8 @@ impl Backend for Docker {
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
         let (policy, folder) = (launch.policy, launch.folder);
-        let script = folder.path().join("run.sh");
-        let text = [&exports(launch), include_bytes!("docker.sh").as_slice()].concat();
-        fs::write(&script, text).when(|| format!("write {}", script.display()))?;
-
+        let env = variables::with(&policy.variables.in_image, &launch.invocation.env);
+        let script = launch.script(&env, include_str!("docker.sh"))?;
         let mut command = client(&self.program, policy);
         command.args(["run", "--rm", "--pull=never", "--log-driver=none", "--no-healthcheck"]);
         command.args(["--name", &container_name(folder), "--label", &self.label]);
@@ -158,15 +162,9 @@ impl Backend for Docker {
         // As the user, so that what the tests write can be read and removed afterwards.
         let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
         command.arg(if self.rootless { "--user=0:0".into() } else { format!("--user={user}:{group}") });
-        command.arg(mount(&folder.tmp(), "/tmp".as_ref(), true));
-        command.arg(mount(launch.view.files(), &policy.repo, true));
-        let mut history = vec![policy.repo.join(".git"), policy.git_dir.clone()];
-        history.dedup();
-        command.args(history.iter().filter(|path| path.exists()).map(|path| mount(path, path, false)));
-        let shared = policy.binds.iter().map(PathBuf::as_path).chain([launch.exchange, folder.path()]);
-        command.args(shared.map(|path| mount(path, path, true)));
+        command.args(mounts(launch)?);
         command.arg("--workdir").arg(launch.working_dir()).args(["--entrypoint=/bin/sh", &self.image]);
-        command.args([script.into(), OsString::from(folder.path())]).args(&launch.invocation.argv);
+        command.arg(script).args(&launch.invocation.argv);
         Ok(Prepared { command, confinement: None })
     }
 

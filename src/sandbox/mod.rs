@@ -5,6 +5,8 @@
 mod backend;
 mod bubblewrap;
 mod choose;
+#[cfg(test)]
+mod conformance;
 mod credentials;
 mod docker;
 mod local;

@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use super::backend::{Backend, Isolation, Launch, Prepared};
+use super::backend::{Backend, EXEC, Isolation, Launch, Prepared};
 use super::variables;
 use super::view::{Layout, repoint};
 use crate::config::SandboxKind;
@@ -80,8 +80,9 @@ impl Backend for Local {
             Self::Seatbelt => seatbelt::prefix(&access, policy.network),
             _ => Vec::new(),
         };
-        argv.extend(launch.marked_argv().iter().map(|word| moved(word)));
-        let mut command = process::command(&argv[0], &env);
+        argv.extend(["/bin/sh".into(), launch.script(&env, EXEC)?.into()]);
+        argv.extend(launch.invocation.argv.iter().map(|word| moved(word)));
+        let mut command = process::command(&argv[0], &Env::default());
         command.args(&argv[1..]).current_dir(launch.working_dir());
         let confinement = match self {
             #[cfg(target_os = "linux")]
