@@ -12,20 +12,41 @@ mod git;
 mod http;
 mod job;
 mod llm;
+mod parallel;
 mod patch;
 mod process;
 mod render;
 mod report;
+mod review;
 mod runners;
 mod sandbox;
 mod secrets;
+mod store;
 mod syntax;
 mod text;
 
 pub use cancel::Cancel;
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use config::{Api, JudgeSettings, Options, Price, SandboxKind, Settings};
+pub use config::{Api, FailOn, JudgeSettings, Options, Price, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use report::*;
+pub use review::ReviewRequest;
+
+/// Reviews a branch, the index or the working tree, and changes nothing.
+///
+/// An `Err` means that the review could not start. When a model fails part of the way, the report keeps
+/// the other findings and has `success` false.
+///
+/// ```no_run
+/// let report = regreen::review(&regreen::Options::new("."), &regreen::ReviewRequest::default())?;
+/// for finding in &report.findings {
+///     println!("{} {}: {}", finding.severity, finding.place(), finding.message);
+/// }
+/// assert!(report.success && !report.has_critical());
+/// # Ok::<(), regreen::Error>(())
+/// ```
+pub fn review(options: &Options, request: &ReviewRequest) -> Result<ReviewReport, Error> {
+    review::run(&mut job::Job::open(options)?, request)
+}

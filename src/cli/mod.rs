@@ -1,8 +1,10 @@
 //! The command line: arguments, progress, output and exit codes. The only code that prints.
 
 mod console;
+mod dismiss;
 mod flags;
 mod output;
+mod review;
 mod schema;
 
 use std::process::ExitCode;
@@ -27,6 +29,10 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Review a branch, the index or the working tree
+    Review(Box<review::Args>),
+    /// Silence a review's finding for good
+    Dismiss(dismiss::Args),
     /// Print the JSON Schema of a command's report, or of the config file
     Schema(schema::Args),
 }
@@ -43,6 +49,8 @@ pub fn run_command_line() -> ExitCode {
 
 fn dispatch(command: Command, invoked: &Invoked) -> Exit {
     match command {
+        Command::Review(args) => review::run(*args, invoked),
+        Command::Dismiss(args) => dismiss::run(&args, invoked),
         Command::Schema(args) => schema::run(&args, invoked),
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
+    Review,
     Verify,
     Config,
 }
@@ -24,6 +25,7 @@ enum Subject {
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         Ok(match args.command {
+            Subject::Review => of_report::<report::ReviewReport>(),
             Subject::Verify => of_report::<report::Verdict>(),
             Subject::Config => schemars::schema_for!(Settings),
         })

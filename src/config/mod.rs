@@ -1,5 +1,6 @@
 //! Settings and their layers: flag, `REGREEN_*` variable, `regreen.toml`, the user's file, the default.
 
+mod fail_on;
 mod globs;
 mod judge;
 mod layers;
@@ -8,6 +9,7 @@ mod options;
 mod settings;
 pub(crate) mod units;
 
+pub use fail_on::FailOn;
 pub(crate) use globs::Globs;
 pub use judge::JudgeSettings;
 pub(crate) use layers::{Layers, PROJECT_FILE};

@@ -106,6 +106,16 @@ pub struct Settings {
     pub implementer: Option<String>,
     /// A shell command that is also given each memory entry, as `store --content TEXT --type TYPE --tags TAG...`.
     pub memory_command: Option<String>,
+    /// The least severity that fails a review. Default: `critical`.
+    pub fail_on: Option<super::FailOn>,
+    /// Findings below this severity are left out.
+    pub min_severity: Option<crate::report::Severity>,
+    /// Files of conventions besides `CLAUDE.md` and `AGENTS.md`, relative to the repository's root.
+    pub conventions: Vec<String>,
+    /// Globs of paths that a review only searches for secrets.
+    pub exclude: Vec<String>,
+    /// Rules whose findings a review leaves out.
+    pub disable_rules: Vec<String>,
     /// What a patch may touch, and how large it may be.
     pub judge: super::JudgeSettings,
 }

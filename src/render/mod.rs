@@ -1,3 +1,10 @@
 //! Turns reports into text. Renderers are pure: the front decides where their output goes.
 
+pub(crate) mod github;
+pub(crate) mod gitlab;
+pub(crate) mod located;
+pub(crate) mod markdown;
+pub(crate) mod markup;
+pub(crate) mod review;
+pub(crate) mod sarif;
 pub(crate) mod terminal;

@@ -1,11 +1,15 @@
 //! Plain data that jobs return and every format is rendered from.
 
 mod finding;
+mod review;
+mod shard;
 mod test_run;
 mod usage;
 mod verdict;
 
 pub use finding::{Evidence, Finding, Severity, Snippet};
+pub use review::{ReviewMetadata, ReviewReport, ReviewedFile};
+pub use shard::Shard;
 pub use test_run::{FailingTest, TestRun};
 pub use usage::Usage;
 pub use verdict::{Critique, Verdict, Violation};

@@ -2,6 +2,7 @@
 
 mod context;
 mod formats;
+mod patch;
 
 use std::borrow::Cow;
 use std::ops::Range;

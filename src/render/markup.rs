@@ -1,0 +1,99 @@
+//! Puts foreign text into Markdown as text: never a tag, a link, a mention, a quick action or a heading.
+
+use super::terminal::inert;
+
+/// Breaks what a forge would act on, and is not seen.
+const JOINER: char = '\u{2060}';
+
+/// One paragraph's worth of prose. Short `code spans` stay code.
+pub(crate) fn prose(text: &str) -> String {
+    let line = |line: &str| {
+        let parts: Vec<&str> = line.trim().split('`').collect();
+        let is_span =
+            |index: usize| index % 2 == 1 && index + 1 < parts.len() && !parts[index].trim().is_empty();
+        let mut out = String::new();
+        for (index, part) in parts.iter().enumerate() {
+            if is_span(index) && !part.contains('<') && !out.ends_with('`') {
+                out += &code(part);
+            } else {
+                let ticks = if index % 2 == 0 { (false, false) } else { (true, index + 1 < parts.len()) };
+                out += &escape(&format!(
+                    "{}{part}{}",
+                    if ticks.0 { "`" } else { "" },
+                    if ticks.1 { "`" } else { "" }
+                ));
+            }
+        }
+        if out.starts_with(|c: char| "/-+=:".contains(c) || c.is_ascii_digit()) {
+            format!("{JOINER}{out}")
+        } else {
+            out
+        }
+    };
+    inert(text).lines().filter(|line| !line.trim().is_empty()).map(line).collect::<Vec<_>>().join("<br>")
+}
+
+fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '<' => out += "&lt;",
+            '>' => out += "&gt;",
+            '&' => out += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => out.extend(['\\', character]),
+            '#' => out.extend(['\\', '#', JOINER]),
+            '@' | '!' => out.extend([character, JOINER]),
+            _ => out.push(character),
+        }
+    }
+    out.replace("://", &format!(":{JOINER}//")).replace("www.", &format!("www{JOINER}."))
+}
+
+/// A name or a path on one line.
+pub(crate) fn code(text: &str) -> String {
+    let text = inert(text).replace('\n', " ");
+    if text.trim().is_empty() || text.contains(['`', '<']) {
+        return format!("<code>{}</code>", escape(&text));
+    }
+    format!("`{}`", text.replace('@', &format!("@{JOINER}")))
+}
+
+/// A code block that nothing in `text` can close.
+pub(crate) fn block(tag: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let ticks = "`".repeat(longest.max(2) + 1);
+    format!("{ticks}{tag}\n{}\n{ticks}\n", inert(text).trim_end_matches('\n'))
+}
+
+/// A folded section. `title` is ours; `body` is Markdown.
+pub(crate) fn details(title: &str, body: &str) -> String {
+    format!("<details><summary>{title}</summary>\n\n{body}\n</details>\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn foreign_text_parses_as_nothing_but_text(parts in prop::collection::vec(prop::sample::select(vec![
+            "`", "```", "\n", "    ", "<b>", "<!--", "[a](b)", "![", "@all", "#1", "/close", "- ", "1. ", "*", "_", "\\", "&", "=", "a", "> ",
+        ]), 0..9)) {
+            let markdown = prose(&parts.concat());
+            prop_assert!(!markdown.contains("@all") && !markdown.starts_with('/') && !markdown.contains('\n'));
+            for event in Parser::new_ext(&markdown, Options::all()) {
+                let plain = match &event {
+                    Event::InlineHtml(tag) => &**tag == "<br>",
+                    other => matches!(other, Event::Text(_) | Event::Code(_) | Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph)),
+                };
+                prop_assert!(plain, "{event:?} in {markdown:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The review's use of the store's cache. Trouble with it costs only the saving.
+
+use std::sync::{Once, OnceLock};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::texts::digest;
+use crate::error::Result;
+use crate::job::Job;
+use crate::llm::Llm;
+use crate::store::Store;
+
+pub(super) struct Cache<'a> {
+    job: &'a Job,
+    llm: &'a Llm,
+    /// With `--no-cache`, answers are still stored, in place of the old ones.
+    reads: bool,
+    store: OnceLock<Option<Store>>,
+    warned: Once,
+}
+
+impl<'a> Cache<'a> {
+    pub fn new(job: &'a Job, llm: &'a Llm, reads: bool) -> Self {
+        Self { job, llm, reads, store: OnceLock::new(), warned: Once::new() }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let store = self.reads.then(|| self.store())??;
+        serde_json::from_str(&self.tolerate(store.cached(&self.with_model(key)))??).ok()
+    }
+
+    pub fn put<T: Serialize>(&self, entries: impl IntoIterator<Item = (String, T)>) {
+        let row = |(key, value): (String, T)| (self.with_model(&key), serde_json::json!(value).to_string());
+        let rows: Vec<_> = entries.into_iter().map(row).collect();
+        if let Some(store) = self.store().filter(|_| !rows.is_empty()) {
+            self.tolerate(store.cache(&rows));
+        }
+    }
+
+    /// After a fallback the name is the fallback's, so its answers never pass for the first model's.
+    fn with_model(&self, key: &str) -> String {
+        let settings = &self.job.settings;
+        digest([key, &self.llm.name(), &format!("{:?} {:?}", settings.effort, settings.temperature)])
+    }
+
+    fn store(&self) -> Option<&Store> {
+        self.store.get_or_init(|| self.tolerate(Store::open(&self.job.state_dir))).as_ref()
+    }
+
+    fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome
+            .inspect_err(|error| self.warned.call_once(|| self.job.events.warn(format!("no cache: {error}"))))
+            .ok()
+    }
+}

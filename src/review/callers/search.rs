@@ -1,0 +1,57 @@
+//! Reads the repository's source files in batches, nearest to the change first.
+
+use std::collections::HashSet;
+
+use crate::checks::Document;
+use crate::error::Result;
+use crate::git::{Snapshot, path};
+use crate::job::Job;
+use crate::syntax::{Language, Role, role_of};
+
+const MAX_FILES: usize = 30_000;
+const MAX_FILE_BYTES: usize = 1 << 20;
+const BATCH: usize = 250;
+
+/// Whether code in one of these files can call code in the other.
+pub(super) fn same_family(one: &str, other: &str) -> bool {
+    Language::of(one).zip(Language::of(other)).is_some_and(|(a, b)| a == b || a.is_script() && b.is_script())
+}
+
+/// Shows `visit` each of `files` that could call into `modules`.
+pub(super) fn each_user(
+    job: &Job,
+    snapshot: &Snapshot,
+    files: &[String],
+    modules: &[&str],
+    mut visit: impl FnMut(Document),
+) -> Result<()> {
+    let mut kinds = modules.to_vec();
+    kinds.sort_by_key(|module| Language::of(module));
+    kinds.dedup_by_key(|module| Language::of(module));
+    let near: HashSet<&str> =
+        modules.iter().flat_map(|module| path::ancestors(path::parent(module))).collect();
+    let related = files.iter().filter(|file| kinds.iter().any(|module| same_family(file, module)));
+    let mut paths: Vec<&String> =
+        related.filter(|file| !matches!(role_of(file), Role::Dependencies | Role::Secret)).collect();
+    paths.sort_by_cached_key(|file| {
+        path::ancestors(path::parent(file)).position(|folder| near.contains(folder))
+    });
+    if paths.len() > MAX_FILES {
+        job.events.warn(format!(
+            "callers were looked for in the nearest {MAX_FILES} of {} source files",
+            paths.len()
+        ));
+        paths.truncate(MAX_FILES);
+    }
+    for batch in paths.chunks(BATCH) {
+        job.cancel.check()?;
+        for (path, blob) in batch.iter().zip(job.repo.read_all(snapshot, batch)?) {
+            if let Some(text) =
+                blob.filter(|blob| blob.bytes.len() <= MAX_FILE_BYTES).and_then(|blob| blob.text())
+            {
+                visit(Document::new(path, text.content));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Gives findings their fingerprints and snippets, and folds those that say the same thing.
+
+use std::collections::{HashMap, HashSet};
+
+use super::claim;
+use super::texts::{Texts, digest, squeezed};
+use crate::git::ChangeSet;
+use crate::report::{Finding, Severity, Snippet};
+use crate::secrets::MASK;
+use crate::syntax::{Role, role_of};
+use crate::text::clip;
+
+pub(super) const FINGERPRINT_DIGITS: usize = 16;
+const SNIPPET_CONTEXT: usize = 1;
+const MAX_SNIPPET_LINES: usize = 12;
+
+/// A fingerprint is made of the rule, the file's name on the base, the line's code and which of its twins it is.
+/// What a finding already has as its fingerprint goes in too, to tell two on one line apart.
+pub(super) fn stamp(findings: &mut [Finding], change: &ChangeSet, texts: &Texts<'_>) {
+    findings.sort_by(|a, b| a.file.cmp(&b.file));
+    for group in findings.chunk_by_mut(|a, b| a.file == b.file) {
+        let path = group[0].file.clone();
+        let text = texts.get(&path).unwrap_or_default();
+        let lines: Vec<&str> = text.lines().collect();
+        let mut twins = HashMap::new();
+        let identify = |line: &&str| {
+            let code = squeezed(line);
+            format!("{} {code}", twins.entry(code.clone()).and_modify(|seen| *seen += 1).or_insert(0))
+        };
+        let identities: Vec<String> = lines.iter().map(identify).collect();
+        for finding in group {
+            let line = finding.line.and_then(|line| identities.get(line - 1)).map_or("", String::as_str);
+            let name = change.file(&path).map_or(&*path, |file| file.old_path());
+            finding.fingerprint =
+                digest([&*finding.rule, name, line, &finding.fingerprint])[..FINGERPRINT_DIGITS].into();
+            finding.snippet = snippet(finding, &lines).filter(|_| role_of(&path) != Role::Secret);
+        }
+    }
+}
+
+fn snippet(finding: &Finding, lines: &[&str]) -> Option<Snippet> {
+    let start = finding.line?.saturating_sub(1 + SNIPPET_CONTEXT);
+    let end = (finding.end_line? + SNIPPET_CONTEXT).min(start + MAX_SNIPPET_LINES).min(lines.len());
+    let shown: Vec<_> =
+        lines.get(start..end).filter(|it| !it.is_empty())?.iter().map(|line| clip(line, 400)).collect();
+    Some(Snippet { start_line: start + 1, text: shown.join("\n") })
+}
+
+/// Sorts findings for the report, with one for each fingerprint, and none from the model that a check also has.
+pub(super) fn fold(findings: &mut Vec<Finding>) {
+    let order = |it: &Finding| {
+        (
+            std::cmp::Reverse(it.severity),
+            it.file.clone(),
+            it.line,
+            it.rule == claim::RULE,
+            it.rule.clone(),
+            it.message.clone(),
+        )
+    };
+    findings.sort_by_cached_key(order);
+    let mut files: HashMap<String, Vec<Finding>> = HashMap::new();
+    let (claimed, checked): (Vec<_>, Vec<_>) = findings.drain(..).partition(|it| it.rule == claim::RULE);
+    let mut seen = HashSet::new();
+    for finding in checked.into_iter().filter(|it| seen.insert(it.fingerprint.clone())) {
+        files.entry(finding.file.clone()).or_default().push(finding);
+    }
+    for finding in claimed {
+        let kept = files.entry(finding.file.clone()).or_default();
+        if kept.iter().any(|other| repeats(&finding, other)) {
+            continue;
+        }
+        // One line has one fingerprint, so a second point about it joins the first.
+        match kept.iter_mut().find(|other| other.fingerprint == finding.fingerprint) {
+            Some(other) => other.message += &format!("\nAlso: {}", finding.message),
+            None => kept.push(finding),
+        }
+    }
+    findings.extend(files.into_values().flatten());
+    findings.sort_by_cached_key(order);
+}
+
+fn repeats(claim: &Finding, other: &Finding) -> bool {
+    let overlaps = claim.line <= other.end_line && other.line <= claim.end_line;
+    let words = |text: &str| -> HashSet<String> {
+        text.to_lowercase()
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| word.len() > 2)
+            .map(String::from)
+            .collect()
+    };
+    let alike = || {
+        let (one, two) = (words(&claim.message), words(&other.message));
+        one.intersection(&two).count() * 2 >= one.len().min(two.len())
+    };
+    let same_alarm = other.rule != claim::RULE
+        && other.severity == Severity::Critical
+        && claim.severity >= Severity::Major;
+    overlaps && other.severity >= claim.severity && (same_alarm || alike())
+}
+
+/// Findings leave the review only through here.
+pub(super) fn mask(finding: &mut Finding, masker: &crate::secrets::Masker) {
+    let evidence = finding
+        .evidence
+        .iter_mut()
+        .flat_map(|it| [Some(&mut it.summary), it.test.as_mut(), it.output.as_mut()]);
+    for text in [Some(&mut finding.message), Some(&mut finding.suggestion), finding.replacement.as_mut()]
+        .into_iter()
+        .chain(evidence)
+        .flatten()
+    {
+        *text = masker.mask(text).into_owned();
+    }
+    finding.replacement.take_if(|text| text.contains(MASK));
+}

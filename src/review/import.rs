@@ -1,0 +1,135 @@
+//! Takes a linter's results from its SARIF log, keeping those on lines that the change wrote.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::scope::{Depth, Scoped, is_rewritten};
+use crate::error::{Error, IoContext, Result};
+use crate::git::path;
+use crate::job::Job;
+use crate::report::{Finding, Severity};
+use crate::text::Text;
+
+const MAX_BYTES: u64 = 128 << 20;
+
+pub(super) fn findings(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Vec<Finding>> {
+    let refuse = |why: String| {
+        Error::input(format!("{} {why}", log.display()), "Give --import a linter's SARIF 2.1 log.")
+    };
+    let reading = || format!("read {}", log.display());
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(log).when(reading)?;
+    std::io::Read::read_to_end(&mut std::io::Read::take(file, MAX_BYTES + 1), &mut bytes).when(reading)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(refuse("is over the limit of 128 MiB".into()));
+    }
+    let text = Text::decode(&bytes).ok_or_else(|| refuse("is not text".into()))?;
+    let document: Value =
+        serde_json::from_str(&text.content).map_err(|error| refuse(format!("is not JSON ({error})")))?;
+    let runs = document["runs"].as_array().ok_or_else(|| refuse("has no `runs`".into()))?;
+    let results = runs.iter().flat_map(|run| list(&run["results"]).iter().map(move |result| (run, result)));
+    Ok(results.filter_map(|(run, result)| finding(job, run, result, files)).collect())
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Option<Finding> {
+    let suppressed = list(&result["suppressions"]).iter().any(|it| it["status"] != "rejected");
+    if suppressed
+        || result["kind"] == "pass"
+        || result["kind"] == "notApplicable"
+        || result["baselineState"] == "absent"
+    {
+        return None;
+    }
+    let place = &result["locations"][0]["physicalLocation"];
+    let file =
+        locate(job, run, &place["artifactLocation"], files).filter(|it| it.depth >= Depth::Checks)?.file;
+    let number = |key: &str| place["region"][key].as_u64().map(|it| it as usize).filter(|it| *it > 0);
+    let length = file.new_text()?.content.lines().count();
+    let line = number("startLine");
+    let end_line = line.map(|line| number("endLine").unwrap_or(line).min(length).max(line));
+    let is_new = match line.zip(end_line) {
+        Some((first, last)) => {
+            first <= length && (is_rewritten(file) || (first..=last).any(|line| file.adds_line(line)))
+        }
+        None => file.old.is_none(),
+    };
+    if !is_new {
+        return None;
+    }
+    let driver = &run["tool"]["driver"];
+    let (rules, id) = (list(&driver["rules"]), result["ruleId"].as_str().or(result["rule"]["id"].as_str()));
+    let by_index = result["ruleIndex"].as_u64().and_then(|index| rules.get(index as usize));
+    let rule =
+        by_index.or_else(|| rules.iter().find(|rule| rule["id"].as_str() == id)).unwrap_or(&Value::Null);
+    let score = &rule["properties"]["security-severity"];
+    let severity = match result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str()) {
+        _ if score.as_f64().or_else(|| score.as_str()?.parse().ok()).is_some_and(|it| it >= 9.0) => {
+            Severity::Critical
+        }
+        Some("error") => Severity::Major,
+        Some("note" | "none") => Severity::Suggestion,
+        _ => Severity::Minor,
+    };
+    let name = format!(
+        "{}/{}",
+        driver["name"].as_str().unwrap_or("linter"),
+        id.or(rule["id"].as_str()).unwrap_or("result")
+    );
+    let said = &result["message"];
+    let template =
+        said["text"].as_str().or_else(|| rule["messageStrings"][said["id"].as_str()?]["text"].as_str());
+    let arguments = list(&said["arguments"]).iter().filter_map(Value::as_str).enumerate();
+    let text = arguments.fold(template.unwrap_or_default().to_owned(), |text, (at, it)| {
+        text.replace(&format!("{{{at}}}"), it)
+    });
+    let message = if text.chars().count() < 10 { format!("{name} reports: {text}") } else { text };
+    let advice = result["fixes"][0]["description"]["text"].as_str().or(rule["helpUri"].as_str());
+    Some(Finding {
+        end_line,
+        suggestion: advice.unwrap_or_default().into(),
+        ..Finding::new(&name, severity, &file.path, line, message)
+    })
+}
+
+/// The changed file that a location names: from the project's folder, from the root, or from another checkout.
+fn locate<'a>(job: &Job, run: &Value, location: &Value, files: &'a [Scoped<'a>]) -> Option<&'a Scoped<'a>> {
+    let indexed = || run["artifacts"][location["index"].as_u64()? as usize]["location"]["uri"].as_str();
+    let uri = location["uri"].as_str().or_else(indexed)?;
+    let base = location["uriBaseId"].as_str().and_then(|id| run["originalUriBaseIds"][id]["uri"].as_str());
+    let uri = base
+        .filter(|_| !uri.contains("://"))
+        .map_or_else(|| uri.to_owned(), |base| format!("{}/{uri}", base.trim_end_matches('/')));
+    let name = unescape(uri.strip_prefix("file://").unwrap_or(&uri)).replace('\\', "/");
+    let changed =
+        |name: &str| files.binary_search_by(|it| it.file.path.as_str().cmp(name)).ok().map(|at| &files[at]);
+    if !name.starts_with('/') {
+        return [path::join(&job.project, &name), name]
+            .iter()
+            .find_map(|name| changed(&path::normalize(name)?));
+    }
+    match path::relative_to(&job.repo.root, &path::to_os(&name)) {
+        Some(inside) => changed(&inside),
+        None => {
+            let mut tails =
+                name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|tail| !tail.is_empty());
+            changed(tails.find(|tail| changed(tail).is_some() || job.repo.absolute(tail).is_file())?)
+        }
+    }
+}
+
+fn unescape(uri: &str) -> String {
+    let mut parts = uri.split('%');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
+        }
+    }
+    path::from_bytes(&bytes)
+}

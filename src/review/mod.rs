@@ -1,0 +1,78 @@
+//! Reviews a change: checks first, then the model, then proof by execution. Every path is accounted for.
+
+mod briefing;
+mod cache;
+mod callers;
+mod chunks;
+mod claim;
+mod conventions;
+pub(crate) mod dismissals;
+mod excerpt;
+mod identity;
+mod import;
+mod inspect;
+mod request;
+mod reviewer;
+mod scope;
+mod session;
+mod summary;
+mod texts;
+
+use self::session::Session;
+use crate::error::Result;
+use crate::git::{ChangeSet, Snapshot};
+use crate::job::Job;
+use crate::llm::Llm;
+use crate::report::ReviewReport;
+use crate::store::Store;
+pub use request::ReviewRequest;
+
+/// How another job wants a change reviewed.
+#[derive(Default)]
+pub(crate) struct Brief<'a> {
+    /// Its branch and `staged` are not read: the change is given.
+    pub request: ReviewRequest,
+    /// Trusted text for the reviewer's prompt.
+    pub instructions: &'a str,
+    /// Also honour this clone's own dismissals, not only those committed on the base.
+    pub local_dismissals: bool,
+}
+
+/// The whole job behind `regreen review`.
+pub(crate) fn run(job: &mut Job, request: &ReviewRequest) -> Result<ReviewReport> {
+    let (change, base) = request.change(job)?;
+    job.trust_config_in(&change.old)?;
+    let brief = Brief { request: request.clone(), instructions: "", local_dismissals: true };
+    let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &brief)?;
+    report.metadata.base = base;
+    report.metadata.branch = request.branch.clone().or_else(|| job.repo.current_branch());
+    if !report.findings.is_empty() {
+        // This only lets a later dismissal say what it is about, so a read-only checkout may do without.
+        let _ = Store::open(&job.state_dir).and_then(|store| store.note_reported(&report.findings));
+    }
+    Ok(report)
+}
+
+/// Reviews a change whose config the job already trusts. A failure of the model is in the report's `errors`,
+/// and a limit in `truncated`; the findings so far stand.
+pub(crate) fn review_change(
+    job: &Job,
+    change: &ChangeSet,
+    llm: Option<&Llm>,
+    brief: &Brief<'_>,
+) -> Result<ReviewReport> {
+    let mut report = Session::new(job, change, brief)?.run(llm)?;
+    let commit =
+        |snapshot: &Snapshot| if let Snapshot::Commit(id) = snapshot { Some(id.clone()) } else { None };
+    let about = &mut report.metadata;
+    (about.base_commit, about.head_commit) =
+        (commit(&change.old), commit(&change.new).or_else(|| job.repo.head()));
+    (about.time, about.duration_ms) = (crate::events::now(), job.elapsed_ms());
+    about.fail_on = job.settings.fail_on.unwrap_or_default().severity();
+    about.shard = brief.request.shard;
+    about.model = llm.map(Llm::name);
+    report.usage = llm.and_then(Llm::usage);
+    report.errors.iter_mut().for_each(|error| *error = job.masker.mask(error).into_owned());
+    summary::conclude(&mut report);
+    Ok(report)
+}

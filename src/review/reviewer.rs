@@ -1,0 +1,186 @@
+//! The model's review: every chunk is asked about, and every claim is anchored and then checked on its own.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use super::briefing::{Briefing, CHECKER, REVIEWER};
+use super::cache::Cache;
+use super::callers::handle;
+use super::chunks::{self, Chunk, Piece};
+use super::claim::{self, Claim, Submission};
+use super::texts::digest;
+use crate::git::{ChangeSet, path};
+use crate::job::Job;
+use crate::llm::{Halt, Llm, Question, parse_arguments};
+use crate::parallel;
+use crate::report::Finding;
+use crate::syntax::{Role, role_of};
+use crate::text::count;
+
+/// Requests at once, unless `jobs` is set. They wait on the network, not on a core.
+const REQUESTS: usize = 4;
+/// Room for the prompt, the tools and the lists around the change.
+const FRAME_BYTES: usize = 6000;
+
+pub(super) struct Reviewer<'a> {
+    pub job: &'a Job,
+    pub llm: &'a Llm,
+    pub change: &'a ChangeSet,
+    pub cache: Cache<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Answers {
+    pub claims: Vec<Claim>,
+    pub raw: Vec<String>,
+    /// The excerpts that the model did not review in full, and why.
+    pub missed: BTreeMap<usize, Halt>,
+    pub unreadable: usize,
+}
+
+/// What is known of one excerpt while its pieces come in.
+#[derive(Default)]
+struct Progress {
+    rows: usize,
+    claims: Vec<Claim>,
+}
+
+impl Reviewer<'_> {
+    pub fn workers(&self) -> usize {
+        self.job.settings.jobs.unwrap_or(REQUESTS)
+    }
+
+    pub fn chunks(&self, briefing: &Briefing<'_>, chosen: impl IntoIterator<Item = usize>) -> Vec<Chunk> {
+        let room = self.llm.context_bytes().saturating_sub(FRAME_BYTES + briefing.overhead());
+        chunks::pack(briefing.excerpts, chosen, room.max(FRAME_BYTES))
+    }
+
+    /// Takes what the cache has of the `chosen` excerpts, and returns the rest.
+    pub fn recall(&self, briefing: &Briefing<'_>, chosen: Vec<usize>, answers: &mut Answers) -> Vec<usize> {
+        let unseen = |index: &usize| {
+            let claims: Option<Vec<Claim>> = self.cache.get(&briefing.digest(&briefing.excerpts[*index]));
+            answers.raw.extend(
+                claims
+                    .iter()
+                    .filter(|it| !it.is_empty())
+                    .map(|it| serde_json::json!({ "findings": it }).to_string()),
+            );
+            claims.map(|claims| answers.claims.extend(claims)).is_none()
+        };
+        chosen.into_iter().filter(unseen).collect()
+    }
+
+    pub fn ask(&self, briefing: &Briefing<'_>, chunks: &[Chunk], answers: &mut Answers) {
+        let (progress, finished) = (Mutex::new(HashMap::new()), Mutex::new(0));
+        let each = parallel::map(chunks, self.workers(), |chunk| {
+            let mut own = Answers::default();
+            self.ask_about(briefing, chunk, &progress, &mut own);
+            let mut finished = finished.lock().expect("no holder panics");
+            *finished += 1;
+            self.job.events.progress(format!("{finished} of {}", count(chunks.len(), "chunk")));
+            own
+        });
+        for own in each {
+            answers.claims.extend(own.claims);
+            answers.raw.extend(own.raw);
+            answers.missed.extend(own.missed);
+            answers.unreadable += own.unreadable;
+        }
+    }
+
+    fn ask_about(
+        &self,
+        briefing: &Briefing<'_>,
+        chunk: &[Piece],
+        progress: &Mutex<HashMap<usize, Progress>>,
+        answers: &mut Answers,
+    ) {
+        let task = briefing.for_chunk(chunk);
+        let question = Question {
+            role: "reviewer",
+            system: REVIEWER,
+            task: &task,
+            snapshot: &self.change.new,
+            submit: claim::tool(),
+        };
+        let read = self.llm.ask::<Submission>(question, self.job).and_then(|answer| {
+            let given = &answer.value.findings;
+            let claims: Vec<Claim> = given.iter().filter_map(|it| parse_arguments(it).ok()).collect();
+            answers.raw.push(answer.raw);
+            answers.unreadable += given.len() - claims.len();
+            match claims.is_empty() && !given.is_empty() {
+                true => Err(Halt::Unusable("none of the model's findings could be read".into())),
+                false => Ok(claims),
+            }
+        });
+        match (read, chunks::halve(chunk)) {
+            (Ok(claims), _) => {
+                self.remember(briefing, chunk, &claims, progress);
+                answers.claims.extend(claims);
+            }
+            (Err(Halt::Overflow), Some(halves)) => {
+                halves.iter().for_each(|half| self.ask_about(briefing, half, progress, answers))
+            }
+            (Err(halt), _) => answers.missed.extend(chunk.iter().map(|piece| (piece.excerpt, halt.clone()))),
+        }
+    }
+
+    /// Caches each file once all of it is reviewed. A claim about any other file stays with every file of the chunk.
+    fn remember(
+        &self,
+        briefing: &Briefing<'_>,
+        chunk: &[Piece],
+        claims: &[Claim],
+        progress: &Mutex<HashMap<usize, Progress>>,
+    ) {
+        let path_of = |piece: &Piece| &briefing.excerpts[piece.excerpt].file.path;
+        let mut progress = progress.lock().expect("no holder panics");
+        let complete = chunk.iter().filter_map(|piece| {
+            let (excerpt, so_far) =
+                (&briefing.excerpts[piece.excerpt], progress.entry(piece.excerpt).or_default());
+            let belongs = |claim: &&Claim| {
+                claim.file == *path_of(piece) || chunk.iter().all(|it| claim.file != *path_of(it))
+            };
+            so_far.claims.extend(claims.iter().filter(belongs).cloned());
+            so_far.rows += piece.rows.len();
+            (so_far.rows == excerpt.rows.len())
+                .then(|| (briefing.digest(excerpt), std::mem::take(&mut so_far.claims)))
+        });
+        self.cache.put(complete);
+    }
+
+    pub fn anchor(&self, briefing: &Briefing<'_>, claim: &Claim) -> Option<Finding> {
+        let given = path::relative_to(&self.job.repo.root, claim.file.as_ref())
+            .or_else(|| path::normalize(&claim.file))?;
+        let bare =
+            given.strip_prefix("a/").or(given.strip_prefix("b/")).filter(|it| briefing.excerpt(it).is_some());
+        let name = bare.filter(|_| briefing.excerpt(&given).is_none()).unwrap_or(&given);
+        let excerpt = briefing.excerpt(name);
+        if excerpt.is_none() && (self.change.file(name).is_some() || role_of(name) == Role::Secret) {
+            return None;
+        }
+        let text = briefing.texts.get(name).or_else(|| excerpt.map(|_| "".into()))?;
+        let convention_ref =
+            claim.convention_ref.as_ref().and_then(|it| briefing.conventions.resolve(name, it));
+        Some(Finding { convention_ref, ..claim.anchor(name, &text, excerpt)? })
+    }
+
+    /// Whether a second request, which sees nothing of the first, upholds the finding.
+    pub fn upholds(&self, briefing: &Briefing<'_>, finding: &Finding) -> Result<bool, Halt> {
+        // The verdict is asked for again when this file changes, or a changed file that names it or is named by it.
+        let text = briefing.texts.get(&finding.file).unwrap_or_default();
+        let related = briefing.excerpts.iter().filter(|other| {
+            let names_it = || other.rows.iter().any(|row| row.contains(handle(&finding.file)));
+            other.file.path == finding.file || text.contains(handle(&other.file.path)) || names_it()
+        });
+        let fixed = [CHECKER.into(), finding.place(), finding.message.clone(), text.to_string()];
+        let key = digest(fixed.into_iter().chain(related.map(|excerpt| briefing.digest(excerpt))));
+        if let Some(upheld) = self.cache.get(&key) {
+            return Ok(upheld);
+        }
+        let verdict =
+            self.llm.verdict("checker", CHECKER, &briefing.for_claim(finding), &self.change.new, self.job)?;
+        self.cache.put([(key, verdict.approved)]);
+        Ok(verdict.approved)
+    }
+}

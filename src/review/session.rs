@@ -1,0 +1,226 @@
+//! One review from start to end: its stages in order, and the report that they fill.
+
+use std::collections::HashSet;
+
+use super::briefing::Briefing;
+use super::cache::Cache;
+use super::conventions::Conventions;
+use super::dismissals::Dismissals;
+use super::excerpt::Excerpt;
+use super::inspect::{Function, inspect, weakened_tests};
+use super::reviewer::{Answers, Reviewer};
+use super::scope::{self, Depth, Scoped};
+use super::summary::LEFT_OUT;
+use super::texts::Texts;
+use super::{Brief, callers, chunks, identity, import};
+use crate::checks::CustomRules;
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::ChangeSet;
+use crate::job::Job;
+use crate::llm::{Halt, Llm};
+use crate::parallel;
+use crate::report::{Finding, ReviewReport, ReviewedFile};
+use crate::text::count;
+
+/// The reason given for a file that is another shard's.
+pub(super) const ELSEWHERE: &str = "in another shard";
+
+pub(super) struct Session<'a> {
+    job: &'a Job,
+    change: &'a ChangeSet,
+    brief: &'a Brief<'a>,
+    files: Vec<Scoped<'a>>,
+    texts: Texts<'a>,
+    dismissals: Dismissals,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(job: &'a Job, change: &'a ChangeSet, brief: &'a Brief<'a>) -> Result<Self> {
+        let files = scope::sort_out(job, change, &brief.request.wanted(job, change)?)?;
+        let dismissals = Dismissals::load(job, &change.old, brief.local_dismissals)?;
+        Ok(Self { job, change, brief, files, texts: Texts::new(job, change), dismissals })
+    }
+
+    pub fn run(&self, llm: Option<&Llm>) -> Result<ReviewReport> {
+        let entry = |it: &Scoped<'_>| ReviewedFile {
+            path: it.file.path.clone(),
+            reviewed: it.reviewed,
+            reason: it.reason.clone(),
+        };
+        let mut report =
+            ReviewReport { files: self.files.iter().map(entry).collect(), ..ReviewReport::default() };
+        let (found, functions) = self.check(llm.is_some())?;
+        let known = found.clone();
+        report.findings = self.admit(found, &mut report);
+
+        let full = || self.files.iter().zip(&functions).filter(|(it, _)| it.depth == Depth::Full);
+        let paths: Vec<&str> = full().map(|(it, _)| &*it.file.path).collect();
+        let conventions = Conventions::load(self.job, &self.change.old, &paths)?;
+        report.metadata.conventions = conventions.0.iter().map(|it| it.path.clone()).collect();
+        let excerpt = |(it, functions): (&Scoped<'a>, &Vec<Function>)| {
+            Excerpt::of(it.file, functions, &self.job.masker)
+        };
+        let mut excerpts: Vec<Excerpt<'_>> = full().filter(|_| llm.is_some()).map(excerpt).collect();
+        chunks::arrange(&mut excerpts);
+        let mut briefing = Briefing {
+            excerpts: &excerpts,
+            conventions: &conventions,
+            instructions: self.brief.instructions,
+            texts: &self.texts,
+            known: &known,
+            callers: Default::default(),
+        };
+        let reviewer = llm.map(|llm| Reviewer {
+            job: self.job,
+            llm,
+            change: self.change,
+            cache: Cache::new(self.job, llm, !self.brief.request.no_cache),
+        });
+        let chosen = self.take_own_share(reviewer.as_ref(), &briefing, &mut report);
+        if let Some(reviewer) = &reviewer {
+            let mut answers = Answers::default();
+            let unseen = reviewer.recall(&briefing, chosen, &mut answers);
+            let asked: HashSet<&str> = unseen.iter().map(|index| &*excerpts[*index].file.path).collect();
+            let named = full().filter(|(it, _)| asked.contains(&*it.file.path));
+            let named: Vec<_> = named
+                .flat_map(|(it, functions)| {
+                    functions.iter().map(|function| (&*it.file.path, &*function.name))
+                })
+                .collect();
+            briefing.callers = callers::call_sites(self.job, self.change, &named)?;
+            if !unseen.is_empty() {
+                self.job.events.stage(format!("Reviewing {} with the model", count(unseen.len(), "file")));
+            }
+            reviewer.ask(&briefing, &reviewer.chunks(&briefing, unseen), &mut answers);
+            self.weigh(reviewer, &briefing, answers, &mut report);
+        }
+        self.job.cancel.check()?;
+        identity::fold(&mut report.findings);
+        report.findings.iter_mut().for_each(|finding| identity::mask(finding, &self.job.masker));
+        report.diff = self.brief.request.with_diff.then(|| self.diff());
+        Ok(report)
+    }
+
+    /// What needs no model, and each file's changed functions.
+    fn check(&self, for_model: bool) -> Result<(Vec<Finding>, Vec<Vec<Function>>)> {
+        let mut findings = Vec::new();
+        for log in &self.brief.request.import {
+            findings.extend(import::findings(self.job, log, &self.files)?);
+        }
+        let custom = CustomRules::load(self.job, &self.change.old)?;
+        let inspections = parallel::map(&self.files, self.job.parallelism(), |file| {
+            self.job.cancel.check().map(|()| inspect(file, &custom, for_model))
+        });
+        let (mut functions, mut interfaces, mut versions) = (Vec::new(), Vec::new(), Vec::new());
+        for inspection in inspections {
+            let inspection = inspection?;
+            findings.extend(inspection.findings);
+            functions.push(inspection.functions);
+            interfaces.extend(inspection.interface);
+            versions.extend(inspection.versions);
+        }
+        findings.extend(weakened_tests(&versions));
+        drop(versions);
+        findings.extend(callers::broken(self.job, self.change, interfaces)?);
+        Ok((findings, functions))
+    }
+
+    /// Identifies findings, and leaves out those that the settings or a dismissal silence.
+    fn admit(&self, mut findings: Vec<Finding>, report: &mut ReviewReport) -> Vec<Finding> {
+        let settings = &self.job.settings;
+        findings.retain(|it| {
+            Some(it.severity) >= settings.min_severity && !settings.disable_rules.contains(&it.rule)
+        });
+        identity::stamp(&mut findings, self.change, &self.texts);
+        let dismissed: HashSet<String> =
+            findings.extract_if(.., |it| self.dismissals.silence(it)).map(|it| it.fingerprint).collect();
+        report.metadata.dismissed += dismissed.len();
+        findings
+    }
+
+    /// The excerpts that are this shard's. Shards take chunks in turn, and the first takes all that is in none.
+    fn take_own_share(
+        &self,
+        reviewer: Option<&Reviewer<'_>>,
+        briefing: &Briefing<'_>,
+        report: &mut ReviewReport,
+    ) -> Vec<usize> {
+        let all = 0..briefing.excerpts.len();
+        let Some(shard) = self.brief.request.shard else { return all.collect() };
+        let chunks = reviewer.map(|reviewer| reviewer.chunks(briefing, all)).unwrap_or_default();
+        let own = chunks
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| shard.owns(*position))
+            .flat_map(|(_, chunk)| chunk);
+        let chosen: Vec<usize> =
+            own.filter(|piece| piece.rows.start == 0).map(|piece| piece.excerpt).collect();
+        let chunked: HashSet<&str> = briefing.excerpts.iter().map(|it| &*it.file.path).collect();
+        let mine: HashSet<&str> = chosen.iter().map(|index| &*briefing.excerpts[*index].file.path).collect();
+        let owns = |path: &str| mine.contains(path) || shard.owns(0) && !chunked.contains(path);
+        for file in report.files.iter_mut().filter(|file| !owns(&file.path)) {
+            (file.reviewed, file.reason) = (false, Some(ELSEWHERE.into()));
+        }
+        report.findings.retain(|finding| owns(&finding.file));
+        if !shard.owns(0) {
+            report.metadata.dismissed = 0;
+        }
+        chosen
+    }
+
+    /// Turns the model's answers into findings. One whose check could not be made is kept.
+    fn weigh(
+        &self,
+        reviewer: &Reviewer<'_>,
+        briefing: &Briefing<'_>,
+        answers: Answers,
+        report: &mut ReviewReport,
+    ) {
+        for (index, halt) in answers.missed {
+            let path = &briefing.excerpts[index].file.path;
+            let reason = if let Halt::Limit(_) = halt { LEFT_OUT } else { "the model's review failed" };
+            if let Ok(at) = report.files.binary_search_by(|file| file.path.cmp(path)) {
+                (report.files[at].reviewed, report.files[at].reason) =
+                    (false, Some(self.job.masker.mask(&format!("{reason}: {halt}")).into()));
+            }
+            note(halt, report);
+        }
+        report.output = answers.raw.join("\n");
+        let anchored: Vec<Finding> =
+            answers.claims.iter().filter_map(|claim| reviewer.anchor(briefing, claim)).collect();
+        report.metadata.discarded = answers.unreadable + answers.claims.len() - anchored.len();
+        let mut findings = self.admit(anchored, report);
+        findings.append(&mut report.findings);
+        identity::fold(&mut findings);
+        let (claimed, checked): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|it| it.rule == super::claim::RULE);
+        report.findings = checked;
+        if !claimed.is_empty() {
+            self.job.events.stage(format!("Checking {}", count(claimed.len(), "finding")));
+        }
+        let verdicts =
+            parallel::map(&claimed, reviewer.workers(), |finding| reviewer.upholds(briefing, finding));
+        for (finding, verdict) in claimed.into_iter().zip(verdicts) {
+            match verdict.map_err(|halt| note(halt, report)) {
+                Ok(false) => report.metadata.discarded += 1,
+                Ok(true) | Err(()) => report.findings.push(finding),
+            }
+        }
+    }
+
+    fn diff(&self) -> String {
+        let shown = self.files.iter().filter(|it| it.depth == Depth::Full);
+        shown.map(|it| it.file.to_masked_patch(&self.job.masker)).collect()
+    }
+}
+
+fn note(halt: Halt, report: &mut ReviewReport) {
+    if let Halt::Limit(limit) = halt {
+        report.metadata.stopped_by.get_or_insert(limit);
+        return;
+    }
+    let error = Error::from(halt);
+    if error.kind() != ErrorKind::Interrupted && !report.errors.contains(&error.to_string()) {
+        report.errors.push(error.to_string());
+    }
+}

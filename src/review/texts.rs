@@ -1,0 +1,55 @@
+//! The new version of any file, with secrets masked, read at most once.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use sha2::{Digest, Sha256};
+
+use crate::git::{ChangeSet, path};
+use crate::job::Job;
+
+pub(super) struct Texts<'a> {
+    job: &'a Job,
+    change: &'a ChangeSet,
+    read: Mutex<HashMap<String, Option<Arc<str>>>>,
+}
+
+impl<'a> Texts<'a> {
+    pub fn new(job: &'a Job, change: &'a ChangeSet) -> Self {
+        Self { job, change, read: Mutex::default() }
+    }
+
+    /// `None` unless `name` is a text file inside the repository.
+    pub fn get(&self, name: &str) -> Option<Arc<str>> {
+        if let Some(known) = self.read.lock().expect("no reader panics").get(name) {
+            return known.clone();
+        }
+        let text = match self.change.file(name) {
+            Some(file) => file.new_text(),
+            None => {
+                // A folder on the way may be a link that leads outside.
+                let real = crate::patch::resolve(&self.job.repo, &self.change.new, name).ok();
+                let real = real.filter(|real| Some(real) == path::normalize(name).as_ref());
+                real.and_then(|real| self.job.repo.read(&self.change.new, &real).ok()??.text())
+            }
+        };
+        let masked = text.map(|text| Arc::from(self.job.masker.mask(&text.content)));
+        self.read.lock().expect("no reader panics").insert(name.into(), masked.clone());
+        masked
+    }
+}
+
+/// A hexadecimal SHA-256 of the parts, which keeps their boundaries apart.
+pub(super) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Code without its layout.
+pub(super) fn squeezed(code: &str) -> String {
+    code.split_whitespace().collect()
+}

@@ -1,0 +1,18 @@
+//! A change as a patch for reading, with its secrets masked.
+
+use super::Masker;
+use crate::git::{Blob, FileChange};
+
+impl FileChange {
+    /// Each side is masked whole, since a hunk alone may not show that its lines are part of a key.
+    pub fn to_masked_patch(&self, masker: &Masker) -> String {
+        let masked = |side: &Option<Blob>| {
+            let blob = side.as_ref()?;
+            Some(blob.text().map_or_else(
+                || blob.clone(),
+                |text| Blob::new(masker.mask(&text.content).replace("\r\n", "\n").as_bytes(), blob.mode),
+            ))
+        };
+        Self { old: masked(&self.old), new: masked(&self.new), ..self.clone() }.to_patch()
+    }
+}

@@ -1,0 +1,109 @@
+//! The SQLite database in the state folder. Each feature keeps its queries in a file of its own.
+
+mod cache;
+mod dismissals;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::error::{Error, ErrorKind, IoContext, Result};
+pub(crate) use dismissals::Dismissal;
+
+const FILE: &str = "state.db";
+
+/// `user_version` counts those that have run. Add to the end; never edit one that was released.
+const MIGRATIONS: &[&str] = &[cache::TABLES, dismissals::TABLES];
+
+pub(crate) struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Store {
+    /// Creates the database or brings it up to date. One from a newer regreen is refused.
+    pub fn open(state_dir: &Path) -> Result<Self> {
+        std::fs::create_dir_all(state_dir).when(|| format!("create {}", state_dir.display()))?;
+        let path = state_dir.join(FILE);
+        let connection = Connection::open(&path).map_err(|error| failure(&path, &error))?;
+        let store = Self { path, connection: Mutex::new(connection) };
+        let version = store.with(migrate)?;
+        if version > MIGRATIONS.len() {
+            return Err(Error::new(
+                ErrorKind::Config,
+                format!("{} was written by a newer regreen (format {version})", store.path.display()),
+                "Upgrade regreen, or point REGREEN_STATE at another folder.",
+            ));
+        }
+        Ok(store)
+    }
+
+    /// For reading: `None`, with nothing created, if nothing was ever stored.
+    pub fn open_existing(state_dir: &Path) -> Result<Option<Self>> {
+        state_dir.join(FILE).exists().then(|| Self::open(state_dir)).transpose()
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&mut self.connection.lock().expect("no query panics"))
+            .map_err(|error| failure(&self.path, &error))
+    }
+}
+
+/// Returns the version that the database had.
+fn migrate(connection: &mut Connection) -> rusqlite::Result<usize> {
+    connection.busy_timeout(Duration::from_secs(20))?;
+    let version_of = |connection: &Connection| {
+        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|it| it as usize)
+    };
+    let version = version_of(connection)?;
+    if version >= MIGRATIONS.len() {
+        return Ok(version);
+    }
+    // Another process may migrate first, so the version is read again under the lock.
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let version = version_of(&transaction)?;
+    for (number, migration) in (1u32..).zip(MIGRATIONS).skip(version) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", number)?;
+    }
+    transaction.commit().map(|()| version)
+}
+
+fn failure(path: &Path, error: &rusqlite::Error) -> Error {
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    let remedy = match error.sqlite_error_code() {
+        Some(DatabaseCorrupt | NotADatabase) => {
+            "The file is damaged: move it away, and regreen starts a new one."
+        }
+        _ => "Check the folder's permissions and free space; REGREEN_STATE moves it elsewhere.",
+    };
+    Error::new(ErrorKind::Io, format!("could not use {}: {error}", path.display()), remedy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_database_from_a_newer_version_is_refused_and_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        Store::open(folder.path()).unwrap().with(|db| db.pragma_update(None, "user_version", 900)).unwrap();
+        for _ in 0..2 {
+            assert!(Store::open(folder.path()).err().unwrap().cause().contains("newer regreen (format 900)"));
+        }
+    }
+
+    #[test]
+    fn several_first_users_at_once_all_get_the_tables() {
+        let folder = tempfile::tempdir().unwrap();
+        std::thread::scope(|scope| {
+            for key in ["a", "b", "c", "d"] {
+                let folder = folder.path();
+                scope.spawn(move || Store::open(folder).unwrap().cache(&[(key.into(), key.into())]).unwrap());
+            }
+        });
+        assert_eq!(Store::open(folder.path()).unwrap().cached("c").unwrap().as_deref(), Some("c"));
+    }
+}
