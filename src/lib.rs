@@ -5,6 +5,7 @@ mod checks;
 mod cli;
 mod config;
 mod edit;
+mod edits;
 mod environment;
 mod error;
 mod events;

@@ -1,0 +1,178 @@
+//! Arguments and elements added, dropped or swapped, and calls taken away.
+
+use crate::edits::Form;
+use crate::edits::grammar::has;
+use crate::edits::pantry::{arguments, callee_name, member_parts};
+use crate::edits::sink::{Choice, Sink, choice};
+use crate::edits::slot::{Slot, Usage};
+use crate::syntax::{Language, Node, named_children};
+
+const MAX_SIBLING_CALLS: usize = 12;
+const MAX_SWAPPED: usize = 5;
+
+pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
+    let (grammar, node) = (sink.grammar, slot.node);
+    if let (Some(name), Some((list, given))) = (callee_name(grammar, node), arguments(node)) {
+        let missing = missing_arguments(sink, sink.text(name), &given);
+        append(sink, slot, list, &given, Form::AddArgument, 0.07, missing);
+        if !given.is_empty() {
+            let first = given[0].start_byte();
+            let values = sink
+                .scope
+                .values
+                .iter()
+                .take(12)
+                .map(|value| choice(format!("{}, ", value.text), value.weight));
+            sink.offer(slot, first..first, Form::AddArgument, 0.006, values);
+        }
+        rearrange(sink, slot, &given, 0.025);
+        let receiver = node.child_by_field_name("function").and_then(|callee| member_parts(grammar, callee));
+        let inner = given.iter().take(2).chain(receiver.as_ref().map(|(object, _)| object));
+        let bare: Vec<Choice> = inner.map(|inner| choice(sink.operand(*inner, slot.binding), 1.0)).collect();
+        sink.replace(slot, Form::Remove, 0.012, bare);
+    } else if has(grammar.collections, node.kind()) && slot.usage != Usage::Target {
+        let elements = named_children(node);
+        if node.kind() != "dictionary" {
+            let more = more_elements(sink, &elements);
+            append(sink, slot, node, &elements, Form::AddElement, 0.08, more);
+        }
+        rearrange(sink, slot, &elements, 0.012);
+    } else if slot.is_value() && (node.kind() == grammar.index || node.kind() == grammar.member[0]) {
+        let object = node.named_child(0).map(|object| choice(sink.text(object), 1.0));
+        sink.replace(slot, Form::Remove, 0.005, object);
+    }
+}
+
+fn append(
+    sink: &mut Sink,
+    slot: &Slot,
+    list: Node,
+    present: &[Node],
+    form: Form,
+    rate: f32,
+    more: Vec<Choice>,
+) {
+    let at = present.last().map_or(list.end_byte().saturating_sub(1), Node::end_byte);
+    let separator = if present.is_empty() { "" } else { ", " };
+    let end = if present.is_empty() && list.kind() == "tuple" { "," } else { "" };
+    sink.offer(
+        slot,
+        at..at,
+        form,
+        rate,
+        more.into_iter().map(|one| one.map(|text| format!("{separator}{text}{end}"))),
+    );
+}
+
+/// Drops one item, or swaps two.
+fn rearrange(sink: &mut Sink, slot: &Slot, items: &[Node], rate: f32) {
+    let share = rate / items.len().max(1) as f32;
+    for (index, item) in items.iter().enumerate() {
+        let range = match (index.checked_sub(1), items.get(index + 1)) {
+            (Some(previous), _) => items[previous].end_byte()..item.end_byte(),
+            (None, Some(next)) => item.start_byte()..next.start_byte(),
+            (None, None) => item.byte_range(),
+        };
+        sink.offer(slot, range, Form::Remove, share, [choice("", 1.0)]);
+        let reach = if items.len() > MAX_SWAPPED { 1 } else { MAX_SWAPPED };
+        for other in
+            items.iter().skip(index + 1).take(reach).filter(|other| other.kind() != "keyword_argument")
+        {
+            let between = &sink.source.text[item.end_byte()..other.start_byte()];
+            let swapped = [sink.text(*other), between, sink.text(*item)].concat();
+            sink.offer(slot, item.start_byte()..other.end_byte(), Form::Swap, share, [choice(swapped, 1.0)]);
+        }
+    }
+}
+
+fn missing_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
+    let (pantry, scope) = (&sink.editor.pantry, sink.scope);
+    let is_given = |text: &str| given.iter().any(|argument| sink.text(*argument) == text);
+    let mut choices = Vec::new();
+    if given.last().is_none_or(|last| !["keyword_argument", "dictionary_splat"].contains(&last.kind())) {
+        let unused = scope.values.iter().filter(|value| !is_given(value.text));
+        choices.extend(unused.map(|value| choice(value.text, 0.6 * value.weight)));
+        choices.extend(sink.grammar.literals.iter().map(|literal| choice(*literal, 0.4)));
+        choices.extend(scope.literals.iter().map(|literal| choice(literal.text, 0.15 * literal.weight)));
+    }
+    let usual = sink.grammar.arguments.iter().filter(|(callees, _)| has(callees, callee));
+    choices.extend(usual.flat_map(|(_, arguments)| arguments.iter()).map(|argument| choice(*argument, 2.0)));
+    // What other calls of the same function pass.
+    for call in pantry.calls.get(callee).into_iter().flatten().take(MAX_SIBLING_CALLS) {
+        for (index, argument) in
+            arguments(*call).map(|(_, all)| all).unwrap_or_default().into_iter().enumerate()
+        {
+            let fits = index == given.len()
+                || argument.kind() == "keyword_argument"
+                || argument.kind().ends_with("splat");
+            if fits && !is_given(sink.text(argument)) && scope.can_use(sink.editor, argument) {
+                choices.push(choice(sink.text(argument), 2.0));
+            }
+        }
+    }
+    if sink.source.language == Language::Python {
+        choices.extend(keyword_arguments(sink, callee, given));
+    }
+    choices
+}
+
+/// A setting that the caller has and does not hand on is the usual missing argument.
+fn keyword_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
+    let positional = given.iter().filter(|argument| argument.kind() != "keyword_argument").count();
+    let is_taken =
+        |name: &str| given.iter().any(|argument| sink.source.field(*argument, "name") == Some(name));
+    let declared = sink.editor.pantry.signatures.get(callee);
+    let open: Vec<&str> =
+        declared.into_iter().flatten().skip(positional).copied().filter(|name| !is_taken(name)).collect();
+    let mut choices = Vec::new();
+    for value in &sink.scope.values {
+        let name = value.text.rsplit('.').next().unwrap_or_default().trim_start_matches('_');
+        let is_passed = is_taken(name) || given.iter().any(|argument| sink.text(*argument) == value.text);
+        if !is_passed {
+            let weight = if open.contains(&name) { 8.0 } else { 0.5 * value.weight };
+            choices.push(choice(format!("{name}={}", value.text), weight));
+        }
+        if ["args", "kwargs", "kw"].contains(&name) {
+            choices.push(choice(format!("{}{name}", if name == "args" { "*" } else { "**" }), 2.0));
+        }
+    }
+    for name in open.iter().take(10) {
+        let values = sink.scope.values.iter().take(6).map(|value| (value.text, 0.1));
+        let literals = sink.grammar.literals[..5].iter().map(|literal| (*literal, 0.4));
+        choices
+            .extend(literals.chain(values).map(|(value, weight)| choice(format!("{name}={value}"), weight)));
+    }
+    choices
+}
+
+/// More of the same kind as `present`.
+pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
+    let (grammar, pantry, hints) = (sink.grammar, &sink.editor.pantry, sink.editor.hints);
+    let texts: Vec<&str> = present.iter().map(|element| sink.text(*element)).collect();
+    let mut pool: Vec<(&str, f32)> =
+        sink.scope.values.iter().map(|value| (value.text, 0.3 * value.weight)).collect();
+    pool.extend(grammar.literals.iter().map(|literal| (*literal, 0.2)));
+    let mut from_tests = Vec::new();
+    if let Some(string) = present.iter().find(|element| has(grammar.strings, element.kind())) {
+        pool.extend(pantry.strings.keys().take(60).map(|other| (*other, 0.3)));
+        let quote = &sink.text(*string)[sink.text(*string).len() - 1..];
+        from_tests.extend(hints.strings.iter().map(|other| format!("{quote}{other}{quote}")));
+    } else if present.iter().any(|element| has(grammar.numbers, element.kind())) {
+        pool.extend(pantry.numbers.keys().take(30).map(|other| (*other, 0.3)));
+        from_tests.extend(hints.numbers.iter().cloned());
+    } else if present
+        .iter()
+        .all(|element| element.kind() == "identifier" || element.kind() == grammar.member[0])
+    {
+        pool.extend(texts.iter().flat_map(|text| grammar.relatives(text)).map(|other| (other, 0.5)));
+        pool.extend(hints.errors.iter().map(|error| (error.as_str(), 8.0)));
+        let types = pantry.names.keys().filter(|name| name.starts_with(char::is_uppercase)).copied();
+        let builtin = "str bytes int float bool list tuple set dict"
+            .split(' ')
+            .filter(|_| sink.source.language == Language::Python);
+        pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * sink.editor.mention(name))));
+    }
+    let own =
+        pool.into_iter().filter(|(text, _)| !texts.contains(text)).map(|(text, weight)| choice(text, weight));
+    own.chain(from_tests.into_iter().map(|text| choice(text, 1.0).seen_only_in_tests())).collect()
+}

@@ -1,0 +1,106 @@
+//! Conditions negated, asked another way, tightened and loosened.
+
+use super::fill;
+use crate::edits::Form;
+use crate::edits::grammar::{has, precedence};
+use crate::edits::pantry::MAX_EXPRESSION_BYTES;
+use crate::edits::sink::{Choice, Sink, bracketed, choice};
+use crate::edits::slot::{Slot, Usage, tightness};
+use crate::syntax::descendants;
+
+const SUBJECTS: usize = 8;
+const BORROWED_CONDITIONS: usize = 30;
+
+pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<'a>]) {
+    let (grammar, node, text) = (sink.grammar, slot.node, sink.text(slot.node));
+    let [not, and, or] = grammar.logic;
+    let level = tightness(sink.source, grammar, node);
+    let is_returned = slot.parent.kind().starts_with("return") && slot.is_value();
+    let is_truth = slot.is_value() && (precedence(or)..=precedence("==")).contains(&level);
+    if (slot.usage != Usage::Condition && !is_truth && !is_returned)
+        || node.kind() == "parenthesized_expression"
+    {
+        return;
+    }
+    if !has(grammar.unary, node.kind()) {
+        let operand = if level == precedence("==") {
+            sink.atom(node)
+        } else {
+            sink.operand(node, precedence(not.trim()))
+        };
+        // A comparison is better negated by its operator.
+        let rate = if slot.usage == Usage::Condition && level != precedence("==") { 0.02 } else { 0.002 };
+        sink.replace(slot, Form::Negate, rate, [choice(format!("{not}{operand}"), 1.0)]);
+    }
+    if slot.usage != Usage::Condition && !is_truth {
+        return;
+    }
+    for ways in grammar.retests {
+        // The longest match first, since `$` alone matches anything.
+        let subject = (ways.iter().rev())
+            .find_map(|way| {
+                way.split_once('$').and_then(|(before, after)| text.strip_prefix(before)?.strip_suffix(after))
+            })
+            .filter(|subject| !subject.contains(' ') && !subject.starts_with('!'));
+        if let Some(subject) = subject {
+            let others = ways.iter().enumerate().map(|(index, way)| {
+                let asked = way.replace('$', subject);
+                let level = if *way == "$" { level.max(precedence("==")) } else { precedence("not") };
+                choice(bracketed(&asked, level, slot.binding), if index < 2 { 6.0 } else { 1.0 })
+            });
+            sink.replace(slot, Form::Retest, 0.04, others);
+        }
+    }
+    // A part of a longer condition gets a share too, but the whole is the usual place.
+    let share = if slot.binding > 1 { 0.3 } else { 1.0 };
+    for (word, rate) in [(and, 0.03), (or, 0.025)] {
+        let level = precedence(word);
+        let present = sink.operand(node, level);
+        let joined = |first: &str, second: &str| {
+            bracketed(&format!("{first} {word} {second}"), level, slot.binding).into_owned()
+        };
+        let after: Vec<Choice> =
+            questions(sink, slots).into_iter().map(|asked| asked.map(|q| joined(&present, &q))).collect();
+        let before =
+            questions(sink, slots).into_iter().map(|asked| asked.map(|q| joined(&q, &present)).times(0.7));
+        let both: Vec<Choice> = after.into_iter().chain(before).collect();
+        sink.replace(slot, Form::AddCondition, rate * share, both);
+    }
+    let others = questions(sink, slots);
+    sink.replace(slot, Form::Operand, 0.006 * share, others);
+}
+
+/// Conditions that could be asked at this site: about its own values first, and those the file asks elsewhere.
+pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
+    let is_used_here = |text: &str| slots.iter().any(|slot| sink.text(slot.node) == text);
+    let mut subjects: Vec<(&str, f32)> = (sink.scope.values.iter())
+        .map(|value| (value.text, value.weight * if is_used_here(value.text) { 2.0 } else { 1.0 }))
+        .collect();
+    subjects.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut choices = Vec::new();
+    for (rank, (subject, weight)) in subjects.into_iter().take(2 * SUBJECTS).enumerate() {
+        // Further values are only asked the commonest questions.
+        let templates =
+            &sink.grammar.questions[..if rank < SUBJECTS / 2 { sink.grammar.questions.len() } else { 4 }];
+        choices.extend(fill(sink, templates, subject).into_iter().map(|asked| asked.times(weight)));
+    }
+    let line = *sink.site.lines.start();
+    let mut conditions: Vec<_> = sink.editor.pantry.conditions.iter().collect();
+    conditions.sort_by_key(|condition| condition.start_position().row.abs_diff(line));
+    let parts = conditions.into_iter().take(4 * BORROWED_CONDITIONS).flat_map(|condition| {
+        descendants(*condition).filter(|part| {
+            let level = tightness(sink.source, sink.grammar, *part);
+            level == precedence("==")
+                || (part.kind() == sink.grammar.call
+                    && part.parent().is_some_and(|p| !p.kind().starts_with("arg")))
+        })
+    });
+    let usable = parts.filter(|part| {
+        part.byte_range().len() <= MAX_EXPRESSION_BYTES && sink.scope.can_use(sink.editor, *part)
+    });
+    for part in usable.take(BORROWED_CONDITIONS) {
+        choices.push(choice(sink.text(part), 4.0));
+        choices.push(choice(format!("{}{}", sink.grammar.logic[0], sink.atom(part)), 2.0));
+    }
+    choices
+}

@@ -1,0 +1,81 @@
+//! Another number, or another of true, false and nothing.
+
+use crate::edits::Form;
+use crate::edits::grammar::has;
+use crate::edits::sink::{Sink, choice};
+use crate::edits::slot::Slot;
+
+const FILE_NUMBERS: usize = 24;
+
+pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
+    let (grammar, text) = (sink.grammar, sink.text(slot.node));
+    if has(grammar.numbers, slot.node.kind()) {
+        numbers(sink, slot, text);
+    } else if has(grammar.constants, slot.node.kind()) {
+        let truths = &grammar.literals[..2];
+        if truths.contains(&text) {
+            sink.replace(slot, Form::Constant, 0.1, truths.iter().map(|other| choice(*other, 1.0)));
+        }
+        sink.replace(slot, Form::Constant, 0.015, grammar.literals.iter().map(|other| choice(*other, 1.0)));
+    }
+}
+
+fn numbers(sink: &mut Sink, slot: &Slot, text: &str) {
+    let mut choices = Vec::new();
+    let digits = text.replace('_', "");
+    if let Ok(value) = digits.parse::<i64>().map(i128::from) {
+        let near = [
+            (value + 1, 6.0),
+            (value - 1, 6.0),
+            (0, 2.0),
+            (1, 2.0),
+            (-value, 1.5),
+            (value + 2, 1.0),
+            (value - 2, 1.0),
+        ];
+        let scaled = [value * 2, value / 2, value * 10, value / 10, 2, -1].map(|other| (other, 0.7));
+        let usual = [3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32, 60, 100, 255, 256, 1000, 1024, 3600]
+            .map(|other| (other, 0.1));
+        choices.extend(
+            near.into_iter()
+                .chain(scaled)
+                .chain(usual)
+                .map(|(other, weight)| choice(other.to_string(), weight)),
+        );
+    } else if let Some(value) =
+        digits.strip_prefix("0x").and_then(|hex| u64::from_str_radix(hex, 16).ok()).map(u128::from)
+    {
+        let near =
+            [value + 1, value.saturating_sub(1), value << 1, value >> 1, value << 1 | 1, value << 4 | 15];
+        let upper = text.chars().any(char::is_uppercase);
+        choices.extend(
+            near.map(|other| choice(if upper { format!("{other:#X}") } else { format!("{other:#x}") }, 2.0)),
+        );
+    } else if let Ok(value) = digits.parse::<f64>() {
+        let near = [
+            value + 1.0,
+            value - 1.0,
+            value * 10.0,
+            value / 10.0,
+            value * 2.0,
+            value / 2.0,
+            -value,
+            0.0,
+            1.0,
+            0.5,
+        ];
+        // Rounded, so that 0.1 * 10 is not written with seventeen digits.
+        let tidy = |other: f64| format!("{other:.12e}").parse::<f64>().ok().filter(|other| other.is_finite());
+        choices.extend(near.into_iter().filter_map(tidy).map(|other| choice(format!("{other:?}"), 2.0)));
+    }
+    let pantry = &sink.editor.pantry;
+    let nearby = sink.scope.literals.iter().filter(|piece| pantry.numbers.contains_key(piece.text));
+    choices.extend(nearby.map(|piece| choice(piece.text, 1.5 * piece.weight)));
+    choices.extend(pantry.numbers.keys().take(FILE_NUMBERS).map(|other| choice(*other, 0.2)));
+    choices.extend(sink.editor.hints.numbers.iter().map(|other| choice(other, 0.2).seen_only_in_tests()));
+    let follows_a_sign =
+        sink.source.text[..slot.node.start_byte()].trim_end_matches(' ').ends_with(['-', '+']);
+    let placed =
+        |other: String| if other.starts_with('-') && follows_a_sign { text.to_owned() } else { other };
+    sink.replace(slot, Form::Number, 0.1, choices.into_iter().map(|other| other.map(placed)));
+}

@@ -1,0 +1,83 @@
+//! Python.
+
+use super::Grammar;
+
+#[rustfmt::skip]
+pub(super) static GRAMMAR: Grammar = Grammar {
+    blocks: "module block",
+    clauses: "elif_clause else_clause except_clause finally_clause case_clause function_definition class_definition",
+    functions: "function_definition",
+    opaque: "type import_statement import_from_statement future_import_statement global_statement \
+             nonlocal_statement as_pattern_target comment",
+    binary: "binary_operator comparison_operator boolean_operator",
+    unary: "unary_operator not_operator",
+    assignments: "assignment augmented_assignment",
+    call: "call",
+    member: ["attribute", "object", "attribute"],
+    index: "subscript",
+    numbers: "integer float",
+    strings: "string",
+    constants: "true false none",
+    collections: "list tuple set dictionary expression_list",
+    expressions: "parenthesized_expression conditional_expression list_comprehension set_comprehension \
+                  dictionary_comprehension generator_expression await",
+    logic: ["not ", "and", "or"],
+    operators: &[
+        "< <= == != >= >", "+ - * / // % **", "& | ^", "<< >>", "and or", "is ==", "is_not !=", "is is_not",
+        "in not_in", "== in", "!= not_in", "= += -= *= /= //= %=", "= |= &= ^=", "<<= >>=",
+    ],
+    literals: &["True", "False", "None", "0", "1", "-1", "\"\"", "[]", "()", "{}"],
+    families: &[
+        "min max", "any all", "int float round abs", "str repr bytes", "list tuple set frozenset sorted dict iter",
+        "sorted reversed", "len sum", "floor ceil trunc", "isinstance issubclass", "ord chr", "map filter",
+        "zip zip_longest product chain", "permutations combinations combinations_with_replacement product",
+        "takewhile dropwhile", "filter filterfalse", "bisect bisect_left bisect_right", "insort_left insort_right",
+        "nlargest nsmallest", "copy deepcopy", "dict OrderedDict defaultdict Counter", "log log2 log10",
+        "strip lstrip rstrip", "lstrip removeprefix", "rstrip removesuffix", "lower upper title capitalize casefold",
+        "startswith endswith", "split rsplit splitlines", "partition rpartition", "find rfind index rindex count",
+        "ljust rjust center zfill", "isdigit isdecimal isnumeric isalnum isalpha", "islower isupper", "encode decode",
+        "append extend add update insert appendleft", "pop popleft popitem", "get pop setdefault", "remove discard",
+        "keys values items", "sort reverse", "union intersection difference symmetric_difference",
+        "issubset issuperset", "match search fullmatch", "findall finditer", "start end", "group groups",
+        "seconds total_seconds() days microseconds", "now utcnow today", "weekday isoweekday", "time monotonic",
+        "basename dirname", "abspath realpath normpath", "name stem suffix", "read readline readlines",
+        "load loads", "dump dumps", "quote quote_plus", "unquote unquote_plus", "__name__ __qualname__",
+        "ValueError TypeError KeyError IndexError AttributeError RuntimeError OverflowError StopIteration",
+        "Mapping MutableMapping dict", "Sequence Iterable Iterator Sized list", "staticmethod classmethod property",
+    ],
+    wrappers: &[
+        ("int($)", 3.0), ("str($)", 3.0), ("list($)", 3.0), ("len($)", 2.0), ("abs($)", 2.0), ("float($)", 1.5),
+        ("tuple($)", 1.5), ("sorted($)", 1.5), ("set($)", 1.0), ("bool($)", 1.0), ("round($)", 1.0), ("iter($)", 1.0),
+        ("dict($)", 0.7), ("repr($)", 0.7), ("reversed($)", 0.7), ("max($, 0)", 0.7), ("max($, 1)", 0.4),
+        ("max($, @)", 0.8), ("min($, @)", 0.8), ("sum($)", 0.3), ("enumerate($)", 0.3), ("range($)", 0.3),
+        ("type($)", 0.3), ("next($)", 0.2), ("bytes($)", 0.2), ("round($, 2)", 0.2), ("[$]", 0.7), ("($,)", 0.4),
+        ("re.escape($)", 0.5), ("copy.copy($)", 0.3), ("copy.deepcopy($)", 0.3), ("math.ceil($)", 0.3),
+        ("math.floor($)", 0.3), ("os.fspath($)", 0.2),
+    ],
+    methods: &[
+        ("$.strip()", 3.0), ("$.lower()", 3.0), ("$.copy()", 2.0), ("$()", 2.0), ("$.items()", 1.5), ("$.values()", 1.0),
+        ("$.keys()", 0.5), ("$.upper()", 1.0), ("$.rstrip()", 1.0), ("$.lstrip()", 0.7), ("$.split()", 0.7),
+        ("$.encode()", 0.7), ("$.decode()", 0.7), ("$.value", 0.5), ("$.name", 0.5), ("$.__name__", 0.3),
+        ("$[0]", 1.5), ("$[-1]", 0.7), ("$[1]", 0.5), ("$[1:]", 0.7), ("$[:-1]", 0.7), ("$[::-1]", 0.4), ("$[:]", 0.3),
+        ("$[@]", 0.7), ("$[@:]", 0.4), ("$[:@]", 0.4),
+    ],
+    questions: &[
+        ("$", 3.0), ("not $", 3.0), ("$ is None", 3.0), ("$ is not None", 3.0), ("$ == 0", 0.7), ("$ != 0", 0.4),
+        ("$ > 0", 0.7), ("$ < 0", 0.7), ("$ >= 0", 0.3), ("$ <= 0", 0.4), ("$ == 1", 0.3), ("$ > 1", 0.2),
+        ("len($) > 1", 0.3), ("len($) == 1", 0.2), ("isinstance($, str)", 0.4), ("not isinstance($, str)", 0.3),
+        ("callable($)", 0.1), ("$ == @", 1.0), ("$ != @", 1.0), ("$ < @", 0.8), ("$ <= @", 0.5), ("$ in @", 1.0),
+        ("$ not in @", 1.0), ("$ is @", 0.3), ("$ is not @", 0.3), ("$ < len(@)", 0.4),
+    ],
+    retests: &[&["$", "$ is not None", "$ is True", "$ > 0"], &["not $", "$ is None", "$ is False", "$ == 0", "$ <= 0"]],
+    arguments: &[
+        ("sorted sort", &["reverse=True", "key=len", "key=str", "key=abs", "key=str.lower"]),
+        ("min max", &["default=0", "default=None", "key=len", "key=abs"]),
+        ("compile match search fullmatch findall finditer sub split",
+         &["re.IGNORECASE", "re.MULTILINE", "re.DOTALL", "flags=re.IGNORECASE", "flags=re.MULTILINE", "flags=re.DOTALL"]),
+        ("enumerate", &["1", "start=1"]), ("zip", &["strict=True"]), ("round", &["1", "2"]), ("int", &["16", "2"]),
+        ("split rsplit replace", &["1"]), ("splitlines", &["True"]), ("dumps", &["sort_keys=True", "ensure_ascii=False"]),
+        ("open read_text write_text", &["encoding=\"utf-8\""]), ("makedirs mkdir", &["exist_ok=True", "parents=True"]),
+    ],
+    guard: "if $:\n\t@",
+    end: "",
+};

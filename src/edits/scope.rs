@@ -1,0 +1,173 @@
+//! The ingredients within reach of one site, weighted by how near they are.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::grammar::{ATOM, has};
+use super::pantry::{MAX_EXPRESSION_BYTES, member_parts, parameters};
+use super::{Editor, Site, slot, words};
+use crate::syntax::{Node, ancestors, descendants, line_of};
+
+const MAX_VALUES: usize = 40;
+const MAX_EXPRESSIONS: usize = 30;
+
+/// A piece of code that could be put in.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub text: &'a str,
+    pub weight: f32,
+    pub tightness: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    /// Variables, members of `self` and the file's constants, the likeliest first.
+    pub values: Vec<Piece<'a>>,
+    /// Longer expressions of the same function.
+    pub expressions: Vec<Piece<'a>>,
+    /// Numbers and strings of the same function.
+    pub literals: Vec<Piece<'a>>,
+    pub locals: HashSet<&'a str>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn around(editor: &Editor<'a>, site: &Site<'a>) -> Self {
+        let (source, grammar) = (editor.source, editor.grammar);
+        let outermost = ancestors(site.node).filter(|node| has(grammar.functions, node.kind())).last();
+        let region = outermost.unwrap_or(site.node);
+        let mut scope = Self { locals: locals(editor, region), ..Self::default() };
+        let mut found: [BTreeMap<&str, (f32, u8)>; 3] = Default::default();
+        for node in descendants(region).filter(|node| node.is_named() && grammar.is_value(node.kind())) {
+            let text = source.text_of(node);
+            let of_self =
+                member_parts(grammar, node).is_some_and(|(object, _)| is_self(source.text_of(object)));
+            let list = match node.kind() {
+                _ if text.len() > MAX_EXPRESSION_BYTES || text.contains('\n') => continue,
+                "identifier" if scope.locals.contains(text) || editor.pantry.globals.contains(&text) => 0,
+                "identifier" => continue,
+                _ if of_self => 0,
+                kind if grammar.is_literal(kind) => 2,
+                _ => 1,
+            };
+            let distance = line_of(node) as f32 - *site.lines.start() as f32;
+            // What only appears further down may not have a value yet.
+            let nearness =
+                if distance > 0.0 { 0.5 } else { 1.0 } * (0.3 + 1.0 / (1.0 + distance.abs() / 4.0));
+            let entry = found[list].entry(text).or_insert((0.0, slot::tightness(source, grammar, node)));
+            entry.0 = entry.0.max(if is_self(text) { 0.2 } else { nearness });
+        }
+        // A parameter that nothing uses is often the one that was meant.
+        for name in site.function.map(|function| parameters(source, function)).unwrap_or_default() {
+            let uses = descendants(region)
+                .filter(|node| node.kind() == "identifier" && source.text_of(*node) == name);
+            if uses.count() == 1 {
+                found[0].insert(name, (3.0, ATOM));
+            }
+        }
+        for name in &editor.pantry.globals {
+            found[0].entry(name).or_insert((0.12, ATOM));
+        }
+        if scope.locals.contains("self") {
+            for text in editor.pantry.expressions.keys().filter(|text| is_member_of_self(text)) {
+                found[0].entry(text).or_insert((0.12, ATOM));
+            }
+        }
+        let [values, expressions, literals] = found.map(|pieces| ranked(editor, pieces));
+        scope.values = values.into_iter().take(MAX_VALUES).collect();
+        scope.expressions = expressions.into_iter().take(MAX_EXPRESSIONS).collect();
+        scope.literals = literals.into_iter().take(MAX_EXPRESSIONS).collect();
+        scope
+    }
+
+    /// Whether every variable that `text` names has a meaning here.
+    pub fn can_use(&self, editor: &Editor<'a>, node: Node<'a>) -> bool {
+        let pantry = &editor.pantry;
+        let text = editor.source.text_of(node);
+        let is_known = |name: &str| {
+            self.locals.contains(name)
+                || [&pantry.globals, &pantry.imported].iter().any(|names| names.contains(&name))
+                || pantry.calls.contains_key(name)
+                || text.contains(&format!(".{name}"))
+                || text.contains(&format!("{name}="))
+                || editor.grammar.relatives(name).next().is_some()
+                || name.starts_with(char::is_uppercase)
+        };
+        descendants(node)
+            .filter(|part| part.kind() == "identifier")
+            .all(|part| is_known(editor.source.text_of(part)))
+    }
+}
+
+fn is_self(name: &str) -> bool {
+    ["self", "cls", "this"].contains(&name)
+}
+
+fn is_member_of_self(text: &str) -> bool {
+    text.strip_prefix("self.").is_some_and(|name| words(name).next() == Some(name))
+}
+
+fn ranked<'a>(editor: &Editor, pieces: BTreeMap<&'a str, (f32, u8)>) -> Vec<Piece<'a>> {
+    let piece =
+        |(text, (weight, tightness))| Piece { text, weight: weight * editor.mention(text), tightness };
+    let mut pieces: Vec<Piece> = pieces.into_iter().map(piece).collect();
+    pieces.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    pieces
+}
+
+/// Parameters, and every name that the region binds.
+fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
+    let mut names = HashSet::new();
+    for node in descendants(region).filter(|node| node.child_count() > 0) {
+        let kind = node.kind();
+        let binder = match kind {
+            _ if has(editor.grammar.binary, kind)
+                || ["keyword_argument", "scoped_identifier"].contains(&kind) =>
+            {
+                None
+            }
+            "as_pattern_target" | "self_parameter" => Some(node),
+            _ if kind.ends_with("parameters") || kind == "parameter_list" => {
+                let declared = node.named_children(&mut node.walk()).collect::<Vec<_>>();
+                names.extend(
+                    declared
+                        .into_iter()
+                        .filter_map(|one| words(editor.source.text_of(one)).find(|w| *w != "mut")),
+                );
+                None
+            }
+            _ if node == region => None,
+            _ => ["left", "pattern", "name", "parameter"]
+                .iter()
+                .find_map(|field| node.child_by_field_name(field)),
+        };
+        if let Some(binder) =
+            binder.filter(|binder| ![editor.grammar.member[0], editor.grammar.index].contains(&binder.kind()))
+        {
+            names.extend(
+                descendants(binder).filter(|n| n.kind() == "identifier").map(|n| editor.source.text_of(n)),
+            );
+        }
+    }
+    names
+}
+
+impl Editor<'_> {
+    /// How much likelier a name is for being mentioned by the failures.
+    pub(super) fn mention(&self, text: &str) -> f32 {
+        let name = text.rsplit('.').next().unwrap_or(text);
+        match (self.hints.names.contains(name), self.hints.nearby_names.contains(name)) {
+            _ if name.len() < 2 => 1.0,
+            (true, _) => 2.5,
+            (_, true) => 1.7,
+            _ => 1.0,
+        }
+    }
+}
+
+/// How much likelier one name is to be mistaken for another for looking like it.
+pub(super) fn likeness(a: &str, b: &str) -> f32 {
+    let shares_a_word = a
+        .split(['_', '.'])
+        .any(|part| part.len() > 2 && part != "self" && b.split(['_', '.']).any(|p| p == part));
+    let similarity = strsim::normalized_damerau_levenshtein(a, b) as f32;
+    1.0 + 12.0 * similarity.powi(4) + if shares_a_word { 1.5 } else { 0.0 }
+}

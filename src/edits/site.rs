@@ -1,0 +1,102 @@
+//! A site is one statement, less the blocks and clauses that it holds: the unit that is suspected and edited.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::grammar::{Grammar, has};
+use crate::syntax::{Node, Source, ancestors, line_of};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Site<'a> {
+    pub(super) node: Node<'a>,
+    /// From its start to its first block, or to its end.
+    pub head: Range<usize>,
+    pub lines: RangeInclusive<usize>,
+    /// The innermost function around it.
+    pub(super) function: Option<Node<'a>>,
+    pub is_function_header: bool,
+}
+
+impl<'a> Site<'a> {
+    /// Every site of the file in source order; none for a language without a grammar table.
+    pub fn all(source: &'a Source) -> Vec<Self> {
+        let Some(grammar) = Grammar::of(source.language) else { return Vec::new() };
+        let mut sites = Vec::new();
+        let mut pending = vec![(source.root(), false, None)];
+        while let Some((node, is_site, function)) = pending.pop() {
+            let children: Vec<Node> =
+                node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect();
+            if is_site && !has(grammar.blocks, node.kind()) && !is_documentation(node) {
+                sites.push(Self::new(source, grammar, node, &children, function));
+            }
+            let function = if has(grammar.functions, node.kind()) { Some(node) } else { function };
+            let is_block = has(grammar.blocks, node.kind());
+            let as_site = |child: Node<'a>| (child, is_block || has(grammar.clauses, child.kind()), function);
+            pending.extend(children.into_iter().rev().filter(|child| child.child_count() > 0).map(as_site));
+        }
+        sites
+    }
+
+    fn new(
+        source: &Source,
+        grammar: &Grammar,
+        node: Node<'a>,
+        children: &[Node],
+        function: Option<Node<'a>>,
+    ) -> Self {
+        let inner = children.iter().find(|child| ends_site(grammar, **child));
+        let text = source.text[node.start_byte()..inner.map_or(node.end_byte(), Node::start_byte)].trim_end();
+        let first = line_of(node);
+        Self {
+            node,
+            head: node.start_byte()..node.start_byte() + text.len(),
+            lines: first..=first + text.matches('\n').count(),
+            function,
+            is_function_header: has(grammar.functions, node.kind()) || node.kind() == "decorated_definition",
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.node.kind()
+    }
+
+    /// The name and the lines of the function that it is in, or is the header of.
+    pub fn owner(&self, source: &'a Source) -> Option<(&'a str, RangeInclusive<usize>)> {
+        let defined = self.node.child_by_field_name("definition").unwrap_or(self.node);
+        let function = if self.is_function_header { defined } else { self.function? };
+        Some((
+            source.field(function, "name").unwrap_or_default(),
+            line_of(function)..=function.end_position().row + 1,
+        ))
+    }
+
+    /// The names of the functions and classes around it, innermost first.
+    pub fn owner_names(&self, source: &'a Source) -> impl Iterator<Item = &'a str> + use<'a> {
+        std::iter::once(self.node).chain(ancestors(self.node)).filter_map(|node| source.field(node, "name"))
+    }
+
+    /// The name that a statement outside any function gives a value to.
+    pub fn defined_name(&self, source: &'a Source) -> Option<&'a str> {
+        if self.function.is_some() || self.is_function_header {
+            return None;
+        }
+        let declared = self.node.child_by_field_name("declaration").unwrap_or(self.node);
+        let named = [Some(declared), declared.named_child(0)].into_iter().flatten().find_map(|node| {
+            let gives_value =
+                node.child_by_field_name("right").or_else(|| node.child_by_field_name("value")).is_some();
+            source.field(node, "left").or_else(|| source.field(node, "name")).filter(|_| gives_value)
+        });
+        super::words(named?).next()
+    }
+
+    pub fn is_in_function(&self) -> bool {
+        self.function.is_some()
+    }
+}
+
+pub(super) fn ends_site(grammar: &Grammar, node: Node) -> bool {
+    has(grammar.blocks, node.kind()) || has(grammar.clauses, node.kind())
+}
+
+fn is_documentation(node: Node) -> bool {
+    node.kind() == "expression_statement" && node.named_child(0).is_some_and(|child| child.kind() == "string")
+}

@@ -1,0 +1,164 @@
+//! The places inside a site where something else could stand.
+
+use super::grammar::{ATOM, Grammar, has, precedence};
+use super::site::ends_site;
+use super::{Editor, Site};
+use crate::syntax::{Node, Source, line_of};
+
+/// A long table gets no more than this many, chosen by their lines' weight.
+const MAX_SLOTS: usize = 400;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Usage {
+    Value,
+    /// A value whose truth is tested.
+    Condition,
+    /// What is called.
+    Callee,
+    /// What a member is taken from.
+    Receiver,
+    /// What is assigned to.
+    Target,
+    /// Not an expression: an assignment, a slice, a keyword argument.
+    Other,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Slot<'a> {
+    pub node: Node<'a>,
+    pub parent: Node<'a>,
+    pub usage: Usage,
+    pub weight: f32,
+    /// An expression that binds more loosely than this needs parentheses here.
+    pub binding: u8,
+}
+
+impl Slot<'_> {
+    pub fn is_value(&self) -> bool {
+        matches!(self.usage, Usage::Value | Usage::Condition | Usage::Receiver)
+    }
+}
+
+pub(super) fn slots<'a>(
+    editor: &Editor<'a>,
+    site: &Site<'a>,
+    line_weight: &dyn Fn(usize) -> f32,
+) -> Vec<Slot<'a>> {
+    let grammar = editor.grammar;
+    let mut slots = Vec::new();
+    let mut pending =
+        vec![Slot { node: site.node, parent: site.node, usage: Usage::Other, weight: 1.0, binding: 0 }];
+    while let Some(slot) = pending.pop() {
+        if has(grammar.opaque, slot.node.kind()) {
+            continue;
+        }
+        slots.push(Slot { weight: line_weight(line_of(slot.node)), ..slot });
+        let mut cursor = slot.node.walk();
+        let mut more = cursor.goto_first_child();
+        let first = pending.len();
+        while more {
+            let child = cursor.node();
+            if child.is_named() && !child.is_extra() && !ends_site(grammar, child) {
+                pending.extend(place(editor, &slot, child, cursor.field_name().unwrap_or_default()));
+            }
+            more = cursor.goto_next_sibling();
+        }
+        pending[first..].reverse();
+    }
+    if slots.len() > MAX_SLOTS {
+        slots.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        slots.truncate(MAX_SLOTS);
+    }
+    // A longer statement is likelier to hold the fault, though not in proportion.
+    let crowding = (slots.iter().map(|slot| slot.weight).sum::<f32>() / 10.0).max(1.0).sqrt();
+    slots.iter().map(|slot| Slot { weight: slot.weight / crowding, ..*slot }).collect()
+}
+
+/// `None` for a name that is being declared, or is part of a longer one.
+fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str) -> Option<Slot<'a>> {
+    let (grammar, parent) = (editor.grammar, outer.node);
+    let kind = parent.kind();
+    let is_declared = ["name", "pattern", "alias", "label", "parameter", "type", "path"].contains(&field)
+        || (field == "left" && !has(grammar.binary, kind) && !has(grammar.assignments, kind))
+        || (node.kind() == "identifier"
+            && (kind.ends_with("parameters") || kind.ends_with("_pattern") && kind != "as_pattern"))
+        || (kind == "typed_parameter")
+        || (kind == grammar.member[0] && field == grammar.member[2]);
+    if is_declared {
+        return None;
+    }
+    let operator = operator_of(editor.source, grammar, parent).map(|(_, text)| text);
+    let is_logical =
+        operator.as_deref().is_some_and(|text| grammar.logic.iter().any(|word| word.trim() == text));
+    let is_tested = field == "condition"
+        || is_logical
+        || kind == "if_clause"
+        || (kind == "conditional_expression" && parent.named_child(1) == Some(node))
+        || (kind == "parenthesized_expression" && outer.usage == Usage::Condition);
+    let is_first = parent.named_child(0) == Some(node);
+    let (usage, binding) = match field {
+        "left" if has(grammar.assignments, kind) => (Usage::Target, 0),
+        _ if outer.usage == Usage::Target && kind.ends_with("_list") => (Usage::Target, 0),
+        _ if !grammar.is_value(node.kind()) => (Usage::Other, 0),
+        "function" if kind == grammar.call => (Usage::Callee, ATOM),
+        _ if is_first && (kind == grammar.member[0] || kind == grammar.index) => (Usage::Receiver, ATOM),
+        _ => {
+            let binding = match operator {
+                Some(text) if has(grammar.binary, kind) => precedence(&text) + u8::from(!is_first),
+                Some(text) if has(grammar.unary, kind) => {
+                    if text == "not" {
+                        precedence("not")
+                    } else {
+                        ATOM
+                    }
+                }
+                _ if ["await", "list_splat", "dictionary_splat", "type_cast_expression"].contains(&kind) => {
+                    ATOM
+                }
+                _ => u8::from(kind == "conditional_expression" || kind == "for_in_clause"),
+            };
+            (if is_tested { Usage::Condition } else { Usage::Value }, binding)
+        }
+    };
+    Some(Slot { node, parent, usage, weight: 1.0, binding })
+}
+
+/// The first operator of an expression or assignment, with single spaces inside it (`is not`).
+pub(super) fn operator_of<'a>(
+    source: &Source,
+    grammar: &Grammar,
+    node: Node<'a>,
+) -> Option<(Node<'a>, String)> {
+    operators_of(source, grammar, node).into_iter().next()
+}
+
+pub(super) fn operators_of<'a>(
+    source: &Source,
+    grammar: &Grammar,
+    node: Node<'a>,
+) -> Vec<(Node<'a>, String)> {
+    if ![grammar.binary, grammar.unary, grammar.assignments].iter().any(|kinds| has(kinds, node.kind())) {
+        return Vec::new();
+    }
+    let spelled =
+        |token: Node<'a>| (token, source.text_of(token).split_whitespace().collect::<Vec<_>>().join(" "));
+    node.children(&mut node.walk())
+        .filter(|child| !child.is_named() && child.kind() != ":")
+        .map(spelled)
+        .collect()
+}
+
+/// How tightly the expression itself binds.
+pub(super) fn tightness(source: &Source, grammar: &Grammar, node: Node) -> u8 {
+    match operator_of(source, grammar, node) {
+        Some((_, text)) if has(grammar.binary, node.kind()) || text == "not" => precedence(&text),
+        Some(_) => precedence("!"),
+        None if node.kind().starts_with("await") || node.kind() == "type_cast_expression" => precedence("!"),
+        None if ["conditional_expression", "ternary_expression", "lambda", "expression_list"]
+            .contains(&node.kind()) =>
+        {
+            0
+        }
+        None => ATOM,
+    }
+}
