@@ -9,6 +9,7 @@ mod edits;
 mod environment;
 mod error;
 mod events;
+mod gate;
 mod git;
 mod http;
 mod job;
@@ -32,6 +33,7 @@ pub use cli::run_command_line;
 pub use config::{Api, FailOn, JudgeSettings, Options, Price, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;
+pub use gate::{GateRequest, Task};
 pub use report::*;
 pub use review::ReviewRequest;
 
@@ -50,4 +52,22 @@ pub use review::ReviewRequest;
 /// ```
 pub fn review(options: &Options, request: &ReviewRequest) -> Result<ReviewReport, Error> {
     review::run(&mut job::Job::open(options)?, request)
+}
+
+/// Accepts a task only if its change meets the spec and then passes quality review.
+///
+/// The working tree changes only if the `implementer` setting names someone to mend what is found.
+///
+/// ```no_run
+/// use regreen::{GateRequest, GateStatus, Options, Task};
+///
+/// let request = GateRequest::new(Task::new("Add renew(days). It refuses more than 28 days."));
+/// let report = regreen::gate(&Options::new("."), &request)?;
+/// if report.overall_status != GateStatus::Pass {
+///     println!("{}", report.sub_agents.spec_reviewer.notes);
+/// }
+/// # Ok::<(), regreen::Error>(())
+/// ```
+pub fn gate(options: &Options, request: &GateRequest) -> Result<GateReport, Error> {
+    gate::gate(&mut job::Job::open(options)?, request)
 }

@@ -3,6 +3,8 @@
 mod console;
 mod dismiss;
 mod flags;
+mod gate;
+mod memory;
 mod output;
 mod review;
 mod schema;
@@ -31,6 +33,11 @@ const EXIT_CODES: &str =
 enum Command {
     /// Review a branch, the index or the working tree
     Review(Box<review::Args>),
+    /// Accept a task only if it meets its spec and then passes quality review
+    Gate(Box<gate::Args>),
+    /// Store and search past decisions, which gates show to their reviewers
+    #[command(subcommand)]
+    Memory(memory::Command),
     /// Silence a review's finding for good
     Dismiss(dismiss::Args),
     /// Print the JSON Schema of a command's report, or of the config file
@@ -50,6 +57,8 @@ pub fn run_command_line() -> ExitCode {
 fn dispatch(command: Command, invoked: &Invoked) -> Exit {
     match command {
         Command::Review(args) => review::run(*args, invoked),
+        Command::Gate(args) => gate::run(*args, invoked),
+        Command::Memory(command) => memory::run(command, invoked),
         Command::Dismiss(args) => dismiss::run(&args, invoked),
         Command::Schema(args) => schema::run(&args, invoked),
     }

@@ -1,6 +1,7 @@
 //! Runs a command's job and writes its result in the format that was asked for.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -61,6 +62,18 @@ impl Invoked {
     /// A path from the command line, as seen from `-C`.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.global.dir.as_ref().map_or_else(|| path.as_ref().to_owned(), |dir| dir.join(&path))
+    }
+
+    /// A file from the command line, or standard input for `-`. Stops one byte past `limit`.
+    pub fn read(&self, file: &Path, limit: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut take = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
+        let read = if file == "-" {
+            take(&mut io::stdin())
+        } else {
+            File::open(self.path(file)).and_then(|mut file| take(&mut file))
+        };
+        read.map(|_| bytes).map_err(|error| Error::io(format!("read {}", file.display()), &error))
     }
 
     /// Options with live progress, and with signals wired to cancel the job. Call it once.

@@ -19,6 +19,8 @@ pub(super) struct Args {
 enum Subject {
     Review,
     Verify,
+    Gate,
+    Memory,
     Config,
 }
 
@@ -27,6 +29,8 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
         Ok(match args.command {
             Subject::Review => of_report::<report::ReviewReport>(),
             Subject::Verify => of_report::<report::Verdict>(),
+            Subject::Gate => of_report::<report::GateReport>(),
+            Subject::Memory => of_report::<Vec<report::Memory>>(),
             Subject::Config => schemars::schema_for!(Settings),
         })
     })

@@ -120,6 +120,12 @@ pub struct Settings {
     pub judge: super::JudgeSettings,
 }
 
+impl Settings {
+    pub(crate) fn agent_timeout(&self) -> Duration {
+        self.agent_timeout.unwrap_or(Duration::from_secs(1800))
+    }
+}
+
 /// A way to isolate tests.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -4,9 +4,11 @@
 
 mod diff;
 mod endings;
+mod masks;
 mod matching;
 mod replace;
 
 pub(crate) use diff::{FileEdit, Intent, parse};
 pub(crate) use endings::{plain, saved_like};
+pub(crate) use masks::unmask;
 pub(crate) use replace::{apply_hunks, replace};

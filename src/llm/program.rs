@@ -2,8 +2,6 @@
 //!
 //! It works in a throwaway copy of the repository, and what it says or writes is checked like any model's.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
 use super::copy::Copy;
@@ -105,7 +103,7 @@ impl Llm {
             dir: copy.root(),
             env: &env,
             input: &prompt,
-            timeout: self.settings.agent_timeout.unwrap_or(Duration::from_secs(1800)).min(permit.time_left),
+            timeout: self.settings.agent_timeout().min(permit.time_left),
             cancel: &job.cancel,
         };
         let printed = delegate.run()?;

@@ -1,6 +1,8 @@
 //! Plain data that jobs return and every format is rendered from.
 
 mod finding;
+mod gate;
+mod memory;
 mod review;
 mod shard;
 mod test_run;
@@ -8,6 +10,11 @@ mod usage;
 mod verdict;
 
 pub use finding::{Evidence, Finding, Severity, Snippet};
+pub use gate::{
+    GateReport, GateReview, GateStages, GateStatus, QualityStage, Requirement, RequirementStatus, SpecStage,
+    Stage, StageStatus,
+};
+pub(crate) use memory::Memory;
 pub use review::{ReviewMetadata, ReviewReport, ReviewedFile};
 pub use shard::Shard;
 pub use test_run::{FailingTest, TestRun};

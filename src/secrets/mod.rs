@@ -94,6 +94,13 @@ impl Masker {
         if done == 0 { text } else { Cow::Owned(masked + &text[done..]) }
     }
 
+    /// `report` with every string in it masked.
+    pub fn mask_report<T: serde::Serialize + serde::de::DeserializeOwned>(&self, report: T) -> T {
+        let mut value = serde_json::to_value(&report).expect("reports are plain data");
+        self.mask_json(&mut value);
+        serde_json::from_value(value).unwrap_or(report)
+    }
+
     pub fn mask_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => {

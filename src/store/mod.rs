@@ -2,6 +2,7 @@
 
 mod cache;
 mod dismissals;
+mod memory;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -15,7 +16,7 @@ pub(crate) use dismissals::Dismissal;
 const FILE: &str = "state.db";
 
 /// `user_version` counts those that have run. Add to the end; never edit one that was released.
-const MIGRATIONS: &[&str] = &[cache::TABLES, dismissals::TABLES];
+const MIGRATIONS: &[&str] = &[cache::TABLES, dismissals::TABLES, memory::TABLES];
 
 pub(crate) struct Store {
     path: PathBuf,

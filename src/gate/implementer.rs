@@ -1,0 +1,47 @@
+//! Hands a review's open points to whoever mends them.
+
+use serde_json::json;
+
+use super::run::Run;
+use super::step;
+use crate::error::Result;
+use crate::git::ChangeSet;
+use crate::job::Job;
+use crate::llm::{Llm, render};
+use crate::process::Delegate;
+
+/// `None` when the caller is the implementer. The inner error completes "the implementer ...".
+pub(super) fn mend(
+    job: &Job,
+    _llm: &Llm,
+    run: &Run,
+    _change: &ChangeSet,
+) -> Result<Option<Result<(), String>>> {
+    let command =
+        job.settings.implementer.as_deref().map(str::trim).filter(|command| !["", "none"].contains(command));
+    let (Some(command), Some(review)) = (command, step::verdicts(&run.history).next_back()) else {
+        return Ok(None);
+    };
+    job.events.stage(format!(
+        "Handing {} to the implementer",
+        crate::text::count(review.open_points.len(), "open point")
+    ));
+    let fields = json!({
+        "task_id": run.task_id(),
+        "stage": review.stage,
+        "loops": step::loops(&run.history, review.stage),
+        "spec": run.task.task_spec,
+        "open_points": review.open_points,
+    });
+    let brief = render(include_str!("prompts/implementer.md"), &fields) + "\n";
+    let delegate = Delegate {
+        command,
+        arguments: &[],
+        dir: &job.repo.root,
+        env: &job.env,
+        input: &brief,
+        timeout: job.settings.agent_timeout(),
+        cancel: &job.cancel,
+    };
+    Ok(Some(delegate.run()?.map(drop)))
+}

@@ -1,0 +1,100 @@
+//! Stage one: is the change what was asked, all of it and nothing else?
+
+mod answer;
+mod checklist;
+mod parts;
+
+use serde_json::json;
+
+use self::answer::{Auditor, Compliance};
+use super::Briefing;
+use crate::git::ChangeSet;
+use crate::job::Job;
+use crate::llm::{Halt, Llm, Question, Reader, render};
+use crate::report::{GateReview, StageStatus};
+use crate::text::clip;
+pub(super) use parts::{headline, listing};
+
+/// Reviewers miss more as a request grows, long before it stops fitting.
+const MAX_PART_BYTES: usize = 60_000;
+const MIN_PART_BYTES: usize = 4_000;
+
+pub(super) fn review(
+    job: &Job,
+    llm: &Llm,
+    change: &ChangeSet,
+    briefing: &Briefing,
+) -> Result<GateReview, Halt> {
+    if change.files.is_empty() {
+        let gap = "missing: everything; no file has changed since the task's base".to_owned();
+        let summary = "nothing has changed".into();
+        return Ok(GateReview {
+            status: StageStatus::Fail,
+            summary,
+            open_points: vec![gap],
+            ..GateReview::default()
+        });
+    }
+    let mut limit =
+        llm.context_bytes().saturating_sub(briefing.spec.len()).clamp(MIN_PART_BYTES, MAX_PART_BYTES);
+    loop {
+        match review_in_parts(job, llm, change, briefing, &parts::split(change, &job.masker, limit)) {
+            Err(Halt::Overflow) if limit > MIN_PART_BYTES => limit = (limit / 3).max(MIN_PART_BYTES),
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Whoever reads the last part also gets the notes on the others, and answers for the whole.
+fn review_in_parts(
+    job: &Job,
+    llm: &Llm,
+    change: &ChangeSet,
+    briefing: &Briefing,
+    parts: &[String],
+) -> Result<GateReview, Halt> {
+    let items = checklist::items(&briefing.spec);
+    let files: Vec<String> = change.files.iter().map(parts::headline).collect();
+    let auditor = Auditor { items: &items, change, reader: Reader::new(job, &change.new) };
+    let (mut notes, mut extras) = (Vec::<String>::new(), Vec::new());
+    for (part, number) in parts.iter().zip(1..) {
+        let is_last = number == parts.len();
+        let task = render(
+            include_str!("../prompts/spec_task.md"),
+            &json!({
+                "spec": briefing.spec,
+                "items": items,
+                "context": briefing.context(),
+                "files": clip(&files.join("\n"), 12_000),
+                "part": part,
+                "number": number,
+                "parts": parts.len(),
+                "notes": if is_last { clip(&notes.join("\n"), MAX_PART_BYTES / 2).into_owned() } else { String::new() },
+            }),
+        );
+        let system = include_str!("../prompts/spec_reviewer.md");
+        let question = Question {
+            role: "spec-reviewer",
+            system,
+            task: &task,
+            snapshot: &change.new,
+            submit: answer::submit_tool(),
+        };
+        let objection = |answer: &Compliance| if is_last { auditor.objection(answer) } else { None };
+        let mut answer = llm.ask_checked(question, job, objection)?.value;
+        extras.extend(answer.extras.take().unwrap_or_default());
+        if is_last && !answer.requirements.is_empty() {
+            return Ok(auditor.verdict(Compliance { extras: Some(extras), ..answer }));
+        }
+        notes.extend(answer.requirements.into_iter().map(|claim| {
+            let (file, line) = (claim.file.unwrap_or_default(), claim.line.unwrap_or_default());
+            format!(
+                "{}: {} ({file}:{line}) {}",
+                claim.status,
+                claim.requirement,
+                claim.note.unwrap_or_default()
+            )
+        }));
+    }
+    Err(Halt::Unusable("the model listed no requirement".into()))
+}
