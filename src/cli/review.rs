@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// Run the tests: report broken tests and untested lines, and reproduce the model's claims
     #[arg(long)]
     prove: bool,
+    /// How long --prove mutates new lines [default: 60s]
+    #[arg(long, value_parser = crate::config::units::parse_duration, value_name = "TIME", requires = "prove")]
+    budget: Option<std::time::Duration>,
     /// Add a linter's results on the changed lines; may be repeated
     #[arg(long, value_name = "SARIF")]
     import: Vec<PathBuf>,
@@ -66,6 +69,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     args.model.apply(&mut options.settings);
     let settings = &mut options.settings;
     (settings.base, settings.fail_on, settings.min_severity) = (args.base, args.fail_on, args.min_severity);
+    settings.budget = args.budget;
     let request = ReviewRequest {
         branch: args.branch,
         staged: args.staged,

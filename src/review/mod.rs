@@ -11,6 +11,7 @@ mod excerpt;
 mod identity;
 mod import;
 mod inspect;
+mod prove;
 mod request;
 mod reviewer;
 mod scope;

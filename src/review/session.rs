@@ -8,6 +8,7 @@ use super::conventions::Conventions;
 use super::dismissals::Dismissals;
 use super::excerpt::Excerpt;
 use super::inspect::{Function, inspect, weakened_tests};
+use super::prove::Prover;
 use super::reviewer::{Answers, Reviewer};
 use super::scope::{self, Depth, Scoped};
 use super::summary::LEFT_OUT;
@@ -19,7 +20,7 @@ use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::{Halt, Llm};
 use crate::parallel;
-use crate::report::{Finding, ReviewReport, ReviewedFile};
+use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
 use crate::text::count;
 
 /// The reason given for a file that is another shard's.
@@ -93,6 +94,12 @@ impl<'a> Session<'a> {
             }
             reviewer.ask(&briefing, &reviewer.chunks(&briefing, unseen), &mut answers);
             self.weigh(reviewer, &briefing, answers, &mut report);
+        }
+        if self.brief.request.prove
+            && self.files.iter().any(|it| it.depth >= Depth::Checks)
+            && let Err(halt) = self.prove(llm, &briefing, &mut report)
+        {
+            note(halt, &mut report);
         }
         self.job.cancel.check()?;
         identity::fold(&mut report.findings);
@@ -206,6 +213,35 @@ impl<'a> Session<'a> {
                 Ok(true) | Err(()) => report.findings.push(finding),
             }
         }
+    }
+
+    /// The suite's own findings are the first shard's; each shard reproduces its own claims.
+    fn prove(
+        &self,
+        llm: Option<&Llm>,
+        briefing: &Briefing<'_>,
+        report: &mut ReviewReport,
+    ) -> Result<(), Halt> {
+        let is_first = self.brief.request.shard.is_none_or(|shard| shard.owns(0));
+        let is_grave_claim = |it: &Finding| it.rule == super::claim::RULE && it.severity >= Severity::Major;
+        if !is_first && !report.findings.iter().any(is_grave_claim) {
+            return Ok(());
+        }
+        let mut prover = Prover::start(self.job, self.change)?;
+        if is_first {
+            let mut found = Vec::new();
+            let outcome = prover.examine(&self.files, &mut found);
+            let found = self.admit(found, report);
+            report.findings.extend(found);
+            report.metadata.proof = Some(prover.notes.join(" "));
+            outcome?;
+        }
+        let Some(llm) = llm else { return Ok(()) };
+        for finding in report.findings.iter_mut().filter(|it| is_grave_claim(it)) {
+            self.job.events.stage(format!("Reproducing the finding at {}", finding.place()));
+            finding.evidence = Some(prover.reproduce(llm, finding, &briefing.for_claim(finding))?);
+        }
+        Ok(())
     }
 
     fn diff(&self) -> String {

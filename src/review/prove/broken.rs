@@ -1,0 +1,57 @@
+//! Tests that fail with the change and did not fail without it.
+
+use super::{Prover, proven};
+use crate::error::Result;
+use crate::report::{Evidence, Finding, Severity};
+use crate::runners::{Outcome, TestResult};
+use crate::text::{clip, count};
+
+const RULE: &str = "broken-test";
+const MAX_REPORTED: usize = 20;
+
+impl Prover<'_> {
+    /// Leaves only these as the baseline's targets.
+    pub(super) fn broken_tests(&mut self) -> Result<Vec<Finding>> {
+        if self.baseline.targets.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.job.events.stage("Running the failing tests on the base");
+        let request = self.baseline.request_for(self.baseline.target_results());
+        let base = self.bed.run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
+        let on_base = base.by_id();
+        let before = |id: &str| on_base.get(id).map(|test| test.outcome);
+        let old = self.baseline.targets.extract_if(.., |id| before(id) == Some(Outcome::Failed)).count();
+        if old > 0 {
+            self.notes.push(format!("{} already failed on the base.", count(old, "test")));
+        }
+        if self.baseline.targets.len() > MAX_REPORTED {
+            self.notes.push(format!("The first {MAX_REPORTED} broken tests are listed."));
+        }
+        let finding = |test: &TestResult| {
+            let file = test.file.as_ref().or(test.frames.last().map(|it| &it.file)).or(self
+                .change
+                .files
+                .first()
+                .map(|it| &it.path))?;
+            let (what, summary) = match before(&test.id) {
+                Some(Outcome::Passed) => {
+                    ("The change breaks", "It passes on the base and fails with the change.")
+                }
+                _ => (
+                    "The change leaves this test failing:",
+                    "It fails with the change, and did not run on the base.",
+                ),
+            };
+            let reason = test.message.lines().next().unwrap_or_default();
+            let message = format!("{what} `{}`: {}", test.id, clip(reason, 300));
+            let output = Some(clip(&test.message, 1500).into_owned()).filter(|it| it.trim() != reason);
+            Some(Finding {
+                suggestion: "Mend the code, or update the test if the new behaviour is meant. `regreen fix` may find the fault.".into(),
+                fingerprint: test.id.clone(),
+                evidence: Some(Evidence { test_file: test.file.clone(), output, ..proven(summary.into()) }),
+                ..Finding::new(RULE, Severity::Critical, file, test.line.filter(|line| *line > 0 && test.file.is_some()), message)
+            })
+        };
+        Ok(self.baseline.target_results().take(MAX_REPORTED).filter_map(finding).collect())
+    }
+}

@@ -1,0 +1,94 @@
+//! `--prove`: findings that come from running the tests in the sandbox.
+
+mod broken;
+mod mutants;
+mod reproduce;
+mod unrun;
+
+use super::scope::{Depth, Scoped};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{ChangeSet, Overlay, Snapshot};
+use crate::job::Job;
+use crate::report::{Evidence, Finding};
+use crate::runners::{Baseline, Place, Request, TestBed};
+use crate::sandbox::Trust;
+use crate::syntax::{Language, Role, role_of};
+
+pub(super) struct Prover<'a> {
+    job: &'a Job,
+    change: &'a ChangeSet,
+    bed: TestBed,
+    /// Makes the working tree show the change's new side.
+    overlay: Overlay,
+    baseline: Baseline,
+    /// What was run, a sentence each.
+    pub notes: Vec<String>,
+}
+
+impl<'a> Prover<'a> {
+    /// Runs the suite on the change.
+    pub fn start(job: &'a Job, change: &'a ChangeSet) -> Result<Self> {
+        let foreign = matches!(&change.new, Snapshot::Commit(id) if job.repo.head().as_ref() != Some(id));
+        let bed = TestBed::open(job, if foreign { Trust::Foreign } else { Trust::OwnCheckout })?;
+        job.events.stage("Running the tests");
+        let overlay = job.repo.overlay_for(&change.new)?;
+        let baseline = Baseline::establish(job, &bed, &overlay)?;
+        if baseline.suite.tests.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Environment,
+                "no tests ran",
+                "Name the test command with --test, or drop --prove.",
+            ));
+        }
+        let notes = vec![format!("Tests ({}): {}.", bed.sandbox.kind(), baseline.suite.to_report().message)];
+        Ok(Self { job, change, bed, overlay, baseline, notes })
+    }
+
+    /// Broken tests, then new lines that no test runs, then new lines that no test pins.
+    pub fn examine(&mut self, files: &[Scoped<'_>], findings: &mut Vec<Finding>) -> Result<()> {
+        findings.extend(self.broken_tests()?);
+        let tested = |path: &str| {
+            let languages = Language::of(path).zip(self.bed.runner.language());
+            role_of(path) == Role::Source
+                && languages.is_some_and(|(it, runs)| it == runs || it.is_script() && runs.is_script())
+        };
+        let sources =
+            files.iter().filter(|it| it.depth == Depth::Full && it.file.added() > 0 && tested(&it.file.path));
+        let sources: Vec<_> = sources.map(|it| it.file).collect();
+        if sources.is_empty() {
+            return Ok(());
+        }
+        // Tests that fail stop early, and would make all the code behind them look untested.
+        if !self.baseline.targets.is_empty() {
+            self.notes.push("Coverage and mutants wait until the broken tests pass.".into());
+            return Ok(());
+        }
+        self.job.events.stage("Measuring coverage");
+        let focus = sources.iter().flat_map(|file| {
+            file.hunks
+                .iter()
+                .flat_map(|hunk| hunk.new.clone())
+                .map(|at| Place { file: file.path.clone(), line: at + 1 })
+        });
+        let suite = self
+            .bed
+            .run(&self.overlay, &Request { coverage: true, focus: focus.collect(), ..Request::default() })?;
+        let Some(coverage) = suite.coverage.as_ref().filter(|it| suite.complete && !it.files.is_empty())
+        else {
+            self.notes.push("This run gave no coverage, so untested lines were not looked for.".into());
+            return Ok(());
+        };
+        let mut targets = Vec::new();
+        for file in sources {
+            let (unrun, reached) = self.sort_statements(file, coverage);
+            findings.extend(unrun);
+            targets.extend(reached);
+        }
+        findings.extend(self.surviving_mutants(targets)?);
+        Ok(())
+    }
+}
+
+fn proven(summary: String) -> Evidence {
+    Evidence { proven: true, summary, ..Evidence::default() }
+}

@@ -1,0 +1,116 @@
+//! Sorts a file's new statements into those that no test runs and those worth mutating.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::mutants::{self, Target};
+use super::{Prover, proven};
+use crate::checks::testing::embedded_tests;
+use crate::checks::{Document, guards};
+use crate::edits::{Editor, Hints, Site};
+use crate::git::FileChange;
+use crate::report::{Finding, Severity};
+use crate::runners::{Coverage, Subject};
+use crate::syntax::listed;
+
+const RULE: &str = "untested-line";
+/// Statements that coverage may not record although they were passed through.
+const LEAVES_NO_TRACE: &str =
+    "else_* finally_* try_* global_* nonlocal_* pass_* *_declaration *_item *_case switch_* labeled_*";
+
+impl Prover<'_> {
+    pub(super) fn sort_statements(
+        &self,
+        file: &FileChange,
+        coverage: &Coverage,
+    ) -> (Vec<Finding>, Vec<Target>) {
+        let (Some(blob), Some(text)) = (file.new.clone(), file.new_text()) else { return Default::default() };
+        let document = Document::new(&file.path, &*text.content);
+        let hints = Hints::default();
+        let Some((source, editor)) = document.source().and_then(|it| Some((it, Editor::new(it, &hints)?)))
+        else {
+            return Default::default();
+        };
+        let subject = Arc::new(Subject { path: file.path.clone(), blob, text });
+        let reached = reached_by(coverage, &file.path);
+        let own_tests: Vec<_> = embedded_tests(&document).iter().map(|node| node.byte_range()).collect();
+        let off_limits =
+            if self.bed.sandbox.safe_mode() { guards::side_effects(&document) } else { Vec::new() };
+        let (mut findings, mut targets) = (Vec::<Finding>::new(), Vec::new());
+        let mut open_stretch = None;
+        for site in Site::all(source) {
+            let (first, last) = (*site.lines.start(), *site.lines.end());
+            let code = &document.text[site.head.clone()];
+            let is_new = site.lines.clone().any(|line| file.adds_line(line));
+            if !is_new
+                || site.is_function_header
+                || own_tests.iter().any(|test| test.contains(&site.head.start))
+            {
+                open_stretch = None;
+                continue;
+            }
+            let tests: BTreeSet<Option<&str>> =
+                reached.range(first..=last).flat_map(|(_, tests)| tests.iter().copied()).collect();
+            if !tests.is_empty() {
+                open_stretch = None;
+                if !off_limits.iter().any(|lines| lines.contains(&first))
+                    && (site.is_in_function() || site.defined_name(source).is_some())
+                {
+                    // What runs while the code loads can matter to any test.
+                    let deciders = self
+                        .baseline
+                        .passing()
+                        .filter(|test| tests.contains(&None) || tests.contains(&Some(&*test.id)));
+                    let splices = mutants::choose(&editor, &site, file, &document.text);
+                    targets.push(Target {
+                        subject: Arc::clone(&subject),
+                        splices,
+                        tests: deciders.cloned().map(Arc::new).collect(),
+                    });
+                }
+            } else if site.is_in_function()
+                && (!listed(LEAVES_NO_TRACE, site.kind()) || code.contains('='))
+                && code != "..."
+            {
+                let owner = site.owner(source).map(|(_, lines)| lines);
+                match findings.last_mut().filter(|_| open_stretch == owner) {
+                    Some(finding) => finding.end_line = Some(last),
+                    None => findings.push(Finding {
+                        end_line: Some(last),
+                        suggestion: "Add a test that reaches it and checks the result.".into(),
+                        evidence: Some(proven(format!(
+                            "None of the suite's {} tests ran it.",
+                            self.baseline.suite.tests.len()
+                        ))),
+                        ..Finding::new(
+                            RULE,
+                            Severity::Minor,
+                            &file.path,
+                            Some(first),
+                            "No test runs this new code.".into(),
+                        )
+                    }),
+                }
+                open_stretch = owner;
+            }
+        }
+        (findings, targets)
+    }
+}
+
+/// For each line of the file, the tests that ran it; `None` stands for loading.
+fn reached_by<'a>(coverage: &'a Coverage, path: &str) -> BTreeMap<usize, Vec<Option<&'a str>>> {
+    let index = coverage.files.iter().position(|file| file == path);
+    let runs = coverage
+        .tests
+        .iter()
+        .map(|(id, steps)| (Some(id.as_str()), steps))
+        .chain([(None, &coverage.loading)]);
+    let mut lines: BTreeMap<usize, Vec<Option<&str>>> = BTreeMap::new();
+    for (test, steps) in runs {
+        for step in steps.iter().filter(|step| Some(step.file as usize) == index) {
+            lines.entry(step.to as usize).or_default().push(test);
+        }
+    }
+    lines
+}
