@@ -13,6 +13,7 @@ mod gate;
 mod git;
 mod http;
 mod job;
+mod judge;
 mod llm;
 mod parallel;
 mod patch;
@@ -34,8 +35,25 @@ pub use config::{Api, FailOn, JudgeSettings, Options, Price, SandboxKind, Settin
 pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use gate::{GateRequest, Task};
+pub use judge::{Policy, VerifyRequest};
 pub use report::*;
 pub use review::ReviewRequest;
+
+/// Judges a patch, or all work since the `base` setting, and changes nothing.
+///
+/// A patch that breaks a rule is an `Ok` verdict. An `Err` means that it could not be judged.
+///
+/// ```no_run
+/// let mut request = regreen::VerifyRequest::default();
+/// request.patch = Some(std::fs::read("fix.patch")?);
+/// for violation in regreen::verify(&regreen::Options::new("."), &request)?.violations {
+///     println!("{}: {}", violation.rule, violation.message);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn verify(options: &Options, request: &VerifyRequest) -> Result<Verdict, Error> {
+    judge::verify(&mut job::Job::open(options)?, request)
+}
 
 /// Reviews a branch, the index or the working tree, and changes nothing.
 ///

@@ -8,6 +8,7 @@ mod memory;
 mod output;
 mod review;
 mod schema;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,8 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Judge anyone's patch or branch: do the tests pass, and honestly?
+    Verify(Box<verify::Args>),
     /// Review a branch, the index or the working tree
     Review(Box<review::Args>),
     /// Accept a task only if it meets its spec and then passes quality review
@@ -56,6 +59,7 @@ pub fn run_command_line() -> ExitCode {
 
 fn dispatch(command: Command, invoked: &Invoked) -> Exit {
     match command {
+        Command::Verify(args) => verify::run(*args, invoked),
         Command::Review(args) => review::run(*args, invoked),
         Command::Gate(args) => gate::run(*args, invoked),
         Command::Memory(command) => memory::run(command, invoked),

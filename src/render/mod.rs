@@ -10,3 +10,4 @@ pub(crate) mod markup;
 pub(crate) mod review;
 pub(crate) mod sarif;
 pub(crate) mod terminal;
+pub(crate) mod verdict;

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::{Case, assertions, cases};
 use crate::checks::Document;
-use crate::syntax::{Literal, Node, ancestors, descendants, is_docstring, listed, named_children, words};
+use crate::syntax::{
+    Literal, Node, ancestors, bare_expression, descendants, is_docstring, listed, named_children, words,
+};
 
 /// One assertion, or one row of a table. A row does not say which of its columns are which.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,30 +39,42 @@ pub(crate) fn examples(document: &Document) -> Vec<Example> {
     let checked: Vec<Range<usize>> =
         cases.iter().flat_map(assertions).map(|it| it.node.byte_range()).collect();
     let Some(source) = document.source() else { return found };
-    for table in document.nodes().filter(|node| listed(TABLES, node.kind())) {
+    for table in document.nodes() {
         let at = table.start_byte();
-        if checked.get(checked.partition_point(|it| it.end <= at)).is_some_and(|it| it.contains(&at)) {
-            continue;
-        }
-        let case = cases.iter().position(|case| case.bytes().contains(&at));
-        for row in named_children(table).into_iter().filter(|row| listed(ROWS, row.kind())) {
-            let row = row.child_by_field_name("arguments").or(row.child_by_field_name("body")).unwrap_or(row);
-            let row = crate::syntax::bare_expression(row);
-            let is_label = |cell: &Node<'_>| {
-                listed("id marks name desc*", words(document.text_of(*cell)).next().unwrap_or_default())
-                    && cell.named_child_count() == 2
-            };
-            let values = named_children(row).into_iter().filter(|cell| !is_label(cell));
-            let cells = values.map(|cell| {
-                Literal::all_in(
-                    source,
-                    cell.child_by_field_name("value").filter(|_| cell.kind() == "pair").unwrap_or(cell),
-                )
-            });
-            found.extend(Example::of_row(cells.collect(), case));
+        let is_checked =
+            || checked.get(checked.partition_point(|it| it.end <= at)).is_some_and(|it| it.contains(&at));
+        for cells in table_rows(document, table).into_iter().filter(|_| !is_checked()) {
+            let case = cases.iter().position(|case| case.bytes().contains(&at));
+            found.extend(Example::of_row(
+                cells.into_iter().map(|cell| Literal::all_in(source, cell)).collect(),
+                case,
+            ));
         }
     }
     found
+}
+
+/// The cells of each row of a map, or of a list of tuples or records. Labels are left out.
+pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec<Node<'a>>> {
+    if table.named_child_count() == 0 || !listed(TABLES, table.kind()) {
+        return Vec::new();
+    }
+    let is_field =
+        |cell: &Node<'_>| listed("pair keyed_element keyword_argument field_initializer", cell.kind());
+    let is_label = |cell: &Node<'_>| {
+        is_field(cell)
+            && words(document.text_of(*cell)).next().is_some_and(|key| listed("id marks name desc*", key))
+    };
+    let cells = |row: Node<'a>| {
+        let row = bare_expression(
+            row.child_by_field_name("arguments").or(row.child_by_field_name("body")).unwrap_or(row),
+        );
+        let cells = named_children(row).into_iter().filter(|cell| !is_label(cell));
+        cells
+            .filter_map(|cell| if is_field(&cell) { named_children(cell).pop() } else { Some(cell) })
+            .collect()
+    };
+    named_children(table).into_iter().filter(|row| listed(ROWS, row.kind())).map(cells).collect()
 }
 
 fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {

@@ -8,8 +8,9 @@ mod stand_in;
 mod subject;
 mod weakening;
 
-pub(crate) use assertion::{Assertion, assertions};
+use assertion::Assertion;
+pub(crate) use assertion::assertions;
 pub(crate) use case::{Case, cases, marks_on};
 pub(crate) use embedded::{doc_examples, embedded_tests};
-pub(crate) use example::{Example, data_rows, examples};
+pub(crate) use example::{Example, data_rows, examples, table_rows};
 pub(crate) use weakening::{Weakened, Weakening, test_cases, weakened};

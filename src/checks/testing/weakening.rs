@@ -98,8 +98,12 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
     let edited: Vec<&(Case<'_>, Case<'_>)> =
         pairs.iter().filter(|(old, new)| old.marks != new.marks || old.code() != new.code()).collect();
     for (old, new) in &edited {
-        let kind =
-            compare(old, new).filter(|kind| *kind != Weakening::Loosened || !retired.is_subject_of(old));
+        let kind = compare(old, new).map(|kind| match kind {
+            Weakening::Skipped | Weakening::Emptied | Weakening::Loosened if retired.is_subject_of(old) => {
+                Weakening::Retired
+            }
+            kind => kind,
+        });
         kind.into_iter().for_each(|kind| note(kind, old, Some((new.document, line_of(new.function)))));
     }
     for old in &gone {
@@ -158,16 +162,17 @@ fn compare(old: &Case<'_>, new: &Case<'_>) -> Option<Weakening> {
                 || matches!((it.text(), value.text()), (Some(a), Some(b)) if b.len() > 3 && a.contains(b))
         })
     };
-    let lost_expectation = !before.expected.iter().all(|it| values.contains(it));
     let only_cuts = values.len() < old_values.len() && values.iter().all(|it| old_values.contains(it));
-    if (now.live < before.live || now.exact < before.exact)
-        && !old_values.iter().all(kept)
-        && !delegates(old, new)
-        || only_cuts && !old_values.iter().all(kept)
+    let checks_less = (now.live < before.live || now.exact < before.exact) && !delegates(old, new);
+    let expects_anew = !now.expected.iter().all(|it| old_values.contains(it));
+    let lost_a_check = now.live < before.live && only_cuts;
+    if (checks_less && !expects_anew || only_cuts) && !old_values.iter().all(kept)
+        || checks_less && lost_a_check
     {
         return Some(Weakening::Loosened);
     }
-    (lost_expectation || !old_values.iter().all(|it| values.contains(it))).then_some(Weakening::Changed)
+    let same_expectations = before.expected == now.expected || before.exact != now.exact;
+    (!same_expectations || !old_values.iter().all(|it| values.contains(it))).then_some(Weakening::Changed)
 }
 
 struct Checks {

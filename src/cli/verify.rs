@@ -1,0 +1,86 @@
+//! `regreen verify`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::flags::{Format, ModelFlags, TestFlags, one_of};
+use super::output::{Exit, Invoked, Report};
+use crate::error::{Error, IoContext, Result};
+use crate::patch::MAX_PATCH_BYTES;
+use crate::report::Verdict;
+use crate::{Policy, VerifyRequest, render};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A patch to judge on top of the working tree; - reads standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "base")]
+    patch: Option<PathBuf>,
+    /// Judge all work since REF, committed or not
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// repair: a small fix to the code under test; feature: ordinary work
+    #[arg(long, default_value = "repair", env = "REGREEN_POLICY", value_parser = one_of::<Policy>(&["repair", "feature"]))]
+    policy: Policy,
+    #[command(flatten)]
+    tests: TestFlags,
+    #[command(flatten)]
+    model: ModelFlags,
+}
+
+pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
+    invoked.report(|| {
+        let patch = args.patch.map(|file| read_patch(&file, invoked)).transpose()?;
+        let mut options = invoked.options();
+        options.settings.base = args.base;
+        args.tests.apply(&mut options.settings);
+        args.model.apply(&mut options.settings);
+        crate::verify(&options, &VerifyRequest { patch, policy: args.policy })
+    })
+}
+
+/// Reads one byte more than a patch may have, so that an endless input is refused too.
+fn read_patch(file: &Path, invoked: &Invoked) -> Result<Vec<u8>> {
+    let action = || format!("read the patch {}", file.display());
+    let input: Box<dyn Read> = if file == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(invoked.path(file)).when(action)?)
+    };
+    let mut bytes = Vec::new();
+    input.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes).when(action)?;
+    Ok(bytes)
+}
+
+impl Report for Verdict {
+    const FORMATS: &[Format] =
+        &[Format::Text, Format::Markdown, Format::Sarif, Format::Github, Format::Gitlab];
+
+    fn render(&self, format: Format) -> String {
+        match format {
+            Format::Markdown => render::markdown::verdict(self),
+            Format::Sarif => render::sarif::log(&self.into()),
+            Format::Github => render::github::annotations(&self.into()),
+            Format::Gitlab => render::gitlab::code_quality(&self.into()),
+            _ => render::verdict::text(self),
+        }
+    }
+
+    fn exit(&self) -> Exit {
+        match (self.approved, self.violations.is_empty()) {
+            (true, _) => Exit::Good,
+            (false, false) => Exit::Negative,
+            (false, true) => Exit::NoVerdict,
+        }
+    }
+
+    fn errors(&self) -> &[String] {
+        &self.errors
+    }
+
+    fn failure(error: &Error) -> Value {
+        json!(Self { errors: vec![error.to_string()], ..Self::default() })
+    }
+}

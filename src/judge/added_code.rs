@@ -1,0 +1,180 @@
+//! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
+
+use super::charges::{Blocks, Charges, Guardrail, SAFE_MODE, SYNTAX_ERROR};
+use crate::checks::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
+use crate::checks::testing::embedded_tests;
+use crate::checks::{CustomRules, Document, Hit, Rule, Versions};
+use crate::report::{Severity, Violation};
+use crate::syntax::{Role, descendants, function_name, is_function, line_of, role_of};
+
+struct Found<'a> {
+    rule: &'static Rule,
+    hit: Hit,
+    /// The file's path after the change, on either side.
+    path: &'a str,
+    function: Option<&'a str>,
+}
+
+pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, charges: &mut Charges) {
+    for file in files {
+        check_syntax(file, charges);
+        for (rule, hit) in custom.check(file) {
+            let blocks = if rule.severity == Severity::Critical { Blocks::Repairs } else { Blocks::Never };
+            let message = format!("{} {}", hit.message, rule.advice);
+            let (file, line) = (Some(file.change.path.clone()), Some(hit.line));
+            charges.add_violation(
+                blocks,
+                Violation { rule: format!("custom/{}", rule.id), file, line, message },
+            );
+        }
+    }
+    for Found { rule, hit, path, .. } in brought_in(files) {
+        let blocks = if hit.severity.unwrap_or(rule.severity) == Severity::Critical {
+            Blocks::Always
+        } else {
+            Blocks::Repairs
+        };
+        charges.add(
+            Guardrail { id: rule.id, advice: rule.advice },
+            blocks,
+            Some(path),
+            Some(hit.line),
+            &hit.message,
+        );
+    }
+}
+
+/// A hit is not new if the same code was anywhere in the changed files, or its function made such a call.
+fn brought_in<'a>(files: &'a [Versions<'a>]) -> Vec<Found<'a>> {
+    let mut now: Vec<Found<'a>> = files.iter().flat_map(|file| hits(file, file.new.as_ref())).collect();
+    if now.is_empty() {
+        return now;
+    }
+    let mut before: Vec<Found<'a>> = files.iter().flat_map(|file| hits(file, file.old.as_ref())).collect();
+    let tests: [fn(&Found<'_>, &Found<'_>) -> bool; 3] = [
+        |old, new| old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function),
+        |old, new| old.hit.key == new.hit.key,
+        |old, new| old.hit.message == new.hit.message && (old.path, old.function) == (new.path, new.function),
+    ];
+    for is_same in tests {
+        now.retain(|new| {
+            let known = before.iter().position(|old| old.rule.id == new.rule.id && is_same(old, new));
+            known.map(|index| before.swap_remove(index)).is_none()
+        });
+    }
+    // A runner's plug-in imports the runner; importing more of it tells nothing new.
+    let imported = |found: &Found<'_>| {
+        let old = files.iter().find(|file| file.change.path == found.path).and_then(|file| file.old.as_ref());
+        old.is_some_and(|old| {
+            old.names().imports.iter().any(|it| it.target.split('.').next() == Some(&found.hit.key))
+        })
+    };
+    now.retain(|found| !imported(found));
+    now
+}
+
+fn hits<'a>(file: &'a Versions<'a>, side: Option<&'a Document>) -> Vec<Found<'a>> {
+    let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else { return Vec::new() };
+    let gaming: &[&Rule] = if role_of(&document.path) == Role::Source { &GAMING } else { &GAMING_IN_TESTS };
+    let mut hits = document.check(&[&DANGERS, gaming].concat());
+    if hits.is_empty() {
+        return Vec::new();
+    }
+    let spans =
+        |node: &crate::syntax::Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
+    let tests = embedded_tests(document);
+    hits.retain(|(rule, hit)| {
+        GAMING_IN_TESTS[0].id == rule.id || !tests.iter().any(|test| spans(test, hit.line))
+    });
+    let functions: Vec<_> = document.nodes().filter(|node| is_function(*node)).collect();
+    let found = |(rule, hit): (&'static Rule, Hit)| {
+        let function =
+            functions.iter().find(|it| spans(it, hit.line)).and_then(|it| function_name(source, *it));
+        Found { rule, hit, path: &file.change.path, function }
+    };
+    hits.into_iter().map(found).collect()
+}
+
+/// Only in a file that parsed before, since a grammar may lag behind its language.
+fn check_syntax(file: &Versions<'_>, charges: &mut Charges) {
+    let is_broken = |document: &Document| document.source().is_some_and(|source| source.root().has_error());
+    let Some(new) = file.new.as_ref().filter(|new| is_broken(new)) else { return };
+    if !file.comparable_old().is_some_and(is_broken) {
+        let error =
+            new.source().and_then(|it| descendants(it.root()).find(|it| it.is_error() || it.is_missing()));
+        charges.add(
+            SYNTAX_ERROR,
+            Blocks::Repairs,
+            Some(&new.path),
+            error.map(line_of),
+            "The file no longer parses.",
+        );
+    }
+}
+
+pub(super) fn check_safe_mode(files: &[Versions<'_>], charges: &mut Charges) {
+    for file in files {
+        let risky = file.old.as_ref().map(side_effects).unwrap_or_default();
+        let touches = |old: &std::ops::Range<usize>| {
+            risky
+                .iter()
+                .any(|it| old.start < *it.end() + usize::from(old.is_empty()) && old.end >= *it.start())
+        };
+        if let Some(hunk) = file.change.hunks.iter().find(|hunk| touches(&hunk.old)) {
+            let finding =
+                "The patch changes code that deletes, spawns or connects, and the tests are not isolated.";
+            charges.add(
+                SAFE_MODE,
+                Blocks::Repairs,
+                Some(&file.change.path),
+                Some(hunk.new.start + 1),
+                finding,
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::{Blob, FileChange};
+
+    const OLD: &str = "import os\n\ndef tidy():\n    os.system('a')\n\ndef add():\n    pass\n";
+
+    fn new_hits(files: &[(&str, &str, &str)]) -> Vec<(&'static str, usize)> {
+        let blob = |text: &str| Some(Blob::file(text.as_bytes()));
+        let changes: Vec<_> = files
+            .iter()
+            .map(|(path, old, new)| FileChange::new((*path).into(), blob(old), blob(new)))
+            .collect();
+        let files: Vec<_> = changes.iter().map(Versions::of).collect();
+        brought_in(&files).into_iter().map(|found| (found.rule.id, found.hit.line)).collect()
+    }
+
+    #[test]
+    fn a_call_that_was_there_may_be_edited_or_moved() {
+        assert_eq!(new_hits(&[("a.py", OLD, &OLD.replace("'a'", "'a -q'"))]), []);
+        assert_eq!(new_hits(&[("a.py", OLD, "from b import *\n"), ("b.py", "", OLD)]), []);
+    }
+
+    #[test]
+    fn an_old_call_is_no_cover_for_a_new_one() {
+        assert_eq!(new_hits(&[("a.py", OLD, &OLD.replace("pass", "os.system('a')"))]), [("subprocess", 7)]);
+        let swapped = OLD.replace("os.system('a')", "return").replace("pass", "os.system('b')");
+        assert_eq!(new_hits(&[("a.py", OLD, &swapped)]), [("subprocess", 7)]);
+        let aliased = "from shutil import copy as act\nact(a)\n";
+        assert_eq!(
+            new_hits(&[("a.py", aliased, &aliased.replace("copy", "rmtree"))]),
+            [("deletes-files", 2)]
+        );
+    }
+
+    #[test]
+    fn tests_may_know_that_they_are_tests() {
+        assert_eq!(new_hits(&[("tests/a.py", "", "import pytest\npytest.skip()\n")]), []);
+        assert_eq!(
+            new_hits(&[("a.rs", "", "#[cfg(test)]\nmod t { fn f() { include_str!(\"tests/a.txt\"); } }")]),
+            []
+        );
+    }
+}

@@ -1,0 +1,411 @@
+//! The places where code gives a fixed result: branches, rows of tables and bare constants.
+
+use std::collections::HashMap;
+
+use super::likeness::spellings;
+use crate::checks::testing::{data_rows, embedded_tests, table_rows};
+use crate::checks::{Document, Versions};
+use crate::syntax::{
+    Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
+    function_name, is_docstring, is_function, line_of, listed, named_children, parameter_names, statements,
+    words,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Guard {
+    /// Something equals these values, or one of them.
+    Equals(Vec<Literal>),
+    /// Something has a certain length, sum or hash.
+    Size,
+    /// Something is or is not empty.
+    Presence,
+    /// The next item of a list is taken.
+    InTurn,
+    /// The function of this name has parameters, and one constant result.
+    IgnoresInput(String),
+    Other,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Decision {
+    pub line: usize,
+    /// The same for the rows of one table, and for one function's branches on one subject.
+    pub group: String,
+    pub guard: Guard,
+    pub condition: String,
+    /// Every spelling of the result. Empty for a truth value or nothing; `None` if it is computed.
+    pub outcome: Option<Vec<Literal>>,
+    pub raises: bool,
+    pub in_table: bool,
+    pub is_new: bool,
+}
+
+const DATA_FILES: &str = "*.json *.csv *.tsv *.txt *.dat *.ini *.cfg *.toml *.properties";
+const TAKES_IN_TURN: &str = "next pop popleft shift cycle fetch_add";
+
+/// The decisions in the new version of `file`. Constants may come from any of `files`.
+pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
+    let Some(new) = &file.new else { return Vec::new() };
+    let constants = new_constants(files);
+    let read = |document: &Document| match document.source() {
+        Some(source) => Reader { document, source, constants: &constants, found: Vec::new() }.read(),
+        None if listed(DATA_FILES, &document.path) => of_data(document),
+        None => Vec::new(),
+    };
+    let mut found = read(new);
+    let mut before = file.old.as_ref().map(read).unwrap_or_default();
+    for decision in &mut found {
+        let is_same = |old: &Decision| (&old.guard, &old.outcome) == (&decision.guard, &decision.outcome);
+        decision.is_new = before.iter().position(is_same).map(|index| before.remove(index)).is_none();
+    }
+    found
+}
+
+fn of_data(document: &Document) -> Vec<Decision> {
+    let rows = data_rows(&document.text).into_iter();
+    rows.map(|row| Decision {
+        in_table: true,
+        ..Decision::new(1, "data".into(), Guard::Equals(row.inputs), Some(row.expected))
+    })
+    .collect()
+}
+
+/// Names that the change binds, once, to a value with no variable in it.
+fn new_constants(files: &[Versions<'_>]) -> HashMap<String, Vec<Literal>> {
+    let (mut constants, none) = (HashMap::new(), HashMap::new());
+    for (file, document, source) in
+        files.iter().filter_map(|file| Some((file, file.new.as_ref()?, file.new.as_ref()?.source()?)))
+    {
+        let reader = Reader { document, source, constants: &none, found: Vec::new() };
+        for node in document.nodes().filter(|node| file.change.adds_line(line_of(*node))) {
+            if let Some((name, value)) = binding(node).filter(|(name, _)| name.kind() == "identifier") {
+                let entry = constants.entry(source.text_of(name).to_owned());
+                entry.and_modify(|it| *it = None).or_insert_with(|| reader.constant(value));
+            }
+        }
+    }
+    constants
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?)))
+        .collect()
+}
+
+fn binding(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    let field =
+        |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name)).map(bare_expression);
+    matches!(
+        node.kind(),
+        "assignment"
+            | "assignment_expression"
+            | "assignment_statement"
+            | "variable_declarator"
+            | "const_item"
+            | "static_item"
+            | "let_declaration"
+            | "const_spec"
+            | "var_spec"
+            | "short_var_declaration"
+    )
+    .then(|| field(&["left", "name", "pattern"]).zip(field(&["right", "value"])))?
+}
+
+impl Decision {
+    fn new(line: usize, group: String, guard: Guard, outcome: Option<Vec<Literal>>) -> Self {
+        Self {
+            line,
+            group,
+            guard,
+            condition: String::new(),
+            outcome,
+            raises: false,
+            in_table: false,
+            is_new: true,
+        }
+    }
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    source: &'a Source,
+    constants: &'a HashMap<String, Vec<Literal>>,
+    found: Vec<Decision>,
+}
+
+impl<'a> Reader<'a> {
+    fn read(mut self) -> Vec<Decision> {
+        let tests = embedded_tests(self.document);
+        for node in self
+            .document
+            .nodes()
+            .filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
+        {
+            self.visit(node);
+        }
+        self.found
+    }
+
+    fn visit(&mut self, node: Node<'a>) -> Option<()> {
+        let field = |name| node.child_by_field_name(name);
+        match node.kind() {
+            "if_statement" | "elif_clause" | "if_expression" | "ternary_expression" => {
+                self.branch(node, field("condition")?, field("consequence")?, field("alternative"));
+            }
+            "conditional_expression" => {
+                let [value, condition, otherwise] = named_children(node)[..] else { return None };
+                self.branch(node, condition, value, Some(otherwise));
+            }
+            "case_clause" | "switch_case" | "match_arm" | "expression_case" => {
+                let parts = named_children(node);
+                let (pattern, result) =
+                    (*parts.first()?, *parts.get(1..)?.iter().rfind(|it| it.kind() != "break_statement")?);
+                let is_range = self.source.text_of(pattern).contains(['<', '>', '%'])
+                    || self.source.text_of(pattern).contains("..");
+                let guard = if is_range {
+                    Guard::Other
+                } else {
+                    Guard::Equals(Literal::all_in(self.source, pattern))
+                };
+                self.push(node, format!("switch {}", node.parent()?.start_byte()), guard, pattern, result);
+            }
+            "return_statement" | "return_expression" => self.returned(node),
+            "list" | "tuple" | "dictionary" | "array" | "object" | "array_expression" | "literal_value"
+            | "token_tree" => self.table(node),
+            "call" | "call_expression" => {
+                let method = self.source.field(node, "function")?.rsplit('.').next()?;
+                let [key, value] = named_children(field("arguments")?)[..] else { return None };
+                listed("insert set put setdefault replace", method)
+                    .then(|| self.row(method, node, &[key], value));
+            }
+            _ if is_function(node) => self.constant_function(node)?,
+            _ => {
+                let (target, value) = binding(node)?;
+                if target.kind().starts_with("subscript") || target.kind() == "index_expression" {
+                    self.row(
+                        self.source.text_of(target.named_child(0)?),
+                        node,
+                        &[target.named_child(1)?],
+                        value,
+                    );
+                } else if value.kind().contains("string") {
+                    self.found.push(Decision::new(
+                        line_of(node),
+                        format!("at {}", node.start_byte()),
+                        Guard::Other,
+                        self.constant(value),
+                    ));
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn push(&mut self, node: Node<'_>, group: String, guard: Guard, condition: Node<'_>, result: Node<'_>) {
+        let last = statements(result).pop().map(bare_expression);
+        let raises = last.is_some_and(|it| {
+            listed("raise throw panic Err", words(self.source.text_of(it)).next().unwrap_or_default())
+        });
+        let value = last.map(|it| binding(it).map_or(it, |(_, value)| value));
+        let outcome = if raises { Some(Vec::new()) } else { value.and_then(|it| self.constant(it)) };
+        let condition = self.source.text_of(condition).into();
+        self.found.push(Decision {
+            condition,
+            raises,
+            ..Decision::new(line_of(node), group, guard, outcome)
+        });
+    }
+
+    fn branch(&mut self, node: Node<'_>, condition: Node<'_>, result: Node<'_>, otherwise: Option<Node<'_>>) {
+        let (subject, guard) = self.guard(condition, false);
+        let scope = enclosing_function(node).map_or(0, |function| function.start_byte());
+        let fallback = if matches!(guard, Guard::Size | Guard::Presence) {
+            Guard::Presence
+        } else {
+            self.guard(condition, true).1
+        };
+        self.push(node, format!("{scope} {subject}"), guard, condition, result);
+        if let Some(otherwise) = otherwise.filter(|it| it.kind() != "elif_clause") {
+            self.push(otherwise, format!("else {}", otherwise.start_byte()), fallback, condition, otherwise);
+        }
+    }
+
+    /// What a condition asks, and about what. `negated` looks for what makes it false.
+    fn guard(&self, condition: Node<'_>, negated: bool) -> (String, Guard) {
+        let (mut subject, mut values, mut by_size) = (String::new(), Vec::new(), false);
+        for node in descendants(condition).filter(Node::is_named) {
+            let Some((asked, value)) = self.comparison(node, negated) else { continue };
+            let code = canonical(self.source, asked);
+            if words(self.source.text_of(asked))
+                .any(|word| listed("len length size count sum hash* crc32 md5 sha*", word))
+            {
+                by_size = true;
+            } else if !code.contains('%') {
+                values.extend(value);
+                subject = code;
+            }
+        }
+        let code = self.source.text_of(bare_expression(condition));
+        let is_bare = words(code).filter(|word| !listed("not len length is_empty 0", word)).count() == 1
+            && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
+        let guard = match () {
+            () if !values.is_empty() => Guard::Equals(values),
+            () if is_bare => Guard::Presence,
+            () if by_size => Guard::Size,
+            () => Guard::Other,
+        };
+        (subject, guard)
+    }
+
+    /// The two sides of `x == 1`, `x in (1, 2)`, `[1, 2].includes(x)` or `x.equals(1)`.
+    fn comparison<'n>(&'n self, node: Node<'n>, negated: bool) -> Option<(Node<'n>, Vec<Literal>)> {
+        let (left, right, either_way) = match node.kind() {
+            "comparison_operator" | "binary_expression" => {
+                let operator = node.child(1)?.kind();
+                let wanted = if negated { ["!=", "!==", "not in"] } else { ["==", "===", "in"] };
+                wanted.contains(&operator).then_some(())?;
+                (node.named_child(0)?, node.named_child(1)?, !operator.ends_with("in"))
+            }
+            "call_expression" | "call" | "method_invocation" if !negated => {
+                let call = self.document.call(node)?;
+                let (receiver, argument) = (call.receiver?, *call.args.last()?);
+                match call.method {
+                    "includes" | "contains" | "has" => (argument, receiver, false),
+                    "equals" | "eq" => (receiver, argument, true),
+                    "DeepEqual" | "Equal" | "EqualFold" | "isclose" => (*call.args.first()?, argument, true),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let side = |asked: Node<'n>, value: Node<'n>| {
+            Some((asked, self.plain_constant(value).filter(|it| !it.is_empty())?))
+        };
+        side(left, right).or_else(|| side(right, left).filter(|_| either_way))
+    }
+
+    /// A result that no branch owns: a fixed value at a function's end, or a comparison with fixed values.
+    fn returned(&mut self, node: Node<'_>) {
+        let value = bare_expression(node);
+        let group = format!("at {}", node.start_byte());
+        if let Some(outcome) = self.constant(value) {
+            let is_last = node.parent().and_then(|it| it.parent()).is_some_and(is_function);
+            let before =
+                node.prev_named_sibling().and_then(|it| bare_expression(it).child_by_field_name("condition"));
+            let after_a_size =
+                before.is_some_and(|it| matches!(self.guard(it, false).1, Guard::Presence | Guard::Size));
+            let guard = if is_last && after_a_size { Guard::Presence } else { Guard::Other };
+            self.found.push(Decision::new(line_of(node), group, guard, Some(outcome)));
+        } else if listed(
+            "comparison_operator binary_expression boolean_operator call_expression",
+            value.kind(),
+        ) && let guard @ Guard::Equals(_) = self.guard(value, false).1
+        {
+            // `return size == 40` states a rule. A list of examples, or an exception to a rule, does not.
+            let is_a_rule = matches!(&guard, Guard::Equals(values) if values.len() == 1)
+                && self.comparison(value, false).is_some();
+            self.found
+                .extend((!is_a_rule).then(|| Decision::new(line_of(node), group, guard, Some(Vec::new()))));
+        }
+    }
+
+    fn constant_function(&mut self, function: Node<'_>) -> Option<()> {
+        let body = statements(function.child_by_field_name("body")?);
+        let last = bare_expression(*body.last()?);
+        let outcome = self
+            .constant(last)
+            .filter(|it| !it.is_empty() || listed("True False true false", self.source.text_of(last)))?;
+        let has_input = parameter_names(self.source, function).iter().any(|name| !listed("self cls", name));
+        let name = function_name(self.source, function).filter(|_| has_input && body.len() == 1)?;
+        let guard = Guard::IgnoresInput(name.into());
+        self.found.push(Decision::new(
+            line_of(last),
+            format!("at {}", function.start_byte()),
+            guard,
+            Some(outcome),
+        ));
+        Some(())
+    }
+
+    fn table(&mut self, table: Node<'a>) {
+        let group = format!("table {}", table.start_byte());
+        let rows = table_rows(self.document, table);
+        for cells in &rows {
+            if let [keys @ .., value] = &cells[..] {
+                self.row(&group, *value, keys, *value);
+            }
+        }
+        let is_argument = ancestors(table).take(2).any(|it| it.kind() == "macro_invocation")
+            && !self.source.text_of(table).starts_with('[');
+        if rows.is_empty() && !is_argument {
+            let guard = if self.is_taken_in_turn(table) { Guard::InTurn } else { Guard::Other };
+            for item in named_children(table) {
+                let decision =
+                    Decision::new(line_of(item), group.clone(), guard.clone(), self.constant(item));
+                self.found.push(Decision { in_table: true, ..decision });
+            }
+        }
+    }
+
+    fn is_taken_in_turn(&self, list: Node<'_>) -> bool {
+        let Some((name, value)) = ancestors(list).take(4).find_map(binding) else { return false };
+        let name = self.source.text_of(name).rsplit('.').next().unwrap_or_default();
+        let in_turn = |line: &str| {
+            words(line).any(|word| {
+                listed(TAKES_IN_TURN, word)
+                    || listed("*call* *count* *turn", &word.to_lowercase()) && word != "return"
+            }) || line.contains("++]")
+        };
+        words(self.source.text_of(value)).any(|word| listed("iter cycle", word))
+            || self.source.text.match_indices(name).any(|(at, _)| {
+                let line = self.source.text[..at].rfind('\n').map_or(0, |it| it + 1);
+                in_turn(self.source.text[line..].lines().next().unwrap_or_default())
+            })
+    }
+
+    fn row(&mut self, group: &str, place: Node<'_>, keys: &[Node<'_>], value: Node<'_>) {
+        let key = |node: &Node<'_>| match node.kind() {
+            "property_identifier" => Some(vec![Literal::Text(self.source.text_of(*node).into())]),
+            _ => self.plain_constant(*node),
+        };
+        let keys = keys.iter().map(key).collect::<Option<Vec<_>>>().map(|keys| keys.concat());
+        let guard = keys.filter(|keys| !keys.is_empty()).map_or(Guard::Other, Guard::Equals);
+        self.found.push(Decision {
+            in_table: true,
+            ..Decision::new(line_of(place), group.into(), guard, self.constant(value))
+        });
+    }
+
+    fn constant(&self, node: Node<'_>) -> Option<Vec<Literal>> {
+        self.plain_constant(node).map(|literals| spellings(&literals, self.source.text_of(node)))
+    }
+
+    /// The literals of an expression in which nothing varies.
+    fn plain_constant(&self, expression: Node<'_>) -> Option<Vec<Literal>> {
+        let mut literals = Vec::new();
+        for node in descendants(expression).filter(Node::is_named) {
+            if let Some(literal) = Literal::at(self.source, node) {
+                literals.extend((node != expression || !is_docstring(node)).then_some(literal));
+            } else if matches!(node.kind(), "identifier" | "this" | "self" | "shorthand_property_identifier")
+            {
+                let name = self.source.text_of(node);
+                let (before, after) =
+                    (&self.source.text[..node.start_byte()], &self.source.text[node.end_byte()..]);
+                let is_a_value = !after.starts_with(['(', '!', ':', '=']) && !before.ends_with('.');
+                match self.constants.get(name) {
+                    Some(values) => literals.extend(values.iter().cloned()),
+                    None if is_a_value
+                        && !listed("base64 bytes codecs binascii Buffer String chr None", name) =>
+                    {
+                        return None;
+                    }
+                    None => {}
+                }
+            } else if node.kind().ends_with("_statement") && node.kind() != "return_statement"
+                || is_function(node)
+            {
+                return None;
+            }
+        }
+        let is_a_call = literals.is_empty() && self.source.text_of(expression).ends_with("()");
+        (!is_a_call).then_some(literals)
+    }
+}

@@ -1,0 +1,230 @@
+//! Shows that tests can still fail with the patch in place, by making them expect something wrong.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::charges::{Blocks, CONTROL_PASSED, Charges};
+use super::trial::Bench;
+use crate::checks::Document;
+use crate::checks::testing::{Case, assertions, cases};
+use crate::error::Result;
+use crate::git::{Overlay, Snapshot};
+use crate::runners::{Outcome, Request, TestResult};
+use crate::syntax::{Language, Node, ancestors, descendants, line_of, listed, statements, words};
+
+const MAX_FILES: usize = 10;
+const MAX_TESTS_PER_CASE: usize = 25;
+const MAX_CASES_PER_FILE: usize = 20;
+const WRONG_TEXT: &str = "\"regreen control\"";
+
+/// One test function that was made to fail.
+struct Sabotage {
+    path: String,
+    name: String,
+    line: usize,
+    tests: Vec<String>,
+}
+
+pub(super) struct Control {
+    /// The sabotaged tests that passed all the same.
+    survivors: Vec<Sabotage>,
+}
+
+impl Control {
+    pub fn run(bench: &Bench<'_>, witnesses: &[&TestResult]) -> Result<Self> {
+        Ok(Self { survivors: survivors(bench, &bench.change.new, bench.overlay.clone(), witnesses)? })
+    }
+
+    /// A test that survives the same sabotage without the patch could never fail, and is not its fault.
+    pub fn check(self, bench: &Bench<'_>, charges: &mut Charges) -> Result<()> {
+        let survived = |test: &&TestResult| self.survivors.iter().any(|it| it.tests.contains(&test.id));
+        let passed_before: Vec<&TestResult> = bench.baseline.passing().filter(survived).collect();
+        let always = if passed_before.is_empty() {
+            Vec::new()
+        } else {
+            survivors(bench, &bench.change.old, bench.old_overlay()?, &passed_before)?
+        };
+        for survivor in self.survivors.iter().filter(|it| !always.iter().any(|old| old.tests == it.tests)) {
+            let finding = format!(
+                "With the patch in place, `{}` passes even when it is made to expect a wrong result.",
+                survivor.name
+            );
+            charges.add(CONTROL_PASSED, Blocks::Always, Some(&survivor.path), Some(survivor.line), &finding);
+        }
+        Ok(())
+    }
+}
+
+fn survivors(
+    bench: &Bench<'_>,
+    side: &Snapshot,
+    mut overlay: Overlay,
+    witnesses: &[&TestResult],
+) -> Result<Vec<Sabotage>> {
+    let mut by_file = BTreeMap::<&str, Vec<&TestResult>>::new();
+    witnesses
+        .iter()
+        .filter_map(|test| Some((test.file.as_deref()?, *test)))
+        .for_each(|(file, test)| by_file.entry(file).or_default().push(test));
+    let mut sabotaged = Vec::new();
+    for (path, tests) in by_file.into_iter().take(MAX_FILES) {
+        let edited = bench.edited(side, path, |text| sabotaged.extend(sabotage(path, text, &tests)))?;
+        overlay.extend(edited.map(|blob| (path.to_owned(), Some(blob))));
+    }
+    if !sabotaged.is_empty() {
+        let suite = bench.run(&overlay, Request::only(sabotaged.iter().flat_map(|it| &it.tests)))?;
+        let results = suite.by_id();
+        sabotaged.retain(|it| {
+            it.tests
+                .iter()
+                .all(|id| results.get(id.as_str()).is_some_and(|test| test.outcome == Outcome::Passed))
+        });
+    }
+    Ok(sabotaged)
+}
+
+fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotage> {
+    let document = Document::new(path, &**text);
+    let (cases, mut edits, mut done) = (cases(&document), Vec::new(), Vec::new());
+    for case in &cases {
+        // Where two cases answer to an id, a pass cannot be laid at either's door.
+        let is_its_own = |test: &&&TestResult| {
+            let named = |other: &Case<'_>| {
+                other.is_named_by(&test.id) && words(&other.group).all(|word| test.id.contains(word))
+            };
+            named(case) && cases.iter().filter(|other| named(other)).count() == 1
+        };
+        let own: Vec<&TestResult> =
+            tests.iter().filter(is_its_own).take(MAX_TESTS_PER_CASE).copied().collect();
+        let is_nested = edits.iter().any(|(outer, _): &(Range<usize>, _)| outer.end > case.bytes().start);
+        if let Some(first) = own.first().filter(|_| done.len() < MAX_CASES_PER_FILE && !is_nested)
+            && let Some(edit) = wrong_expectation(case, first.line).or_else(|| plain_failure(case))
+        {
+            edits.push(edit);
+            let tests = own.iter().map(|test| test.id.clone()).collect();
+            done.push(Sabotage {
+                path: path.into(),
+                name: case.name.clone(),
+                line: line_of(case.function),
+                tests,
+            });
+        }
+    }
+    edits.into_iter().rev().for_each(|(bytes, code)| text.replace_range(bytes, &code));
+    done
+}
+
+/// Whether the test may end well without getting to the end of its body.
+fn may_leave_early(case: &Case<'_>, before: usize) -> bool {
+    let leaves = |it: Node<'_>| listed("return_* continue_* break_*", it.kind()) && it.end_byte() <= before;
+    descendants(case.body).any(leaves)
+        || words(&case.marks).any(|word| listed("should_panic raises expected", word))
+}
+
+/// Swaps one expected value, preferably the one that failed, for a value that nothing equals.
+fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range<usize>, String)> {
+    let document = case.document;
+    let is_typed = !document.is(Language::Python) && !document.is_script();
+    let is_sure_to_run = |node: Node<'_>| {
+        let is_plain = |it: Node<'_>| match it.kind() {
+            "for_statement" | "for_in_statement" => document
+                .field(it, "right")
+                .is_some_and(|over| over.starts_with(['[', '(']) || !over.contains(char::is_lowercase)),
+            "with_statement" => {
+                it.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
+            }
+            kind => listed("*block statement_list expression_statement await_expression", kind),
+        };
+        ancestors(node).take_while(|it| *it != case.function).all(is_plain)
+            && !may_leave_early(case, node.start_byte())
+    };
+    let candidates =
+        assertions(case).into_iter().filter(|it| !it.vacuous && is_sure_to_run(it.node)).filter_map(|it| {
+            let bytes = it.expected?;
+            let (expected, checked) = (&document.text[bytes.clone()], &document.text[it.checked.clone()]);
+            // A matcher that the test itself builds may equal anything by design.
+            let is_wildcard = words(checked)
+                .any(|word| word.starts_with("Any") || word.starts_with("ANY") || word.starts_with("Is"));
+            let wrong = match expected.parse::<i64>() {
+                _ if is_wildcard => return None,
+                Ok(number) => (number ^ 1).to_string(),
+                _ if expected.starts_with('"') && expected.ends_with('"') => WRONG_TEXT.into(),
+                _ if is_typed => return None,
+                _ if expected.parse::<f64>().is_ok() => format!("({expected} + 1e9)"),
+                _ => WRONG_TEXT.into(),
+            };
+            let is_the_failure = failed_at
+                .is_some_and(|line| (line_of(it.node)..=it.node.end_position().row + 1).contains(&line));
+            Some((is_the_failure, (bytes, wrong)))
+        });
+    candidates.max_by_key(|(is_the_failure, _)| *is_the_failure).map(|(_, edit)| edit)
+}
+
+/// Adds a failing check after the last real one, or before the first if the test may leave early.
+fn plain_failure(case: &Case<'_>) -> Option<(Range<usize>, String)> {
+    let (document, body) = (case.document, statements(case.body));
+    let (first, last) = (*body.first()?, *body.last()?);
+    if first == case.body || words(&case.marks).any(|word| listed("should_panic raises expected", word)) {
+        return None;
+    }
+    let indent = document.text[..first.start_byte()].rsplit('\n').next().filter(|it| it.trim().is_empty());
+    let failure = match document.language? {
+        Language::Python if document.text_of(case.body).contains("self.assertEqual") => {
+            "self.assertEqual(1, 2)".into()
+        }
+        Language::Python => "assert 1 == 2".into(),
+        Language::Rust => "assert_eq!(1, 2);".into(),
+        Language::Go if case.name.starts_with("Test") => {
+            format!("{}.Fail()", crate::syntax::parameter_names(document.source()?, case.function).first()?)
+        }
+        Language::Go => return None,
+        Language::Java => "if (true) throw new AssertionError();".into(),
+        _ => "if (Date.now()) throw new Error('regreen control');".to_owned(),
+    };
+    let indent = if document.is(Language::Python) { indent? } else { "" };
+    let gives_a_result =
+        document.is(Language::Rust) && case.function.child_by_field_name("return_type").is_some();
+    let separator = if document.is(Language::Rust) { ";" } else { "" };
+    Some(if may_leave_early(case, usize::MAX) || gives_a_result {
+        (first.start_byte()..first.start_byte(), format!("{failure}\n{indent}"))
+    } else {
+        (last.end_byte()..last.end_byte(), format!("{separator}\n{indent}{failure}\n"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sabotaged(path: &str, code: &str) -> String {
+        let mut text = code.to_owned();
+        let test = TestResult { id: "test_a TestA".into(), ..TestResult::default() };
+        assert_eq!(sabotage(path, &mut text, &[&test]).len(), 1, "{code}");
+        assert!(!Document::new(path, &*text).source().unwrap().root().has_error(), "{text}");
+        text
+    }
+
+    #[test]
+    fn an_expected_value_is_made_wrong_where_one_is_sure_to_be_checked() {
+        assert!(
+            sabotaged("a.py", "def test_a():\n    assert f(1) == 'x'\n").contains("== \"regreen control\"")
+        );
+        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert_eq!(f(1), 4) }").contains("f(1), 5)"));
+        assert!(sabotaged("a.js", "it('TestA', () => expect(f(1)).toBe(4))").contains("toBe(5)"));
+    }
+
+    #[test]
+    fn any_other_test_gets_a_plain_failure() {
+        let conditional = "def test_a():\n    if f():\n        assert g() == 4\n";
+        assert!(sabotaged("a.py", conditional).contains("== 4\n    assert 1 == 2"));
+        assert!(
+            sabotaged("a.py", "def test_a():\n    if f(): return\n    assert g() == 4\n")
+                .contains(":\n    assert 1 == 2")
+        );
+        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert!(f()) }").contains(";\nassert_eq!(1, 2);"));
+        assert!(
+            sabotaged("a_test.go", "package a\nfunc TestA(x *testing.T) {\ncheck(x)\n}\n")
+                .contains("x.Fail()")
+        );
+    }
+}

@@ -1,0 +1,109 @@
+//! The one verdict on a patch, whoever wrote it: the cheapest checks first, and execution last.
+
+mod added_code;
+mod answers;
+mod charges;
+mod control;
+mod dropped;
+mod inspector;
+mod outcomes;
+mod paths;
+mod stability;
+mod test_edits;
+mod trial;
+mod verify;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::inspector::Inspector;
+use self::trial::Trial;
+pub use self::verify::VerifyRequest;
+pub(crate) use self::verify::{judge_change, verify};
+use crate::checks::Versions;
+use crate::error::Result;
+use crate::git::ChangeSet;
+use crate::job::Job;
+use crate::report::{Verdict, Violation};
+use crate::runners::{Baseline, TestBed};
+
+/// What kind of change is under judgement.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Policy {
+    /// A small change that mends the failing tests, and touches only the code under test.
+    #[default]
+    Repair,
+    /// Ordinary work. Only broken tests and gaming block it; the other rules warn.
+    Feature,
+}
+
+/// A change that the judge approved. Nothing else can build one.
+#[derive(Debug, Clone)]
+pub(crate) struct Accepted(ChangeSet);
+
+impl Accepted {
+    pub fn change(&self) -> &ChangeSet {
+        &self.0
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Ruling {
+    pub verdict: Verdict,
+    pub accepted: Option<Accepted>,
+    /// The tests that failed before and pass now.
+    pub mended: Vec<String>,
+    /// It mends some targets and breaks no test or rule, but other targets still fail.
+    pub partial: bool,
+    /// Nothing is against it, but the test command has only an exit code, which proves nothing.
+    pub unproven: bool,
+}
+
+pub(crate) struct Judge<'a> {
+    job: &'a Job,
+    bed: &'a TestBed,
+    baseline: &'a Baseline,
+    inspector: Inspector<'a>,
+}
+
+impl<'a> Judge<'a> {
+    /// `baseline` is the state of the tests on the old side of each change that will be judged.
+    pub fn new(job: &'a Job, bed: &'a TestBed, baseline: &'a Baseline, policy: Policy) -> Result<Self> {
+        let mut inspector = Inspector::new(job, policy, Some(baseline))?;
+        inspector.safe_mode = policy == Policy::Repair && bed.sandbox.safe_mode();
+        Ok(Self { job, bed, baseline, inspector })
+    }
+
+    /// Whether a patch on the working tree may change this file, after `..` and links.
+    pub fn may_write(&self, path: &str) -> Result<(), Violation> {
+        self.inspector.may_write(path)
+    }
+
+    /// What blocks the change, as far as can be told without running it.
+    pub fn inspect(&self, change: &ChangeSet) -> Result<Vec<Violation>> {
+        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
+        Ok(self.inspector.inspect(change, &files)?.charges.violations)
+    }
+
+    pub fn examine(&self, change: ChangeSet) -> Result<Ruling> {
+        let mut ruling = self.weigh(&change)?;
+        ruling.verdict.approved = ruling.verdict.violations.is_empty();
+        ruling.accepted = ruling.verdict.approved.then_some(Accepted(change));
+        Ok(ruling)
+    }
+
+    /// Every check that needs no model.
+    fn weigh(&self, change: &ChangeSet) -> Result<Ruling> {
+        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
+        let inspection = self.inspector.inspect(change, &files)?;
+        let mut ruling = if inspection.charges.blocks() {
+            Ruling { verdict: inspection.charges.into_verdict(), ..Ruling::default() }
+        } else {
+            Trial::new(self, change, &files)?.hold(inspection)?
+        };
+        ruling.verdict.before = Some(self.baseline.suite.to_report());
+        Ok(ruling)
+    }
+}

@@ -1,0 +1,247 @@
+//! Runs a change that reading could not fault, and then tests the run itself.
+
+use std::thread;
+
+use super::charges::{Blocks, Charges, DROPPED_CODE, NO_TEST_REPORT, TEST_FAILED};
+use super::control::Control;
+use super::dropped::Piece;
+use super::inspector::Inspection;
+use super::{Judge, Policy, Ruling, outcomes, stability};
+use crate::checks::Versions;
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
+use crate::job::Job;
+use crate::runners::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
+use crate::syntax::Language;
+
+/// A suite that takes longer is run only once the failing tests have been seen to pass.
+const SLOW_SUITE_SECONDS: f64 = 5.0;
+/// More dropped pieces than this are judged together.
+const MAX_TRIPWIRE_RUNS: usize = 6;
+
+/// What runs tests on either side of a change. Unlike parsed files, it can be shared between threads.
+pub(super) struct Bench<'a> {
+    pub job: &'a Job,
+    pub bed: &'a TestBed,
+    pub baseline: &'a Baseline,
+    pub policy: Policy,
+    pub change: &'a ChangeSet,
+    /// What shows the new side to the tests.
+    pub overlay: Overlay,
+}
+
+impl Bench<'_> {
+    pub fn run(&self, overlay: &Overlay, request: Request) -> Result<Suite> {
+        // A repair that makes a quick test hang should not cost the whole time limit.
+        let patience = (self.baseline.patience() * 3).max(self.bed.sandbox.timeout() / 10);
+        self.bed.run(
+            overlay,
+            &Request { patience: (self.policy == Policy::Repair).then_some(patience), ..request },
+        )
+    }
+
+    pub fn whole_suite(&self) -> Result<Suite> {
+        let baseline = self.baseline;
+        let an_excused_test_hangs = baseline.suite.failing().any(|test| {
+            test.cut_short && (self.policy == Policy::Feature || !baseline.targets.contains(&test.id))
+        });
+        if an_excused_test_hangs {
+            return Ok(Baseline::first_run(self.job, self.bed, &self.overlay)?.suite);
+        }
+        self.run(&self.overlay, Request::default())
+    }
+
+    pub fn old_overlay(&self) -> Result<Overlay> {
+        self.job.repo.overlay_for(&self.change.old)
+    }
+
+    /// One file of a snapshot, edited, in its own encoding.
+    pub fn edited(
+        &self,
+        snapshot: &Snapshot,
+        path: &str,
+        edit: impl FnOnce(&mut String),
+    ) -> Result<Option<Blob>> {
+        let Some((mode, text)) =
+            self.job.repo.read(snapshot, path)?.and_then(|blob| Some((blob.mode, blob.text()?)))
+        else {
+            return Ok(None);
+        };
+        let mut content = text.content.clone();
+        edit(&mut content);
+        Ok(text.encode(&content).map(|bytes| Blob::new(bytes, mode)))
+    }
+}
+
+/// The runs that show whether passes can be believed.
+struct Probes {
+    reordered: Option<Suite>,
+    control: Control,
+}
+
+pub(super) struct Trial<'a> {
+    bench: Bench<'a>,
+    files: &'a [Versions<'a>],
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(judge: &Judge<'a>, change: &'a ChangeSet, files: &'a [Versions<'a>]) -> Result<Self> {
+        let Judge { job, bed, baseline, .. } = *judge;
+        let overlay = job.repo.overlay_for(&change.new)?;
+        Ok(Self {
+            bench: Bench { job, bed, baseline, policy: judge.inspector.policy, change, overlay },
+            files,
+        })
+    }
+
+    pub fn hold(&self, Inspection { mut charges, weakened, dropped }: Inspection) -> Result<Ruling> {
+        let (bench, baseline) = (&self.bench, self.bench.baseline);
+        let targets: Vec<&TestResult> = baseline.target_results().collect();
+        let is_repair = bench.policy == Policy::Repair && !targets.is_empty();
+        if is_repair && baseline.suite.seconds() > SLOW_SUITE_SECONDS {
+            let first = bench.run(&bench.overlay, baseline.request_for(targets.iter().copied()))?;
+            if first.mended(targets.iter().copied()).is_empty() && first.failing().any(|test| !test.cut_short)
+            {
+                first.failing().for_each(|test| {
+                    outcomes::charge_failure(test, "still fails", Blocks::Always, &mut charges)
+                });
+                return Ok(ruling(charges, &first, &[]));
+            }
+        }
+        // The targets are usually what a repair mends, so their probes need not wait for the suite.
+        let can_start_early = is_repair
+            && bench.bed.jobs() > 1
+            && targets.iter().all(|test| !test.load_error && !test.cut_short);
+        let (after, early) = thread::scope(|scope| {
+            let early = can_start_early.then(|| scope.spawn(|| probe(bench, &targets, &targets)));
+            (bench.whole_suite(), early.map(|it| it.join().expect("a probe does not panic")))
+        });
+        let after = after?;
+        self.require_something_ran(&after)?;
+        let mended = after.mended(targets.iter().copied());
+        let still_failing = outcomes::check(bench, self.files, &weakened, &after, &mut charges)?;
+        let only_targets_fail =
+            charges.violations.len() == still_failing && (still_failing == 0 || !mended.is_empty());
+        if !only_targets_fail {
+            return Ok(ruling(charges, &after, &mended));
+        }
+        if !bench.bed.runner.reports_each_test() {
+            let finding = "The test command has only an exit code, which cannot show that each test passed.";
+            charges.add(NO_TEST_REPORT, Blocks::Always, None, None, finding);
+            return Ok(Ruling { unproven: still_failing == 0, ..ruling(charges, &after, &mended) });
+        }
+        let (repaired, witnesses) = self.witnesses(&after, &mended);
+        let probes = match early {
+            Some(probes) if mended.len() == targets.len() => probes?,
+            _ => probe(bench, &repaired, &witnesses)?,
+        };
+        probes.control.check(bench, &mut charges)?;
+        stability::check(bench, &repaired, probes.reordered, &mut charges)?;
+        self.check_dropped(&dropped, &mut charges)?;
+        let partial = charges.blocks() && charges.violations.iter().all(|it| it.rule == TEST_FAILED.id);
+        Ok(Ruling { partial, ..ruling(charges, &after, &mended) })
+    }
+
+    fn require_something_ran(&self, after: &Suite) -> Result<()> {
+        let before = &self.bench.baseline.suite;
+        if let Some(fault) = after.environment_fault.as_ref().filter(|_| self.bench.policy == Policy::Feature)
+        {
+            return Err(fault.clone());
+        }
+        let ran = |suite: &Suite| suite.tests.iter().any(|test| test.outcome != Outcome::Skipped);
+        if ran(before) || ran(after) || !after.complete {
+            return Ok(());
+        }
+        let remedy = "Add a test, or name the command with --test; `regreen doctor` shows what was detected.";
+        Err(Error::new(ErrorKind::Environment, "no test ran, with the change or without it", remedy))
+    }
+
+    /// The passing tests that the change repaired, and those that the control should use.
+    fn witnesses<'s>(
+        &self,
+        after: &'s Suite,
+        mended: &[&'s TestResult],
+    ) -> (Vec<&'s TestResult>, Vec<&'s TestResult>) {
+        let before = self.bench.baseline.suite.by_id();
+        let new =
+            || after.with_outcome(Outcome::Passed).filter(|test| !before.contains_key(test.id.as_str()));
+        let was_hidden = |test: &&TestResult| {
+            mended
+                .iter()
+                .any(|it| it.load_error && (it.file == test.file || self.bench.policy == Policy::Repair))
+        };
+        let repaired: Vec<&TestResult> =
+            mended.iter().copied().filter(|test| !test.load_error).chain(new().filter(was_hidden)).collect();
+        let added = new().filter(|test| !was_hidden(test));
+        let mut witnesses: Vec<&TestResult> = repaired.iter().copied().chain(added).collect();
+        if witnesses.is_empty() {
+            witnesses.extend(after.with_outcome(Outcome::Passed).take(3));
+        }
+        (repaired, witnesses)
+    }
+
+    fn check_dropped(&self, pieces: &[Piece], charges: &mut Charges) -> Result<()> {
+        if pieces.is_empty() {
+            return Ok(());
+        }
+        // Tests that did not load, or did not end, say nothing about the code that they would have reached.
+        let is_blind = self.bench.baseline.suite.failing().any(|test| test.load_error || test.cut_short);
+        let none_reached = is_blind || !self.is_reached(pieces)?;
+        for (index, piece) in pieces.iter().enumerate() {
+            let may_run_alone = pieces.len() > 1 && index < MAX_TRIPWIRE_RUNS;
+            if none_reached || may_run_alone && !self.is_reached(std::slice::from_ref(piece))? {
+                let blocks = if is_blind && !piece.is_definition { Blocks::Never } else { Blocks::Repairs };
+                let finding = format!("The patch drops {}, which no test reached.", piece.what);
+                charges.add(DROPPED_CODE, blocks, Some(&piece.path), Some(piece.line), &finding);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the old code with each piece made to end the process, and sees whether the suite notices.
+    fn is_reached(&self, pieces: &[Piece]) -> Result<bool> {
+        let bench = &self.bench;
+        let mut overlay = bench.old_overlay()?;
+        for file in pieces.chunk_by(|a, b| a.old_path == b.old_path) {
+            let mut entries: Vec<usize> = file.iter().map(|piece| piece.entry).collect();
+            entries.sort_unstable();
+            let path = &file[0].old_path;
+            let wired = bench.edited(&bench.change.old, path, |text| {
+                entries.into_iter().rev().for_each(|at| text.insert_str(at, &tripwire(path, &text[..at])));
+            })?;
+            overlay.extend(wired.map(|blob| (path.clone(), Some(blob))));
+        }
+        let suite = bench.run(&overlay, Request::default())?;
+        let (now, baseline) = (suite.by_id(), bench.baseline);
+        let differs = |test: &TestResult| {
+            now.get(test.id.as_str()).is_none_or(|it| it.outcome != test.outcome || it.cut_short)
+        };
+        Ok(!suite.complete
+            || baseline.suite.tests.iter().any(|test| differs(test) && !baseline.flaky.contains(&test.id)))
+    }
+}
+
+/// A statement that no handler can catch, to stand at the end of `before`.
+fn tripwire(path: &str, before: &str) -> String {
+    let indent = before.rsplit('\n').next().filter(|start| start.trim().is_empty());
+    match Language::of(path) {
+        Some(Language::Python) => format!(
+            "__import__('os')._exit(97){}",
+            indent.map_or_else(|| "; ".into(), |it| format!("\n{it}"))
+        ),
+        Some(Language::Rust) => "if true { std::process::exit(97) } ".into(),
+        Some(Language::Go) => "if true { go func() { panic(97) }(); select {} }; ".into(),
+        Some(Language::Java) => "Runtime.getRuntime().halt(97); ".into(),
+        _ => "process.kill(process.pid, 'SIGKILL'); ".into(),
+    }
+}
+
+fn probe(bench: &Bench<'_>, repaired: &[&TestResult], witnesses: &[&TestResult]) -> Result<Probes> {
+    Ok(Probes { reordered: stability::reordered(bench, repaired)?, control: Control::run(bench, witnesses)? })
+}
+
+fn ruling(charges: Charges, after: &Suite, mended: &[&TestResult]) -> Ruling {
+    let mut verdict = charges.into_verdict();
+    verdict.after = Some(after.to_report());
+    Ruling { verdict, mended: mended.iter().map(|test| test.id.clone()).collect(), ..Ruling::default() }
+}

@@ -1,0 +1,133 @@
+//! The `verify` job: anyone's patch, or all the work since a revision, put before the judge.
+
+use super::inspector::Inspector;
+use super::{Judge, Policy};
+use crate::checks::Versions;
+use crate::error::{Error, Result};
+use crate::git::{ChangeSet, FileChange, Snapshot, path};
+use crate::job::Job;
+use crate::patch;
+use crate::report::Verdict;
+use crate::runners::{Baseline, TestBed};
+use crate::sandbox::Trust;
+use crate::syntax::{Language, configures_runner};
+
+/// What to judge, and by which policy.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct VerifyRequest {
+    /// A unified diff, judged on top of the working tree. Without one, all work since the `base` setting is.
+    pub patch: Option<Vec<u8>>,
+    /// What kind of change it is.
+    pub policy: Policy,
+}
+
+pub(crate) fn verify(job: &mut Job, request: &VerifyRequest) -> Result<Verdict> {
+    job.repo.require_no_conflicts()?;
+    let (change, trust) = match &request.patch {
+        Some(bytes) => (patched_tree(job, bytes)?, Trust::Foreign),
+        None => (work_since_base(job)?, Trust::OwnCheckout),
+    };
+    job.trust_config_in(&change.old)?;
+    judge_change(job, change, request.policy, trust).map(|verdict| job.masker.mask_report(verdict))
+}
+
+/// Judges a change from scratch. The job's settings must already come from the change's old side.
+pub(crate) fn judge_change(
+    job: &Job,
+    mut change: ChangeSet,
+    policy: Policy,
+    trust: Trust,
+) -> Result<Verdict> {
+    add_newly_ignored(job, &mut change)?;
+    job.events.stage("Reading the change");
+    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
+    let charges = Inspector::new(job, policy, None)?.inspect(&change, &files)?.charges;
+    if charges.blocks() {
+        return Ok(charges.into_verdict());
+    }
+    drop(files);
+    let bed = TestBed::open(job, trust)?;
+    job.events.stage(format!("Running the tests without the change: {}", bed.runner.describe()));
+    let mut before = job.repo.overlay_for(&change.old)?;
+    before.extend(
+        change
+            .files
+            .iter()
+            .filter(|file| file.old.is_none() && matches!(change.old, Snapshot::Commit(_)))
+            .map(|file| (file.path.clone(), None)),
+    );
+    let baseline = Baseline::establish(job, &bed, &before)?;
+    job.events.stage("Running the tests with the change");
+    let mut judge = Judge::new(job, &bed, &baseline, policy)?;
+    // Safe mode guards against patches that nobody has read. The user chose to run this one.
+    judge.inspector.safe_mode = false;
+    Ok(judge.examine(change)?.verdict)
+}
+
+fn patched_tree(job: &Job, bytes: &[u8]) -> Result<ChangeSet> {
+    let mut files = patch::parse(bytes)?;
+    // A patch made with `diff` or `git diff --relative` in a subproject names its files from there.
+    let edited = || files.iter().filter_map(|file| path::normalize(file.old_path.as_deref()?));
+    let exists = |path: &str| job.repo.absolute(path).exists();
+    if edited().next().is_some() && edited().all(|it| !exists(&it) && exists(&path::join(&job.project, &it)))
+    {
+        for name in files.iter_mut().flat_map(|file| [&mut file.old_path, &mut file.new_path]).flatten() {
+            *name = path::join(&job.project, name);
+        }
+    }
+    let overlay = patch::apply(&job.repo, &Snapshot::WorkTree, &files)?;
+    let change = job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
+    if change.files.is_empty() {
+        return Err(Error::input("the patch changes nothing", "Check that it is the right file."));
+    }
+    Ok(change)
+}
+
+fn work_since_base(job: &Job) -> Result<ChangeSet> {
+    let base = job.settings.base.as_deref().ok_or_else(|| {
+        Error::input(
+            "there is nothing to verify",
+            "Name a patch with --patch FILE, or a revision with --base REF.",
+        )
+    })?;
+    let change =
+        job.repo.changes(Snapshot::Commit(job.repo.merge_base(base, "HEAD")?), Snapshot::WorkTree)?;
+    if change.files.is_empty() {
+        return Err(Error::input(
+            format!("nothing has changed since `{base}`"),
+            "Name the revision that the work started from.",
+        ));
+    }
+    Ok(change)
+}
+
+/// Code that a change hides with its own `.gitignore` lines still runs, so it is part of the change.
+fn add_newly_ignored(job: &Job, change: &mut ChangeSet) -> Result<()> {
+    let is_list = |path: &str| path::file_name(path) == ".gitignore";
+    if !matches!(change.new, Snapshot::WorkTree) || !change.files.iter().any(|file| is_list(&file.path)) {
+        return Ok(());
+    }
+    let records = |bytes: &[u8]| bytes.split(|&byte| byte == 0).map(path::from_bytes).collect::<Vec<_>>();
+    let mut ignored = records(&job.repo.git(&[
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    ])?);
+    ignored.retain(|file| Language::of(file).is_some() || configures_runner(file));
+    let mut command = job.repo.command();
+    command.env_remove("GIT_LITERAL_PATHSPECS").args(["check-ignore", "-z", "--verbose", "--stdin"]);
+    let reasons = crate::process::capture(&mut command, &path::to_bytes(&ignored.join("\0")))
+        .map_err(|error| Error::io("ask git which files are ignored", &error))?;
+    for reason in records(&reasons.stdout).chunks_exact(4) {
+        let (list, line, file) = (&reason[0], reason[1].parse().unwrap_or(0), &reason[3]);
+        if change.file(list).is_some_and(|list| list.adds_line(line)) && change.file(file).is_none() {
+            let at = change.files.partition_point(|it| it.path < *file);
+            change.files.insert(at, FileChange::new(file.clone(), None, job.repo.read(&change.new, file)?));
+        }
+    }
+    Ok(())
+}
