@@ -32,8 +32,8 @@ pub(crate) trait Role {
     /// The model replied without a call.
     fn hear(&mut self, text: &str) -> Result<Step<Self::Outcome>, Halt>;
 
-    /// Asked once every call of a reply has been answered without an error.
-    fn is_done(&mut self) -> Option<Self::Outcome> {
+    /// Asked once a reply's calls have been answered, for a role that can end without another request.
+    fn after_calls(&mut self, _all_succeeded: bool) -> Option<Self::Outcome> {
         None
     }
 }
@@ -143,9 +143,7 @@ impl<'a> Conversation<'a> {
             self.transcript.write("tool", json!({ "name": call.name, "result": output }));
             results.push(CallResult { call, output, is_error });
         }
-        if outcome.is_none() && !results.iter().any(|result| result.is_error) {
-            outcome = role.is_done();
-        }
+        let outcome = outcome.or_else(|| role.after_calls(!results.iter().any(|result| result.is_error)));
         let rut = self.ruts.after(&results).filter(|_| outcome.is_none());
         self.history.record(reply.raw, results);
         match rut {

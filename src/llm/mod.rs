@@ -23,6 +23,7 @@ mod wire;
 pub(crate) use client::Llm;
 pub(crate) use conversation::{Conversation, Role, Step};
 pub(crate) use halt::Halt;
+pub(crate) use program::Work;
 pub(crate) use prompt::{numbered, render};
 pub(crate) use question::Question;
 pub(crate) use reading::Reader;
