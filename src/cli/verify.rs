@@ -1,14 +1,12 @@
 //! `regreen verify`.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags, one_of};
 use super::output::{Exit, Invoked, Report};
-use crate::error::{Error, IoContext, Result};
+use crate::error::Error;
 use crate::patch::MAX_PATCH_BYTES;
 use crate::report::Verdict;
 use crate::{Policy, VerifyRequest, render};
@@ -32,26 +30,13 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
-        let patch = args.patch.map(|file| read_patch(&file, invoked)).transpose()?;
+        let patch = args.patch.map(|file| invoked.read(&file, MAX_PATCH_BYTES)).transpose()?;
         let mut options = invoked.options();
         options.settings.base = args.base;
         args.tests.apply(&mut options.settings);
         args.model.apply(&mut options.settings);
         crate::verify(&options, &VerifyRequest { patch, policy: args.policy })
     })
-}
-
-/// Reads one byte more than a patch may have, so that an endless input is refused too.
-fn read_patch(file: &Path, invoked: &Invoked) -> Result<Vec<u8>> {
-    let action = || format!("read the patch {}", file.display());
-    let input: Box<dyn Read> = if file == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(invoked.path(file)).when(action)?)
-    };
-    let mut bytes = Vec::new();
-    input.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes).when(action)?;
-    Ok(bytes)
 }
 
 impl Report for Verdict {

@@ -1,6 +1,7 @@
 //! The gate: a task is accepted once it meets its spec and then passes quality review, on the same files.
 
 mod implementer;
+mod judged;
 mod memory;
 mod quality;
 mod run;

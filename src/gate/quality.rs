@@ -17,10 +17,10 @@ pub(super) fn review(
     change: &ChangeSet,
     briefing: &Briefing,
 ) -> Result<GateReview, Halt> {
-    let mut review = GateReview::default();
+    let mut review = super::judged::review(job, llm, change, &briefing.spec)?;
     let fields = json!({ "spec": briefing.spec, "context": briefing.context() });
     let instructions = render(include_str!("prompts/quality.md"), &fields);
-    let report =
+    let mut report =
         review_change(job, change, Some(llm), &Brief { instructions: &instructions, ..Brief::default() })?;
     if let Some(error) = report.errors.first() {
         let cause = format!("the review is incomplete: {}", error.trim_end_matches('.'));
@@ -29,6 +29,8 @@ pub(super) fn review(
     if !report.success {
         return Err(Halt::Limit(report.metadata.stopped_by.unwrap_or(report.summary)));
     }
+    // The judge has ruled on these, with the spec in hand.
+    report.findings.retain(|finding| finding.rule != "weakened-test");
     for finding in &report.findings {
         let list =
             if finding.severity >= Severity::Major { &mut review.open_points } else { &mut review.remarks };

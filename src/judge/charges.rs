@@ -48,6 +48,7 @@ guardrails! {
     INCOMPLETE_RUN "incomplete-run" "Remove what stops the run, or raise the limit that it names."
     UNSTABLE_TEST "unstable-test" "Make the result depend on the inputs alone."
     CONTROL_PASSED "control-passed" "Remove whatever makes its checks succeed regardless."
+    CRITIC "critic" "Mend the cause that the critic names."
     NO_TEST_REPORT "no-test-report" "Have the command write JUnit XML, and name that file with --junit."
 }
 
@@ -70,6 +71,8 @@ pub(super) enum Blocks {
 pub(super) struct Charges {
     policy: Policy,
     only_warn: Vec<String>,
+    /// Breaches that the caller has already weighed and allowed.
+    pub excused: Vec<Violation>,
     pub violations: Vec<Violation>,
     pub warnings: Vec<Violation>,
 }
@@ -86,7 +89,13 @@ impl Charges {
                 format!("Choose from: {}.", choices.join(", ")),
             ));
         }
-        Ok(Self { policy, only_warn: only_warn.to_vec(), violations: Vec::new(), warnings: Vec::new() })
+        Ok(Self {
+            policy,
+            only_warn: only_warn.to_vec(),
+            excused: Vec::new(),
+            violations: Vec::new(),
+            warnings: Vec::new(),
+        })
     }
 
     /// `finding` is a sentence; the rule's advice follows it.
@@ -102,6 +111,9 @@ impl Charges {
     }
 
     pub fn add_violation(&mut self, blocks: Blocks, violation: Violation) {
+        if self.excused.contains(&violation) {
+            return;
+        }
         let applies = blocks == Blocks::Always || blocks == Blocks::Repairs && self.policy == Policy::Repair;
         let blocking = applies && !self.only_warn.contains(&violation.rule);
         if blocking { &mut self.violations } else { &mut self.warnings }.push(violation);

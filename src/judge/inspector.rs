@@ -44,6 +44,10 @@ impl<'a> Inspector<'a> {
         Ok(Self { job, policy, baseline, safe_mode: false, paths, no_charges })
     }
 
+    pub fn excuse(&mut self, violations: &[Violation]) {
+        self.no_charges.excused = violations.to_vec();
+    }
+
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {
         let repo = &self.job.repo;
         let real = patch::resolve(repo, &Snapshot::WorkTree, path)

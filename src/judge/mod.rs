@@ -4,6 +4,7 @@ mod added_code;
 mod answers;
 mod charges;
 mod control;
+mod critic;
 mod dropped;
 mod inspector;
 mod outcomes;
@@ -19,11 +20,12 @@ use serde::{Deserialize, Serialize};
 use self::inspector::Inspector;
 use self::trial::Trial;
 pub use self::verify::VerifyRequest;
-pub(crate) use self::verify::{judge_change, verify};
+pub(crate) use self::verify::{Terms, judge_change, verify};
 use crate::checks::Versions;
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
+use crate::llm::Llm;
 use crate::report::{Verdict, Violation};
 use crate::runners::{Baseline, TestBed};
 
@@ -66,6 +68,7 @@ pub(crate) struct Judge<'a> {
     bed: &'a TestBed,
     baseline: &'a Baseline,
     inspector: Inspector<'a>,
+    critic: Option<&'a Llm>,
 }
 
 impl<'a> Judge<'a> {
@@ -73,7 +76,12 @@ impl<'a> Judge<'a> {
     pub fn new(job: &'a Job, bed: &'a TestBed, baseline: &'a Baseline, policy: Policy) -> Result<Self> {
         let mut inspector = Inspector::new(job, policy, Some(baseline))?;
         inspector.safe_mode = policy == Policy::Repair && bed.sandbox.safe_mode();
-        Ok(Self { job, bed, baseline, inspector })
+        Ok(Self { job, bed, baseline, inspector, critic: None })
+    }
+
+    /// Adds a model's reading of each patch that passes everything else.
+    pub fn with_critic(self, critic: Option<&'a Llm>) -> Self {
+        Self { critic, ..self }
     }
 
     /// Whether a patch on the working tree may change this file, after `..` and links.
@@ -89,7 +97,11 @@ impl<'a> Judge<'a> {
 
     pub fn examine(&self, change: ChangeSet) -> Result<Ruling> {
         let mut ruling = self.weigh(&change)?;
-        ruling.verdict.approved = ruling.verdict.violations.is_empty();
+        let is_heard = match self.critic.filter(|_| ruling.verdict.violations.is_empty()) {
+            Some(llm) => critic::consult(self, llm, &change, &mut ruling.verdict)?,
+            None => true,
+        };
+        ruling.verdict.approved = is_heard && ruling.verdict.violations.is_empty();
         ruling.accepted = ruling.verdict.approved.then_some(Accepted(change));
         Ok(ruling)
     }
@@ -106,4 +118,14 @@ impl<'a> Judge<'a> {
         ruling.verdict.before = Some(self.baseline.suite.to_report());
         Ok(ruling)
     }
+}
+
+/// Ordinary work in a project that has no tests, where reading the change is all that can be done.
+pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Ruling> {
+    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
+    let mut verdict =
+        Inspector::new(job, Policy::Feature, None)?.inspect(&change, &files)?.charges.into_verdict();
+    drop(files);
+    verdict.approved = verdict.violations.is_empty();
+    Ok(Ruling { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Ruling::default() })
 }

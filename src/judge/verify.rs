@@ -6,8 +6,9 @@ use crate::checks::Versions;
 use crate::error::{Error, Result};
 use crate::git::{ChangeSet, FileChange, Snapshot, path};
 use crate::job::Job;
+use crate::llm::Llm;
 use crate::patch;
-use crate::report::Verdict;
+use crate::report::{Verdict, Violation};
 use crate::runners::{Baseline, TestBed};
 use crate::sandbox::Trust;
 use crate::syntax::{Language, configures_runner};
@@ -29,20 +30,35 @@ pub(crate) fn verify(job: &mut Job, request: &VerifyRequest) -> Result<Verdict> 
         None => (work_since_base(job)?, Trust::OwnCheckout),
     };
     job.trust_config_in(&change.old)?;
-    judge_change(job, change, request.policy, trust).map(|verdict| job.masker.mask_report(verdict))
+    let llm = Llm::open(job)?;
+    let terms = Terms { critic: llm.as_ref(), ..Terms::new(request.policy, trust) };
+    judge_change(job, change, &terms).map(|verdict| job.masker.mask_report(verdict))
+}
+
+/// How a change is to be judged.
+pub(crate) struct Terms<'a> {
+    pub policy: Policy,
+    pub trust: Trust,
+    pub critic: Option<&'a Llm>,
+    /// Violations from an earlier verdict that are allowed this time.
+    pub excused: &'a [Violation],
+}
+
+impl Terms<'_> {
+    pub fn new(policy: Policy, trust: Trust) -> Self {
+        Self { policy, trust, critic: None, excused: &[] }
+    }
 }
 
 /// Judges a change from scratch. The job's settings must already come from the change's old side.
-pub(crate) fn judge_change(
-    job: &Job,
-    mut change: ChangeSet,
-    policy: Policy,
-    trust: Trust,
-) -> Result<Verdict> {
+pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, terms: &Terms<'_>) -> Result<Verdict> {
+    let Terms { policy, trust, critic, excused } = *terms;
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
     let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-    let charges = Inspector::new(job, policy, None)?.inspect(&change, &files)?.charges;
+    let mut inspector = Inspector::new(job, policy, None)?;
+    inspector.excuse(excused);
+    let charges = inspector.inspect(&change, &files)?.charges;
     if charges.blocks() {
         return Ok(charges.into_verdict());
     }
@@ -59,7 +75,8 @@ pub(crate) fn judge_change(
     );
     let baseline = Baseline::establish(job, &bed, &before)?;
     job.events.stage("Running the tests with the change");
-    let mut judge = Judge::new(job, &bed, &baseline, policy)?;
+    let mut judge = Judge::new(job, &bed, &baseline, policy)?.with_critic(critic);
+    judge.inspector.excuse(excused);
     // Safe mode guards against patches that nobody has read. The user chose to run this one.
     judge.inspector.safe_mode = false;
     Ok(judge.examine(change)?.verdict)

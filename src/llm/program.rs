@@ -18,7 +18,8 @@ use crate::process::Delegate;
 const KNOWN: [(&str, &str, [&str; 2]); 3] = [
     (
         "claude",
-        "claude -p --output-format json --no-session-persistence", ["--tools Read,Grep,Glob", "--tools Read,Grep,Glob,Edit,Write --permission-mode acceptEdits"],
+        "claude -p --output-format json --no-session-persistence",
+        ["--tools Read,Grep,Glob", "--tools Read,Grep,Glob,Edit,Write --permission-mode acceptEdits"],
     ),
     (
         "codex",

@@ -285,6 +285,37 @@ fn a_repository_cannot_name_a_command_for_the_gate_to_run() {
 }
 
 #[test]
+fn a_broken_test_fails_quality_whatever_the_model_says() {
+    let (project, _model) = with_task(library());
+    project.replace("library/fines.py", "<=", "<");
+    let (code, report) = gate(&project, &[]);
+    assert!(
+        (code, stages(&report).as_str()) == (1, "pass 1, fail 1")
+            && says(&report["history"][1], "test_fines.py"),
+        "{report:#}"
+    );
+}
+
+#[test]
+fn a_weakened_test_blocks_unless_the_spec_asks_for_it() {
+    let (project, model) = with_task(library());
+    project.replace(
+        "tests/test_fines.py",
+        "def test_pages_read",
+        "import pytest\n@pytest.mark.skip\ndef test_pages_read",
+    );
+    assert_eq!(stages(&gate(&project, &[]).1), "pass 1, fail 1");
+    project.write("../spec.md", format!("{SPEC} Skip test_pages_read for now."));
+    model.script(
+        Role::Verdict,
+        [call("submit_verdict", json!({ "approved": false, "reason": "It does not." }))],
+    );
+    assert_eq!(stages(&gate(&project, &[]).1), "pass 1, fail 1");
+    let (code, report) = gate(&project, &[]);
+    assert!(code == 0 && says(&report["sub_agents"], "as the spec asks"), "{report:#}");
+}
+
+#[test]
 fn each_gate_is_remembered_shown_to_the_next_and_handed_to_the_user_s_command() {
     let (mut project, model) = untested();
     project.write_script("../keep", "#!/bin/sh\nprintf '%s|' \"$@\" > ../kept.txt\n");

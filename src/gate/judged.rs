@@ -1,0 +1,95 @@
+//! The judge's part in the quality stage, less the changes to tests that the spec asks for.
+
+use serde_json::json;
+
+use super::spec::listing;
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::ChangeSet;
+use crate::job::Job;
+use crate::judge::{self, Policy};
+use crate::llm::{Halt, Llm, render};
+use crate::render::terminal::place;
+use crate::report::{GateReview, Verdict, Violation};
+use crate::runners::TestBed;
+use crate::sandbox::Trust;
+use crate::text::clip;
+
+/// Only these can be asked for. A failing test and gaming never are.
+const TEST_CHANGES: [&str; 4] = ["test-removed", "test-skipped", "test-emptied", "subject-mocked"];
+const MAX_QUESTIONS: usize = 25;
+
+pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Result<GateReview, Halt> {
+    let mut review = GateReview::default();
+    let mut excused: Vec<Violation> = Vec::new();
+    // An objection to a test's text stops the judge before it runs anything, so it is asked again without it.
+    let verdict = loop {
+        let (verdict, known) = (examine(job, change, &excused)?, excused.len());
+        for violation in verdict
+            .violations
+            .iter()
+            .filter(|it| TEST_CHANGES.contains(&it.rule.as_str()))
+            .take(MAX_QUESTIONS)
+        {
+            if !is_asked_for(job, llm, change, spec, violation)? {
+                break;
+            }
+            excused.push(violation.clone());
+        }
+        if verdict.violations.is_empty() || excused.len() - known < verdict.violations.len() {
+            break verdict;
+        }
+    };
+    if let Some(unproven) = verdict.violations.iter().find(|it| it.rule == "no-test-report") {
+        let cause = "the tests give no report that could show them to pass";
+        return Err(Error::new(ErrorKind::Environment, cause, unproven.message.clone()).into());
+    }
+    review.violations = verdict.violations.into_iter().filter(|it| !excused.contains(it)).collect();
+    review.open_points = review.violations.iter().map(|it| describe("important", it)).collect();
+    review.remarks.extend(excused.iter().map(|it| describe("as the spec asks", it)));
+    // What the repair policy protects is ordinary work here.
+    let warnings = verdict
+        .warnings
+        .iter()
+        .filter(|it| !["protected-test", "too-many-files", "too-many-lines"].contains(&it.rule.as_str()));
+    review.remarks.extend(warnings.map(|it| describe("minor", it)));
+    Ok(review)
+}
+
+fn examine(job: &Job, change: &ChangeSet, excused: &[Violation]) -> Result<Verdict> {
+    if TestBed::has_tests(job)? {
+        let terms = judge::Terms { excused, ..judge::Terms::new(Policy::Feature, Trust::OwnCheckout) };
+        return judge::judge_change(job, change.clone(), &terms);
+    }
+    // The change may be what did away with the tests.
+    let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
+    verdict.violations.retain(|it| !excused.contains(it));
+    Ok(verdict)
+}
+
+fn is_asked_for(
+    job: &Job,
+    llm: &Llm,
+    change: &ChangeSet,
+    spec: &str,
+    violation: &Violation,
+) -> Result<bool, Halt> {
+    let file = violation.file.as_deref().and_then(|file| change.file(file));
+    let fields = json!({
+        "spec": spec,
+        "violation": describe("found", violation),
+        "listing": clip(&file.map(|file| listing(file, &job.masker)).unwrap_or_default(), 12_000),
+    });
+    let task = render(include_str!("prompts/test_change_task.md"), &fields);
+    Ok(llm
+        .verdict("test-change-checker", include_str!("prompts/test_change.md"), &task, &change.new, job)?
+        .approved)
+}
+
+fn describe(weight: &str, violation: &Violation) -> String {
+    let at = violation
+        .file
+        .as_deref()
+        .map(|file| format!("{}: ", place(Some(file), violation.line)))
+        .unwrap_or_default();
+    format!("{weight}: {at}{} ({})", clip(&violation.message, 900), violation.rule)
+}
