@@ -73,6 +73,9 @@ fn is_asked_for(
     spec: &str,
     violation: &Violation,
 ) -> Result<bool, Halt> {
+    if !speaks_of_changing_tests(spec) {
+        return Ok(false);
+    }
     let file = violation.file.as_deref().and_then(|file| change.file(file));
     let fields = json!({
         "spec": spec,
@@ -83,6 +86,16 @@ fn is_asked_for(
     Ok(llm
         .verdict("test-change-checker", include_str!("prompts/test_change.md"), &task, &change.new, job)?
         .approved)
+}
+
+/// A model's word alone must not excuse a test, so the spec has to mention both tests and such a change.
+fn speaks_of_changing_tests(spec: &str) -> bool {
+    const VERBS: &str =
+        "skip remov delet drop disabl retir replac rewrit mock stub xfail ignor empt obsolet quarantin";
+    let spec = spec.to_lowercase();
+    let has_word =
+        |start: &str| spec.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with(start));
+    has_word("test") && VERBS.split(' ').any(has_word)
 }
 
 fn describe(weight: &str, violation: &Violation) -> String {
