@@ -9,6 +9,7 @@ mod edits;
 mod environment;
 mod error;
 mod events;
+mod fix;
 mod gate;
 mod git;
 mod http;
@@ -34,10 +35,31 @@ pub use cli::run_command_line;
 pub use config::{Api, FailOn, JudgeSettings, Options, Price, SandboxKind, Settings};
 pub use error::{Error, ErrorKind};
 pub use events::Event;
+pub use fix::{EngineChoice, FixRequest};
 pub use gate::{GateRequest, Task};
 pub use judge::{Policy, VerifyRequest};
 pub use report::*;
 pub use review::ReviewRequest;
+
+/// Diagnoses the project's failing tests, and applies a patch if it can prove one.
+///
+/// An `Err` means that the job could not start, or was cancelled. A later failure, such as a missing
+/// dependency, is a report with the status [`FixStatus::Error`], which keeps what was learned until then.
+///
+/// ```no_run
+/// let mut request = regreen::FixRequest::default();
+/// request.dry_run = true;
+/// let report = regreen::fix(&regreen::Options::new("."), &request)?;
+/// if report.status == regreen::FixStatus::Fixed {
+///     print!("{}", report.patch.unwrap_or_default());
+/// }
+/// # Ok::<(), regreen::Error>(())
+/// ```
+pub fn fix(options: &Options, request: &FixRequest) -> Result<FixReport, Error> {
+    let mut job = job::Job::open(options)?;
+    job.trust_config_in(&git::Snapshot::WorkTree)?;
+    fix::fix(&job, request)
+}
 
 /// Judges a patch, or all work since the `base` setting, and changes nothing.
 ///

@@ -1,7 +1,9 @@
 //! The command line: arguments, progress, output and exit codes. The only code that prints.
 
+mod apply;
 mod console;
 mod dismiss;
+mod fix;
 mod flags;
 mod gate;
 mod memory;
@@ -32,6 +34,12 @@ const EXIT_CODES: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Diagnose the failing tests, and repair them if a patch can be proven
+    Fix(Box<fix::Args>),
+    /// Apply a run's patch, or one of its alternatives
+    Apply(apply::Args),
+    /// Take the last applied fix back
+    Undo,
     /// Judge anyone's patch or branch: do the tests pass, and honestly?
     Verify(Box<verify::Args>),
     /// Review a branch, the index or the working tree
@@ -59,6 +67,9 @@ pub fn run_command_line() -> ExitCode {
 
 fn dispatch(command: Command, invoked: &Invoked) -> Exit {
     match command {
+        Command::Fix(args) => fix::run(*args, invoked),
+        Command::Apply(args) => apply::apply(&args, invoked),
+        Command::Undo => apply::undo(invoked),
         Command::Verify(args) => verify::run(*args, invoked),
         Command::Review(args) => review::run(*args, invoked),
         Command::Gate(args) => gate::run(*args, invoked),

@@ -17,6 +17,9 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
+    Fix,
+    Apply,
+    Undo,
     Review,
     Verify,
     Gate,
@@ -28,6 +31,8 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         Ok(match args.command {
             Subject::Review => of_report::<report::ReviewReport>(),
+            Subject::Fix => of_report::<report::FixReport>(),
+            Subject::Apply | Subject::Undo => of_report::<super::apply::Written>(),
             Subject::Verify => of_report::<report::Verdict>(),
             Subject::Gate => of_report::<report::GateReport>(),
             Subject::Memory => of_report::<Vec<report::Memory>>(),

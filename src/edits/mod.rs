@@ -118,6 +118,11 @@ impl<'a> Editor<'a> {
         Some(Self { source, grammar, hints, pantry: Pantry::stock(source, grammar) })
     }
 
+    /// By its index in [`Site::all`].
+    pub fn site(&self, index: usize) -> &Site<'a> {
+        &self.pantry.sites[index]
+    }
+
     /// Every edit of the site, the likeliest first. `line_weight` favours some lines of a long statement.
     pub fn edits(&self, site: &Site<'a>, line_weight: &dyn Fn(usize) -> f32) -> Vec<Edit> {
         let scope = scope::Scope::around(self, site);

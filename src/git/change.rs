@@ -33,6 +33,17 @@ impl FileChange {
         Self { path, renamed_from: None, old, new, hunks }
     }
 
+    /// Itself; or for a rename, a deletion and an addition.
+    pub fn without_rename(&self) -> Vec<Self> {
+        match &self.renamed_from {
+            None => vec![self.clone()],
+            Some(source) => vec![
+                Self::new(source.clone(), self.old.clone(), None),
+                Self::new(self.path.clone(), None, self.new.clone()),
+            ],
+        }
+    }
+
     pub fn old_path(&self) -> &str {
         self.renamed_from.as_deref().unwrap_or(&self.path)
     }
@@ -102,7 +113,7 @@ impl Repo {
         Ok(differing.map(|(path, (old, new))| FileChange::new(path, old, new)).collect())
     }
 
-    fn paths_that_may_differ(&self, old: &Snapshot, new: &Snapshot) -> Result<BTreeSet<String>> {
+    pub fn paths_that_may_differ(&self, old: &Snapshot, new: &Snapshot) -> Result<BTreeSet<String>> {
         let on_disk = |snapshot: &Snapshot| matches!(snapshot, Snapshot::WorkTree | Snapshot::Patched(_));
         let mut paths = match (on_disk(old), on_disk(new)) {
             (true, true) => BTreeSet::new(),

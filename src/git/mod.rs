@@ -3,6 +3,7 @@
 //! Paths are strings relative to the repository's root, with `/`; see [`path`].
 
 mod blob;
+mod carry;
 mod change;
 mod hunk;
 pub(crate) mod path;
@@ -12,6 +13,7 @@ mod snapshot;
 mod unified;
 
 pub(crate) use blob::{Blob, Mode, Overlay};
+pub(crate) use carry::carry;
 pub(crate) use change::{ChangeSet, FileChange};
 pub(crate) use hunk::{Hunk, hunks, lines};
 pub(crate) use repo::Repo;

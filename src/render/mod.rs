@@ -1,5 +1,7 @@
 //! Turns reports into text. Renderers are pure: the front decides where their output goes.
 
+pub(crate) mod fix;
+pub(crate) mod fix_markdown;
 pub(crate) mod gate;
 pub(crate) mod gate_markdown;
 pub(crate) mod github;

@@ -1,6 +1,7 @@
 //! Plain data that jobs return and every format is rendered from.
 
 mod finding;
+mod fix;
 mod gate;
 mod memory;
 mod review;
@@ -10,6 +11,7 @@ mod usage;
 mod verdict;
 
 pub use finding::{Evidence, Finding, Severity, Snippet};
+pub use fix::{Culprit, Engine, FixReport, FixStatus, Metrics, Suspect};
 pub use gate::{
     GateReport, GateReview, GateStages, GateStatus, QualityStage, Requirement, RequirementStatus, SpecStage,
     Stage, StageStatus,

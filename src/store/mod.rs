@@ -3,6 +3,7 @@
 mod cache;
 mod dismissals;
 mod memory;
+mod runs;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -12,6 +13,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, ErrorKind, IoContext, Result};
 pub(crate) use dismissals::Dismissal;
+pub(crate) use runs::{Landed, Runs, StoredRun};
 
 const FILE: &str = "state.db";
 

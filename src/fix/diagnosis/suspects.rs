@@ -1,0 +1,347 @@
+//! Ranks statements by how likely each is to hold the fault.
+//!
+//! The base is Ochiai's score over lines and branches. The trace, the test's own words and the change
+//! then raise it, and constants and function headers take after the code that uses them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use super::Diagnosis;
+use super::spectrum::SiteId;
+use crate::edits::{Site, words};
+use crate::report::Suspect;
+use crate::text::clip;
+
+const SHORTLIST: usize = 10;
+/// Lines this near a listed suspect are read together with it, and are not listed again.
+const NEARBY: usize = 2;
+
+#[derive(Debug, Clone, Default)]
+pub(in crate::fix) struct Suspicion {
+    pub file: usize,
+    /// An index into the file's sites.
+    pub site: usize,
+    /// The likeliest of the statement's lines.
+    pub line: usize,
+    /// The first line of the function that it is in, or its own.
+    pub region: usize,
+    pub score: f32,
+    /// The tests that reach it, failing and passing, as indices into the diagnosis's list.
+    pub tests: BTreeSet<usize>,
+    /// How much likelier each line of a long statement is than one that is not here.
+    pub line_weights: HashMap<usize, f32>,
+}
+
+struct Ranking<'a> {
+    diagnosis: &'a Diagnosis,
+    failing: BTreeSet<usize>,
+    sites: Vec<Vec<Site<'a>>>,
+    found: BTreeMap<SiteId, Suspicion>,
+}
+
+impl Diagnosis {
+    /// Every statement that could explain these failing tests, the likeliest first.
+    pub fn suspicions(&self, failing: &BTreeSet<usize>) -> Vec<Suspicion> {
+        let traced: BTreeSet<usize> = failing.intersection(&self.spectrum.traced).copied().collect();
+        let sites = self.codebase.files.iter().map(|file| Site::all(&file.source)).collect();
+        let mut ranking = Ranking { diagnosis: self, failing: traced, sites, found: BTreeMap::new() };
+        ranking.score_by_coverage();
+        ranking.failing.clone_from(failing);
+        ranking.add_what_coverage_missed();
+        ranking.weigh_clues();
+        ranking.add_headers();
+        // A constant may be built from another.
+        for _ in 0..2 {
+            ranking.add_constants();
+        }
+        ranking.weigh_the_change();
+        let mut all: Vec<Suspicion> = ranking.found.into_values().collect();
+        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        all
+    }
+
+    /// Like [`Self::suspicions`] for all the failures, but each independent fault gets a high place.
+    pub fn suspicions_of_each_fault(&self) -> Vec<Suspicion> {
+        let mut all = self.suspicions(&self.failing);
+        let mut rest: BTreeSet<usize> = self.failing.intersection(&self.spectrum.traced).copied().collect();
+        if all.iter().take(3 * SHORTLIST).any(|suspicion| rest.is_subset(&suspicion.tests)) {
+            return all;
+        }
+        let mut latest = all.first().cloned();
+        let top = latest.as_ref().map_or(1.0, |first| first.score);
+        for _ in 0..3 {
+            rest.retain(|test| latest.as_ref().is_some_and(|found| !found.tests.contains(test)));
+            let more = if rest.is_empty() { Vec::new() } else { self.suspicions(&rest) };
+            latest = more.first().cloned();
+            let scale = 0.95 * top / latest.as_ref().map_or(1.0, |first| first.score);
+            all.extend(more.into_iter().map(|other| Suspicion { score: other.score * scale, ..other }));
+        }
+        all
+    }
+}
+
+impl<'a> Ranking<'a> {
+    fn text(&self, (file, site): SiteId) -> &'a str {
+        &self.diagnosis.codebase.files[file].source.text[self.sites[file][site].head.clone()]
+    }
+
+    fn ids(&self) -> Vec<SiteId> {
+        self.sites
+            .iter()
+            .enumerate()
+            .flat_map(|(file, sites)| (0..sites.len()).map(move |site| (file, site)))
+            .collect()
+    }
+
+    /// Raises a site's score to at least `score`.
+    fn suspect(&mut self, id: SiteId, score: f32, tests: impl IntoIterator<Item = usize>) -> &mut Suspicion {
+        let site = &self.sites[id.0][id.1];
+        let line = *site.lines.start();
+        let region =
+            site.owner(&self.diagnosis.codebase.files[id.0].source).map_or(line, |(_, lines)| *lines.start());
+        let entry = self.found.entry(id).or_insert(Suspicion {
+            file: id.0,
+            site: id.1,
+            line,
+            region,
+            ..Suspicion::default()
+        });
+        entry.score = entry.score.max(score);
+        entry.tests.extend(tests);
+        entry
+    }
+
+    fn score_by_coverage(&mut self) {
+        let (diagnosis, failing) = (self.diagnosis, self.failing.clone());
+        let ochiai = |tests: &BTreeSet<usize>| {
+            let failed = tests.intersection(&failing).count() as f32;
+            let passed = tests.range(diagnosis.failing.len()..).count() as f32;
+            // One fault is run by every test that it fails, so missing some costs more than Ochiai has it.
+            let share = failed / failing.len() as f32;
+            if failed == 0.0 { 0.0 } else { share * (failed / (failed + passed)).sqrt() }
+        };
+        for (id, visits) in &diagnosis.spectrum.sites {
+            let by_line = ochiai(&visits.tests);
+            if by_line > 0.0 {
+                let by_branch = visits.exits.values().map(ochiai).fold(by_line, f32::max);
+                let lateness = visits.lateness.values().sum::<f32>() / visits.lateness.len().max(1) as f32;
+                let score = (0.15 * by_line + 0.85 * by_branch) * (1.0 + 0.1 * lateness);
+                let suspicion = self.suspect(*id, score, visits.tests.iter().copied());
+                suspicion.line_weights = visits.lines.iter().map(|line| (*line, 3.0)).collect();
+            }
+        }
+    }
+
+    /// Statements in the trace; and where no test has coverage, every statement.
+    fn add_what_coverage_missed(&mut self) {
+        let (diagnosis, is_blind) = (self.diagnosis, self.found.is_empty());
+        let passing = diagnosis.failing.len()..diagnosis.tests.len();
+        let untraced: Vec<usize> = self.failing.difference(&diagnosis.spectrum.traced).copied().collect();
+        for id in self.ids() {
+            let (path, lines) =
+                (&diagnosis.codebase.files[id.0].subject.path, self.sites[id.0][id.1].lines.clone());
+            let names_it = |test: &usize| {
+                diagnosis.tests[*test].frames.iter().any(|at| at.file == *path && lines.contains(&at.line))
+            };
+            let tests: Vec<usize> = self.failing.iter().copied().filter(names_it).collect();
+            if is_blind
+                && (diagnosis.spectrum.loading.is_empty() || diagnosis.spectrum.loading.contains(&id))
+                && !untraced.is_empty()
+            {
+                let score = if tests.is_empty() { 0.2 } else { 0.5 };
+                self.suspect(id, score, untraced.iter().copied().chain(passing.clone()));
+            } else if !tests.is_empty() && !self.found.contains_key(&id) {
+                self.suspect(id, 0.5, tests);
+            }
+        }
+    }
+
+    fn weigh_clues(&mut self) {
+        let diagnosis = self.diagnosis;
+        let tests: Vec<_> = self.failing.iter().take(20).map(|index| &*diagnosis.tests[*index]).collect();
+        let squeezed = |text: &str| text.to_lowercase().replace('_', "");
+        let titles: Vec<String> =
+            tests.iter().map(|test| squeezed(test.id.split_once("::").map_or(&test.id, |id| id.1))).collect();
+        let code: HashSet<&str> =
+            tests.iter().flat_map(|test| words(diagnosis.codebase.test_code(test))).collect();
+        let last_lines = tests.iter().filter_map(|test| diagnosis.codebase.test_code(test).lines().next());
+        let failing_line: HashSet<&str> = last_lines.flat_map(words).collect();
+        let traces: Vec<Vec<(usize, usize)>> = (tests.iter())
+            .map(|test| {
+                test.frames
+                    .iter()
+                    .filter_map(|at| Some((diagnosis.codebase.index_of(&at.file)?, at.line)))
+                    .collect()
+            })
+            .collect();
+        for id in self.found.keys().copied().collect::<Vec<_>>() {
+            let (site, source, text) =
+                (&self.sites[id.0][id.1], &diagnosis.codebase.files[id.0].source, self.text(id));
+            let owners: Vec<&str> = site.owner_names(source).collect();
+            let is_titled =
+                |name: &str| name.len() > 2 && titles.iter().any(|title| title.contains(&squeezed(name)));
+            let within =
+                |lines: &RangeInclusive<usize>, at: &(usize, usize)| at.0 == id.0 && lines.contains(&at.1);
+            let function = site.owner(source).map_or_else(|| site.lines.clone(), |(_, lines)| lines);
+            let raised_here =
+                traces.iter().filter_map(|trace| trace.last()).find(|at| within(&site.lines, at));
+            let quotes = |piece: &String| piece.len() > 2 && text.contains(piece.as_str());
+            let clues = [
+                (raised_here.is_some(), 1.3),
+                (traces.iter().flatten().any(|at| within(&site.lines, at)), 1.25),
+                (traces.iter().flatten().any(|at| within(&function, at)), 1.15),
+                (owners.first().is_some_and(|name| is_titled(name)), 1.3),
+                (owners.iter().skip(1).any(|name| is_titled(name)), 1.1),
+                (owners.iter().any(|name| code.contains(name)), 1.1),
+                (owners.first().is_some_and(|name| failing_line.contains(name)), 1.15),
+                (words(text).any(|word| word.len() > 3 && is_titled(word) && !owners.contains(&word)), 1.15),
+                (diagnosis.hints.strings.iter().any(quotes), 1.15),
+                // There is little in `try:` or `x = y` to get wrong.
+                (words(text).count() < 2 && !text.contains(|c: char| c.is_ascii_digit()), 0.5),
+                (!text.contains(['(', '[', '<', '>', '+', '-', '*', '/', '%']) && !text.ends_with(':'), 0.85),
+            ];
+            let suspicion = self.found.get_mut(&id).expect("it was just listed");
+            suspicion.score *=
+                clues.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>();
+            if let Some((_, line)) = raised_here {
+                suspicion.line = *line;
+                suspicion.line_weights.insert(*line, 6.0);
+            }
+        }
+    }
+
+    /// Default values and decorators are only run at import.
+    fn add_headers(&mut self) {
+        let mut bodies: HashMap<(usize, usize), (f32, BTreeSet<usize>)> = HashMap::new();
+        for suspicion in self.found.values() {
+            let body = bodies.entry((suspicion.file, suspicion.region)).or_default();
+            body.0 = body.0.max(suspicion.score);
+            body.1.extend(&suspicion.tests);
+        }
+        for id in self.ids() {
+            let (site, source) = (&self.sites[id.0][id.1], &self.diagnosis.codebase.files[id.0].source);
+            let owner =
+                site.owner(source).filter(|_| site.is_function_header && self.text(id).contains(['=', '@']));
+            if let Some((score, tests)) = owner.and_then(|(_, lines)| bodies.get(&(id.0, *lines.start()))) {
+                self.suspect(id, 0.5 * score, tests.iter().copied());
+            }
+        }
+    }
+
+    fn add_constants(&mut self) {
+        let diagnosis = self.diagnosis;
+        let mut users: HashMap<&str, Vec<SiteId>> = HashMap::new();
+        for id in self.found.keys() {
+            words(self.text(*id)).for_each(|word| users.entry(word).or_default().push(*id));
+        }
+        for id in self.ids() {
+            let (site, source) = (self.sites[id.0][id.1].clone(), &diagnosis.codebase.files[id.0].source);
+            let Some(name) = site.defined_name(source) else { continue };
+            let users = users
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter(|user| **user != id)
+                .map(|user| &self.found[user]);
+            let (mut score, mut tests) = (0.0f32, BTreeSet::new());
+            for user in users {
+                // A short name in another file is likelier a local one of the same spelling.
+                let is_same = user.file == id.0 || name.len() > 5 || name.starts_with(char::is_uppercase);
+                score = score.max(user.score * if is_same { 0.85 } else { 0.3 });
+                tests.extend(&user.tests);
+            }
+            if score == 0.0 && diagnosis.hints.nearby_names.contains(name) {
+                (score, tests) = (
+                    0.5,
+                    self.failing
+                        .iter()
+                        .copied()
+                        .chain(diagnosis.failing.len()..diagnosis.tests.len())
+                        .collect(),
+                );
+            }
+            if score > 0.0 {
+                let rows = self.text(id).lines().zip(site.lines.clone());
+                let hints = &diagnosis.hints;
+                let quoted = |row: &str| {
+                    let shown = hints
+                        .strings
+                        .iter()
+                        .filter(|piece| piece.len() > 1 && row.contains(piece.as_str()))
+                        .count();
+                    shown
+                        + words(row)
+                            .filter(|word| word.len() > 1 && *word != name && hints.names.contains(*word))
+                            .count()
+                };
+                let weights: HashMap<usize, f32> = rows
+                    .filter(|(row, _)| quoted(row) > 0)
+                    .map(|(row, line)| (line, 1.0 + 8.0 * quoted(row) as f32))
+                    .collect();
+                let suspicion = self.suspect(id, score, tests);
+                let heaviest = weights.iter().max_by(|a, b| a.1.total_cmp(b.1).then(b.0.cmp(a.0)));
+                suspicion.line = heaviest.map_or(suspicion.line, |(line, _)| *line);
+                suspicion.line_weights = weights;
+            }
+        }
+    }
+
+    fn weigh_the_change(&mut self) {
+        let diagnosis = self.diagnosis;
+        let Some(branch) = &diagnosis.branch else { return };
+        let top = self.found.values().map(|suspicion| suspicion.score).fold(0.1, f32::max);
+        for id in self.ids() {
+            let (path, lines) =
+                (&diagnosis.codebase.files[id.0].subject.path, self.sites[id.0][id.1].lines.clone());
+            let Some(change) = branch.file(path) else { continue };
+            let mut culprits = diagnosis
+                .blame
+                .iter()
+                .flat_map(|blame| &blame.culprits)
+                .filter(|culprit| culprit.file == *path);
+            let culprit = culprits
+                .find(|culprit| culprit.line_start <= *lines.end() && *lines.start() <= culprit.line_end);
+            if let Some(suspicion) = self.found.get_mut(&id) {
+                let written: Vec<usize> = lines.filter(|line| change.adds_line(*line)).collect();
+                suspicion.score *= if written.is_empty() { 1.0 } else { 1.3 };
+                if culprit.is_some() {
+                    suspicion.score = 2.0 * suspicion.score + top;
+                    suspicion.line = written
+                        .first()
+                        .copied()
+                        .filter(|_| !written.contains(&suspicion.line))
+                        .unwrap_or(suspicion.line);
+                }
+                written
+                    .into_iter()
+                    .for_each(|line| *suspicion.line_weights.entry(line).or_insert(1.0) *= 3.0);
+            }
+        }
+    }
+}
+
+/// The suspects to show: the likeliest lines, spread out so that one function does not fill the list.
+pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspicion>) -> Vec<Suspect> {
+    let mut listed: Vec<Suspect> = Vec::new();
+    let top = suspicions.iter().map(|suspicion| suspicion.score).fold(f32::MIN_POSITIVE, f32::max);
+    while listed.len() < SHORTLIST {
+        let Some(best) = suspicions.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score)).cloned() else {
+            break;
+        };
+        suspicions.retain(|other| other.file != best.file || other.line.abs_diff(best.line) > NEARBY);
+        for other in
+            suspicions.iter_mut().filter(|other| (other.file, other.region) == (best.file, best.region))
+        {
+            other.score *= if other.line.abs_diff(best.line) <= 2 * NEARBY { 0.85 } else { 0.95 };
+        }
+        let file = &diagnosis.codebase.files[best.file];
+        listed.push(Suspect {
+            file: file.subject.path.clone(),
+            line: best.line,
+            score: (f64::from(best.score / top) * 1000.0).round() / 1000.0,
+            code: clip(file.source.text.lines().nth(best.line - 1).unwrap_or_default().trim(), 160)
+                .into_owned(),
+        });
+    }
+    listed
+}

@@ -1,0 +1,49 @@
+//! Joins the reports of a search that ran in shards.
+
+use super::search::CLEAR_MARGIN;
+use crate::report::{FixReport, FixStatus};
+
+/// What one run would have reported. The caller has checked that every shard is there once.
+/// Shards cannot compare how their patches behave, so any other patch that is nearly as likely is a rival.
+pub(crate) fn merge(mut shards: Vec<FixReport>) -> FixReport {
+    let rank = |report: &FixReport| match report.status {
+        FixStatus::Error => 5,
+        FixStatus::Fixed | FixStatus::Suggested => 4,
+        FixStatus::Incomplete => 3,
+        FixStatus::NotFixed => 2,
+        FixStatus::Flaky => 1,
+        FixStatus::AlreadyGreen => 0,
+    };
+    let likelihood = |report: &FixReport| report.likelihoods.first().copied().unwrap_or_default();
+    shards.sort_by(|a, b| rank(b).cmp(&rank(a)).then(likelihood(b).total_cmp(&likelihood(a))));
+    let mut merged = FixReport { shard: None, ..shards.first().cloned().unwrap_or_default() };
+    merged.metrics.candidates = shards.iter().map(|shard| shard.metrics.candidates).sum();
+    merged.metrics.duration_ms =
+        shards.iter().map(|shard| shard.metrics.duration_ms).max().unwrap_or_default();
+    let top = likelihood(&merged);
+    let mut others: Vec<(&String, f64)> = Vec::new();
+    for (position, shard) in shards.iter().enumerate().filter(|(_, shard)| rank(shard) == 4) {
+        let patches = shard.patch.iter().chain(&shard.alternatives).zip(shard.likelihoods.iter().copied());
+        for (patch, likelihood) in patches.filter(|(patch, _)| merged.patch.as_ref() != Some(patch)) {
+            if position > 0 && merged.status == FixStatus::Fixed && likelihood * f64::from(CLEAR_MARGIN) > top
+            {
+                merged.status = FixStatus::Suggested;
+                merged.doubts.push("another shard found an edit as simple that also passes".into());
+                merged.summary = format!("A patch mends the failing tests, but {}.", merged.doubts[0]);
+            }
+            if others.iter().all(|(known, _)| *known != patch) {
+                others.push((patch, likelihood));
+            }
+        }
+    }
+    if merged.status == FixStatus::NotFixed {
+        merged.summary =
+            format!("The shards tried {} small edits and found no fix.", merged.metrics.candidates);
+    }
+    others.sort_by(|a, b| b.1.total_cmp(&a.1));
+    others.truncate(if merged.status == FixStatus::Suggested { 3 } else { 0 });
+    merged.likelihoods.truncate(1);
+    merged.likelihoods.extend(others.iter().map(|(_, likelihood)| likelihood));
+    merged.alternatives = others.into_iter().map(|(patch, _)| patch.clone()).collect();
+    merged
+}

@@ -1,0 +1,183 @@
+//! `fix`: diagnose the failing tests, find a patch, have it judged, and land it.
+
+mod commit;
+mod diagnosis;
+mod landing;
+mod merge;
+mod proposal;
+mod record;
+mod request;
+mod search;
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use self::diagnosis::Diagnosis;
+pub(crate) use self::landing::{apply, undo};
+pub(crate) use self::merge::merge;
+use self::proposal::Proposal;
+use self::record::Record;
+pub use self::request::{EngineChoice, FixRequest};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{ChangeSet, Overlay, Snapshot};
+use crate::job::Job;
+use crate::judge::{Judge, Policy};
+use crate::report::{Engine, FixReport, FixStatus, Verdict};
+use crate::runners::{Baseline, Request, TestBed};
+use crate::sandbox::Trust;
+use crate::text::count;
+
+const BUDGET: Duration = Duration::from_secs(30);
+
+/// What the engines work with, once the failures are known.
+struct Case<'a> {
+    job: &'a Job,
+    bed: &'a TestBed,
+    baseline: &'a Baseline,
+    judge: &'a Judge<'a>,
+}
+
+/// Only an interruption, or a state folder that cannot be written, is an `Err`. Any other failure is a
+/// report with the status `error`, which keeps what had been learned until then.
+pub(crate) fn fix(job: &Job, request: &FixRequest) -> Result<FixReport> {
+    let mut record = Record::start(job, request)?;
+    let outcome = repair(job, request, &mut record);
+    record.finish(job, outcome)
+}
+
+fn repair(job: &Job, request: &FixRequest, record: &mut Record) -> Result<()> {
+    job.repo.require_no_conflicts()?;
+    if request.commit && !request.dry_run {
+        commit::require_possible(&job.repo)?;
+    }
+    let base = fork_point(job)?;
+    let untouched = Overlay::new();
+    let bed = TestBed::open(job, Trust::OwnCheckout)?;
+    record.note_bed(&bed);
+    let watch = landing::Watch::start(job)?;
+    job.events.stage("Running the tests");
+    // It warms up on another core while the tests run.
+    let early_worker = (bed.jobs() > 1).then(|| bed.worker(&untouched)).transpose()?;
+    let mut baseline = Baseline::first_run(job, &bed, &untouched)?;
+    record.note_bed(&bed);
+    record.note_baseline(&baseline);
+    require_something_to_repair(&baseline)?;
+    if baseline.targets.is_empty() {
+        record.note_green(&baseline);
+        return Ok(());
+    }
+
+    job.events.stage(format!("{}; checking for flakiness", baseline.headline()));
+    let mut worker = early_worker.map_or_else(|| bed.worker(&untouched), Ok)?;
+    baseline.set_aside_flaky(&bed, &untouched, worker.as_mut())?;
+    record.note_baseline(&baseline);
+    if baseline.targets.is_empty() {
+        record.note_flaky(&baseline);
+        return Ok(());
+    }
+    let history = diagnosis::compare_with_base(job, &bed, &mut baseline, base)?;
+    record.note_baseline(&baseline);
+    require_something_to_repair(&baseline)?;
+    if let Some((test, lack)) = baseline.target_results().find_map(|test| Some((test, test.lacks.as_ref()?)))
+    {
+        job.events.warn(format!("no edit can mend {}: {lack}", test.id));
+    }
+    let diagnosis = Diagnosis::new(job, &bed, &baseline, history, worker.as_mut())?;
+    record.note_diagnosis(&baseline, &diagnosis, &[]);
+    if request.engine == EngineChoice::None {
+        return Ok(());
+    }
+
+    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?;
+    let case = Case { job, bed: &bed, baseline: &baseline, judge: &judge };
+    let findings = search::run(&case, &diagnosis, request, job.settings.budget.unwrap_or(BUDGET), worker)?;
+    record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
+    record.note_search(findings.candidates);
+    match findings.proposal {
+        Some(proposal) => conclude(&case, request, proposal, &watch, record),
+        None => Ok(()),
+    }
+}
+
+/// The commit that the change started from, if there is one.
+fn fork_point(job: &Job) -> Result<Option<String>> {
+    match &job.settings.base {
+        Some(base) => job.repo.merge_base(base, "HEAD").map(Some),
+        None => Ok(job
+            .base()
+            .and_then(|base| job.repo.merge_base(&base, "HEAD").ok())
+            .or_else(|| job.repo.head())),
+    }
+}
+
+fn require_something_to_repair(baseline: &Baseline) -> Result<()> {
+    baseline.require_working_environment()?;
+    if baseline.passing().next().is_none() && baseline.targets.is_empty() {
+        let cause = match baseline.suite.tests.len() {
+            0 => "no tests were found".to_owned(),
+            found => format!("no tests ran: {} skipped or excused", count(found, "test")),
+        };
+        return Err(Error::new(
+            ErrorKind::Environment,
+            cause,
+            "Check the folder, --select and the runner's own settings.",
+        ));
+    }
+    let lacking: Vec<&Error> = baseline.target_results().filter_map(|test| test.lacks.as_ref()).collect();
+    match lacking.first() {
+        Some(first) if lacking.len() == baseline.targets.len() => Err((*first).clone()),
+        _ => Ok(()),
+    }
+}
+
+fn conclude(
+    case: &Case,
+    request: &FixRequest,
+    mut proposal: Proposal,
+    watch: &landing::Watch,
+    record: &mut Record,
+) -> Result<()> {
+    let job = case.job;
+    if let Some(path) = watch.first_edit(job, &proposal.change)? {
+        proposal.doubts.push(format!(
+            "{path} changed while regreen ran, so the tests have not seen the tree as it is now"
+        ));
+    }
+    record.note_proposal(job, case.baseline, &proposal)?;
+    // A shard has not seen the other shards' rivals.
+    let may_land = proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();
+    let Some(accepted) = proposal.accepted.as_ref().filter(|_| may_land) else { return Ok(()) };
+    job.cancel.check()?;
+    let _lock = landing::lock(job)?;
+    landing::land(job, &mut record.run, accepted.change())?;
+    if request.commit {
+        commit::commit_or_take_back(case, &mut record.run, accepted.change())?;
+    }
+    Ok(())
+}
+
+impl Case<'_> {
+    /// Has the judge examine a patch. One that it turns down is logged, and comes back as its verdict.
+    fn examine(&self, engine: Engine, change: ChangeSet) -> Result<Result<Proposal, Box<Verdict>>> {
+        let ruling = self.judge.examine(change.clone())?;
+        Ok(Proposal::new(engine, change.clone(), ruling).inspect_err(|verdict| {
+            let fields =
+                json!({ "engine": engine, "patch": change.to_patch(), "violations": verdict.violations });
+            self.job.events.emit("patch_rejected", fields);
+        }))
+    }
+
+    /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
+    fn confirms(&self, change: &ChangeSet) -> Result<bool> {
+        let Snapshot::Patched(overlay) = &change.new else { return Ok(false) };
+        if !self.judge.inspect(change)?.is_empty() {
+            return Ok(false);
+        }
+        let expected: Vec<_> = self.baseline.target_results().chain(self.baseline.passing()).collect();
+        let suite = self
+            .bed
+            .run(overlay, &Request { patience: Some(self.baseline.patience()), ..Request::default() })?;
+        Ok(suite.complete && suite.mended(expected.iter().copied()).len() == expected.len())
+    }
+}

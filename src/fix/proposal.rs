@@ -1,0 +1,55 @@
+//! A patch that an engine puts forward, with the judge's word on it.
+
+use crate::git::ChangeSet;
+use crate::judge::{Accepted, Ruling};
+use crate::report::{Engine, FixStatus, Verdict};
+
+pub(super) struct Proposal {
+    pub engine: Engine,
+    pub change: ChangeSet,
+    pub verdict: Verdict,
+    pub accepted: Option<Accepted>,
+    /// It mends only some of the targets.
+    pub partial: bool,
+    pub mended: usize,
+    pub alternatives: Vec<ChangeSet>,
+    pub likelihoods: Vec<f64>,
+    /// Whole sentences.
+    pub evidence: Vec<String>,
+    /// Clauses that follow "not applied because". A proposal with any is only suggested.
+    pub doubts: Vec<String>,
+}
+
+impl Proposal {
+    /// The verdict alone, if the judge found something against the patch.
+    pub fn new(engine: Engine, change: ChangeSet, ruling: Ruling) -> Result<Self, Box<Verdict>> {
+        let Ruling { verdict, accepted, mended, partial, unproven } = ruling;
+        if accepted.is_none() && !partial && !unproven {
+            return Err(Box::new(verdict));
+        }
+        let (alternatives, likelihoods, evidence) = Default::default();
+        let doubts = unproven
+            .then(|| "the test command reports no single tests, and an exit code proves little".into());
+        let (mended, doubts) = (mended.len(), doubts.into_iter().collect());
+        Ok(Self {
+            engine,
+            change,
+            verdict,
+            accepted,
+            partial,
+            mended,
+            alternatives,
+            likelihoods,
+            evidence,
+            doubts,
+        })
+    }
+
+    pub fn status(&self) -> FixStatus {
+        match (self.partial, self.doubts.is_empty()) {
+            (true, _) => FixStatus::Incomplete,
+            (false, true) => FixStatus::Fixed,
+            (false, false) => FixStatus::Suggested,
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Builds a repair's report as the facts come in, and stores it however the run ends.
+
+use serde_json::json;
+
+use super::FixRequest;
+use super::diagnosis::{Diagnosis, shortlist};
+use super::proposal::Proposal;
+use crate::error::{ErrorKind, Result};
+use crate::events;
+use crate::job::Job;
+use crate::report::{FixReport, FixStatus};
+use crate::runners::{Baseline, TestBed};
+use crate::store::{Runs, StoredRun};
+use crate::text::count;
+
+pub(super) struct Record {
+    pub run: StoredRun,
+    runs: Runs,
+    /// False in a read-only checkout, where a diagnosis and a patch are still worth having.
+    can_store: bool,
+}
+
+impl Record {
+    pub fn start(job: &Job, request: &FixRequest) -> Result<Self> {
+        let runs = Runs::new(&job.state_dir);
+        let logged =
+            runs.create(&job.run_id).and_then(|folder| job.events.log_to(&folder.join("events.jsonl")));
+        if let Err(error) = &logged {
+            job.events.warn(format!("this run will not be stored: {error}"));
+        }
+        job.events.emit(
+            "deep_agent_start",
+            json!({ "run_id": job.run_id, "engine": request.engine, "dry_run": request.dry_run }),
+        );
+        let report = FixReport { run_id: job.run_id.clone(), shard: request.shard, ..FixReport::default() };
+        let root = job.repo.root.to_string_lossy().into_owned();
+        Ok(Self {
+            run: StoredRun { time: events::now(), root, report, ..StoredRun::default() },
+            runs,
+            can_store: logged.is_ok(),
+        })
+    }
+
+    pub fn note_bed(&mut self, bed: &TestBed) {
+        let report = &mut self.run.report;
+        report.runner = Some(bed.runner.describe());
+        report.sandbox = Some(bed.sandbox.kind().to_string());
+        report.limits = bed.sandbox.enforced();
+    }
+
+    pub fn note_baseline(&mut self, baseline: &Baseline) {
+        let report = &mut self.run.report;
+        report.before = Some(baseline.suite.to_report());
+        [report.flaky_tests, report.old_failures, report.known_failures] =
+            [&baseline.flaky, &baseline.old_failures, &baseline.known]
+                .map(|ids| ids.iter().cloned().collect());
+    }
+
+    pub fn note_green(&mut self, baseline: &Baseline) {
+        let excused = match baseline.known.len() {
+            0 => String::new(),
+            known => format!(", and {} excused", count(known, "known failure")),
+        };
+        self.conclude(
+            FixStatus::AlreadyGreen,
+            format!("{} passed{excused}.", count(baseline.passing().count(), "test")),
+        );
+    }
+
+    pub fn note_flaky(&mut self, baseline: &Baseline) {
+        let flaky = count(baseline.flaky.len(), "test");
+        self.conclude(
+            FixStatus::Flaky,
+            format!(
+                "{flaky} failed and then passed on the same code. No patch could be proven against that."
+            ),
+        );
+    }
+
+    /// `telling_sites` are where search found that an edit mends tests, which says more than coverage can.
+    pub fn note_diagnosis(
+        &mut self,
+        baseline: &Baseline,
+        diagnosis: &Diagnosis,
+        telling_sites: &[(usize, usize, f32)],
+    ) {
+        let mut suspicions = diagnosis.suspicions_of_each_fault();
+        let top = suspicions.iter().map(|suspicion| suspicion.score).fold(0.0, f32::max);
+        for suspicion in &mut suspicions {
+            let here = telling_sites
+                .iter()
+                .filter(|(file, site, _)| (*file, *site) == (suspicion.file, suspicion.site));
+            suspicion.score += top * here.map(|(_, _, belief)| *belief).fold(0.0, f32::max);
+        }
+        self.run.report.suspects = shortlist(diagnosis, suspicions);
+        self.run.report.culprits =
+            diagnosis.blame.as_ref().map(|blame| blame.culprits.clone()).unwrap_or_default();
+        self.conclude(FixStatus::NotFixed, format!("{}.", baseline.headline()));
+    }
+
+    pub fn note_search(&mut self, candidates: usize) {
+        self.run.report.metrics.candidates = candidates;
+        self.run.report.summary +=
+            &format!(" Search tried {} and found no fix.", count(candidates, "small edit"));
+    }
+
+    pub fn note_proposal(&mut self, job: &Job, baseline: &Baseline, proposal: &Proposal) -> Result<()> {
+        let (change, targets) = (&proposal.change, count(baseline.targets.len(), "failing test"));
+        let files = match &change.files[..] {
+            [file] => file.path.clone(),
+            files => count(files.len(), "file"),
+        };
+        let summary = match proposal.status() {
+            FixStatus::Fixed => format!("A patch to {files} mends {targets} and breaks none."),
+            FixStatus::Suggested => {
+                format!("A patch to {files} mends {targets}, but {}.", proposal.doubts[0])
+            }
+            _ => format!("A patch to {files} mends {} of {targets} and breaks none.", proposal.mended),
+        };
+        self.conclude(proposal.status(), summary);
+        let report = &mut self.run.report;
+        report.engine = Some(proposal.engine);
+        report.patch = Some(change.to_patch());
+        report.alternatives = proposal.alternatives.iter().map(|other| other.to_patch()).collect();
+        report.likelihoods.clone_from(&proposal.likelihoods);
+        report.evidence.clone_from(&proposal.evidence);
+        report.doubts.clone_from(&proposal.doubts);
+        report.after.clone_from(&proposal.verdict.after);
+        report.verdict = Some(proposal.verdict.clone());
+        (report.metrics.files_modified, report.metrics.lines_changed) =
+            (change.files.len(), change.lines_changed());
+        if self.can_store {
+            let patches = [change].into_iter().chain(&proposal.alternatives);
+            self.run.patches =
+                patches.map(|patch| self.runs.keep(&job.run_id, patch)).collect::<Result<_>>()?;
+        }
+        Ok(())
+    }
+
+    fn conclude(&mut self, status: FixStatus, summary: String) {
+        (self.run.report.status, self.run.report.summary) = (status, summary);
+    }
+
+    pub fn finish(mut self, job: &Job, outcome: Result<()>) -> Result<FixReport> {
+        if let Err(error) = &outcome {
+            self.conclude(
+                FixStatus::Error,
+                format!(
+                    "Could not finish: {}.",
+                    error.cause().lines().next().unwrap_or_default().trim_end_matches(':')
+                ),
+            );
+            self.run.report.errors.push(error.to_string());
+        }
+        self.run.report.metrics.duration_ms = job.elapsed_ms();
+        self.run.report = job.masker.mask_report(self.run.report);
+        let report = &self.run.report;
+        let event = match report.status {
+            FixStatus::AlreadyGreen | FixStatus::Fixed => "deep_agent_success",
+            FixStatus::Error => "deep_agent_error",
+            _ => "deep_agent_incomplete",
+        };
+        let FixReport { run_id, status, summary, engine, metrics, usage, errors, .. } = report;
+        let fields = json!({
+            "run_id": run_id, "status": status, "summary": summary, "engine": engine, "metrics": metrics, "usage": usage, "errors": errors,
+        });
+        job.events.emit(event, fields);
+        if self.can_store
+            && let Err(error) = self.runs.save(&self.run)
+        {
+            job.events.warn(format!("this run was not stored: {error}"));
+        }
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+            _ => Ok(self.run.report),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Chooses among the edits that pass, and decides whether the evidence singles the choice out.
+//!
+//! Over half of the patches that pass a real suite are wrong, so passing is only the start.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::crew::Crew;
+use super::queue::Candidate;
+use crate::error::Result;
+use crate::runners::Behaviour;
+use crate::text::count;
+
+/// How many leads are run on varied inputs.
+const OBSERVED: usize = 16;
+/// A lead that behaves differently is a rival unless it is this much less likely.
+pub(in crate::fix) const CLEAR_MARGIN: f32 = 5.0;
+/// Below this prior, an edit that passes is likelier to be one of many lucky ones than the fix.
+const MIN_PRIOR: f32 = 0.0004;
+/// Some varied input nearly always trips a stricter version of the code.
+const TOLERATED_ERRORS: f64 = 0.02;
+
+/// An edit that mends failing tests, and breaks none of those that it was tried on.
+pub(super) struct Lead {
+    pub candidate: Candidate,
+    /// Indices into the diagnosis's list.
+    pub mends: BTreeSet<usize>,
+    behaviour: Behaviour,
+}
+
+pub(super) struct Selection {
+    /// One edit for each independent fault.
+    pub parts: Vec<Candidate>,
+    pub likelihood: f32,
+    /// The same with one part exchanged, each with its likelihood.
+    pub alternatives: Vec<(Vec<Candidate>, f32)>,
+    pub evidence: Vec<String>,
+    pub doubts: Vec<String>,
+}
+
+impl Lead {
+    pub fn new(mends: BTreeSet<usize>, candidate: Candidate) -> Self {
+        Self { candidate, mends, behaviour: Behaviour::default() }
+    }
+
+    fn changes_results(&self) -> bool {
+        self.behaviour.changed_results > 0.0
+    }
+
+    fn raises(&self) -> bool {
+        self.behaviour.new_errors > TOLERATED_ERRORS
+    }
+
+    fn score(&self) -> f32 {
+        let penalties =
+            [(self.changes_results(), 0.2), (self.raises(), 0.2), (!self.candidate.form.is_trusted(), 0.5)];
+        self.candidate.priority
+            * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
+    }
+
+    fn behaves_like(&self, other: &Self) -> bool {
+        self.behaviour.signature.is_some() && self.behaviour.signature == other.behaviour.signature
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let (a, b) = (&self.candidate, &other.candidate);
+        a.spot.file == b.spot.file
+            && a.splice.range.start <= b.splice.range.end
+            && b.splice.range.start <= a.splice.range.end
+    }
+
+    pub fn to_json(&self) -> Value {
+        let (Candidate { spot, splice, form, prior, priority, from_tests }, seen) =
+            (&self.candidate, &self.behaviour);
+        json!({
+            "file": spot.subject.path, "line": spot.line, "old": spot.subject.text.content[splice.range.clone()], "new": splice.text,
+            "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
+            "witnesses": spot.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
+            "new_errors": seen.new_errors, "drift": seen.drift,
+        })
+    }
+}
+
+/// An edit that is found again, against another probe, keeps its first priority.
+pub(super) fn add(leads: &mut Vec<Lead>, found: Vec<Lead>) {
+    for lead in found {
+        if !leads.iter().any(|known| known.candidate.is(&lead.candidate)) {
+            leads.push(lead);
+        }
+    }
+}
+
+pub(super) fn unmended(leads: &[Lead], failing: &BTreeSet<usize>) -> BTreeSet<usize> {
+    let parts = cover(leads, failing);
+    failing.iter().copied().filter(|test| !parts.iter().any(|part| part.mends.contains(test))).collect()
+}
+
+/// Few leads that mend as much as can be mended: each time the one that adds most, the likeliest of equals.
+fn cover<'l>(leads: &'l [Lead], failing: &BTreeSet<usize>) -> Vec<&'l Lead> {
+    let (mut parts, mut open): (Vec<&Lead>, _) = (Vec::new(), failing.clone());
+    loop {
+        let gain = |lead: &Lead| lead.mends.intersection(&open).count();
+        let fitting =
+            leads.iter().filter(|lead| gain(lead) > 0 && !parts.iter().any(|part| part.overlaps(lead)));
+        let rank = |lead: &Lead| (gain(lead), !lead.candidate.from_tests);
+        let Some(best) = fitting.max_by(|a, b| rank(a).cmp(&rank(b)).then(a.score().total_cmp(&b.score())))
+        else {
+            return parts;
+        };
+        open.retain(|test| !best.mends.contains(test));
+        parts.push(best);
+    }
+}
+
+/// Leaves `leads` in order, the best first.
+pub(super) fn select(
+    leads: &mut [Lead],
+    crew: &mut Crew,
+    failing: &BTreeSet<usize>,
+) -> Result<Option<Selection>> {
+    let by_merit =
+        |a: &Lead, b: &Lead| b.mends.len().cmp(&a.mends.len()).then(b.score().total_cmp(&a.score()));
+    leads.iter_mut().for_each(|lead| lead.behaviour = Behaviour::default());
+    leads.sort_by(by_merit);
+    let chosen = cover(leads, failing);
+    let contenders = |part: &&Lead| -> Vec<usize> {
+        (0..leads.len())
+            .filter(|at| part.mends.is_subset(&leads[*at].mends))
+            .take(OBSERVED.div_ceil(chosen.len()))
+            .collect()
+    };
+    let observed: BTreeSet<usize> = chosen.iter().flat_map(contenders).collect();
+    if observed.is_empty() {
+        return Ok(None);
+    }
+    let behaviours = crew.observe(&observed.iter().map(|at| &leads[*at].candidate).collect::<Vec<_>>())?;
+    for (at, behaviour) in observed.iter().zip(behaviours.unwrap_or_default()) {
+        leads[*at].behaviour = behaviour;
+    }
+    leads.sort_by(by_merit);
+
+    let parts = cover(leads, failing);
+    let candidates = || parts.iter().map(|part| part.candidate.clone()).collect::<Vec<_>>();
+    let likelihood = parts.iter().map(|part| part.score()).product();
+    let mut selection = Selection {
+        parts: candidates(),
+        likelihood,
+        alternatives: Vec::new(),
+        evidence: Vec::new(),
+        doubts: Vec::new(),
+    };
+    for (index, part) in parts.iter().enumerate() {
+        let others: Vec<&Lead> = leads
+            .iter()
+            .filter(|other| part.mends.is_subset(&other.mends) && !std::ptr::eq(*other, *part))
+            .collect();
+        weigh(part, &others, &mut selection);
+        let (alike, different): (Vec<&Lead>, Vec<&Lead>) =
+            others.into_iter().partition(|other| other.behaves_like(part));
+        for other in different.into_iter().chain(alike).take(4) {
+            let mut exchanged = candidates();
+            exchanged[index] = other.candidate.clone();
+            if parts.iter().enumerate().all(|(at, kept)| at == index || !kept.overlaps(other)) {
+                selection.alternatives.push((exchanged, likelihood * other.score() / part.score()));
+            }
+        }
+    }
+    let place = |part: &Lead| (part.candidate.spot.file, part.candidate.spot.region);
+    if parts.iter().enumerate().any(|(at, a)| {
+        parts[..at]
+            .iter()
+            .any(|b| place(a) == place(b) && a.candidate.prior.min(b.candidate.prior) < 10.0 * MIN_PRIOR)
+    }) {
+        selection.doubts.push("it makes several edits to one function, each mending other tests, where one fault may explain all".into());
+    }
+    selection.doubts.dedup();
+    Ok(Some(selection))
+}
+
+/// `others` mend at least what `lead` mends.
+fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
+    let Candidate { spot, form, prior, from_tests, .. } = &lead.candidate;
+    let is_rival = |other: &&&Lead| {
+        !other.candidate.from_tests
+            && !other.behaves_like(lead)
+            && other.score() * CLEAR_MARGIN > lead.score()
+    };
+    let rivals = others.iter().filter(is_rival).count();
+    let differently =
+        if lead.behaviour.signature.is_some() { ", with other results on varied inputs" } else { "" };
+    let doubts = [
+        (
+            !form.is_trusted(),
+            format!("it {}, which often passes tests by dodging the fault", form.describe()),
+        ),
+        (*from_tests, "it uses a value that only the tests have".into()),
+        (
+            form.is_trusted() && !from_tests && *prior < MIN_PRIOR,
+            "it is an unusual edit, and may pass by luck".into(),
+        ),
+        (lead.changes_results(), "it changes results that passing tests get and do not check".into()),
+        (lead.raises(), "it raises errors on inputs that used to work".into()),
+        (
+            rivals > 0,
+            format!("the tests also pass with {} as simple{differently}", count(rivals, "other edit")),
+        ),
+    ];
+    selection.doubts.extend(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
+    let at = format!("{}:{}", spot.subject.path, spot.line);
+    selection.evidence.push(format!(
+        "The edit at {at} {} and mends {}.",
+        form.describe(),
+        count(lead.mends.len(), "test")
+    ));
+    if spot.witnesses > 0 {
+        selection
+            .evidence
+            .push(format!("That line is also run by {} that passed before.", count(spot.witnesses, "test")));
+    }
+    if lead.behaviour.signature.is_some() && !lead.changes_results() && !lead.raises() {
+        selection.evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());
+    }
+    if rivals == 0 {
+        selection.evidence.push("No edit as simple passes the tests with other behaviour.".into());
+    }
+}

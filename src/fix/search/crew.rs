@@ -1,0 +1,174 @@
+//! The workers of a search, one a core, and the work of keeping them fed.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::choice::Lead;
+use super::ground::new_plan;
+use super::queue::{Candidate, Queue, Task};
+use crate::error::Result;
+use crate::fix::Case;
+use crate::git::Overlay;
+use crate::runners::{Behaviour, Group, Screening, Survivor, TestResult, Worker};
+use crate::text::count;
+
+/// A batch shrinks when it takes longer, so that a lead is noticed soon and no core waits at the end.
+const BATCH_TIME: Duration = Duration::from_millis(600);
+const RECHECK_TIME: Duration = Duration::from_secs(5);
+const MAX_NEAR_MISSES: usize = 200;
+
+#[derive(Default)]
+struct Hand {
+    warm: Option<Box<dyn Worker>>,
+    cold: Option<Box<dyn Worker>>,
+}
+
+pub(super) struct Crew<'a> {
+    case: &'a Case<'a>,
+    hands: Vec<Hand>,
+    pub tried: usize,
+}
+
+/// What the hands share while they work.
+struct Floor<'f, 'q, 'a> {
+    queue: Mutex<&'f mut Queue<'q, 'a>>,
+    found: Mutex<(Vec<Lead>, Vec<Candidate>)>,
+    tried: AtomicUsize,
+    deadline: Instant,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(case: &'a Case, first: Box<dyn Worker>) -> Self {
+        let mut hands: Vec<Hand> = (0..case.bed.jobs()).map(|_| Hand::default()).collect();
+        hands[0].warm = Some(first);
+        Self { case, hands, tried: 0 }
+    }
+
+    /// Returns the leads and the near misses.
+    pub fn work_through(
+        &mut self,
+        queue: &mut Queue,
+        deadline: Instant,
+    ) -> Result<(Vec<Lead>, Vec<Candidate>)> {
+        let case = self.case;
+        let floor =
+            Floor { queue: Mutex::new(queue), found: Mutex::default(), tried: self.tried.into(), deadline };
+        let (first, others) = self.hands.split_first_mut().expect("there is at least one job");
+        // A simple fault is found before a second worker would have started.
+        let has_more = first.work(case, &floor, Some(Instant::now() + Duration::from_millis(150)))?;
+        if has_more {
+            std::thread::scope(|scope| {
+                let running: Vec<_> =
+                    others.iter_mut().map(|hand| scope.spawn(|| hand.work(case, &floor, None))).collect();
+                let own = first.work(case, &floor, None);
+                running
+                    .into_iter()
+                    .map(|thread| thread.join().expect("no hand panics"))
+                    .chain([own])
+                    .try_for_each(|done| done.map(drop))
+            })?;
+        }
+        self.tried = floor.tried.into_inner();
+        Ok(floor.found.into_inner().expect("no hand panics"))
+    }
+
+    /// `None` where the runner cannot, and in safe mode, where varied inputs could reach real files.
+    pub fn observe(&mut self, candidates: &[&Candidate]) -> Result<Option<Vec<Behaviour>>> {
+        let groups: Vec<Group> = candidates.iter().map(|one| group_of(std::slice::from_ref(*one))).collect();
+        match &mut self.hands[0].warm {
+            Some(worker) if !self.case.bed.sandbox.safe_mode() => worker.observe(&groups),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn drop_broken_leads(&mut self, leads: &mut Vec<Lead>, killers: &[Arc<TestResult>]) -> Result<()> {
+        let Some(worker) = self.hands[0].warm.as_mut().filter(|_| !killers.is_empty()) else { return Ok(()) };
+        let against_killers = |lead: &Lead| {
+            let plan = Arc::new(new_plan(lead.candidate.spot.plan.failing[..1].to_vec(), killers.to_vec()));
+            Group { plan, ..group_of(std::slice::from_ref(&lead.candidate)) }
+        };
+        let screening = worker
+            .screen(&leads.iter().map(against_killers).collect::<Vec<_>>(), Instant::now() + RECHECK_TIME)?;
+        let mut positions = 0..;
+        leads.retain(|_| {
+            positions.next().is_some_and(|at| screening.near_misses.iter().all(|miss| miss.group != at))
+        });
+        Ok(())
+    }
+}
+
+impl Hand {
+    /// Returns whether it stopped for `pause`, with work left.
+    fn work(&mut self, case: &Case, floor: &Floor, pause: Option<Instant>) -> Result<bool> {
+        let needs_whole_suite = !case.baseline.order_dependent.is_empty();
+        let mut size = 0;
+        while Instant::now() < floor.deadline {
+            case.job.cancel.check()?;
+            if pause.is_some_and(|pause| Instant::now() > pause) {
+                return Ok(true);
+            }
+            let warm = match &mut self.warm {
+                Some(worker) => worker,
+                empty => empty.insert(case.bed.worker(&Overlay::new())?),
+            };
+            let most = warm.batch_size();
+            size = if size == 0 { most.div_ceil(8) } else { size };
+            let Some(task) = floor.queue.lock().expect("no hand panics").next(size) else { break };
+            let (mut batch, worker) = match (task, &mut self.cold) {
+                (Task::Warm(batch), _) => (batch, warm),
+                (Task::Cold(candidate), Some(cold)) => (vec![candidate], cold),
+                (Task::Cold(candidate), empty) => {
+                    (vec![candidate], empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?))
+                }
+            };
+            batch.sort_by_key(|candidate| (candidate.spot.file, candidate.spot.site));
+            let sites: Vec<&[Candidate]> = batch.chunk_by(|a, b| Arc::ptr_eq(&a.spot, &b.spot)).collect();
+            let started = Instant::now();
+            let screening = worker
+                .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), floor.deadline)?;
+            if batch.len() == size {
+                // A build costs the same however few candidates it holds.
+                let is_slow = started.elapsed() > BATCH_TIME
+                    && case.bed.runner.language() == Some(crate::syntax::Language::Python);
+                size = if is_slow { (size / 2).max(most.div_ceil(16)) } else { (2 * size).min(most) };
+            }
+            floor.record(case, &sites, screening);
+        }
+        Ok(false)
+    }
+}
+
+impl Floor<'_, '_, '_> {
+    fn record(&self, case: &Case, sites: &[&[Candidate]], screening: Screening) {
+        let candidate = |group: usize, splice: usize| sites.get(group)?.get(splice).cloned();
+        let mut queue = self.queue.lock().expect("no hand panics");
+        let (leads, near_misses) = &mut *self.found.lock().expect("no hand panics");
+        screening
+            .declined
+            .into_iter()
+            .filter_map(|(group, splice)| candidate(group, splice))
+            .for_each(|one| queue.decline(one));
+        for Survivor { group, splice, mends } in screening.survivors {
+            let Some(candidate) = candidate(group, splice) else { continue };
+            let lead = Lead::new(
+                mends.into_iter().filter_map(|index| candidate.spot.failing.get(index).copied()).collect(),
+                candidate,
+            );
+            queue.notice(&lead);
+            leads.push(lead);
+        }
+        near_misses
+            .extend(screening.near_misses.iter().filter_map(|miss| candidate(miss.group, miss.splice)));
+        near_misses.truncate(MAX_NEAR_MISSES);
+        let tried = self.tried.fetch_add(screening.tried, Ordering::Relaxed) + screening.tried;
+        case.job.events.progress(format!("{} tried, {} passed", count(tried, "edit"), leads.len()));
+    }
+}
+
+/// The candidates share a spot.
+fn group_of(candidates: &[Candidate]) -> Group {
+    let spot = &candidates[0].spot;
+    let splices = candidates.iter().map(|candidate| candidate.splice.clone()).collect();
+    Group { subject: Arc::clone(&spot.subject), plan: Arc::clone(&spot.plan), splices }
+}

@@ -1,0 +1,235 @@
+//! Repair without a model: try the likeliest small edits of the likeliest lines, and rank those that pass.
+
+mod choice;
+mod crew;
+mod ground;
+mod history;
+mod queue;
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+pub(super) use self::choice::CLEAR_MARGIN;
+use self::choice::{Lead, Selection};
+use self::crew::Crew;
+use self::ground::Ground;
+use self::queue::{Candidate, Queue};
+use super::diagnosis::{Diagnosis, Suspicion};
+use super::proposal::Proposal;
+use super::{Case, FixRequest};
+use crate::edits::Editor;
+use crate::error::Result;
+use crate::git::{ChangeSet, Overlay, Snapshot};
+use crate::report::Engine;
+use crate::runners::Worker;
+
+/// Patches that the judge may turn down before search gives up.
+const MAX_REJECTIONS: usize = 6;
+const MAX_ALTERNATIVES: usize = 3;
+const MAX_NEAR_MISSES: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub proposal: Option<Proposal>,
+    pub candidates: usize,
+    /// Patches that mended some failing test and were not good enough: hints for the agent.
+    pub near_misses: Vec<String>,
+    /// Statements at which an edit mended tests, with how far to believe it: 1 at the most.
+    pub telling_sites: Vec<(usize, usize, f32)>,
+}
+
+struct Search<'a> {
+    case: &'a Case<'a>,
+    diagnosis: &'a Diagnosis,
+    ground: Ground<'a>,
+    crew: Crew<'a>,
+    leads: Vec<Lead>,
+    near_misses: Vec<Candidate>,
+    time_left: Duration,
+}
+
+pub(super) fn run(
+    case: &Case,
+    diagnosis: &Diagnosis,
+    request: &FixRequest,
+    budget: Duration,
+    worker: Box<dyn Worker>,
+) -> Result<Findings> {
+    case.job.events.stage("Searching for a small fix");
+    let editors: Vec<_> =
+        diagnosis.codebase.files.iter().map(|_| std::sync::OnceLock::<Option<Editor>>::new()).collect();
+    let ground = Ground::new(case, diagnosis, &editors, request.shard);
+    let crew = Crew::new(case, worker);
+    let mut search = Search {
+        case,
+        diagnosis,
+        ground,
+        crew,
+        leads: Vec::new(),
+        near_misses: Vec::new(),
+        time_left: budget,
+    };
+    let proposal = search.find()?;
+    Ok(Findings {
+        near_misses: search.near_misses()?,
+        telling_sites: search.telling_sites(),
+        candidates: search.crew.tried,
+        proposal,
+    })
+}
+
+impl Search<'_> {
+    fn find(&mut self) -> Result<Option<Proposal>> {
+        let mut exhausted: HashSet<BTreeSet<usize>> = HashSet::new();
+        let mut rejections = 0;
+        let mut partial = None;
+        while rejections < MAX_REJECTIONS {
+            self.gather_leads(&mut exhausted)?;
+            let Some(selection) = choice::select(&mut self.leads, &mut self.crew, &self.diagnosis.failing)?
+            else {
+                break;
+            };
+            self.case.job.events.emit(
+                "search_leads",
+                json!({ "leads": self.leads.iter().take(10).map(Lead::to_json).collect::<Vec<_>>() }),
+            );
+            self.case.job.events.stage("Proving the patch from files");
+            let verdict = match self.case.examine(Engine::Search, self.change_of(&selection.parts)?)? {
+                Ok(proposal) if proposal.partial => {
+                    partial = Some(self.support(proposal, selection)?);
+                    break;
+                }
+                Ok(proposal) => {
+                    return self.beside_the_reversal(self.support(proposal, selection)?).map(Some);
+                }
+                Err(verdict) => verdict,
+            };
+            self.leads.retain(|lead| !selection.parts.iter().any(|part| part.is(&lead.candidate)));
+            // The test that told this patch from a right one is likely to tell its like apart too.
+            let broken =
+                verdict.after.iter().flat_map(|after| &after.failing_tests).map(|test| test.id.as_str());
+            let killers = self.ground.remember_killers(broken);
+            self.crew.drop_broken_leads(&mut self.leads, &killers)?;
+            rejections += 1;
+        }
+        Ok(self.reversal()?.or(partial))
+    }
+
+    /// Searches until every failing test has a lead and no unseen edit could rival it, or time is up.
+    fn gather_leads(&mut self, exhausted: &mut HashSet<BTreeSet<usize>>) -> Result<()> {
+        let all = &self.diagnosis.failing;
+        let mut goal = all.clone();
+        let mut turned_aside = HashSet::new();
+        while !self.time_left.is_zero() {
+            if !exhausted.contains(&goal) {
+                // A lead that mends only some tests may be the first of several faults. That is worth one detour.
+                let settles_for_part = turned_aside.insert(goal.clone());
+                let started = Instant::now();
+                let share = if goal == *all { self.time_left } else { self.time_left * 2 / 3 };
+                let suspicions: Vec<Suspicion> = self.diagnosis.suspicions(&goal);
+                let mut queue = Queue::new(&self.ground, suspicions, &goal, settles_for_part, &self.leads);
+                let (leads, near_misses) = self.crew.work_through(&mut queue, started + share)?;
+                if queue.is_spent() {
+                    exhausted.insert(goal.clone());
+                }
+                choice::add(&mut self.leads, leads);
+                self.near_misses.extend(near_misses);
+                self.time_left = self.time_left.saturating_sub(started.elapsed());
+            }
+            let unmended = choice::unmended(&self.leads, all);
+            goal = match () {
+                _ if unmended.is_empty() => break,
+                _ if !turned_aside.contains(&unmended) && !exhausted.contains(&unmended) => unmended,
+                _ if !exhausted.contains(all) => all.clone(),
+                _ => break,
+            };
+        }
+        Ok(())
+    }
+
+    fn change_of(&self, parts: &[Candidate]) -> Result<ChangeSet> {
+        let mut overlay = Overlay::new();
+        for subject in parts.iter().map(|part| &part.spot.subject) {
+            let in_file = parts.iter().filter(|part| part.spot.subject.path == subject.path);
+            overlay.extend(
+                subject
+                    .spliced(&in_file.map(|part| &part.splice).collect::<Vec<_>>())
+                    .map(|blob| (subject.path.clone(), Some(blob))),
+            );
+        }
+        self.case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))
+    }
+
+    /// Adds the evidence, the doubts and the alternatives that hold from files.
+    fn support(&self, mut proposal: Proposal, selection: Selection) -> Result<Proposal> {
+        proposal.evidence = selection.evidence;
+        proposal.doubts.extend(selection.doubts);
+        proposal.likelihoods = vec![f64::from(selection.likelihood)];
+        if history::takes_back_a_hunk(self.diagnosis, &proposal.change) {
+            proposal.doubts.push(history::TAKES_BACK.into());
+        }
+        let is_shard = self.ground.shard.is_some();
+        if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
+            let changes: Vec<_> = (selection.alternatives.iter().take(MAX_ALTERNATIVES))
+                .map(|(parts, likelihood)| Ok((self.change_of(parts)?, *likelihood)))
+                .collect::<Result<_>>()?;
+            let case = self.case;
+            let confirmed =
+                crate::parallel::map(&changes, self.case.bed.jobs(), |(change, _)| case.confirms(change));
+            for ((change, likelihood), confirmed) in changes.into_iter().zip(confirmed) {
+                if confirmed? {
+                    proposal.alternatives.push(change);
+                    proposal.likelihoods.push(f64::from(likelihood));
+                }
+            }
+        }
+        Ok(proposal)
+    }
+
+    /// Taking the culprit back is known to work, so it comes before an edit that search does not trust.
+    fn beside_the_reversal(&self, proposal: Proposal) -> Result<Proposal> {
+        if proposal.doubts.is_empty() || proposal.doubts == [history::TAKES_BACK] {
+            return Ok(proposal);
+        }
+        let same = |reversal: &Proposal| reversal.change.to_patch() == proposal.change.to_patch();
+        let Some(mut reversal) = self.reversal()?.filter(|reversal| !same(reversal)) else {
+            return Ok(proposal);
+        };
+        reversal.likelihoods = [1.0].into_iter().chain(proposal.likelihoods).collect();
+        reversal.alternatives = [proposal.change].into_iter().chain(proposal.alternatives).collect();
+        Ok(reversal)
+    }
+
+    fn reversal(&self) -> Result<Option<Proposal>> {
+        let Some(blame) = &self.diagnosis.blame else { return Ok(None) };
+        let change =
+            self.case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(blame.reversal.clone()))?;
+        self.case.job.events.stage("Proving the culprit's reversal from files");
+        let proposal = self.case.examine(Engine::Search, change)?.ok().filter(|proposal| !proposal.partial);
+        Ok(proposal.map(|proposal| Proposal {
+            doubts: vec![history::TAKES_BACK.into()],
+            likelihoods: vec![1.0],
+            ..proposal
+        }))
+    }
+
+    fn near_misses(&mut self) -> Result<Vec<String>> {
+        self.near_misses.sort_by(|a, b| b.priority.total_cmp(&a.priority));
+        let best =
+            self.leads.iter().map(|lead| &lead.candidate).chain(&self.near_misses).take(MAX_NEAR_MISSES);
+        best.map(|candidate| Ok(self.change_of(std::slice::from_ref(candidate))?.to_patch())).collect()
+    }
+
+    fn telling_sites(&self) -> Vec<(usize, usize, f32)> {
+        let share = |lead: &Lead| lead.mends.len() as f32 / self.diagnosis.failing.len() as f32;
+        let leads = self
+            .leads
+            .iter()
+            .zip(1..)
+            .map(|(lead, rank)| (&lead.candidate, share(lead) / (rank as f32).powf(0.25)));
+        let all = leads.chain(self.near_misses.iter().map(|candidate| (candidate, 0.1)));
+        all.map(|(candidate, belief)| (candidate.spot.file, candidate.spot.site, belief)).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! Hands out candidates, the likeliest first, and knows when no further one could matter.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::Arc;
+
+use super::choice::Lead;
+use super::ground::{Ground, Spot};
+use crate::edits::{Form, MAX_PRIOR};
+use crate::fix::diagnosis::Suspicion;
+use crate::runners::Splice;
+
+/// Turns suspicion scores into chances. Higher trusts the ranking more.
+const SHARPNESS: f32 = 2.0;
+/// Search goes on until candidates are this much less likely than a lead of a trusted form, or of another.
+const MARGIN: (f32, f32) = (60.0, 2000.0);
+/// About how many warm trials one trial from files costs.
+const COLD_COST: f32 = 200.0;
+/// Bounds memory. The less likely half is dropped, being far beyond any budget.
+const MAX_WAITING: usize = 100_000;
+
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub spot: Arc<Spot>,
+    pub splice: Splice,
+    pub form: Form,
+    /// The chance of this edit, given that the fault is in this statement.
+    pub prior: f32,
+    /// The prior, times the chance that it is.
+    pub priority: f32,
+    pub from_tests: bool,
+}
+
+impl Candidate {
+    pub fn is(&self, other: &Self) -> bool {
+        self.spot.file == other.spot.file && self.splice == other.splice
+    }
+}
+
+struct ByPriority(Candidate);
+
+impl Ord for ByPriority {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.priority.total_cmp(&other.0.priority)
+    }
+}
+
+impl PartialOrd for ByPriority {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for ByPriority {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for ByPriority {}
+
+pub(super) enum Task {
+    Warm(Vec<Candidate>),
+    /// A candidate that the warm worker declined.
+    Cold(Candidate),
+}
+
+pub(super) struct Queue<'q, 'a> {
+    ground: &'q Ground<'a>,
+    goal: &'q BTreeSet<usize>,
+    /// Statements whose edits have not been drawn yet, each with its chance; the likeliest last.
+    unopened: Vec<(Suspicion, f32)>,
+    waiting: BinaryHeap<ByPriority>,
+    declined: BinaryHeap<ByPriority>,
+    /// Nothing less likely than this is worth trying.
+    floor: f32,
+    settles_for_part: bool,
+}
+
+impl<'q, 'a> Queue<'q, 'a> {
+    /// `goal` is the failing tests to mend. With `settles_for_part`, a lead that mends some can end the search.
+    pub fn new(
+        ground: &'q Ground<'a>,
+        suspicions: Vec<Suspicion>,
+        goal: &'q BTreeSet<usize>,
+        settles_for_part: bool,
+        leads: &[Lead],
+    ) -> Self {
+        let total: f32 = suspicions.iter().map(|suspicion| suspicion.score.powf(SHARPNESS)).sum();
+        let chance = |suspicion: Suspicion| {
+            let chance = suspicion.score.powf(SHARPNESS) / total;
+            (suspicion, chance)
+        };
+        let unopened = suspicions.into_iter().rev().map(chance).collect();
+        let (waiting, declined) = Default::default();
+        let mut queue = Self { ground, goal, unopened, waiting, declined, floor: 0.0, settles_for_part };
+        leads.iter().for_each(|lead| queue.notice(lead));
+        queue
+    }
+
+    pub fn notice(&mut self, lead: &Lead) {
+        let is_trusted = lead.candidate.form.is_trusted() && !lead.candidate.from_tests;
+        let is_enough = self.goal.is_subset(&lead.mends)
+            || (self.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
+        if is_enough {
+            self.floor =
+                self.floor.max(lead.candidate.priority / if is_trusted { MARGIN.0 } else { MARGIN.1 });
+        }
+    }
+
+    pub fn decline(&mut self, candidate: Candidate) {
+        if self.declined.len() < MAX_WAITING / 10 {
+            self.declined.push(ByPriority(candidate));
+        }
+    }
+
+    /// Whether every candidate has been handed out.
+    pub fn is_spent(&self) -> bool {
+        self.unopened.is_empty() && self.waiting.is_empty() && self.declined.is_empty()
+    }
+
+    /// At most `size` candidates; `None` when nothing that is left is worth trying.
+    pub fn next(&mut self, size: usize) -> Option<Task> {
+        let top = |heap: &BinaryHeap<ByPriority>| heap.peek().map_or(0.0, |first| first.0.priority);
+        let mut batch = Vec::new();
+        while batch.len() < size {
+            self.open_sites();
+            // From files, only a real rival of the lead is worth its time.
+            let cold = Some(top(&self.declined)).filter(|cold| *cold > 8.0 * self.floor).unwrap_or(0.0);
+            let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.floor).unwrap_or(0.0);
+            if cold / COLD_COST > warm && batch.is_empty() {
+                return self.declined.pop().map(|first| Task::Cold(first.0));
+            }
+            let Some(ByPriority(candidate)) = (warm > 0.0).then(|| self.waiting.pop()).flatten() else {
+                break;
+            };
+            if self.ground.hand_out(&candidate) {
+                batch.push(candidate);
+            }
+        }
+        (!batch.is_empty()).then_some(Task::Warm(batch))
+    }
+
+    /// Draws the edits of each statement that could have one likelier than all that are waiting.
+    fn open_sites(&mut self) {
+        loop {
+            let best = self.waiting.peek().map_or(0.0, |first| first.0.priority).max(self.floor);
+            let Some((suspicion, chance)) = self.unopened.pop_if(|(_, chance)| *chance * MAX_PRIOR > best)
+            else {
+                return;
+            };
+            self.waiting
+                .extend(self.ground.candidates(&suspicion, chance, self.goal).into_iter().map(ByPriority));
+            if self.waiting.len() > MAX_WAITING {
+                let mut all = std::mem::take(&mut self.waiting).into_vec();
+                all.select_nth_unstable_by(MAX_WAITING / 2, |a, b| b.cmp(a));
+                all.truncate(MAX_WAITING / 2);
+                self.waiting = all.into();
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! A repair as Markdown, for a pull request or a job summary.
+
+use super::fix::title;
+use super::markdown::{bullets, errors, test_runs};
+use super::markup::{block, code, details, prose};
+use crate::report::{FixReport, FixStatus};
+
+pub(crate) fn fix(report: &FixReport) -> String {
+    let section = |title: &str, body: String| {
+        if body.trim().is_empty() { body } else { format!("### {title}\n\n{}", body.trim()) }
+    };
+    let failing = report.before.iter().flat_map(|before| &before.failing_tests).map(|test| {
+        let set_aside = [
+            (&report.flaky_tests, " (flaky)"),
+            (&report.old_failures, " (already failing on the base)"),
+            (&report.known_failures, " (known to fail)"),
+        ];
+        let note = set_aside.iter().find(|(ids, _)| ids.contains(&test.id)).map_or("", |(_, note)| note);
+        format!("{}{note}: {}", code(&test.id), code(test.message.lines().next().unwrap_or("failed")))
+    });
+    let culprits = report.culprits.iter().map(|culprit| {
+        format!(
+            "{}\n\n{}\n\n",
+            code(&format!("{}:{}", culprit.file, culprit.line_start)),
+            block("diff", &culprit.diff)
+        )
+    });
+    let suspects = report.suspects.iter().take(5).filter(|_| report.status != FixStatus::Fixed);
+    let suspects =
+        suspects.map(|one| format!("{} {}", code(&format!("{}:{}", one.file, one.line)), code(&one.code)));
+    let doubts = report.doubts.iter().map(|doubt| format!("But {doubt}."));
+    let alternatives = report
+        .alternatives
+        .iter()
+        .zip(1..)
+        .map(|(patch, number)| details(&format!("Alternative {number}"), &block("diff", patch)));
+    let parts = [
+        format!("## regreen fix: {}", title(report.status).to_lowercase()),
+        prose(&report.summary),
+        errors(&report.errors),
+        section("Failing tests", bullets(failing)),
+        section("Broken by", culprits.collect()),
+        section("Suspect lines", bullets(suspects)),
+        section("Patch", report.patch.as_ref().map(|patch| block("diff", patch)).unwrap_or_default()),
+        alternatives.collect::<Vec<_>>().join("\n\n"),
+        section("Evidence", bullets(report.evidence.iter().cloned().chain(doubts).map(|fact| prose(&fact)))),
+        test_runs(report.before.as_ref(), report.after.as_ref()),
+    ];
+    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+        + "\n"
+}
