@@ -1,6 +1,7 @@
 //! Runs rules over a changed file, and keeps the hits that the change brought in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::{Check, Document, Hit, Rule};
 use crate::git::FileChange;
@@ -29,13 +30,26 @@ impl<'a> Versions<'a> {
 
     /// The hits that the change brought in, by line. The old version is parsed only if the new one has hits.
     pub fn check<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
+        self.compare(rules, false)
+    }
+
+    /// Like [`Self::check`], less the faults that were already there and were only reworded in place.
+    pub fn introduced<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
+        self.compare(rules, true)
+    }
+
+    fn compare<'r>(&self, rules: &[&'r Rule], forgive_rewording: bool) -> Vec<(&'r Rule, Hit)> {
         let old = self.comparable_old();
         let new = self.new.as_ref().filter(|new| old.is_none_or(|old| old.text != new.text));
         let now = new.map(|new| new.check(rules)).unwrap_or_default();
         let matched: Vec<&Rule> =
             rules.iter().copied().filter(|rule| now.iter().any(|(hit_by, _)| hit_by.id == rule.id)).collect();
         let before = old.map(|old| old.check(&matched)).unwrap_or_default();
+        let kept: HashSet<&str> = now.iter().map(|(_, hit)| &*hit.key).collect();
+        let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| forgive_rewording && !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key);
+        let mut gone: Vec<_> = before.iter().filter(may_be_reworded).cloned().collect();
         let mut found = only_new(self.change, now, before, |(rule, hit)| ((rule.id, hit.key.clone()), hit));
+        found.retain(|new| gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none());
         for &rule in rules {
             if let Check::Change(check) = rule.check {
                 found.extend(check(self).into_iter().map(|hit| (rule, hit)));
@@ -43,6 +57,14 @@ impl<'a> Versions<'a> {
         }
         found.sort_by_key(|(rule, hit)| (hit.line, rule.id));
         found
+    }
+
+    fn rewords(&self, (rule, old): &(&Rule, Hit), (same, new): &(&Rule, Hit)) -> bool {
+        let meets = |lines: &Range<usize>, hit: &Hit| lines.start <= hit.end_line && hit.line <= lines.end + 1;
+        rule.id == same.id
+            && new.severity.unwrap_or(rule.severity) <= old.severity.unwrap_or(rule.severity)
+            && self.change.hunks.iter().any(|hunk| meets(&hunk.old, old) && meets(&hunk.new, new))
+            && strsim::sorensen_dice(&old.key, &new.key) > 0.7
     }
 }
 
@@ -96,4 +118,16 @@ impl Document {
         }
         found
     }
+}
+
+#[test]
+fn a_fault_that_is_only_reworded_is_not_introduced() {
+    use crate::git::Blob;
+    let query = |name: &str| format!("db.execute(f\"SELECT * FROM users WHERE name = '{{{name}}}'\")\n");
+    let introduced = |new: String| {
+        let blob = |text: String| Some(Blob::file(text.as_bytes()));
+        let change = FileChange::new("a.py".into(), blob(query("name")), blob(new));
+        Versions::of(&change).introduced(super::faults::OUTSIDE_TESTS).len()
+    };
+    assert_eq!((introduced(query("login")), introduced(query("login") + &query("alias"))), (0, 1));
 }

@@ -41,8 +41,11 @@ pub(super) fn inspect<'a>(scoped: &Scoped<'a>, custom: &CustomRules, for_model: 
     let text = versions.new.as_ref().map_or("", |new| &new.text);
     let embedded =
         LazyCell::new(|| versions.new.iter().flat_map(embedded_tests).map(lines_of).collect::<Vec<_>>());
-    let findings = versions.check(&rules).into_iter().filter_map(|(rule, hit)| {
+    let findings = versions.introduced(&rules).into_iter().filter_map(|(rule, hit)| {
         let in_test = is_test || embedded.iter().any(|lines| lines.contains(&hit.line));
+        if in_test && rule.id == faults::debugger_left_in::RULE.id && hit.severity.is_some() {
+            return None;
+        }
         let hit = if in_test && rule.id == faults::secret::RULE.id { as_test_data(hit)? } else { hit };
         (!in_test || faults::EVERYWHERE.iter().any(|it| it.id == rule.id))
             .then(|| from_rule(rule, hit, &file.path, text))

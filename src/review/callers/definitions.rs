@@ -82,7 +82,7 @@ impl Signature {
     }
 }
 
-/// Plain JavaScript marks an optional parameter only by testing for it.
+/// Plain JavaScript marks an optional parameter only by testing for it, or by merely passing it on.
 fn tolerates_absence(function: &str, name: &str) -> bool {
     let tests = [
         "!@",
@@ -98,7 +98,9 @@ fn tolerates_absence(function: &str, name: &str) -> bool {
         "if (@)",
         "arguments",
     ];
-    tests.iter().any(|test| function.contains(&test.replace('@', name)))
+    let uses = crate::syntax::words(function).filter(|word| *word == name).count();
+    let listed: usize = ["(@,", "(@)", ", @,", ", @)"].iter().map(|it| function.matches(&it.replace('@', name)).count()).sum();
+    uses > 1 && listed == uses || tests.iter().any(|test| function.contains(&test.replace('@', name)))
 }
 
 pub(super) fn of(document: &Document) -> Definitions {
