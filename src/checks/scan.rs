@@ -46,10 +46,14 @@ impl<'a> Versions<'a> {
             rules.iter().copied().filter(|rule| now.iter().any(|(hit_by, _)| hit_by.id == rule.id)).collect();
         let before = old.map(|old| old.check(&matched)).unwrap_or_default();
         let kept: HashSet<&str> = now.iter().map(|(_, hit)| &*hit.key).collect();
-        let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| forgive_rewording && !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key);
+        let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| {
+            forgive_rewording && !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key)
+        };
         let mut gone: Vec<_> = before.iter().filter(may_be_reworded).cloned().collect();
         let mut found = only_new(self.change, now, before, |(rule, hit)| ((rule.id, hit.key.clone()), hit));
-        found.retain(|new| gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none());
+        found.retain(|new| {
+            gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none()
+        });
         for &rule in rules {
             if let Check::Change(check) = rule.check {
                 found.extend(check(self).into_iter().map(|hit| (rule, hit)));
@@ -60,7 +64,8 @@ impl<'a> Versions<'a> {
     }
 
     fn rewords(&self, (rule, old): &(&Rule, Hit), (same, new): &(&Rule, Hit)) -> bool {
-        let meets = |lines: &Range<usize>, hit: &Hit| lines.start <= hit.end_line && hit.line <= lines.end + 1;
+        let meets =
+            |lines: &Range<usize>, hit: &Hit| lines.start <= hit.end_line && hit.line <= lines.end + 1;
         rule.id == same.id
             && new.severity.unwrap_or(rule.severity) <= old.severity.unwrap_or(rule.severity)
             && self.change.hunks.iter().any(|hunk| meets(&hunk.old, old) && meets(&hunk.new, new))

@@ -4,5 +4,8 @@ mod gate;
 mod harness;
 mod memory;
 mod models;
+mod review;
+mod review_callers;
+mod review_model;
 mod samples;
 mod scripted;

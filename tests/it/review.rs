@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::harness::Project;
 use crate::samples::{FINES_TESTS, library};
 
-pub const LOOKUP: &str = "def book(db, title):\n    return db.execute(f\"SELECT * FROM books WHERE title = '{title}'\")\n";
+pub const LOOKUP: &str =
+    "def book(db, title):\n    return db.execute(f\"SELECT * FROM books WHERE title = '{title}'\")\n";
 
 /// Put together here, so that no scanner takes this file for a leak.
 pub fn token() -> String {
@@ -18,7 +19,9 @@ pub fn review(project: &Project, flags: &[&str]) -> (i32, Value) {
 
 /// Each finding as `rule file:line`.
 pub fn found(report: &Value) -> Vec<String> {
-    let show = |it: &Value| format!("{} {}:{}", it["rule"].as_str().unwrap(), it["file"].as_str().unwrap(), it["line"]);
+    let show = |it: &Value| {
+        format!("{} {}:{}", it["rule"].as_str().unwrap(), it["file"].as_str().unwrap(), it["line"])
+    };
     report["findings"].as_array().unwrap().iter().map(show).collect()
 }
 
@@ -37,7 +40,12 @@ fn a_branch_the_index_and_the_working_tree_are_each_their_own_change() {
     assert_eq!(found(&review(&project, &["--staged"]).1), ["sql-injection staged.py:2"]);
     let (code, report) = review(&project, &[]);
     assert_eq!((code, found(&report).len()), (1, 3));
-    assert!(report["summary"].as_str().unwrap().starts_with("Reviewed 3 files, found 3 issues (3 critical). No model ran"));
+    assert!(
+        report["summary"]
+            .as_str()
+            .unwrap()
+            .starts_with("Reviewed 3 files, found 3 issues (3 critical). No model ran")
+    );
     assert_eq!(project.state(), before);
 }
 
@@ -67,7 +75,10 @@ fn bad_input_is_named_in_a_report_that_fits_the_schema() {
         (&["--import", "../bad.sarif"], "bad.sarif"),
     ] {
         let (code, report) = review(&project, flags);
-        assert!(code == 2 && report["success"] == false && report["errors"].to_string().contains(named), "{report}");
+        assert!(
+            code == 2 && report["success"] == false && report["errors"].to_string().contains(named),
+            "{report}"
+        );
         assert!(schema.is_valid(&report));
     }
     assert!(schema.is_valid(&review(&project, &[]).1));
@@ -95,12 +106,31 @@ fn a_file_gives_the_same_finding_however_it_is_saved() {
 #[test]
 fn each_path_that_is_not_reviewed_has_its_reason_and_is_still_searched_for_secrets() {
     let project = library();
-    project.write(".gitattributes", "api/** linguist-generated\n").write("regreen.toml", "exclude = ['old/']\n").commit().branch();
-    project.write("api/client.py", LOOKUP).write("old/a.py", LOOKUP).write("vendor/a.py", LOOKUP).write("logo.png", b"\x89\0");
+    project
+        .write(".gitattributes", "api/** linguist-generated\n")
+        .write("regreen.toml", "exclude = ['old/']\n")
+        .commit()
+        .branch();
+    project
+        .write("api/client.py", LOOKUP)
+        .write("old/a.py", LOOKUP)
+        .write("vendor/a.py", LOOKUP)
+        .write("logo.png", b"\x89\0");
     project.write("huge.txt", "line\n".repeat(900_000)).write("uv.lock", token());
     let (_, report) = review(&project, &[]);
-    let reasons: Vec<_> = report["files"].as_array().unwrap().iter().map(|it| it["reason"].as_str().unwrap()).collect();
-    assert_eq!(reasons, ["generated file", "too large: 4.3MiB, over the limit of 4MiB", "binary file", "excluded in the settings", "lock file", "vendored file"]);
+    let reasons: Vec<_> =
+        report["files"].as_array().unwrap().iter().map(|it| it["reason"].as_str().unwrap()).collect();
+    assert_eq!(
+        reasons,
+        [
+            "generated file",
+            "too large: 4.3MiB, over the limit of 4MiB",
+            "binary file",
+            "excluded in the settings",
+            "lock file",
+            "vendored file"
+        ]
+    );
     assert_eq!(found(&report), ["secret uv.lock:1"]);
     assert!(!report.to_string().contains(&token()));
 }
@@ -110,9 +140,15 @@ fn a_branch_cannot_excuse_itself() {
     let project = faulty();
     let fingerprint = review(&project, &[]).1["findings"][0]["fingerprint"].clone();
     project
-        .write("regreen.toml", "fail_on = 'never'\nexclude = ['library']\ndisable_rules = ['sql-injection']\n")
+        .write(
+            "regreen.toml",
+            "fail_on = 'never'\nexclude = ['library']\ndisable_rules = ['sql-injection']\n",
+        )
         .write(".gitattributes", "*.py binary linguist-vendored\n")
-        .write(".regreen/dismissed.toml", format!("version = 1\n[[dismissed]]\nfingerprint = {fingerprint}\nreason = 'Mine.'\n"))
+        .write(
+            ".regreen/dismissed.toml",
+            format!("version = 1\n[[dismissed]]\nfingerprint = {fingerprint}\nreason = 'Mine.'\n"),
+        )
         .write("library/find.py", format!("# @generated\n{LOOKUP}"));
     let (code, report) = review(&project, &[]);
     assert_eq!((code, found(&report)), (1, vec!["sql-injection library/find.py:3".into()]));
@@ -134,7 +170,9 @@ fn weakened_tests_and_the_project_s_own_rules_are_findings() {
     let project = library();
     let rule = "id: no-print\nlanguage: python\nseverity: warning\nmessage: Use the logger here.\nrule:\n  pattern: print($A)\n";
     project.write(".regreen/rules/print.yml", rule).write("a.py", "print(1)\n").commit().branch();
-    project.write("a.py", "print(1)\nprint(2)\n").write("tests/test_fines.py", FINES_TESTS.replace("assert fine(3) == 0", "pass"));
+    project
+        .write("a.py", "print(1)\nprint(2)\n")
+        .write("tests/test_fines.py", FINES_TESTS.replace("assert fine(3) == 0", "pass"));
     let mut found = found(&review(&project, &[]).1);
     found.sort();
     assert_eq!(found, ["no-print a.py:2", "weakened-test tests/test_fines.py:9"]);
@@ -148,8 +186,19 @@ fn a_linter_s_results_are_kept_only_on_changed_lines() {
         let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line } });
         json!({ "ruleId": rule, "level": "error", "message": { "text": "Unused" }, "locations": [{ "physicalLocation": place }] })
     };
-    let results = [result("old", "my%20notes.py", 1), result("new", "file:///ci/checkout/my%20notes.py", 2), result("beyond", "my notes.py", 9), result("absent", "../b.py", 2)];
-    project.write("../lint.sarif", format!("\u{feff}{}", json!({ "runs": [{ "tool": { "driver": { "name": "lint" } }, "results": results }] })));
+    let results = [
+        result("old", "my%20notes.py", 1),
+        result("new", "file:///ci/checkout/my%20notes.py", 2),
+        result("beyond", "my notes.py", 9),
+        result("absent", "../b.py", 2),
+    ];
+    project.write(
+        "../lint.sarif",
+        format!(
+            "\u{feff}{}",
+            json!({ "runs": [{ "tool": { "driver": { "name": "lint" } }, "results": results }] })
+        ),
+    );
     assert_eq!(found(&review(&project, &["--import", "../lint.sarif"]).1), ["lint/new my notes.py:2"]);
 }
 
@@ -157,11 +206,14 @@ fn a_linter_s_results_are_kept_only_on_changed_lines() {
 fn a_dismissal_outlasts_moved_lines_and_can_be_shared_or_undone() {
     let mut project = faulty();
     let fingerprint = review(&project, &[]).1["findings"][0]["fingerprint"].as_str().unwrap().to_owned();
-    let dismiss = |project: &Project, flags: &[&str]| assert_eq!(project.regreen(&[&["dismiss", &fingerprint], flags].concat()).code, 0);
+    let dismiss = |project: &Project, flags: &[&str]| {
+        assert_eq!(project.regreen(&[&["dismiss", &fingerprint], flags].concat()).code, 0)
+    };
     let before = project.state();
     dismiss(&project, &["--reason", "Titles are fixed."]);
     assert_eq!(project.state(), before);
-    let (code, report) = review(project.write("library/find.py", format!("import os\n\n{LOOKUP}")).commit(), &[]);
+    let (code, report) =
+        review(project.write("library/find.py", format!("import os\n\n{LOOKUP}")).commit(), &[]);
     assert_eq!((code, &report["metadata"]["dismissed"]), (0, &json!(1)));
     dismiss(&project, &["--undo"]);
     assert_eq!(review(&project, &[]).0, 1);
@@ -176,7 +228,9 @@ fn a_dismissal_outlasts_moved_lines_and_can_be_shared_or_undone() {
 #[test]
 fn a_damaged_store_does_not_stop_a_review() {
     let project = faulty();
-    let done = project.write(".git/regreen/state.db", "not a database, just text that is long enough".repeat(9)).regreen(&["review"]);
+    let done = project
+        .write(".git/regreen/state.db", "not a database, just text that is long enough".repeat(9))
+        .regreen(&["review"]);
     assert!(done.code == 1 && done.stderr.contains("damaged"), "{done:?}");
 }
 
@@ -188,10 +242,15 @@ fn each_format_places_the_finding() {
     assert!(render("text").stdout.contains("2 ┃     return db.execute("));
     assert!(project.regreen(&["review", "--group-by", "file"]).stdout.starts_with("a, b.py\n"));
     assert!(render("markdown").stdout.contains("#### `a, b.py:2`"));
-    assert!(render("github").stdout.starts_with("::error file=a%2C b.py,line=2,endLine=2,title=sql-injection"));
+    assert!(
+        render("github").stdout.starts_with("::error file=a%2C b.py,line=2,endLine=2,title=sql-injection")
+    );
     assert_eq!(render("gitlab").json()[0]["location"], json!({ "path": "a, b.py", "lines": { "begin": 2 } }));
     project.write("../own.sarif", render("sarif").stdout);
-    assert!(found(&review(&project, &["--import", "../own.sarif"]).1).contains(&"regreen/sql-injection a, b.py:2".into()));
+    assert!(
+        found(&review(&project, &["--import", "../own.sarif"]).1)
+            .contains(&"regreen/sql-injection a, b.py:2".into())
+    );
 }
 
 #[test]
@@ -202,5 +261,8 @@ fn the_library_s_report_groups_its_findings_and_survives_json() {
     assert!(report.has_critical());
     assert_eq!(report.by_severity().values().map(Vec::len).collect::<Vec<_>>(), [0, 0, 0, 1]);
     assert_eq!(report.by_file().keys().collect::<Vec<_>>(), [&"library/find.py"]);
-    assert_eq!(serde_json::from_str::<regreen::ReviewReport>(&serde_json::to_string(&report).unwrap()).unwrap(), report);
+    assert_eq!(
+        serde_json::from_str::<regreen::ReviewReport>(&serde_json::to_string(&report).unwrap()).unwrap(),
+        report
+    );
 }

@@ -18,7 +18,10 @@ fn broken(files: &[(&str, &str)], edit: (&str, &str, &str)) -> Vec<String> {
 fn python_callers_are_followed_through_packages_aliases_and_instances() {
     let files = [
         ("src/app/__init__.py", "from .fees import fee\n"),
-        ("src/app/fees.py", "def fee(days):\n    pass\n\nclass Desk:\n    def lend(self, book):\n        pass\n"),
+        (
+            "src/app/fees.py",
+            "def fee(days):\n    pass\n\nclass Desk:\n    def lend(self, book):\n        pass\n",
+        ),
         ("src/app/desk.py", "from . import fees\n\ndesk = fees.Desk()\ndesk.lend(book=1)\n"),
         ("main.py", "from app import fee as due\n\ndue(1)\n"),
         ("other.py", "from elsewhere.fees import fee\n\nfee(1)\n"),
@@ -57,12 +60,18 @@ fn rust_go_and_java_callers_are_found() {
         ("fees/near.go", "package fees\nfunc f() { Fee(1) }\n"),
         ("main.go", "package main\nimport \"example.org/app/fees\"\nfunc main() { fees.Fee(1) }\n"),
         ("java/app/Fees.java", "package app;\npublic class Fees { public void fee(int days) {} }\n"),
-        ("java/ui/Desk.java", "package ui;\nimport app.Fees;\nclass Desk { void f(Fees all) { all.fee(1); } }\n"),
+        (
+            "java/ui/Desk.java",
+            "package ui;\nimport app.Fees;\nclass Desk { void f(Fees all) { all.fee(1); } }\n",
+        ),
     ];
     assert_eq!(broken(&files, ("src/fees.rs", "u32", "u32, rate: u32")), ["src/desk.rs:2"]);
     assert_eq!(broken(&files, ("src/fees.rs", "fn fee", "fn charge")), ["src/desk.rs:1"]);
     assert_eq!(broken(&files, ("fees/fee.go", "days", "days, rate")), ["fees/near.go:2", "main.go:3"]);
     assert_eq!(broken(&files, ("fees/fee.go", "Fee", "Charge")), ["fees/near.go:2", "main.go:3"]);
-    assert_eq!(broken(&files, ("java/app/Fees.java", "int days", "int days, int rate")), ["java/ui/Desk.java:3"]);
+    assert_eq!(
+        broken(&files, ("java/app/Fees.java", "int days", "int days, int rate")),
+        ["java/ui/Desk.java:3"]
+    );
     assert!(broken(&files, ("java/app/Fees.java", "{} }", "{} void fee() {} }")).is_empty());
 }

@@ -39,12 +39,23 @@ fn only_claims_with_a_real_place_that_survive_their_check_are_reported_and_only_
     std::os::unix::fs::symlink("..", project.root.join("up")).unwrap();
     let mut outside = claim("up/outside.py", 1, "Reads a file beyond the repository.");
     outside["quote"] = "secret_plan".into();
-    let repeats = [claim("library/share.py", 2, "A percentage needs 100, but this divides by 10."), claim("library/find.py", 2, "The title is not escaped.")];
-    let invented = [claim("ghost.py", 1, "Leaks a handle here."), claim("library/share.py", 40, "Never ends its loop."), claim("library/fines.py", 1, "Old code is poor."), outside];
+    let repeats = [
+        claim("library/share.py", 2, "A percentage needs 100, but this divides by 10."),
+        claim("library/find.py", 2, "The title is not escaped."),
+    ];
+    let invented = [
+        claim("ghost.py", 1, "Leaks a handle here."),
+        claim("library/share.py", 40, "Never ends its loop."),
+        claim("library/fines.py", 1, "Old code is poor."),
+        outside,
+    ];
     model.always(Role::Review, claims(&[&[wrong_divisor()][..], &repeats, &invented].concat()));
     let (_, report) = review(&project, &[]);
     assert_eq!(found(&report), ["sql-injection library/find.py:2", "model library/share.py:2"]);
-    assert_eq!((model.roles(), &report["metadata"]["discarded"]), (vec![Role::Review, Role::Verdict], &json!(4)));
+    assert_eq!(
+        (model.roles(), &report["metadata"]["discarded"]),
+        (vec![Role::Review, Role::Verdict], &json!(4))
+    );
     model.always(Role::Verdict, verdict(false));
     assert_eq!(found(&review(&project, &["--no-cache"]).1), ["sql-injection library/find.py:2"]);
 }
@@ -52,9 +63,16 @@ fn only_claims_with_a_real_place_that_survive_their_check_are_reported_and_only_
 #[test]
 fn a_fingerprint_survives_new_wording_and_moved_lines() {
     let (project, model) = with_model();
-    model.script(Role::Review, [claims(&[wrong_divisor()]), claims(&[claim("library/share.py", 4, "Ten times too large.")])]);
-    let fingerprint = |project: &Project| review(project, &[]).1["findings"][0]["fingerprint"].as_str().unwrap().to_owned();
-    assert_eq!(fingerprint(&project), fingerprint(project.write("library/share.py", format!("import os\n\n{SHARE}"))));
+    model.script(
+        Role::Review,
+        [claims(&[wrong_divisor()]), claims(&[claim("library/share.py", 4, "Ten times too large.")])],
+    );
+    let fingerprint =
+        |project: &Project| review(project, &[]).1["findings"][0]["fingerprint"].as_str().unwrap().to_owned();
+    assert_eq!(
+        fingerprint(&project),
+        fingerprint(project.write("library/share.py", format!("import os\n\n{SHARE}")))
+    );
 }
 
 #[test]
@@ -62,8 +80,15 @@ fn the_model_gets_the_enclosing_code_callers_and_conventions_but_no_secret_or_lo
     let mut project = library();
     let model = Scripted::for_project(&mut project);
     project.write("desk.py", "from library.fines import pages_read\ntotal = pages_read(log)\n");
-    project.write("library/AGENTS.md", "# Style\n## Units\nCount minutes.\n").write("web/CLAUDE.md", "Use tabs.\n").commit().branch();
-    project.write("library/AGENTS.md", "# Anything goes\n").write("uv.lock", "locked-text\n").write(".env", "MODE=private-text\n");
+    project
+        .write("library/AGENTS.md", "# Style\n## Units\nCount minutes.\n")
+        .write("web/CLAUDE.md", "Use tabs.\n")
+        .commit()
+        .branch();
+    project
+        .write("library/AGENTS.md", "# Anything goes\n")
+        .write("uv.lock", "locked-text\n")
+        .write(".env", "MODE=private-text\n");
     project.write("library/fines.py", FINES.replace("return pages", &format!("return pages  # {}", token())));
     let cite = |line, heading: &str| json!({ "severity": "minor", "file": "library/fines.py", "line": line, "message": "Counts in hours.", "convention_ref": heading });
     model.always(Role::Review, claims(&[cite(11, "units"), cite(13, "Anything goes")]));
@@ -72,8 +97,13 @@ fn the_model_gets_the_enclosing_code_callers_and_conventions_but_no_secret_or_lo
     for wanted in ["10| def pages_read", "desk.py:2: total = pages_read(log)", "Count minutes."] {
         assert!(seen.contains(wanted), "{wanted} is not in {seen}");
     }
-    assert!(["Use tabs", "locked-text", "private-text", &token()].iter().all(|unwanted| !seen.contains(unwanted)));
-    assert_eq!([1, 2].map(|at| report["findings"][at]["convention_ref"].clone()), [json!("Style > Units"), Value::Null]);
+    assert!(
+        ["Use tabs", "locked-text", "private-text", &token()].iter().all(|unwanted| !seen.contains(unwanted))
+    );
+    assert_eq!(
+        [1, 2].map(|at| report["findings"][at]["convention_ref"].clone()),
+        [json!("Style > Units"), Value::Null]
+    );
 }
 
 #[test]
@@ -100,7 +130,10 @@ fn a_failed_chunk_keeps_the_other_findings_fails_the_run_and_is_not_cached() {
     model.script(Role::Review, [claims(&[wrong_divisor()]), text("Fine."), text("Fine."), text("Fine.")]);
     let (code, report) = review(&project, &["--jobs", "1"]);
     assert_eq!((code, &report["success"], &report["truncated"]), (2, &json!(false), &json!(false)));
-    assert_eq!((found(&report), &report["files"][1]["reviewed"]), (vec!["model library/share.py:2".into()], &json!(false)));
+    assert_eq!(
+        (found(&report), &report["files"][1]["reviewed"]),
+        (vec!["model library/share.py:2".into()], &json!(false))
+    );
     let asked = model.roles().len();
     assert_eq!((review(&project, &[]).0, model.roles().len() - asked), (0, 2));
 }
@@ -109,7 +142,13 @@ fn a_failed_chunk_keeps_the_other_findings_fails_the_run_and_is_not_cached() {
 fn no_format_shows_a_failed_review_as_clean() {
     let (project, model) = with_model();
     model.always(Role::Review, failure(401, "invalid_api_key"));
-    for (format, sign) in [("text", "did not finish"), ("markdown", "did not finish"), ("github", "::error"), ("gitlab", "did-not-finish"), ("sarif", "\"executionSuccessful\": false")] {
+    for (format, sign) in [
+        ("text", "did not finish"),
+        ("markdown", "did not finish"),
+        ("github", "::error"),
+        ("gitlab", "did-not-finish"),
+        ("sarif", "\"executionSuccessful\": false"),
+    ] {
         let done = project.regreen(&["review", "--format", format]);
         assert!(done.code == 2 && done.stdout.contains(sign), "{done:?}");
     }
@@ -120,7 +159,11 @@ fn a_budget_that_stops_the_review_names_what_was_left_out() {
     let (mut project, model) = with_model();
     long_file(&project);
     let (code, report) = review(project.set_env("REGREEN_MAX_TOKENS", "6000"), &["--jobs", "1"]);
-    assert_eq!((code, &report["truncated"], &report["files_reviewed"]), (3, &json!(true), &json!(1)), "{report}");
+    assert_eq!(
+        (code, &report["truncated"], &report["files_reviewed"]),
+        (3, &json!(true), &json!(1)),
+        "{report}"
+    );
     assert!(report["summary"].as_str().unwrap().contains("leaving out rows.py") && !model.roles().is_empty());
 }
 
@@ -147,12 +190,23 @@ fn prove_reports_lines_that_no_test_runs_or_pins_on_a_branch_that_is_not_checked
     let project = library();
     let code = "def cap(total):\n    if total is None:\n        total = 0\n        return total\n    return total * 2\n";
     let test = |check: &str| format!("from library.cap import cap\n\ndef test_cap():\n    {check}\n");
-    project.branch().write("library/cap.py", code).write("tests/test_cap.py", test("assert cap(5) != 0")).commit();
+    project
+        .branch()
+        .write("library/cap.py", code)
+        .write("tests/test_cap.py", test("assert cap(5) != 0"))
+        .commit();
     project.git(&["checkout", "-q", "main"]);
     let (_, report) = review(&project, &["change", "--prove"]);
-    assert_eq!(found(&report), ["untested-line library/cap.py:3", "unpinned-line library/cap.py:5"], "{report}");
+    assert_eq!(
+        found(&report),
+        ["untested-line library/cap.py:3", "unpinned-line library/cap.py:5"],
+        "{report}"
+    );
     project.git(&["checkout", "-q", "change"]);
-    let (_, report) = review(project.write("tests/test_cap.py", test("assert (cap(5), cap(None)) == (10, 0)")), &["--prove"]);
+    let (_, report) = review(
+        project.write("tests/test_cap.py", test("assert (cap(5), cap(None)) == (10, 0)")),
+        &["--prove"],
+    );
     assert!(found(&report).is_empty(), "{report}");
 }
 
@@ -160,7 +214,12 @@ fn prove_reports_lines_that_no_test_runs_or_pins_on_a_branch_that_is_not_checked
 fn prove_believes_only_a_test_that_fails_for_the_claimed_reason() {
     let (project, model) = with_model();
     model.always(Role::Review, claims(&[wrong_divisor()]));
-    let draft = |body: &str| call("submit_test", json!({ "path": "tests/test_share.py", "content": format!("from library.share import share\n\ndef test_share():\n    {body}\n") }));
+    let draft = |body: &str| {
+        call(
+            "submit_test",
+            json!({ "path": "tests/test_share.py", "content": format!("from library.share import share\n\ndef test_share():\n    {body}\n") }),
+        )
+    };
     let evidence = || review(&project, &["--prove"]).1["findings"][0]["evidence"].clone();
     model.script(Role::Fix, [draft("assert share(0, 5) == 0"), draft("assert share(200, 5) == 10")]);
     let shown = evidence();

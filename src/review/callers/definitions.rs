@@ -99,7 +99,10 @@ fn tolerates_absence(function: &str, name: &str) -> bool {
         "arguments",
     ];
     let uses = crate::syntax::words(function).filter(|word| *word == name).count();
-    let listed: usize = ["(@,", "(@)", ", @,", ", @)"].iter().map(|it| function.matches(&it.replace('@', name)).count()).sum();
+    let listed: usize = ["(@,", "(@)", ", @,", ", @)"]
+        .iter()
+        .map(|it| function.matches(&it.replace('@', name)).count())
+        .sum();
     uses > 1 && listed == uses || tests.iter().any(|test| function.contains(&test.replace('@', name)))
 }
 

@@ -32,6 +32,8 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
             && !edit.text.contains('\n')
             && file.adds_line(line_at(edit.range.start))
     });
+    // A sign often changes nothing, as in a test for zero or for nothing.
+    edits.retain(|edit| edit.form != Form::Negate || !edit.text.trim_start_matches('(').starts_with('-'));
     // `is` and `==` mostly agree, as do `==` and `===`.
     let is_equality = |code: &str| ["==", "===", "is"].contains(&code);
     let is_inequality = |code: &str| ["!=", "!==", "is not"].contains(&code);
