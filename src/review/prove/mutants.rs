@@ -34,6 +34,10 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
     });
     // A sign often changes nothing, as in a test for zero or for nothing.
     edits.retain(|edit| edit.form != Form::Negate || !edit.text.trim_start_matches('(').starts_with('-'));
+    let is_truth = |code: &str| ["true", "false"].contains(&&*code.to_lowercase());
+    edits.retain(|edit| {
+        edit.form != Form::Constant || is_truth(&text[edit.range.clone()]) && is_truth(&edit.text)
+    });
     // `is` and `==` mostly agree, as do `==` and `===`.
     let is_equality = |code: &str| ["==", "===", "is"].contains(&code);
     let is_inequality = |code: &str| ["!=", "!==", "is not"].contains(&code);
@@ -140,7 +144,7 @@ fn finding(target: &Target, splice: &Splice) -> Finding {
     Finding {
         suggestion: "Add an assertion that tells the two apart, unless they mean the same.".into(),
         evidence: Some(proven(format!(
-            "With that edit, the {} that reach the line still pass.",
+            "With that edit, every test that reaches the line still passes ({}).",
             count(target.tests.len(), "test")
         ))),
         ..Finding::new(
