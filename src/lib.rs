@@ -4,7 +4,6 @@ mod cancel;
 mod checks;
 mod cli;
 mod config;
-mod edit;
 mod edits;
 mod environment;
 mod error;

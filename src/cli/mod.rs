@@ -9,7 +9,9 @@ mod gate;
 mod memory;
 mod output;
 mod review;
+mod runs;
 mod schema;
+mod stats;
 mod verify;
 
 use std::process::ExitCode;
@@ -46,6 +48,10 @@ enum Command {
     Review(Box<review::Args>),
     /// Accept a task only if it meets its spec and then passes quality review
     Gate(Box<gate::Args>),
+    /// List past repairs, or show one with its patches and rejections
+    Runs(runs::Args),
+    /// Sum up past repairs: success rate, size, time, cost and rejections
+    Stats,
     /// Store and search past decisions, which gates show to their reviewers
     #[command(subcommand)]
     Memory(memory::Command),
@@ -73,6 +79,8 @@ fn dispatch(command: Command, invoked: &Invoked) -> Exit {
         Command::Verify(args) => verify::run(*args, invoked),
         Command::Review(args) => review::run(*args, invoked),
         Command::Gate(args) => gate::run(*args, invoked),
+        Command::Runs(args) => runs::run(&args, invoked),
+        Command::Stats => stats::run(invoked),
         Command::Memory(command) => memory::run(command, invoked),
         Command::Dismiss(args) => dismiss::run(&args, invoked),
         Command::Schema(args) => schema::run(&args, invoked),

@@ -23,6 +23,8 @@ enum Subject {
     Review,
     Verify,
     Gate,
+    Runs,
+    Stats,
     Memory,
     Config,
 }
@@ -35,6 +37,8 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
             Subject::Apply | Subject::Undo => of_report::<super::apply::Written>(),
             Subject::Verify => of_report::<report::Verdict>(),
             Subject::Gate => of_report::<report::GateReport>(),
+            Subject::Runs => of_report::<super::runs::PastRuns>(),
+            Subject::Stats => of_report::<crate::store::Stats>(),
             Subject::Memory => of_report::<Vec<report::Memory>>(),
             Subject::Config => schemars::schema_for!(Settings),
         })

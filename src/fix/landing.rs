@@ -57,15 +57,19 @@ pub(super) fn lock(job: &Job) -> Result<File> {
 
 /// Writes a judged change, if its files are still as the judge saw them.
 pub(super) fn land(job: &Job, run: &mut StoredRun, change: &ChangeSet) -> Result<()> {
+    write_and_remember(job, run, still_to_write(job, change)?)
+}
+
+pub(super) fn still_to_write(job: &Job, change: &ChangeSet) -> Result<Overlay> {
     let mut overlay = Overlay::new();
     for file in change.files.iter().flat_map(FileChange::without_rename) {
         match job.repo.read(&Snapshot::WorkTree, &file.path)? {
             now if now == file.new => {}
             now if now == file.old => drop(overlay.insert(file.path, file.new)),
-            _ => return Err(moved(&file.path, "Run `regreen fix` again.")),
+            _ => return Err(moved(&file.path, "Run the command again.")),
         }
     }
-    write_and_remember(job, run, overlay)
+    Ok(overlay)
 }
 
 /// Applies a stored patch on the user's word: 0 is the run's own, and from 1 its alternatives.

@@ -1,7 +1,10 @@
 //! `fix`: diagnose the failing tests, find a patch, have it judged, and land it.
 
+mod agent;
 mod commit;
 mod diagnosis;
+mod feature;
+mod handoff;
 mod landing;
 mod merge;
 mod proposal;
@@ -14,6 +17,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use self::diagnosis::Diagnosis;
+pub(crate) use self::feature::implement;
 pub(crate) use self::landing::{apply, undo};
 pub(crate) use self::merge::merge;
 use self::proposal::Proposal;
@@ -23,12 +27,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
 use crate::judge::{Judge, Policy};
+use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
 use crate::runners::{Baseline, Request, TestBed};
 use crate::sandbox::Trust;
 use crate::text::count;
 
 const BUDGET: Duration = Duration::from_secs(30);
+const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
 
 /// What the engines work with, once the failures are known.
 struct Case<'a> {
@@ -42,11 +48,30 @@ struct Case<'a> {
 /// report with the status `error`, which keeps what had been learned until then.
 pub(crate) fn fix(job: &Job, request: &FixRequest) -> Result<FixReport> {
     let mut record = Record::start(job, request)?;
-    let outcome = repair(job, request, &mut record);
+    let outcome = model_for(job, request).and_then(|llm| {
+        let outcome = repair(job, request, llm.as_ref(), &mut record);
+        record.run.report.usage = llm.and_then(|llm| llm.usage());
+        outcome
+    });
     record.finish(job, outcome)
 }
 
-fn repair(job: &Job, request: &FixRequest, record: &mut Record) -> Result<()> {
+/// Search alone, and each shard of a search, asks no model, not even the critic.
+fn model_for(job: &Job, request: &FixRequest) -> Result<Option<Llm>> {
+    match request.engine {
+        EngineChoice::Auto if request.shard.is_none() => Llm::open(job),
+        EngineChoice::Agent => Llm::open(job)?.map(Some).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Config,
+                "the agent needs a model",
+                "Set a provider's key, or name one with --model.",
+            )
+        }),
+        _ => Ok(None),
+    }
+}
+
+fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Record) -> Result<()> {
     job.repo.require_no_conflicts()?;
     if request.commit && !request.dry_run {
         commit::require_possible(&job.repo)?;
@@ -89,15 +114,25 @@ fn repair(job: &Job, request: &FixRequest, record: &mut Record) -> Result<()> {
         return Ok(());
     }
 
-    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?;
+    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
     let case = Case { job, bed: &bed, baseline: &baseline, judge: &judge };
-    let findings = search::run(&case, &diagnosis, request, job.settings.budget.unwrap_or(BUDGET), worker)?;
-    record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
-    record.note_search(findings.candidates);
-    match findings.proposal {
-        Some(proposal) => conclude(&case, request, proposal, &watch, record),
-        None => Ok(()),
+    let mut findings = search::Findings::default();
+    if request.engine != EngineChoice::Agent {
+        let budget = job.settings.budget.unwrap_or(if llm.is_some() { BUDGET_BEFORE_AGENT } else { BUDGET });
+        findings = search::run(&case, &diagnosis, request, budget, worker)?;
+        record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
+        record.note_search(findings.candidates);
     }
+    let mut best = findings.proposal;
+    let mut handback = handoff::Handback::default();
+    if let Some(llm) = llm.filter(|_| best.as_ref().is_none_or(|it| it.status() != FixStatus::Fixed)) {
+        handback = handoff::run(&case, llm, &diagnosis, &record.run.report, findings.near_misses)?;
+        record.run.report.metrics.iterations = handback.iterations;
+        best = Proposal::better(best, handback.proposal);
+    }
+    best.map_or(Ok(()), |proposal| conclude(&case, request, proposal, &watch, record))?;
+    record.run.report.summary.extend(handback.shortfall.map(|why| format!(" {why}")));
+    handback.failure.map_or(Ok(()), Err)
 }
 
 /// The commit that the change started from, if there is one.
@@ -161,11 +196,8 @@ impl Case<'_> {
     /// Has the judge examine a patch. One that it turns down is logged, and comes back as its verdict.
     fn examine(&self, engine: Engine, change: ChangeSet) -> Result<Result<Proposal, Box<Verdict>>> {
         let ruling = self.judge.examine(change.clone())?;
-        Ok(Proposal::new(engine, change.clone(), ruling).inspect_err(|verdict| {
-            let fields =
-                json!({ "engine": engine, "patch": change.to_patch(), "violations": verdict.violations });
-            self.job.events.emit("patch_rejected", fields);
-        }))
+        Ok(Proposal::new(engine, change.clone(), ruling)
+            .inspect_err(|verdict| log_rejection(self.job, engine, &change, verdict)))
     }
 
     /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
@@ -180,4 +212,13 @@ impl Case<'_> {
             .run(overlay, &Request { patience: Some(self.baseline.patience()), ..Request::default() })?;
         Ok(suite.complete && suite.mended(expected.iter().copied()).len() == expected.len())
     }
+}
+
+/// `regreen runs` and `regreen stats` read these events back.
+fn log_rejection(job: &Job, engine: Engine, change: &ChangeSet, verdict: &Verdict) {
+    let patch = change.to_masked_patch(&job.masker);
+    job.events.emit(
+        "patch_rejected",
+        json!({ "engine": engine, "patch": patch, "violations": verdict.violations }),
+    );
 }

@@ -45,6 +45,14 @@ impl Proposal {
         })
     }
 
+    /// The earlier of two that are equally good.
+    pub fn better(earlier: Option<Self>, later: Option<Self>) -> Option<Self> {
+        later
+            .into_iter()
+            .chain(earlier)
+            .max_by_key(|it| (it.status() == FixStatus::Fixed, !it.partial, it.mended))
+    }
+
     pub fn status(&self) -> FixStatus {
         match (self.partial, self.doubts.is_empty()) {
             (true, _) => FixStatus::Incomplete,

@@ -13,9 +13,9 @@ use crate::process::Delegate;
 /// `None` when the caller is the implementer. The inner error completes "the implementer ...".
 pub(super) fn mend(
     job: &Job,
-    _llm: &Llm,
+    llm: &Llm,
     run: &Run,
-    _change: &ChangeSet,
+    change: &ChangeSet,
 ) -> Result<Option<Result<(), String>>> {
     let command =
         job.settings.implementer.as_deref().map(str::trim).filter(|command| !["", "none"].contains(command));
@@ -34,6 +34,12 @@ pub(super) fn mend(
         "open_points": review.open_points,
     });
     let brief = render(include_str!("prompts/implementer.md"), &fields) + "\n";
+    if command == "builtin" {
+        let listing = super::spec::split(change, &job.masker, usize::MAX).concat();
+        let fields = json!({ "brief": brief, "listing": crate::text::clip(&listing, 20_000) });
+        return crate::fix::implement(job, llm, render(include_str!("prompts/builtin.md"), &fields))
+            .map(Some);
+    }
     let delegate = Delegate {
         command,
         arguments: &[],

@@ -107,7 +107,7 @@ impl Task {
                 .unwrap_or(relative)
         };
         Ok(Self {
-            task_spec: job.masker.mask(crate::edit::plain(&self.task_spec).trim()).into_owned(),
+            task_spec: job.masker.mask(self.task_spec.replace("\r\n", "\n").trim()).into_owned(),
             changed_files: self.changed_files.iter().map(repository_path).collect(),
             git_shas: self.git_shas.clone(),
             task_id: self.task_id.clone().filter(|id| !id.trim().is_empty()),

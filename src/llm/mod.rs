@@ -28,3 +28,4 @@ pub(crate) use prompt::{numbered, render};
 pub(crate) use question::Question;
 pub(crate) use reading::Reader;
 pub(crate) use tool::{Tool, parse_arguments};
+pub(crate) use transcript::transcripts_of;

@@ -28,10 +28,14 @@ pub(super) struct Transcript<'a> {
     file: Option<File>,
 }
 
+pub(crate) fn transcripts_of(state_dir: &Path, run_id: &str) -> PathBuf {
+    state_dir.join("transcripts").join(run_id)
+}
+
 impl Transcripts {
     pub fn new(job: &Job) -> Self {
         Self {
-            folder: job.state_dir.join("transcripts").join(&job.run_id),
+            folder: transcripts_of(&job.state_dir, &job.run_id),
             started: AtomicUsize::new(0),
             warned: Once::new(),
             events: job.events.clone(),

@@ -4,6 +4,7 @@ mod cache;
 mod dismissals;
 mod memory;
 mod runs;
+mod stats;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -14,6 +15,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 pub(crate) use dismissals::Dismissal;
 pub(crate) use runs::{Landed, Runs, StoredRun};
+pub(crate) use stats::{Rejection, Stats, name_of};
 
 const FILE: &str = "state.db";
 

@@ -22,10 +22,21 @@ fn verify(project: &Project) -> (i32, Value) {
 fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() {
     let (project, model) = with_patch("<=");
     let (code, verdict) = verify(&project);
-    assert_eq!((code, &verdict["critic"]["approved"], &verdict["usage"]["total_tokens"]), (0, &json!(true), &json!(110)));
-    assert!(["tests/test_fines.py::", "+++ b/library/fines.py"].iter().all(|said| model.seen(Role::Verdict).contains(said)));
+    assert_eq!(
+        (code, &verdict["critic"]["approved"], &verdict["usage"]["total_tokens"]),
+        (0, &json!(true), &json!(110))
+    );
+    assert!(
+        ["tests/test_fines.py::", "+++ b/library/fines.py"]
+            .iter()
+            .all(|said| model.seen(Role::Verdict).contains(said))
+    );
     let replies = [
-        (call("submit_verdict", json!({ "approved": false, "reason": "Ignores leap days." })), 1, "leap days"),
+        (
+            call("submit_verdict", json!({ "approved": false, "reason": "Ignores leap days." })),
+            1,
+            "leap days",
+        ),
         (call("submit_verdict", json!({ "reason": "Fine." })), 3, "no readable answer"),
         (Reply::CutOff("submit_verdict".into()), 3, "cut off"),
         (failure(401, "invalid_api_key"), 2, "refused the key"),
@@ -33,7 +44,10 @@ fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() 
     for (reply, exit, said) in replies {
         model.always(Role::Verdict, reply);
         let (code, verdict) = verify(&project);
-        assert!(code == exit && verdict["approved"] == false && verdict.to_string().contains(said), "{verdict:#}");
+        assert!(
+            code == exit && verdict["approved"] == false && verdict.to_string().contains(said),
+            "{verdict:#}"
+        );
     }
 }
 

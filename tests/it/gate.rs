@@ -316,6 +316,39 @@ fn a_weakened_test_blocks_unless_the_spec_asks_for_it() {
 }
 
 #[test]
+fn the_builtin_implementer_may_write_tests_and_only_judged_work_lands() {
+    for project in [library(), Project::new()] {
+        let (project, model) = with_task(project);
+        let write =
+            |path: &str, content: &str| call("write_file", json!({ "path": path, "content": content }));
+        let (capped, test) = (
+            "def renew(days):\n    return min(days, 28)\n",
+            "from library.renewal import renew\n\n\ndef test_cap():\n    assert renew(99) == 28\n",
+        );
+        model.script(Role::Spec, [compliance("missing")]);
+        if project.root.join("tests").exists() {
+            model.script(
+                Role::Fix,
+                [
+                    write("tests/test_renewal.py", test),
+                    write("junk.py", ""),
+                    text("Done."),
+                    write("tests/test_renewal.py", test),
+                ],
+            );
+        }
+        model.script(Role::Fix, [write(FILE, capped)]);
+        let (code, report) = gate(&project, &["--implementer", "builtin"]);
+        assert_eq!(
+            (code, stages(&report).as_str(), project.read(FILE).as_str()),
+            (0, "pass 2, pass 1", capped),
+            "{report:#}"
+        );
+        assert!(model.seen(Role::Fix).contains(SPEC) && !project.root.join("junk.py").exists());
+    }
+}
+
+#[test]
 fn each_gate_is_remembered_shown_to_the_next_and_handed_to_the_user_s_command() {
     let (mut project, model) = untested();
     project.write_script("../keep", "#!/bin/sh\nprintf '%s|' \"$@\" > ../kept.txt\n");

@@ -1,5 +1,7 @@
 //! Runs the real program on real repositories. One binary, because that links fastest.
 
+mod agent;
+mod critic;
 mod gate;
 mod harness;
 mod memory;

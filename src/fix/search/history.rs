@@ -5,7 +5,7 @@ use crate::fix::diagnosis::Diagnosis;
 use crate::git::{ChangeSet, FileChange, hunks};
 use crate::runners::Subject;
 
-pub(super) const TAKES_BACK: &str =
+pub(in crate::fix) const TAKES_BACK: &str =
     "it only takes back a hunk of your change, so the test may be what is out of date";
 const MAX_HUNK_LINES: usize = 200;
 

@@ -15,6 +15,7 @@ pub(super) use self::choice::CLEAR_MARGIN;
 use self::choice::{Lead, Selection};
 use self::crew::Crew;
 use self::ground::Ground;
+pub(super) use self::history::{TAKES_BACK, takes_back_a_hunk};
 use self::queue::{Candidate, Queue};
 use super::diagnosis::{Diagnosis, Suspicion};
 use super::proposal::Proposal;
@@ -219,7 +220,10 @@ impl Search<'_> {
         self.near_misses.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         let best =
             self.leads.iter().map(|lead| &lead.candidate).chain(&self.near_misses).take(MAX_NEAR_MISSES);
-        best.map(|candidate| Ok(self.change_of(std::slice::from_ref(candidate))?.to_patch())).collect()
+        best.map(|candidate| {
+            Ok(self.change_of(std::slice::from_ref(candidate))?.to_masked_patch(&self.case.job.masker))
+        })
+        .collect()
     }
 
     fn telling_sites(&self) -> Vec<(usize, usize, f32)> {

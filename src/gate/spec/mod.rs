@@ -13,7 +13,7 @@ use crate::job::Job;
 use crate::llm::{Halt, Llm, Question, Reader, render};
 use crate::report::{GateReview, StageStatus};
 use crate::text::clip;
-pub(super) use parts::{headline, listing};
+pub(super) use parts::{headline, listing, split};
 
 /// Reviewers miss more as a request grows, long before it stops fitting.
 const MAX_PART_BYTES: usize = 60_000;

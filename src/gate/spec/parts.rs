@@ -23,7 +23,7 @@ pub(in crate::gate) fn headline(file: &FileChange) -> String {
 }
 
 /// Every changed line is in exactly one part, under its file's name.
-pub(super) fn split(change: &ChangeSet, masker: &Masker, limit: usize) -> Vec<String> {
+pub(in crate::gate) fn split(change: &ChangeSet, masker: &Masker, limit: usize) -> Vec<String> {
     let mut parts = vec![String::new()];
     for file in &change.files {
         let (header, body) = (format!("=== {}\n", headline(file)), listing(file, masker));

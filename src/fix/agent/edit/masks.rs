@@ -4,7 +4,7 @@ use crate::git::hunks;
 use crate::secrets::MASK;
 
 /// `shown` is `real` masked, line for line, and `edited` is what the model made of it.
-pub(crate) fn unmask(real: &str, shown: &str, edited: &str) -> Result<String, String> {
+pub fn unmask(real: &str, shown: &str, edited: &str) -> Result<String, String> {
     if real == shown {
         return Ok(edited.to_owned());
     }

@@ -1,14 +1,14 @@
 //! Reads a model's patch: a unified diff whose counts are ignored, or the `*** Begin Patch` format.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Intent {
+pub enum Intent {
     Create,
     Change,
     Delete,
 }
 
 #[derive(Debug)]
-pub(crate) struct FileEdit {
+pub struct FileEdit {
     /// As written, perhaps with git's `a/` or `b/`.
     pub path: String,
     pub intent: Intent,
@@ -16,7 +16,7 @@ pub(crate) struct FileEdit {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct LooseHunk {
+pub struct LooseHunk {
     /// The old file's line that the header names, counted from 1.
     pub line: Option<usize>,
     /// What follows `@@`: the line that opens the enclosing function.
@@ -27,7 +27,7 @@ pub(crate) struct LooseHunk {
 
 const NO_MOVES: &str = "A patch cannot move a file. Create the new one and delete the old one.";
 
-pub(crate) fn parse(patch: &str) -> Result<Vec<FileEdit>, String> {
+pub fn parse(patch: &str) -> Result<Vec<FileEdit>, String> {
     let patch = super::plain(patch);
     let lines: Vec<&str> = patch.trim_end_matches('\n').lines().collect();
     let mut files: Vec<FileEdit> = Vec::new();

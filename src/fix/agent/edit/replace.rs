@@ -5,7 +5,7 @@ use super::matching::{Indents, closest, indent, places};
 use super::plain;
 use crate::git::hunks;
 
-pub(crate) fn apply_hunks(content: &str, hunks: &[LooseHunk]) -> Result<String, String> {
+pub fn apply_hunks(content: &str, hunks: &[LooseHunk]) -> Result<String, String> {
     let file: Vec<&str> = content.lines().collect();
     // Each is placed in the old file, so that neither their order nor an earlier one's lines matter.
     let mut splices = Vec::new();
@@ -26,7 +26,7 @@ pub(crate) fn apply_hunks(content: &str, hunks: &[LooseHunk]) -> Result<String, 
 }
 
 /// Replaces the one place that holds `old`.
-pub(crate) fn replace(content: &str, old: &str, new: &str) -> Result<String, String> {
+pub fn replace(content: &str, old: &str, new: &str) -> Result<String, String> {
     let (old, new) = (plain(old), plain(new));
     if old.trim().is_empty() {
         return Err("`old_text` is empty. Quote the lines beside the change, or use write_file.".into());
@@ -170,7 +170,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::edit::parse;
+    use crate::fix::agent::edit::parse;
     use crate::git::{Blob, FileChange};
 
     const TWINS: &str =

@@ -8,7 +8,7 @@ mod masks;
 mod matching;
 mod replace;
 
-pub(crate) use diff::{FileEdit, Intent, parse};
-pub(crate) use endings::{plain, saved_like};
-pub(crate) use masks::unmask;
-pub(crate) use replace::{apply_hunks, replace};
+pub(super) use diff::{FileEdit, Intent, parse};
+pub(super) use endings::{plain, saved_like};
+pub(super) use masks::unmask;
+pub(super) use replace::{apply_hunks, replace};

@@ -3,12 +3,12 @@
 use crate::git::hunks;
 use crate::text::Text;
 
-pub(crate) fn plain(content: &str) -> String {
+pub fn plain(content: &str) -> String {
     content.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 /// `content` as `old` was saved: unchanged lines keep their endings, and new ones get the usual one.
-pub(crate) fn saved_like(old: &Text, content: &str) -> Result<Vec<u8>, String> {
+pub fn saved_like(old: &Text, content: &str) -> Result<Vec<u8>, String> {
     let content = plain(content);
     let (old_lines, new_lines): (Vec<_>, Vec<_>) =
         (old.content.split_inclusive('\n').collect(), content.split_inclusive('\n').collect());

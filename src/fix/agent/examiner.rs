@@ -1,0 +1,84 @@
+//! What the agent's work is tried against: the tests and the judge.
+
+use super::Attempt;
+use crate::error::Result;
+use crate::git::{ChangeSet, Overlay, Snapshot};
+use crate::job::Job;
+use crate::judge::{self, Judge, Policy};
+use crate::report::{TestRun, Verdict};
+use crate::runners::{Baseline, Request, TestBed};
+use crate::syntax::{Role, role_of};
+
+/// A longer suite is run only once the failing tests pass.
+const SLOW_SUITE_SECONDS: f64 = 5.0;
+
+pub(crate) struct Examiner<'a> {
+    pub job: &'a Job,
+    pub policy: Policy,
+    /// With the state of the tests on the working tree. `None` for a project without tests.
+    pub tests: Option<(&'a TestBed, &'a Baseline, &'a Judge<'a>)>,
+}
+
+impl Examiner<'_> {
+    /// Why a path is off limits, if it is.
+    pub(super) fn forbids(&self, path: &str) -> Option<String> {
+        let by_judge = self.tests.and_then(|(.., judge)| judge.may_write(path).err());
+        // The feature policy only warns of these, because it expects a person to have written the change.
+        let is_sensitive = self.policy == Policy::Feature
+            && matches!(role_of(path), Role::Secret | Role::Ci | Role::OwnConfig);
+        let message = by_judge.map(|violation| violation.message);
+        message
+            .or_else(|| {
+                is_sensitive
+                    .then(|| "Secrets, pipelines and regreen's config are for a person to change.".into())
+            })
+            .map(|why| format!("{path}: {why}"))
+    }
+
+    /// The inner error says why they were not run.
+    pub(super) fn run_tests(&self, overlay: &Overlay) -> Result<Result<TestRun, String>> {
+        let Some((bed, baseline, judge)) = self.tests else {
+            return Ok(Err("This project has no tests.".into()));
+        };
+        if overlay.is_empty() {
+            return Ok(Ok(baseline.suite.to_report()));
+        }
+        // Without a real sandbox, code must not run before it has been read.
+        if bed.sandbox.safe_mode() {
+            let violations = judge.inspect(&self.change(overlay)?)?;
+            if !violations.is_empty() {
+                return Ok(Err(super::reasons(&Verdict { violations, ..Verdict::default() })));
+            }
+        }
+        if baseline.suite.seconds() > SLOW_SUITE_SECONDS && !baseline.targets.is_empty() {
+            let targets = bed.run(overlay, &baseline.request_for(baseline.target_results()))?;
+            if targets.failing().next().is_some() {
+                let run = targets.to_report();
+                return Ok(Ok(TestRun {
+                    message: format!("{}; only the tests that failed before were run", run.message),
+                    ..run
+                }));
+            }
+        }
+        let patience = (self.policy == Policy::Repair).then(|| baseline.patience() * 3);
+        let suite = bed.run(overlay, &Request { patience, ..Request::default() })?;
+        let mut run = suite.to_report();
+        if !suite.complete {
+            run.message += &format!("\n{}", crate::text::clip(&suite.output, 2_000));
+        }
+        Ok(Ok(run))
+    }
+
+    pub(super) fn examine(&self, overlay: &Overlay) -> Result<Attempt> {
+        let change = self.change(overlay)?;
+        let ruling = match self.tests {
+            Some((.., judge)) => judge.examine(change.clone())?,
+            None => judge::examine_untested(self.job, change.clone())?,
+        };
+        Ok(Attempt { change, ruling })
+    }
+
+    fn change(&self, overlay: &Overlay) -> Result<ChangeSet> {
+        self.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))
+    }
+}

@@ -1,0 +1,138 @@
+//! The agent: it edits in memory until the judge accepts its patch, it gives up, or its iterations run out.
+
+mod digest;
+mod draft;
+mod edit;
+mod examiner;
+mod workbench;
+
+use serde_json::json;
+
+use self::workbench::{Handover, Workbench};
+use crate::error::{ErrorKind, Result};
+use crate::git::{ChangeSet, Overlay};
+use crate::job::Job;
+use crate::judge::{Policy, Ruling};
+use crate::llm::{Conversation, Halt, Llm, render};
+use crate::render::terminal::place;
+use crate::report::{Engine, Verdict};
+use crate::text::clip;
+pub(crate) use digest::{Clues, digest};
+pub(crate) use examiner::Examiner;
+
+const DEFAULT_ITERATIONS: usize = 6;
+const NOTHING_CHANGED: &str =
+    "No file was changed, so nothing is mended. Edit the code, or give up and say why.";
+
+/// A patch that the agent sent to the judge.
+pub(crate) struct Attempt {
+    pub change: ChangeSet,
+    pub ruling: Ruling,
+}
+
+pub(crate) enum Stop {
+    /// The judge accepted the last attempt.
+    Accepted,
+    GaveUp(String),
+    OutOfIterations,
+    Halted(Halt),
+}
+
+pub(crate) struct Outcome {
+    pub attempts: Vec<Attempt>,
+    pub iterations: usize,
+    pub stop: Stop,
+}
+
+/// Who proposes edits: a model through our tools, or a coding agent that starts afresh each time.
+enum Author<'a> {
+    Model(Box<Conversation<'a>>),
+    Program { messages: Vec<String> },
+}
+
+/// Works on `task`. An `Err` is an interruption or a fault of our own; a model's failure is a [`Stop`].
+pub(crate) fn work(job: &Job, llm: &Llm, examiner: &Examiner<'_>, task: String) -> Result<Outcome> {
+    let (role, system) = match examiner.policy {
+        Policy::Repair => ("fixer", include_str!("prompts/fixer.md")),
+        Policy::Feature => ("implementer", include_str!("prompts/implementer.md")),
+    };
+    let mut author = match llm.is_program() {
+        true => Author::Program { messages: Vec::new() },
+        false => Author::Model(Box::new(Conversation::new(llm, role, system, Workbench::tools()))),
+    };
+    let limit = job.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS);
+    let mut bench = Workbench::new(job, examiner);
+    let mut outcome = Outcome { attempts: Vec::new(), iterations: 0, stop: Stop::OutOfIterations };
+    // The edits that a rejection rolls back to, and how many tests they mend.
+    let (mut kept, mut kept_mends) = (Overlay::new(), 0);
+    let mut message = task;
+    while outcome.iterations < limit && matches!(outcome.stop, Stop::OutOfIterations) {
+        outcome.iterations += 1;
+        job.events.stage(format!("The agent is at work (iteration {} of {limit})", outcome.iterations));
+        let handover = match &mut author {
+            Author::Model(conversation) => conversation.run(&message, &mut bench),
+            Author::Program { messages } => {
+                messages.push(message);
+                let prompt = render(
+                    include_str!("prompts/program.md"),
+                    &json!({ "system": system, "messages": messages }),
+                );
+                llm.delegate(job, role, &prompt, &bench.draft.snapshot(), true)
+                    .map(|work| bench.take_in(&work))
+            }
+        };
+        let mut setback = json!({ "iteration": outcome.iterations, "iterations": limit, "reasons": NOTHING_CHANGED, "patch": null, "kept": false, "earlier_kept": kept_mends > 0 });
+        match handover {
+            Err(Halt::Failed(error)) if error.kind() != ErrorKind::Model => return Err(error),
+            Err(halt @ Halt::Failed(_)) => return Ok(Outcome { stop: Stop::Halted(halt), ..outcome }),
+            Ok(Handover::GaveUp(reason)) => {
+                outcome.stop = Stop::GaveUp(job.masker.mask(&reason).into_owned())
+            }
+            // What it wrote before it stalled may still be right.
+            Err(halt) => outcome.stop = Stop::Halted(halt),
+            Ok(Handover::Refused(why)) => setback["reasons"] = why.into(),
+            Ok(Handover::ToJudge) => {}
+        }
+        if bench.draft.overlay != kept {
+            bench.draft.require_unmoved()?;
+            job.events.stage("Judging the agent's patch");
+            let attempt = match examiner.examine(&bench.draft.overlay) {
+                Err(error) if error.kind() == ErrorKind::Model => {
+                    return Ok(Outcome { stop: Stop::Halted(error.into()), ..outcome });
+                }
+                attempt => attempt?,
+            };
+            let Attempt { change, ruling } = &attempt;
+            if ruling.accepted.is_none() && !ruling.partial && !ruling.unproven {
+                super::log_rejection(job, Engine::Agent, change, &ruling.verdict);
+            }
+            if ruling.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
+                outcome.stop = Stop::Accepted;
+            }
+            if ruling.partial && ruling.mended.len() > kept_mends {
+                (kept, kept_mends) = (bench.draft.overlay.clone(), ruling.mended.len());
+                setback["kept"] = true.into();
+            }
+            setback["reasons"] = reasons(&ruling.verdict).into();
+            setback["patch"] = clip(&change.to_masked_patch(&job.masker), 6_000).into();
+            let is_as_good_as_it_gets = ruling.unproven;
+            outcome.attempts.push(attempt);
+            if is_as_good_as_it_gets {
+                break;
+            }
+        }
+        bench.draft.overlay.clone_from(&kept);
+        message = render(include_str!("prompts/setback.md"), &setback);
+    }
+    Ok(outcome)
+}
+
+/// Why the judge ruled as it did, for a model to act on.
+pub(super) fn reasons(verdict: &Verdict) -> String {
+    let lines = verdict.violations.iter().take(12).map(|violation| {
+        let at = place(violation.file.as_deref(), violation.line);
+        format!("{} {at}: {}", violation.rule, clip(&violation.message, 900))
+    });
+    let approval = verdict.critic.iter().filter(|critic| critic.approved).map(|critic| critic.reason.clone());
+    lines.chain(approval).collect::<Vec<_>>().join("\n")
+}

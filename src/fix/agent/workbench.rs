@@ -1,0 +1,167 @@
+//! The fixer's tools.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Examiner;
+use super::draft::Draft;
+use crate::job::Job;
+use crate::llm::{Halt, Reader, Role, Step, Tool, Work, parse_arguments};
+use crate::text::clip;
+
+const MAX_FAILURES_SHOWN: usize = 10;
+
+/// How an iteration ends.
+pub(super) enum Handover {
+    ToJudge,
+    GaveUp(String),
+    /// A coding agent wrote where it may not, so none of its edits was taken.
+    Refused(String),
+}
+
+pub(super) struct Workbench<'a> {
+    job: &'a Job,
+    examiner: &'a Examiner<'a>,
+    pub draft: Draft<'a>,
+    /// An edit of the present reply said that it is the last.
+    finished: bool,
+}
+
+#[derive(Deserialize)]
+struct Write {
+    path: String,
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct Replace {
+    path: String,
+    #[serde(alias = "old_string", alias = "old_str", alias = "old")]
+    old_text: String,
+    #[serde(alias = "new_string", alias = "new_str", alias = "new")]
+    new_text: String,
+}
+
+impl<'a> Workbench<'a> {
+    pub fn new(job: &'a Job, examiner: &'a Examiner<'a>) -> Self {
+        Self { job, examiner, draft: Draft::new(job, examiner), finished: false }
+    }
+
+    pub fn tools() -> Vec<Tool> {
+        let text = |name| (name, "string");
+        let done = ("done?", "boolean");
+        let own = [
+            Tool::flat("plan_todo", "Note your plan.", &[text("plan")]),
+            Tool::flat(
+                "edit_file",
+                "Replace old_text, which must be in the file exactly once, with new_text. Best for small changes.",
+                &[text("path"), text("old_text"), text("new_text"), done],
+            ),
+            Tool::flat(
+                "write_file",
+                "Create a file, or replace all of its content.",
+                &[text("path"), text("content"), done],
+            ),
+            Tool::flat(
+                "apply_patch",
+                "Apply a unified diff. Its context must match; its numbers need not.",
+                &[text("patch"), done],
+            ),
+            Tool::flat("run_tests", "Run the tests on your edits, in a sandbox.", &[]),
+            Tool::flat(
+                "critic_review",
+                "Ask what the judge and the critic would say of your edits now.",
+                &[],
+            ),
+            Tool::flat("give_up", "Stop without a fix, and tell the user why.", &[text("reason")]),
+        ];
+        own.into_iter().chain(Reader::tools()).collect()
+    }
+
+    /// Takes a coding agent's edits under the rules that the tools enforce.
+    pub fn take_in(&mut self, work: &Work) -> Handover {
+        if let Some((_, reason)) = work.said.rsplit_once("GIVE UP:").filter(|_| work.files.is_empty()) {
+            return Handover::GaveUp(reason.trim().into());
+        }
+        let mut draft = self.draft.clone();
+        let refusals: Vec<_> = work
+            .files
+            .iter()
+            .filter_map(|(path, content)| draft.write(path, content.as_deref()).err())
+            .collect();
+        if !refusals.is_empty() {
+            return Handover::Refused(format!("None of your edits was taken.\n{}", refusals.join("\n")));
+        }
+        self.draft = draft;
+        Handover::ToJudge
+    }
+
+    fn edit(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
+        let changed = match name {
+            "write_file" => {
+                parse_arguments(arguments).and_then(|it: Write| self.draft.write(&it.path, Some(&it.content)))
+            }
+            "edit_file" => parse_arguments(arguments)
+                .and_then(|it: Replace| self.draft.replace(&it.path, &it.old_text, &it.new_text)),
+            _ => self.draft.patch(arguments["patch"].as_str().ok_or("Give the diff as the string `patch`.")?),
+        }?;
+        let mut answer = json!({ "changed": changed });
+        match changed.iter().find_map(|path| self.draft.syntax_error(path)) {
+            Some(error) => answer["warning"] = error.into(),
+            None => self.finished |= arguments["done"] == true,
+        }
+        Ok(answer)
+    }
+
+    fn run_tests(&self) -> Result<Step<Handover>, Halt> {
+        let mut run = match self.examiner.run_tests(&self.draft.overlay)? {
+            Ok(run) => run,
+            Err(why) => return Ok(Step::Refuse(why)),
+        };
+        run.failing_tests.truncate(MAX_FAILURES_SHOWN);
+        for test in &mut run.failing_tests {
+            test.message = clip(&self.job.masker.mask(&test.message), 1000).into_owned();
+        }
+        Ok(Step::Answer(json!(run)))
+    }
+
+    fn critic_review(&self) -> Result<Step<Handover>, Halt> {
+        if self.draft.overlay.is_empty() {
+            return Ok(Step::Refuse("You have changed no file yet.".into()));
+        }
+        let verdict = self.examiner.examine(&self.draft.overlay)?.ruling.verdict;
+        Ok(Step::Answer(json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) })))
+    }
+}
+
+impl Role for Workbench<'_> {
+    type Outcome = Handover;
+
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Step<Handover>, Halt> {
+        // Models write a plan as a list about as often as a string.
+        let words =
+            |key: &str| arguments[key].as_str().map_or_else(|| arguments[key].to_string(), str::to_owned);
+        Ok(match name {
+            "plan_todo" => {
+                self.job.events.emit("agent_plan", json!({ "plan": words("plan") }));
+                Step::Answer(json!({ "noted": true }))
+            }
+            "edit_file" | "write_file" | "apply_patch" => {
+                self.edit(name, arguments).map_or_else(Step::Refuse, Step::Answer)
+            }
+            "run_tests" => self.run_tests()?,
+            "critic_review" => self.critic_review()?,
+            "give_up" if arguments["reason"].is_null() => Step::Refuse("Give your `reason`.".into()),
+            "give_up" => Step::Done(Handover::GaveUp(words("reason"))),
+            _ => Reader::new(self.job, &self.draft.snapshot()).call(name, arguments),
+        })
+    }
+
+    fn hear(&mut self, _: &str) -> Result<Step<Handover>, Halt> {
+        Ok(Step::Done(Handover::ToJudge))
+    }
+
+    fn after_calls(&mut self, all_succeeded: bool) -> Option<Handover> {
+        (std::mem::take(&mut self.finished) && all_succeeded).then_some(Handover::ToJudge)
+    }
+}
