@@ -82,6 +82,13 @@ impl Supervised {
         Finished { exit_code, limit, output: self.output() }
     }
 
+    /// Adds a line that the caller read from standard output to the record, and to the output limit's count.
+    pub fn record(&self, line: &str) {
+        let mut transcript = self.transcript.lock().expect("recording does not panic");
+        transcript.push(line.as_bytes());
+        transcript.push(b"\n");
+    }
+
     /// What has been recorded so far.
     pub fn output(&self) -> String {
         self.transcript.lock().expect("recording does not panic").text()

@@ -35,7 +35,7 @@ impl Watchdog {
         let limit = loop {
             let (rang, printed) = self.listen(next_look.saturating_duration_since(Instant::now()));
             if printed {
-                used.output = self.record();
+                self.record();
             }
             if rang || self.cancel.is_cancelled() {
                 break None;
@@ -44,6 +44,7 @@ impl Watchdog {
                 self.measure(&mut used);
                 next_look = Instant::now() + TICK;
             }
+            used.output = self.transcript.lock().expect("recording does not panic").total();
             used.time = started.elapsed();
             if let Some(&limit) = self.limits.iter().find(|limit| limit.is_exceeded_by(&used)) {
                 break Some(limit);
@@ -68,15 +69,13 @@ impl Watchdog {
         (ready(0), ready(1))
     }
 
-    /// Returns the number of bytes printed so far.
-    fn record(&mut self) -> u64 {
+    fn record(&mut self) {
         let mut buffer = [0; 1 << 16];
         let mut transcript = self.transcript.lock().expect("recording does not panic");
         match self.output.as_mut().map(|output| output.read(&mut buffer)) {
             Some(Ok(length @ 1..)) => transcript.push(&buffer[..length]),
             _ => self.output = None,
         }
-        transcript.total()
     }
 
     fn measure(&mut self, used: &mut Used) {

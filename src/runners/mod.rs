@@ -2,11 +2,26 @@
 
 mod baseline;
 mod bed;
+mod cargo;
 mod cold;
+mod compiled;
+#[cfg(test)]
+mod conformance;
 mod coverage;
 mod detect;
+mod external;
+mod go;
+mod instrument;
+mod javascript;
+mod projects;
 mod python;
+mod several;
+mod shell_line;
+mod stack;
 mod suite;
+mod switching;
+mod tally;
+mod toolchain;
 mod worker;
 
 use std::time::Duration;
@@ -14,7 +29,7 @@ use std::time::Duration;
 pub(crate) use baseline::Baseline;
 pub(crate) use bed::TestBed;
 pub(crate) use coverage::{Coverage, Step};
-pub(crate) use suite::{Outcome, Place, Suite, TestResult};
+pub(crate) use suite::{Outcome, Place, Suggestion, Suite, TestResult};
 pub(crate) use worker::{Behaviour, Group, Plan, Screening, Splice, Subject, Survivor, Worker};
 
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Coverage;
+use super::{Coverage, Splice};
 use crate::error::Error;
 use crate::report::{FailingTest, TestRun};
 use crate::sandbox::{Finished, Limit};
@@ -48,6 +48,18 @@ pub(crate) struct TestResult {
     pub cut_short: bool,
     /// It failed for want of something outside the code: a dependency, a variable, the network.
     pub lacks: Option<Error>,
+    /// What the compiler proposes for a load error, the surest first.
+    pub suggestions: Vec<Suggestion>,
+}
+
+/// One remedy of a compiler's, in the file as the run saw it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Suggestion {
+    pub file: String,
+    /// They belong together, and do not overlap.
+    pub splices: Vec<Splice>,
+    /// The compiler calls it machine-applicable.
+    pub is_certain: bool,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -57,10 +57,34 @@ pub(super) struct Launch<'a> {
     pub folder: &'a RunFolder,
     /// The folder of all jobs' scratch folders, which tests must not see into.
     pub all_scratch: &'a Path,
+    pub cache: Option<CacheMount>,
     pub interactive: bool,
 }
 
+pub(super) struct CacheMount {
+    pub place: PathBuf,
+    /// An overlay's upper and work folders. With none, `place` is ours and is written to directly.
+    pub layer: Vec<PathBuf>,
+}
+
 impl Launch<'_> {
+    /// The machine's own folders that the command may write to.
+    pub fn shared(&self) -> Vec<PathBuf> {
+        let cache = self.cache.iter().filter(|cache| cache.layer.is_empty()).map(|cache| cache.place.clone());
+        let own = [self.exchange, self.folder.path()].map(Path::to_owned);
+        self.policy.binds.iter().cloned().chain(own).chain(cache).collect()
+    }
+
+    /// `base` with the command's own variables over it.
+    pub fn variables(&self, base: &Env) -> Env {
+        let mut env = base.clone();
+        self.invocation.env.iter().for_each(|(name, value)| env.set(name, value));
+        if let Some((cache, mount)) = self.invocation.cache.as_ref().zip(self.cache.as_ref()) {
+            env.set(cache.variable, &mount.place);
+        }
+        env
+    }
+
     pub fn working_dir(&self) -> PathBuf {
         self.view.root().join(crate::git::path::to_os(&self.invocation.dir)).components().collect()
     }

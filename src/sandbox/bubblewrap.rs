@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::backend::{Backend, EXEC, Isolation, Launch, Prepared, RunFolder};
+use super::backend::{Backend, CacheMount, EXEC, Isolation, Launch, Prepared, RunFolder};
 use super::policy::Policy;
 use super::scratch::{self, Folder};
 use super::view::{Layout, View};
@@ -58,6 +58,7 @@ impl Bubblewrap {
             exchange: folder.path(),
             folder: &folder,
             all_scratch: scratch.parent().unwrap_or(scratch),
+            cache: None,
             interactive: false,
         };
         Ok(match process::capture(&mut self.prepare(&launch)?.command, b"") {
@@ -106,10 +107,12 @@ impl Bubblewrap {
                 mounts.add("--dev-bind", &["/dev/null".as_ref()], secret);
             }
         }
-        for shared in policy.binds.iter().map(PathBuf::as_path).chain([launch.exchange, launch.folder.path()])
+        if let Some(CacheMount { place, layer }) = &launch.cache
+            && let [upper, work] = &layer[..]
         {
-            mounts.add("--bind", &[shared], shared);
+            mounts.overlay(place, &[upper, work]);
         }
+        launch.shared().iter().for_each(|shared| mounts.add("--bind", &[shared], shared));
         Ok(mounts)
     }
 }
@@ -132,7 +135,7 @@ impl Backend for Bubblewrap {
     }
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
-        let env = variables::with(&launch.policy.variables.on_host, &launch.invocation.env);
+        let env = launch.variables(&launch.policy.variables.on_host);
         let mut command = process::command(&self.program, &Env::default());
         command.current_dir("/").args(self.mounts(launch, &env)?.into_arguments());
         command.args(["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]);

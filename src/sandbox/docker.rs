@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::backend::{Backend, Isolation, Launch, Prepared, RunFolder};
 use super::policy::Policy;
 use super::view::Layout;
-use super::{Limit, scratch, variables};
+use super::{Limit, scratch};
 use crate::config::SandboxKind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::process;
@@ -116,8 +116,7 @@ fn mounts(launch: &Launch) -> Result<Vec<String>> {
     mounts.extend(history.into_iter().filter(|path| path.exists()).map(|path| (path.clone(), path, false)));
     mounts.dedup();
     mounts.extend(launch.harmless_git_config()?.map(|(harmless, config)| (harmless, config, false)));
-    let shared = policy.binds.iter().map(PathBuf::as_path).chain([launch.exchange, launch.folder.path()]);
-    mounts.extend(shared.map(|path| (path.into(), path.into(), true)));
+    mounts.extend(launch.shared().into_iter().map(|path| (path.clone(), path, true)));
 
     // The engine would make the folders that lead to a mount as root, and we could not remove them.
     for (_, place, _) in &mounts {
@@ -152,7 +151,7 @@ impl Backend for Docker {
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
         let (policy, folder) = (launch.policy, launch.folder);
-        let env = variables::with(&policy.variables.in_image, &launch.invocation.env);
+        let env = launch.variables(&policy.variables.in_image);
         let script = launch.script(&env, include_str!("docker.sh"))?;
         let mut command = client(&self.program, policy);
         command.args(["run", "--rm", "--pull=never", "--log-driver=none", "--no-healthcheck"]);

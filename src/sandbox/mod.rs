@@ -9,6 +9,7 @@ mod choose;
 mod conformance;
 mod credentials;
 mod docker;
+mod invocation;
 mod local;
 mod policy;
 mod scratch;
@@ -21,10 +22,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backend::Backend;
+pub(crate) use invocation::{Cache, Invocation};
 use policy::Policy;
 use scratch::Scratch;
 pub(crate) use server::Server;
-pub(crate) use workspace::{Invocation, Workspace};
+pub(crate) use workspace::Workspace;
 
 use crate::config::SandboxKind;
 use crate::config::units::show_size;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
 use super::variables::Variables;
 use super::{Invocation, Limit, credentials};
 use crate::cancel::Cancel;
@@ -13,6 +15,8 @@ use crate::job::Job;
 pub(super) struct Policy {
     pub repo: PathBuf,
     pub git_dir: PathBuf,
+    /// Stand-ins for build caches, kept from one job in this repository to the next.
+    pub build_caches: PathBuf,
     pub home: Option<PathBuf>,
     /// The user's whole environment. It is for the Docker client, never for tests.
     pub host_env: Env,
@@ -38,8 +42,11 @@ impl Policy {
         let memory = settings.memory.unwrap_or(1 << 30);
         let mut hidden = credentials::find(&job.env, home.as_deref());
         hidden.retain(|path| !repo.starts_with(path));
+        let digest = Sha256::digest(job.repo.common_dir.as_os_str().as_encoded_bytes());
+        let name: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self {
             git_dir: job.repo.common_dir.clone(),
+            build_caches: job.cache_dir.join("build").join(name),
             host_env: job.env.clone(),
             variables: Variables::new(&job.env, &settings.env)?,
             binds: binds(job)?,

@@ -1,4 +1,4 @@
-//! A long-lived command in a sandbox, spoken to in lines.
+//! Commands in a sandbox that are listened to, or spoken with, in lines.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -8,7 +8,7 @@ use super::policy::Policy;
 use super::workspace::Run;
 use crate::cancel::Cancel;
 use crate::error::{IoContext, Result};
-use crate::process::Supervised;
+use crate::process::{Finished, Limit, Supervised};
 
 /// A longer line arrives in pieces, which bounds what a runaway server can make us hold.
 const LONGEST_LINE: u64 = 64 << 20;
@@ -23,19 +23,7 @@ pub(crate) struct Server {
 
 impl Server {
     pub(super) fn new(mut process: Supervised, run: Run, policy: &Policy) -> Result<Self> {
-        let mut stdout = BufReader::new(process.stdout.take().expect("a server's output is piped"));
-        let (sender, lines) = mpsc::sync_channel(4096);
-        let forward = move || {
-            let mut line = Vec::new();
-            while matches!((&mut stdout).take(LONGEST_LINE).read_until(b'\n', &mut line), Ok(1..)) {
-                let text = String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line));
-                if sender.send(text.into_owned()).is_err() {
-                    return;
-                }
-                line.clear();
-            }
-        };
-        std::thread::Builder::new().name("server".into()).spawn(forward).when(|| "start a thread")?;
+        let lines = lines_of(&mut process)?;
         Ok(Self { process, lines, cancel: policy.cancel.clone(), _run: run })
     }
 
@@ -63,4 +51,41 @@ impl Server {
     pub fn log(&self) -> String {
         self.process.output()
     }
+}
+
+/// Waits for the process, showing `watch` its standard output as it comes.
+pub(super) fn follow(
+    mut process: Supervised,
+    watch: &mut impl FnMut(Option<&str>) -> Option<Limit>,
+) -> Result<Finished> {
+    process.stdin = None;
+    let lines = lines_of(&mut process)?;
+    loop {
+        let line = match lines.recv_timeout(Duration::from_millis(25)) {
+            Ok(line) => Some(line),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => return Ok(process.wait()),
+        };
+        line.iter().for_each(|line| process.record(line));
+        if let Some(limit) = watch(line.as_deref()) {
+            return Ok(Finished { exit_code: None, limit: Some(limit), output: process.output() });
+        }
+    }
+}
+
+fn lines_of(process: &mut Supervised) -> Result<Receiver<String>> {
+    let mut stdout = BufReader::new(process.stdout.take().expect("its output is piped"));
+    let (sender, lines) = mpsc::sync_channel(1024);
+    let forward = move || {
+        let mut line = Vec::new();
+        while matches!((&mut stdout).take(LONGEST_LINE).read_until(b'\n', &mut line), Ok(1..)) {
+            let text = String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line));
+            if sender.send(text.into_owned()).is_err() {
+                return;
+            }
+            line.clear();
+        }
+    };
+    std::thread::Builder::new().name("lines".into()).spawn(forward).when(|| "start a thread")?;
+    Ok(lines)
 }

@@ -64,10 +64,3 @@ fn matching(env: &Env, patterns: &str) -> impl Iterator<Item = (OsString, OsStri
     let listed = env.iter().filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(name, patterns)));
     listed.map(|(name, value)| (name.into(), value.into()))
 }
-
-/// `base` with `added` over it.
-pub(super) fn with(base: &Env, added: &[(String, OsString)]) -> Env {
-    let mut env = base.clone();
-    added.iter().for_each(|(name, value)| env.set(name, value));
-    env
-}

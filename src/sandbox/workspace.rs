@@ -1,38 +1,24 @@
 //! One private, writable view of the repository, and the running of commands in it.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::backend::{Launch, RunFolder};
+use super::backend::{CacheMount, Launch, RunFolder};
 use super::scratch::{self, Folder};
-use super::view::View;
-use super::{Finished, Limit, Sandbox, Server};
+use super::server;
+use super::view::{Layout, View};
+use super::{Cache, Finished, Invocation, Limit, Sandbox, Server};
 use crate::config::SandboxKind;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::git::Overlay;
+use crate::git::{Blob, Overlay, path};
 use crate::process::{Supervised, Supervision};
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Invocation {
-    pub argv: Vec<OsString>,
-    /// The working folder, as a repository path.
-    pub dir: String,
-    /// Laid over the allow-listed variables.
-    pub env: Vec<(String, OsString)>,
-    /// Toolchains that must be visible even if they lie under `/tmp`. An image has its own instead.
-    pub needs: Vec<PathBuf>,
-    /// Counts only where it is shorter than the setting.
-    pub timeout: Option<Duration>,
-    /// A build gets every core and the larger memory limit.
-    pub build: bool,
-}
 
 pub(crate) struct Workspace {
     view: View,
+    shown: Overlay,
     exchange: PathBuf,
     last_start: SystemTime,
-    _folder: Folder,
+    folder: Folder,
     sandbox: Sandbox,
 }
 
@@ -43,13 +29,37 @@ impl Workspace {
         scratch::create_dir(&exchange)?;
         let mut view = View::new(sandbox.backend.layout(), &sandbox.policy, folder.path())?;
         view.show(&Overlay::new())?;
-        Ok(Self { view, exchange, last_start: SystemTime::now(), _folder: folder, sandbox })
+        Ok(Self { view, shown: Overlay::new(), exchange, last_start: SystemTime::now(), folder, sandbox })
     }
 
     /// Makes the view the working tree with `overlay` over it. What earlier runs wrote is gone, but for
     /// build caches, which stay warm and never go stale. No [`Server`] of this workspace may be alive.
     pub fn show(&mut self, overlay: &Overlay) -> Result<()> {
+        self.shown = overlay.clone();
         self.view.show(overlay)
+    }
+
+    /// What was last passed to [`Self::show`].
+    pub fn shown(&self) -> &Overlay {
+        &self.shown
+    }
+
+    /// Another workspace that shows the same.
+    pub fn sibling(&self) -> Result<Self> {
+        let mut sibling = self.sandbox.workspace()?;
+        sibling.show(&self.shown)?;
+        Ok(sibling)
+    }
+
+    /// A file as it is shown, whatever runs have done to it since.
+    pub fn read(&self, file: &str) -> Option<Blob> {
+        let from_disk = || Blob::from_disk(&self.sandbox.policy.repo.join(path::to_os(file))).ok().flatten();
+        self.shown.get(file).cloned().unwrap_or_else(from_disk)
+    }
+
+    /// The time limit of one run.
+    pub fn timeout(&self) -> Duration {
+        self.sandbox.timeout()
     }
 
     /// The repository as tests see it. It differs from the real one only in the local copy.
@@ -64,10 +74,29 @@ impl Workspace {
 
     /// A missing program gives exit code 127, as in a shell. A sandbox that fails is an error.
     pub fn run(&mut self, invocation: &Invocation) -> Result<Finished> {
+        self.run_as(invocation, Mode::Plain, |process| Ok(process.wait()))
+    }
+
+    /// Like [`Self::run`], but `watch` gets each line of standard output, and `None` while there is none.
+    /// It ends the run by returning a limit.
+    pub fn follow(
+        &mut self,
+        invocation: &Invocation,
+        mut watch: impl FnMut(Option<&str>) -> Option<Limit>,
+    ) -> Result<Finished> {
+        self.run_as(invocation, Mode::Followed, |process| server::follow(process, &mut watch))
+    }
+
+    fn run_as(
+        &mut self,
+        invocation: &Invocation,
+        mode: Mode,
+        mut finish: impl FnMut(Supervised) -> Result<Finished>,
+    ) -> Result<Finished> {
         let first_try = Instant::now();
         loop {
-            let (process, mut run) = self.start(invocation, false)?;
-            let mut finished = process.wait();
+            let (process, mut run) = self.start(invocation, mode)?;
+            let mut finished = finish(process)?;
             self.sandbox.policy.cancel.check()?;
             let Some(code) = finished.exit_code else { return Ok(finished) };
             run.ended_by_itself = code < 128;
@@ -91,7 +120,7 @@ impl Workspace {
 
     /// Starts a long-lived command that talks in lines. Give it a workspace of its own.
     pub fn serve(&mut self, invocation: &Invocation) -> Result<Server> {
-        let (process, run) = self.start(invocation, true)?;
+        let (process, run) = self.start(invocation, Mode::Server)?;
         Server::new(process, run, &self.sandbox.policy)
     }
 
@@ -100,7 +129,7 @@ impl Workspace {
         self.view.written(glob, self.last_start)
     }
 
-    fn start(&mut self, invocation: &Invocation, interactive: bool) -> Result<(Supervised, Run)> {
+    fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Run)> {
         let Sandbox { backend, policy, scratch, guardian } = &self.sandbox;
         policy.cancel.check()?;
         let folder = RunFolder(scratch.new_folder()?);
@@ -115,16 +144,17 @@ impl Workspace {
             exchange: &self.exchange,
             folder: &folder,
             all_scratch: scratch.parent(),
-            interactive,
+            cache: invocation.cache.as_ref().map(|cache| self.mount_for(cache)).transpose()?,
+            interactive: mode == Mode::Server,
         })?;
-        let limits = policy.limits(invocation, interactive);
+        let limits = policy.limits(invocation, mode == Mode::Server);
         // The watchdog sees only Docker's client. The engine holds the container to the other limits.
         let remote = backend.kind() == SandboxKind::Docker;
         let watched = |limit: &Limit| !remote || matches!(limit, Limit::Time(_) | Limit::Output(_));
         let terms = Supervision {
             limits: limits.iter().copied().filter(watched).collect(),
             cores: policy.cores(invocation).filter(|_| !remote),
-            interactive,
+            interactive: mode != Mode::Plain,
             confinement: prepared.confinement,
             cancel: policy.cancel.clone(),
             guardian: guardian.clone(),
@@ -132,6 +162,28 @@ impl Workspace {
         let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
         Ok((process, Run { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
     }
+
+    fn mount_for(&self, cache: &Cache) -> Result<CacheMount> {
+        let Sandbox { backend, policy, .. } = &self.sandbox;
+        let own = self.folder.path().join(cache.variable);
+        let original = cache.original.as_ref().and_then(|folder| folder.canonicalize().ok());
+        let mount = match original.filter(|_| backend.layout() == Layout::Layer) {
+            Some(place) => CacheMount { place, layer: vec![own.join("upper"), own.join("work")] },
+            None if cache.shareable => {
+                CacheMount { place: policy.build_caches.join(cache.variable), layer: Vec::new() }
+            }
+            None => CacheMount { place: own, layer: Vec::new() },
+        };
+        mount.layer.iter().chain([&mount.place]).try_for_each(|folder| scratch::create_dir(folder))?;
+        Ok(mount)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Plain,
+    Followed,
+    Server,
 }
 
 /// What one command leaves to be cleared up once its processes are dead.

@@ -116,6 +116,7 @@ fn to_result(record: Record, setup: &Setup) -> TestResult {
         seconds: record.seconds,
         load_error: record.load_error,
         cut_short: record.cut_short,
+        suggestions: Vec::new(),
     }
 }
 

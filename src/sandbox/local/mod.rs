@@ -6,10 +6,9 @@ mod seatbelt;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::backend::{Backend, EXEC, Isolation, Launch, Prepared};
-use super::variables;
 use super::view::{Layout, repoint};
 use crate::config::SandboxKind;
 use crate::environment::Env;
@@ -68,14 +67,13 @@ impl Backend for Local {
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
         let (policy, copy) = (launch.policy, launch.view.files());
         let moved = |text: &OsStr| OsString::from_vec(repoint(text.as_encoded_bytes(), &policy.repo, copy));
-        let env = variables::with(&policy.variables.on_host, &launch.invocation.env);
+        let env = launch.variables(&policy.variables.on_host);
         let mut env: Env = env.iter().map(|(name, value)| (name, moved(value))).collect();
         env.set("TMPDIR", launch.folder.tmp());
 
-        let own = [copy, launch.exchange, launch.folder.path()].map(Path::to_owned);
         let mut hidden = policy.hidden.clone();
         hidden.retain(|path| !policy.binds.contains(path));
-        let access = Access { writable: own.into_iter().chain(policy.binds.clone()).collect(), hidden };
+        let access = Access { writable: [launch.shared(), vec![copy.into()]].concat(), hidden };
         let mut argv = match self {
             Self::Seatbelt => seatbelt::prefix(&access, policy.network),
             _ => Vec::new(),

@@ -1,0 +1,74 @@
+//! Reads what a Go test program prints with `-test.v`.
+
+use std::collections::HashMap;
+
+use crate::runners::compiled::Reader;
+use crate::runners::tally::{MAX_MESSAGE_BYTES, Tally};
+use crate::runners::{Outcome, TestResult};
+use crate::sandbox::Finished;
+
+const VERDICTS: [(&str, Outcome); 3] =
+    [("--- PASS: ", Outcome::Passed), ("--- FAIL: ", Outcome::Failed), ("--- SKIP: ", Outcome::Skipped)];
+
+#[derive(Default)]
+pub(super) struct Output {
+    /// What each test has logged.
+    logs: HashMap<String, String>,
+    /// The test that the next lines belong to.
+    speaker: String,
+}
+
+impl Reader for Output {
+    fn line(&mut self, line: &str, tally: &mut Tally) {
+        // A test's own output may lack its last newline, so a mark need not start the line.
+        let after = |mark: &str| line.split_once(mark).map(|(_, rest)| rest.trim());
+        let verdict =
+            VERDICTS.iter().find_map(|(mark, outcome)| Some((after(mark)?.rsplit_once(" (")?, *outcome)));
+        if let Some(name) = after("=== RUN ") {
+            // Subtests are reported only when their parent ends. One that has a successor is not running.
+            if !name.starts_with(&format!("{}/", self.speaker)) {
+                tally.set_aside(&self.speaker);
+            }
+            tally.start(name);
+            self.logs.insert(name.into(), String::new());
+            self.speaker = name.into();
+        } else if let Some(name) = after("=== PAUSE ") {
+            tally.set_aside(name);
+        } else if let Some(name) = after("=== CONT ").or_else(|| after("=== NAME ")) {
+            if self.logs.contains_key(name) && tally.get(name).is_none() {
+                tally.start(name);
+            }
+            self.speaker = name.into();
+        } else if let Some(((name, time), outcome)) =
+            verdict.filter(|((name, _), _)| self.logs.contains_key(*name))
+        {
+            let seconds = seconds_in(time);
+            tally.end(TestResult { id: name.into(), outcome, seconds, ..TestResult::default() });
+            self.speaker = name.into();
+        } else if line == "PASS" || line == "FAIL" {
+            tally.ended = true;
+        } else if let Some(log) =
+            self.logs.get_mut(&self.speaker).filter(|log| log.len() < 4 * MAX_MESSAGE_BYTES)
+        {
+            *log += line.trim_start();
+            log.push('\n');
+        }
+    }
+
+    fn finish(&mut self, _finished: &Finished, tally: &mut Tally) {
+        let failed: Vec<String> =
+            tally.results.iter().filter(|r| r.outcome == Outcome::Failed).map(|r| r.id.clone()).collect();
+        for id in &failed {
+            // A parent that only failed through its subtests says what the first of them said.
+            let inner = failed.iter().filter(|other| other.starts_with(&format!("{id}/")));
+            let log =
+                [id].into_iter().chain(inner).filter_map(|id| self.logs.get(id)).find(|log| !log.is_empty());
+            tally.get_mut(id).expect("it is one of the results").message = log.cloned().unwrap_or_default();
+        }
+    }
+}
+
+/// From "0.25s)".
+fn seconds_in(time: &str) -> f64 {
+    time.trim_end_matches("s)").parse().ok().filter(|seconds| (0.0..1e6).contains(seconds)).unwrap_or(0.0)
+}
