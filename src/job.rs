@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::cancel::Cancel;
+use crate::ci::Pipeline;
 use crate::config::{Layers, Options, PROJECT_FILE, Settings};
 use crate::environment::Env;
 use crate::error::{Error, Result};
@@ -76,9 +77,10 @@ impl Job {
         Ok(())
     }
 
-    /// The base that the user named, else the repository's main branch, if it has one.
+    /// The base that the user named, else that of CI's pull request, else the repository's main branch, if it has one.
     pub fn base(&self) -> Option<String> {
-        self.settings.base.clone().or_else(|| self.repo.default_base())
+        let of_request = || Pipeline::detect(&self.env).base(&self.repo);
+        self.settings.base.clone().or_else(of_request).or_else(|| self.repo.default_base())
     }
 
     /// How many things run at once.

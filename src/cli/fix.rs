@@ -37,6 +37,11 @@ pub(super) struct Args {
     /// Try only this part of search's candidates and apply nothing; `regreen merge` joins the reports
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Push the fix to a new branch and open a pull request with the evidence
+    #[arg(long, conflicts_with_all = ["shard", "dry_run"])]
+    open_pr: bool,
+    #[command(flatten)]
+    post: super::post::PostFlags,
     #[command(flatten)]
     tests: TestFlags,
     #[command(flatten)]
@@ -62,22 +67,24 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.max_iterations = args.max_iterations;
         let request =
             FixRequest { engine: args.engine, dry_run: args.dry_run, commit: args.commit, shard: args.shard };
-        crate::fix(&options, &request)
+        args.post.outbox(invoked, &options, args.open_pr)?.fix(crate::fix(&options, &request)?)
     })
 }
 
 impl Report for FixReport {
-    const FORMATS: &[Format] = &[Format::Text, Format::Markdown];
+    const FORMATS: &[Format] = &[Format::Text, Format::Markdown, Format::Html];
 
     fn render(&self, format: Format) -> String {
         match format {
             Format::Markdown => render::fix_markdown::fix(self),
+            Format::Html => render::html::fix(self),
             _ => render::fix::text(self),
         }
     }
 
     fn exit(&self) -> Exit {
         match self.status {
+            _ if !self.errors.is_empty() && self.status == FixStatus::Fixed => Exit::Failed,
             FixStatus::AlreadyGreen | FixStatus::Fixed => Exit::Good,
             FixStatus::Suggested | FixStatus::Incomplete | FixStatus::NotFixed => Exit::Negative,
             FixStatus::Flaky => Exit::NoVerdict,

@@ -37,6 +37,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "RUN_ID")]
     resume: Option<String>,
     #[command(flatten)]
+    post: super::post::PostFlags,
+    #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
     tests: TestFlags,
@@ -58,24 +60,30 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.base = args.base;
         options.settings.implementer = args.implementer;
         options.settings.agent_timeout = args.agent_timeout;
-        crate::gate(&options, &GateRequest { task, resume: args.resume })
+        let outbox = args.post.outbox(invoked, &options, false)?;
+        let mut report = crate::gate(&options, &GateRequest { task, resume: args.resume })?;
+        if invoked.format() == Format::Html {
+            report.diff = super::shown_diff::since(&options, report.base.as_deref());
+        }
+        outbox.gate(report)
     })
 }
 
 impl Report for GateReport {
-    const FORMATS: &[Format] = &[Format::Text, Format::Markdown];
+    const FORMATS: &[Format] = &[Format::Text, Format::Markdown, Format::Html];
 
     fn render(&self, format: Format) -> String {
         match format {
             Format::Markdown => render::gate_markdown::markdown(self),
+            Format::Html => render::html::gate(self),
             _ => render::gate::text(self),
         }
     }
 
     fn exit(&self) -> Exit {
         match self.overall_status {
-            GateStatus::Pass => Exit::Good,
             _ if !self.errors.is_empty() => Exit::Failed,
+            GateStatus::Pass => Exit::Good,
             _ if self.is_blocked() => Exit::NoVerdict,
             _ => Exit::Negative,
         }

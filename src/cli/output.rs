@@ -59,6 +59,19 @@ impl Invoked {
         Self { console: Arc::new(Console::new(global.quiet)), global }
     }
 
+    pub fn format(&self) -> Format {
+        self.global.format
+    }
+
+    /// Prints workflow commands beside the report. The runner reads both streams, and only text can share one.
+    pub fn annotate(&self, commands: String) {
+        match self.global.format {
+            Format::Github => {}
+            Format::Text => drop(write_result(&commands, Format::Github)),
+            _ => self.console.line(commands.trim_end()),
+        }
+    }
+
     /// A path from the command line, as seen from `-C`.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.global.dir.as_ref().map_or_else(|| path.as_ref().to_owned(), |dir| dir.join(&path))

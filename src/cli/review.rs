@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags, one_of};
 use super::output::{Exit, Invoked, Report};
+use super::post::PostFlags;
 use crate::config::FailOn;
 use crate::error::Error;
 use crate::render::{self, review::Grouping};
@@ -44,11 +45,13 @@ pub(super) struct Args {
     #[arg(long)]
     no_cache: bool,
     /// Do only part K of N; `regreen merge` joins the JSON reports
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", conflicts_with = "post")]
     shard: Option<Shard>,
     /// How the terminal report is ordered
     #[arg(long, value_name = "KEY", default_value = "severity", value_parser = one_of::<Grouping>(&["severity", "file"]))]
     group_by: Grouping,
+    #[command(flatten)]
+    post: PostFlags,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -70,7 +73,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     let settings = &mut options.settings;
     (settings.base, settings.fail_on, settings.min_severity) = (args.base, args.fail_on, args.min_severity);
     settings.budget = args.budget;
-    let request = ReviewRequest {
+    let mut request = ReviewRequest {
         branch: args.branch,
         staged: args.staged,
         files: args.files,
@@ -78,18 +81,23 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         import: args.import.iter().map(|log| invoked.path(log)).collect(),
         no_cache: args.no_cache,
         shard: args.shard,
-        with_diff: false,
+        with_diff: invoked.format() == Format::Html || args.shard.is_some_and(|shard| shard.owns(0)),
     };
-    invoked.report(|| Ok(Shown { report: crate::review(&options, &request)?, grouping: args.group_by }))
+    invoked.report(|| {
+        let outbox = args.post.outbox(invoked, &options, false)?;
+        request.branch = request.branch.take().or_else(|| outbox.head_under_merge().filter(|_| !request.staged));
+        Ok(Shown { report: outbox.review(crate::review(&options, &request)?)?, grouping: args.group_by })
+    })
 }
 
 impl Report for Shown {
     const FORMATS: &[Format] =
-        &[Format::Text, Format::Markdown, Format::Sarif, Format::Github, Format::Gitlab];
+        &[Format::Text, Format::Markdown, Format::Html, Format::Sarif, Format::Github, Format::Gitlab];
 
     fn render(&self, format: Format) -> String {
         match format {
             Format::Markdown => render::markdown::review(&self.report),
+            Format::Html => render::html::review(&self.report),
             Format::Sarif => render::sarif::log(&(&self.report).into()),
             Format::Github => render::github::annotations(&(&self.report).into()),
             Format::Gitlab => render::gitlab::code_quality(&(&self.report).into()),

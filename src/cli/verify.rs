@@ -35,17 +35,26 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.base = args.base;
         args.tests.apply(&mut options.settings);
         args.model.apply(&mut options.settings);
-        crate::verify(&options, &VerifyRequest { patch, policy: args.policy })
+        let request = VerifyRequest { patch, policy: args.policy };
+        let mut verdict = crate::verify(&options, &request)?;
+        if invoked.format() == Format::Html {
+            verdict.diff = match &request.patch {
+                Some(bytes) => super::shown_diff::of_patch(&options, bytes),
+                None => super::shown_diff::since(&options, options.settings.base.as_deref()),
+            };
+        }
+        Ok(verdict)
     })
 }
 
 impl Report for Verdict {
     const FORMATS: &[Format] =
-        &[Format::Text, Format::Markdown, Format::Sarif, Format::Github, Format::Gitlab];
+        &[Format::Text, Format::Markdown, Format::Html, Format::Sarif, Format::Github, Format::Gitlab];
 
     fn render(&self, format: Format) -> String {
         match format {
             Format::Markdown => render::markdown::verdict(self),
+            Format::Html => render::html::verdict(self),
             Format::Sarif => render::sarif::log(&self.into()),
             Format::Github => render::github::annotations(&self.into()),
             Format::Gitlab => render::gitlab::code_quality(&self.into()),

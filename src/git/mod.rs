@@ -11,6 +11,7 @@ mod renames;
 mod repo;
 mod snapshot;
 mod unified;
+mod rows;
 
 pub(crate) use blob::{Blob, Mode, Overlay};
 pub(crate) use carry::carry;
@@ -18,3 +19,4 @@ pub(crate) use change::{ChangeSet, FileChange};
 pub(crate) use hunk::{Hunk, hunks, lines};
 pub(crate) use repo::Repo;
 pub(crate) use snapshot::Snapshot;
+pub(crate) use rows::{Row, rows};

@@ -155,7 +155,7 @@ impl Repo {
         })
     }
 
-    fn is_shallow(&self) -> bool {
+    pub fn is_shallow(&self) -> bool {
         self.common_dir.join("shallow").exists()
     }
 

@@ -20,6 +20,7 @@ pub(crate) fn text(report: &FixReport) -> String {
     if report.status != FixStatus::Error {
         out += &conclusion(report);
     }
+    out.extend(report.pull_request.iter().map(|address| format!("Pull request: {}\n", inert(address))));
     out.trim_start_matches('\n').to_owned()
 }
 

@@ -70,6 +70,32 @@ pub(crate) fn details(title: &str, body: &str) -> String {
     format!("<details><summary>{title}</summary>\n\n{body}\n</details>\n")
 }
 
+/// Our own Markdown, cut between lines to about `limit` bytes, with what was open closed again.
+pub(crate) fn fit(markdown: &str, limit: usize) -> String {
+    if markdown.len() <= limit {
+        return markdown.into();
+    }
+    let (mut out, mut folds) = (String::new(), 0usize);
+    // An open code block's ticks, and where it starts.
+    let mut fence: Option<(&str, usize)> = None;
+    for line in markdown.split_inclusive('\n') {
+        if out.len() + line.len() > limit {
+            break;
+        }
+        let ticks = &line[..line.len() - line.trim_start_matches('`').len()];
+        match fence {
+            Some((open, _)) if ticks == open => fence = None,
+            Some(_) => {}
+            None if ticks.len() >= 3 => fence = Some((ticks, out.len())),
+            None => folds = (folds + usize::from(line.starts_with("<details"))).saturating_sub(usize::from(line.starts_with("</details"))),
+        }
+        out += line;
+    }
+    // Half of a patch or of a suggestion would mislead.
+    out.truncate(fence.map_or(out.len(), |(_, start)| start));
+    out + &"\n</details>\n".repeat(folds) + "\n**The rest does not fit here.** The job's own output has all of it.\n"
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -77,6 +103,12 @@ mod tests {
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
     use super::*;
+
+    #[test]
+    fn a_cut_leaves_nothing_open() {
+        let markdown = format!("Head\n{}", details("More", &block("suggestion", &"```\n".repeat(50))));
+        assert!(fit(&markdown, 90).starts_with("Head\n<details><summary>More</summary>\n\n\n</details>\n"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

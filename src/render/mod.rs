@@ -13,3 +13,4 @@ pub(crate) mod review;
 pub(crate) mod sarif;
 pub(crate) mod terminal;
 pub(crate) mod verdict;
+pub(crate) mod html;

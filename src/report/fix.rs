@@ -25,6 +25,8 @@ pub struct FixReport {
     pub applied: bool,
     /// The commit that holds the fix, when one was asked for.
     pub commit: Option<String>,
+    /// The address of the pull request that was opened for the fix.
+    pub pull_request: Option<String>,
     /// What speaks for the patch.
     pub evidence: Vec<String>,
     /// Why a patch that passes was not applied.

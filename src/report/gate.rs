@@ -33,6 +33,9 @@ pub struct GateReport {
     pub usage: Option<Usage>,
     /// Why the job could not be done.
     pub errors: Vec<String>,
+    /// The change, for the HTML page alone.
+    #[serde(skip)]
+    pub(crate) diff: String,
 }
 
 /// Whether a task is accepted.

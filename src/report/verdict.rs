@@ -25,6 +25,9 @@ pub struct Verdict {
     pub usage: Option<Usage>,
     /// Why no verdict could be reached.
     pub errors: Vec<String>,
+    /// The change, for the HTML page alone.
+    #[serde(skip)]
+    pub(crate) diff: String,
 }
 
 /// A rule that a patch breaks.

@@ -18,6 +18,7 @@ mod scope;
 mod session;
 mod summary;
 mod texts;
+mod merge;
 
 use self::session::Session;
 use crate::error::Result;
@@ -27,6 +28,7 @@ use crate::llm::Llm;
 use crate::report::ReviewReport;
 use crate::store::Store;
 pub use request::ReviewRequest;
+pub(crate) use merge::merge;
 
 /// How another job wants a change reviewed.
 #[derive(Default)]

@@ -246,7 +246,7 @@ impl<'a> Session<'a> {
 
     fn diff(&self) -> String {
         let shown = self.files.iter().filter(|it| it.depth == Depth::Full);
-        shown.map(|it| it.file.to_masked_patch(&self.job.masker)).collect()
+        self.job.masker.patch_of(shown.map(|it| it.file))
     }
 }
 
