@@ -4,6 +4,7 @@ mod cancel;
 mod checks;
 mod cli;
 mod config;
+mod doctor;
 mod edits;
 mod environment;
 mod error;

@@ -3,6 +3,7 @@
 mod apply;
 mod console;
 mod dismiss;
+mod doctor;
 mod fix;
 mod flags;
 mod gate;
@@ -57,6 +58,8 @@ enum Command {
     Memory(memory::Command),
     /// Silence a review's finding for good
     Dismiss(dismiss::Args),
+    /// Show what is detected here, what works, and how to mend the rest
+    Doctor(Box<doctor::Args>),
     /// Print the JSON Schema of a command's report, or of the config file
     Schema(schema::Args),
 }
@@ -83,6 +86,7 @@ fn dispatch(command: Command, invoked: &Invoked) -> Exit {
         Command::Stats => stats::run(invoked),
         Command::Memory(command) => memory::run(command, invoked),
         Command::Dismiss(args) => dismiss::run(&args, invoked),
+        Command::Doctor(args) => doctor::run(*args, invoked),
         Command::Schema(args) => schema::run(&args, invoked),
     }
 }

@@ -26,6 +26,7 @@ enum Subject {
     Runs,
     Stats,
     Memory,
+    Doctor,
     Config,
 }
 
@@ -40,6 +41,7 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
             Subject::Runs => of_report::<super::runs::PastRuns>(),
             Subject::Stats => of_report::<crate::store::Stats>(),
             Subject::Memory => of_report::<Vec<report::Memory>>(),
+            Subject::Doctor => of_report::<crate::doctor::Checkup>(),
             Subject::Config => schemars::schema_for!(Settings),
         })
     })

@@ -31,7 +31,6 @@ use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
 use crate::runners::{Baseline, Request, TestBed};
 use crate::sandbox::Trust;
-use crate::text::count;
 
 const BUDGET: Duration = Duration::from_secs(30);
 const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
@@ -87,7 +86,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     let mut baseline = Baseline::first_run(job, &bed, &untouched)?;
     record.note_bed(&bed);
     record.note_baseline(&baseline);
-    require_something_to_repair(&baseline)?;
+    baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
         record.note_green(&baseline);
         return Ok(());
@@ -103,7 +102,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     }
     let history = diagnosis::compare_with_base(job, &bed, &mut baseline, base)?;
     record.note_baseline(&baseline);
-    require_something_to_repair(&baseline)?;
+    baseline.require_tests_that_can_run()?;
     if let Some((test, lack)) = baseline.target_results().find_map(|test| Some((test, test.lacks.as_ref()?)))
     {
         job.events.warn(format!("no edit can mend {}: {lack}", test.id));
@@ -143,26 +142,6 @@ fn fork_point(job: &Job) -> Result<Option<String>> {
             .base()
             .and_then(|base| job.repo.merge_base(&base, "HEAD").ok())
             .or_else(|| job.repo.head())),
-    }
-}
-
-fn require_something_to_repair(baseline: &Baseline) -> Result<()> {
-    baseline.require_working_environment()?;
-    if baseline.passing().next().is_none() && baseline.targets.is_empty() {
-        let cause = match baseline.suite.tests.len() {
-            0 => "no tests were found".to_owned(),
-            found => format!("no tests ran: {} skipped or excused", count(found, "test")),
-        };
-        return Err(Error::new(
-            ErrorKind::Environment,
-            cause,
-            "Check the folder, --select and the runner's own settings.",
-        ));
-    }
-    let lacking: Vec<&Error> = baseline.target_results().filter_map(|test| test.lacks.as_ref()).collect();
-    match lacking.first() {
-        Some(first) if lacking.len() == baseline.targets.len() => Err((*first).clone()),
-        _ => Ok(()),
     }
 }
 

@@ -82,6 +82,21 @@ impl Baseline {
         Err(Error::new(ErrorKind::Environment, cause, remedy))
     }
 
+    /// Also fails if no test ran, or if all the failures are for want of something outside the code.
+    pub fn require_tests_that_can_run(&self) -> Result<()> {
+        self.require_working_environment()?;
+        if self.passing().next().is_none() && self.targets.is_empty() {
+            let cause = match self.suite.tests.len() {
+                0 => "no tests were found".to_owned(),
+                found => format!("no tests ran: {} skipped or excused", count(found, "test")),
+            };
+            let remedy = "Check the folder, --select and the runner's own settings.";
+            return Err(Error::new(ErrorKind::Environment, cause, remedy));
+        }
+        let lacking: Option<Vec<&Error>> = self.target_results().map(|test| test.lacks.as_ref()).collect();
+        lacking.and_then(|all| all.first().copied()).map_or(Ok(()), |lack| Err(lack.clone()))
+    }
+
     pub fn target_results(&self) -> impl Iterator<Item = &TestResult> {
         self.suite.failing().filter(|test| self.targets.contains(&test.id))
     }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod critic;
+mod fix;
 mod gate;
 mod harness;
 mod memory;

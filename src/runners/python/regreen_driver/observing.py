@@ -128,7 +128,11 @@ class Observer:
     def _call_of(self, frame: FrameType) -> Call | None:
         code, values = frame.f_code, frame.f_locals
         functions = self.bench.live.functions.get(id(code), [])
-        if len(functions) != 1 or not self.bench.project.source(code.co_filename) or code.co_flags & inspect.CO_COROUTINE:
+        if (
+            len(functions) != 1
+            or not self.bench.project.source(code.co_filename)
+            or code.co_flags & inspect.CO_COROUTINE
+        ):
             return None
         names = inspect.getargs(code)
         if code.co_flags & inspect.CO_GENERATOR and frame.f_lineno != code.co_firstlineno:
@@ -164,5 +168,7 @@ def variations(call: Call, others: list[Call]) -> Iterator[Call]:
         ]
         for index, arg in enumerate(call.args)
     ]
-    options += [[call._replace(kwargs={**call.kwargs, k: v}) for v in neighbours(arg)] for k, arg in call.kwargs.items()]
+    options += [
+        [call._replace(kwargs={**call.kwargs, k: v}) for v in neighbours(arg)] for k, arg in call.kwargs.items()
+    ]
     yield from (varied for turn in itertools.zip_longest(*options) for varied in turn if varied)

@@ -52,10 +52,11 @@ class Screen:
     def run(self, candidates: list[Candidate], seconds: float) -> dict[str, Any]:
         self.deadline = time.monotonic() + seconds
         self.tried = 0
-        shared, alone, declined = [], [], []
+        routes: dict[str, list[Candidate]] = {"shared": [], "alone": [], "declined": []}
         for candidate in candidates:
             self.bench.learn(candidate.plan.failing[: len(candidate.plan.probe_ids)], should_pass=False)
-            {"shared": shared, "alone": alone, "declined": declined}[self._route(candidate)].append(candidate)  # type: ignore[attr-defined]
+            routes[self._route(candidate)].append(candidate)
+        shared, alone, declined = routes.values()
         found = self._probe(shared) + [event for candidate in alone for event in self._probe([candidate], False)]
         by_key = {candidate.key: candidate for candidate in candidates}
         declined += [by_key[tuple(key)] for kind, key in found if kind == "declined"]
@@ -139,7 +140,8 @@ class Screen:
 
     def _sift(self, hopeful: list[Candidate], alone: set[tuple[int, int]]) -> tuple[list[Any], list[Any]]:
         """Runs the rest of each plan. A fork is only shared until a candidate survives in it."""
-        survivors, near_misses = [], []
+        survivors: list[Any] = []
+        near_misses: list[Any] = []
         while hopeful and time.monotonic() < self.deadline + 1:
             batch = hopeful[:1] if hopeful[0].key in alone else hopeful
             for candidate in batch:

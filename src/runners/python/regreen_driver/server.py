@@ -44,7 +44,9 @@ class Server:
     def run(self, orders: Orders) -> Any:
         def work() -> Iterator[None]:
             self.recorder.follow(orders)
-            tests = self.framework.ids() if orders["tests"] is None else list(filter(self.framework.has, orders["tests"]))
+            tests = (
+                self.framework.ids() if orders["tests"] is None else list(filter(self.framework.has, orders["tests"]))
+            )
             steps = self.recorder.loading_steps if orders["coverage"] else []
             self.recorder.write(kind="loaded", framework="", ids=tests, steps=steps)
             self.framework.run(tests[::-1] if orders["reversed"] else tests)

@@ -5,12 +5,11 @@ A function gets new code. Any other statement is run again, with those that buil
 
 from __future__ import annotations
 
-import __future__
-
 import abc
 import ast
 import bisect
 import functools
+import importlib
 import itertools
 from collections.abc import Iterator
 from types import CodeType
@@ -21,6 +20,7 @@ from .live import Live
 Undo = list[Callable[[], object]]
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 ABSENT = object()
+FUTURE = importlib.import_module("__future__")
 
 
 class Unswappable(Exception):
@@ -39,7 +39,7 @@ class Subject:
         except (SyntaxError, ValueError):
             self.body = []
         futures = [n for n in self.body if isinstance(n, ast.ImportFrom) and n.module == "__future__"]
-        self.flags = sum({getattr(__future__, name.name).compiler_flag for node in futures for name in node.names})
+        self.flags = sum({getattr(FUTURE, name.name).compiler_flag for node in futures for name in node.names})
         self.units = list(self._units(self.body, []))
         self.starts = [unit.start for unit in self.units]
 
@@ -216,7 +216,9 @@ def replace_code(old: CodeType, new: CodeType, live: Live, undo: Undo) -> None:
 
 def assign(owner: object, name: str, value: object, undo: Undo) -> None:
     old = vars(owner).get(name, ABSENT) if isinstance(owner, type) else getattr(owner, name)
-    undo.append(functools.partial(delattr, owner, name) if old is ABSENT else functools.partial(setattr, owner, name, old))
+    undo.append(
+        functools.partial(delattr, owner, name) if old is ABSENT else functools.partial(setattr, owner, name, old)
+    )
     setattr(owner, name, value)
 
 

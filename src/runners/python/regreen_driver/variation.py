@@ -28,7 +28,9 @@ def neighbours(value: Any, depth: int = 0) -> list[Any]:
     if kind in (list, tuple):
         near = [value[:-1], value[1:], value[::-1], value + value[:1], value[:0]]
         for index in sorted({0, len(value) - 1}) if value and depth < 2 else []:
-            near += [kind([*value[:index], item, *value[index + 1 :]]) for item in neighbours(value[index], depth + 1)[:3]]
+            near += [
+                kind([*value[:index], item, *value[index + 1 :]]) for item in neighbours(value[index], depth + 1)[:3]
+            ]
         return near
     if kind is dict and value and depth < 2:
         key = next(iter(value))

@@ -1,0 +1,164 @@
+//! What search finds, and when it trusts what it found.
+
+use super::{fix, module};
+use crate::samples::{FINES, library, off_by_one, unwritten_initials};
+
+#[track_caller]
+fn assert_mends(code: &str, (wrong, right): (&str, &str), tests: &str, flags: &[&str]) {
+    let project = module(&code.replace("FAULT", wrong), tests);
+    fix(&project, flags, "fixed");
+    assert_eq!(project.read("unit.py"), code.replace("FAULT", right));
+}
+
+#[test]
+fn a_one_token_fault_is_fixed_with_its_evidence_and_events() {
+    let project = off_by_one();
+    let report = fix(&project, &["--events", "../events.jsonl"], "fixed");
+    assert_eq!(project.read("library/fines.py"), FINES);
+    assert_eq!(
+        (&report["engine"], &report["applied"], &report["sandbox"]),
+        (&"search".into(), &true.into(), &"bwrap".into())
+    );
+    assert_eq!((&report["before"]["failures"], &report["after"]["failures"]), (&1.into(), &0.into()));
+    assert_eq!(report["before"]["failing_tests"][0]["line"], 10);
+    assert_eq!(report["metrics"]["lines_changed"], 2);
+    jsonschema::validate(&project.regreen(&["schema", "fix"]).json(), &report).unwrap();
+    let events = project.read("../events.jsonl");
+    assert!(events.lines().next().unwrap().contains("deep_agent_start"), "{events}");
+    assert!(events.lines().last().unwrap().contains("deep_agent_success"), "{events}");
+}
+
+#[test]
+fn the_shipped_example_is_fixed_and_shown_to_a_person() {
+    let project = crate::harness::Project::new();
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/invoice");
+    assert_eq!(project.run("cp", &["-R", example, "."], "").code, 0);
+    let before = project.commit().state();
+    let shown = project.regreen(&["fix", "invoice", "--dry-run"]);
+    assert_eq!(shown.code, 0, "{shown:?}");
+    for part in [
+        "test_a_dozen_gets_the_discount",
+        "1200 != 1080",
+        "+    if quantity >= BULK_FROM:",
+        "Evidence",
+        "Fixed.",
+    ] {
+        assert!(shown.stdout.contains(part), "{part} is not in {}", shown.stdout);
+    }
+    assert_eq!(project.state(), before);
+}
+
+#[test]
+fn two_independent_faults_are_fixed_in_one_run() {
+    let project = off_by_one();
+    project.replace("library/fines.py", "minutes * pace", "minutes + pace").commit();
+    fix(&project, &[], "fixed");
+    assert_eq!(project.read("library/fines.py"), FINES);
+}
+
+#[test]
+fn a_fault_that_hangs_several_tests_is_fixed() {
+    let code = "def halvings(n):\n    count = 0\n    while n > 1:\n        n //= FAULT\n        count += 1\n    return count\n";
+    let tests = "def test_small():\n    assert [halvings(n) for n in (1, 2, 3, 4)] == [0, 1, 1, 2]\n\n\n\
+                 def test_large():\n    assert halvings(1024) == 10\n";
+    assert_mends(code, ("1", "2"), tests, &["--timeout", "6s"]);
+}
+
+#[test]
+fn a_constant_that_another_is_built_from_is_fixed() {
+    let code = "WEEK = FAULT\nFORTNIGHT = 2 * WEEK\n\n\ndef days(weeks, fortnights):\n    return weeks * WEEK + fortnights * FORTNIGHT\n";
+    let tests = "def test_days():\n    assert [days(1, 0), days(0, 1), days(3, 2)] == [7, 14, 49]\n";
+    assert_mends(code, ("6", "7"), tests, &[]);
+}
+
+#[test]
+fn a_default_argument_is_fixed() {
+    let code = "def ranked(scores, best_first=FAULT):\n    return sorted(scores, reverse=best_first)\n";
+    let tests = "def test_default():\n    assert ranked([1, 3, 2]) == [3, 2, 1]\n\n\ndef test_chosen():\n    \
+                 assert ranked([2, 1], False) == [1, 2]\n    assert ranked([1, 2], True) == [2, 1]\n";
+    assert_mends(code, ("False", "True"), tests, &[]);
+}
+
+#[test]
+fn a_cache_does_not_hide_the_fix() {
+    let code = "SEEN = {}\n\n\ndef area(width, height):\n    if (width, height) not in SEEN:\n        \
+                SEEN[width, height] = width FAULT height\n    return SEEN[width, height]\n";
+    assert_mends(
+        code,
+        ("+", "*"),
+        "def test_area():\n    assert [area(3, 4), area(5, 7)] == [12, 35]\n",
+        &[],
+    );
+}
+
+#[test]
+fn a_misspelt_name_that_breaks_the_import_is_fixed() {
+    let code = "def double(n):\n    return 2 * n\n\n\nTABLE = [FAULT(n) for n in range(3)]\n";
+    assert_mends(code, ("duoble", "double"), "def test_table():\n    assert TABLE == [0, 2, 4]\n", &[]);
+}
+
+#[test]
+fn a_missing_import_is_added() {
+    let code = "FAULTdef side(area):\n    return math.sqrt(area)\n";
+    assert_mends(
+        code,
+        ("", "import math\n\n\n"),
+        "def test_side():\n    assert [side(9), side(16)] == [3, 4]\n",
+        &[],
+    );
+}
+
+#[test]
+fn rival_fixes_are_offered_and_either_can_be_applied() {
+    let project = module(
+        "def total(price, count):\n    return price - count\n",
+        "def test_total():\n    assert total(2, 2) == 4\n",
+    );
+    let before = project.state();
+    let report = fix(&project, &[], "suggested");
+    assert_eq!(project.state(), before);
+    assert!(report["doubts"].to_string().contains("as simple"), "{report:#}");
+    assert_eq!(
+        project.regreen(&["apply", &report["run_id"].as_str().unwrap()[..8], "--alternative", "1"]).code,
+        0
+    );
+    let line = project.read("unit.py").lines().last().unwrap().to_owned();
+    assert!(report["alternatives"][0].as_str().unwrap().contains(&format!("+{line}")));
+}
+
+#[test]
+fn a_value_that_only_the_tests_have_is_never_applied() {
+    let project = module("def code():\n    return 17\n", "def test_code():\n    assert code() == 4711\n");
+    let before = project.state();
+    let (code, report) = project.report(&["fix", "--budget", "3s"]);
+    assert_eq!((code, project.state()), (1, before), "{report:#}");
+}
+
+#[test]
+fn taking_back_the_author_s_hunk_is_only_suggested() {
+    let project = library();
+    project.branch().replace("library/fines.py", "return 25", "return 30").commit();
+    let report = fix(&project, &[], "suggested");
+    assert!(
+        report["summary"].as_str().unwrap().contains("the test may be what is out of date"),
+        "{report:#}"
+    );
+    assert!(report["patch"].as_str().unwrap().contains("+    return 25"));
+}
+
+#[test]
+fn a_patch_for_some_failures_is_incomplete_and_not_applied() {
+    let project = unwritten_initials();
+    let before = project.replace("library/fines.py", "<=", "<").commit().state();
+    let report = fix(&project, &["--budget", "4s"], "incomplete");
+    assert_eq!((&report["after"]["failures"], project.state()), (&2.into(), before));
+}
+
+#[test]
+fn safe_mode_keeps_away_from_code_that_deletes() {
+    let code = "import os\n\n\ndef prune(path, age):\n    if age > 30:\n        os.remove(path)\n        return True\n    return False\n";
+    let tests = "def test_prune(tmp_path):\n    (tmp_path / 'a').touch()\n    assert not prune(tmp_path / 'a', 29.5)\n    \
+                 assert prune(tmp_path / 'a', 30)\n";
+    let report = fix(&module(code, tests), &["--sandbox", "local"], "not_fixed");
+    assert_eq!(report["metrics"]["candidates"], 0);
+}
