@@ -10,6 +10,7 @@ use crate::judge::Policy;
 use crate::llm::{Halt, Llm};
 use crate::report::{Engine, FixReport};
 use crate::runners::Place;
+use crate::syntax::{Role, role_of};
 use crate::text::{clip, count};
 
 #[derive(Default)]
@@ -32,7 +33,11 @@ pub(super) fn run(
     near_misses: Vec<String>,
 ) -> Result<Handback> {
     let Case { job, bed, baseline, judge } = *case;
-    let culprits = diagnosed.culprits.iter().map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
+    let culprits = diagnosed
+        .culprits
+        .iter()
+        .filter(|it| role_of(&it.file) != Role::Secret)
+        .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
     let clues = Clues {
         culprit: job.masker.mask(&culprits.collect::<Vec<_>>().join("\n")).into_owned(),
         suspects: diagnosed
