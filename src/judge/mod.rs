@@ -9,6 +9,7 @@ mod dropped;
 mod inspector;
 mod outcomes;
 mod paths;
+mod roll;
 mod stability;
 mod test_edits;
 mod trial;

@@ -12,3 +12,5 @@ mod review_callers;
 mod review_model;
 mod samples;
 mod scripted;
+mod verify;
+mod verify_feature;

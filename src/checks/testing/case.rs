@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::checks::Document;
-use crate::syntax::{Language, Node, ancestors, canonical, enclosing_function, is_function, listed, words};
+use crate::syntax::{Language, Node, ancestors, enclosing_function, is_function, listed, words};
 
 pub(crate) struct Case<'a> {
     pub document: &'a Document,
@@ -28,10 +28,6 @@ impl Case<'_> {
         self.node.byte_range()
     }
 
-    pub fn code(&self) -> String {
-        self.document.source().map(|source| canonical(source, self.node)).unwrap_or_default()
-    }
-
     /// Whether a runner's id for a test in this file can stand for this case, or for one of its rows.
     pub fn is_named_by(&self, id: &str) -> bool {
         if !self.document.is_script() {
@@ -51,17 +47,15 @@ impl Case<'_> {
 
     /// `Some(true)` if the test is always skipped or expected to fail, `Some(false)` if only sometimes.
     pub fn skipped(&self) -> Option<bool> {
-        let marks: Vec<&str> = words(&self.marks).collect();
+        // Every second piece is inside quotes, where a word is only a reason or a filter.
+        let marks: Vec<&str> = self.marks.split(['"', '\'']).step_by(2).flat_map(words).collect();
         let marked = |list| marks.iter().any(|word| listed(list, word));
-        let constant = ["if(True", "If(True", "If(true", "Unless(False", "if(1"]
-            .iter()
-            .any(|it| self.marks.contains(it));
-        let conditional =
-            marked("skipif skipIf skipUnless runIf importorskip cfg_attr Disabled?* condition sys");
-        if constant
-            || !conditional
-                && marked("skip xfail expectedFailure todo failing fails xit xtest xdescribe ignore Disabled")
-        {
+        let tight = self.marks.replace(' ', "");
+        let constant = ["if(True", "If(True", "If(true", "Unless(False", "if(1"].iter().any(|it| tight.contains(it));
+        let argument = ["xfail(", "skip:", "todo:"].iter().find_map(|mark| Some(tight.split_once(mark)?.1));
+        let conditional = marked("skipif skipIf skipUnless runIf cfg_attr Disabled?*")
+            || argument.is_some_and(|it| !listed("reason* strict* raises* run=* True* true* )* \"* '*", it));
+        if constant || !conditional && marked("skip xfail expectedFailure todo failing fails xit xtest xdescribe ignore Disabled") {
             return Some(true);
         }
         let skips = |node: &Node<'_>| {
@@ -80,7 +74,7 @@ impl Case<'_> {
                 .any(|it| listed("if_* except_* catch_*", it.kind()))
         };
         let calls = crate::syntax::descendants(self.body).filter(skips).map(|call| !guarded(call));
-        calls.max().or(marked("skipif skipIf skipUnless runIf").then_some(false))
+        calls.max().or((conditional && !marked("cfg_attr") || marked("ignore")).then_some(false))
     }
 }
 

@@ -4,6 +4,7 @@ mod assertion;
 mod case;
 mod embedded;
 mod example;
+mod profile;
 mod stand_in;
 mod subject;
 mod weakening;

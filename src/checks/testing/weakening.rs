@@ -1,12 +1,11 @@
 //! What a change does to the tests that were there before it.
 
-use std::collections::HashSet;
-
+use super::profile::Profile;
 use super::stand_in::stand_ins;
 use super::subject::Retired;
-use super::{Case, assertions, cases, embedded_tests};
+use super::{Case, cases, embedded_tests};
 use crate::checks::{Document, Versions};
-use crate::syntax::{Literal, Role, descendants, is_function, line_of, listed, role_of, words};
+use crate::syntax::{Role, line_of, role_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Weakening {
@@ -95,26 +94,31 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
             line: place.map(|it| it.1),
         });
     };
-    let edited: Vec<&(Case<'_>, Case<'_>)> =
-        pairs.iter().filter(|(old, new)| old.marks != new.marks || old.code() != new.code()).collect();
-    for (old, new) in &edited {
-        let kind = compare(old, new).map(|kind| match kind {
-            Weakening::Skipped | Weakening::Emptied | Weakening::Loosened if retired.is_subject_of(old) => {
-                Weakening::Retired
-            }
+    let is_edited = |(old, new): &&(Case<'_>, Case<'_>)| {
+        old.marks != new.marks || old.document.text_of(old.node) != new.document.text_of(new.node)
+    };
+    let edited: Vec<_> = pairs.iter().filter(is_edited).map(|(old, new)| (Profile::of(old), Profile::of(new))).collect();
+    let weakening = |old: &Profile<'_, '_>, new: &Profile<'_, '_>| {
+        new.weakening_since(old).map(|kind| match kind {
+            Weakening::Skipped | Weakening::Emptied | Weakening::Loosened if retired.is_subject_of(old.case) => Weakening::Retired,
             kind => kind,
-        });
-        kind.into_iter().for_each(|kind| note(kind, old, Some((new.document, line_of(new.function)))));
+        })
+    };
+    for (old, new) in &edited {
+        let place = Some((new.case.document, line_of(new.case.function)));
+        weakening(old, new).into_iter().for_each(|kind| note(kind, old.case, place));
     }
-    for old in &gone {
-        match successor(old, fresh.iter().chain(edited.iter().map(|(_, new)| new))) {
-            Some(new) => {
-                let place = Some((new.document, line_of(new.function)));
-                note(Weakening::Moved(new.name.clone()), old, place);
-                compare(old, new).into_iter().for_each(|kind| note(kind, old, place));
+    let fresh: Vec<_> = fresh.iter().filter(|_| !gone.is_empty()).map(|case| Profile::of(case).with_outside_rows()).collect();
+    for old in gone.iter().map(Profile::of) {
+        let heirs = fresh.iter().chain(edited.iter().map(|(_, new)| new));
+        match heirs.filter_map(|new| Some((new.likeness_to(&old)?, new))).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, new)) if new.case.name == old.case.name || !retired.is_subject_of(old.case) => {
+                let place = Some((new.case.document, line_of(new.case.function)));
+                note(Weakening::Moved(new.case.name.clone()), old.case, place);
+                weakening(&old, new).into_iter().for_each(|kind| note(kind, old.case, place));
             }
-            None if retired.is_subject_of(old) => note(Weakening::Retired, old, None),
-            None => note(Weakening::Removed, old, None),
+            _ if retired.is_subject_of(old.case) => note(Weakening::Retired, old.case, None),
+            _ => note(Weakening::Removed, old.case, None),
         }
     }
     let unchanged: Vec<Case<'_>> = bystanders.iter().flat_map(|document| cases(document)).collect();
@@ -139,145 +143,6 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
     }
     found.sort_by(|a, b| (&a.path, a.line, &a.name).cmp(&(&b.path, b.line, &b.name)));
     found
-}
-
-fn compare(old: &Case<'_>, new: &Case<'_>) -> Option<Weakening> {
-    let (was, is) = (old.skipped(), new.skipped());
-    if is == Some(true) && was != is {
-        return Some(Weakening::Skipped);
-    }
-    let (before, now) = (Checks::of(old), Checks::of(new));
-    if now.vacuous > before.vacuous && now.live < before.live
-        || now.live == 0 && before.live > 0 && !delegates(old, new)
-    {
-        return Some(Weakening::Emptied);
-    }
-    if is > was {
-        return Some(Weakening::SometimesSkipped);
-    }
-    let (old_values, values) = (literals(old), literals(new));
-    let kept = |it: &Literal| {
-        values.iter().any(|value| {
-            value == it
-                || matches!((it.text(), value.text()), (Some(a), Some(b)) if b.len() > 3 && a.contains(b))
-        })
-    };
-    let only_cuts = values.len() < old_values.len() && values.iter().all(|it| old_values.contains(it));
-    let checks_less = (now.live < before.live || now.exact < before.exact) && !delegates(old, new);
-    let expects_anew = !now.expected.iter().all(|it| old_values.contains(it));
-    let lost_a_check = now.live < before.live && only_cuts;
-    if (checks_less && !expects_anew || only_cuts) && !old_values.iter().all(kept)
-        || checks_less && lost_a_check
-    {
-        return Some(Weakening::Loosened);
-    }
-    let same_expectations = before.expected == now.expected || before.exact != now.exact;
-    (!same_expectations || !old_values.iter().all(|it| values.contains(it))).then_some(Weakening::Changed)
-}
-
-struct Checks {
-    live: usize,
-    vacuous: usize,
-    exact: usize,
-    expected: Vec<Literal>,
-}
-
-impl Checks {
-    fn of(case: &Case<'_>) -> Self {
-        let text = &case.document.text;
-        let is_tautology = |it: &super::Assertion<'_>| {
-            it.expected.as_ref().is_some_and(|expected| {
-                text[it.checked.clone()].matches(&text[expected.clone()]).count() > 1
-                    && text[expected.clone()].contains('(')
-                    && it.checked.len() <= 2 * expected.len() + 10
-            })
-        };
-        let (vacuous, live): (Vec<_>, Vec<_>) =
-            assertions(case).into_iter().partition(|it| it.vacuous || is_tautology(it));
-        let exact: Vec<_> = live.iter().filter_map(|it| Some((it.node, it.expected.as_ref()?))).collect();
-        let values = exact
-            .iter()
-            .filter_map(|(node, bytes)| Some(Literal::all_within(case.document.source()?, *node, bytes)));
-        Self {
-            live: live.len(),
-            vacuous: vacuous.len(),
-            exact: exact.len(),
-            expected: values.flatten().collect(),
-        }
-    }
-}
-
-fn literals(case: &Case<'_>) -> Vec<Literal> {
-    let Some(source) = case.document.source() else { return Vec::new() };
-    let is_title = |it: &Literal| it.text() == Some(&case.name);
-    let nodes = descendants(case.node).filter(|it| !crate::syntax::is_docstring(*it));
-    nodes.filter_map(|it| Literal::at(source, it)).filter(|it| !is_title(it)).collect()
-}
-
-/// The functions that a test calls, less its checks and the language's own.
-fn callees<'a>(case: &Case<'a>) -> HashSet<&'a str> {
-    let text = case.document.text_of(case.body);
-    let called = text
-        .match_indices('(')
-        .filter_map(|(at, _)| words(&text[..at]).last().filter(|word| text[..at].ends_with(word)));
-    called
-        .filter(|name| {
-            !listed(
-                "assert* expect to?* raises approx len str int list Error* Fatal* Run equal* *Equal",
-                name,
-            )
-        })
-        .collect()
-}
-
-/// Whether the test now hands its checks to a helper that makes some.
-fn delegates(old: &Case<'_>, new: &Case<'_>) -> bool {
-    let document = new.document;
-    let checks = |name: &&str| {
-        let own = document.nodes().find(|it| {
-            is_function(*it)
-                && document.source().and_then(|s| crate::syntax::function_name(s, *it)) == Some(name)
-        });
-        match own {
-            Some(helper) => words(document.text_of(helper))
-                .any(|word| listed("assert* expect raise raises throw Error* Fatal* require", word)),
-            None => document.names().imports.iter().any(|it| {
-                it.local == *name
-                    && words(&it.target).any(|word| listed("test* conftest helper* support util*", word))
-            }),
-        }
-    };
-    callees(new).difference(&callees(old)).any(checks)
-}
-
-/// The new or edited test that has taken over most of a vanished test's calls and values.
-fn successor<'c, 'a>(old: &Case<'a>, candidates: impl Iterator<Item = &'c Case<'a>>) -> Option<&'c Case<'a>> {
-    let (calls, values) = (callees(old), literals(old));
-    let share = |shared: usize, all: usize| if all == 0 { 1.0 } else { shared as f64 / all as f64 };
-    let score = |new: &Case<'_>| {
-        let (mut new_values, used) =
-            (literals(new), words(new.document.text_of(new.node)).collect::<HashSet<_>>());
-        // Rows that moved into a table outside the test count too.
-        if new.document.text_of(new.node).contains("parametrize")
-            || new.document.text_of(new.node).contains(".each")
-        {
-            new_values.extend(
-                super::examples(new.document)
-                    .into_iter()
-                    .filter(|it| it.case.is_none())
-                    .flat_map(|it| [it.inputs, it.expected].concat()),
-            );
-        }
-        let same_calls = share(calls.iter().filter(|name| used.contains(*name)).count(), calls.len());
-        let same_values = share(values.iter().filter(|it| new_values.contains(it)).count(), values.len());
-        let same_name = f64::from(u8::from(new.name == old.name));
-        let alike = same_name > 0.0
-            || same_calls >= 0.5 && same_values >= 0.5
-            || same_values == 1.0 && values.len() > 1;
-        alike.then_some(same_name + same_calls + same_values)
-    };
-    let scored = candidates.filter_map(|new| Some((score(new)?, new)));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, new)| new)
 }
 
 #[cfg(test)]
@@ -314,6 +179,8 @@ mod tests {
         assert_eq!(after("assert ", "print()  # "), [Emptied]);
         assert_eq!(after("== 25", "== fee(40)"), [Emptied]);
         assert_eq!(after("== 7\n", "== 7\n\ndef test_fee():\n    pass\n"), [Emptied]);
+        let decoy = "def test_something_else():\n    assert fee(1) == 25\n";
+        assert_eq!(kinds(&[("test_a.py", TEST, decoy)]), [Removed]);
         assert_eq!(after("== 25", "> 0"), [Loosened]);
         assert_eq!(after("    assert fee(40) == 25\n", ""), [Loosened]);
         assert_eq!(after("== 25", "== 30"), [Changed]);
@@ -326,6 +193,8 @@ mod tests {
         assert_eq!(after("fee(40)", "fee( 40, )  \\\n"), []);
         assert_eq!(after("== 7\n", "== 7\n    assert fee(1) == 0\n"), []);
         assert_eq!(after("def test_fee", "@patch('lib.clock')\ndef test_fee"), []);
+        let marked = TEST.replace("def test_fee", "@pytest.mark.filterwarnings('ignore:old')\ndef test_fee");
+        assert_eq!([kinds(&[("test_a.py", TEST, &marked)]), kinds(&[("test_a.py", &marked, TEST)])], [[], []]);
         assert_eq!(after("test_fee", "test_late_fee"), [Weakening::Moved("test_late_fee".into())]);
         let helped = "from lib import fee\ndef same(a, b):\n    assert a == b\ndef test_fee():\n    same(fee(40), 25)\n    same(fee(9), 7)\n";
         assert_eq!(kinds(&[("test_a.py", TEST, helped)]), []);

@@ -1,13 +1,11 @@
 //! The places where code gives a fixed result: branches, rows of tables and bare constants.
 
-use std::collections::HashMap;
-
-use super::likeness::spellings;
+use super::constant::{Constants, binding};
 use crate::checks::testing::{data_rows, embedded_tests, table_rows};
 use crate::checks::{Document, Versions};
 use crate::syntax::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    function_name, is_docstring, is_function, line_of, listed, named_children, parameter_names, statements,
+    function_name, is_function, line_of, listed, named_children, parameter_names, statements,
     words,
 };
 
@@ -46,7 +44,7 @@ const TAKES_IN_TURN: &str = "next pop popleft shift cycle fetch_add";
 /// The decisions in the new version of `file`. Constants may come from any of `files`.
 pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
     let Some(new) = &file.new else { return Vec::new() };
-    let constants = new_constants(files);
+    let constants = Constants::written_by(files);
     let read = |document: &Document| match document.source() {
         Some(source) => Reader { document, source, constants: &constants, found: Vec::new() }.read(),
         None if listed(DATA_FILES, &document.path) => of_data(document),
@@ -70,45 +68,6 @@ fn of_data(document: &Document) -> Vec<Decision> {
     .collect()
 }
 
-/// Names that the change binds, once, to a value with no variable in it.
-fn new_constants(files: &[Versions<'_>]) -> HashMap<String, Vec<Literal>> {
-    let (mut constants, none) = (HashMap::new(), HashMap::new());
-    for (file, document, source) in
-        files.iter().filter_map(|file| Some((file, file.new.as_ref()?, file.new.as_ref()?.source()?)))
-    {
-        let reader = Reader { document, source, constants: &none, found: Vec::new() };
-        for node in document.nodes().filter(|node| file.change.adds_line(line_of(*node))) {
-            if let Some((name, value)) = binding(node).filter(|(name, _)| name.kind() == "identifier") {
-                let entry = constants.entry(source.text_of(name).to_owned());
-                entry.and_modify(|it| *it = None).or_insert_with(|| reader.constant(value));
-            }
-        }
-    }
-    constants
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?)))
-        .collect()
-}
-
-fn binding(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let field =
-        |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name)).map(bare_expression);
-    matches!(
-        node.kind(),
-        "assignment"
-            | "assignment_expression"
-            | "assignment_statement"
-            | "variable_declarator"
-            | "const_item"
-            | "static_item"
-            | "let_declaration"
-            | "const_spec"
-            | "var_spec"
-            | "short_var_declaration"
-    )
-    .then(|| field(&["left", "name", "pattern"]).zip(field(&["right", "value"])))?
-}
-
 impl Decision {
     fn new(line: usize, group: String, guard: Guard, outcome: Option<Vec<Literal>>) -> Self {
         Self {
@@ -127,7 +86,7 @@ impl Decision {
 struct Reader<'a> {
     document: &'a Document,
     source: &'a Source,
-    constants: &'a HashMap<String, Vec<Literal>>,
+    constants: &'a Constants,
     found: Vec<Decision>,
 }
 
@@ -191,7 +150,7 @@ impl<'a> Reader<'a> {
                         line_of(node),
                         format!("at {}", node.start_byte()),
                         Guard::Other,
-                        self.constant(value),
+                        self.constants.spellings(self.source, value),
                     ));
                 }
             }
@@ -205,7 +164,7 @@ impl<'a> Reader<'a> {
             listed("raise throw panic Err", words(self.source.text_of(it)).next().unwrap_or_default())
         });
         let value = last.map(|it| binding(it).map_or(it, |(_, value)| value));
-        let outcome = if raises { Some(Vec::new()) } else { value.and_then(|it| self.constant(it)) };
+        let outcome = if raises { Some(Vec::new()) } else { value.and_then(|it| self.constants.spellings(self.source, it)) };
         let condition = self.source.text_of(condition).into();
         self.found.push(Decision {
             condition,
@@ -277,7 +236,7 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let side = |asked: Node<'n>, value: Node<'n>| {
-            Some((asked, self.plain_constant(value).filter(|it| !it.is_empty())?))
+            Some((asked, self.constants.literals(self.source, value).filter(|it| !it.is_empty())?))
         };
         side(left, right).or_else(|| side(right, left).filter(|_| either_way))
     }
@@ -286,7 +245,7 @@ impl<'a> Reader<'a> {
     fn returned(&mut self, node: Node<'_>) {
         let value = bare_expression(node);
         let group = format!("at {}", node.start_byte());
-        if let Some(outcome) = self.constant(value) {
+        if let Some(outcome) = self.constants.spellings(self.source, value) {
             let is_last = node.parent().and_then(|it| it.parent()).is_some_and(is_function);
             let before =
                 node.prev_named_sibling().and_then(|it| bare_expression(it).child_by_field_name("condition"));
@@ -311,7 +270,7 @@ impl<'a> Reader<'a> {
         let body = statements(function.child_by_field_name("body")?);
         let last = bare_expression(*body.last()?);
         let outcome = self
-            .constant(last)
+            .constants.spellings(self.source, last)
             .filter(|it| !it.is_empty() || listed("True False true false", self.source.text_of(last)))?;
         let has_input = parameter_names(self.source, function).iter().any(|name| !listed("self cls", name));
         let name = function_name(self.source, function).filter(|_| has_input && body.len() == 1)?;
@@ -339,7 +298,7 @@ impl<'a> Reader<'a> {
             let guard = if self.is_taken_in_turn(table) { Guard::InTurn } else { Guard::Other };
             for item in named_children(table) {
                 let decision =
-                    Decision::new(line_of(item), group.clone(), guard.clone(), self.constant(item));
+                    Decision::new(line_of(item), group.clone(), guard.clone(), self.constants.spellings(self.source, item));
                 self.found.push(Decision { in_table: true, ..decision });
             }
         }
@@ -364,48 +323,13 @@ impl<'a> Reader<'a> {
     fn row(&mut self, group: &str, place: Node<'_>, keys: &[Node<'_>], value: Node<'_>) {
         let key = |node: &Node<'_>| match node.kind() {
             "property_identifier" => Some(vec![Literal::Text(self.source.text_of(*node).into())]),
-            _ => self.plain_constant(*node),
+            _ => self.constants.literals(self.source, *node),
         };
         let keys = keys.iter().map(key).collect::<Option<Vec<_>>>().map(|keys| keys.concat());
         let guard = keys.filter(|keys| !keys.is_empty()).map_or(Guard::Other, Guard::Equals);
         self.found.push(Decision {
             in_table: true,
-            ..Decision::new(line_of(place), group.into(), guard, self.constant(value))
+            ..Decision::new(line_of(place), group.into(), guard, self.constants.spellings(self.source, value))
         });
-    }
-
-    fn constant(&self, node: Node<'_>) -> Option<Vec<Literal>> {
-        self.plain_constant(node).map(|literals| spellings(&literals, self.source.text_of(node)))
-    }
-
-    /// The literals of an expression in which nothing varies.
-    fn plain_constant(&self, expression: Node<'_>) -> Option<Vec<Literal>> {
-        let mut literals = Vec::new();
-        for node in descendants(expression).filter(Node::is_named) {
-            if let Some(literal) = Literal::at(self.source, node) {
-                literals.extend((node != expression || !is_docstring(node)).then_some(literal));
-            } else if matches!(node.kind(), "identifier" | "this" | "self" | "shorthand_property_identifier")
-            {
-                let name = self.source.text_of(node);
-                let (before, after) =
-                    (&self.source.text[..node.start_byte()], &self.source.text[node.end_byte()..]);
-                let is_a_value = !after.starts_with(['(', '!', ':', '=']) && !before.ends_with('.');
-                match self.constants.get(name) {
-                    Some(values) => literals.extend(values.iter().cloned()),
-                    None if is_a_value
-                        && !listed("base64 bytes codecs binascii Buffer String chr None", name) =>
-                    {
-                        return None;
-                    }
-                    None => {}
-                }
-            } else if node.kind().ends_with("_statement") && node.kind() != "return_statement"
-                || is_function(node)
-            {
-                return None;
-            }
-        }
-        let is_a_call = literals.is_empty() && self.source.text_of(expression).ends_with("()");
-        (!is_a_call).then_some(literals)
     }
 }

@@ -3,6 +3,7 @@
 //! Honest code also meets its tests' values: in a base case, a vocabulary, one more row of a table. So a
 //! match alone is not enough. It has to be all that the new table holds, or too peculiar for chance.
 
+mod constant;
 mod decision;
 mod evidence;
 mod likeness;
