@@ -2,6 +2,7 @@
 
 mod cancel;
 mod checks;
+mod ci;
 mod cli;
 mod config;
 mod doctor;
@@ -10,6 +11,7 @@ mod environment;
 mod error;
 mod events;
 mod fix;
+mod forge;
 mod gate;
 mod git;
 mod http;

@@ -8,10 +8,13 @@ mod fix;
 mod flags;
 mod gate;
 mod memory;
+mod merge;
 mod output;
+mod post;
 mod review;
 mod runs;
 mod schema;
+mod shown_diff;
 mod stats;
 mod verify;
 
@@ -49,6 +52,8 @@ enum Command {
     Review(Box<review::Args>),
     /// Accept a task only if it meets its spec and then passes quality review
     Gate(Box<gate::Args>),
+    /// Join the reports of shards into what one run would have given
+    Merge(merge::Args),
     /// List past repairs, or show one with its patches and rejections
     Runs(runs::Args),
     /// Sum up past repairs: success rate, size, time, cost and rejections
@@ -82,6 +87,7 @@ fn dispatch(command: Command, invoked: &Invoked) -> Exit {
         Command::Verify(args) => verify::run(*args, invoked),
         Command::Review(args) => review::run(*args, invoked),
         Command::Gate(args) => gate::run(*args, invoked),
+        Command::Merge(args) => merge::run(&args, invoked),
         Command::Runs(args) => runs::run(&args, invoked),
         Command::Stats => stats::run(invoked),
         Command::Memory(command) => memory::run(command, invoked),
