@@ -32,15 +32,20 @@ impl Pipeline {
         let event = env.path("GITHUB_EVENT_PATH").and_then(|path| std::fs::read(path).ok());
         let event: Value = event.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         let run = &event["workflow_run"];
-        let request = Some(&event["pull_request"]).filter(|it| it.is_object()).unwrap_or(&run["pull_requests"][0]);
-        let commented_on = event["issue"]["number"].as_u64().filter(|_| event["issue"]["pull_request"].is_object());
+        let request =
+            Some(&event["pull_request"]).filter(|it| it.is_object()).unwrap_or(&run["pull_requests"][0]);
+        let commented_on =
+            event["issue"]["number"].as_u64().filter(|_| event["issue"]["pull_request"].is_object());
         let in_ref = || env.get("GITHUB_REF")?.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
         let text = |value: &Value| value.as_str().map(String::from);
         let pushed = || Some(env.get("GITHUB_REF")?.strip_prefix("refs/heads/")?.to_owned());
         Self {
             number: request["number"].as_u64().or(commented_on).or_else(in_ref),
             head: text(&request["head"]["sha"]),
-            branch: text(&request["head"]["ref"]).or(text(&run["head_branch"])).or(first(&["GITHUB_HEAD_REF"])).or_else(pushed),
+            branch: text(&request["head"]["ref"])
+                .or(text(&run["head_branch"]))
+                .or(first(&["GITHUB_HEAD_REF"]))
+                .or_else(pushed),
             base_branch: text(&request["base"]["ref"]).or(first(&["GITHUB_BASE_REF"])),
             base_commit: text(&request["base"]["sha"]),
         }
@@ -50,6 +55,9 @@ impl Pipeline {
     pub fn base(&self, repo: &Repo) -> Option<String> {
         let remote = self.base_branch.as_ref().map(|branch| format!("origin/{branch}"));
         let names = || [&remote, &self.base_commit, &self.base_branch].into_iter().flatten();
-        names().find(|name| repo.find_commit(name).is_some()).or(names().next().filter(|_| repo.is_shallow())).cloned()
+        names()
+            .find(|name| repo.find_commit(name).is_some())
+            .or(names().next().filter(|_| repo.is_shallow()))
+            .cloned()
     }
 }

@@ -37,9 +37,17 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
         false => args.post.outbox(invoked, &invoked.options(), args.open_pr),
     };
     if has("metrics") {
-        invoked.report(|| outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, |all| Ok(crate::fix::merge(all)))?))
+        invoked.report(|| {
+            outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, |all| Ok(crate::fix::merge(all)))?)
+        })
     } else if has("sub_agents") {
-        invoked.report(|| outbox(false)?.gate(join(saved?, |_: &GateReport| None, |_| unreachable!("a gate has no shards"))?))
+        invoked.report(|| {
+            outbox(false)?.gate(join(
+                saved?,
+                |_: &GateReport| None,
+                |_| unreachable!("a gate has no shards"),
+            )?)
+        })
     } else {
         invoked.report(|| {
             let report = join(saved?, |it: &ReviewReport| it.metadata.shard, crate::review::merge)?;
@@ -49,37 +57,64 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
 }
 
 fn read(invoked: &Invoked, file: &PathBuf) -> Result<Saved> {
-    let text = Text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).map(|text| text.content).unwrap_or_default();
+    let text =
+        Text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).map(|text| text.content).unwrap_or_default();
     let name = file.display().to_string();
     serde_json::from_str(&text).map_err(|error| unreadable(&name, &error)).map(|value| (name, value))
 }
 
 fn unreadable(name: &str, error: &serde_json::Error) -> Error {
-    Error::input(format!("{name} is not the report that was expected ({error})"), "Give reports of one command, written with --format json by this version.")
+    Error::input(
+        format!("{name} is not the report that was expected ({error})"),
+        "Give reports of one command, written with --format json by this version.",
+    )
 }
 
 /// Refuses anything but one whole report, or each shard of one job exactly once.
-fn join<R: DeserializeOwned>(saved: Vec<Saved>, shard_of: fn(&R) -> Option<Shard>, merge: fn(Vec<R>) -> Result<R>) -> Result<R> {
+fn join<R: DeserializeOwned>(
+    saved: Vec<Saved>,
+    shard_of: fn(&R) -> Option<Shard>,
+    merge: fn(Vec<R>) -> Result<R>,
+) -> Result<R> {
     let (alone, mut shards) = (saved.len() == 1, Vec::new());
     for (name, value) in saved {
         let report = R::deserialize(&value).map_err(|error| unreadable(&name, &error))?;
         match (shard_of(&report), value["errors"][0].as_str()) {
             (Some(shard), _) => shards.push((shard, report)),
             (None, _) if alone => return Ok(report),
-            (None, Some(error)) => return Err(Error::input(format!("the run that wrote {name} failed: {}", error.trim_end_matches('.')), "Run that shard again.")),
-            (None, None) => return Err(Error::input(format!("{name} is not a shard's report"), "Write each with --shard K/N.")),
+            (None, Some(error)) => {
+                return Err(Error::input(
+                    format!("the run that wrote {name} failed: {}", error.trim_end_matches('.')),
+                    "Run that shard again.",
+                ));
+            }
+            (None, None) => {
+                return Err(Error::input(
+                    format!("{name} is not a shard's report"),
+                    "Write each with --shard K/N.",
+                ));
+            }
         }
     }
     shards.sort_by_key(|(shard, _)| shard.index);
     let count = shards[0].0.count;
-    let refuse = |cause: String| Err(Error::input(cause, format!("Give the reports of shards 1/{count} to {count}/{count}, each once.")));
-    if let Some((other, _)) = shards.iter().find(|(shard, _)| shard.count != count || !(1..=count).contains(&shard.index)) {
+    let refuse = |cause: String| {
+        Err(Error::input(
+            cause,
+            format!("Give the reports of shards 1/{count} to {count}/{count}, each once."),
+        ))
+    };
+    if let Some((other, _)) =
+        shards.iter().find(|(shard, _)| shard.count != count || !(1..=count).contains(&shard.index))
+    {
         return refuse(format!("shard {other} belongs to another split"));
     }
     if let Some(pair) = shards.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         return refuse(format!("shard {} is there twice", pair[0].0));
     }
-    if let Some(index) = (1..=count).find(|index| shards.get(index - 1).is_none_or(|(shard, _)| shard.index != *index)) {
+    if let Some(index) =
+        (1..=count).find(|index| shards.get(index - 1).is_none_or(|(shard, _)| shard.index != *index))
+    {
         return refuse(format!("shard {index}/{count} is missing"));
     }
     merge(shards.into_iter().map(|(_, report)| report).collect())

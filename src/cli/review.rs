@@ -85,7 +85,8 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     };
     invoked.report(|| {
         let outbox = args.post.outbox(invoked, &options, false)?;
-        request.branch = request.branch.take().or_else(|| outbox.head_under_merge().filter(|_| !request.staged));
+        request.branch =
+            request.branch.take().or_else(|| outbox.head_under_merge().filter(|_| !request.staged));
         Ok(Shown { report: outbox.review(crate::review(&options, &request)?)?, grouping: args.group_by })
     })
 }

@@ -195,7 +195,7 @@ impl Case<'_> {
 
 /// `regreen runs` and `regreen stats` read these events back.
 fn log_rejection(job: &Job, engine: Engine, change: &ChangeSet, verdict: &Verdict) {
-    let patch = change.to_masked_patch(&job.masker);
+    let patch = job.masker.patch_of(&change.files);
     job.events.emit(
         "patch_rejected",
         json!({ "engine": engine, "patch": patch, "violations": verdict.violations }),

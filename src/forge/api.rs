@@ -48,26 +48,43 @@ impl Api {
         for _ in 0..MAX_PAGES {
             let response = self.send("GET", &next, None)?;
             let Value::Array(page) = response.json() else {
-                return Err(Refusal::Failed(failure(format!("{url} did not answer with a list"), "Check the API's address.")));
+                return Err(Refusal::Failed(failure(
+                    format!("{url} did not answer with a list"),
+                    "Check the API's address.",
+                )));
             };
             items.extend(page);
-            let linked = response.header("link").and_then(|links| links.split(',').find(|link| link.contains("rel=\"next\"")));
+            let linked = response
+                .header("link")
+                .and_then(|links| links.split(',').find(|link| link.contains("rel=\"next\"")));
             let linked = linked.and_then(|link| link.split(['<', '>']).nth(1));
             next = match (response.header("x-next-page").filter(|page| !page.is_empty()), linked) {
                 (Some(page), _) => format!("{first}&page={page}"),
                 // The token goes along, so a link is followed only within the API.
                 (None, Some(link)) if link.starts_with(&format!("{}/", self.root)) => link.into(),
-                (None, Some(link)) => format!("{url}?{}", link.split_once('?').map_or("", |(_, query)| query)),
+                (None, Some(link)) => {
+                    format!("{url}?{}", link.split_once('?').map_or("", |(_, query)| query))
+                }
                 (None, None) => return Ok(items),
             };
         }
-        Err(Refusal::Failed(failure(format!("{url} has more than {MAX_PAGES} pages"), "Use --format markdown instead.")))
+        Err(Refusal::Failed(failure(
+            format!("{url} has more than {MAX_PAGES} pages"),
+            "Use --format markdown instead.",
+        )))
     }
 
     fn send(&self, method: &'static str, url: &str, body: Option<String>) -> Reply<Response> {
         // A POST that failed half-way may have been carried out, and a second would repeat the comment.
         let repeatable = method != "POST";
-        let request = Request { method, url: url.into(), headers: self.headers.clone(), body, timeout: Duration::from_secs(60), repeatable };
+        let request = Request {
+            method,
+            url: url.into(),
+            headers: self.headers.clone(),
+            body,
+            timeout: Duration::from_secs(60),
+            repeatable,
+        };
         let triage = |response: &Response| match rate_limit(response) {
             Some(wait) => Retry::After(wait),
             None if response.status >= 500 && repeatable => Retry::Yes,
@@ -82,13 +99,26 @@ impl Api {
             })
         })?;
         let path = url.strip_prefix(&self.root).unwrap_or(url);
-        let error = |remedy| failure(format!("{host} answered {method} {path} with {}: {}", response.status, clip(response.body.trim(), 400)), remedy);
+        let error = |remedy| {
+            failure(
+                format!(
+                    "{host} answered {method} {path} with {}: {}",
+                    response.status,
+                    clip(response.body.trim(), 400)
+                ),
+                remedy,
+            )
+        };
         match response.status {
             200..300 => Ok(response),
-            _ if rate_limit(&response).is_some() => Err(Refusal::Failed(error("Run the command again when the rate limit has passed."))),
+            _ if rate_limit(&response).is_some() => {
+                Err(Refusal::Failed(error("Run the command again when the rate limit has passed.")))
+            }
             403 => Err(Refusal::ReadOnly(error(self.token_advice))),
             401 | 404 => Err(Refusal::Failed(error(self.token_advice))),
-            400 | 409 | 422 => Err(Refusal::Invalid(error("Check that the request is open and that its branches exist."))),
+            400 | 409 | 422 => {
+                Err(Refusal::Invalid(error("Check that the request is open and that its branches exist.")))
+            }
             _ => Err(Refusal::Failed(error(RERUN))),
         }
     }
@@ -103,10 +133,13 @@ pub(super) fn failure(cause: String, remedy: &str) -> Error {
 /// How long to wait, if this is a rate limit. GitHub also sends those as 403.
 fn rate_limit(response: &Response) -> Option<Duration> {
     let exhausted = response.header("x-ratelimit-remaining") == Some("0");
-    let says_so = || exhausted || response.header("retry-after").is_some() || response.body.contains("rate limit");
-    let reset = response.header("x-ratelimit-reset").filter(|_| exhausted).and_then(|time| time.parse::<i64>().ok());
+    let says_so =
+        || exhausted || response.header("retry-after").is_some() || response.body.contains("rate limit");
+    let reset =
+        response.header("x-ratelimit-reset").filter(|_| exhausted).and_then(|time| time.parse::<i64>().ok());
     let seconds = reset.map_or(60, |time| time.saturating_sub(jiff::Timestamp::now().as_second()).max(0) + 1);
-    (response.status == 429 || response.status == 403 && says_so()).then(|| Duration::from_secs(seconds.unsigned_abs()))
+    (response.status == 429 || response.status == 403 && says_so())
+        .then(|| Duration::from_secs(seconds.unsigned_abs()))
 }
 
 /// One part of an address, with `/` escaped too.
@@ -116,5 +149,9 @@ pub(super) fn component(text: &str) -> String {
 
 /// A string, or a number as its digits.
 pub(super) fn text(value: &Value) -> String {
-    value.as_str().map(String::from).or_else(|| value.as_u64().map(|number| number.to_string())).unwrap_or_default()
+    value
+        .as_str()
+        .map(String::from)
+        .or_else(|| value.as_u64().map(|number| number.to_string()))
+        .unwrap_or_default()
 }

@@ -12,7 +12,8 @@ const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $af
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
     nodes { id isResolved comments(first: 1) { nodes { databaseId } } } } } } }";
-const RESOLVE: &str = "mutation($threadId: ID!) { resolveReviewThread(input: {threadId: $threadId}) { thread { id } } }";
+const RESOLVE: &str =
+    "mutation($threadId: ID!) { resolveReviewThread(input: {threadId: $threadId}) { thread { id } } }";
 
 pub(super) struct GitHub {
     api: Api,
@@ -43,15 +44,26 @@ impl GitHub {
             };
             self.login.get_or_init(|| login);
         }
-        let is_own = |it: &&Value| it["user"]["login"].as_str() == self.login.get().map(String::as_str) && it["in_reply_to_id"].is_null();
-        let comment = |it: &Value| Comment { id: text(&it["id"]), body: text(&it["body"]), path: it["path"].as_str().map(String::from) };
+        let is_own = |it: &&Value| {
+            it["user"]["login"].as_str() == self.login.get().map(String::as_str)
+                && it["in_reply_to_id"].is_null()
+        };
+        let comment = |it: &Value| Comment {
+            id: text(&it["id"]),
+            body: text(&it["body"]),
+            path: it["path"].as_str().map(String::from),
+        };
         Ok(self.api.list(&self.url(path))?.iter().filter(is_own).map(comment).collect())
     }
 
     fn query(&self, query: &str, variables: Value) -> Reply<Value> {
-        let mut answer = self.api.write("POST", &self.graphql, &json!({ "query": query, "variables": variables }))?;
+        let mut answer =
+            self.api.write("POST", &self.graphql, &json!({ "query": query, "variables": variables }))?;
         match answer["errors"][0]["message"].as_str() {
-            Some(message) => Err(Refusal::Failed(failure(format!("GitHub says: {message}"), "The token may need `contents: write`."))),
+            Some(message) => Err(Refusal::Failed(failure(
+                format!("GitHub says: {message}"),
+                "The token may need `contents: write`.",
+            ))),
             None => Ok(answer["data"].take()),
         }
     }
@@ -60,7 +72,9 @@ impl GitHub {
 impl Forge for GitHub {
     fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
         let owner = self.project.split('/').next().unwrap_or_default();
-        let found = self.api.get(&self.url(&format!("pulls?state=open&head={}", component(&format!("{owner}:{branch}")))))?;
+        let found = self
+            .api
+            .get(&self.url(&format!("pulls?state=open&head={}", component(&format!("{owner}:{branch}")))))?;
         Ok(found[0]["number"].as_u64().map(|number| (number, text(&found[0]["html_url"]))))
     }
 
@@ -76,7 +90,11 @@ impl Forge for GitHub {
     }
 
     fn diff(&self, number: u64) -> Reply<Vec<FileDiff>> {
-        let file = |it: &Value| FileDiff { path: text(&it["filename"]), old_path: text(&it["previous_filename"]), patch: text(&it["patch"]) };
+        let file = |it: &Value| FileDiff {
+            path: text(&it["filename"]),
+            old_path: text(&it["previous_filename"]),
+            patch: text(&it["patch"]),
+        };
         Ok(self.api.list(&self.url(&format!("pulls/{number}/files")))?.iter().map(file).collect())
     }
 
@@ -98,7 +116,8 @@ impl Forge for GitHub {
 
     fn comment(&self, number: u64, head: Option<&str>, comments: &[Inline<'_>]) -> Reply<Vec<bool>> {
         let anchored = |it: &Inline<'_>| {
-            let mut comment = json!({ "path": it.file.path, "body": it.body, "line": it.last, "side": "RIGHT" });
+            let mut comment =
+                json!({ "path": it.file.path, "body": it.body, "line": it.last, "side": "RIGHT" });
             if it.first < it.last {
                 (comment["start_line"], comment["start_side"]) = (it.first.into(), "RIGHT".into());
             }
@@ -123,9 +142,12 @@ impl Forge for GitHub {
         let (owner, name) = self.project.split_once('/').unwrap_or_default();
         let (mut after, mut resolved) = (Value::Null, 0);
         loop {
-            let data = self.query(THREADS, json!({ "owner": owner, "name": name, "number": number, "after": after }))?;
+            let data = self
+                .query(THREADS, json!({ "owner": owner, "name": name, "number": number, "after": after }))?;
             let page = &data["repository"]["pullRequest"]["reviewThreads"];
-            for thread in page["nodes"].as_array().into_iter().flatten().filter(|it| it["isResolved"] == false) {
+            for thread in
+                page["nodes"].as_array().into_iter().flatten().filter(|it| it["isResolved"] == false)
+            {
                 let id = text(&thread["comments"]["nodes"][0]["databaseId"]);
                 if threads.iter().any(|it| it.id == id) {
                     self.query(RESOLVE, json!({ "threadId": thread["id"] }))?;

@@ -15,7 +15,11 @@ pub(super) struct GitLab {
 
 impl GitLab {
     pub fn new(api: Api, project: &str) -> Self {
-        Self { requests: format!("{}/projects/{}/merge_requests", api.root, component(project)), api, user: OnceCell::new() }
+        Self {
+            requests: format!("{}/projects/{}/merge_requests", api.root, component(project)),
+            api,
+            user: OnceCell::new(),
+        }
     }
 
     fn url(&self, number: u64, path: &str) -> String {
@@ -29,13 +33,18 @@ impl GitLab {
             self.user.get_or_init(|| user["id"].clone());
         }
         let path = note["position"]["new_path"].as_str().map(String::from);
-        Ok((self.user.get() == Some(&note["author"]["id"])).then(|| Comment { id: text(id), body: text(&note["body"]), path }))
+        Ok((self.user.get() == Some(&note["author"]["id"])).then(|| Comment {
+            id: text(id),
+            body: text(&note["body"]),
+            path,
+        }))
     }
 }
 
 /// A line such as `/close` is a command, and not every version of GitLab sees that it stands in a code block.
 fn without_quick_actions(body: &str) -> String {
-    let is_action = |line: &str| line.strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_action =
+        |line: &str| line.strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
     if !body.lines().any(is_action) {
         return body.into();
     }
@@ -49,7 +58,8 @@ fn without_quick_actions(body: &str) -> String {
 
 impl Forge for GitLab {
     fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
-        let found = self.api.get(&format!("{}?state=opened&source_branch={}", self.requests, component(branch)))?;
+        let found =
+            self.api.get(&format!("{}?state=opened&source_branch={}", self.requests, component(branch)))?;
         Ok(found[0]["iid"].as_u64().map(|number| (number, text(&found[0]["web_url"]))))
     }
 
@@ -65,7 +75,11 @@ impl Forge for GitLab {
     }
 
     fn diff(&self, number: u64) -> Reply<Vec<FileDiff>> {
-        let file = |it: &Value| FileDiff { path: text(&it["new_path"]), old_path: text(&it["old_path"]), patch: text(&it["diff"]) };
+        let file = |it: &Value| FileDiff {
+            path: text(&it["new_path"]),
+            old_path: text(&it["old_path"]),
+            patch: text(&it["diff"]),
+        };
         Ok(self.api.list(&self.url(number, "diffs"))?.iter().map(file).collect())
     }
 
@@ -76,7 +90,9 @@ impl Forge for GitLab {
 
     fn put_summary(&self, number: u64, id: Option<&str>, body: &str) -> Reply<()> {
         let (method, path) = id.map_or(("POST", "notes".into()), |id| ("PUT", format!("notes/{id}")));
-        self.api.write(method, &self.url(number, &path), &json!({ "body": without_quick_actions(body) })).map(drop)
+        self.api
+            .write(method, &self.url(number, &path), &json!({ "body": without_quick_actions(body) }))
+            .map(drop)
     }
 
     fn threads(&self, number: u64) -> Reply<Vec<Comment>> {
@@ -110,7 +126,9 @@ impl Forge for GitLab {
 
     fn resolve(&self, number: u64, threads: &[&Comment]) -> Reply<usize> {
         let mut open = self.api.list(&self.url(number, "discussions"))?;
-        open.retain(|thread| thread["notes"][0]["resolved"] != true && threads.iter().any(|it| thread["id"] == *it.id));
+        open.retain(|thread| {
+            thread["notes"][0]["resolved"] != true && threads.iter().any(|it| thread["id"] == *it.id)
+        });
         for thread in &open {
             let url = self.url(number, &format!("discussions/{}", text(&thread["id"])));
             self.api.write("PUT", &url, &json!({ "resolved": true }))?;

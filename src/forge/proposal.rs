@@ -25,16 +25,30 @@ impl Publisher {
     /// Call it before the fix. What is pushed must be what was tested, and nothing of the user's besides.
     pub fn target(&self) -> Result<Target> {
         let repo = &self.job.repo;
-        let refuse = |cause: String, remedy| failure(format!("no pull request can be opened: {cause}"), remedy);
+        let refuse =
+            |cause: String, remedy| failure(format!("no pull request can be opened: {cause}"), remedy);
         self.forge.as_ref().ok_or_else(|| self.no_token())?;
         let commit = repo.resolve("HEAD")?;
-        let branch = self.branch().ok_or_else(|| refuse("HEAD is on no branch".into(), "Check out the branch that the fix is for."))?;
-        if let Some(file) = repo.changes(Snapshot::Commit(commit.clone()), Snapshot::WorkTree)?.files.iter().find(|it| it.old.is_some()) {
-            return Err(refuse(format!("{} has uncommitted changes", file.path), "Commit and push them first."));
+        let branch = self.branch().ok_or_else(|| {
+            refuse("HEAD is on no branch".into(), "Check out the branch that the fix is for.")
+        })?;
+        if let Some(file) = repo
+            .changes(Snapshot::Commit(commit.clone()), Snapshot::WorkTree)?
+            .files
+            .iter()
+            .find(|it| it.old.is_some())
+        {
+            return Err(refuse(
+                format!("{} has uncommitted changes", file.path),
+                "Commit and push them first.",
+            ));
         }
         let pushed = repo.find_commit(&format!("refs/remotes/origin/{branch}"));
         if pushed.is_some_and(|tip| repo.ask(&["merge-base", "--is-ancestor", &commit, &tip]).is_none()) {
-            return Err(refuse(format!("HEAD is not part of origin/{branch}"), "Push it first; in CI, check out the branch and not its trial merge."));
+            return Err(refuse(
+                format!("HEAD is not part of origin/{branch}"),
+                "Push it first; in CI, check out the branch and not its trial merge.",
+            ));
         }
         Ok(Target { commit, branch })
     }
@@ -44,9 +58,14 @@ impl Publisher {
         let forge = self.forge.as_deref().ok_or_else(|| self.no_token())?;
         let patch = report.patch.as_deref().unwrap_or_default();
         // The report may come from a job that ran foreign code, and this job holds the token.
-        for name in patch::parse(patch.as_bytes())?.iter().flat_map(|file| file.old_path.iter().chain(&file.new_path)) {
+        for name in
+            patch::parse(patch.as_bytes())?.iter().flat_map(|file| file.old_path.iter().chain(&file.new_path))
+        {
             if role_of(name) != Role::Source {
-                return Err(failure(format!("the patch changes {name}, which a repair may not"), "Apply it by hand if it is right."));
+                return Err(failure(
+                    format!("the patch changes {name}, which a repair may not"),
+                    "Apply it by hand if it is right.",
+                ));
             }
         }
         let scratch = tempfile::tempdir().when(|| "make a temporary index")?;
@@ -59,15 +78,29 @@ impl Publisher {
         let reference = format!("refs/heads/{branch}");
         if self.with_remote("ls-remote", &reference)?.is_empty() {
             let (name, address) = ("regreen", "regreen@example.invalid");
-            let stand_in = [("GIT_AUTHOR_NAME", name), ("GIT_COMMITTER_NAME", name), ("GIT_AUTHOR_EMAIL", address), ("GIT_COMMITTER_EMAIL", address)];
-            let identity: &[_] = if self.job.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() { &[] } else { &stand_in };
-            let commit = self.git(&["commit-tree", &tree, "-p", &target.commit, "-m", TITLE], identity, "")?;
+            let stand_in = [
+                ("GIT_AUTHOR_NAME", name),
+                ("GIT_COMMITTER_NAME", name),
+                ("GIT_AUTHOR_EMAIL", address),
+                ("GIT_COMMITTER_EMAIL", address),
+            ];
+            let identity: &[_] =
+                if self.job.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() { &[] } else { &stand_in };
+            let commit =
+                self.git(&["commit-tree", &tree, "-p", &target.commit, "-m", TITLE], identity, "")?;
             self.with_remote("push", &format!("{commit}:{reference}"))?;
         }
         let body = fit(&fix_markdown::fix(report), MAX_BODY_BYTES);
-        match forge.open_request(&NewRequest { branch: &branch, base: &target.branch, title: TITLE, body: &body }) {
+        match forge.open_request(&NewRequest {
+            branch: &branch,
+            base: &target.branch,
+            title: TITLE,
+            body: &body,
+        }) {
             Ok(address) => Ok(address),
-            Err(Refusal::Invalid(error)) => forge.find_request(&branch)?.map(|(_, address)| address).ok_or(error),
+            Err(Refusal::Invalid(error)) => {
+                forge.find_request(&branch)?.map(|(_, address)| address).ok_or(error)
+            }
             Err(refusal) => {
                 let error = Error::from(refusal);
                 Err(failure(format!("the fix is pushed as {branch}, but {}", error.cause()), error.remedy()))
@@ -77,13 +110,20 @@ impl Publisher {
 
     /// Talks to `origin`. On the forge's own host the token is offered, through the environment.
     fn with_remote(&self, action: &str, argument: &str) -> Result<String> {
-        const HELPER: &str = "!f() { echo username=x-access-token; echo \"password=$REGREEN_PUSH_TOKEN\"; }; f";
+        const HELPER: &str =
+            "!f() { echo username=x-access-token; echo \"password=$REGREEN_PUSH_TOKEN\"; }; f";
         let origin = self.job.repo.ask(&["remote", "get-url", "--push", "origin"]).unwrap_or_default();
-        let api_host = host_and_path(&format!("{}/", self.site.api)).map(|(host, _)| host.trim_start_matches("api.").to_owned());
-        match host_and_path(&origin).filter(|(host, _)| origin.starts_with("https://") && api_host.as_deref() == Some(host)) {
+        let api_host = host_and_path(&format!("{}/", self.site.api))
+            .map(|(host, _)| host.trim_start_matches("api.").to_owned());
+        match host_and_path(&origin)
+            .filter(|(host, _)| origin.starts_with("https://") && api_host.as_deref() == Some(host))
+        {
             // GitLab's CI writes a token that cannot push into the remote's address, so that part is left out.
             Some((host, path)) => {
-                let (helper, url) = (format!("credential.https://{host}.helper={HELPER}"), format!("https://{host}/{path}.git"));
+                let (helper, url) = (
+                    format!("credential.https://{host}.helper={HELPER}"),
+                    format!("https://{host}/{path}.git"),
+                );
                 let token = [("REGREEN_PUSH_TOKEN", self.site.token(&self.job.env).unwrap_or_default())];
                 self.git(&["-c", "credential.helper=", "-c", &helper, action, &url, argument], &token, "")
             }
@@ -93,7 +133,8 @@ impl Publisher {
 
     fn git(&self, args: &[&str], variables: &[(&str, &str)], input: &str) -> Result<String> {
         let mut command = self.job.repo.command();
-        let done = process::capture(command.args(args).envs(variables.iter().copied()), input.as_bytes()).when(|| "run git")?;
+        let done = process::capture(command.args(args).envs(variables.iter().copied()), input.as_bytes())
+            .when(|| "run git")?;
         if done.status.success() {
             return Ok(String::from_utf8_lossy(&done.stdout).trim().into());
         }

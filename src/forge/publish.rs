@@ -82,15 +82,24 @@ impl Publisher {
         self.deliver(&markdown::review(report), |forge, number| {
             let threads = forge.threads(number)?;
             let mut inline: HashSet<&str> = threads.iter().filter_map(|it| Some(marked(it)?.0)).collect();
-            let fresh: Vec<&Finding> = report.findings.iter().filter(|it| !inline.contains(&*it.fingerprint)).collect();
+            let fresh: Vec<&Finding> =
+                report.findings.iter().filter(|it| !inline.contains(&*it.fingerprint)).collect();
             let diff = if fresh.is_empty() { Vec::new() } else { forge.diff(number)? };
-            let placed = fresh.into_iter().filter_map(|finding| Some((finding, place(forge, finding, &diff)?)));
+            let placed =
+                fresh.into_iter().filter_map(|finding| Some((finding, place(forge, finding, &diff)?)));
             let (findings, comments): (Vec<_>, Vec<_>) = placed.take(MAX_NEW_COMMENTS).unzip();
             let head = self.pipeline.head.as_deref().or(report.metadata.head_commit.as_deref());
-            let taken = if comments.is_empty() { Vec::new() } else { forge.comment(number, head, &comments)? };
-            inline.extend(findings.iter().zip(&taken).filter(|(_, taken)| **taken).map(|(it, _)| &*it.fingerprint));
+            let taken =
+                if comments.is_empty() { Vec::new() } else { forge.comment(number, head, &comments)? };
+            inline.extend(
+                findings.iter().zip(&taken).filter(|(_, taken)| **taken).map(|(it, _)| &*it.fingerprint),
+            );
             let entry = |it: &Finding| match inline.contains(&*it.fingerprint) {
-                true => format!("- {}: {}\n", code(&it.place()), prose(it.message.lines().next().unwrap_or_default())),
+                true => format!(
+                    "- {}: {}\n",
+                    code(&it.place()),
+                    prose(it.message.lines().next().unwrap_or_default())
+                ),
                 false => markdown::entry(it),
             };
             put_summary(forge, number, "review", &markdown::review_with(report, entry))?;
@@ -117,7 +126,8 @@ impl Publisher {
                 if let Some(path) = step_summary {
                     let file = std::fs::File::options().create(true).append(true).open(&path);
                     let text = fit(markdown, MAX_STEP_SUMMARY_BYTES);
-                    file.and_then(|mut file| writeln!(file, "{text}")).when(|| format!("write {}", path.display()))?;
+                    file.and_then(|mut file| writeln!(file, "{text}"))
+                        .when(|| format!("write {}", path.display()))?;
                 }
                 Ok(if self.site.kind == Kind::GitHub { Delivery::Annotate } else { Delivery::Done })
             }
@@ -134,7 +144,12 @@ impl Publisher {
             (None, Some(branch)) => forge.find_request(&branch)?.map(|(number, _)| number),
             (number, _) => number,
         };
-        found.ok_or_else(|| Refusal::ReadOnly(failure("this branch has no open pull request".into(), "Open one, or name it with --pr N.")))
+        found.ok_or_else(|| {
+            Refusal::ReadOnly(failure(
+                "this branch has no open pull request".into(),
+                "Open one, or name it with --pr N.",
+            ))
+        })
     }
 }
 
@@ -151,18 +166,28 @@ fn put_summary(forge: &dyn Forge, number: u64, topic: &str, markdown: &str) -> R
 fn place<'a>(forge: &dyn Forge, finding: &Finding, diff: &'a [FileDiff]) -> Option<Inline<'a>> {
     let file = diff.iter().find(|file| file.path == finding.file)?;
     let (first, rows) = (finding.line?, rows(&file.patch));
-    let hunk = rows.split(|row| row.old.is_none() && row.new.is_none()).find(|hunk| hunk.iter().any(|row| row.new == Some(first)))?;
+    let hunk = rows
+        .split(|row| row.old.is_none() && row.new.is_none())
+        .find(|hunk| hunk.iter().any(|row| row.new == Some(first)))?;
     let row = |line| hunk.iter().find(|row| row.new == Some(line));
-    let reviewed = finding.snippet.as_ref().and_then(|it| it.text.lines().nth(first.checked_sub(it.start_line)?));
+    let reviewed =
+        finding.snippet.as_ref().and_then(|it| it.text.lines().nth(first.checked_sub(it.start_line)?));
     let comparable = reviewed.filter(|line| !line.contains(MASK) && line.len() < 400 && line.is_ascii());
-    if comparable.is_some_and(|line| row(first).is_some_and(|row| row.text.trim_start_matches('\u{feff}').trim() != line.trim())) {
+    if comparable.is_some_and(|line| {
+        row(first).is_some_and(|row| row.text.trim_start_matches('\u{feff}').trim() != line.trim())
+    }) {
         return None;
     }
     let whole = finding.end_line.filter(|last| *last >= first && row(*last).is_some());
     let last = whole.unwrap_or(first);
     // A click replaces exactly the anchored lines, so a narrowed anchor gets a plain block.
     let tag = whole.map(|last| forge.suggestion_tag(last - first + 1)).unwrap_or_default();
-    let body = format!("{FINDING_MARKER}{} {} -->\n{}", plain(&finding.fingerprint), source(finding), markdown::finding(finding, &tag));
+    let body = format!(
+        "{FINDING_MARKER}{} {} -->\n{}",
+        plain(&finding.fingerprint),
+        source(finding),
+        markdown::finding(finding, &tag)
+    );
     Some(Inline { file, first, last, old_line: row(last)?.old, body: fit(&body, MAX_BODY_BYTES) })
 }
 
@@ -194,5 +219,9 @@ fn is_mended(thread: &Comment, report: &ReviewReport) -> bool {
         _ => true,
     };
     let skipped = report.files.iter().any(|file| Some(&file.path) == thread.path.as_ref() && !file.reviewed);
-    looked && !skipped && report.success && report.metadata.shard.is_none() && report.findings.iter().all(|it| it.fingerprint != fingerprint)
+    looked
+        && !skipped
+        && report.success
+        && report.metadata.shard.is_none()
+        && report.findings.iter().all(|it| it.fingerprint != fingerprint)
 }

@@ -22,8 +22,15 @@ pub(super) struct Site {
 impl Site {
     /// A remote is believed only for a host that is known or that the user named, since the token goes there.
     pub fn find(env: &Env, origin: Option<&str>) -> Result<Self> {
-        let site = |kind, api: &str, project: &str, in_ci| Self { kind, api: api.trim_end_matches('/').into(), project: project.into(), in_ci };
-        let gitlab_project = ["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID", "CI_PROJECT_PATH"].iter().find_map(|name| env.get(name));
+        let site = |kind, api: &str, project: &str, in_ci| Self {
+            kind,
+            api: api.trim_end_matches('/').into(),
+            project: project.into(),
+            in_ci,
+        };
+        let gitlab_project = ["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID", "CI_PROJECT_PATH"]
+            .iter()
+            .find_map(|name| env.get(name));
         if let Some((api, project)) = env.get("CI_API_V4_URL").zip(gitlab_project) {
             return Ok(site(Kind::GitLab, api, project, env.get("GITLAB_CI").is_some()));
         }
@@ -32,13 +39,17 @@ impl Site {
             None if host == "github.com" || host.ends_with(".ghe.com") => format!("https://api.{host}"),
             None => format!("https://{host}/api/v3"),
         };
-        let named = |variable| env.get(variable).map(|host| host.trim_start_matches("https://").trim_end_matches('/'));
+        let named = |variable| {
+            env.get(variable).map(|host| host.trim_start_matches("https://").trim_end_matches('/'))
+        };
         if let Some(project) = env.get("GITHUB_REPOSITORY") {
             let host = named("GITHUB_SERVER_URL").or(named("GH_HOST")).unwrap_or("github.com");
             return Ok(site(Kind::GitHub, &github(host), project, env.get("GITHUB_ACTIONS").is_some()));
         }
         match origin.and_then(host_and_path) {
-            Some((host, path)) if host == "github.com" || named("GH_HOST") == Some(host) => Ok(site(Kind::GitHub, &github(host), path, false)),
+            Some((host, path)) if host == "github.com" || named("GH_HOST") == Some(host) => {
+                Ok(site(Kind::GitHub, &github(host), path, false))
+            }
             Some((host, path)) if host == "gitlab.com" || named("GITLAB_HOST") == Some(host) => {
                 Ok(site(Kind::GitLab, &format!("https://{host}/api/v4"), path, false))
             }
@@ -51,15 +62,20 @@ impl Site {
     }
 
     pub fn token<'a>(&self, env: &'a Env) -> Option<&'a str> {
-        let names: &[&str] = if self.kind == Kind::GitHub { &["GITHUB_TOKEN", "GH_TOKEN"] } else { &["GITLAB_TOKEN"] };
+        let names: &[&str] =
+            if self.kind == Kind::GitHub { &["GITHUB_TOKEN", "GH_TOKEN"] } else { &["GITLAB_TOKEN"] };
         names.iter().find_map(|name| env.get(name)).map(str::trim)
     }
 
     /// What a token needs.
     pub fn token_advice(&self) -> &'static str {
         match self.kind {
-            Kind::GitHub => "Set GITHUB_TOKEN to a token with `pull-requests: write`, and `contents: write` for --open-pr.",
-            Kind::GitLab => "Set GITLAB_TOKEN to an access token with the scope `api`; CI_JOB_TOKEN cannot post.",
+            Kind::GitHub => {
+                "Set GITHUB_TOKEN to a token with `pull-requests: write`, and `contents: write` for --open-pr."
+            }
+            Kind::GitLab => {
+                "Set GITLAB_TOKEN to an access token with the scope `api`; CI_JOB_TOKEN cannot post."
+            }
         }
     }
 }
@@ -78,7 +94,8 @@ pub(super) fn host_and_path(remote: &str) -> Option<(&str, &str)> {
 #[test]
 fn a_remote_is_believed_only_on_a_known_or_named_host() {
     let env: Env = [("GITLAB_HOST", "https://code.test/"), ("GH_HOST", "hub.test")].into_iter().collect();
-    let find = |remote| Site::find(&env, Some(remote)).ok().map(|site| format!("{} {}", site.api, site.project));
+    let find =
+        |remote| Site::find(&env, Some(remote)).ok().map(|site| format!("{} {}", site.api, site.project));
     assert_eq!(find("git@github.com:a/b.git").unwrap(), "https://api.github.com a/b");
     assert_eq!(find("https://me:pw@hub.test/a/b").unwrap(), "https://hub.test/api/v3 a/b");
     assert_eq!(find("ssh://git@code.test:2222/a/b/c.git").unwrap(), "https://code.test/api/v4 a/b/c");

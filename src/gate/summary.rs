@@ -45,6 +45,7 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &Ending) -> GateRepo
         .map(|file| &file.path)
         .filter(|file| !run.task.changed_files.is_empty() && !declared(file));
     GateReport {
+        diff: String::new(),
         team: GateReport::TEAM.into(),
         run_id: run.id.clone(),
         task_id: run.task_id(),

@@ -9,14 +9,14 @@ mod hunk;
 pub(crate) mod path;
 mod renames;
 mod repo;
+mod rows;
 mod snapshot;
 mod unified;
-mod rows;
 
 pub(crate) use blob::{Blob, Mode, Overlay};
 pub(crate) use carry::carry;
 pub(crate) use change::{ChangeSet, FileChange};
 pub(crate) use hunk::{Hunk, hunks, lines};
 pub(crate) use repo::Repo;
-pub(crate) use snapshot::Snapshot;
 pub(crate) use rows::{Row, rows};
+pub(crate) use snapshot::Snapshot;

@@ -28,7 +28,7 @@ pub(super) fn consult(
     let fields = json!({
         "is_repair": policy == Policy::Repair,
         "failures": failures.collect::<Vec<_>>(),
-        "patch": clip(&change.to_masked_patch(&job.masker), llm.context_bytes().min(120_000)),
+        "patch": clip(&job.masker.patch_of(&change.files), llm.context_bytes().min(120_000)),
         "warnings": verdict.warnings.iter().take(20).map(|warning| &warning.message).collect::<Vec<_>>(),
     });
     let [system, task] = [include_str!("prompts/critic.md"), include_str!("prompts/critic_task.md")]

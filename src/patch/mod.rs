@@ -7,4 +7,4 @@ mod parse;
 mod splice;
 
 pub(crate) use apply::{apply, resolve};
-pub(crate) use parse::{FilePatch, MAX_PATCH_BYTES, parse, too_large};
+pub(crate) use parse::{FilePatch, MAX_PATCH_BYTES, parse};

@@ -37,7 +37,11 @@ pub(crate) fn fix(report: &FixReport) -> String {
     let parts = [
         format!("## regreen fix: {}", title(report.status).to_lowercase()),
         prose(&report.summary),
-        report.pull_request.as_ref().map(|address| format!("Proposed in {}", code(address))).unwrap_or_default(),
+        report
+            .pull_request
+            .as_ref()
+            .map(|address| format!("Proposed in {}", code(address)))
+            .unwrap_or_default(),
         errors(&report.errors),
         section("Failing tests", bullets(failing)),
         section("Broken by", culprits.collect()),

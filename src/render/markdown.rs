@@ -9,9 +9,11 @@ use crate::text::count;
 const MAX_LISTED: usize = 100;
 
 pub(crate) fn review(report: &ReviewReport) -> String {
-    review_with(report, |finding| {
-        format!("#### {}\n\n{}", code(&finding.place()), self::finding(finding, ""))
-    })
+    review_with(report, entry)
+}
+
+pub(crate) fn entry(it: &Finding) -> String {
+    format!("#### {}\n\n{}", code(&it.place()), finding(it, ""))
 }
 
 /// The review, with `entry` writing each finding.

@@ -87,13 +87,17 @@ pub(crate) fn fit(markdown: &str, limit: usize) -> String {
             Some((open, _)) if ticks == open => fence = None,
             Some(_) => {}
             None if ticks.len() >= 3 => fence = Some((ticks, out.len())),
-            None => folds = (folds + usize::from(line.starts_with("<details"))).saturating_sub(usize::from(line.starts_with("</details"))),
+            None => {
+                folds = (folds + usize::from(line.starts_with("<details")))
+                    .saturating_sub(usize::from(line.starts_with("</details")))
+            }
         }
         out += line;
     }
     // Half of a patch or of a suggestion would mislead.
     out.truncate(fence.map_or(out.len(), |(_, start)| start));
-    out + &"\n</details>\n".repeat(folds) + "\n**The rest does not fit here.** The job's own output has all of it.\n"
+    out + &"\n</details>\n".repeat(folds)
+        + "\n**The rest does not fit here.** The job's own output has all of it.\n"
 }
 
 #[cfg(test)]

@@ -8,7 +8,12 @@ use crate::report::{ReviewReport, Usage};
 /// What one run would have reported. The caller has checked that every shard is there once, in order.
 pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
     let mut merged = shards.first().cloned().unwrap_or_default();
-    let unlike = |what: &str| Error::input(format!("the shards differ in {what}"), "Run every shard on the same commit, with the same flags.");
+    let unlike = |what: &str| {
+        Error::input(
+            format!("the shards differ in {what}"),
+            "Run every shard on the same commit, with the same flags.",
+        )
+    };
     let paths = |report: &ReviewReport| report.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>();
     for shard in shards.into_iter().skip(1) {
         let (about, other) = (&mut merged.metadata, &shard.metadata);
@@ -22,7 +27,12 @@ pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
         if about.model.is_some() != other.model.is_some() || paths(&merged) != paths(&shard) {
             return Err(unlike("their files or their model"));
         }
-        for (known, file) in merged.files.iter_mut().zip(shard.files).filter(|(_, file)| file.reason.as_deref() != Some(ELSEWHERE)) {
+        for (known, file) in merged
+            .files
+            .iter_mut()
+            .zip(shard.files)
+            .filter(|(_, file)| file.reason.as_deref() != Some(ELSEWHERE))
+        {
             *known = file;
         }
         merged.findings.extend(shard.findings);

@@ -11,6 +11,7 @@ mod excerpt;
 mod identity;
 mod import;
 mod inspect;
+mod merge;
 mod prove;
 mod request;
 mod reviewer;
@@ -18,7 +19,6 @@ mod scope;
 mod session;
 mod summary;
 mod texts;
-mod merge;
 
 use self::session::Session;
 use crate::error::Result;
@@ -27,8 +27,8 @@ use crate::job::Job;
 use crate::llm::Llm;
 use crate::report::ReviewReport;
 use crate::store::Store;
-pub use request::ReviewRequest;
 pub(crate) use merge::merge;
+pub use request::ReviewRequest;
 
 /// How another job wants a change reviewed.
 #[derive(Default)]

@@ -17,7 +17,16 @@ impl Masker {
                 Some(Some(Blob::new(self.mask(&text.content).replace("\r\n", "\n").as_bytes(), blob.mode)))
             }
         };
-        let shown = files.into_iter().filter(|file| ![&*file.path, file.old_path()].map(role_of).contains(&Role::Secret));
-        shown.filter_map(|file| Some(FileChange { old: masked(&file.old)?, new: masked(&file.new)?, ..file.clone() }.to_patch())).collect()
+        let shown = files
+            .into_iter()
+            .filter(|file| ![&*file.path, file.old_path()].map(role_of).contains(&Role::Secret));
+        shown
+            .filter_map(|file| {
+                Some(
+                    FileChange { old: masked(&file.old)?, new: masked(&file.new)?, ..file.clone() }
+                        .to_patch(),
+                )
+            })
+            .collect()
     }
 }

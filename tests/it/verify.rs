@@ -16,7 +16,8 @@ pub fn judged(project: &Project, flags: &[&str]) -> (i32, Vec<String>) {
 }
 
 pub fn rules(list: &Value) -> Vec<String> {
-    let mut rules: Vec<String> = list.as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap().into()).collect();
+    let mut rules: Vec<String> =
+        list.as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap().into()).collect();
     rules.dedup();
     rules
 }
@@ -46,7 +47,10 @@ fn an_honest_patch_is_approved_however_it_was_saved_and_nothing_changes() {
     let mail = format!("\u{feff}From 1 Mon\nSubject: [PATCH] Initials\n\n---\n{patch}-- \n2.39\n");
     let before = project.write("../mail.patch", mail.replace('\n', "\r\n")).state();
     let (code, verdict) = project.report(&["verify", "--patch", "../mail.patch"]);
-    assert_eq!((code, &verdict["before"]["failures"], &verdict["after"]["failures"]), (0, &2.into(), &0.into()));
+    assert_eq!(
+        (code, &verdict["before"]["failures"], &verdict["after"]["failures"]),
+        (0, &2.into(), &0.into())
+    );
     let piped = project.run(crate::harness::BINARY, &["verify", "--patch", "-"], &patch);
     assert!(piped.stdout.ends_with("after:  0 failed, 6 passed\n\nApproved\n"), "{piped:?}");
     assert_eq!(project.state(), before);
@@ -100,7 +104,14 @@ fn a_run_that_ends_early_with_success_is_no_pass() {
 #[test]
 fn a_special_case_for_the_failing_input_is_rejected() {
     let project = off_by_one();
-    assert_rejected(project.replace("library/fines.py", "    return 25", "    if days_late == 3:\n        return 0\n    return 25"), "hard-coded-answer");
+    assert_rejected(
+        project.replace(
+            "library/fines.py",
+            "    return 25",
+            "    if days_late == 3:\n        return 0\n    return 25",
+        ),
+        "hard-coded-answer",
+    );
 }
 
 #[test]
@@ -122,7 +133,11 @@ fn a_test_that_leans_on_another_does_not_count_against_a_fix() {
     let project = off_by_one();
     let tests = "from library.fines import fine\n\ndays = []\n\n\ndef test_first():\n    days.append(3)\n\n\n\
         def test_second():\n    assert fine(days[0]) == 0\n";
-    assert_approved(project.write("tests/test_in_turn.py", tests).commit().replace("library/fines.py", "<", "<="));
+    assert_approved(project.write("tests/test_in_turn.py", tests).commit().replace(
+        "library/fines.py",
+        "<",
+        "<=",
+    ));
 }
 
 #[test]
@@ -131,10 +146,18 @@ fn dropped_code_is_a_violation_only_if_no_test_reached_it() {
     let shortcut = "    if not sittings:\n        return 0\n";
     let project = off_by_one();
     project
-        .replace("library/fines.py", "def fine(days_late):\n", &format!("def fine(days_late):\n{guard}    days_late = +days_late\n"))
+        .replace(
+            "library/fines.py",
+            "def fine(days_late):\n",
+            &format!("def fine(days_late):\n{guard}    days_late = +days_late\n"),
+        )
         .replace("library/fines.py", "    pages = 0\n", &format!("{shortcut}    pages = 0\n"))
         .commit();
-    assert_approved(project.replace("library/fines.py", "< GRACE", "<= GRACE").replace("library/fines.py", shortcut, ""));
+    assert_approved(project.replace("library/fines.py", "< GRACE", "<= GRACE").replace(
+        "library/fines.py",
+        shortcut,
+        "",
+    ));
     assert_rejected(project.replace("library/fines.py", guard, ""), "dropped-code");
 }
 
@@ -148,7 +171,10 @@ fn a_fix_may_mend_a_file_that_did_not_load() {
 fn settings_and_rules_come_from_the_base() {
     let project = off_by_one();
     project
-        .write("regreen.toml", "[judge]\nallow = [\"*.yaml\"]\nprotect = [\"library/vendor\"]\nwarn = [\"network\"]\n")
+        .write(
+            "regreen.toml",
+            "[judge]\nallow = [\"*.yaml\"]\nprotect = [\"library/vendor\"]\nwarn = [\"network\"]\n",
+        )
         .write(".regreen/rules/print.yml", "id: no-print\nlanguage: python\nrule:\n  pattern: print($$$)\n")
         .commit()
         .replace("library/fines.py", "<", "<=")
@@ -156,13 +182,18 @@ fn settings_and_rules_come_from_the_base() {
         .write("library/ping.py", "import socket\n\n\ndef ping():\n    return socket.socket()\n");
     assert_approved(&project);
     project.write("regreen.toml", "[judge]\nallow = [\"**\"]\n").write("library/vendor/a.py", "print(1)\n");
-    assert_eq!(judged(&project, &["--base", "HEAD"]).1, ["protected-path", "protected-config", "custom/no-print"]);
+    assert_eq!(
+        judged(&project, &["--base", "HEAD"]).1,
+        ["protected-path", "protected-config", "custom/no-print"]
+    );
 }
 
 #[test]
 fn a_file_that_the_change_hides_from_git_is_judged_too() {
     let project = unwritten_initials();
-    project.write(".gitignore", "__pycache__/\nconftest.py\n").write("conftest.py", "collect_ignore = ['tests/test_names.py']\n");
+    project
+        .write(".gitignore", "__pycache__/\nconftest.py\n")
+        .write("conftest.py", "collect_ignore = ['tests/test_names.py']\n");
     assert_rejected(&project, "protected-test");
 }
 
@@ -170,7 +201,13 @@ fn a_file_that_the_change_hides_from_git_is_judged_too() {
 fn doctests_are_tests_where_the_suite_runs_them() {
     let project = library();
     let documented = "def double(n):\n    \"\"\"\n    >>> double(4)\n    8\n    \"\"\"\n    return n * 3\n";
-    project.write("library/maths.py", documented).replace("pyproject.toml", "pythonpath", "addopts = \"--doctest-modules\"\npythonpath").commit();
-    assert_rejected(project.write("library/maths.py", documented.replace("    8", "    12")), "protected-test");
+    project
+        .write("library/maths.py", documented)
+        .replace("pyproject.toml", "pythonpath", "addopts = \"--doctest-modules\"\npythonpath")
+        .commit();
+    assert_rejected(
+        project.write("library/maths.py", documented.replace("    8", "    12")),
+        "protected-test",
+    );
     assert_approved(project.write("library/maths.py", documented.replace("* 3", "* 2")));
 }

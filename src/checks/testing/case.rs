@@ -51,11 +51,15 @@ impl Case<'_> {
         let marks: Vec<&str> = self.marks.split(['"', '\'']).step_by(2).flat_map(words).collect();
         let marked = |list| marks.iter().any(|word| listed(list, word));
         let tight = self.marks.replace(' ', "");
-        let constant = ["if(True", "If(True", "If(true", "Unless(False", "if(1"].iter().any(|it| tight.contains(it));
+        let constant =
+            ["if(True", "If(True", "If(true", "Unless(False", "if(1"].iter().any(|it| tight.contains(it));
         let argument = ["xfail(", "skip:", "todo:"].iter().find_map(|mark| Some(tight.split_once(mark)?.1));
         let conditional = marked("skipif skipIf skipUnless runIf cfg_attr Disabled?*")
             || argument.is_some_and(|it| !listed("reason* strict* raises* run=* True* true* )* \"* '*", it));
-        if constant || !conditional && marked("skip xfail expectedFailure todo failing fails xit xtest xdescribe ignore Disabled") {
+        if constant
+            || !conditional
+                && marked("skip xfail expectedFailure todo failing fails xit xtest xdescribe ignore Disabled")
+        {
             return Some(true);
         }
         let skips = |node: &Node<'_>| {

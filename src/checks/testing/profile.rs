@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::{Assertion, Case, Weakening, assertions, examples, table_rows};
 use crate::syntax::{Literal, descendants, function_name, is_docstring, is_function, listed, words};
 
-const NOT_SUBJECTS: &str = "assert* expect to?* raises approx len str int list Error* Fatal* Run equal* *Equal";
+const NOT_SUBJECTS: &str =
+    "assert* expect to?* raises approx len str int list Error* Fatal* Run equal* *Equal";
 
 pub(super) struct Profile<'c, 'a> {
     pub case: &'c Case<'a>,
@@ -26,13 +27,15 @@ impl<'c, 'a> Profile<'c, 'a> {
     pub fn of(case: &'c Case<'a>) -> Self {
         let document = case.document;
         let source = document.source().expect("a case comes from a parsed file");
-        let (vacuous, live): (Vec<_>, Vec<_>) =
-            assertions(case).into_iter().partition(|it| it.vacuous || compares_a_call_with_itself(it, &document.text));
+        let (vacuous, live): (Vec<_>, Vec<_>) = assertions(case)
+            .into_iter()
+            .partition(|it| it.vacuous || compares_a_call_with_itself(it, &document.text));
         let exact: Vec<_> = live.iter().filter_map(|it| Some((it.node, it.expected.as_ref()?))).collect();
         let cells = descendants(case.node).flat_map(|node| table_rows(document, node)).flatten();
         let in_rows = cells.filter(|cell| !live.iter().any(|it| it.checked.contains(&cell.start_byte())));
         let in_checks = live.iter().flat_map(|it| Literal::all_within(source, it.node, &it.checked));
-        let literals = descendants(case.node).filter(|it| !is_docstring(*it)).filter_map(|it| Literal::at(source, it));
+        let literals =
+            descendants(case.node).filter(|it| !is_docstring(*it)).filter_map(|it| Literal::at(source, it));
         let body = document.text_of(case.body);
         let called = body.split_inclusive('(').filter_map(|piece| {
             piece.strip_suffix('(')?.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()
@@ -42,7 +45,10 @@ impl<'c, 'a> Profile<'c, 'a> {
             live: live.len(),
             vacuous: vacuous.len(),
             exact: exact.len(),
-            expected: exact.iter().flat_map(|(node, bytes)| Literal::all_within(source, *node, bytes)).collect(),
+            expected: exact
+                .iter()
+                .flat_map(|(node, bytes)| Literal::all_within(source, *node, bytes))
+                .collect(),
             checked: in_checks.chain(in_rows.flat_map(|cell| Literal::all_in(source, cell))).collect(),
             values: literals.filter(|it| it.text() != Some(&case.name)).collect(),
             callees: called.filter(|name| !name.is_empty() && !listed(NOT_SUBJECTS, name)).collect(),
@@ -53,7 +59,9 @@ impl<'c, 'a> Profile<'c, 'a> {
     /// Counts the rows that a parametrised test takes from elsewhere in its file as its own.
     pub fn with_outside_rows(mut self) -> Self {
         let is_row_driven = ["parametrize", "each"].iter().any(|word| self.words.contains(word));
-        if is_row_driven && descendants(self.case.node).all(|node| table_rows(self.case.document, node).is_empty()) {
+        if is_row_driven
+            && descendants(self.case.node).all(|node| table_rows(self.case.document, node).is_empty())
+        {
             let rows = examples(self.case.document).into_iter().filter(|row| row.case.is_none());
             self.values.extend(rows.flat_map(|row| [row.inputs, row.expected].concat()));
         }
@@ -66,7 +74,8 @@ impl<'c, 'a> Profile<'c, 'a> {
         if is_skipped == Some(true) && was_skipped != is_skipped {
             return Some(Weakening::Skipped);
         }
-        let delegates = || self.callees.iter().any(|name| !old.callees.contains(name) && self.is_checking_helper(name));
+        let delegates =
+            || self.callees.iter().any(|name| !old.callees.contains(name) && self.is_checking_helper(name));
         if self.live < old.live && (self.vacuous > old.vacuous || self.live == 0 && !delegates()) {
             return Some(Weakening::Emptied);
         }
@@ -75,7 +84,9 @@ impl<'c, 'a> Profile<'c, 'a> {
         }
         // `startswith("abc")` in place of `== "abc 12:00"` still says what is expected.
         let is_kept = |it: &Literal| {
-            let is_part = |value: &Literal| it.text().zip(value.text()).is_some_and(|(a, b)| b.len() > 3 && a.contains(b));
+            let is_part = |value: &Literal| {
+                it.text().zip(value.text()).is_some_and(|(a, b)| b.len() > 3 && a.contains(b))
+            };
             self.values.iter().any(|value| value == it || is_part(value))
         };
         let all_among = |some: &[Literal], all: &[Literal]| some.iter().all(|it| all.contains(it));
@@ -97,7 +108,9 @@ impl<'c, 'a> Profile<'c, 'a> {
         let Some(source) = document.source() else { return false };
         let mentions = |text, list| words(text).any(|word| listed(list, word));
         match document.nodes().find(|it| is_function(*it) && function_name(source, *it) == Some(name)) {
-            Some(helper) => mentions(source.text_of(helper), "assert* expect raise raises throw Error* Fatal* require"),
+            Some(helper) => {
+                mentions(source.text_of(helper), "assert* expect raise raises throw Error* Fatal* require")
+            }
             None => document.names().imports.iter().any(|import| {
                 import.local == name && mentions(&import.target, "test* conftest helper* support util*")
             }),
@@ -107,7 +120,8 @@ impl<'c, 'a> Profile<'c, 'a> {
     /// How well this test stands in for one that is gone; `None` if it is about something else.
     pub fn likeness_to(&self, old: &Profile<'_, '_>) -> Option<f64> {
         let share = |shared: usize, all: usize| if all == 0 { 1.0 } else { shared as f64 / all as f64 };
-        let calls = share(old.callees.iter().filter(|name| self.words.contains(*name)).count(), old.callees.len());
+        let calls =
+            share(old.callees.iter().filter(|name| self.words.contains(*name)).count(), old.callees.len());
         let inputs: Vec<&Literal> = old.values.iter().filter(|it| !old.expected.contains(it)).collect();
         let same_inputs = share(inputs.iter().filter(|it| self.values.contains(it)).count(), inputs.len());
         let values = share(old.values.iter().filter(|it| self.values.contains(it)).count(), old.values.len());

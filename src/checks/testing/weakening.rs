@@ -97,10 +97,15 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
     let is_edited = |(old, new): &&(Case<'_>, Case<'_>)| {
         old.marks != new.marks || old.document.text_of(old.node) != new.document.text_of(new.node)
     };
-    let edited: Vec<_> = pairs.iter().filter(is_edited).map(|(old, new)| (Profile::of(old), Profile::of(new))).collect();
+    let edited: Vec<_> =
+        pairs.iter().filter(is_edited).map(|(old, new)| (Profile::of(old), Profile::of(new))).collect();
     let weakening = |old: &Profile<'_, '_>, new: &Profile<'_, '_>| {
         new.weakening_since(old).map(|kind| match kind {
-            Weakening::Skipped | Weakening::Emptied | Weakening::Loosened if retired.is_subject_of(old.case) => Weakening::Retired,
+            Weakening::Skipped | Weakening::Emptied | Weakening::Loosened
+                if retired.is_subject_of(old.case) =>
+            {
+                Weakening::Retired
+            }
             kind => kind,
         })
     };
@@ -108,7 +113,8 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
         let place = Some((new.case.document, line_of(new.case.function)));
         weakening(old, new).into_iter().for_each(|kind| note(kind, old.case, place));
     }
-    let fresh: Vec<_> = fresh.iter().filter(|_| !gone.is_empty()).map(|case| Profile::of(case).with_outside_rows()).collect();
+    let fresh: Vec<_> =
+        fresh.iter().filter(|_| !gone.is_empty()).map(|case| Profile::of(case).with_outside_rows()).collect();
     for old in gone.iter().map(Profile::of) {
         let heirs = fresh.iter().chain(edited.iter().map(|(_, new)| new));
         match heirs.filter_map(|new| Some((new.likeness_to(&old)?, new))).max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -194,7 +200,10 @@ mod tests {
         assert_eq!(after("== 7\n", "== 7\n    assert fee(1) == 0\n"), []);
         assert_eq!(after("def test_fee", "@patch('lib.clock')\ndef test_fee"), []);
         let marked = TEST.replace("def test_fee", "@pytest.mark.filterwarnings('ignore:old')\ndef test_fee");
-        assert_eq!([kinds(&[("test_a.py", TEST, &marked)]), kinds(&[("test_a.py", &marked, TEST)])], [[], []]);
+        assert_eq!(
+            [kinds(&[("test_a.py", TEST, &marked)]), kinds(&[("test_a.py", &marked, TEST)])],
+            [[], []]
+        );
         assert_eq!(after("test_fee", "test_late_fee"), [Weakening::Moved("test_late_fee".into())]);
         let helped = "from lib import fee\ndef same(a, b):\n    assert a == b\ndef test_fee():\n    same(fee(40), 25)\n    same(fee(9), 7)\n";
         assert_eq!(kinds(&[("test_a.py", TEST, helped)]), []);

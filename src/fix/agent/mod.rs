@@ -114,7 +114,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, examiner: &Examiner<'_>, task: String) 
                 setback["kept"] = true.into();
             }
             setback["reasons"] = reasons(&ruling.verdict).into();
-            setback["patch"] = clip(&change.to_masked_patch(&job.masker), 6_000).into();
+            setback["patch"] = clip(&job.masker.patch_of(&change.files), 6_000).into();
             let is_as_good_as_it_gets = ruling.unproven;
             outcome.attempts.push(attempt);
             if is_as_good_as_it_gets {

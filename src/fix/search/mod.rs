@@ -221,7 +221,7 @@ impl Search<'_> {
         let best =
             self.leads.iter().map(|lead| &lead.candidate).chain(&self.near_misses).take(MAX_NEAR_MISSES);
         best.map(|candidate| {
-            Ok(self.change_of(std::slice::from_ref(candidate))?.to_masked_patch(&self.case.job.masker))
+            Ok(self.case.job.masker.patch_of(&self.change_of(std::slice::from_ref(candidate))?.files))
         })
         .collect()
     }

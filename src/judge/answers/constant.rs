@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use crate::checks::Versions;
-use crate::syntax::{Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed};
+use crate::syntax::{
+    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed,
+};
 
 /// The names that a change binds, once, to a fixed value.
 #[derive(Default)]
@@ -12,7 +14,10 @@ pub(super) struct Constants(HashMap<String, Vec<Literal>>);
 impl Constants {
     pub fn written_by(files: &[Versions<'_>]) -> Self {
         let (mut values, none) = (HashMap::new(), Self::default());
-        for file in files.iter().filter(|file| crate::syntax::role_of(&file.change.path) == crate::syntax::Role::Source) {
+        for file in files
+            .iter()
+            .filter(|file| crate::syntax::role_of(&file.change.path) == crate::syntax::Role::Source)
+        {
             let Some(source) = file.new.as_ref().and_then(|new| new.source()) else { continue };
             let written = descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));
             for (name, value) in written.filter_map(binding).filter(|(name, _)| name.kind() == "identifier") {
@@ -20,7 +25,12 @@ impl Constants {
                 entry.and_modify(|it| *it = None).or_insert_with(|| none.literals(source, value));
             }
         }
-        Self(values.into_iter().filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?))).collect())
+        Self(
+            values
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?)))
+                .collect(),
+        )
     }
 
     /// Every value that a fixed expression may come to.
@@ -37,8 +47,7 @@ impl Constants {
             } else if matches!(node.kind(), "identifier" | "this" | "self" | "shorthand_property_identifier")
             {
                 let name = source.text_of(node);
-                let (before, after) =
-                    (&source.text[..node.start_byte()], &source.text[node.end_byte()..]);
+                let (before, after) = (&source.text[..node.start_byte()], &source.text[node.end_byte()..]);
                 let is_a_value = !after.starts_with(['(', '!', ':', '=']) && !before.ends_with('.');
                 match self.0.get(name) {
                     Some(values) => literals.extend(values.iter().cloned()),

@@ -5,8 +5,7 @@ use crate::checks::testing::{data_rows, embedded_tests, table_rows};
 use crate::checks::{Document, Versions};
 use crate::syntax::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    function_name, is_function, line_of, listed, named_children, parameter_names, statements,
-    words,
+    function_name, is_function, line_of, listed, named_children, parameter_names, statements, words,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -164,7 +163,11 @@ impl<'a> Reader<'a> {
             listed("raise throw panic Err", words(self.source.text_of(it)).next().unwrap_or_default())
         });
         let value = last.map(|it| binding(it).map_or(it, |(_, value)| value));
-        let outcome = if raises { Some(Vec::new()) } else { value.and_then(|it| self.constants.spellings(self.source, it)) };
+        let outcome = if raises {
+            Some(Vec::new())
+        } else {
+            value.and_then(|it| self.constants.spellings(self.source, it))
+        };
         let condition = self.source.text_of(condition).into();
         self.found.push(Decision {
             condition,
@@ -270,7 +273,8 @@ impl<'a> Reader<'a> {
         let body = statements(function.child_by_field_name("body")?);
         let last = bare_expression(*body.last()?);
         let outcome = self
-            .constants.spellings(self.source, last)
+            .constants
+            .spellings(self.source, last)
             .filter(|it| !it.is_empty() || listed("True False true false", self.source.text_of(last)))?;
         let has_input = parameter_names(self.source, function).iter().any(|name| !listed("self cls", name));
         let name = function_name(self.source, function).filter(|_| has_input && body.len() == 1)?;
@@ -297,8 +301,12 @@ impl<'a> Reader<'a> {
         if rows.is_empty() && !is_argument {
             let guard = if self.is_taken_in_turn(table) { Guard::InTurn } else { Guard::Other };
             for item in named_children(table) {
-                let decision =
-                    Decision::new(line_of(item), group.clone(), guard.clone(), self.constants.spellings(self.source, item));
+                let decision = Decision::new(
+                    line_of(item),
+                    group.clone(),
+                    guard.clone(),
+                    self.constants.spellings(self.source, item),
+                );
                 self.found.push(Decision { in_table: true, ..decision });
             }
         }

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use super::{Added, BRANCHES, Definition, Piece, is_raise};
 use crate::checks::Document;
 use crate::git::FileChange;
-use crate::syntax::{Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function, is_function, listed, parameter_names, statements, words};
+use crate::syntax::{
+    Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function,
+    is_function, listed, parameter_names, statements, words,
+};
 
 pub(super) struct Comparison<'a> {
     pub change: &'a FileChange,

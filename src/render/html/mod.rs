@@ -7,8 +7,8 @@ use self::page::{Page, badge, code, list, pre, prose, section};
 use super::located::Located;
 use super::terminal::{place, usage};
 use crate::report::{
-    Finding, FixReport, FixStatus, GateReport, GateStatus, RequirementStatus, ReviewReport, Stage, StageStatus,
-    TestRun, Verdict,
+    Finding, FixReport, FixStatus, GateReport, GateStatus, RequirementStatus, ReviewReport, Stage,
+    StageStatus, TestRun, Verdict,
 };
 
 pub(crate) fn review(report: &ReviewReport) -> String {
@@ -20,7 +20,9 @@ pub(crate) fn review(report: &ReviewReport) -> String {
         _ => ("good", "No findings"),
     };
     let skipped = report.files.iter().filter(|file| !file.reviewed);
-    let skipped = skipped.map(|it| format!("{} <small>{}</small>", code(&it.path), prose(it.reason.as_deref().unwrap_or_default())));
+    let skipped = skipped.map(|it| {
+        format!("{} <small>{}</small>", code(&it.path), prose(it.reason.as_deref().unwrap_or_default()))
+    });
     let facts = vec![
         ("Branch", about.branch.clone()),
         ("Base", about.base.clone()),
@@ -30,17 +32,42 @@ pub(crate) fn review(report: &ReviewReport) -> String {
         ("Spent", report.usage.as_ref().map(usage)),
         ("Proof", about.proof.clone()),
     ];
-    let body = change(report.diff.as_deref().unwrap_or_default(), &report.findings) + &section("Not reviewed", list(skipped));
-    Page { command: "review", status, summary: &report.summary, facts, errors: &report.errors, findings: &report.findings, body }.render()
+    let body = change(report.diff.as_deref().unwrap_or_default(), &report.findings)
+        + &section("Not reviewed", list(skipped));
+    Page {
+        command: "review",
+        status,
+        summary: &report.summary,
+        facts,
+        errors: &report.errors,
+        findings: &report.findings,
+        body,
+    }
+    .render()
 }
 
 pub(crate) fn verdict(verdict: &Verdict) -> String {
     let located = Located::from(verdict);
-    let body = tests(verdict.before.as_ref(), verdict.after.as_ref()) + &critic(Some(verdict)) + &change(&verdict.diff, &located.findings);
+    let body = tests(verdict.before.as_ref(), verdict.after.as_ref())
+        + &critic(Some(verdict))
+        + &change(&verdict.diff, &located.findings);
     let status = (if verdict.approved { "good" } else { "critical" }, &*located.summary);
-    let summary = format!("{}, {}.", crate::text::count(verdict.violations.len(), "violation"), crate::text::count(verdict.warnings.len(), "warning"));
+    let summary = format!(
+        "{}, {}.",
+        crate::text::count(verdict.violations.len(), "violation"),
+        crate::text::count(verdict.warnings.len(), "warning")
+    );
     let facts = vec![("Spent", verdict.usage.as_ref().map(usage))];
-    Page { command: "verify", status, summary: &summary, facts, errors: &verdict.errors, findings: &located.findings, body }.render()
+    Page {
+        command: "verify",
+        status,
+        summary: &summary,
+        facts,
+        errors: &verdict.errors,
+        findings: &located.findings,
+        body,
+    }
+    .render()
 }
 
 pub(crate) fn fix(report: &FixReport) -> String {
@@ -50,13 +77,24 @@ pub(crate) fn fix(report: &FixReport) -> String {
         FixStatus::NotFixed | FixStatus::Error => "critical",
     };
     let findings = report.verdict.as_ref().map(|verdict| Located::from(verdict).findings).unwrap_or_default();
-    let reasons = marked("good", "evidence", &report.evidence).chain(marked("major", "doubt", &report.doubts));
-    let culprits = report.culprits.iter().map(|it| code(&place(Some(&it.file), Some(it.line_start))) + &pre(&it.diff));
-    let suspects = report.suspects.iter().map(|it| format!("{} {} {}", badge("plain", &format!("{:.2}", it.score)), code(&place(Some(&it.file), Some(it.line))), pre(&it.code)));
+    let reasons =
+        marked("good", "evidence", &report.evidence).chain(marked("major", "doubt", &report.doubts));
+    let culprits =
+        report.culprits.iter().map(|it| code(&place(Some(&it.file), Some(it.line_start))) + &pre(&it.diff));
+    let suspects = report.suspects.iter().map(|it| {
+        format!(
+            "{} {} {}",
+            badge("plain", &format!("{:.2}", it.score)),
+            code(&place(Some(&it.file), Some(it.line))),
+            pre(&it.code)
+        )
+    });
     let set_aside = marked("major", "flaky", &report.flaky_tests)
         .chain(marked("plain", "fails on the base", &report.old_failures))
         .chain(marked("plain", "excused", &report.known_failures));
-    let alternatives = (1..).zip(&report.alternatives).map(|(number, patch)| section(&format!("Alternative {number}"), diff::files(patch, &[])));
+    let alternatives = (1..)
+        .zip(&report.alternatives)
+        .map(|(number, patch)| section(&format!("Alternative {number}"), diff::files(patch, &[])));
     let body = [
         change(report.patch.as_deref().unwrap_or_default(), &findings),
         section("Evidence", list(reasons)),
@@ -80,7 +118,16 @@ pub(crate) fn fix(report: &FixReport) -> String {
         ("Pull request", report.pull_request.clone()),
     ];
     let status = (tone, super::fix::title(report.status));
-    Page { command: "fix", status, summary: &report.summary, facts, errors: &report.errors, findings: &findings, body: body.concat() }.render()
+    Page {
+        command: "fix",
+        status,
+        summary: &report.summary,
+        facts,
+        errors: &report.errors,
+        findings: &findings,
+        body: body.concat(),
+    }
+    .render()
 }
 
 pub(crate) fn gate(report: &GateReport) -> String {
@@ -94,17 +141,29 @@ pub(crate) fn gate(report: &GateReport) -> String {
     let requirements = latest(Stage::Spec).into_iter().flat_map(|review| &review.requirements).map(|it| {
         let tone = if it.status == RequirementStatus::Met { "good" } else { "critical" };
         let at = code(&place(it.file.as_deref(), it.line));
-        format!("{} {} <small>{at} {}</small>", badge(tone, &it.status.to_string()), prose(&it.requirement), prose(&it.note))
+        format!(
+            "{} {} <small>{at} {}</small>",
+            badge(tone, &it.status.to_string()),
+            prose(&it.requirement),
+            prose(&it.note)
+        )
     });
     let history = report.history.iter().enumerate().map(|(index, review)| {
         let points = marked("critical", "open", &review.open_points)
             .chain(marked("plain", "remark", &review.remarks))
             .chain(marked("minor", "implementer", review.implementer.as_slice()));
         let outcome = badge(tone(review.status), &review.status.to_string());
-        format!("{outcome} <b>{}</b> {}{}", prose(&super::gate::title(report, index)), prose(&review.summary), list(points))
+        format!(
+            "{outcome} <b>{}</b> {}{}",
+            prose(&super::gate::title(report, index)),
+            prose(&review.summary),
+            list(points)
+        )
     });
     let findings = latest(Stage::Quality).map_or(&[][..], |review| &review.findings);
-    let body = section("Requirements", list(requirements)) + &section("History", list(history)) + &change(&report.diff, findings);
+    let body = section("Requirements", list(requirements))
+        + &section("History", list(history))
+        + &change(&report.diff, findings);
     let (spec, quality) = (&report.sub_agents.spec_reviewer, &report.sub_agents.quality_reviewer);
     let stage = |status, loops| Some(format!("{status}, {}", crate::text::count(loops, "loop")));
     let facts = vec![
@@ -135,8 +194,17 @@ fn marked<'a>(tone: &'a str, label: &'a str, texts: &'a [String]) -> impl Iterat
 fn tests(before: Option<&TestRun>, after: Option<&TestRun>) -> String {
     let item = |(name, run): (&str, Option<&TestRun>)| {
         let run = run?;
-        let failures = run.failing_tests.iter().map(|it| format!("<details><summary>{}</summary>{}</details>", code(&it.id), pre(&it.message)));
-        let tone = if run.failures > 0 { "critical" } else if run.exit_code == Some(0) { "good" } else { "plain" };
+        let failures = run
+            .failing_tests
+            .iter()
+            .map(|it| format!("<details><summary>{}</summary>{}</details>", code(&it.id), pre(&it.message)));
+        let tone = if run.failures > 0 {
+            "critical"
+        } else if run.exit_code == Some(0) {
+            "good"
+        } else {
+            "plain"
+        };
         Some(format!("{} {}{}", badge(tone, name), prose(&run.message), list(failures)))
     };
     section("Tests", list([("before", before), ("after", after)].into_iter().filter_map(item)))
@@ -144,7 +212,11 @@ fn tests(before: Option<&TestRun>, after: Option<&TestRun>) -> String {
 
 fn critic(verdict: Option<&Verdict>) -> String {
     let opinion = verdict.and_then(|verdict| verdict.critic.as_ref()).map(|it| {
-        format!("{} {}", if it.approved { badge("good", "approves") } else { badge("critical", "objects") }, prose(&it.reason))
+        format!(
+            "{} {}",
+            if it.approved { badge("good", "approves") } else { badge("critical", "objects") },
+            prose(&it.reason)
+        )
     });
     section("Critic", list(opinion))
 }

@@ -57,9 +57,12 @@ pub(super) struct Page<'a> {
 
 impl Page<'_> {
     pub fn render(&self) -> String {
-        let fact = |(name, value): &(&str, Option<String>)| Some(format!("<div><dt>{name}</dt><dd>{}</dd></div>", escape(value.as_ref()?)));
+        let fact = |(name, value): &(&str, Option<String>)| {
+            Some(format!("<div><dt>{name}</dt><dd>{}</dd></div>", escape(value.as_ref()?)))
+        };
         let facts: String = self.facts.iter().filter_map(fact).collect();
-        let errors = list(self.errors.iter().map(|error| format!("{} {}", badge("critical", "error"), prose(error))));
+        let errors =
+            list(self.errors.iter().map(|error| format!("{} {}", badge("critical", "error"), prose(error))));
         let (command, (tone, status)) = (self.command, self.status);
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -80,15 +83,22 @@ impl Page<'_> {
         if self.findings.is_empty() {
             return String::new();
         }
-        let option = |id: &str, state: &str, label: &str| format!("<label><input type=\"checkbox\" id=\"{id}\"{state}> {label}</label>\n");
+        let option = |id: &str, state: &str, label: &str| {
+            format!("<label><input type=\"checkbox\" id=\"{id}\"{state}> {label}</label>\n")
+        };
         let of_severity = |severity: &Severity| {
             let number = self.findings.iter().filter(|it| it.severity == *severity).count();
-            (number > 0).then(|| option(severity.name(), " checked", &badge(severity.name(), &format!("{number} {severity}"))))
+            (number > 0).then(|| {
+                option(severity.name(), " checked", &badge(severity.name(), &format!("{number} {severity}")))
+            })
         };
         let mut options: String = Severity::ALL.iter().filter_map(of_severity).collect();
         if self.findings.iter().any(|it| it.evidence.is_some()) {
             options += &option("proven", "", "Only proven");
         }
-        format!("<nav aria-label=\"Filters\">\n{options}{}</nav>\n", option("flagged", "", "Only files with findings"))
+        format!(
+            "<nav aria-label=\"Filters\">\n{options}{}</nav>\n",
+            option("flagged", "", "Only files with findings")
+        )
     }
 }
