@@ -1,6 +1,6 @@
 # The oldest and the newest Python that regreen supports, and the tools whose environments it finds.
-install_oldest_python() { micromamba create --quiet --yes --prefix "$1/oldest" --channel conda-forge python=3.9 pytest; }
-install_newest_python() { micromamba create --quiet --yes --prefix "$1/newest" --channel conda-forge python=3.14 pytest; }
+install_oldest_python() { conda_forge "$1/oldest" python=3.9 pytest; }
+install_newest_python() { conda_forge "$1/newest" python=3.14 pytest; }
 install_python_managers() {
   python3 -m venv "$1/venv"
   "$1/venv/bin/pip" install --quiet --disable-pip-version-check 'poetry>=2,<3' uv
