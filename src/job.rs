@@ -27,6 +27,8 @@ pub(crate) struct Job {
     pub state_dir: PathBuf,
     /// The user's cache folder, for sandboxes' scratch space.
     pub cache_dir: PathBuf,
+    /// If set, the Python and JavaScript runners leave out the tests of other files.
+    pub only_files: Option<Vec<String>>,
     layers: Layers,
 }
 
@@ -60,6 +62,7 @@ impl Job {
             env,
             events,
             masker,
+            only_files: None,
             layers,
         })
     }

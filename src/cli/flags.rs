@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::config::units::{parse_duration, parse_size};
 use crate::config::{Api, SandboxKind, Settings};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Every command")]
 pub(super) struct Global {
     /// Run as if started in DIR

@@ -1,6 +1,6 @@
 //! `regreen merge`: joins shards' JSON reports, or takes one saved report, and shows or posts the result.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -16,7 +16,8 @@ const MAX_REPORT_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The JSON report of every shard of a review or a fix, or one whole report of a review, a fix or a gate
+    /// The JSON report of every shard of a review or a fix, or one whole report of a review, a fix or a gate.
+    /// A folder stands for the .json files in it
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<PathBuf>,
     /// Push a fix to a new branch and open a pull request for it
@@ -30,7 +31,8 @@ pub(super) struct Args {
 type Saved = (String, Value);
 
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
-    let saved: Result<Vec<Saved>> = args.reports.iter().map(|file| read(invoked, file)).collect();
+    let files = args.reports.iter().flat_map(|name| files_of(invoked, name));
+    let saved: Result<Vec<Saved>> = files.map(|file| read(invoked, &file)).collect();
     let has = |key: &str| saved.as_ref().is_ok_and(|all| all[0].1.get(key).is_some());
     let outbox = |is_fix: bool| match args.open_pr && !is_fix {
         true => Err(Error::input("only a fix can become a pull request", "Leave out --open-pr.")),
@@ -56,7 +58,16 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     }
 }
 
-fn read(invoked: &Invoked, file: &PathBuf) -> Result<Saved> {
+/// A folder without reports stands for itself, and so gets the error of a file that cannot be read.
+fn files_of(invoked: &Invoked, name: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(invoked.path(name)).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries.map(|entry| name.join(entry.file_name())).collect();
+    files.retain(|file| file.extension().is_some_and(|end| end == "json"));
+    files.sort();
+    if files.is_empty() { vec![name.into()] } else { files }
+}
+
+fn read(invoked: &Invoked, file: &Path) -> Result<Saved> {
     let text =
         Text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).map(|text| text.content).unwrap_or_default();
     let name = file.display().to_string();

@@ -7,6 +7,10 @@ mod doctor;
 mod fix;
 mod flags;
 mod gate;
+mod hook;
+mod init;
+mod manual;
+mod mcp;
 mod memory;
 mod merge;
 mod output;
@@ -65,6 +69,17 @@ enum Command {
     Dismiss(dismiss::Args),
     /// Show what is detected here, what works, and how to mend the rest
     Doctor(Box<doctor::Args>),
+    /// Write regreen.toml, and on request CI workflows and a coding agent's stop hook
+    Init(init::Args),
+    /// Serve review, verify, fix and gate to a coding agent, over the Model Context Protocol
+    Mcp,
+    /// Hooks for coding agents
+    #[command(subcommand)]
+    Hook(Box<hook::Command>),
+    /// Print a script that completes commands and flags in your shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page, or write one for every command
+    Man(manual::ManArgs),
     /// Print the JSON Schema of a command's report, or of the config file
     Schema(schema::Args),
 }
@@ -93,6 +108,11 @@ fn dispatch(command: Command, invoked: &Invoked) -> Exit {
         Command::Memory(command) => memory::run(command, invoked),
         Command::Dismiss(args) => dismiss::run(&args, invoked),
         Command::Doctor(args) => doctor::run(*args, invoked),
+        Command::Init(args) => init::run(&args, invoked),
+        Command::Mcp => mcp::run(invoked),
+        Command::Hook(command) => hook::run(*command, invoked),
+        Command::Completions(args) => manual::completions(&args, invoked),
+        Command::Man(args) => manual::man(&args, invoked),
         Command::Schema(args) => schema::run(&args, invoked),
     }
 }

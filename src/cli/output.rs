@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -12,8 +12,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::console::Console;
 use super::flags::{Format, Global};
+use crate::cancel::Cancel;
 use crate::config::Options;
 use crate::error::{Error, ErrorKind, Result};
+use crate::events::Observer;
 use crate::render::terminal::{RED, inert, paint};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,11 +54,33 @@ pub(super) trait Report: Serialize {
 pub(super) struct Invoked {
     global: Global,
     console: Arc<Console>,
+    caller: Option<Caller>,
+}
+
+/// Takes the place of the terminal, signals and standard streams when a command runs as a tool.
+pub(super) struct Caller {
+    pub cancel: Cancel,
+    pub observer: Observer,
+    pub input: Vec<u8>,
+    pub report: OnceLock<Value>,
 }
 
 impl Invoked {
     pub fn new(global: Global) -> Self {
-        Self { console: Arc::new(Console::new(global.quiet)), global }
+        Self { console: Arc::new(Console::new(global.quiet)), global, caller: None }
+    }
+
+    pub fn on_behalf_of(&self, caller: Caller) -> Self {
+        Self { caller: Some(caller), ..Self::new(Global { format: Format::Json, ..self.global.clone() }) }
+    }
+
+    /// What [`Self::report`] left for the caller.
+    pub fn into_report(self) -> Value {
+        self.caller.and_then(|caller| caller.report.into_inner()).unwrap_or_default()
+    }
+
+    pub fn has_dir(&self) -> bool {
+        self.global.dir.is_some()
     }
 
     pub fn format(&self) -> Format {
@@ -81,10 +105,10 @@ impl Invoked {
     pub fn read(&self, file: &Path, limit: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut take = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
-        let read = if file == "-" {
-            take(&mut io::stdin())
-        } else {
-            File::open(self.path(file)).and_then(|mut file| take(&mut file))
+        let read = match &self.caller {
+            _ if file != "-" => File::open(self.path(file)).and_then(|mut file| take(&mut file)),
+            Some(caller) => take(&mut &caller.input[..]),
+            None => take(&mut io::stdin()),
         };
         read.map(|_| bytes).map_err(|error| Error::io(format!("read {}", file.display()), &error))
     }
@@ -95,6 +119,10 @@ impl Invoked {
         let dir = self.global.dir.clone().unwrap_or_else(|| ".".into());
         let mut options = Options::new(dir).on_event(move |event| console.show(event));
         options.events = self.global.events.as_ref().map(|file| self.path(file));
+        if let Some(caller) = &self.caller {
+            (options.cancel, options.observer) = (caller.cancel.clone(), Some(Arc::clone(&caller.observer)));
+            return options;
+        }
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             // A second signal ends the program at once. Without handlers the first one does, which is safe too.
             let flag = options.cancel.flag();
@@ -124,6 +152,10 @@ impl Invoked {
                 )
             }
         };
+        if let Some(caller) = &self.caller {
+            caller.report.get_or_init(|| serde_json::from_str(&document).unwrap_or_default());
+            return exit;
+        }
         match write_result(&document, format) {
             // The reader has seen all that it wanted; the verdict stands.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -169,6 +201,10 @@ pub(super) fn usage_error(error: &clap::Error) -> Exit {
         return Exit::Good;
     }
     let args: Vec<_> = std::env::args_os().collect();
+    // To a coding agent, exit 2 from its hook means "keep working", and it would never be let go.
+    if args.windows(2).any(|pair| pair[0] == "hook" && pair[1] == "stop") {
+        return Exit::Negative;
+    }
     if args.windows(2).any(|pair| (pair[0] == "--format" && pair[1] == "json") || pair[1] == "--format=json")
     {
         let _ = write_result(&to_json(&json!({ "errors": [error.to_string().trim()] })), Format::Json);

@@ -27,6 +27,7 @@ enum Subject {
     Stats,
     Memory,
     Doctor,
+    Init,
     Config,
 }
 
@@ -42,6 +43,7 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
             Subject::Stats => of_report::<crate::store::Stats>(),
             Subject::Memory => of_report::<Vec<report::Memory>>(),
             Subject::Doctor => of_report::<crate::doctor::Checkup>(),
+            Subject::Init => of_report::<crate::init::Setup>(),
             Subject::Config => schemars::schema_for!(Settings),
         })
     })

@@ -56,8 +56,9 @@ impl JavaScriptRunner {
             if !is_there && job.settings.image.is_none() {
                 return Err(package.not_installed(program));
             }
-            let select =
-                job.settings.select.iter().map(|part| part.trim_start_matches("./").into()).collect();
+            let chosen = job.only_files.as_ref().filter(|_| job.settings.select.is_empty());
+            let chosen = chosen.unwrap_or(&job.settings.select);
+            let select = chosen.iter().map(|part| part.trim_start_matches("./").into()).collect();
             let sources = sources(files, Language::is_script);
             Ok(Self(Arc::new(Setup {
                 package: package.clone(),

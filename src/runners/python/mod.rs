@@ -35,6 +35,7 @@ struct Setup {
     interpreter: Interpreter,
     surroundings: Surroundings,
     select: Vec<String>,
+    only_files: Option<Vec<String>>,
     original_root: PathBuf,
     events: Events,
     timeout: Duration,
@@ -49,6 +50,7 @@ impl PythonRunner {
         Ok(Self(Arc::new(Setup {
             surroundings: Surroundings::new(job, files, &interpreter),
             select: job.settings.select.clone(),
+            only_files: job.only_files.clone(),
             original_root: job.repo.root.clone(),
             events: job.events.clone(),
             timeout: job.settings.timeout.unwrap_or(Duration::from_secs(600)),
@@ -85,6 +87,7 @@ impl PythonRunner {
             "framework": framework,
             "args": setup.command.args,
             "select": setup.select,
+            "only_files": setup.only_files,
             "test_files": setup.project.test_files,
             "tests": request.tests,
             "reversed": request.reversed,

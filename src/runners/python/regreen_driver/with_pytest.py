@@ -62,7 +62,11 @@ class Plugin:
         from _pytest.nodes import Node
 
         Node._repr_failure_py = lambda _node, excinfo, *_, **__: excinfo.exconly()  # type: ignore[method-assign]
-        if self.wanted is not None and int(pytest.__version__.split(".")[0]) >= 7:
+        can_prune = int(pytest.__version__.split(".")[0]) >= 7
+        if can_prune and self.orders["only_files"] is not None:
+            root = self.recorder.project.root
+            config.pluginmanager.register(Pruner({os.path.join(root, path) for path in self.orders["only_files"]}))
+        if can_prune and self.wanted is not None:
             paths = {str(config.rootpath / test.split("::")[0]) for test in self.wanted}
             if all(map(os.path.exists, paths)):
                 config.pluginmanager.register(Pruner(paths))

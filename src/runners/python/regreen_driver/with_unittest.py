@@ -24,7 +24,9 @@ def main(orders: Orders, recorder: Recorder, server: Server | None) -> int:
     if orders["args"]:
         cases.load_as_the_command_would()
     else:
-        modules = [cases.load_file(path) for path in orders["test_files"]]
+        only = orders["only_files"]
+        paths = [path for path in orders["test_files"] if only is None or recorder.project.relative(path) in only]
+        modules = [cases.load_file(path) for path in paths]
         if orders["framework"] != "unittest" and any(map(written_for_pytest, modules)):
             recorder.write(kind="unusable", why="no_pytest")
             return 2

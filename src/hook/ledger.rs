@@ -1,0 +1,71 @@
+//! What the hook remembers of one agent's conversation. It lives in the cache, and losing it costs a rerun.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+use crate::git::{ChangeSet, Snapshot};
+use crate::job::Job;
+use crate::store::Store;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    blocks_in_a_row: usize,
+    /// A digest of the last change that passed.
+    approved: Option<String>,
+}
+
+pub(super) struct Ledger {
+    state_dir: std::path::PathBuf,
+    key: String,
+    change: String,
+    entry: Entry,
+}
+
+impl Ledger {
+    pub fn open(job: &Job, session: &str, change: &ChangeSet) -> Self {
+        let key = format!("hook/{session}");
+        let stored =
+            Store::open_existing(&job.state_dir).ok().flatten().and_then(|store| store.cached(&key).ok()?);
+        let entry = stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        Self { state_dir: job.state_dir.clone(), key, change: digest(change), entry }
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.entry.blocks_in_a_row
+    }
+
+    pub fn has_approved_this_change(&self) -> bool {
+        self.entry.approved.as_ref() == Some(&self.change)
+    }
+
+    pub fn count_block(&mut self) -> Result<()> {
+        self.save(Entry { blocks_in_a_row: self.blocks() + 1, approved: None })
+    }
+
+    pub fn let_go(&mut self, approved: bool) -> Result<()> {
+        self.save(Entry { blocks_in_a_row: 0, approved: approved.then(|| self.change.clone()) })
+    }
+
+    fn save(&mut self, entry: Entry) -> Result<()> {
+        if entry != self.entry {
+            let json = serde_json::to_string(&entry).expect("an entry is plain data");
+            Store::open(&self.state_dir)?.cache(&[(self.key.clone(), json)])?;
+            self.entry = entry;
+        }
+        Ok(())
+    }
+}
+
+fn digest(change: &ChangeSet) -> String {
+    let mut hash = Sha256::new();
+    if let Snapshot::Commit(id) = &change.old {
+        hash.update(id);
+    }
+    for file in &change.files {
+        let side = file.new.as_ref().map(|blob| (blob.mode, blob.bytes.len(), blob.oversized));
+        hash.update(format!("{:?} {:?} {side:?}", file.path, file.renamed_from));
+        hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
+    }
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,98 @@
+//! A coding agent's stop hook: judges its work, and sends it back with the reasons a few times at most.
+
+mod affected;
+mod ledger;
+
+use std::fmt::Write;
+
+use self::ledger::Ledger;
+use crate::error::Result;
+use crate::git::{ChangeSet, Snapshot};
+use crate::job::Job;
+use crate::judge::{self, Policy, Terms};
+use crate::render::terminal::place;
+use crate::report::Violation;
+use crate::review::{Brief, review_change};
+use crate::runners::TestBed;
+use crate::sandbox::Trust;
+use crate::text::{clip, count};
+
+/// Stops that are blocked in a row before the agent is let go.
+const MAX_BLOCKS: usize = 3;
+const MAX_REASONS: usize = 15;
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Decision {
+    Allow,
+    /// The agent may stop, but its user should hear this.
+    AllowAndWarn(String),
+    Block(String),
+}
+
+/// `session` tells the agents in one repository apart.
+pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
+    job.repo.require_no_conflicts()?;
+    let start = match job.base().filter(|_| job.repo.head().is_some()) {
+        Some(base) => Snapshot::Commit(job.repo.merge_base(&base, "HEAD")?),
+        None => job.repo.head_snapshot(),
+    };
+    let change = job.repo.changes(start, Snapshot::WorkTree)?;
+    job.trust_config_in(&change.old)?;
+    let mut ledger = Ledger::open(job, session, &change);
+    // The hook runs after every reply, and most replies change nothing.
+    if change.files.is_empty() || ledger.has_approved_this_change() {
+        return ledger.let_go(true).map(|()| Decision::Allow);
+    }
+    let reasons = reasons(job, &change)?;
+    if reasons.is_empty() {
+        return ledger.let_go(true).map(|()| Decision::Allow);
+    }
+    let mut list = String::new();
+    for reason in reasons.iter().take(MAX_REASONS) {
+        let _ = write!(list, "\n- {}", job.masker.mask(reason));
+    }
+    if reasons.len() > MAX_REASONS {
+        let _ = write!(list, "\n- and {} more", reasons.len() - MAX_REASONS);
+    }
+    let problems = count(reasons.len(), "problem");
+    if ledger.blocks() >= MAX_BLOCKS {
+        ledger.let_go(false)?;
+        let warning =
+            format!("regreen sent the work back {MAX_BLOCKS} times, and it still has {problems}:{list}");
+        return Ok(Decision::AllowAndWarn(warning));
+    }
+    // A block that could not be counted could repeat for ever, so a failure here lets the agent go.
+    ledger.count_block()?;
+    Ok(Decision::Block(format!(
+        "regreen found {problems} in the work on this branch:{list}\n\nMend the cause in the code. Do not skip, \
+         weaken or special-case a test. If the user asked for one of these, or it is not yours, tell them so."
+    )))
+}
+
+fn reasons(job: &mut Job, change: &ChangeSet) -> Result<Vec<String>> {
+    let scope = affected::tests(job, change)?;
+    let verdict = if scope == affected::Scope::Nothing || !TestBed::has_tests(job)? {
+        judge::examine_untested(job, change.clone())?.verdict
+    } else {
+        if let affected::Scope::Files(files) = scope {
+            job.only_files = Some(files);
+        }
+        judge::judge_change(job, change.clone(), &Terms::new(Policy::Feature, Trust::OwnCheckout))?
+    };
+    // No edit of the agent's could give the test command a report.
+    let violations = verdict.violations.iter().filter(|it| it.rule != "no-test-report");
+    let review = review_change(job, change, None, &Brief::default())?;
+    let grave =
+        review.findings.iter().filter(|it| review.metadata.fail_on.is_some_and(|bar| it.severity >= bar));
+    // The judge has ruled on the tests.
+    let findings = grave.filter(|it| it.rule != "weakened-test").map(|it| Violation {
+        rule: it.rule.clone(),
+        file: Some(it.file.clone()),
+        line: it.line,
+        message: format!("{} {}", it.message, it.suggestion),
+    });
+    let describe = |it: Violation| {
+        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 600), it.rule)
+    };
+    Ok(violations.cloned().chain(findings).map(describe).collect())
+}
