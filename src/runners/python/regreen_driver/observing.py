@@ -21,7 +21,7 @@ from .timers import Hung
 from .variation import neighbours, written_down
 
 CALLS_PER_TEST = 6
-MAX_PASSING_CALLS = 120
+MAX_RECORDED_CALLS = 120
 MAX_VARIED_CALLS = 240
 CPU_PER_CALL = 0.02
 # How long one pass over the calls may take; calls beyond it are dropped.
@@ -47,8 +47,8 @@ class Observer:
     def _observe(self, candidates: list[Candidate], deadline: float) -> Iterator[Any]:
         self.bench.watch.install()
         plans = list({id(candidate.plan): candidate.plan for candidate in candidates}.values())
-        failing = self._record([test for plan in plans for test in plan.failing_ids], MAX_PASSING_CALLS)
-        passing = self._record([test for plan in plans for test in plan.passing_ids], MAX_PASSING_CALLS)
+        failing = list(map(without_defaults, self._record([test for plan in plans for test in plan.failing_ids])))
+        passing = self._record([test for plan in plans for test in plan.passing_ids])
         warnings.simplefilter("ignore")
         seen = self._steady(passing)
         varied = self._steady(list(itertools.islice(vary(failing, passing), MAX_VARIED_CALLS)))
@@ -100,7 +100,7 @@ class Observer:
         except BaseException as error:
             return RAISED + type(error).__name__
 
-    def _record(self, tests: list[str], limit: int) -> list[Call]:
+    def _record(self, tests: list[str]) -> list[Call]:
         """The outermost calls into the source that can be made again."""
         calls: list[Call] = []
         latest: list[Call] = []
@@ -116,7 +116,7 @@ class Observer:
                 del latest[:-CALLS_PER_TEST]
 
         for test in dict.fromkeys(tests):
-            if len(calls) < limit and self.bench.habits.get(test):
+            if len(calls) < MAX_RECORDED_CALLS and self.bench.habits.get(test):
                 within.clear()
                 sys.setprofile(notice)
                 self.bench.passes(test)
@@ -140,15 +140,17 @@ class Observer:
         try:
             args = [values[name] for name in names.args[: code.co_argcount]] + list(values.get(names.varargs or "", ()))
             kwargs = {name: values[name] for name in names.args[code.co_argcount :]} | values.get(names.varkw or "", {})
-            defaults = functions[0].__defaults__ or ()
-            # An argument left at its default stays out, so that an edited default shows.
-            while 0 < len(args) - (code.co_argcount - len(defaults)) <= len(defaults):
-                if args[-1] is not defaults[len(args) - 1 - code.co_argcount]:
-                    break
-                args.pop()
             return Call(functions[0], *copy.deepcopy((args, kwargs)))
         except Exception:
             return None
+
+
+def without_defaults(call: Call) -> Call:
+    """So that an edited default shows. Only for failing tests: a passing one may have spelt the value out."""
+    args, defaults, count = list(call.args), call.function.__defaults__ or (), call.function.__code__.co_argcount
+    while count - len(defaults) < len(args) <= count and args[-1] is defaults[len(args) - 1 - count]:
+        args.pop()
+    return call._replace(args=args)
 
 
 def vary(failing: list[Call], passing: list[Call]) -> Iterator[Call]:
