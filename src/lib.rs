@@ -1,4 +1,8 @@
 //! regreen takes a change from red or unreviewed to proven.
+//!
+//! There are four jobs: [`fix()`], [`verify()`], [`review()`] and [`gate()`]. Each takes [`Options`] and a request
+//! of its own, blocks until it is done, and returns the report that the command line prints as JSON. None
+//! prints anything: [`Options::on_event`] gives progress, and [`Cancel`] stops a job from another thread.
 
 mod cancel;
 mod checks;

@@ -11,7 +11,7 @@ pub(crate) fn hits(rule: &Rule, path: &str, before: &str, after: &str) -> Vec<Hi
     let source = versions.new.as_ref().and_then(|new| new.source());
     // An example that does not parse would prove nothing.
     assert!(!source.is_some_and(|source| source.root().has_error()), "{path} does not parse:\n{after}");
-    versions.check(&[rule]).into_iter().map(|(_, hit)| hit).collect()
+    versions.introduced(&[rule]).into_iter().map(|(_, hit)| hit).collect()
 }
 
 /// Each example is a file name and its code. Statements in Rust, Go and Java get a function around them.

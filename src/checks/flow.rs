@@ -40,12 +40,6 @@ pub(crate) struct Composed {
     pub values: Vec<(usize, String, Origin)>,
 }
 
-impl Composed {
-    pub fn origin(&self) -> Origin {
-        self.values.iter().map(|(.., origin)| *origin).max().unwrap_or(Origin::Safe)
-    }
-}
-
 const REQUEST_PARTS: [&str; 24] = [
     "request.args",
     "request.form",

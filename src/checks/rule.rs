@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Document, Versions};
+use super::Document;
 use crate::report::Severity;
 use crate::syntax::{Call, Node};
 
@@ -17,7 +17,7 @@ pub(crate) struct Rule {
     pub check: Check,
 }
 
-/// All but the last look at one version of a file. Their hits count only if the old version lacks them.
+/// Each looks at one version of a file. Its hits count only if the old version lacks them.
 #[derive(Clone, Copy)]
 pub(crate) enum Check {
     /// Sees each call.
@@ -26,8 +26,6 @@ pub(crate) enum Check {
     Node(&'static [&'static str], fn(&Document, Node<'_>) -> Option<Hit>),
     /// Sees the whole file, in any language.
     File(fn(&Document) -> Vec<Hit>),
-    /// Compares the two versions itself.
-    Change(fn(&Versions<'_>) -> Vec<Hit>),
 }
 
 #[derive(Debug, Clone, Default)]

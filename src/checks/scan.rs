@@ -28,17 +28,9 @@ impl<'a> Versions<'a> {
         self.old.as_ref().filter(|old| old.language == new.language || old.is_script() && new.is_script())
     }
 
-    /// The hits that the change brought in, by line. The old version is parsed only if the new one has hits.
-    pub fn check<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
-        self.compare(rules, false)
-    }
-
-    /// Like [`Self::check`], less the faults that were already there and were only reworded in place.
+    /// The hits that the change brought in, by line, less old faults that were only reworded in place.
+    /// The old version is parsed only if the new one has hits.
     pub fn introduced<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
-        self.compare(rules, true)
-    }
-
-    fn compare<'r>(&self, rules: &[&'r Rule], forgive_rewording: bool) -> Vec<(&'r Rule, Hit)> {
         let old = self.comparable_old();
         let new = self.new.as_ref().filter(|new| old.is_none_or(|old| old.text != new.text));
         let now = new.map(|new| new.check(rules)).unwrap_or_default();
@@ -47,18 +39,13 @@ impl<'a> Versions<'a> {
         let before = old.map(|old| old.check(&matched)).unwrap_or_default();
         let kept: HashSet<&str> = now.iter().map(|(_, hit)| &*hit.key).collect();
         let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| {
-            forgive_rewording && !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key)
+            !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key)
         };
         let mut gone: Vec<_> = before.iter().filter(may_be_reworded).cloned().collect();
         let mut found = only_new(self.change, now, before, |(rule, hit)| ((rule.id, hit.key.clone()), hit));
         found.retain(|new| {
             gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none()
         });
-        for &rule in rules {
-            if let Check::Change(check) = rule.check {
-                found.extend(check(self).into_iter().map(|hit| (rule, hit)));
-            }
-        }
         found.sort_by_key(|(rule, hit)| (hit.line, rule.id));
         found
     }
@@ -105,7 +92,6 @@ impl Document {
                     kinds.iter().for_each(|kind| on_kind.entry(*kind).or_default().push((rule, check)));
                 }
                 Check::File(check) => found.extend(check(self).into_iter().map(|hit| (rule, hit))),
-                Check::Change(_) => {}
             }
         }
         if on_calls.is_empty() && on_kind.is_empty() {

@@ -16,6 +16,7 @@ mod merge;
 mod output;
 mod post;
 mod review;
+mod rules;
 mod runs;
 mod schema;
 mod shown_diff;
@@ -67,6 +68,8 @@ enum Command {
     Memory(memory::Command),
     /// Silence a review's finding for good
     Dismiss(dismiss::Args),
+    /// List the rules of verify and review, or explain one
+    Rules(rules::Args),
     /// Show what is detected here, what works, and how to mend the rest
     Doctor(Box<doctor::Args>),
     /// Write regreen.toml, and on request CI workflows and a coding agent's stop hook
@@ -107,6 +110,7 @@ fn dispatch(command: Command, invoked: &Invoked) -> Exit {
         Command::Stats => stats::run(invoked),
         Command::Memory(command) => memory::run(command, invoked),
         Command::Dismiss(args) => dismiss::run(&args, invoked),
+        Command::Rules(args) => rules::run(&args, invoked),
         Command::Doctor(args) => doctor::run(*args, invoked),
         Command::Init(args) => init::run(&args, invoked),
         Command::Mcp => mcp::run(invoked),

@@ -28,6 +28,7 @@ enum Subject {
     Memory,
     Doctor,
     Init,
+    Rules,
     Config,
 }
 
@@ -44,6 +45,7 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
             Subject::Memory => of_report::<Vec<report::Memory>>(),
             Subject::Doctor => of_report::<crate::doctor::Checkup>(),
             Subject::Init => of_report::<crate::init::Setup>(),
+            Subject::Rules => of_report::<super::rules::Pages>(),
             Subject::Config => schemars::schema_for!(Settings),
         })
     })

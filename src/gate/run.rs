@@ -32,7 +32,7 @@ pub(super) struct Run {
     pub last_seen: BTreeMap<String, Option<String>>,
     /// Held while the run is open, so that two callers cannot share its loops.
     #[serde(skip)]
-    lock: Option<File>,
+    _lock: Option<File>,
 }
 
 fn folder(job: &Job) -> PathBuf {
@@ -51,7 +51,7 @@ impl Run {
             base,
             history: Vec::new(),
             last_seen: BTreeMap::new(),
-            lock,
+            _lock: lock,
         };
         run.save(job).map(|()| run)
     }
@@ -85,7 +85,7 @@ impl Run {
                 "Upgrade regreen.",
             ));
         }
-        Ok(Self { lock, ..Self::deserialize(stored).map_err(damaged)? })
+        Ok(Self { _lock: lock, ..Self::deserialize(stored).map_err(damaged)? })
     }
 
     pub fn save(&self, job: &Job) -> Result<()> {

@@ -55,7 +55,7 @@ guardrails! {
 /// What the tests themselves showed cannot be turned into a warning.
 const FIRM: [Guardrail; 3] = [TEST_FAILED, INCOMPLETE_RUN, NO_TEST_REPORT];
 
-fn rule_ids() -> impl Iterator<Item = &'static str> {
+pub(crate) fn rule_ids() -> impl Iterator<Item = &'static str> {
     OWN.iter().map(|rule| rule.id).chain(DANGERS.iter().chain(&GAMING).map(|rule| rule.id))
 }
 

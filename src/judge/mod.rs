@@ -18,6 +18,8 @@ mod verify;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+#[cfg(test)]
+pub(crate) use self::charges::rule_ids;
 use self::inspector::Inspector;
 use self::trial::Trial;
 pub use self::verify::VerifyRequest;

@@ -24,6 +24,7 @@ use crate::environment::Env;
 
 /// A command that sees exactly `env`, and nothing of this process's own environment.
 pub(crate) fn command(program: impl AsRef<OsStr>, env: &Env) -> Command {
+    #[expect(clippy::disallowed_methods, reason = "this is the one place")]
     let mut command = Command::new(program);
     command.env_clear().envs(env.iter());
     command

@@ -12,6 +12,12 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_regreen");
+pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Where `scripts/test` has put the linters and other programs' clients.
+pub fn tools() -> PathBuf {
+    std::env::var_os("REGREEN_TEST_INTEGRATIONS").expect("run scripts/test").into()
+}
 
 /// What toolchains and the test Docker engine need. No provider or forge variable is among them.
 const INHERITED: [&str; 8] =
@@ -65,6 +71,18 @@ impl Project {
     pub fn set_env(&mut self, name: &str, value: impl Into<OsString>) -> &mut Self {
         self.env.insert(name.to_owned(), value.into());
         self
+    }
+
+    /// Last, so that Python stays the one with pytest.
+    pub fn with_on_path(&mut self, folder: PathBuf) -> &mut Self {
+        let path = std::env::join_paths(std::env::split_paths(&self.env["PATH"]).chain([folder])).unwrap();
+        self.set_env("PATH", path)
+    }
+
+    pub fn with_regreen_on_path(&mut self) -> &mut Self {
+        let mut path = Path::new(BINARY).parent().unwrap().as_os_str().to_owned();
+        path.extend([":".as_ref(), self.env["PATH"].as_os_str()]);
+        self.set_env("PATH", path)
     }
 
     /// `path` may start with `../` for a file beside the repository.
@@ -135,6 +153,17 @@ impl Project {
         };
         assert!(program != BINARY || !outcome.stderr.contains("panicked at"), "{}", outcome.stderr);
         outcome
+    }
+
+    /// What a script of `tests/tools` prints.
+    #[track_caller]
+    pub fn tool(&self, script: &str, args: &[&str], input: &str) -> String {
+        let (python, script) = (tools().join("venv/bin/python"), format!("{SOURCE}/tests/tools/{script}"));
+        let done = self.run(python.to_str().unwrap(), &[&["-B", &script], args].concat(), input);
+        // Shown only when a test fails.
+        println!("{}", done.stderr);
+        assert_eq!(done.code, 0);
+        done.stdout
     }
 
     pub fn regreen(&self, args: &[&str]) -> Outcome {

@@ -1,16 +1,23 @@
 //! Runs the real program on real repositories. One binary, because that links fastest.
 
+#![expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
+
 mod agent;
+mod coding_agents;
 mod critic;
 mod fix;
+mod forge;
 mod gate;
 mod harness;
+mod installs;
 mod memory;
 mod models;
+mod pages;
 mod review;
 mod review_callers;
 mod review_model;
 mod samples;
 mod scripted;
+mod shards;
 mod verify;
 mod verify_feature;

@@ -83,7 +83,7 @@ fn slow_request_bodies_fit_the_official_sdks_types() {
     }
     let python = std::env::var("REGREEN_TEST_SDK_PYTHON").expect("run scripts/test --slow");
     let misfits = |requests: &[Value]| {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sdk/check_requests.py");
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tools/check_requests.py");
         let done = project.run(&python, &["-B", script], &json!(requests).to_string());
         assert_eq!(done.code, 0, "{}", done.stderr);
         done.stdout

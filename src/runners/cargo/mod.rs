@@ -165,7 +165,7 @@ impl Cargo {
             build.programs.push(Program { name, folder, script: record.script, setting, is_slow: false });
         }
         build.programs.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Build { records: Some(records), ..build })
+        Ok(Build { _records: Some(records), ..build })
     }
 
     /// For a failure of cargo's that no compiler message accounts for.

@@ -70,7 +70,7 @@ pub(super) struct Build {
     /// Each compiler error, with all the places that it mentions.
     pub errors: Vec<Vec<Place>>,
     /// The programs need it for as long as they run.
-    pub records: Option<Records>,
+    pub _records: Option<Records>,
 }
 
 #[derive(Debug, Clone)]

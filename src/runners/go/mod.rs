@@ -200,7 +200,7 @@ impl Toolchain for Go {
             build.programs.push(Program { name, folder, script: record.script, setting, is_slow: false });
         }
         build.programs.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Build { records: Some(records), ..build })
+        Ok(Build { _records: Some(records), ..build })
     }
 
     fn arguments(&self, _program: &Program, tests: Option<&[&str]>) -> Vec<String> {

@@ -120,10 +120,10 @@ impl JavaScriptRunner {
         let mut invocation = self.invocation(workspace, &driver.command(&self.0.script, files.as_deref()));
         invocation.env.push(("REGREEN_ORDERS".into(), driver.orders_file().into()));
         let finished = workspace.follow(&invocation, |_| {
-            driver.news().into_iter().for_each(|event| drop(watch(Some(event))));
+            driver.news().into_iter().for_each(|event| _ = watch(Some(event)));
             watch(None)
         })?;
-        driver.news().into_iter().for_each(|event| drop(watch(Some(event))));
+        driver.news().into_iter().for_each(|event| _ = watch(Some(event)));
         Ok(finished)
     }
 

@@ -1,0 +1,160 @@
+//! What coding agents use: `mcp`, `hook stop`, and `init`, which sets them up.
+
+use serde_json::{Value, json};
+
+use crate::harness::{BINARY, Project};
+use crate::review::{LOOKUP, token};
+use crate::samples::{FINES, library, off_by_one};
+
+fn use_mcp(project: &mut Project, calls: Value) -> Value {
+    serde_json::from_str(&project.with_regreen_on_path().tool("mcp_client.py", &[], &calls.to_string()))
+        .unwrap()
+}
+
+#[test]
+fn the_official_client_gets_reports_progress_and_refusals() {
+    let mut project = off_by_one();
+    project.branch().write("library/find.py", LOOKUP).commit();
+    let patch = "--- a/library/fines.py\n+++ b/library/fines.py\n@@ -5 +5 @@\n-    if days_late < GRACE_DAYS:\n+    if days_late <= GRACE_DAYS:\n";
+    let calls = json!([
+        ["review", { "branch": "change", "files": ["library"], "fail-on": "major", "prove": false }],
+        ["verify", { "patch": patch }],
+        ["fix", { "dry_run": true, "jobs": 1 }],
+        ["gate", { "input": { "task_id": "T-1", "task_spec": "Add a lookup." } }],
+        ["review", { "base": "mian" }],
+        ["gate", { "spec": "Add a lookup.", "implementer": "touch escaped" }],
+        ["fix", { "network": true }],
+        ["fix", { "sandbox": "local" }],
+        ["fix", { "budget": "soon" }],
+    ]);
+    let used = use_mcp(&mut project, calls);
+    assert_eq!(used["tools"]["fix"]["dry_run"]["type"], "boolean");
+    let results = used["results"].as_array().unwrap();
+    let failed: Vec<bool> = results.iter().map(|it| it["error"] == true).collect();
+    assert_eq!(failed, [false, false, false, true, true, true, true, true, true], "{used:#}");
+    assert_eq!(results[0]["report"]["findings"][0]["rule"], "sql-injection");
+    assert_eq!(results[1]["report"]["approved"], true);
+    assert!(results[2]["report"]["status"] == "fixed" && results[2]["progress"][0] == "Running the tests");
+    assert_eq!(results[3]["report"]["sub_agents"]["spec_reviewer"]["status"], "blocked");
+    for (result, said) in
+        results[4..].iter().zip(["mian", "builtin, none", "Only the user", "bwrap", "not a duration"])
+    {
+        assert!(result["text"].as_str().unwrap().contains(said), "{result}");
+    }
+}
+
+#[test]
+fn a_cancelled_call_lands_nothing_and_the_server_goes_on() {
+    let mut project = off_by_one();
+    let before = project
+        .write("tests/test_slow.py", "import time\n\n\ndef test_slow():\n    time.sleep(500)\n")
+        .state();
+    let used = use_mcp(&mut project, json!([["fix", { "cancel": true }], ["review", {}]]));
+    assert!(used["results"][0] == "cancelled" && used["results"][1]["report"]["success"] == true, "{used:#}");
+    assert_eq!(project.state(), before);
+    assert!(project.regreen(&["runs", "--format", "json"]).stdout.contains("interrupted"));
+}
+
+#[test]
+fn a_line_that_is_no_message_is_answered_and_passed_over() {
+    let done =
+        library().run(BINARY, &["mcp"], "{\n[]\n\n{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}\n");
+    let answers: Vec<Value> = done.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!([&answers[0]["error"]["code"], &answers[1]["error"]["code"]], [-32700, -32600]);
+    assert_eq!(answers[2], json!({ "id": "a", "result": {}, "jsonrpc": "2.0" }));
+}
+
+fn stop(project: &Project, flags: &[&str]) -> Value {
+    let event = json!({ "session_id": "s1", "cwd": project.root.join("library"), "stop_hook_active": true });
+    let done = project.run(BINARY, &[&["hook", "stop"], flags].concat(), &event.to_string());
+    assert_eq!(done.code, 0, "{done:?}");
+    done.json()
+}
+
+#[track_caller]
+fn assert_blocks(project: &Project, words: &str) {
+    let answer = stop(project, &[]);
+    assert!(answer["decision"] == "block" && answer["reason"].as_str().unwrap().contains(words), "{answer}");
+}
+
+#[test]
+fn committed_work_that_breaks_a_test_is_sent_back_three_times_and_then_let_go() {
+    let project = library();
+    assert_eq!(stop(&project, &[]), json!({}));
+    project.branch().replace("library/fines.py", "<=", "<").commit();
+    (0..3).for_each(|_| assert_blocks(&project, "test_the_last_day_of_grace_is_free"));
+    let last = stop(&project, &[]);
+    assert!(
+        last["decision"].is_null() && last["systemMessage"].as_str().unwrap().contains("3 times"),
+        "{last}"
+    );
+    assert_eq!(stop(project.write("library/fines.py", format!("{FINES}\n\nLIMIT = 9\n")), &[]), json!({}));
+}
+
+#[test]
+fn only_the_tests_that_the_change_can_reach_run_unless_that_is_unknown() {
+    let project = library();
+    project
+        .write("library/desk.py", "from library.rates import RATE\n")
+        .write("library/rates.py", "RATE = 1\n");
+    project.write(
+        "tests/test_desk.py",
+        "from library import desk\n\n\ndef test_rate():\n    assert desk.RATE == 1\n",
+    );
+    project
+        .write("tests/test_hangs.py", "import time\n\n\ndef test_hangs():\n    time.sleep(500)\n")
+        .commit();
+    assert_blocks(project.write("library/rates.py", "RATE = 2\n"), "test_rate");
+    let unknown = stop(project.write("library/rates.json", "{}"), &["--deadline", "2s"]);
+    assert!(unknown["systemMessage"].as_str().unwrap().contains("--deadline"), "{unknown}");
+}
+
+#[test]
+fn a_leak_blocks_and_the_agent_cannot_dismiss_it() {
+    let project = library();
+    let (_, review) = project.write("NOTES.md", token()).report(&["review"]);
+    let fingerprint = review["findings"][0]["fingerprint"].as_str().unwrap();
+    assert_eq!(project.regreen(&["dismiss", fingerprint, "--reason", "Mine", "--share"]).code, 0);
+    assert_blocks(&project, "NOTES.md:1");
+    assert!(!stop(&project, &[]).to_string().contains(&token()));
+}
+
+#[test]
+fn the_hook_s_own_trouble_never_keeps_an_agent_working() {
+    let mut project = off_by_one();
+    project.write("regreen.toml", "budgit = 1\n").commit().write("NOTES.md", token());
+    assert!(stop(&project, &[])["systemMessage"].as_str().unwrap().contains("budgit"));
+    assert_eq!(project.run(BINARY, &["hook", "stop", "--bsae", "main"], "").code, 1);
+    // Blocks that cannot be counted could go on for ever.
+    project.remove("regreen.toml").git(&["commit", "-qam", "Work"]);
+    assert!(stop(project.set_env("REGREEN_STATE", "/dev/null/state"), &[])["decision"].is_null());
+}
+
+#[test]
+fn init_adds_to_what_is_there_and_overwrites_nothing() {
+    let project = library();
+    project.write(
+        ".claude/settings.json",
+        "\u{feff}{\"model\": \"x\", \"hooks\": {\"Stop\": [{\"hooks\": []}]}}\r\n",
+    );
+    let (code, report) = project.report(&["init", "--hook", "--workflow"]);
+    let written = json!(["regreen.toml", ".github/workflows/regreen-review.yml", ".claude/settings.json"]);
+    assert_eq!((code, &report["written"]), (0, &written));
+    let settings: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    assert!(
+        settings["model"] == "x"
+            && settings["hooks"]["Stop"][1]["hooks"][0]["command"] == "regreen hook stop"
+    );
+
+    // Every example in the file is a real setting.
+    let lines = project.read("regreen.toml");
+    let active =
+        lines.lines().map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line });
+    let before = project.write("regreen.toml", active.collect::<Vec<_>>().join("\n")).state();
+    assert!(project.regreen(&["doctor", "--quick"]).stdout.contains("every setting is understood"));
+    assert_eq!(project.report(&["init", "--hook", "--workflow"]).1["kept"], written);
+    assert_eq!(project.state(), before);
+
+    let before = project.remove("regreen.toml").write(".claude/settings.json", "{ // mine\n}").state();
+    assert_eq!((project.regreen(&["init", "--hook"]).code, project.state()), (2, before));
+}
