@@ -36,11 +36,11 @@ def bare_environment(home: Path) -> dict[str, str]:
 def download(pair: Pair, version: str, into: Path) -> Path:
     """The release's source archive, fetched with its registry's own client."""
     pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", pair.name]
-    conda = ["--override-channels", "-c", "conda-forge", "--no-deps"]
+    conda_forge = str(Path(__file__).resolve().parents[2] / "scripts/conda-forge")
     commands = {
         "pypi": [*pip, f"{pair.name}=={version}"],
         "npm": ["npm", "pack", "--ignore-scripts", f"{pair.name}@{version}"],
-        "conda": ["micromamba", "create", "-qyp", "./release", *conda, f"{pair.name}={version}"],
+        "conda": [conda_forge, "release", f"{pair.name}-nocgo={version}"],
         "crates": ["cargo", "info", f"{pair.name}@{version}"],
     }
     done = subprocess.run(commands[pair.registry], cwd=into, capture_output=True, text=True)

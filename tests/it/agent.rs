@@ -41,7 +41,7 @@ fn a_simple_fault_takes_one_small_request_that_holds_all_it_needs() {
         "\n",
         "\n# Reworded.\n",
     );
-    let edit = json!({ "path": "library/fines.py", "old_text": " < ", "new_text": " - 1 < ", "done": true });
+    let edit = json!({ "path": "library/fines.py", "old_text": "days_late < GRACE_DAYS", "new_text": "GRACE_DAYS >= days_late", "done": true });
     model.script(Role::Fix, [call("edit_file", edit)]);
     let (outcome, report) = fix(&project, &[]);
     assert_eq!((outcome.as_str(), model.roles()), ("0 fixed", vec![Role::Fix, Role::Verdict]), "{report:#}");

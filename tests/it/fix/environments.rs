@@ -91,7 +91,7 @@ fn environments_of_poetry_uv_and_conda_are_found_without_activation() {
     conda
         .write("environment.yml", "name: oldest\n")
         .write("../home/.conda/environments.txt", format!("{prefix}\n"));
-    assert_eq!(runner(&conda), format!("unittest with {prefix}/bin/python"));
+    assert_eq!(runner(&conda), format!("pytest with {prefix}/bin/python"));
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
     project.write("../event.json", json!({ "workflow_run": run }).to_string());
     let jobs = run_workflow(&mut project, "fix", ".github/workflows/regreen-fix.yml");
     assert_eq!(jobs, "find: exit 0\npropose: exit 0, can write\n");
-    assert_eq!((forge.state().opened.len(), forge.comments(false).len()), (1, 1));
+    assert_eq!(forge.state().opened.len(), 1);
+    assert_eq!(forge.comments(false).len(), 1);
 }
 
 #[test]
@@ -85,7 +86,8 @@ fn the_gitlab_template_reviews_and_proposes() {
         jobs,
         "regreen-review: exit 0, can write\nregreen-fix: exit 0\nregreen-propose: exit 0, can write\n"
     );
-    assert_eq!((forge.state().opened.len(), forge.comments(false).len()), (1, 2));
+    assert_eq!(forge.state().opened.len(), 1);
+    assert_eq!(forge.comments(false).len(), 2);
 }
 
 #[test]
