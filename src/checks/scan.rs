@@ -38,9 +38,8 @@ impl<'a> Versions<'a> {
             rules.iter().copied().filter(|rule| now.iter().any(|(hit_by, _)| hit_by.id == rule.id)).collect();
         let before = old.map(|old| old.check(&matched)).unwrap_or_default();
         let kept: HashSet<&str> = now.iter().map(|(_, hit)| &*hit.key).collect();
-        let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| {
-            !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key)
-        };
+        let may_be_reworded =
+            |(rule, hit): &&(&Rule, Hit)| !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key);
         let mut gone: Vec<_> = before.iter().filter(may_be_reworded).cloned().collect();
         let mut found = only_new(self.change, now, before, |(rule, hit)| ((rule.id, hit.key.clone()), hit));
         found.retain(|new| {

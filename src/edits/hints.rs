@@ -26,8 +26,7 @@ pub(crate) struct Hints {
 impl Hints {
     pub fn add_failure(&mut self, message: &str) {
         self.names.extend(words(message).map(Into::into));
-        let raised = words(message)
-            .filter(|word| ["Error", "Exception", "Warning"].iter().any(|end| word.ends_with(end)));
+        let raised = words(message).filter(|word| names_an_error(word));
         raised.filter(|name| *name != "AssertionError").for_each(|name| remember(&mut self.errors, name));
         let strings = self.add_literals(message.lines().next().unwrap_or_default());
         if let [.., first, second] = &strings[..] {
@@ -60,6 +59,10 @@ impl Hints {
         }
         strings
     }
+}
+
+pub(super) fn names_an_error(name: &str) -> bool {
+    ["Error", "Exception", "Warning"].iter().any(|end| name.ends_with(end))
 }
 
 fn remember(list: &mut Vec<String>, item: &str) {

@@ -97,6 +97,6 @@ pub(super) fn ends_site(grammar: &Grammar, node: Node) -> bool {
     has(grammar.blocks, node.kind()) || has(grammar.clauses, node.kind())
 }
 
-fn is_documentation(node: Node) -> bool {
+pub(super) fn is_documentation(node: Node) -> bool {
     node.kind() == "expression_statement" && node.named_child(0).is_some_and(|child| child.kind() == "string")
 }

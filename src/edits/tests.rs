@@ -50,6 +50,16 @@ fn python_has_the_common_forms_of_real_fixes() {
                 "if not items:\n        return None\n    return items[0]",
                 Form::AddCondition,
             ),
+            ("if items.head.ok(): pass", "if items.head and items.head.ok(): pass", Form::AddCondition),
+            ("if low == 'a': return 'b'", "if low == 'a' or low == 'b': return 'b'", Form::AddCondition),
+            (
+                "items[low + 1] = items.find(high)",
+                "items[low + 1] = items.find(high, low + 1)",
+                Form::AddArgument,
+            ),
+            ("return (os.A, os.B), os.C", "return (os.A, os.B, os.C), os.C", Form::AddElement),
+            ("return low in ('-', '+')", "return low in ('-', '+', '~')", Form::AddElement),
+            ("return items['naem']", "return items['name']", Form::Text),
             ("sorted(items)", "return sorted(items)", Form::Keyword),
             ("return re.match(r'a+', items)", "return re.match(r'a*', items)", Form::Text),
             (

@@ -92,6 +92,8 @@ fn missing_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
     if given.last().is_none_or(|last| !["keyword_argument", "dictionary_splat"].contains(&last.kind())) {
         let unused = scope.values.iter().filter(|value| !is_given(value.text));
         choices.extend(unused.map(|value| choice(value.text, 0.6 * value.weight)));
+        let computed = scope.expressions.iter().filter(|expression| !is_given(expression.text)).take(12);
+        choices.extend(computed.map(|expression| choice(expression.text, 0.3 * expression.weight)));
         choices.extend(sink.grammar.literals.iter().map(|literal| choice(*literal, 0.4)));
         choices.extend(scope.literals.iter().map(|literal| choice(literal.text, 0.15 * literal.weight)));
     }
@@ -152,10 +154,16 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
     let mut pool: Vec<(&str, f32)> =
         sink.scope.values.iter().map(|value| (value.text, 0.3 * value.weight)).collect();
     pool.extend(grammar.literals.iter().map(|literal| (*literal, 0.2)));
-    let mut from_tests = Vec::new();
+    let (mut made, mut from_tests) = (Vec::new(), Vec::new());
     if let Some(string) = present.iter().find(|element| has(grammar.strings, element.kind())) {
         pool.extend(pantry.strings.keys().take(60).map(|other| (*other, 0.3)));
+        pool.extend(sink.scope.literals.iter().map(|other| (other.text, other.weight)));
         let quote = &sink.text(*string)[sink.text(*string).len() - 1..];
+        if texts.iter().all(|text| text.chars().count() == 3) {
+            let marks =
+                (' '..='~').filter(|mark| !mark.is_alphanumeric() && *mark != '\\' && !quote.contains(*mark));
+            made.extend(marks.map(|mark| (format!("{quote}{mark}{quote}"), 0.3)));
+        }
         from_tests.extend(hints.strings.iter().map(|other| format!("{quote}{other}{quote}")));
     } else if present.iter().any(|element| has(grammar.numbers, element.kind())) {
         pool.extend(pantry.numbers.keys().take(30).map(|other| (*other, 0.3)));
@@ -165,6 +173,13 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
         .all(|element| element.kind() == "identifier" || element.kind() == grammar.member[0])
     {
         pool.extend(texts.iter().flat_map(|text| grammar.relatives(text)).map(|other| (other, 0.5)));
+        if let Some((owner, _)) = present.last().and_then(|last| member_parts(grammar, *last)) {
+            let siblings =
+                pantry.members.get(sink.text(owner)).into_iter().flat_map(|tally| tally.keys()).take(60);
+            made.extend(
+                siblings.map(|name| (format!("{}.{name}", sink.text(owner)), sink.editor.mention(name))),
+            );
+        }
         pool.extend(hints.errors.iter().map(|error| (error.as_str(), 8.0)));
         let types = pantry.names.keys().filter(|name| name.starts_with(char::is_uppercase)).copied();
         let builtin = "str bytes int float bool list tuple set dict"
@@ -172,6 +187,7 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
             .filter(|_| sink.source.language == Language::Python);
         pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * sink.editor.mention(name))));
     }
+    pool.extend(made.iter().map(|(text, weight)| (text.as_str(), *weight)));
     let own =
         pool.into_iter().filter(|(text, _)| !texts.contains(text)).map(|(text, weight)| choice(text, weight));
     own.chain(from_tests.into_iter().map(|text| choice(text, 1.0).seen_only_in_tests())).collect()

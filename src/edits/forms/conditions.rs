@@ -1,12 +1,12 @@
 //! Conditions negated, asked another way, tightened and loosened.
 
 use super::fill;
-use crate::edits::Form;
 use crate::edits::grammar::{has, precedence};
 use crate::edits::pantry::MAX_EXPRESSION_BYTES;
 use crate::edits::sink::{Choice, Sink, bracketed, choice};
 use crate::edits::slot::{Slot, Usage, tightness};
-use crate::syntax::descendants;
+use crate::edits::{Form, words};
+use crate::syntax::{descendants, named_children};
 
 const SUBJECTS: usize = 8;
 const BORROWED_CONDITIONS: usize = 30;
@@ -41,7 +41,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
             .find_map(|way| {
                 way.split_once('$').and_then(|(before, after)| text.strip_prefix(before)?.strip_suffix(after))
             })
-            .filter(|subject| !subject.contains(' ') && !subject.starts_with('!'));
+            .filter(|subject| !subject.contains(' ') && !subject.starts_with('!') && !is_flag(sink, subject));
         if let Some(subject) = subject {
             let others = ways.iter().enumerate().map(|(index, way)| {
                 let asked = way.replace('$', subject);
@@ -70,12 +70,32 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
     sink.replace(slot, Form::Operand, 0.006 * share, others);
 }
 
+/// A parameter that is declared as true or false. Asking whether it is set would make the condition constant.
+fn is_flag(sink: &Sink, name: &str) -> bool {
+    let parameters = sink.site.function.and_then(|function| function.child_by_field_name("parameters"));
+    parameters.map(named_children).unwrap_or_default().into_iter().any(|parameter| {
+        let declared: Vec<&str> = words(sink.text(parameter)).collect();
+        declared.first() == Some(&name)
+            && sink.grammar.literals[..2].contains(declared.last().unwrap_or(&name))
+    })
+}
+
 /// Conditions that could be asked at this site: about its own values first, and those the file asks elsewhere.
 pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
     let is_used_here = |text: &str| slots.iter().any(|slot| sink.text(slot.node) == text);
     let mut subjects: Vec<(&str, f32)> = (sink.scope.values.iter())
         .map(|value| (value.text, value.weight * if is_used_here(value.text) { 2.0 } else { 1.0 }))
         .collect();
+    // What the statement takes a member from may be missing, however long its name.
+    let receivers =
+        slots.iter().filter(|slot| slot.usage == Usage::Receiver && slot.node.kind() != "identifier");
+    let receivers =
+        receivers.map(|slot| sink.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
+    for receiver in receivers.take(SUBJECTS / 2) {
+        if subjects.iter().all(|(known, _)| *known != receiver) {
+            subjects.push((receiver, 2.0));
+        }
+    }
     subjects.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut choices = Vec::new();
     for (rank, (subject, weight)) in subjects.into_iter().take(2 * SUBJECTS).enumerate() {
@@ -84,6 +104,7 @@ pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choi
             &sink.grammar.questions[..if rank < SUBJECTS / 2 { sink.grammar.questions.len() } else { 4 }];
         choices.extend(fill(sink, templates, subject).into_iter().map(|asked| asked.times(weight)));
     }
+    choices.extend(with_other_literals(sink, slots));
     let line = *sink.site.lines.start();
     let mut conditions: Vec<_> = sink.editor.pantry.conditions.iter().collect();
     conditions.sort_by_key(|condition| condition.start_position().row.abs_diff(line));
@@ -101,6 +122,30 @@ pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choi
     for part in usable.take(BORROWED_CONDITIONS) {
         choices.push(choice(sink.text(part), 4.0));
         choices.push(choice(format!("{}{}", sink.grammar.logic[0], sink.atom(part)), 2.0));
+    }
+    choices
+}
+
+/// The statement's own comparisons, each with another of the function's literals: the case that was forgotten.
+fn with_other_literals<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
+    let compared = slots.iter().filter(|slot| {
+        sink.grammar.is_literal(slot.node.kind())
+            && slot.node.end_byte() == slot.parent.end_byte()
+            && tightness(sink.source, sink.grammar, slot.parent) == precedence("==")
+    });
+    let is_string = |literal: &str| literal.ends_with(['"', '\'']);
+    let mut choices = Vec::new();
+    for slot in compared.take(2) {
+        let (head, present) =
+            (&sink.source.text[slot.parent.start_byte()..slot.node.start_byte()], sink.text(slot.node));
+        let others = sink
+            .scope
+            .literals
+            .iter()
+            .filter(|it| it.text != present && is_string(it.text) == is_string(present));
+        choices.extend(
+            others.take(SUBJECTS).map(|other| choice(format!("{head}{}", other.text), 8.0 * other.weight)),
+        );
     }
     choices
 }

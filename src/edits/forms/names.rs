@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::edits::Form;
 use crate::edits::grammar::has;
+use crate::edits::hints::names_an_error;
 use crate::edits::pantry::member_parts;
 use crate::edits::scope::likeness;
 use crate::edits::sink::{Choice, Sink, bracketed, choice};
@@ -38,6 +39,14 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
         let is_type = |name: &str| name.starts_with(char::is_uppercase);
         let types =
             pantry.names.keys().filter(|other| is_type(text) && is_type(other)).map(|other| (*other, 0.4));
+        // A test that expects an error says which.
+        let expected = sink
+            .editor
+            .hints
+            .nearby_names
+            .iter()
+            .filter(|other| names_an_error(text) && names_an_error(other));
+        let types = types.chain(expected.map(|other| (other.as_str(), 8.0)));
         let form = if slot.usage == Usage::Callee { Form::Function } else { Form::Name };
         let (rate, others) =
             (0.05 * slip(text), best(sink, text, defined.chain(used).chain(types).collect()));

@@ -7,6 +7,7 @@ use super::fill;
 use crate::edits::Form;
 use crate::edits::grammar::has;
 use crate::edits::sink::{Choice, Sink, choice, likeliest};
+use crate::edits::site::is_documentation;
 use crate::edits::slot::{Slot, Usage};
 use crate::syntax::{Language, Node, ancestors};
 
@@ -61,8 +62,8 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
         sink.offer(slot, start..start, Form::AddOperand, 0.01, targets);
     }
 
-    let in_loop = ancestors(node)
-        .any(|outer| ["for_", "while_", "loop_"].iter().any(|kind| outer.kind().starts_with(kind)));
+    let is_loop = |outer: Node| ["for_", "while_", "loop_"].iter().any(|kind| outer.kind().starts_with(kind));
+    let in_loop = ancestors(node).any(is_loop);
     let mut exits = vec![(format!("return{end}"), 2.0)];
     exits.extend(["continue", "break"].iter().filter(|_| in_loop).map(|word| (format!("{word}{end}"), 3.0)));
     let returned = grammar
@@ -126,7 +127,13 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
         .collect();
     let conditional: Vec<Choice> =
         asked().filter(|_| text.len() < 300).map(|one| one.map(|q| guarded(&q, text))).collect();
-    sink.offer(slot, start..start, Form::AddCondition, 0.03, early_exits);
+    // Guards mostly stand at the top of a function or a loop.
+    let opens_a_body = neighbour(node, false).is_none_or(is_documentation)
+        && node
+            .parent()
+            .and_then(|block| block.parent())
+            .is_some_and(|owner| Some(owner) == sink.site.function || is_loop(owner));
+    sink.offer(slot, start..start, Form::AddCondition, if opens_a_body { 0.09 } else { 0.02 }, early_exits);
     sink.replace(slot, Form::AddCondition, 0.01, conditional);
 }
 

@@ -1,6 +1,9 @@
 //! Another string, a string mended by what the failure expected, and small edits of a regular expression.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::edits::Form;
 use crate::edits::grammar::has;
@@ -10,6 +13,9 @@ use crate::edits::slot::Slot;
 
 const MAX_BYTES: usize = 400;
 const FILE_STRINGS: usize = 30;
+const MAX_SLIPPED: usize = 24;
+/// An escape counts as one.
+static CHARACTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\\?.").expect("valid"));
 /// Characters that strings which are split on, stripped or searched for tend to lack.
 const SEPARATORS: [&str; 12] = [" ", "_", "-", ".", ",", "/", ":", "+", "\\n", "\\t", "\\r", "0"];
 /// Parts of a regular expression, and what they are mistaken for.
@@ -57,6 +63,20 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
         others.extend((content.len() <= 2).then(|| with(whole.clone(), separator, 0.3)));
     }
     sink.replace(slot, Form::Text, 0.03, others);
+
+    // A slip of the hand: one character too many, or two in the wrong order.
+    let letters: Vec<Range<usize>> = CHARACTER.find_iter(content).map(|found| found.range()).collect();
+    if (2..=MAX_SLIPPED).contains(&letters.len()) {
+        let swapped = letters.windows(2).map(|two| {
+            with(
+                two[0].start..two[1].end,
+                &[&content[two[1].clone()], &content[two[0].clone()]].concat(),
+                0.3,
+            )
+        });
+        let shorter = letters.iter().map(|letter| with(letter.clone(), "", 1.0));
+        sink.replace(slot, Form::Text, 0.015, shorter.chain(swapped));
+    }
 
     let hints = sink.editor.hints;
     let mut expected: Vec<Choice> =

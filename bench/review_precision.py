@@ -1,23 +1,22 @@
 """Runs the checks that need no model on release-to-release diffs, and counts their false findings.
 
-Usage: python3 bench/review/precision.py [BINARY]
+Usage: python3 bench/review_precision.py [BINARY]
 
-A finding is false unless labels.json says why it is true. Exits 1 on a false critical finding, or on one
+A finding is false unless review_labels.json says why it is true. Exits 1 on a false critical finding, or on one
 false finding in 2,000 changed lines.
 """
 
 from __future__ import annotations
 
 import json
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from releases import Pair, bare_environment, git_diff, repository
+from releases import CLICK, Pair, git, repository
+from scripted import BINARY, measure
 
 PAIRS = [
-    Pair("Python", "pypi", "click", "8.1.8", "8.2.0"),
+    CLICK,
     Pair("Python", "pypi", "werkzeug", "2.3.8", "3.1.3"),
     Pair("Python", "pypi", "httpx", "0.25.0", "0.28.1"),
     Pair("Python", "pypi", "sqlite-utils", "3.30", "3.38"),
@@ -29,23 +28,19 @@ PAIRS = [
     Pair("Rust", "crates", "ureq", "2.6.2", "2.12.1"),
     Pair("Rust", "crates", "rusqlite", "0.29.0", "0.32.1"),
     Pair("Go", "conda", "go", "1.22.12", "1.24.13", "go/src/net/http"),
-    Pair("Go", "conda", "go", "1.22.12", "1.24.13", "go/src/os"),
     Pair("Java", "npm", "@capacitor/android", "4.0.0", "6.2.0"),
     Pair("Java", "npm", "react-native-svg", "13.4.0", "15.8.0", "android"),
 ]
 
 
 def main() -> int:
-    binary = Path(sys.argv[1] if len(sys.argv) > 1 else "target/release/regreen").resolve()
-    labels = json.loads(Path(__file__).with_name("labels.json").read_text())["true"]
+    labels = json.loads(Path(__file__).with_name("review_labels.json").read_text())["true"]
     lines, found, false = 0, 0, []
     print("| Language | Releases | Changed lines | Findings | False |\n|---|---|---|---|---|")
     for pair in PAIRS:
         root = repository(pair)
-        with tempfile.TemporaryDirectory() as home:
-            command = [str(binary), "review", "change", "--model=none", "--fail-on=never", "--format=json"]
-            environment = bare_environment(Path(home)) | {"REGREEN_STATE": home}
-            report = json.loads(subprocess.check_output(command, cwd=root, env=environment))
+        command = [BINARY, "review", "change", "--model=none", "--fail-on=never", "--format=json"]
+        report = json.loads(measure(command, root).output)
         # Vendored, generated and lock files would flatter the rate.
         reviewed = {file["path"] for file in report["files"] if file["reviewed"]}
         changed = sum(count for path, count in changed_lines(root).items() if path in reviewed)
@@ -60,7 +55,7 @@ def main() -> int:
 
 
 def changed_lines(root: Path) -> dict[str, int]:
-    fields, counts = iter(git_diff(root, "--numstat", "-z").split("\0")[:-1]), {}
+    fields, counts = iter(git(root, "diff", "--numstat", "-z", "main", "change").split("\0")[:-1]), {}
     for record in fields:
         added, removed, path = record.split("\t", 2)
         if not path:

@@ -1,4 +1,4 @@
-"""Builds a repository whose two commits are two published releases of a package."""
+"""Fetches published releases, and builds a repository whose two commits are two of them."""
 
 from __future__ import annotations
 
@@ -28,29 +28,46 @@ class Pair:
         return f"{self.name} {self.old} to {self.new}" + (f" ({self.folder})" if self.folder else "")
 
 
+CLICK = Pair("Python", "pypi", "click", "8.1.8", "8.2.0")
+
+
 def bare_environment(home: Path) -> dict[str, str]:
     """Holds no key, token or setting of the user's."""
     return {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
 
 
-def download(pair: Pair, version: str, into: Path) -> Path:
+def git(root: Path, *args: str) -> str:
+    command = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0", *args]
+    done = subprocess.run(command, cwd=root, env=bare_environment(Path(os.devnull)), check=True, stdout=subprocess.PIPE)
+    return done.stdout.decode(errors="replace")
+
+
+def commit(root: Path) -> None:
+    """Commits everything, starting a repository if there is none."""
+    if not (root / ".git").exists():
+        git(root, "init", "-qb", "main")
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "Work")
+
+
+def download(registry: str, name: str, version: str, into: Path) -> Path:
     """The release's source archive, fetched with its registry's own client."""
-    pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", pair.name]
-    conda_forge = str(Path(__file__).resolve().parents[2] / "scripts/conda-forge")
     commands = {
-        "pypi": [*pip, f"{pair.name}=={version}"],
-        "npm": ["npm", "pack", "--ignore-scripts", f"{pair.name}@{version}"],
-        "conda": [conda_forge, "release", f"{pair.name}-nocgo={version}"],
-        "crates": ["cargo", "info", f"{pair.name}@{version}"],
+        "pypi": [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", name, f"{name}=={version}"],
+        "npm": ["npm", "pack", "--ignore-scripts", f"{name}@{version}"],
+        "conda": [str(Path(__file__).resolve().parents[1] / "scripts/conda-forge"), "env", f"{name}-nocgo={version}"],
+        "crates": ["cargo", "info", f"{name}@{version}"],
+        # Go's packages hold their source and tests, in whichever version this Debian has.
+        "debian": ["sh", "-c", 'apt-get download "$0" && dpkg-deb -x ./*.deb . && tar -czf release.tgz usr', name],
     }
-    done = subprocess.run(commands[pair.registry], cwd=into, capture_output=True, text=True)
+    done = subprocess.run(commands[registry], cwd=into, capture_output=True, text=True)
     if done.returncode:
-        sys.exit(f"could not download {pair.name} {version}:\n{done.stderr}")
-    if pair.registry == "crates":
+        sys.exit(f"could not download {name} {version}:\n{done.stderr}")
+    if registry == "crates":
         cargo = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-        return next(cargo.glob(f"registry/cache/*/{pair.name}-{version}.crate"))
-    if pair.registry == "conda":
-        return Path(shutil.make_archive(str(into / "release"), "tar", into, f"release/{pair.folder}"))
+        return next(cargo.glob(f"registry/cache/*/{name}-{version}.crate"))
+    if registry == "conda":
+        return Path(shutil.make_archive(str(into / "release"), "tar", into, f"env/{name}/src"))
     return next(into.glob("*gz"))
 
 
@@ -73,23 +90,12 @@ def repository(pair: Pair) -> Path:
     with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
         draft = Path(scratch) / "draft"
         draft.mkdir()
-
-        def git(*args: str) -> None:
-            identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
-            subprocess.run(["git", *identity, *args], cwd=draft, env=bare_environment(Path(scratch)), check=True)
-
-        git("init", "-q")
+        git(draft, "init", "-q")
         for branch, version in (("main", pair.old), ("change", pair.new)):
-            git("checkout", "-q", "-b", branch)
-            git("rm", "-qr", "--ignore-unmatch", ".")
-            unpack(download(pair, version, Path(tempfile.mkdtemp(dir=scratch))), pair.folder, draft)
-            git("add", "-Af")
-            git("commit", "-qm", version)
+            git(draft, "checkout", "-q", "-b", branch)
+            git(draft, "rm", "-qr", "--ignore-unmatch", ".")
+            unpack(download(pair.registry, pair.name, version, Path(tempfile.mkdtemp(dir=scratch))), pair.folder, draft)
+            git(draft, "add", "-Af")
+            commit(draft)
         shutil.move(str(draft), root)
     return root
-
-
-def git_diff(root: Path, *options: str) -> str:
-    command = ["git", "diff", *options, "main", "change"]
-    done = subprocess.run(command, cwd=root, env=bare_environment(root), check=True, capture_output=True)
-    return done.stdout.decode(errors="replace")
