@@ -16,6 +16,8 @@ mod error;
 mod events;
 mod fix;
 mod forge;
+#[cfg(test)]
+mod fuzz;
 mod gate;
 mod git;
 mod hook;

@@ -88,6 +88,16 @@ impl<'a> Site<'a> {
         super::words(named?).next()
     }
 
+    /// What an assignment, a declaration or a loop gives a value to, as it is written.
+    pub fn target(&self, source: &'a Source) -> Option<&'a str> {
+        let parts = [Some(self.node), self.node.named_child(0)].into_iter().flatten();
+        let sets =
+            |node: &Node| ["assignment", "declarat", "for_"].iter().any(|kind| node.kind().contains(kind));
+        parts
+            .filter(sets)
+            .find_map(|node| ["left", "pattern", "name"].iter().find_map(|field| source.field(node, field)))
+    }
+
     pub fn is_in_function(&self) -> bool {
         self.function.is_some()
     }

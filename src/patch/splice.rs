@@ -110,6 +110,23 @@ mod tests {
         }
 
         #[test]
+        fn a_damaged_patch_is_refused_with_a_remedy_or_names_its_files(patch in crate::fuzz::text(
+            "From 1 Mon\n---\ndiff --git \"a/\\303\\251\" \"b/\\303\\251\"\nindex 1..2 100644\n--- \"a/\\303\\251\"\n\
+             +++ \"b/\\303\\251\"\n@@ -1,2 +1,2 @@ f\n a\n-b\n+c\n@@ -4 +4 @@\n-e\n\\ No newline at end of file\n+f\n\
+             diff --git a/x y b/z\nold mode 100644\nnew mode 100755\nrename from x y\nrename to z\n\
+             --- /dev/null\n+++ new/w\t2024\n@@ -0,0 +1 @@\n+a\n",
+        )) {
+            crate::git::rows(&patch);
+            match parse(patch.as_bytes()) {
+                Err(error) => prop_assert!(!error.remedy().is_empty()),
+                Ok(files) => for file in files {
+                    prop_assert!(file.old_path.is_some() || file.new_path.is_some());
+                    prop_assert!(splice(b"a\nb\nd\ne", &file.hunks).err().is_none_or(|at| at < file.hunks.len()));
+                },
+            }
+        }
+
+        #[test]
         fn no_jumble_of_patch_lines_panics(
             patch in "((diff --git a/x b/x|--- a/x\n\\+\\+\\+ b/x|@@ -[0-3](,[0-3])? \\+[0-3](,[0-3])? @@|[-+ \\\\]a?|\"|)\r?\n){0,12}",
             old in "(a?\n){0,4}a?",

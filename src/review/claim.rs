@@ -211,3 +211,19 @@ mod tests {
         assert_eq!(replacement("a / 10"), None);
     }
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::fuzz::seeded())]
+
+    #[test]
+    fn a_damaged_claim_is_dropped_or_lands_on_lines_that_exist(claim in crate::fuzz::json(json!({
+        "severity": "major", "file": "a.py", "line": 2, "end_line": 3, "message": "It adds the wrong value.",
+        "suggestion": "", "quote": "b = 2\nc = 3", "replacement": "b = 3",
+    }))) {
+        let claim = serde_json::from_value::<Claim>(claim).ok();
+        if let Some(finding) = claim.and_then(|claim| claim.anchor("a.py", "a = 1\nb = 2\nc = 3\n", None)) {
+            assert!([finding.line, finding.end_line].iter().flatten().all(|line| (1..=3).contains(line)));
+        }
+    }
+}

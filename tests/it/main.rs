@@ -10,6 +10,7 @@ mod forge;
 mod gate;
 mod harness;
 mod installs;
+mod languages;
 mod memory;
 mod models;
 mod pages;

@@ -1,14 +1,17 @@
 //! The source files that a fault could be in, parsed, and the code of the failing tests.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::checks::Document;
+use crate::checks::testing::embedded_tests;
 use crate::edits::words;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot, path};
 use crate::job::Job;
 use crate::runners::{Coverage, Subject, TestResult};
-use crate::syntax::{Language, Role, Source, role_of};
+use crate::syntax::{Language, Role, Source, line_of, role_of};
 
 const MAX_FILES: usize = 200;
 /// A larger file is not searched: it is generated, and parsing it would take more memory than all the rest.
@@ -20,6 +23,8 @@ const TEST_LINES: usize = 8;
 pub(in crate::fix) struct SourceFile {
     pub subject: Arc<Subject>,
     pub source: Source,
+    /// The lines of the tests that stand inside it.
+    pub test_lines: Vec<RangeInclusive<usize>>,
 }
 
 #[derive(Default)]
@@ -106,7 +111,13 @@ impl Codebase {
             } else if let Some(text) = blob.text().filter(|text| wanted(&text.content)) {
                 total += text.content.len();
                 let source = Source::parse(language, text.content.clone());
-                self.files.push(SourceFile { subject: Arc::new(Subject { path, blob, text }), source });
+                let test_lines =
+                    if language == Language::Python { Vec::new() } else { test_lines(&path, &text.content) };
+                self.files.push(SourceFile {
+                    subject: Arc::new(Subject { path, blob, text }),
+                    source,
+                    test_lines,
+                });
             }
         }
         Ok(())
@@ -120,6 +131,11 @@ impl Codebase {
     pub fn test_code(&self, test: &TestResult) -> &str {
         self.test_code.get(&test.id).map_or("", String::as_str)
     }
+}
+
+fn test_lines(path: &str, text: &str) -> Vec<RangeInclusive<usize>> {
+    let document = Document::new(path, text);
+    embedded_tests(&document).into_iter().map(|test| line_of(test)..=test.end_position().row + 1).collect()
 }
 
 fn code_of(job: &Job, test: &TestResult) -> Result<Option<String>> {

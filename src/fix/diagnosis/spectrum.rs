@@ -1,6 +1,6 @@
 //! Which tests reach each statement, and which way they leave it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ const MAX_TRACED_FAILURES: usize = 60;
 /// Passing tests are traced, those nearest the failures first, for about this long.
 const PASSING_TIME: Duration = Duration::from_secs(3);
 const MAX_TRACED_PASSES: usize = 3000;
+/// The first failing test is traced a second time, after this many passing ones.
+const WARMING_TESTS: usize = 3;
 /// A test that hangs has shown its loop by then.
 const HANG_TIME: Duration = Duration::from_millis(500);
 
@@ -33,6 +35,7 @@ pub(super) fn measure(
     if !unloadable.is_empty() {
         coverage.merge(from_files(&traced(unloadable))?.coverage.unwrap_or_default());
     }
+    let first = ending.first().copied().filter(|test| is_quick(test));
     if !ending.is_empty() {
         let request = Request { patience: Some(5 * baseline.patience()), ..traced(ending) };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
@@ -44,17 +47,35 @@ pub(super) fn measure(
     }
     let focus = coverage.places(targets.iter().filter_map(|test| coverage.tests.get(&test.id)).flatten());
     let shared_start = |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    let mut passing: Vec<&TestResult> =
-        baseline.passing().filter(|test| test.seconds < PASSING_TIME.as_secs_f64() / 10.0).collect();
+    let mut passing: Vec<&TestResult> = baseline.passing().filter(|test| is_quick(test)).collect();
     passing.sort_by_cached_key(|test| {
         std::cmp::Reverse(sample().map(|target| shared_start(&target.id, &test.id)).max())
     });
     passing.truncate(MAX_TRACED_PASSES);
     if !focus.is_empty() && !passing.is_empty() {
+        first.into_iter().for_each(|test| passing.insert(passing.len().min(WARMING_TESTS), test));
+        let in_a_new_process = first.and_then(|test| Some((&test.id, coverage.tests.remove(&test.id)?)));
         let request = Request { focus, budget: Some(PASSING_TIME), ..traced(passing) };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
+        in_a_new_process.into_iter().for_each(|(id, steps)| share_set_up(&mut coverage, id, steps));
     }
     Ok(coverage)
+}
+
+fn is_quick(test: &TestResult) -> bool {
+    test.seconds < PASSING_TIME.as_secs_f64() / 10.0
+}
+
+/// What a test runs in a new process, and no longer after other tests, fills a cache or builds a singleton.
+/// Every test depends on that, though only the first is seen to run it.
+fn share_set_up(coverage: &mut Coverage, id: &str, in_a_new_process: Vec<Step>) {
+    if let Some(later) = coverage.tests.remove(id) {
+        let later: HashSet<Step> = later.into_iter().collect();
+        let set_up: Vec<Step> =
+            in_a_new_process.iter().copied().filter(|step| !later.contains(step)).collect();
+        coverage.tests.values_mut().for_each(|steps| drop(steps.splice(..0, set_up.iter().copied())));
+    }
+    coverage.tests.insert(id.into(), in_a_new_process);
 }
 
 /// A file's index in the codebase, and a site's index in that file.

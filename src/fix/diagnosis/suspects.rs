@@ -10,6 +10,7 @@ use super::Diagnosis;
 use super::spectrum::SiteId;
 use crate::edits::{Site, words};
 use crate::report::Suspect;
+use crate::syntax::listed;
 use crate::text::clip;
 
 const SHORTLIST: usize = 10;
@@ -49,6 +50,7 @@ impl Diagnosis {
         ranking.failing.clone_from(failing);
         ranking.add_what_coverage_missed();
         ranking.weigh_clues();
+        ranking.follow_values_back();
         ranking.add_headers();
         // A constant may be built from another.
         for _ in 0..2 {
@@ -56,6 +58,7 @@ impl Diagnosis {
         }
         ranking.weigh_the_change();
         let mut all: Vec<Suspicion> = ranking.found.into_values().collect();
+        all.retain(|it| !self.codebase.files[it.file].test_lines.iter().any(|test| test.contains(&it.line)));
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
         all
     }
@@ -210,6 +213,30 @@ impl<'a> Ranking<'a> {
         }
     }
 
+    /// A wrong value shows where it is used, so a statement that sets one moves half way towards its users.
+    fn follow_values_back(&mut self) {
+        let mut users: HashMap<(usize, &str), Vec<(usize, f32)>> = HashMap::new();
+        for (id, suspicion) in &self.found {
+            for word in words(self.text(*id)) {
+                users.entry((id.0, word)).or_default().push((suspicion.line, suspicion.score));
+            }
+        }
+        for (id, suspicion) in &mut self.found {
+            let (site, source) = (&self.sites[id.0][id.1], &self.diagnosis.codebase.files[id.0].source);
+            let (Some(target), Some((_, function))) = (site.target(source), site.owner(source)) else {
+                continue;
+            };
+            // A field is read by other methods too.
+            let reach =
+                if target.contains('.') { 0..=usize::MAX } else { site.lines.end() + 1..=*function.end() };
+            let names = words(target).filter(|name| !["self", "this", "mut"].contains(name));
+            let uses = names.filter_map(|name| users.get(&(id.0, name))).flatten();
+            let highest =
+                uses.filter(|(line, _)| reach.contains(line)).map(|(_, score)| *score).fold(0.0, f32::max);
+            suspicion.score = suspicion.score.max((suspicion.score * highest).sqrt());
+        }
+    }
+
     /// Default values and decorators are only run at import.
     fn add_headers(&mut self) {
         let mut bodies: HashMap<(usize, usize), (f32, BTreeSet<usize>)> = HashMap::new();
@@ -220,10 +247,13 @@ impl<'a> Ranking<'a> {
         }
         for id in self.ids() {
             let (site, source) = (&self.sites[id.0][id.1], &self.diagnosis.codebase.files[id.0].source);
+            let has_values =
+                self.text(id).contains('=') || self.text(id).starts_with('@') && self.text(id).contains('(');
             let owner =
                 site.owner(source).filter(|_| site.is_function_header && self.text(id).contains(['=', '@']));
+            let share = if has_values { 0.5 } else { 0.2 };
             if let Some((score, tests)) = owner.and_then(|(_, lines)| bodies.get(&(id.0, *lines.start()))) {
-                self.suspect(id, 0.5 * score, tests.iter().copied());
+                self.suspect(id, share * score, tests.iter().copied());
             }
         }
     }
@@ -259,6 +289,14 @@ impl<'a> Ranking<'a> {
                         .chain(diagnosis.failing.len()..diagnosis.tests.len())
                         .collect(),
                 );
+            }
+            // An alias or a placeholder has no value of its own to get wrong.
+            let is_literal = |word: &str| listed("true false", &word.to_lowercase());
+            let text = self.text(id);
+            if !text.contains(|c: char| c.is_ascii_digit() || "\"'`[{(/+-*".contains(c))
+                && !words(text).any(is_literal)
+            {
+                score *= 0.4;
             }
             if score > 0.0 {
                 let rows = self.text(id).lines().zip(site.lines.clone());
@@ -322,9 +360,9 @@ impl<'a> Ranking<'a> {
 
 /// The suspects to show: the likeliest lines, spread out so that one function does not fill the list.
 pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspicion>) -> Vec<Suspect> {
-    let mut listed: Vec<Suspect> = Vec::new();
+    let mut shown: Vec<Suspect> = Vec::new();
     let top = suspicions.iter().map(|suspicion| suspicion.score).fold(f32::MIN_POSITIVE, f32::max);
-    while listed.len() < SHORTLIST {
+    while shown.len() < SHORTLIST {
         let Some(best) = suspicions.iter().rev().max_by(|a, b| a.score.total_cmp(&b.score)).cloned() else {
             break;
         };
@@ -335,7 +373,7 @@ pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspi
             other.score *= if other.line.abs_diff(best.line) <= 2 * NEARBY { 0.85 } else { 0.95 };
         }
         let file = &diagnosis.codebase.files[best.file];
-        listed.push(Suspect {
+        shown.push(Suspect {
             file: file.subject.path.clone(),
             line: best.line,
             score: (f64::from(best.score / top) * 1000.0).round() / 1000.0,
@@ -343,5 +381,5 @@ pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspi
                 .into_owned(),
         });
     }
-    listed
+    shown
 }

@@ -18,6 +18,8 @@ const OBSERVED: usize = 16;
 pub(in crate::fix) const CLEAR_MARGIN: f32 = 5.0;
 /// Below this prior, an edit that passes is likelier to be one of many lucky ones than the fix.
 const MIN_PRIOR: f32 = 0.0004;
+/// With this many edits as likely that pass too, the choice among them is a guess, even if they behave alike here.
+const MAX_PEERS: usize = 6;
 /// Some varied input nearly always trips a stricter version of the code.
 const TOLERATED_ERRORS: f64 = 0.02;
 
@@ -187,6 +189,7 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
             && other.score() * CLEAR_MARGIN > lead.score()
     };
     let rivals = others.iter().filter(is_rival).count();
+    let peers = others.iter().filter(|other| other.score() * CLEAR_MARGIN > lead.score()).count();
     let differently =
         if lead.behaviour.signature.is_some() { ", with other results on varied inputs" } else { "" };
     let doubts = [
@@ -204,6 +207,10 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         (
             rivals > 0,
             format!("the tests also pass with {} as simple{differently}", count(rivals, "other edit")),
+        ),
+        (
+            rivals == 0 && peers >= MAX_PEERS,
+            format!("the tests ask so little that {peers} other edits as simple pass them"),
         ),
     ];
     selection.doubts.extend(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));

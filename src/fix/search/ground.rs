@@ -35,7 +35,7 @@ pub(super) struct Spot {
     pub witnesses: usize,
 }
 
-/// What a file forbids.
+/// What safe mode forbids in a file.
 #[derive(Default)]
 struct Fences {
     lines: Vec<RangeInclusive<usize>>,
@@ -165,34 +165,21 @@ impl<'a> Ground<'a> {
     }
 
     fn fences(&self, subject: &Subject) -> Fences {
-        let safe_mode = self.case.bed.sandbox.safe_mode();
-        let document = Document::new(&subject.path, subject.text.content.clone());
-        if document.is(crate::syntax::Language::Python) && !safe_mode {
+        if !self.case.bed.sandbox.safe_mode() {
             return Fences::default();
         }
-        let lines_of =
-            |node: crate::syntax::Node| node.start_position().row + 1..=node.end_position().row + 1;
-        let mut fences = Fences {
-            lines: checks::testing::embedded_tests(&document).into_iter().map(lines_of).collect(),
-            ..Fences::default()
-        };
-        if safe_mode {
-            let effects = checks::guards::side_effects(&document);
-            let lines = subject
-                .text
-                .content
-                .lines()
-                .zip(1..)
-                .filter(|(_, at)| effects.iter().any(|range| range.contains(at)));
-            let called = lines.flat_map(|(line, _)| {
-                line.split_inclusive('(')
-                    .filter(|part| part.ends_with('('))
-                    .filter_map(|part| words(part).last())
-            });
-            fences.words = called.chain(ALARMING.split(' ')).map(Into::into).collect();
-            fences.lines.extend(effects);
-        }
-        fences
+        let effects =
+            checks::guards::side_effects(&Document::new(&subject.path, subject.text.content.clone()));
+        let lines = subject
+            .text
+            .content
+            .lines()
+            .zip(1..)
+            .filter(|(_, at)| effects.iter().any(|range| range.contains(at)));
+        let called = lines.flat_map(|(line, _)| {
+            line.split_inclusive('(').filter(|part| part.ends_with('(')).filter_map(|part| words(part).last())
+        });
+        Fences { words: called.chain(ALARMING.split(' ')).map(Into::into).collect(), lines: effects }
     }
 }
 

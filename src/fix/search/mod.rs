@@ -1,6 +1,7 @@
 //! Repair without a model: try the likeliest small edits of the likeliest lines, and rank those that pass.
 
 mod choice;
+mod compiler;
 mod crew;
 mod ground;
 mod history;
@@ -58,6 +59,14 @@ pub(super) fn run(
     budget: Duration,
     worker: Box<dyn Worker>,
 ) -> Result<Findings> {
+    let (mut from_the_compiler, builds) = compiler::propose(case)?;
+    if let Some(proposal) = from_the_compiler.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
+        proposal.doubts.push(TAKES_BACK.into());
+    }
+    if let Some(proposal) = from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| doubt == TAKES_BACK))
+    {
+        return Ok(Findings { proposal: Some(proposal), candidates: builds, ..Findings::default() });
+    }
     case.job.events.stage("Searching for a small fix");
     let editors: Vec<_> =
         diagnosis.codebase.files.iter().map(|_| std::sync::OnceLock::<Option<Editor>>::new()).collect();
@@ -72,11 +81,11 @@ pub(super) fn run(
         near_misses: Vec::new(),
         time_left: budget,
     };
-    let proposal = search.find()?;
+    let proposal = Proposal::better(from_the_compiler, search.find()?);
     Ok(Findings {
         near_misses: search.near_misses()?,
         telling_sites: search.telling_sites(),
-        candidates: search.crew.tried,
+        candidates: builds + search.crew.tried,
         proposal,
     })
 }

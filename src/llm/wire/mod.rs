@@ -159,3 +159,40 @@ fn push_user_parts(messages: &mut Vec<Value>, field: &str, parts: Vec<Value>) {
         None => messages.push(json!({ "role": "user", field: parts })),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn replies() -> impl Strategy<Value = (usize, Value)> {
+        let call = json!({ "id": "1", "function": { "name": "grep", "arguments": "{\"a\":1}" } });
+        let sound = [
+            json!({ "choices": [{ "message": { "content": "Hi", "tool_calls": [call] } }], "usage": { "prompt_tokens": 1 } }),
+            json!({ "output": [{ "type": "function_call", "call_id": "1", "name": "grep", "arguments": "{}" },
+                { "type": "message", "content": [{ "type": "output_text", "text": "Hi" }] }], "usage": { "input_tokens": 1 } }),
+            json!({ "content": [{ "type": "tool_use", "id": "1", "name": "grep", "input": {} }], "usage": { "input_tokens": 1 } }),
+            json!({ "candidates": [{ "content": { "parts": [{ "functionCall": { "name": "grep", "args": {} } }] } }],
+                "usageMetadata": { "promptTokenCount": 1, "thoughtsTokenCount": 1 } }),
+            json!({ "message": { "content": "Hi", "tool_calls": [call] }, "prompt_eval_count": 1, "eval_count": 1 }),
+        ];
+        (0..sound.len()).prop_flat_map(move |format| (Just(format), crate::fuzz::json(sound[format].clone())))
+    }
+
+    proptest! {
+        #![proptest_config(crate::fuzz::seeded())]
+
+        #[test]
+        fn a_damaged_reply_is_refused_or_can_be_sent_back((format, body) in replies()) {
+            let wire = [&Chat as &dyn Wire, &Responses, &Messages, &Gemini, &Ollama][format];
+            let Some(reply) = wire.reply(&body) else { return Ok(()) };
+            prop_assert!(reply.calls.iter().all(|call| call.arguments.as_ref().map_or(true, Value::is_object)));
+            prop_assert!(reply.tokens.is_none_or(|tokens| tokens.total() < 1 << 40));
+            let turns = &[Turn::Assistant(reply.raw), Turn::User("Go on.".into())];
+            let (max_output, temperature, effort, context_size) = Default::default();
+            let query = Query { model: "m", system: "", tools: &[], turns, max_output, temperature, effort, context_size };
+            prop_assert!(wire.body(&query).to_string().contains("Go on."));
+        }
+    }
+}

@@ -151,3 +151,21 @@ fn name_doctests(workspace: &Workspace, root: &str, results: &mut [TestResult]) 
     results.sort_by(|a, b| (&a.id, a.line).cmp(&(&b.id, b.line)));
     number_duplicates(results);
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::fuzz::seeded())]
+
+    #[test]
+    fn damaged_output_passes_no_test_that_was_not_said_to(is_doctests: bool, output in crate::fuzz::text(
+        "{\"type\":\"test\",\"event\":\"started\",\"name\":\"a\"}\n{\"type\":\"test\",\"event\":\"failed\",\"name\":\"a\",\"exec_time\":0.5}\n\
+         running 2 tests\ntest src/é.rs - f (line 3) ... FAILED\ntest src/é.rs - (line 9) - compile ... ok\n\nfailures:\n\n\
+         ---- src/é.rs - f (line 3) stdout ----\nno\n\ntest result: FAILED. 1 passed\n",
+    )) {
+        let (mut reader, mut tally) = (Output::new(is_doctests, false), Tally::default());
+        output.lines().for_each(|line| reader.line(line, &mut tally));
+        reader.finish(&Finished { exit_code: Some(1), limit: None, output: String::new() }, &mut tally);
+        let passed = tally.results.iter().filter(|result| result.outcome == Outcome::Passed);
+        assert!(passed.count() <= output.matches("ok").count());
+    }
+}

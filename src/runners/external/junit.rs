@@ -150,6 +150,17 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::fuzz::seeded())]
+
+        #[test]
+        fn a_damaged_report_gives_no_time_that_would_break_a_clock(report in crate::fuzz::text(REPORT)) {
+            for result in cases(report.as_bytes()).unwrap_or_default().into_iter().map(Case::into_result) {
+                assert!(std::time::Duration::try_from_secs_f64(100.0 * result.seconds).is_ok());
+            }
+        }
+    }
+
     #[test]
     fn no_part_of_a_report_passes_for_a_whole_one() {
         assert!((0..REPORT.len()).all(|length| cases(&REPORT.as_bytes()[..length]).is_err()));

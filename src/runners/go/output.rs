@@ -72,3 +72,20 @@ impl Reader for Output {
 fn seconds_in(time: &str) -> f64 {
     time.trim_end_matches("s)").parse().ok().filter(|seconds| (0.0..1e6).contains(seconds)).unwrap_or(0.0)
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(crate::fuzz::seeded())]
+
+    #[test]
+    fn damaged_output_passes_no_test_that_was_not_said_to(output in crate::fuzz::text(
+        "=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n=== RUN   TestB/é\n    b_test.go:9: no\n--- FAIL: TestB (0.01s)\n    \
+         --- FAIL: TestB/é (0.00s)\n=== CONT  TestA\n--- PASS: TestA (1.50s)\nFAIL\n",
+    )) {
+        let (mut reader, mut tally) = (Output::default(), Tally::default());
+        output.lines().for_each(|line| reader.line(line, &mut tally));
+        reader.finish(&Finished { exit_code: Some(1), limit: None, output: String::new() }, &mut tally);
+        let passed = tally.results.iter().filter(|result| result.outcome == Outcome::Passed);
+        assert!(passed.count() <= output.matches("--- PASS: ").count());
+    }
+}
