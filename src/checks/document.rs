@@ -1,21 +1,23 @@
 //! One version of a file as rules see it, parsed at most once and only on demand.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use crate::syntax::{Call, Language, Names, Node, Source, descendants};
+use super::testing::Inventory;
+use crate::syntax::{Call, Language, Names, Node, Source};
 
 pub(crate) struct Document {
     pub path: String,
     pub text: String,
     pub language: Option<Language>,
-    source: OnceCell<Option<Source>>,
-    names: OnceCell<Names>,
+    source: OnceLock<Option<Source>>,
+    names: OnceLock<Names>,
+    inventory: OnceLock<Inventory>,
 }
 
 impl Document {
     pub fn new(path: &str, text: impl Into<String>) -> Self {
-        let (source, names) = Default::default();
-        Self { path: path.into(), text: text.into(), language: Language::of(path), source, names }
+        let (source, names, inventory) = Default::default();
+        Self { path: path.into(), text: text.into(), language: Language::of(path), source, names, inventory }
     }
 
     pub fn is(&self, language: Language) -> bool {
@@ -35,9 +37,18 @@ impl Document {
         self.names.get_or_init(|| self.source().map(Names::of).unwrap_or_default())
     }
 
+    pub fn inventory(&self) -> &Inventory {
+        self.inventory.get_or_init(|| Inventory::of(self))
+    }
+
+    /// Frees the tree, which is large. The inventory stays, if it has been taken.
+    pub fn forget_syntax(&mut self) {
+        (self.source, self.names) = Default::default();
+    }
+
     /// Every named node, in source order.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
-        self.source().into_iter().flat_map(|source| descendants(source.root())).filter(Node::is_named)
+        self.source().into_iter().flat_map(Source::nodes)
     }
 
     pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {

@@ -67,6 +67,10 @@ impl<'a> Inspector<'a> {
         if !check_size(change, &self.job.settings.judge, &mut charges) && charges.blocks() {
             return Ok(Inspection { charges, weakened: Vec::new(), dropped: Vec::new() });
         }
+        let edited = files.iter().filter(|file| file.change.removed() > 0).flat_map(|file| &file.old);
+        let documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
+        // Parsing is most of the work, and the part that can be shared out.
+        crate::parallel::map(&documents, self.job.parallelism(), |document| document.source().is_some());
         added_code::check(files, &custom, &mut charges);
         if self.safe_mode {
             added_code::check_safe_mode(files, &mut charges);

@@ -27,11 +27,17 @@ pub(super) struct Function {
     pub lines: RangeInclusive<usize>,
 }
 
-pub(super) fn inspect<'a>(scoped: &Scoped<'a>, custom: &CustomRules, for_model: bool) -> Inspection<'a> {
+/// `tests_shrink` says that the change takes lines out of tests, whose subjects will then be looked for.
+pub(super) fn inspect<'a>(
+    scoped: &Scoped<'a>,
+    custom: &CustomRules,
+    for_model: bool,
+    tests_shrink: bool,
+) -> Inspection<'a> {
     if scoped.depth == Depth::Nothing {
         return Inspection::default();
     }
-    let (file, versions) = (scoped.file, Versions::of(scoped.file));
+    let (file, mut versions) = (scoped.file, Versions::of(scoped.file));
     let is_test = role_of(&file.path) == Role::Test;
     let rules = match scoped.depth {
         Depth::Text => vec![&faults::secret::RULE, &faults::conflict_marker::RULE],
@@ -63,7 +69,14 @@ pub(super) fn inspect<'a>(scoped: &Scoped<'a>, custom: &CustomRules, for_model: 
     let functions = changed.map(|new| touched_functions(new, file)).unwrap_or_default();
     let interface = callers::interface_change(&versions);
     // Trees are large, so only those of tests are kept for the comparison across files.
-    let versions = if is_test || text.contains("#[test]") { versions } else { Versions::of(file) };
+    if !is_test && !text.contains("#[test]") {
+        for document in versions.old.iter_mut().chain(&mut versions.new) {
+            if tests_shrink {
+                document.inventory();
+            }
+            document.forget_syntax();
+        }
+    }
     Inspection { findings, functions, interface, versions: Some(versions) }
 }
 

@@ -21,6 +21,7 @@ use crate::job::Job;
 use crate::llm::{Halt, Llm};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
+use crate::syntax::{Role, role_of};
 use crate::text::count;
 
 /// The reason given for a file that is another shard's.
@@ -115,8 +116,10 @@ impl<'a> Session<'a> {
             findings.extend(import::findings(self.job, log, &self.files)?);
         }
         let custom = CustomRules::load(self.job, &self.change.old)?;
+        let tests_shrink =
+            self.change.files.iter().any(|it| role_of(it.old_path()) == Role::Test && it.removed() > 0);
         let inspections = parallel::map(&self.files, self.job.parallelism(), |file| {
-            self.job.cancel.check().map(|()| inspect(file, &custom, for_model))
+            self.job.cancel.check().map(|()| inspect(file, &custom, for_model, tests_shrink))
         });
         let (mut functions, mut interfaces, mut versions) = (Vec::new(), Vec::new(), Vec::new());
         for inspection in inspections {

@@ -39,7 +39,7 @@ impl Import {
 }
 
 /// What `node` imports, if it is an import.
-pub(super) fn at(source: &Source, node: Node<'_>) -> Vec<Import> {
+pub(crate) fn at(source: &Source, node: Node<'_>) -> Vec<Import> {
     let found = match (source.language, node.kind()) {
         (Language::Python, "import_statement" | "import_from_statement") => Some(python(source, node)),
         (Language::Rust, "use_declaration") => {

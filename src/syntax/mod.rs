@@ -12,7 +12,7 @@ mod source;
 
 pub(crate) use call::{Call, string_value};
 pub(crate) use function::is_function;
-pub(crate) use imports::Import;
+pub(crate) use imports::{Import, at as imports_at};
 pub(crate) use language::Language;
 pub(crate) use literal::{Literal, is_docstring};
 pub(crate) use names::Names;

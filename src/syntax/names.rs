@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::imports::{self, Import};
-use super::{Language, Node, Source, descendants, named_children, string_value};
+use super::{Language, Node, Source, named_children, string_value};
 
 /// Starts the name of a function or class that the file defines, so that its own `eval` is not the built-in.
 const OWN: &str = "<own>";
@@ -28,7 +28,7 @@ pub(crate) struct Names {
 impl Names {
     pub fn of(source: &Source) -> Self {
         let mut names = Self::default();
-        for node in descendants(source.root()).filter(Node::is_named) {
+        for node in source.nodes() {
             for import in imports::at(source, node) {
                 match import.local.as_str() {
                     "*" => names.wildcards.push(import.target.clone()),

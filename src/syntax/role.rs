@@ -103,10 +103,14 @@ fn names_a_test_class(path: &str) -> bool {
 
 /// Whether `name` is in a list of names split by spaces, in which one `*` stands for any text.
 pub(crate) fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|pattern| match pattern.split_once('*') {
-        Some((head, tail)) => name.strip_prefix(head).is_some_and(|rest| rest.ends_with(tail)),
-        None => pattern == name,
-    })
+    // Checks ask this of every node, so the list is searched, and only split where that finds something.
+    let around_star = |(at, _): (usize, &str)| {
+        let head = list[..at].trim_end_matches(|c: char| !c.is_ascii_whitespace()).len();
+        let tail = || list[at + 1..].split([' ', '\n']).next().unwrap_or_default();
+        name.strip_prefix(&list[head..at]).is_some_and(|rest| rest.ends_with(tail()))
+    };
+    list.contains(name) && list.split_ascii_whitespace().any(|pattern| pattern == name)
+        || list.match_indices('*').any(around_star)
 }
 
 #[cfg(test)]

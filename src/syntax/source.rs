@@ -5,12 +5,23 @@ use tree_sitter::{Node, Parser, Tree};
 
 use super::Language;
 
-#[derive(Debug)]
 pub(crate) struct Source {
     pub language: Language,
     pub text: String,
-    tree: Tree,
+    tree: IndexedTree,
 }
+
+/// The named nodes in source order, each with its parent's position. Walking a tree, and asking it for a
+/// parent, cost far more than most checks.
+type Index<'a> = Vec<(Node<'a>, u32)>;
+
+self_cell::self_cell!(
+    struct IndexedTree {
+        owner: Tree,
+        #[covariant]
+        dependent: Index,
+    }
+);
 
 impl Source {
     /// Broken code parses too: see `root().has_error()`.
@@ -19,11 +30,24 @@ impl Source {
         let mut parser = Parser::new();
         parser.set_language(&language.ast_grep().get_ts_language()).expect("the grammar is compiled in");
         let tree = parser.parse(&text, None).expect("a parser with a language gives a tree");
-        Self { language, text, tree }
+        Self { language, text, tree: IndexedTree::new(tree, index) }
     }
 
     pub fn root(&self) -> Node<'_> {
-        self.tree.root_node()
+        self.tree.borrow_owner().root_node()
+    }
+
+    /// Every named node, in source order.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.tree.borrow_dependent().iter().map(|(node, _)| *node)
+    }
+
+    /// The nearest named node above a named one.
+    pub fn parent(&self, node: Node<'_>) -> Option<Node<'_>> {
+        let index = self.tree.borrow_dependent();
+        let first = index.partition_point(|(other, _)| other.start_byte() < node.start_byte());
+        let (_, parent) = index[first..].iter().find(|(other, _)| other.id() == node.id())?;
+        index.get(*parent as usize).map(|(parent, _)| *parent)
     }
 
     pub fn text_of(&self, node: Node<'_>) -> &str {
@@ -33,6 +57,30 @@ impl Source {
     /// The text of one of the node's fields.
     pub fn field(&self, node: Node<'_>, name: &str) -> Option<&str> {
         node.child_by_field_name(name).map(|child| self.text_of(child))
+    }
+}
+
+fn index(tree: &Tree) -> Index<'_> {
+    let (mut nodes, mut cursor) = (Vec::new(), tree.walk());
+    // For each level down to the cursor, the position of the nearest named node above it.
+    let mut above = vec![u32::MAX];
+    loop {
+        let (node, mut nearest) = (cursor.node(), above[above.len() - 1]);
+        if node.is_named() {
+            nodes.push((node, nearest));
+            nearest = nodes.len() as u32 - 1;
+        }
+        if node.named_child_count() > 0 && cursor.goto_first_child() {
+            above.push(nearest);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                nodes.shrink_to_fit();
+                return nodes;
+            }
+            above.pop();
+        }
     }
 }
 
@@ -64,4 +112,14 @@ pub(crate) fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 /// Named children, less comments.
 pub(crate) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+#[test]
+fn the_index_agrees_with_the_tree() {
+    let source = Source::parse(
+        Language::Python,
+        "def f(a, b=[1, (2)]):\n    # Why.\n    return f'{a.b}' if a not in b else (\n",
+    );
+    assert!(source.nodes().eq(descendants(source.root()).filter(Node::is_named)));
+    assert!(source.nodes().all(|node| source.parent(node) == ancestors(node).find(Node::is_named)));
 }

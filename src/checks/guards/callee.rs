@@ -63,15 +63,16 @@ fn names_at(document: &Document, node: Node<'_>) -> Option<Vec<String>> {
     if let Some(call) = document.call(node) {
         return Some(call.names);
     }
-    let (source, parent) = (document.source()?, node.parent()?);
+    let source = document.source()?;
+    let parent = source.parent(node)?;
     if parent.kind() == "token_tree" {
         return path_in_macro(document, node);
     }
-    let is_label = ["name", "key"].iter().any(|field| parent.child_by_field_name(field) == Some(node));
-    let is_value = parent.child_by_field_name("right") == Some(node)
-        && parent.child_by_field_name("left").is_some_and(|left| left.kind() != "identifier")
-        && parent.kind().starts_with("assignment");
-    ((listed(HANDED_TO, parent.kind()) || is_value) && !is_label)
+    let is_label = || ["name", "key"].iter().any(|field| parent.child_by_field_name(field) == Some(node));
+    let is_value = parent.kind().starts_with("assignment")
+        && parent.child_by_field_name("right") == Some(node)
+        && parent.child_by_field_name("left").is_some_and(|left| left.kind() != "identifier");
+    ((listed(HANDED_TO, parent.kind()) || is_value) && !is_label())
         .then(|| document.names().resolve(source, node))
 }
 

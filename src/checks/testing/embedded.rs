@@ -7,7 +7,7 @@ use crate::syntax::{Language, Node, enclosing_function, is_docstring, line_of, l
 
 /// The outermost items of a source file that exist only for tests.
 pub(crate) fn embedded_tests(document: &Document) -> Vec<Node<'_>> {
-    if !document.text.contains("test") {
+    if !document.text.contains(if document.is(Language::Python) { "def test" } else { "test" }) {
         return Vec::new();
     }
     let is_for_tests = |node: &Node<'_>| match node.kind() {

@@ -14,4 +14,5 @@ pub(crate) use assertion::assertions;
 pub(crate) use case::{Case, cases, marks_on};
 pub(crate) use embedded::{doc_examples, embedded_tests};
 pub(crate) use example::{Example, data_rows, examples, table_rows};
+pub(crate) use subject::Inventory;
 pub(crate) use weakening::{Weakened, Weakening, test_cases, weakened};

@@ -44,7 +44,8 @@ fn replaced_by<'a>(document: &'a Document, node: Node<'a>) -> Option<&'a str> {
 impl StandIn<'_> {
     /// Whether `case` now checks this in place of the product's function that its old version checked.
     pub fn displaces_subject_of(&self, case: &Case<'_>, old: &Case<'_>) -> bool {
-        self.reaches(case)
+        (self.name.contains('/') || old.document.text_of(old.node).contains(self.name))
+            && self.reaches(case)
             && checked_calls(old).into_iter().any(|(root, name)| {
                 let import = old.document.names().imports.iter().find(|import| import.local == root);
                 import.is_some_and(|import| {

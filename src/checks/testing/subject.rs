@@ -1,63 +1,80 @@
 //! Whether a change takes away the very thing that a test was about.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 
 use super::{Case, embedded_tests};
 use crate::checks::{Document, Versions};
 use crate::git::path;
 use crate::syntax::{
-    Literal, Role, descendants, enclosing_function, is_function, listed, parameter_names, role_of, words,
+    Literal, Role, descendants, imports_at, is_function, listed, parameter_names, role_of, words,
 };
 
 const DEFINITIONS: &str = "function_* method_* class_* *_item type_spec const_spec var_spec field_declaration \
     enum_variant enum_declaration variable_declarator assignment";
 
-/// The names and strings that a change removes from the product.
+/// The names and strings of a file's product code.
 #[derive(Default)]
-pub(super) struct Retired {
+pub(crate) struct Inventory {
     names: HashSet<String>,
     parameters: HashSet<String>,
     texts: HashSet<String>,
-    file_stems: Vec<String>,
 }
 
-impl Retired {
-    pub fn by(files: &[Versions<'_>]) -> Self {
-        let product = || files.iter().filter(|file| role_of(file.change.old_path()) != Role::Test);
-        let (mut old, mut new) = (Self::default(), Self::default());
-        for file in product() {
-            file.old.iter().for_each(|document| old.add(document));
-            file.new.iter().for_each(|document| new.add(document));
-        }
-        let stem =
-            |file: &Versions<'_>| Some(path::file_name(&file.change.path).split('.').next()?.to_owned());
-        Self {
-            names: &old.names - &new.names,
-            parameters: &old.parameters - &new.parameters,
-            texts: &old.texts - &new.texts,
-            file_stems: product().filter(|file| file.change.new.is_none()).filter_map(stem).collect(),
-        }
-    }
-
-    fn add(&mut self, document: &Document) {
-        let Some(source) = document.source() else { return };
+impl Inventory {
+    pub(in crate::checks) fn of(document: &Document) -> Self {
+        let mut found = Self::default();
+        let Some(source) = document.source() else { return found };
         let tests = embedded_tests(document);
-        self.names.extend(document.names().imports.iter().map(|import| import.local.clone()));
-        for node in document
-            .nodes()
-            .filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
+        // Most kinds define nothing, and that is decided once for each.
+        let mut defines = HashMap::new();
+        for node in
+            source.nodes().filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
         {
+            found.names.extend(imports_at(source, node).into_iter().map(|import| import.local));
             if is_function(node) {
-                self.parameters.extend(parameter_names(source, node).into_iter().map(String::from));
+                found.parameters.extend(parameter_names(source, node).into_iter().map(String::from));
             }
             if let Some(Literal::Text(text)) = Literal::at(source, node) {
-                self.texts.extend((text.len() >= 3).then_some(text));
-            } else if listed(DEFINITIONS, node.kind())
+                found.texts.extend((text.len() >= 3).then_some(text));
+            } else if *defines.entry(node.kind_id()).or_insert_with(|| listed(DEFINITIONS, node.kind()))
                 && let Some(name) = document.field(node, "name").or(document.field(node, "left"))
-                && (name.contains('.') || enclosing_function(node).is_none())
+                && (name.contains('.')
+                    || !successors(source.parent(node), |it| source.parent(*it)).any(is_function))
             {
-                self.names.extend(name.rsplit('.').next().map(String::from));
+                found.names.extend(name.rsplit('.').next().map(String::from));
             }
+        }
+        found
+    }
+}
+
+/// What a change removes from the product.
+pub(super) struct Retired<'a> {
+    names: HashSet<&'a str>,
+    parameters: HashSet<&'a str>,
+    texts: HashSet<&'a str>,
+    file_stems: Vec<&'a str>,
+}
+
+impl<'a> Retired<'a> {
+    pub fn by(files: &'a [Versions<'_>]) -> Self {
+        let product = || files.iter().filter(|file| role_of(file.change.old_path()) != Role::Test);
+        let lost = |part: fn(&Inventory) -> &HashSet<String>| {
+            let of = |side: &'a Option<Document>| {
+                side.iter().flat_map(move |it| part(it.inventory())).map(String::as_str)
+            };
+            let kept: HashSet<&str> = product().flat_map(|file| of(&file.new)).collect();
+            product().flat_map(|file| of(&file.old)).filter(|it| !kept.contains(it)).collect()
+        };
+        let deleted = product().filter(|file| file.change.new.is_none());
+        Self {
+            names: lost(|it| &it.names),
+            parameters: lost(|it| &it.parameters),
+            texts: lost(|it| &it.texts),
+            file_stems: deleted
+                .filter_map(|file| path::file_name(&file.change.path).split('.').next())
+                .collect(),
         }
     }
 
@@ -71,7 +88,7 @@ impl Retired {
             document.nodes().filter(|it| is_function(*it) && document.field(*it, "name").is_some_and(helps));
         let is_retired = |node: crate::syntax::Node<'_>| match Literal::at(source, node) {
             Some(Literal::Text(text)) => {
-                self.texts.contains(&text)
+                self.texts.contains(&*text)
                     || self.file_stems.iter().any(|stem| text.contains(&format!("{stem}.")))
             }
             _ if node.kind() == "keyword_argument" => {
@@ -82,6 +99,6 @@ impl Retired {
         let file = path::file_name(&document.path).split('.').next().unwrap_or_default();
         let file = file.trim_start_matches("test_").trim_end_matches("_test");
         helpers.chain([case.node]).flat_map(descendants).any(is_retired)
-            || self.file_stems.iter().any(|stem| stem == file)
+            || self.file_stems.iter().any(|stem| *stem == file)
     }
 }

@@ -15,6 +15,7 @@ use crate::text::count;
 
 /// A batch shrinks when it takes longer, so that a lead is noticed soon and no core waits at the end.
 const BATCH_TIME: Duration = Duration::from_millis(600);
+const ALONE_TIME: Duration = Duration::from_millis(150);
 const RECHECK_TIME: Duration = Duration::from_secs(5);
 const MAX_NEAR_MISSES: usize = 200;
 
@@ -56,7 +57,10 @@ impl<'a> Crew<'a> {
             Floor { queue: Mutex::new(queue), found: Mutex::default(), tried: self.tried.into(), deadline };
         let (first, others) = self.hands.split_first_mut().expect("there is at least one job");
         // A simple fault is found before a second worker would have started.
-        let has_more = first.work(case, &floor, Some(Instant::now() + Duration::from_millis(150)))?;
+        let mut has_more = first.work(case, &floor, Some(Instant::now() + ALONE_TIME))?;
+        if has_more && floor.queue.lock().expect("no hand panics").has_lead() {
+            has_more = first.work(case, &floor, Some(Instant::now() + 3 * ALONE_TIME))?;
+        }
         if has_more {
             std::thread::scope(|scope| {
                 let running: Vec<_> =

@@ -17,7 +17,7 @@ use self::choice::{Lead, Selection};
 use self::crew::Crew;
 use self::ground::Ground;
 pub(super) use self::history::{TAKES_BACK, takes_back_a_hunk};
-use self::queue::{Candidate, Queue};
+use self::queue::{Candidate, Patience, Queue};
 use super::diagnosis::{Diagnosis, Suspicion};
 use super::proposal::Proposal;
 use super::{Case, FixRequest};
@@ -94,13 +94,20 @@ impl Search<'_> {
     fn find(&mut self) -> Result<Option<Proposal>> {
         let mut exhausted: HashSet<BTreeSet<usize>> = HashSet::new();
         let mut rejections = 0;
-        let mut partial = None;
+        let (mut partial, mut is_thorough) = (None, false);
         while rejections < MAX_REJECTIONS {
-            self.gather_leads(&mut exhausted)?;
+            self.gather_leads(&mut exhausted, is_thorough)?;
             let Some(selection) = choice::select(&mut self.leads, &mut self.crew, &self.diagnosis.failing)?
             else {
                 break;
             };
+            // A less likely edit can only win once something counts against the likeliest.
+            if !selection.doubts.is_empty()
+                && !std::mem::replace(&mut is_thorough, true)
+                && !self.time_left.is_zero()
+            {
+                continue;
+            }
             self.case.job.events.emit(
                 "search_leads",
                 json!({ "leads": self.leads.iter().take(10).map(Lead::to_json).collect::<Vec<_>>() }),
@@ -128,7 +135,7 @@ impl Search<'_> {
     }
 
     /// Searches until every failing test has a lead and no unseen edit could rival it, or time is up.
-    fn gather_leads(&mut self, exhausted: &mut HashSet<BTreeSet<usize>>) -> Result<()> {
+    fn gather_leads(&mut self, exhausted: &mut HashSet<BTreeSet<usize>>, is_thorough: bool) -> Result<()> {
         let all = &self.diagnosis.failing;
         let mut goal = all.clone();
         let mut turned_aside = HashSet::new();
@@ -136,10 +143,12 @@ impl Search<'_> {
             if !exhausted.contains(&goal) {
                 // A lead that mends only some tests may be the first of several faults. That is worth one detour.
                 let settles_for_part = turned_aside.insert(goal.clone());
+                let patience =
+                    Patience { settles_for_part, is_content_with: (!is_thorough).then_some(all.len()) };
                 let started = Instant::now();
                 let share = if goal == *all { self.time_left } else { self.time_left * 2 / 3 };
                 let suspicions: Vec<Suspicion> = self.diagnosis.suspicions(&goal);
-                let mut queue = Queue::new(&self.ground, suspicions, &goal, settles_for_part, &self.leads);
+                let mut queue = Queue::new(&self.ground, suspicions, &goal, patience, &self.leads);
                 let (leads, near_misses) = self.crew.work_through(&mut queue, started + share)?;
                 if queue.is_spent() {
                     exhausted.insert(goal.clone());

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
-use super::choice::Lead;
+use super::choice::{CLEAR_MARGIN, Lead};
 use super::ground::{Ground, Spot};
 use crate::edits::{Form, MAX_PRIOR};
 use crate::fix::diagnosis::Suspicion;
@@ -65,6 +65,15 @@ pub(super) enum Task {
     Cold(Candidate),
 }
 
+/// Which leads may end a search.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    /// One that mends only some of the tests.
+    pub settles_for_part: bool,
+    /// A trusted one that mends this many, as soon as nothing is left that could be its rival.
+    pub is_content_with: Option<usize>,
+}
+
 pub(super) struct Queue<'q, 'a> {
     ground: &'q Ground<'a>,
     goal: &'q BTreeSet<usize>,
@@ -74,16 +83,18 @@ pub(super) struct Queue<'q, 'a> {
     declined: BinaryHeap<ByPriority>,
     /// Nothing less likely than this is worth trying.
     floor: f32,
-    settles_for_part: bool,
+    /// The same for trials from files, where only a real rival of the lead is worth its time.
+    cold_floor: f32,
+    patience: Patience,
 }
 
 impl<'q, 'a> Queue<'q, 'a> {
-    /// `goal` is the failing tests to mend. With `settles_for_part`, a lead that mends some can end the search.
+    /// `goal` is the failing tests to mend.
     pub fn new(
         ground: &'q Ground<'a>,
         suspicions: Vec<Suspicion>,
         goal: &'q BTreeSet<usize>,
-        settles_for_part: bool,
+        patience: Patience,
         leads: &[Lead],
     ) -> Self {
         let total: f32 = suspicions.iter().map(|suspicion| suspicion.score.powf(SHARPNESS)).sum();
@@ -93,7 +104,8 @@ impl<'q, 'a> Queue<'q, 'a> {
         };
         let unopened = suspicions.into_iter().rev().map(chance).collect();
         let (waiting, declined) = Default::default();
-        let mut queue = Self { ground, goal, unopened, waiting, declined, floor: 0.0, settles_for_part };
+        let mut queue =
+            Self { ground, goal, unopened, waiting, declined, floor: 0.0, cold_floor: 0.0, patience };
         leads.iter().for_each(|lead| queue.notice(lead));
         queue
     }
@@ -101,11 +113,18 @@ impl<'q, 'a> Queue<'q, 'a> {
     pub fn notice(&mut self, lead: &Lead) {
         let is_trusted = lead.candidate.form.is_trusted() && !lead.candidate.from_tests;
         let is_enough = self.goal.is_subset(&lead.mends)
-            || (self.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
+            || (self.patience.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
         if is_enough {
+            let margin = if is_trusted { MARGIN.0 } else { MARGIN.1 };
+            let is_content = is_trusted && self.patience.is_content_with == Some(lead.mends.len());
             self.floor =
-                self.floor.max(lead.candidate.priority / if is_trusted { MARGIN.0 } else { MARGIN.1 });
+                self.floor.max(lead.candidate.priority / if is_content { CLEAR_MARGIN } else { margin });
+            self.cold_floor = self.cold_floor.max(8.0 * lead.candidate.priority / margin);
         }
+    }
+
+    pub fn has_lead(&self) -> bool {
+        self.floor > 0.0
     }
 
     pub fn decline(&mut self, candidate: Candidate) {
@@ -125,8 +144,7 @@ impl<'q, 'a> Queue<'q, 'a> {
         let mut batch = Vec::new();
         while batch.len() < size {
             self.open_sites();
-            // From files, only a real rival of the lead is worth its time.
-            let cold = Some(top(&self.declined)).filter(|cold| *cold > 8.0 * self.floor).unwrap_or(0.0);
+            let cold = Some(top(&self.declined)).filter(|cold| *cold > self.cold_floor).unwrap_or(0.0);
             let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.floor).unwrap_or(0.0);
             if cold / COLD_COST > warm && batch.is_empty() {
                 return self.declined.pop().map(|first| Task::Cold(first.0));
