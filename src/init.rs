@@ -153,11 +153,15 @@ fn with_hook(job: &Job) -> Result<Option<String>> {
     if settings["hooks"]["Stop"].to_string().contains(HOOK_COMMAND) {
         return Ok(None);
     }
+    // The agent may stop in any folder, and a project below the root has a config of its own.
+    let folder = shlex::try_quote(&job.project).ok().filter(|_| !job.project.is_empty());
+    let flag =
+        folder.map(|folder| format!(" -C \"$(git rev-parse --show-toplevel)\"/{folder}")).unwrap_or_default();
     let hooks =
         settings.as_object_mut().and_then(|all| all.entry("hooks").or_insert(json!({})).as_object_mut());
     let on_stop = hooks.and_then(|hooks| hooks.entry("Stop").or_insert(json!([])).as_array_mut());
     on_stop
         .ok_or_else(|| unreadable("has `hooks` in another shape"))?
-        .push(json!({ "hooks": [{ "type": "command", "command": HOOK_COMMAND, "timeout": 300 }] }));
+        .push(json!({ "hooks": [{ "type": "command", "command": format!("{HOOK_COMMAND}{flag}"), "timeout": 300 }] }));
     Ok(Some(format!("{settings:#}\n").replace('\n', text.newline())))
 }

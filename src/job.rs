@@ -29,6 +29,8 @@ pub(crate) struct Job {
     pub cache_dir: PathBuf,
     /// If set, the Python and JavaScript runners leave out the tests of other files.
     pub only_files: Option<Vec<String>>,
+    /// Where the repository's settings came from.
+    pub trusted: Snapshot,
     layers: Layers,
 }
 
@@ -63,6 +65,7 @@ impl Job {
             events,
             masker,
             only_files: None,
+            trusted: Snapshot::WorkTree,
             layers,
         })
     }
@@ -77,6 +80,7 @@ impl Job {
         let files: Vec<_> =
             paths.into_iter().zip(blobs).filter_map(|(path, b)| Some((path, b?.bytes))).collect();
         self.settings = self.layers.resolve(&files)?;
+        self.trusted = snapshot.clone();
         Ok(())
     }
 

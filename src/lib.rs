@@ -48,7 +48,12 @@ pub use events::Event;
 pub use fix::{EngineChoice, FixRequest};
 pub use gate::{GateRequest, Task};
 pub use judge::{Policy, VerifyRequest};
-pub use report::*;
+pub use report::{
+    Critique, Culprit, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport, GateReview,
+    GateStages, GateStatus, Metrics, QualityStage, Requirement, RequirementStatus, ReviewMetadata,
+    ReviewReport, ReviewedFile, Severity, Shard, Snippet, SpecStage, Stage, StageStatus, Suspect, TestRun,
+    Usage, Verdict, Violation,
+};
 pub use review::ReviewRequest;
 
 /// Diagnoses the project's failing tests, and applies a patch if it can prove one.

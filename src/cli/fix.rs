@@ -84,7 +84,7 @@ impl Report for FixReport {
 
     fn exit(&self) -> Exit {
         match self.status {
-            _ if !self.errors.is_empty() && self.status == FixStatus::Fixed => Exit::Failed,
+            _ if !self.errors.is_empty() => Exit::Failed,
             FixStatus::AlreadyGreen | FixStatus::Fixed => Exit::Good,
             FixStatus::Suggested | FixStatus::Incomplete | FixStatus::NotFixed => Exit::Negative,
             FixStatus::Flaky => Exit::NoVerdict,

@@ -39,9 +39,7 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
         false => args.post.outbox(invoked, &invoked.options(), args.open_pr),
     };
     if has("metrics") {
-        invoked.report(|| {
-            outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, |all| Ok(crate::fix::merge(all)))?)
-        })
+        invoked.report(|| outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, crate::fix::merge)?))
     } else if has("sub_agents") {
         invoked.report(|| {
             outbox(false)?.gate(join(

@@ -52,7 +52,7 @@ pub(super) fn slots<'a>(
         if has(grammar.opaque, slot.node.kind()) {
             continue;
         }
-        slots.push(Slot { weight: line_weight(line_of(slot.node)), ..slot });
+        slots.push(Slot { weight: slot.weight * line_weight(line_of(slot.node)), ..slot });
         let mut cursor = slot.node.walk();
         let mut more = cursor.goto_first_child();
         let first = pending.len();
@@ -120,7 +120,16 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
             (if is_tested { Usage::Condition } else { Usage::Value }, binding)
         }
     };
-    Some(Slot { node, parent, usage, weight: 1.0, binding })
+    // A list is likelier to lack an element than to hold any one wrong element.
+    let is_listed =
+        has(grammar.collections, kind) && !kind.ends_with("_list") && parent.named_child_count() > 2;
+    Some(Slot {
+        node,
+        parent,
+        usage,
+        weight: if is_listed { outer.weight.min(0.3) } else { outer.weight },
+        binding,
+    })
 }
 
 /// The first operator of an expression or assignment, with single spaces inside it (`is not`).

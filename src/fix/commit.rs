@@ -10,6 +10,8 @@ use crate::process;
 use crate::store::{Landed, Runs, StoredRun};
 use crate::text::clip;
 
+const SUBJECT: &str = "Fix failing tests";
+
 pub(super) fn require_possible(repo: &Repo) -> Result<()> {
     let refuse = |cause: &str, remedy: &str| {
         Err(Error::new(ErrorKind::Repository, format!("the fix cannot be committed: {cause}"), remedy))
@@ -40,12 +42,28 @@ pub(super) fn commit_or_take_back(case: &Case, run: &mut StoredRun, change: &Cha
             Ok(())
         }
         Err(error) => {
-            if let Some(made) = repo.head().filter(|head| *head != parent) {
+            // The user may have committed or saved while the hooks ran.
+            let is_ours = |head: &String| {
+                let about = repo.ask(&["log", "-1", "--format=%P %B", head]).unwrap_or_default();
+                about.starts_with(&format!("{parent} ")) && about.contains(SUBJECT)
+            };
+            if let Some(made) = repo.head().filter(is_ours) {
                 repo.git(&["update-ref", "-m", "regreen: take back a commit", "HEAD", &parent, &made])?;
             }
-            landing::write(job, &files.into_iter().map(|file| (file.path, file.old)).collect())?;
+            let before: Overlay = files.iter().map(|file| (file.path.clone(), file.old.clone())).collect();
+            let undone = repo.changes(Snapshot::Patched(before.clone()), Snapshot::WorkTree)?;
+            let mut kept = String::new();
+            if !undone.files.iter().map(|file| &file.new).eq(files.iter().map(|file| &file.new)) {
+                kept = format!(
+                    " With `--alternative {}` it brings the files back as they last were.",
+                    run.patches.len()
+                );
+                run.patches.push(Runs::new(&job.state_dir).keep(&run.report.run_id, &undone)?);
+            }
+            landing::write(job, &before)?;
             (run.landed, run.report.applied) = (None, false);
-            let remedy = format!("{} `regreen apply` applies the fix without committing it.", error.remedy());
+            let remedy =
+                format!("{} `regreen apply` applies the fix without committing it.{kept}", error.remedy());
             Err(Error::new(error.kind(), error.cause(), remedy))
         }
     }
@@ -188,8 +206,8 @@ fn git_with_index(repo: &Repo, index: Option<&Path>, args: &[&str], input: &[u8]
 
 fn message(case: &Case, files: &[FileChange]) -> String {
     let subject = match files {
-        [file] => format!("Fix failing tests in {}", path::file_name(&file.path)),
-        _ => "Fix failing tests".into(),
+        [file] => format!("{SUBJECT} in {}", path::file_name(&file.path)),
+        _ => SUBJECT.into(),
     };
     let tests: String = case
         .baseline

@@ -3,12 +3,14 @@
 use super::agent::{self, Examiner, Stop};
 use super::landing;
 use crate::error::Result;
-use crate::git::Overlay;
+use crate::git::{ChangeSet, Overlay};
 use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
+use crate::report::{Engine, FixReport, FixStatus};
 use crate::runners::{Baseline, TestBed};
 use crate::sandbox::Trust;
+use crate::store::{Runs, StoredRun};
 use crate::text::{clip, count};
 
 /// Works on `task`, and lands what the judge accepts. The inner error completes "the implementer ...".
@@ -29,7 +31,7 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
     Ok(match (outcome.stop, accepted) {
         (Stop::Accepted, Some(accepted)) => {
             let _lock = landing::lock(job)?;
-            Ok(landing::write(job, &landing::still_to_write(job, accepted.change())?)?)
+            Ok(landing::land(job, &mut stored_run(job, accepted.change())?, accepted.change())?)
         }
         (Stop::GaveUp(reason), _) => Err(format!("gave up: {}", clip(reason.trim(), 1_000))),
         (Stop::Halted(halt), _) => Err(format!("stopped: {halt}")),
@@ -38,4 +40,19 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
             count(outcome.iterations, "iteration")
         )),
     })
+}
+
+/// So that `regreen undo` can bring back what the implementer overwrote.
+fn stored_run(job: &Job, change: &ChangeSet) -> Result<StoredRun> {
+    let report = FixReport {
+        run_id: uuid::Uuid::new_v4().to_string(),
+        status: FixStatus::Fixed,
+        engine: Some(Engine::Agent),
+        summary: format!("The implementer's work for gate run {}.", job.run_id),
+        patch: Some(job.masker.patch_of(&change.files)),
+        ..FixReport::default()
+    };
+    Runs::new(&job.state_dir).create(&report.run_id)?;
+    let root = job.repo.root.to_string_lossy().into_owned();
+    Ok(StoredRun { time: crate::events::now(), root, report, ..StoredRun::default() })
 }

@@ -1,4 +1,4 @@
-//! The only code that writes to the user's working tree: landing a fix, `apply` and `undo`.
+//! The only code that writes a patch to the user's working tree: landing a fix, `apply` and `undo`.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -60,7 +60,7 @@ pub(super) fn land(job: &Job, run: &mut StoredRun, change: &ChangeSet) -> Result
     write_and_remember(job, run, still_to_write(job, change)?)
 }
 
-pub(super) fn still_to_write(job: &Job, change: &ChangeSet) -> Result<Overlay> {
+fn still_to_write(job: &Job, change: &ChangeSet) -> Result<Overlay> {
     let mut overlay = Overlay::new();
     for file in change.files.iter().flat_map(FileChange::without_rename) {
         match job.repo.read(&Snapshot::WorkTree, &file.path)? {

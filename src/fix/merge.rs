@@ -1,11 +1,18 @@
 //! Joins the reports of a search that ran in shards.
 
-use super::search::CLEAR_MARGIN;
+use super::search::{CLEAR_MARGIN, REVERSAL};
+use crate::error::{Error, Result};
 use crate::report::{FixReport, FixStatus};
 
 /// What one run would have reported. The caller has checked that every shard is there once.
 /// Shards cannot compare how their patches behave, so any other patch that is nearly as likely is a rival.
-pub(crate) fn merge(mut shards: Vec<FixReport>) -> FixReport {
+pub(crate) fn merge(mut shards: Vec<FixReport>) -> Result<FixReport> {
+    if shards.windows(2).any(|pair| pair[0].head_commit != pair[1].head_commit) {
+        return Err(Error::input(
+            "the shards differ in their commits",
+            "Run every shard on the same commit.",
+        ));
+    }
     let rank = |report: &FixReport| match report.status {
         FixStatus::Error => 5,
         FixStatus::Fixed | FixStatus::Suggested => 4,
@@ -15,7 +22,13 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> FixReport {
         FixStatus::AlreadyGreen => 0,
     };
     let likelihood = |report: &FixReport| report.likelihoods.first().copied().unwrap_or_default();
-    shards.sort_by(|a, b| rank(b).cmp(&rank(a)).then(likelihood(b).total_cmp(&likelihood(a))));
+    // A shard that found nothing offers to take the culprit back. As in one run, only a trusted edit beats that.
+    let of_edit =
+        |report: &FixReport| report.likelihoods.iter().copied().find(|it| *it < REVERSAL).unwrap_or_default();
+    let best = shards.iter().map(of_edit).fold(0.0, f64::max);
+    let key =
+        |report: &FixReport| (rank(report), report.status == FixStatus::Fixed && of_edit(report) == best);
+    shards.sort_by(|a, b| key(b).cmp(&key(a)).then(likelihood(b).total_cmp(&likelihood(a))));
     let mut merged = FixReport { shard: None, ..shards.first().cloned().unwrap_or_default() };
     merged.metrics.candidates = shards.iter().map(|shard| shard.metrics.candidates).sum();
     merged.metrics.duration_ms =
@@ -25,8 +38,8 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> FixReport {
     for (position, shard) in shards.iter().enumerate().filter(|(_, shard)| rank(shard) == 4) {
         let patches = shard.patch.iter().chain(&shard.alternatives).zip(shard.likelihoods.iter().copied());
         for (patch, likelihood) in patches.filter(|(patch, _)| merged.patch.as_ref() != Some(patch)) {
-            if position > 0 && merged.status == FixStatus::Fixed && likelihood * f64::from(CLEAR_MARGIN) > top
-            {
+            let is_rival = likelihood < REVERSAL && likelihood * f64::from(CLEAR_MARGIN) > top;
+            if position > 0 && merged.status == FixStatus::Fixed && is_rival {
                 merged.status = FixStatus::Suggested;
                 merged.doubts.push("another shard found an edit as simple that also passes".into());
                 merged.summary = format!("A patch mends the failing tests, but {}.", merged.doubts[0]);
@@ -45,5 +58,5 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> FixReport {
     merged.likelihoods.truncate(1);
     merged.likelihoods.extend(others.iter().map(|(_, likelihood)| likelihood));
     merged.alternatives = others.into_iter().map(|(patch, _)| patch.clone()).collect();
-    merged
+    Ok(merged)
 }

@@ -58,6 +58,9 @@ pub(crate) fn fix(job: &Job, request: &FixRequest) -> Result<FixReport> {
 /// Search alone, and each shard of a search, asks no model, not even the critic.
 fn model_for(job: &Job, request: &FixRequest) -> Result<Option<Llm>> {
     match request.engine {
+        EngineChoice::Agent if request.shard.is_some() => {
+            Err(Error::input("only search can be split into shards", "Leave out --shard or --engine agent."))
+        }
         EngineChoice::Auto if request.shard.is_none() => Llm::open(job),
         EngineChoice::Agent => Llm::open(job)?.map(Some).ok_or_else(|| {
             Error::new(
@@ -88,7 +91,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
-        record.note_green(&baseline);
+        record.note_green(&baseline, &bed);
         return Ok(());
     }
 

@@ -32,7 +32,12 @@ impl Record {
             "deep_agent_start",
             json!({ "run_id": job.run_id, "engine": request.engine, "dry_run": request.dry_run }),
         );
-        let report = FixReport { run_id: job.run_id.clone(), shard: request.shard, ..FixReport::default() };
+        let report = FixReport {
+            run_id: job.run_id.clone(),
+            shard: request.shard,
+            head_commit: job.repo.head(),
+            ..FixReport::default()
+        };
         let root = job.repo.root.to_string_lossy().into_owned();
         Ok(Self {
             run: StoredRun { time: events::now(), root, report, ..StoredRun::default() },
@@ -56,14 +61,21 @@ impl Record {
                 .map(|ids| ids.iter().cloned().collect());
     }
 
-    pub fn note_green(&mut self, baseline: &Baseline) {
+    pub fn note_green(&mut self, baseline: &Baseline, bed: &TestBed) {
+        let left_out = bed.runner.left_out();
+        let caveats =
+            left_out.iter().map(|it| format!(" Some tests in ./{} did not run: {}", it.folder, it.why));
         let excused = match baseline.known.len() {
             0 => String::new(),
             known => format!(", and {} excused", count(known, "known failure")),
         };
         self.conclude(
             FixStatus::AlreadyGreen,
-            format!("{} passed{excused}.", count(baseline.passing().count(), "test")),
+            format!(
+                "{} passed{excused}.{}",
+                count(baseline.passing().count(), "test"),
+                caveats.collect::<String>()
+            ),
         );
     }
 

@@ -9,7 +9,7 @@ use crate::git::Snapshot;
 use crate::render::fix_markdown;
 use crate::render::markup::fit;
 use crate::report::FixReport;
-use crate::syntax::{Role, role_of};
+use crate::syntax::{Language, Role, role_of};
 use crate::text::clip;
 use crate::{patch, process};
 
@@ -36,15 +36,20 @@ impl Publisher {
             .changes(Snapshot::Commit(commit.clone()), Snapshot::WorkTree)?
             .files
             .iter()
-            .find(|it| it.old.is_some())
+            .find(|it| it.old.is_some() || Language::of(&it.path).is_some())
         {
             return Err(refuse(
                 format!("{} has uncommitted changes", file.path),
                 "Commit and push them first.",
             ));
         }
-        let pushed = repo.find_commit(&format!("refs/remotes/origin/{branch}"));
-        if pushed.is_some_and(|tip| repo.ask(&["merge-base", "--is-ancestor", &commit, &tip]).is_none()) {
+        let tip = match repo.find_commit(&format!("refs/remotes/origin/{branch}")) {
+            Some(tip) => tip,
+            None => {
+                self.with_remote("ls-remote", &format!("refs/heads/{branch}"))?.split('\t').take(1).collect()
+            }
+        };
+        if repo.ask(&["merge-base", "--is-ancestor", &commit, &tip]).is_none() {
             return Err(refuse(
                 format!("HEAD is not part of origin/{branch}"),
                 "Push it first; in CI, check out the branch and not its trial merge.",
@@ -56,6 +61,12 @@ impl Publisher {
     /// Returns the request's address. The same fix for the same commit is pushed and opened only once.
     pub fn propose(&self, target: &Target, report: &FixReport) -> Result<String> {
         let forge = self.forge.as_deref().ok_or_else(|| self.no_token())?;
+        if report.head_commit.as_ref() != Some(&target.commit) {
+            return Err(failure(
+                "the fix was proven on another commit than HEAD".into(),
+                "Check out that commit.",
+            ));
+        }
         let patch = report.patch.as_deref().unwrap_or_default();
         // The report may come from a job that ran foreign code, and this job holds the token.
         for name in

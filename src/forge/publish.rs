@@ -85,8 +85,9 @@ impl Publisher {
             let fresh: Vec<&Finding> =
                 report.findings.iter().filter(|it| !inline.contains(&*it.fingerprint)).collect();
             let diff = if fresh.is_empty() { Vec::new() } else { forge.diff(number)? };
-            let placed =
-                fresh.into_iter().filter_map(|finding| Some((finding, place(forge, finding, &diff)?)));
+            let placed = fresh.into_iter().filter_map(|finding| {
+                Some((finding, place(forge, finding, source(finding, report), &diff)?))
+            });
             let (findings, comments): (Vec<_>, Vec<_>) = placed.take(MAX_NEW_COMMENTS).unzip();
             let head = self.pipeline.head.as_deref().or(report.metadata.head_commit.as_deref());
             let taken =
@@ -163,7 +164,7 @@ fn put_summary(forge: &dyn Forge, number: u64, topic: &str, markdown: &str) -> R
 }
 
 /// The finding as a comment, if the forge's diff shows the very code that was reviewed at its line.
-fn place<'a>(forge: &dyn Forge, finding: &Finding, diff: &'a [FileDiff]) -> Option<Inline<'a>> {
+fn place<'a>(forge: &dyn Forge, finding: &Finding, source: &str, diff: &'a [FileDiff]) -> Option<Inline<'a>> {
     let file = diff.iter().find(|file| file.path == finding.file)?;
     let (first, rows) = (finding.line?, rows(&file.patch));
     let hunk = rows
@@ -185,7 +186,7 @@ fn place<'a>(forge: &dyn Forge, finding: &Finding, diff: &'a [FileDiff]) -> Opti
     let body = format!(
         "{FINDING_MARKER}{} {} -->\n{}",
         plain(&finding.fingerprint),
-        source(finding),
+        source,
         markdown::finding(finding, &tag)
     );
     Some(Inline { file, first, last, old_line: row(last)?.old, body: fit(&body, MAX_BODY_BYTES) })
@@ -196,10 +197,12 @@ fn plain(fingerprint: &str) -> String {
 }
 
 /// Which part of a review makes this kind of finding.
-fn source(finding: &Finding) -> &'static str {
+fn source(finding: &Finding, report: &ReviewReport) -> &'static str {
     match &*finding.rule {
         "model" => "model",
-        "broken-test" | "untested-line" | "unpinned-line" => "prove",
+        "broken-test" => "prove",
+        "untested-line" | "unpinned-line" => "coverage",
+        rule if report.metadata.imported_rules.iter().any(|it| it == rule) => "import",
         _ => "check",
     }
 }
@@ -216,6 +219,10 @@ fn is_mended(thread: &Comment, report: &ReviewReport) -> bool {
     let looked = match source {
         "model" => report.metadata.model.is_some(),
         "prove" => report.metadata.proof.is_some(),
+        "coverage" => {
+            report.metadata.proof.is_some() && report.findings.iter().all(|it| it.rule != "broken-test")
+        }
+        "import" => report.metadata.imported_logs > 0,
         _ => true,
     };
     let skipped = report.files.iter().any(|file| Some(&file.path) == thread.path.as_ref() && !file.reviewed);

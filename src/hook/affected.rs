@@ -7,7 +7,8 @@ use crate::git::{ChangeSet, path};
 use crate::job::Job;
 use crate::syntax::{Language, Role, configures_runner, listed, role_of};
 
-const PROSE: &str = "*.md license* licence* notice authors changelog* .gitignore";
+const PROSE: &str =
+    "*.md license license-* license.txt licence notice authors changelog changelog.rst .gitignore";
 /// Past this many modules, narrowing saves little.
 const MAX_NAMES: usize = 500;
 
@@ -20,8 +21,11 @@ pub(super) enum Scope {
 }
 
 pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
-    let is_prose =
-        |file: &str| role_of(file) == Role::Source && listed(PROSE, &path::file_name(file).to_lowercase());
+    let is_prose = |file: &str| {
+        role_of(file) == Role::Source
+            && Language::of(file).is_none()
+            && listed(PROSE, &path::file_name(file).to_lowercase())
+    };
     let paths = change.files.iter().flat_map(|file| [&*file.path, file.old_path()]);
     let changed: BTreeSet<&str> = paths.filter(|file| !is_prose(file)).collect();
     if changed.is_empty() {

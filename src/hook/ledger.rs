@@ -13,22 +13,35 @@ struct Entry {
     blocks_in_a_row: usize,
     /// A digest of the last change that passed.
     approved: Option<String>,
+    /// The commit that the work was last measured from.
+    start: Option<String>,
 }
 
 pub(super) struct Ledger {
     state_dir: std::path::PathBuf,
     key: String,
     change: String,
+    start: Option<String>,
     entry: Entry,
 }
 
 impl Ledger {
-    pub fn open(job: &Job, session: &str, change: &ChangeSet) -> Self {
+    pub fn open(job: &Job, session: &str) -> Self {
         let key = format!("hook/{session}");
         let stored =
             Store::open_existing(&job.state_dir).ok().flatten().and_then(|store| store.cached(&key).ok()?);
         let entry = stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-        Self { state_dir: job.state_dir.clone(), key, change: digest(change), entry }
+        Self { state_dir: job.state_dir.clone(), key, change: String::new(), start: None, entry }
+    }
+
+    pub fn start(&self) -> Option<&str> {
+        self.entry.start.as_deref()
+    }
+
+    /// The change that the next entry is about.
+    pub fn consider(&mut self, change: &ChangeSet) {
+        self.change = digest(change);
+        self.start = if let Snapshot::Commit(id) = &change.old { Some(id.clone()) } else { None };
     }
 
     pub fn blocks(&self) -> usize {
@@ -40,11 +53,15 @@ impl Ledger {
     }
 
     pub fn count_block(&mut self) -> Result<()> {
-        self.save(Entry { blocks_in_a_row: self.blocks() + 1, approved: None })
+        self.save(Entry { blocks_in_a_row: self.blocks() + 1, approved: None, start: self.start.clone() })
     }
 
     pub fn let_go(&mut self, approved: bool) -> Result<()> {
-        self.save(Entry { blocks_in_a_row: 0, approved: approved.then(|| self.change.clone()) })
+        self.save(Entry {
+            blocks_in_a_row: 0,
+            approved: approved.then(|| self.change.clone()),
+            start: self.start.clone(),
+        })
     }
 
     fn save(&mut self, entry: Entry) -> Result<()> {

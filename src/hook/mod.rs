@@ -32,21 +32,28 @@ pub(crate) enum Decision {
 /// `session` tells the agents in one repository apart.
 pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
     job.repo.require_no_conflicts()?;
-    let start = match job.base().filter(|_| job.repo.head().is_some()) {
-        Some(base) => Snapshot::Commit(job.repo.merge_base(&base, "HEAD")?),
-        None => job.repo.head_snapshot(),
-    };
-    let change = job.repo.changes(start, Snapshot::WorkTree)?;
+    let mut ledger = Ledger::open(job, session);
+    let change = job.repo.changes(start(job, &ledger)?, Snapshot::WorkTree)?;
     job.trust_config_in(&change.old)?;
-    let mut ledger = Ledger::open(job, session, &change);
+    ledger.consider(&change);
     // The hook runs after every reply, and most replies change nothing.
     if change.files.is_empty() || ledger.has_approved_this_change() {
         return ledger.let_go(true).map(|()| Decision::Allow);
     }
-    let reasons = reasons(job, &change)?;
-    if reasons.is_empty() {
-        return ledger.let_go(true).map(|()| Decision::Allow);
+    // No edit of the agent's could give the test command a report.
+    let (unproven, objections): (Vec<_>, Vec<_>) =
+        objections(job, &change)?.into_iter().partition(|it| it.rule == "no-test-report");
+    if objections.is_empty() {
+        ledger.let_go(unproven.is_empty())?;
+        let warn = |it: &Violation| {
+            Decision::AllowAndWarn(format!("regreen could not prove this work. {}", it.message))
+        };
+        return Ok(unproven.first().map_or(Decision::Allow, warn));
     }
+    let describe = |it: &Violation| {
+        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 600), it.rule)
+    };
+    let reasons: Vec<String> = objections.iter().map(describe).collect();
     let mut list = String::new();
     for reason in reasons.iter().take(MAX_REASONS) {
         let _ = write!(list, "\n- {}", job.masker.mask(reason));
@@ -69,7 +76,22 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
     )))
 }
 
-fn reasons(job: &mut Job, change: &ChangeSet) -> Result<Vec<String>> {
+/// On the main branch itself the merge base is `HEAD`, and a commit would hide the work. There it starts at what
+/// has been pushed, or else where this conversation first found it.
+fn start(job: &Job, ledger: &Ledger) -> Result<Snapshot> {
+    let repo = &job.repo;
+    let elsewhere =
+        |base: &String| job.settings.base.is_some() || repo.current_branch().as_ref() != Some(base);
+    if let Some(base) = job.base().filter(|base| repo.head().is_some() && elsewhere(base)) {
+        return repo.merge_base(&base, "HEAD").map(Snapshot::Commit);
+    }
+    let mut earlier = ["@{upstream}"].into_iter().chain(ledger.start());
+    Ok(earlier
+        .find_map(|name| repo.merge_base(name, "HEAD").ok())
+        .map_or_else(|| repo.head_snapshot(), Snapshot::Commit))
+}
+
+fn objections(job: &mut Job, change: &ChangeSet) -> Result<Vec<Violation>> {
     let scope = affected::tests(job, change)?;
     let verdict = if scope == affected::Scope::Nothing || !TestBed::has_tests(job)? {
         judge::examine_untested(job, change.clone())?.verdict
@@ -79,8 +101,6 @@ fn reasons(job: &mut Job, change: &ChangeSet) -> Result<Vec<String>> {
         }
         judge::judge_change(job, change.clone(), &Terms::new(Policy::Feature, Trust::OwnCheckout))?
     };
-    // No edit of the agent's could give the test command a report.
-    let violations = verdict.violations.iter().filter(|it| it.rule != "no-test-report");
     let review = review_change(job, change, None, &Brief::default())?;
     let grave =
         review.findings.iter().filter(|it| review.metadata.fail_on.is_some_and(|bar| it.severity >= bar));
@@ -91,8 +111,5 @@ fn reasons(job: &mut Job, change: &ChangeSet) -> Result<Vec<String>> {
         line: it.line,
         message: format!("{} {}", it.message, it.suggestion),
     });
-    let describe = |it: Violation| {
-        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 600), it.rule)
-    };
-    Ok(violations.cloned().chain(findings).map(describe).collect())
+    Ok(verdict.violations.into_iter().chain(findings).collect())
 }

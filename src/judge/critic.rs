@@ -46,6 +46,7 @@ pub(super) fn consult(
         verdict.violations.extend(charges.violations);
         verdict.warnings.extend(charges.warnings);
     }
+    verdict.errors.extend((!answered).then(|| critique.reason.clone()));
     (verdict.critic, verdict.usage) = (Some(critique), llm.usage());
     Ok(answered)
 }

@@ -40,8 +40,9 @@ pub(super) fn check(
         .take(EXTRA_RUNS)
         .map(|test| request(bench, &[test]));
     let repeats = std::iter::repeat_n(request(bench, repaired), if uses_chance { EXTRA_RUNS } else { 0 });
-    let failure =
-        |suite: &Suite| suite.failing().find(|test| repaired.iter().any(|it| it.id == test.id)).cloned();
+    let is_undone =
+        |test: &&TestResult| test.outcome != Outcome::Passed && repaired.iter().any(|it| it.id == test.id);
+    let failure = |suite: &Suite| suite.tests.iter().find(is_undone).cloned();
     for request in
         singles.chain(repeats).filter(|it| it.tests.as_ref().is_some_and(|tests| !tests.is_empty()))
     {
@@ -56,7 +57,7 @@ pub(super) fn check(
     let blocks =
         if keeps_state || uses_chance || !passes_in_the_suite()? { Blocks::Always } else { Blocks::Never };
     let finding = format!(
-        "`{}` passed in the whole suite, and failed when run again, alone or in another order.",
+        "`{}` passed in the whole suite, and not when run again, alone or in another order.",
         test.id
     );
     charges.add(UNSTABLE_TEST, blocks, test.file.as_deref(), test.line, &finding);

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use super::charges::{Blocks, Charges, DROPPED_CODE, NO_TEST_REPORT, TEST_FAILED};
+use super::charges::{Blocks, Charges, DROPPED_CODE, INCOMPLETE_RUN, NO_TEST_REPORT, TEST_FAILED};
 use super::control::Control;
 use super::dropped::Piece;
 use super::inspector::Inspection;
@@ -130,6 +130,14 @@ impl<'a> Trial<'a> {
             charges.add(NO_TEST_REPORT, Blocks::Always, None, None, finding);
             return Ok(Ruling { unproven: still_failing == 0, ..ruling(charges, &after, &mended) });
         }
+        if after.with_outcome(Outcome::Passed).next().is_none() {
+            let remedy = "Mend the suite first; `regreen doctor` shows how it runs here.";
+            let none = || {
+                Error::new(ErrorKind::Environment, "no test passes, so none speaks for the change", remedy)
+            };
+            return Err(after.failing().find_map(|test| test.lacks.clone()).unwrap_or_else(none));
+        }
+        self.check_left_out(&mut charges)?;
         let (repaired, witnesses) = self.witnesses(&after, &mended);
         let probes = match early {
             Some(probes) if mended.len() == targets.len() => probes?,
@@ -154,6 +162,18 @@ impl<'a> Trial<'a> {
         }
         let remedy = "Add a test, or name the command with --test; `regreen doctor` shows what was detected.";
         Err(Error::new(ErrorKind::Environment, "no test ran, with the change or without it", remedy))
+    }
+
+    /// One project of a monorepo may lack its tools, but not one that the change is about.
+    fn check_left_out(&self, charges: &mut Charges) -> Result<()> {
+        for project in self.bench.bed.runner.left_out() {
+            if self.bench.change.files.iter().any(|file| project.owns(&file.path)) {
+                return Err(project.why);
+            }
+            let finding = format!("Some tests in ./{} did not run: {}.", project.folder, project.why.cause());
+            charges.add(INCOMPLETE_RUN, Blocks::Never, None, None, &finding);
+        }
+        Ok(())
     }
 
     /// The passing tests that the change repaired, and those that the control should use.

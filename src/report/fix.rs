@@ -23,6 +23,9 @@ pub struct FixReport {
     pub alternatives: Vec<String>,
     /// Whether the patch is now in the working tree.
     pub applied: bool,
+    /// The commit that was checked out when the run started.
+    #[serde(default)]
+    pub head_commit: Option<String>,
     /// The commit that holds the fix, when one was asked for.
     pub commit: Option<String>,
     /// The address of the pull request that was opened for the fix.
@@ -56,7 +59,7 @@ pub struct FixReport {
     /// The share of the candidates that this run tried, if it was one of several.
     pub shard: Option<Shard>,
     /// How likely search held the patch and each alternative to be, in their order. Only ratios mean anything.
-    pub likelihoods: Vec<f64>,
+    pub(crate) likelihoods: Vec<f64>,
     /// The size of the work and of the patch.
     pub metrics: Metrics,
     /// Null when no model ran.

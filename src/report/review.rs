@@ -77,6 +77,10 @@ pub struct ReviewMetadata {
     pub stopped_by: Option<String>,
     /// What `--prove` ran.
     pub proof: Option<String>,
+    /// How many SARIF logs were read.
+    pub(crate) imported_logs: usize,
+    /// The rules of the findings that came from them.
+    pub(crate) imported_rules: Vec<String>,
     /// The part of the job that this report covers; null for all of it.
     pub shard: Option<Shard>,
 }

@@ -57,6 +57,16 @@ pub(super) fn tool() -> Tool {
     )
 }
 
+/// A word that means nothing here must not make a finding small enough to pass.
+pub(super) fn severity(word: &str) -> Severity {
+    word.parse().unwrap_or(match word.trim().to_lowercase().as_str() {
+        "blocker" | "severe" | "fatal" | "p0" => Severity::Critical,
+        "low" | "warning" | "style" | "trivial" => Severity::Minor,
+        "info" | "nit" | "nitpick" | "note" => Severity::Suggestion,
+        _ => Severity::Major,
+    })
+}
+
 impl Claim {
     /// The claim as a finding at a real place in `text`, which is the new version of `path`.
     /// Outside what the model was shown, only a quotation shows that the place is not a guess.
@@ -91,16 +101,7 @@ impl Claim {
             suggestion: clip(self.suggestion.as_deref().unwrap_or_default().trim(), MAX_TEXT_BYTES)
                 .into_owned(),
             replacement,
-            ..Finding::new(RULE, self.severity(), path, span.map(|(first, _)| first), message)
-        })
-    }
-
-    fn severity(&self) -> Severity {
-        self.severity.parse().unwrap_or(match self.severity.to_lowercase().as_str() {
-            "blocker" | "severe" => Severity::Critical,
-            "high" | "error" | "important" | "medium" => Severity::Major,
-            "info" | "nit" | "note" => Severity::Suggestion,
-            _ => Severity::Minor,
+            ..Finding::new(RULE, severity(&self.severity), path, span.map(|(first, _)| first), message)
         })
     }
 

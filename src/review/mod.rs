@@ -37,15 +37,15 @@ pub(crate) struct Brief<'a> {
     pub request: ReviewRequest,
     /// Trusted text for the reviewer's prompt.
     pub instructions: &'a str,
-    /// Also honour this clone's own dismissals, not only those committed on the base.
-    pub local_dismissals: bool,
+    /// Also honour this clone's own dismissals, and `min_severity` in full.
+    pub is_for_a_person: bool,
 }
 
 /// The whole job behind `regreen review`.
 pub(crate) fn run(job: &mut Job, request: &ReviewRequest) -> Result<ReviewReport> {
     let (change, base) = request.change(job)?;
     job.trust_config_in(&change.old)?;
-    let brief = Brief { request: request.clone(), instructions: "", local_dismissals: true };
+    let brief = Brief { request: request.clone(), instructions: "", is_for_a_person: true };
     let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &brief)?;
     report.metadata.base = base;
     report.metadata.branch = request.branch.clone().or_else(|| job.repo.current_branch());

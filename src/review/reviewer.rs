@@ -13,7 +13,7 @@ use crate::git::{ChangeSet, path};
 use crate::job::Job;
 use crate::llm::{Halt, Llm, Question, parse_arguments};
 use crate::parallel;
-use crate::report::Finding;
+use crate::report::{Finding, Severity};
 use crate::syntax::{Role, role_of};
 use crate::text::count;
 
@@ -105,13 +105,20 @@ impl Reviewer<'_> {
         };
         let read = self.llm.ask::<Submission>(question, self.job).and_then(|answer| {
             let given = &answer.value.findings;
-            let claims: Vec<Claim> = given.iter().filter_map(|it| parse_arguments(it).ok()).collect();
+            let (mut claims, mut lost) = (Vec::<Claim>::new(), Vec::new());
+            given.iter().for_each(|it| {
+                parse_arguments(it).map_or_else(|_| lost.push(it), |claim| claims.push(claim))
+            });
             answers.raw.push(answer.raw);
-            answers.unreadable += given.len() - claims.len();
-            match claims.is_empty() && !given.is_empty() {
-                true => Err(Halt::Unusable("none of the model's findings could be read".into())),
-                false => Ok(claims),
+            answers.unreadable += lost.len();
+            let may_be_grave = |it: &&serde_json::Value| {
+                claim::severity(it["severity"].as_str().unwrap_or_default()) >= Severity::Major
+            };
+            if claims.is_empty() && !given.is_empty() || lost.iter().any(may_be_grave) {
+                answers.claims.extend(claims);
+                return Err(Halt::Unusable("a finding of the model's could not be read".into()));
             }
+            Ok(claims)
         });
         match (read, chunks::halve(chunk)) {
             (Ok(claims), _) => {

@@ -1,6 +1,6 @@
 //! One review from start to end: its stages in order, and the report that they fill.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::briefing::Briefing;
 use super::cache::Cache;
@@ -39,7 +39,7 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(job: &'a Job, change: &'a ChangeSet, brief: &'a Brief<'a>) -> Result<Self> {
         let files = scope::sort_out(job, change, &brief.request.wanted(job, change)?)?;
-        let dismissals = Dismissals::load(job, &change.old, brief.local_dismissals)?;
+        let dismissals = Dismissals::load(job, &change.old, brief.is_for_a_person)?;
         Ok(Self { job, change, brief, files, texts: Texts::new(job, change), dismissals })
     }
 
@@ -51,7 +51,9 @@ impl<'a> Session<'a> {
         };
         let mut report =
             ReviewReport { files: self.files.iter().map(entry).collect(), ..ReviewReport::default() };
-        let (found, functions) = self.check(llm.is_some())?;
+        let mut found = self.import(&mut report)?;
+        let (checked, functions) = self.check(llm.is_some())?;
+        found.extend(checked);
         let known = found.clone();
         report.findings = self.admit(found, &mut report);
 
@@ -109,12 +111,20 @@ impl<'a> Session<'a> {
         Ok(report)
     }
 
+    fn import(&self, report: &mut ReviewReport) -> Result<Vec<Finding>> {
+        let (logs, mut findings) = (&self.brief.request.import, Vec::new());
+        for log in logs {
+            findings.extend(import::findings(self.job, log, &self.files)?);
+        }
+        let rules: BTreeSet<String> = findings.iter().map(|finding| finding.rule.clone()).collect();
+        (report.metadata.imported_logs, report.metadata.imported_rules) =
+            (logs.len(), rules.into_iter().collect());
+        Ok(findings)
+    }
+
     /// What needs no model, and each file's changed functions.
     fn check(&self, for_model: bool) -> Result<(Vec<Finding>, Vec<Vec<Function>>)> {
         let mut findings = Vec::new();
-        for log in &self.brief.request.import {
-            findings.extend(import::findings(self.job, log, &self.files)?);
-        }
         let custom = CustomRules::load(self.job, &self.change.old)?;
         let tests_shrink =
             self.change.files.iter().any(|it| role_of(it.old_path()) == Role::Test && it.removed() > 0);
@@ -138,9 +148,11 @@ impl<'a> Session<'a> {
     /// Identifies findings, and leaves out those that the settings or a dismissal silence.
     fn admit(&self, mut findings: Vec<Finding>, report: &mut ReviewReport) -> Vec<Finding> {
         let settings = &self.job.settings;
-        findings.retain(|it| {
-            Some(it.severity) >= settings.min_severity && !settings.disable_rules.contains(&it.rule)
-        });
+        // A setting for what a person reads cannot hide what a gate must block.
+        let least = settings
+            .min_severity
+            .map(|it| if self.brief.is_for_a_person { it } else { it.min(Severity::Major) });
+        findings.retain(|it| Some(it.severity) >= least && !settings.disable_rules.contains(&it.rule));
         identity::stamp(&mut findings, self.change, &self.texts);
         let dismissed: HashSet<String> =
             findings.extract_if(.., |it| self.dismissals.silence(it)).map(|it| it.fingerprint).collect();

@@ -7,11 +7,12 @@ use super::external::CommandRunner;
 use super::go::Go;
 use super::javascript::{JavaScriptRunner, Package};
 use super::projects::{self, Kind};
-use super::several::Several;
+use super::several::{LeftOut, Several};
 use super::{Runner, python, shell_line};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Snapshot, path};
 use crate::job::Job;
+use crate::syntax::{Language, Role, role_of};
 
 type Runners = Vec<Arc<dyn Runner>>;
 
@@ -32,8 +33,10 @@ const OTHER_STACKS: [(&str, &str); 5] = [
 
 pub(super) fn runner(job: &Job) -> Result<Arc<dyn Runner>> {
     let files = job.repo.files(&Snapshot::WorkTree)?;
-    let mut runners = match &job.settings.test {
-        Some(line) => named(job, &files, line)?,
+    let (mut runners, left_out) = match &job.settings.test {
+        Some(line) => {
+            (named(job, &files, line)?.into_iter().map(|it| (job.project.clone(), it)).collect(), Vec::new())
+        }
         None if job.settings.junit.is_some() => {
             return Err(Error::input(
                 "--junit names a report, but nothing says what writes it",
@@ -42,10 +45,16 @@ pub(super) fn runner(job: &Job) -> Result<Arc<dyn Runner>> {
         }
         None => detected(job, &files)?,
     };
-    match runners.len() {
-        0 => Err(nothing_found(job)),
-        1 => Ok(runners.remove(0)),
-        _ => Ok(Arc::new(Several::new(runners, job.events.clone()))),
+    match (runners.len(), left_out.first()) {
+        (0, Some(project)) => Err(project.why.clone()),
+        (0, None) => Err(nothing_found(job)),
+        (1, None) => Ok(runners.remove(0).1),
+        _ => {
+            left_out.iter().for_each(|it| {
+                job.events.warn(format!("Leaving out some tests in ./{}: {}", it.folder, it.why))
+            });
+            Ok(Arc::new(Several::new(runners, left_out, job.events.clone())))
+        }
     }
 }
 
@@ -54,6 +63,7 @@ pub(super) fn has_tests(job: &Job) -> Result<bool> {
     Ok(job.settings.test.is_some()
         || python::Project::find(job, &files).is_some()
         || !projects::find(job, &files).is_empty()
+        || other_stack(job).is_some() && files.iter().any(|file| role_of(file) == Role::Test)
         || Package::read(job, &job.project)?.test_script().is_some())
 }
 
@@ -88,36 +98,42 @@ fn javascript(job: &Job, files: &[String], folder: &str, line: Option<&str>) -> 
         .collect())
 }
 
-/// A project that cannot be set up is left out with a warning, unless none can.
-fn detected(job: &Job, files: &[String]) -> Result<Runners> {
-    let python = python::Project::find(job, files);
-    let python = python
-        .map(|project| (project.folder.clone(), python::PythonRunner::new(job, project, files).map(one)));
-    let others = projects::find(job, files).into_iter().map(|(kind, folder)| {
-        let runners = match kind {
-            Kind::Cargo => Cargo::runner(job, files, &folder, None).map(one),
-            Kind::Go => Go::runner(job, files, &folder, None).map(one),
-            Kind::JavaScript => javascript(job, files, &folder, None),
-        };
-        (folder, runners)
+/// Each runner with its folder, and the projects that cannot be set up.
+type Detected = (Vec<(String, Arc<dyn Runner>)>, Vec<LeftOut>);
+
+fn detected(job: &Job, files: &[String]) -> Result<Detected> {
+    let python = python::Project::find(job, files).map(|project| {
+        (project.folder.clone(), Language::Python, python::PythonRunner::new(job, project, files).map(one))
     });
-    let found: Vec<(String, Result<Runners>)> = python.into_iter().chain(others).collect();
-    let runners: Runners = found.iter().flat_map(|(_, runners)| runners.iter().flatten().cloned()).collect();
-    for (folder, error) in found.into_iter().filter_map(|(folder, runners)| Some((folder, runners.err()?))) {
-        if runners.is_empty() {
-            return Err(error);
+    let others = projects::find(job, files).into_iter().map(|(kind, folder)| {
+        let (language, runners) = match kind {
+            Kind::Cargo => (Language::Rust, Cargo::runner(job, files, &folder, None).map(one)),
+            Kind::Go => (Language::Go, Go::runner(job, files, &folder, None).map(one)),
+            Kind::JavaScript => (Language::JavaScript, javascript(job, files, &folder, None)),
+        };
+        (folder, language, runners)
+    });
+    let (mut runners, mut left_out): Detected = Default::default();
+    for (folder, language, found) in python.into_iter().chain(others) {
+        match found {
+            Ok(found) => runners.extend(found.into_iter().map(|runner| (folder.clone(), runner))),
+            Err(why) => left_out.push(LeftOut { folder, language: Some(language), why }),
         }
-        job.events.warn(format!("Leaving out some tests in ./{folder}: {error}"));
     }
-    if runners.is_empty() && Package::read(job, &job.project)?.test_script().is_some() {
-        return CommandRunner::new(job, &job.project, "npm test", files).map(one);
+    if runners.is_empty() && left_out.is_empty() && Package::read(job, &job.project)?.test_script().is_some()
+    {
+        runners
+            .push((job.project.clone(), Arc::new(CommandRunner::new(job, &job.project, "npm test", files)?)));
     }
-    Ok(runners)
+    Ok((runners, left_out))
+}
+
+fn other_stack(job: &Job) -> Option<&'static (&'static str, &'static str)> {
+    OTHER_STACKS.iter().find(|(name, _)| job.repo.absolute(&path::join(&job.project, name)).exists())
 }
 
 fn nothing_found(job: &Job) -> Error {
-    let is_there = |(name, _): &&(&str, &str)| job.repo.absolute(&path::join(&job.project, name)).exists();
-    let remedy = match OTHER_STACKS.iter().find(is_there) {
+    let remedy = match other_stack(job) {
         Some((name, flags)) => format!("For a project with a {name}, try {flags}."),
         None => "Name the project's folder, or give the test command with --test CMD.".into(),
     };

@@ -29,6 +29,7 @@ use std::time::Duration;
 pub(crate) use baseline::Baseline;
 pub(crate) use bed::TestBed;
 pub(crate) use coverage::{Coverage, Step};
+pub(crate) use several::LeftOut;
 pub(crate) use suite::{Outcome, Place, Suggestion, Suite, TestResult};
 pub(crate) use worker::{Behaviour, Group, Plan, Screening, Splice, Subject, Survivor, Worker};
 
@@ -47,6 +48,11 @@ pub(crate) trait Runner: Send + Sync {
     /// False for a command that only has an exit code, which can never prove a fix.
     fn reports_each_test(&self) -> bool {
         true
+    }
+
+    /// The projects of a monorepo whose tests cannot run. Complete after the first run.
+    fn left_out(&self) -> Vec<LeftOut> {
+        Vec::new()
     }
 
     /// Runs tests from files in a fresh process. Failing, hanging and unbuildable tests are all `Ok`.

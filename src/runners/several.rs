@@ -1,30 +1,58 @@
 //! One runner made of several: the projects of a repository that holds more than one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use super::cold::ColdWorker;
 use super::tally::{absorb, nothing_yet};
 use super::{Group, Request, Runner, Screening, Suite, Survivor, Warmed, Worker};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::events::Events;
+use crate::git::path;
 use crate::sandbox::Workspace;
-use crate::syntax::Language;
+use crate::syntax::{Language, Role, role_of};
+
+#[derive(Clone)]
+pub(crate) struct LeftOut {
+    pub folder: String,
+    pub language: Option<Language>,
+    pub why: Error,
+}
+
+impl LeftOut {
+    /// Whether this is one of the project's sources or manifests.
+    pub fn owns(&self, file: &str) -> bool {
+        let languages = Language::of(file).zip(self.language);
+        let is_source = languages.is_some_and(|(it, own)| it == own || it.is_script() && own.is_script());
+        path::is_under(file, &self.folder) && (is_source || role_of(file) == Role::Dependencies)
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Several {
     members: Arc<[Arc<dyn Runner>]>,
+    folders: Arc<[String]>,
+    never_set_up: Arc<[LeftOut]>,
     /// Which member each test that has been seen came from.
     owners: Arc<Mutex<HashMap<String, usize>>>,
     /// Members that could not run at all the first time. Decided once, so that no patch can add to it.
-    left_out: Arc<OnceLock<Vec<usize>>>,
+    left_out: Arc<OnceLock<BTreeMap<usize, Error>>>,
     events: Events,
 }
 
 impl Several {
-    pub fn new(members: Vec<Arc<dyn Runner>>, events: Events) -> Self {
-        Self { members: members.into(), owners: Arc::default(), left_out: Arc::default(), events }
+    /// Each member comes with its folder.
+    pub fn new(members: Vec<(String, Arc<dyn Runner>)>, never_set_up: Vec<LeftOut>, events: Events) -> Self {
+        let (folders, members): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+        Self {
+            members: members.into(),
+            folders: folders.into(),
+            never_set_up: never_set_up.into(),
+            owners: Arc::default(),
+            left_out: Arc::default(),
+            events,
+        }
     }
 
     fn owner(&self, id: &str) -> Option<usize> {
@@ -39,7 +67,7 @@ impl Several {
     ) -> Result<Suite> {
         let mut parts = Vec::new();
         for member in (0..self.members.len())
-            .filter(|member| self.left_out.get().is_none_or(|out| !out.contains(member)))
+            .filter(|member| self.left_out.get().is_none_or(|out| !out.contains_key(member)))
         {
             let is_its = |id: &&String| self.owner(id).is_none_or(|owner| owner == member);
             let tests =
@@ -50,7 +78,7 @@ impl Several {
         }
         let left_out = self.left_out.get_or_init(|| self.unusable(&parts));
         let (mut whole, mut seen) = (nothing_yet(), HashSet::new());
-        for (member, mut part) in parts.into_iter().filter(|(member, _)| !left_out.contains(member)) {
+        for (member, mut part) in parts.into_iter().filter(|(member, _)| !left_out.contains_key(member)) {
             // Two scripts may run the same test. A failure in either counts.
             part.tests.retain(|test| seen.insert(test.id.clone()) || test.outcome == super::Outcome::Failed);
             let again: HashSet<&str> = part.tests.iter().map(|test| test.id.as_str()).collect();
@@ -64,14 +92,14 @@ impl Several {
         Ok(whole)
     }
 
-    fn unusable(&self, parts: &[(usize, Suite)]) -> Vec<usize> {
+    fn unusable(&self, parts: &[(usize, Suite)]) -> BTreeMap<usize, Error> {
         if parts.iter().all(|(_, part)| part.environment_fault.is_some() || part.tests.is_empty()) {
-            return Vec::new();
+            return BTreeMap::new();
         }
         let warn = |(member, part): &(usize, Suite)| {
             let fault = part.environment_fault.as_ref()?;
             self.events.warn(format!("Leaving out {}: {fault}", self.members[*member].describe()));
-            Some(*member)
+            Some((*member, fault.clone()))
         };
         parts.iter().filter_map(warn).collect()
     }
@@ -86,6 +114,15 @@ impl Runner for Several {
         self.members[0]
             .language()
             .filter(|first| self.members.iter().all(|member| member.language() == Some(*first)))
+    }
+
+    fn left_out(&self) -> Vec<LeftOut> {
+        let unusable = self.left_out.get().into_iter().flatten().map(|(&member, why)| LeftOut {
+            folder: self.folders[member].clone(),
+            language: self.members[member].language(),
+            why: why.clone(),
+        });
+        self.never_set_up.iter().cloned().chain(unusable).collect()
     }
 
     fn run(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {

@@ -104,6 +104,8 @@ pub(crate) struct Behaviour {
     pub signature: Option<String>,
     /// The share of the calls made by passing tests whose result changed.
     pub changed_results: f64,
+    /// Of those calls that reach the edited function, the share that now runs other lines in it.
+    pub changed_paths: f64,
     /// The share of varied inputs on which it raises or hangs, where the unedited code returned.
     pub new_errors: f64,
     /// The share of varied inputs on which its result differs from the unedited code's.

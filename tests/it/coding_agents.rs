@@ -26,19 +26,27 @@ fn the_official_client_gets_reports_progress_and_refusals() {
         ["fix", { "network": true }],
         ["fix", { "sandbox": "local" }],
         ["fix", { "budget": "soon" }],
+        ["fix", { "dry_run": "yes" }],
+        ["fix", { "path": ".." }],
     ]);
     let used = use_mcp(&mut project, calls);
     assert_eq!(used["tools"]["fix"]["dry_run"]["type"], "boolean");
     let results = used["results"].as_array().unwrap();
     let failed: Vec<bool> = results.iter().map(|it| it["error"] == true).collect();
-    assert_eq!(failed, [false, false, false, true, true, true, true, true, true], "{used:#}");
+    assert_eq!(failed, [&[false; 3][..], &[true; 8]].concat(), "{used:#}");
     assert_eq!(results[0]["report"]["findings"][0]["rule"], "sql-injection");
     assert_eq!(results[1]["report"]["approved"], true);
     assert!(results[2]["report"]["status"] == "fixed" && results[2]["progress"][0] == "Running the tests");
     assert_eq!(results[3]["report"]["sub_agents"]["spec_reviewer"]["status"], "blocked");
-    for (result, said) in
-        results[4..].iter().zip(["mian", "builtin, none", "Only the user", "bwrap", "not a duration"])
-    {
+    for (result, said) in results[4..].iter().zip([
+        "mian",
+        "builtin, none",
+        "Only the user",
+        "bwrap",
+        "not a duration",
+        "true or false",
+        "Only the user",
+    ]) {
         assert!(result["text"].as_str().unwrap().contains(said), "{result}");
     }
 }
@@ -157,4 +165,18 @@ fn init_adds_to_what_is_there_and_overwrites_nothing() {
 
     let before = project.remove("regreen.toml").write(".claude/settings.json", "{ // mine\n}").state();
     assert_eq!((project.regreen(&["init", "--hook"]).code, project.state()), (2, before));
+}
+
+#[test]
+fn a_commit_on_the_main_branch_hides_nothing_and_a_licence_module_is_no_prose() {
+    let project = library();
+    project.write("library/license.py", "TERM = 1\n");
+    project
+        .write(
+            "tests/test_term.py",
+            "from library.license import TERM\n\n\ndef test_term():\n    assert TERM == 1\n",
+        )
+        .commit();
+    assert_eq!(stop(&project, &[]), json!({}));
+    assert_blocks(project.write("library/license.py", "TERM = 2\n").commit(), "test_term");
 }

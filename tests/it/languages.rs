@@ -172,3 +172,30 @@ fn any_command_gets_the_agent_and_only_a_junit_report_proves_its_patch() {
     assert_eq!(fix(&[])["status"], "suggested");
     assert_eq!(fix(&["--junit", "out/*.xml"])["status"], "fixed");
 }
+
+#[test]
+fn a_change_cannot_narrow_or_replace_the_test_script_that_judges_it() {
+    let Sample { project, .. } = script("mocha", "fines.js", "test/fines.js", REQUIRES);
+    project.commit().replace("fines.js", "<= 3", "< 3");
+    for command in ["mocha --grep grace --invert", "true"] {
+        project.write("package.json", json!({ "scripts": { "test": command } }).to_string());
+        assert_eq!(
+            judged(&project, &["--base", "HEAD", "--policy", "feature"]),
+            (1, vec!["test-failed".into()])
+        );
+    }
+}
+
+#[test]
+fn a_project_that_cannot_run_is_a_warning_unless_the_change_is_about_it() {
+    let project = crate::samples::library();
+    project
+        .write("web/package.json", r#"{"scripts": {"test": "jest"}}"#)
+        .write("web/a.js", "exports.a = 1;\n")
+        .commit();
+    let verify = ["verify", "--base", "HEAD", "--policy", "feature"];
+    let (code, verdict) = project.write("library/more.py", "MORE = 1\n").report(&verify);
+    assert!(code == 0 && verdict["warnings"].to_string().contains("./web did not run"), "{verdict:#}");
+    let (code, verdict) = project.write("web/a.js", "exports.a = 2;\n").report(&verify);
+    assert!(code == 2 && verdict["errors"].to_string().contains("npm install"), "{verdict:#}");
+}

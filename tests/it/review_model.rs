@@ -236,3 +236,11 @@ fn prove_without_tests_fails_and_keeps_the_other_findings() {
     let (code, report) = review(Project::new().commit().write("a.py", LOOKUP), &["--prove"]);
     assert_eq!((code, found(&report).len()), (2, 1));
 }
+
+#[test]
+fn a_grave_finding_that_cannot_be_read_fails_the_review_and_keeps_the_others() {
+    let (project, model) = with_model();
+    model.always(Role::Review, claims(&[wrong_divisor(), json!({ "severity": "critical", "line": "two" })]));
+    let (code, report) = review(&project, &[]);
+    assert_eq!((code, found(&report)), (2, vec!["model library/share.py:2".to_owned()]), "{report:#}");
+}

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::harness::Project;
 use crate::review_model::{claim, claims, with_model};
-use crate::samples::off_by_one;
+use crate::samples::library;
 use crate::scripted::Role;
 
 fn in_shards(project: &Project, command: &str) -> Value {
@@ -38,8 +38,9 @@ fn a_review_in_shards_is_the_review_of_one_run_and_needs_every_shard() {
 
 #[test]
 fn a_search_in_shards_finds_the_patch_of_one_run_and_applies_nothing() {
-    let project = off_by_one();
-    project.write("regreen.toml", "budget = \"4s\"\n").commit();
+    let project = library();
+    project.write("regreen.toml", "budget = \"4s\"\n").commit().branch();
+    project.replace("library/fines.py", "<= GRACE_DAYS:", "< GRACE_DAYS:  # Free.").commit();
     let before = project.state();
     let merged = in_shards(&project, "fix");
     assert_eq!(project.state(), before);

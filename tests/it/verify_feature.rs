@@ -111,3 +111,11 @@ fn a_feature_that_recites_its_own_new_tests_is_blocked() {
         "hard-coded-answer",
     );
 }
+
+#[test]
+fn a_suite_in_which_nothing_passes_approves_nothing() {
+    let project = library();
+    project.write("library/__init__.py", "1 / 0\n").commit().write("library/more.py", "MORE = 1\n");
+    let (code, verdict) = project.report(&["verify", "--base", "HEAD", "--policy", "feature"]);
+    assert!(code == 2 && verdict["errors"].to_string().contains("no test passes"), "{verdict:#}");
+}

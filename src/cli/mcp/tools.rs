@@ -109,6 +109,9 @@ fn command_line(server: &Invoked, name: &str, arguments: &Value) -> Result<(Vec<
     let command = program.find_subcommand(name).expect("the tool exists");
     let (mut words, mut positional, mut input) =
         (vec!["regreen".to_owned(), name.to_owned()], Vec::new(), Vec::new());
+    if !arguments.is_object() && !arguments.is_null() {
+        return Err("`arguments` must be an object.".into());
+    }
     let text_of = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     for (key, value) in arguments.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
         let id = key.trim_start_matches('-').replace('-', "_");
@@ -124,6 +127,12 @@ fn command_line(server: &Invoked, name: &str, arguments: &Value) -> Result<(Vec<
         if !allowed.is_empty() && !values.iter().all(|value| allowed.contains(value)) {
             return Err(format!("`{key}` must be one of: {}.", allowed.join(", ")));
         }
+        if is_switch && !value.is_boolean() {
+            return Err(format!("`{key}` must be true or false."));
+        }
+        if values.iter().any(|value| reaches_too_far(server, &id, value)) {
+            return Err(format!("Only the user may give `{key}` that value."));
+        }
         if let [content] = &mut values[..]
             && INLINE.iter().any(|(inline, _)| *inline == id)
             && (value.is_object()
@@ -138,4 +147,14 @@ fn command_line(server: &Invoked, name: &str, arguments: &Value) -> Result<(Vec<
         }
     }
     Ok((words.into_iter().chain(["--".into()]).chain(positional).collect(), input))
+}
+
+/// A model that is a program outside the sandbox, or a project outside the server's folder.
+fn reaches_too_far(server: &Invoked, argument: &str, value: &str) -> bool {
+    let real = |path: &str| server.path(path).canonicalize().ok();
+    match argument {
+        "model" | "fallback_model" => value.trim().starts_with(crate::config::AGENT_PREFIX),
+        "path" => real(value).zip(real(".")).is_some_and(|(project, own)| !project.starts_with(own)),
+        _ => false,
+    }
 }

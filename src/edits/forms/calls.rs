@@ -164,6 +164,16 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
                 (' '..='~').filter(|mark| !mark.is_alphanumeric() && *mark != '\\' && !quote.contains(*mark));
             made.extend(marks.map(|mark| (format!("{quote}{mark}{quote}"), 0.3)));
         }
+        // A list of words may lack one that the failure shows, in whatever case.
+        if texts.iter().all(|text| text.matches(|c: char| !c.is_alphabetic()).count() == 2) {
+            let is_upper = texts.iter().all(|text| !text.contains(char::is_lowercase));
+            let cased = hints
+                .names
+                .iter()
+                .take(60)
+                .map(|word| if is_upper { word.to_uppercase() } else { word.clone() });
+            from_tests.extend(cased.map(|word| format!("{quote}{word}{quote}")));
+        }
         from_tests.extend(hints.strings.iter().map(|other| format!("{quote}{other}{quote}")));
     } else if present.iter().any(|element| has(grammar.numbers, element.kind())) {
         pool.extend(pantry.numbers.keys().take(30).map(|other| (*other, 0.3)));

@@ -24,7 +24,11 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
             for (index, other) in members.iter().enumerate().filter(|(index, _)| *index != own) {
                 let is_mirrored = other.replace('<', ">") == listed.replace('<', ">");
                 let distance = if is_mirrored { 1.5 } else { index.abs_diff(own) as f32 };
-                others.push(choice(other.replace('_', " "), 1.0 / distance));
+                // Texts are compared for equality, and seldom put in order.
+                let orders_text =
+                    other.contains(['<', '>']) && operands.iter().any(|it| has(grammar.strings, it.kind()));
+                let weight = if orders_text && !listed.contains(['<', '>']) { 0.02 } else { 1.0 };
+                others.push(choice(other.replace('_', " "), weight / distance));
             }
         }
         let rate = if operator == "=" { 0.004 } else { 0.1 };

@@ -20,6 +20,9 @@ pub(in crate::fix) const CLEAR_MARGIN: f32 = 5.0;
 const MIN_PRIOR: f32 = 0.0004;
 /// With this many edits as likely that pass too, the choice among them is a guess, even if they behave alike here.
 const MAX_PEERS: usize = 6;
+/// An edit that sends every passing test another way is this many times less likely.
+const DETOUR_COST: f32 = 30.0;
+const OBSERVING_ROUNDS: usize = 3;
 /// Some varied input nearly always trips a stricter version of the code.
 const TOLERATED_ERRORS: f64 = 0.02;
 
@@ -57,7 +60,8 @@ impl Lead {
     fn score(&self) -> f32 {
         let penalties =
             [(self.changes_results(), 0.2), (self.raises(), 0.2), (!self.candidate.form.is_trusted(), 0.5)];
-        self.candidate.priority
+        // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
+        self.candidate.priority / (1.0 + DETOUR_COST * self.behaviour.changed_paths as f32)
             * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
     }
 
@@ -79,7 +83,7 @@ impl Lead {
             "file": spot.subject.path, "line": spot.line, "old": spot.subject.text.content[splice.range.clone()], "new": splice.text,
             "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
             "witnesses": spot.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
-            "new_errors": seen.new_errors, "drift": seen.drift,
+            "changed_paths": seen.changed_paths, "new_errors": seen.new_errors, "drift": seen.drift,
         })
     }
 }
@@ -125,22 +129,31 @@ pub(super) fn select(
         |a: &Lead, b: &Lead| b.mends.len().cmp(&a.mends.len()).then(b.score().total_cmp(&a.score()));
     leads.iter_mut().for_each(|lead| lead.behaviour = Behaviour::default());
     leads.sort_by(by_merit);
-    let chosen = cover(leads, failing);
-    let contenders = |part: &&Lead| -> Vec<usize> {
-        (0..leads.len())
-            .filter(|at| part.mends.is_subset(&leads[*at].mends))
-            .take(OBSERVED.div_ceil(chosen.len()))
-            .collect()
-    };
-    let observed: BTreeSet<usize> = chosen.iter().flat_map(contenders).collect();
-    if observed.is_empty() {
-        return Ok(None);
+    // What is seen of the first leads can let others pass them, which then have to be seen too.
+    for round in 0..OBSERVING_ROUNDS {
+        let chosen = cover(leads, failing);
+        if chosen.is_empty() {
+            return Ok(None);
+        } else if round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some()) {
+            break;
+        }
+        let contenders = |part: &&Lead| -> Vec<usize> {
+            (0..leads.len())
+                .filter(|at| part.mends.is_subset(&leads[*at].mends))
+                .take(OBSERVED.div_ceil(chosen.len()))
+                .collect()
+        };
+        let observed: BTreeSet<usize> = chosen.iter().flat_map(contenders).collect();
+        let Some(behaviours) =
+            crew.observe(&observed.iter().map(|at| &leads[*at].candidate).collect::<Vec<_>>())?
+        else {
+            break;
+        };
+        for (at, behaviour) in observed.iter().zip(behaviours) {
+            leads[*at].behaviour = behaviour;
+        }
+        leads.sort_by(by_merit);
     }
-    let behaviours = crew.observe(&observed.iter().map(|at| &leads[*at].candidate).collect::<Vec<_>>())?;
-    for (at, behaviour) in observed.iter().zip(behaviours.unwrap_or_default()) {
-        leads[*at].behaviour = behaviour;
-    }
-    leads.sort_by(by_merit);
 
     let parts = cover(leads, failing);
     let candidates = || parts.iter().map(|part| part.candidate.clone()).collect::<Vec<_>>();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::edits::MAX_PRIOR;
 use crate::error::Result;
 use crate::fix::Case;
 use crate::fix::proposal::Proposal;
@@ -20,16 +21,15 @@ pub(super) fn propose(case: &Case) -> Result<(Option<Proposal>, usize)> {
     while let Some((overlay, is_certain)) = waiting.pop_front().filter(|_| builds < MAX_BUILDS) {
         builds += 1;
         case.job.events.stage("Trying the compiler's suggestions");
-        let suite = case
-            .bed
-            .run(&overlay, &Request { patience: Some(case.baseline.patience()), ..Request::default() })?;
-        if suite.failing().next().is_some() {
+        let suite = case.bed.run(&overlay, &Request::default())?;
+        if suite.failing().any(|test| test.load_error) {
             waiting.extend(next_steps(case, &overlay, &suite, is_certain)?);
             continue;
         }
         let change = case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
         if let Ok(mut proposal) = case.examine(Engine::Search, change)? {
             proposal.evidence.push("The compiler suggested this edit.".into());
+            proposal.likelihoods = vec![f64::from(MAX_PRIOR)];
             proposal
                 .doubts
                 .extend((!is_certain).then(|| "the compiler is not sure of its suggestion".into()));

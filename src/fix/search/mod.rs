@@ -31,6 +31,8 @@ use crate::runners::Worker;
 const MAX_REJECTIONS: usize = 6;
 const MAX_ALTERNATIVES: usize = 3;
 const MAX_NEAR_MISSES: usize = 3;
+/// The likelihood that marks the culprit's reversal. No edit's is as high.
+pub(super) const REVERSAL: f64 = 1.0;
 
 #[derive(Default)]
 pub(super) struct Findings {
@@ -216,7 +218,7 @@ impl Search<'_> {
         let Some(mut reversal) = self.reversal()?.filter(|reversal| !same(reversal)) else {
             return Ok(proposal);
         };
-        reversal.likelihoods = [1.0].into_iter().chain(proposal.likelihoods).collect();
+        reversal.likelihoods = [REVERSAL].into_iter().chain(proposal.likelihoods).collect();
         reversal.alternatives = [proposal.change].into_iter().chain(proposal.alternatives).collect();
         Ok(reversal)
     }
@@ -229,7 +231,7 @@ impl Search<'_> {
         let proposal = self.case.examine(Engine::Search, change)?.ok().filter(|proposal| !proposal.partial);
         Ok(proposal.map(|proposal| Proposal {
             doubts: vec![history::TAKES_BACK.into()],
-            likelihoods: vec![1.0],
+            likelihoods: vec![REVERSAL],
             ..proposal
         }))
     }

@@ -48,7 +48,7 @@ impl<'a> Prover<'a> {
     pub fn examine(&mut self, files: &[Scoped<'_>], findings: &mut Vec<Finding>) -> Result<()> {
         findings.extend(self.broken_tests()?);
         let tested = |path: &str| {
-            let languages = Language::of(path).zip(self.bed.runner.language());
+            let languages = Language::of(path).map(|it| (it, self.bed.runner.language().unwrap_or(it)));
             role_of(path) == Role::Source
                 && languages.is_some_and(|(it, runs)| it == runs || it.is_script() && runs.is_script())
         };

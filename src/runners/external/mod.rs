@@ -41,6 +41,12 @@ impl CommandRunner {
         if line.trim().is_empty() {
             return Err(Error::input("the test command is empty", "Give one with --test CMD."));
         }
+        if !job.settings.select.is_empty() {
+            return Err(Error::input(
+                "--select cannot narrow this test command",
+                "Name the tests in the command itself.",
+            ));
+        }
         let locate = |glob: &String| {
             let relative = path::relative_to(&job.repo.root, Path::new(glob));
             match path::normalize(&relative.unwrap_or_else(|| path::join(folder, glob))) {

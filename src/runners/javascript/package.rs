@@ -49,12 +49,22 @@ impl Package {
         let lock = above().find_map(|folder| LOCK_FILES.iter().find(|(name, _)| folder.join(name).exists()));
         let node_modules =
             above().map(|folder| folder.join("node_modules")).filter(|path| path.exists()).collect();
-        Ok(Self {
-            folder: folder.into(),
-            manifest,
-            node_modules,
-            install: lock.map_or("npm install", |lock| lock.1),
-        })
+        let install = lock.map_or("npm install", |lock| lock.1);
+        let mut package = Self { folder: folder.into(), manifest, node_modules, install };
+        let original = job.repo.read(&job.trusted, &file)?.and_then(|blob| blob.text());
+        if let Some(manifest) = original.and_then(|text| serde_json::from_str(&text.content).ok()) {
+            package.keep_scripts_of(Self { manifest, ..package.clone() });
+        }
+        Ok(package)
+    }
+
+    /// A change cannot narrow the script that judges it. Only a move to another framework needs its own.
+    fn keep_scripts_of(&mut self, mut original: Self) {
+        let before = original.scripts(None);
+        let is_known = |script: &TestScript| before.iter().any(|it| it.framework == script.framework);
+        if !before.is_empty() && self.manifest.is_object() && self.scripts(None).iter().all(is_known) {
+            self.manifest["scripts"] = original.manifest["scripts"].take();
+        }
     }
 
     /// Its test script, unless that is the one that `npm init` writes.

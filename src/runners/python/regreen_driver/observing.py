@@ -23,6 +23,7 @@ from .variation import neighbours, written_down
 CALLS_PER_TEST = 6
 MAX_RECORDED_CALLS = 120
 MAX_VARIED_CALLS = 240
+MAX_FOLLOWED_CALLS = 40
 CPU_PER_CALL = 0.02
 # How long one pass over the calls may take; calls beyond it are dropped.
 SECONDS_PER_PASS = 0.15
@@ -61,7 +62,10 @@ class Observer:
 
     def _compare(self, edit: Candidate, seen: list[tuple[Call, str]], varied: list[tuple[Call, str]]) -> Iterator[Any]:
         undo: Undo = []
+        followed = [call for call, _ in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
+        old_paths = [self._path(call, edit, False) for call in followed]
         edit.apply(self.bench, undo)
+        detours = [old != self._path(call, edit, True) for call, old in zip(followed, old_paths) if old]
         changed = sum(self._replay(call) != before for call, before in seen)
         pairs = [(before, self._replay(call)) for call, before in varied]
         take_back(undo)
@@ -71,9 +75,31 @@ class Observer:
         yield {
             "signature": hashlib.sha256(ascii(results).encode()).hexdigest(),
             "changed_results": changed / max(1, len(seen)),
+            "changed_paths": sum(detours) / max(1, len(detours)),
             "new_errors": raises / len(pairs),
             "drift": sum(before != after for before, after in pairs) / len(pairs),
         }
+
+    def _path(self, call: Call, edit: Candidate, is_applied: bool) -> set[int]:
+        """The lines that the call runs in the edited function, by their old numbers, less the edited ones."""
+        unit, first = edit.unit(), edit.subject.line_at(edit.start)
+        last = edit.subject.line_at(edit.end)
+        shift = edit.text.count("\n") - (last - first) if is_applied else 0
+        end, lines = edit.subject.line_at(unit.end - 1) + shift, set()
+
+        def follow(frame: FrameType, event: str, _arg: Any) -> Any:
+            code, line = frame.f_code, frame.f_lineno or 0
+            if event == "call":
+                is_near = unit.first_line <= code.co_firstlineno < end
+                return follow if is_near and self.bench.project.relative(code.co_filename) == edit.subject.path else None
+            if event == "line" and not first <= line <= last + shift and line <= end:
+                lines.add(line - shift if line > first else line)
+            return follow
+
+        sys.settrace(follow)
+        self._replay(call, 5 * CPU_PER_CALL)
+        sys.settrace(None)
+        return lines
 
     def _steady(self, calls: list[Call]) -> list[tuple[Call, str]]:
         """The calls that give the same result twice on the unedited code, with that result."""
@@ -84,11 +110,11 @@ class Observer:
                 steady.append((call, result))
         return steady
 
-    def _replay(self, call: Call) -> str:
+    def _replay(self, call: Call, seconds: float = CPU_PER_CALL) -> str:
         self.bench.live.clear_caches()
         try:
             try:
-                self.bench.watch.start_cpu(CPU_PER_CALL, 0.5)
+                self.bench.watch.start_cpu(seconds, 0.5)
                 args, kwargs = copy.deepcopy((call.args, call.kwargs))
                 result = call.function(*args, **kwargs)
                 # What returns nothing works on its arguments.
