@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::guards::Mentions;
 use super::testing::Inventory;
 use crate::syntax::{Call, Language, Names, Node, Source};
 
@@ -12,12 +13,14 @@ pub(crate) struct Document {
     source: OnceLock<Option<Source>>,
     names: OnceLock<Names>,
     inventory: OnceLock<Inventory>,
+    mentions: OnceLock<Mentions>,
 }
 
 impl Document {
     pub fn new(path: &str, text: impl Into<String>) -> Self {
-        let (source, names, inventory) = Default::default();
-        Self { path: path.into(), text: text.into(), language: Language::of(path), source, names, inventory }
+        let (source, names, inventory, mentions) = Default::default();
+        let language = Language::of(path);
+        Self { path: path.into(), text: text.into(), language, source, names, inventory, mentions }
     }
 
     pub fn is(&self, language: Language) -> bool {
@@ -41,9 +44,13 @@ impl Document {
         self.inventory.get_or_init(|| Inventory::of(self))
     }
 
+    pub fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| Mentions::of(self))
+    }
+
     /// Frees the tree, which is large. The inventory stays, if it has been taken.
     pub fn forget_syntax(&mut self) {
-        (self.source, self.names) = Default::default();
+        (self.source, self.names, self.mentions) = Default::default();
     }
 
     /// Every named node, in source order.

@@ -4,6 +4,7 @@ use super::charges::{Blocks, Charges, Guardrail, SAFE_MODE, SYNTAX_ERROR};
 use crate::checks::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
 use crate::checks::testing::embedded_tests;
 use crate::checks::{CustomRules, Document, Hit, Rule, Versions};
+use crate::parallel;
 use crate::report::{Severity, Violation};
 use crate::syntax::{Role, descendants, function_name, is_function, line_of, role_of};
 
@@ -15,7 +16,7 @@ struct Found<'a> {
     function: Option<&'a str>,
 }
 
-pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, charges: &mut Charges) {
+pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, workers: usize, charges: &mut Charges) {
     for file in files {
         check_syntax(file, charges);
         for (rule, hit) in custom.check(file) {
@@ -28,7 +29,7 @@ pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, charges: &mut 
             );
         }
     }
-    for Found { rule, hit, path, .. } in brought_in(files) {
+    for Found { rule, hit, path, .. } in brought_in(files, workers) {
         let blocks = if hit.severity.unwrap_or(rule.severity) == Severity::Critical {
             Blocks::Always
         } else {
@@ -45,12 +46,15 @@ pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, charges: &mut 
 }
 
 /// A hit is not new if the same code was anywhere in the changed files, or its function made such a call.
-fn brought_in<'a>(files: &'a [Versions<'a>]) -> Vec<Found<'a>> {
-    let mut now: Vec<Found<'a>> = files.iter().flat_map(|file| hits(file, file.new.as_ref())).collect();
+fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
+    let on = |side: fn(&'a Versions<'a>) -> Option<&'a Document>| -> Vec<Found<'a>> {
+        parallel::map(files, workers, |file| hits(file, side(file))).into_iter().flatten().collect()
+    };
+    let mut now = on(|file| file.new.as_ref());
     if now.is_empty() {
         return now;
     }
-    let mut before: Vec<Found<'a>> = files.iter().flat_map(|file| hits(file, file.old.as_ref())).collect();
+    let mut before = on(|file| file.old.as_ref());
     let tests: [fn(&Found<'_>, &Found<'_>) -> bool; 3] = [
         |old, new| old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function),
         |old, new| old.hit.key == new.hit.key,
@@ -148,7 +152,7 @@ mod tests {
             .map(|(path, old, new)| FileChange::new((*path).into(), blob(old), blob(new)))
             .collect();
         let files: Vec<_> = changes.iter().map(Versions::of).collect();
-        brought_in(&files).into_iter().map(|found| (found.rule.id, found.hit.line)).collect()
+        brought_in(&files, 2).into_iter().map(|found| (found.rule.id, found.hit.line)).collect()
     }
 
     #[test]

@@ -69,9 +69,9 @@ impl<'a> Inspector<'a> {
         }
         let edited = files.iter().filter(|file| file.change.removed() > 0).flat_map(|file| &file.old);
         let documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
-        // Parsing is most of the work, and the part that can be shared out.
-        crate::parallel::map(&documents, self.job.parallelism(), |document| document.source().is_some());
-        added_code::check(files, &custom, &mut charges);
+        // Parsing is most of the work, so it is shared out before any rule asks for it.
+        crate::parallel::map(&documents, self.job.parallelism(), |document| document.names());
+        added_code::check(files, &custom, self.job.parallelism(), &mut charges);
         if self.safe_mode {
             added_code::check_safe_mode(files, &mut charges);
         }

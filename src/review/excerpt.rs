@@ -39,6 +39,7 @@ impl<'a> Excerpt<'a> {
                 rows.push("...".into());
             }
             let mut added = 0..0;
+            // One past the end, for lines that were removed there.
             for at in window.start..=window.end {
                 if let Some(hunk) = hunks.next_if(|hunk| hunk.new.start == at) {
                     let removed = old.get(hunk.old.clone()).unwrap_or_default();
@@ -48,11 +49,11 @@ impl<'a> Excerpt<'a> {
                     }
                     added = hunk.new.clone();
                 }
-                if at < window.end {
+                if let Some(line) = new[..window.end].get(at) {
                     push_rows(
                         &mut rows,
                         &format!("{}|{}", at + 1, if added.contains(&at) { '+' } else { ' ' }),
-                        new[at],
+                        line,
                     );
                 }
             }

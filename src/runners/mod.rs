@@ -6,6 +6,7 @@ mod cargo;
 mod cold;
 mod compiled;
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
 mod conformance;
 mod coverage;
 mod detect;

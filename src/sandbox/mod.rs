@@ -6,6 +6,7 @@ mod backend;
 mod bubblewrap;
 mod choose;
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
 mod conformance;
 mod credentials;
 mod docker;

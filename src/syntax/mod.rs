@@ -18,7 +18,8 @@ pub(crate) use literal::{Literal, is_docstring};
 pub(crate) use names::Names;
 pub(crate) use role::{Role, configures_runner, listed, role_of};
 pub(crate) use shape::{
-    bare_expression, canonical, enclosing_function, function_name, parameter_names, statements, words,
+    bare_expression, canonical, enclosing_function, function_name, parameter_names, statements, uses_of,
+    words,
 };
 pub(crate) use source::{Source, ancestors, descendants, line_of, named_children};
 pub(crate) use tree_sitter::Node;

@@ -60,7 +60,19 @@ pub(crate) fn bare_expression(mut node: Node<'_>) -> Node<'_> {
 
 /// The identifiers, keywords and numbers in a piece of code or prose.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c| !is_of_a_word(c)).filter(|word| !word.is_empty())
+}
+
+/// Where `word` stands whole in `text`. Far quicker than looking through [`words`].
+pub(crate) fn uses_of(word: &str, text: &str) -> impl Iterator<Item = usize> {
+    let starts = text.match_indices(word).map(|(at, _)| at);
+    starts.filter(|&at| {
+        !text[..at].ends_with(is_of_a_word) && !text[at + word.len()..].starts_with(is_of_a_word)
+    })
+}
+
+fn is_of_a_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// A node's code without comments, docstrings or whatever else a formatter may change.

@@ -42,6 +42,14 @@ impl Source {
         self.tree.borrow_dependent().iter().map(|(node, _)| *node)
     }
 
+    /// A named node and the named nodes below it.
+    pub fn nodes_in(&self, node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+        let (index, id, span) = (self.tree.borrow_dependent(), node.id(), node.byte_range());
+        let first = index.partition_point(|(other, _)| other.start_byte() < span.start);
+        let rest = index[first..].iter().map(|(other, _)| *other).skip_while(move |other| other.id() != id);
+        rest.take_while(move |other| other.start_byte() < span.end)
+    }
+
     /// The nearest named node above a named one.
     pub fn parent(&self, node: Node<'_>) -> Option<Node<'_>> {
         let index = self.tree.borrow_dependent();

@@ -1,5 +1,7 @@
 //! Finds uses of listed functions: called, passed on as a value, or inside a Rust macro.
 
+use std::collections::HashMap;
+
 use crate::checks::Document;
 use crate::syntax::{
     Language, Node, ancestors, enclosing_function, is_function, listed, parameter_names, words,
@@ -32,6 +34,16 @@ pub(super) struct Callees {
     pub java: &'static str,
 }
 
+/// What each node calls or hands on, by the node's id. Every guard asks, so it is resolved once.
+pub(crate) struct Mentions(HashMap<usize, Vec<String>>);
+
+impl Mentions {
+    pub(in crate::checks) fn of(document: &Document) -> Self {
+        let nodes = document.nodes().filter(|node| KINDS.contains(&node.kind()));
+        Self(nodes.filter_map(|node| Some((node.id(), names_at(document, node)?))).collect())
+    }
+}
+
 impl Callees {
     /// The listed name that `node` calls or hands on.
     pub fn used_at(&self, document: &Document, node: Node<'_>) -> Option<String> {
@@ -42,9 +54,9 @@ impl Callees {
             Language::Java => self.java,
             _ => self.script,
         };
-        let names = names_at(document, node)?;
-        let name = names.into_iter().find(|name| !name.starts_with("<own>") && includes(list, name))?;
-        (!is_a_variable(document, node, &name)).then_some(name)
+        let names = document.mentions().0.get(&node.id())?;
+        let name = names.iter().find(|name| !name.starts_with("<own>") && includes(list, name))?;
+        (!is_a_variable(document, node, name)).then(|| name.clone())
     }
 }
 

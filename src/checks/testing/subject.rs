@@ -98,7 +98,6 @@ impl<'a> Retired<'a> {
         };
         let file = path::file_name(&document.path).split('.').next().unwrap_or_default();
         let file = file.trim_start_matches("test_").trim_end_matches("_test");
-        helpers.chain([case.node]).flat_map(descendants).any(is_retired)
-            || self.file_stems.iter().any(|stem| *stem == file)
+        helpers.chain([case.node]).flat_map(descendants).any(is_retired) || self.file_stems.contains(&file)
     }
 }

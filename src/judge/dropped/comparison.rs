@@ -1,5 +1,6 @@
 //! Compares the two versions of one file for definitions, branches and statements that are gone.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::{Added, BRANCHES, Definition, Piece, is_raise};
@@ -7,7 +8,7 @@ use crate::checks::Document;
 use crate::git::FileChange;
 use crate::syntax::{
     Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    is_function, listed, parameter_names, statements, words,
+    is_function, listed, parameter_names, statements, uses_of, words,
 };
 
 pub(super) struct Comparison<'a> {
@@ -58,7 +59,7 @@ impl Comparison<'_> {
     /// A private helper may go with its last use, and so may a constant or a type.
     pub fn is_moved_or_orphaned(&self, definition: &Definition<'_>) -> bool {
         let (name, node) = (definition.name, definition.node);
-        let uses = |document: &Document| words(&document.text).filter(|word| *word == name).count();
+        let uses = |document: &Document| uses_of(name, &document.text).count();
         let code = self.old.text_of(node);
         let is_private = match self.old.language {
             Some(Language::Python) => name.starts_with('_') && !name.ends_with("__"),
@@ -72,7 +73,7 @@ impl Comparison<'_> {
                     && !self.old.text.split("exports").skip(1).any(|rest| words(rest).any(|it| it == name))
             }
         };
-        let is_orphaned = uses(self.old) > 1 && uses(self.new) == 0;
+        let is_orphaned = || uses(self.new) == 0 && uses(self.old) > 1;
         let body = node
             .child_by_field_name("body")
             .or(node.child_by_field_name("right"))
@@ -88,7 +89,7 @@ impl Comparison<'_> {
             !is_function(node) && (!definition.owner.is_empty() || name.contains(['.', '[', ',']));
         self.added.names.contains(name)
             || is_an_attribute
-            || is_orphaned && (is_private || !is_function(node))
+            || (is_private || !is_function(node)) && is_orphaned()
             || is_renamed()
     }
 
@@ -111,27 +112,33 @@ impl Comparison<'_> {
         let count = |document: &Document, node, is_it: fn(&Document, Node<'_>) -> bool| {
             descendants(node).filter(|it| is_it(document, *it)).count()
         };
-        let branches = descendants(function)
-            .filter(|it| listed(BRANCHES, it.kind()) && self.hunk_of(*it).is_some())
-            .count();
-        let raises_less = count(self.new, kept, is_raise) < count(self.old, function, is_raise);
-        let remaining: HashSet<&str> = statements(kept.child_by_field_name("body").unwrap_or(kept))
-            .into_iter()
-            .flat_map(descendants)
-            .filter(|it| it.named_child_count() == 0 && !it.is_extra())
-            .flat_map(|it| words(self.new.text_of(it)))
+        let removed: Vec<Node<'_>> = source
+            .nodes_in(function)
+            .skip(1)
+            .filter(|it| !it.is_extra() && self.hunk_of(*it).is_some())
             .collect();
+        let branches = removed.iter().filter(|it| listed(BRANCHES, it.kind())).count();
+        let raises_less =
+            LazyCell::new(|| count(self.new, kept, is_raise) < count(self.old, function, is_raise));
+        let remaining = LazyCell::new(|| {
+            statements(kept.child_by_field_name("body").unwrap_or(kept))
+                .into_iter()
+                .flat_map(descendants)
+                .filter(|it| it.named_child_count() == 0 && !it.is_extra())
+                .flat_map(|it| words(self.new.text_of(it)))
+                .collect::<HashSet<&str>>()
+        });
         let is_lost = |word: &str| !remaining.contains(word) && !self.added.words.contains(word);
         let parameters = parameter_names(source, function);
         let loses_meaning = |node: Node<'_>| match Literal::at(source, node) {
             Some(Literal::Text(text)) => words(&text).any(is_lost),
             _ if is_raise(self.old, node) => {
-                raises_less && words(self.old.text_of(node)).skip(1).any(is_lost)
+                *raises_less && words(self.old.text_of(node)).skip(1).any(is_lost)
             }
             _ => parameters.contains(&self.old.text_of(node)) && is_lost(self.old.text_of(node)),
         };
         let (mut pieces, mut until) = (Vec::new(), 0);
-        for node in descendants(function).skip(1).filter(|it| it.is_named() && !it.is_extra()) {
+        for node in removed {
             let Some(hunk) = self
                 .hunk_of(node)
                 .filter(|hunk| node.start_byte() >= until && hunk.old.contains(&last_row(node)))
@@ -145,11 +152,13 @@ impl Comparison<'_> {
                     && descendants(node).any(loses_meaning);
                 (is_cut || is_rewritten_away).then(|| format!("a branch of `{name}`"))
             } else {
-                let is_statement = node.parent().is_some_and(|it| listed("*block statement_list", it.kind()))
-                    && enclosing_function(node).is_some();
+                let is_statement = || {
+                    node.parent().is_some_and(|it| listed("*block statement_list", it.kind()))
+                        && enclosing_function(node).is_some()
+                };
                 (is_cut
                     && is_alone
-                    && is_statement
+                    && is_statement()
                     && !canonical(source, node).is_empty()
                     && !listed("import_* pass_*", node.kind()))
                 .then(|| format!("a statement of `{name}`"))

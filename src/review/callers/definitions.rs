@@ -69,7 +69,7 @@ impl Signature {
                         || matches!(kind, "optional_parameter" | "assignment_pattern")
                         || node.child_by_field_name("value").is_some();
                     let required =
-                        !defaulted && !(untyped && tolerates_absence(document.text_of(function), name));
+                        !(defaulted || untyped && tolerates_absence(document.text_of(function), name));
                     // Go writes `a, b int`.
                     let count = node.children_by_field_name("name", &mut node.walk()).count().max(1);
                     signature

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
 use crate::report::{Finding, Severity};
-use crate::syntax::{Call, Language, ancestors, line_of, words};
+use crate::syntax::{Call, Language, ancestors, line_of, uses_of, words};
 pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 
@@ -84,7 +84,7 @@ fn may_reshape(versions: &Versions<'_>, old: &Document, new: &Document) -> bool 
 
 /// A name that is no longer defined may be imported, inherited, generated or defined under a condition.
 fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
-    let mentions = |word: &str| words(&new.text).any(|it| it == word);
+    let mentions = |word: &str| uses_of(word, &new.text).next().is_some();
     if let Some((class, member)) = name.split_once('.') {
         let inherits = !new.is(Language::Python) && !new.is(Language::Java)
             || ["extends", "implements", "__getattr__", "lombok"].into_iter().any(mentions)
@@ -97,8 +97,8 @@ fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
     let imports = &new.names().imports;
     let bound = |node| {
         let field = |key| new.field(node, key).is_some_and(|it| words(it).any(|word| word == name));
-        !ancestors(node).any(crate::syntax::is_function)
-            && (field("name") || field("left") || node.kind() == "macro_invocation")
+        (field("name") || field("left") || node.kind() == "macro_invocation")
+            && !ancestors(node).any(crate::syntax::is_function)
     };
     let open_ended =
         ["export *", "__getattr__", "globals()", "Object.assign(", "defineProperty(", "= require("];

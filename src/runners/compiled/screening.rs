@@ -1,5 +1,6 @@
 //! Tries each arm of a switched build, in a process of its own.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -116,9 +117,9 @@ impl Switchable for CompiledRunner {
         let mut bench = Bench { shell: Shell::new(self, workspace), build: &build };
         let (mut rounds, mut verdicts) = (HashMap::new(), HashMap::new());
         for Trial { number, plan, .. } in trials.iter().take_while(|_| Instant::now() < deadline) {
-            if !rounds.contains_key(&plan.id) {
+            if let Entry::Vacant(round) = rounds.entry(plan.id) {
                 let (probes, passed) = bench.control(&plan.failing[..plan.probes])?;
-                rounds.insert(plan.id, passed.is_empty().then_some((probes, None)));
+                round.insert(passed.is_empty().then_some((probes, None)));
             }
             let verdict = match rounds.get_mut(&plan.id) {
                 Some(Some((probes, passing))) => bench.try_one(*number, plan, probes, passing)?,

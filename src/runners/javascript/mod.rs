@@ -155,7 +155,7 @@ impl JavaScriptRunner {
         };
         // A process that a test took down also reports its whole file as broken.
         let taken_down: BTreeSet<_> =
-            suite.tests.iter().filter(|test| test.cut_short).filter_map(|test| file_of(test)).collect();
+            suite.tests.iter().filter(|test| test.cut_short).filter_map(file_of).collect();
         suite.tests.retain(|test| !(test.load_error && taken_down.contains(&test.id)));
         if suite.exit_code == Some(127) && suite.tests.is_empty() {
             let name = suite.output.trim().rsplit(": ").nth(1).unwrap_or(&self.0.script.program.words[0]);

@@ -76,7 +76,6 @@ pub fn killing_the_job_leaves_no_process_container_or_folder(mut rig: Rig) {
         panic!("it should have been killed: {:?}", run(&mut rig.workspace(), &script));
     }
     let nap = Nap::new();
-    #[expect(clippy::disallowed_methods, reason = "it stands for the user's shell")]
     let mut victim = Command::new(env::current_exe().unwrap())
         .args(["--exact", "--nocapture", thread::current().name().unwrap()])
         .env("VICTIM_SCRIPT", format!("{}; sleep 90", nap.as_daemon()))

@@ -91,7 +91,8 @@ class Observer:
             code, line = frame.f_code, frame.f_lineno or 0
             if event == "call":
                 is_near = unit.first_line <= code.co_firstlineno < end
-                return follow if is_near and self.bench.project.relative(code.co_filename) == edit.subject.path else None
+                is_edited = is_near and self.bench.project.relative(code.co_filename) == edit.subject.path
+                return follow if is_edited else None
             if event == "line" and not first <= line <= last + shift and line <= end:
                 lines.add(line - shift if line > first else line)
             return follow
