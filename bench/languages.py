@@ -24,7 +24,7 @@ from scripted import BINARY
 
 PROJECTS = [
     Project("JavaScript", "@fastify/merge-json-schemas", "0.2.1", "index.js lib/*.js", older="0.1.0"),
-    Project("JavaScript", "json-schema-ref-resolver", "2.0.1", "index.js", older="1.0.0"),
+    Project("JavaScript", "json-schema-ref-resolver", "2.0.1", "index.js", older="1.0.1"),
     Project("Rust", "strsim", "0.11.1", "src/*.rs", older="0.10.0"),
     Project("Rust", "semver", "1.0.23", "src/*.rs", older="1.0.0"),
     Project(
@@ -42,7 +42,7 @@ PROJECTS = [
         folder="share/gocode/src/github.com/mattn/go-shellwords",
     ),
 ]
-BUDGET = "15s"
+BUDGET = "10s"
 
 
 @dataclass

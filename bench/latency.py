@@ -24,6 +24,8 @@ def one_line_fix(root: Path) -> None:
     shutil.copytree(EXAMPLE, root)
     commit(root)
     model = Model({"edit_file": EDIT, "submit_verdict": {"approved": True, "reason": "The bound is inclusive."}})
+    # A missing pytest exits as a failing test does, and far sooner.
+    measure([sys.executable, "-m", "pytest", "--version"], root)
     engines = ["auto", "agent"]
     rounds = [
         [measure([sys.executable, "-m", "pytest", "-q"], root, code=1)]

@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
             ),
             Tool::flat(
                 "grep",
-                "Find lines that match a regular expression.",
+                "Find lines that match a regular expression (Perl-like, without look-around).",
                 &[("pattern", "string"), ("glob?", "string")],
             ),
             Tool::flat("glob", "List the files that match, such as `src/**/*.py`.", &[("pattern", "string")]),

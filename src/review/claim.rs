@@ -40,11 +40,11 @@ pub(super) fn tool() -> Tool {
         "properties": {
             "file": { "type": "string" },
             "line": { "type": "integer" },
-            "quote": text("The whole lines at fault, copied exactly, without the margin."),
+            "quote": text("The whole lines at fault, copied exactly with their indentation, without the `12|+` margin."),
             "message": text("What goes wrong, and on which input or state."),
             "severity": { "type": "string", "enum": ["critical", "major", "minor", "suggestion"] },
             "suggestion": text("The fix, in a sentence."),
-            "replacement": text("Code to stand in place of the quoted lines, with its indentation, if that alone is the fix."),
+            "replacement": text("Code to stand in place of the quoted lines, with its indentation, if that alone is the fix. Needs `quote`."),
             "convention_ref": text("The headings of the convention that is broken, as `Section > Subsection`."),
         },
         "required": ["file", "line", "message", "severity", "suggestion"],
