@@ -368,13 +368,16 @@ fn each_gate_is_remembered_shown_to_the_next_and_handed_to_the_user_s_command() 
 #[ignore = "slow: scripts/test --slow"]
 fn slow_each_recipe_of_the_manual_lets_its_real_coding_agent_mend_the_task() {
     let manual = include_str!("../../docs/gate.md").split_once("| Coding agent |").unwrap().1;
-    let recipes: Vec<&str> = manual.lines().filter(|it| it.starts_with("| ")).filter_map(|it| it.split('`').nth(1)).collect();
+    let recipes: Vec<&str> =
+        manual.lines().filter(|it| it.starts_with("| ")).filter_map(|it| it.split('`').nth(1)).collect();
     assert_eq!(recipes.len(), 4);
     let agents = std::env::var("REGREEN_TEST_CODING_AGENTS").expect("run scripts/test --slow");
     for recipe in recipes {
         let (mut project, model) = untested();
         model.script(Role::Spec, [compliance("missing")]);
-        project.set_env("PATH", format!("{agents}:{}", std::env::var("PATH").unwrap())).write("../recipe", recipe);
+        project
+            .set_env("PATH", format!("{agents}:{}", std::env::var("PATH").unwrap()))
+            .write("../recipe", recipe);
         let offline = format!(
             "bwrap --dev-bind / / --unshare-net python3 -B '{SOURCE}/tests/tools/run_agent.py' \"$(cat ../recipe)\" 'Refuses more'"
         );

@@ -75,3 +75,12 @@ fn rust_go_and_java_callers_are_found() {
     );
     assert!(broken(&files, ("java/app/Fees.java", "{} }", "{} void fee() {} }")).is_empty());
 }
+
+#[test]
+fn a_java_class_may_move_to_another_source_root() {
+    let class = "package app;\npublic class Fees { public static void fee() {} }\n";
+    let user = ("src/main/java/app/Desk.java", "package app;\nclass Desk { void lend() { Fees.fee(); } }\n");
+    let files = [user, ("src/main/java/app/Fees.java", class), ("src/free/java/app/Fees.java", class)];
+    assert_eq!(broken(&files[..2], (files[1].0, "", "")), ["src/main/java/app/Desk.java:2"]);
+    assert!(broken(&files, (files[1].0, "", "")).is_empty());
+}

@@ -32,7 +32,9 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         && call.receiver.is_some()
         && call.args.is_empty()
         && !document.is(Language::Rust)
-        || call.is(&["strings.Trim*", "strings.Replace*", "strings.ToLower", "strings.ToUpper"]);
+        || call
+            .name_among(&["strings.Trim*", "strings.Replace*", "strings.ToLower", "strings.ToUpper"])
+            .is_some_and(|name| !name.contains("()"));
     if !builds_error && !pure || call.node.parent()?.kind() != "expression_statement" {
         return None;
     }
@@ -56,5 +58,12 @@ fn finds_results_that_are_dropped() {
             ("A.java", "new IllegalStateException(\"bad\");"),
         ],
     );
-    must_not_match(&RULE, &[("a.py", "raise ValueError(\"bad\")"), ("a.js", "const f = s => s.trim()")]);
+    must_not_match(
+        &RULE,
+        &[
+            ("a.py", "raise ValueError(\"bad\")"),
+            ("a.js", "const f = s => s.trim()"),
+            ("a.go", "p := strings.TrimSpace(a)\np.Set(true)"),
+        ],
+    );
 }

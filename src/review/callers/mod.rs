@@ -5,6 +5,7 @@ mod modules;
 mod search;
 mod sites;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::definitions::{Definitions, Signature};
@@ -152,9 +153,10 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
     for (path, text, clues) in users {
         job.cancel.check()?;
         let user = Document::new(&path, text);
+        let calls = LazyCell::new(|| user.nodes().filter_map(|node| user.call(node)).collect::<Vec<_>>());
         let mut passed_on = Vec::new();
         for interface in interfaces.iter().filter(|it| it.may_concern(&user, &clues)) {
-            findings.extend(interface.findings_in(&user, &files));
+            findings.extend(interface.findings_in(&user, &calls, &files));
             passed_on.extend(is_front(&path).then(|| interface.passed_on_by(&user, &files)));
         }
         interfaces.extend(passed_on);
@@ -162,8 +164,13 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
     Ok(findings)
 }
 
-/// `a.py` may have become `a/__init__.py`, or `a.js` may have become `a.ts`.
+/// `a.py` may have become `a/__init__.py`, `a.js` may have become `a.ts`, and a Java class may have kept its package in another source root.
 fn has_successor(module: &str, files: &HashSet<&str>) -> bool {
+    if let Some((_, in_package)) = module.split_once("/java/").filter(|_| module.ends_with(".java")) {
+        return files
+            .iter()
+            .any(|file| file.split_once("/java/").is_some_and(|(_, rest)| rest == in_package));
+    }
     let stem = module.rsplit_once('.').map_or(module, |(stem, _)| stem);
     let stem = ["/__init__", "/index", "/mod"].iter().find_map(|end| stem.strip_suffix(end)).unwrap_or(stem);
     let extensions = ["py", "pyx", "js", "jsx", "ts", "tsx", "rs"];
@@ -220,7 +227,7 @@ impl Interface {
         Self { module: front.path.clone(), vanished: false, breaks }
     }
 
-    fn findings_in(&self, user: &Document, files: &HashSet<&str>) -> Vec<Finding> {
+    fn findings_in(&self, user: &Document, calls: &[Call<'_>], files: &HashSet<&str>) -> Vec<Finding> {
         let module = &self.module;
         let mut found: BTreeMap<String, (usize, String)> = BTreeMap::new();
         let removed = |name: &str| format!("`{name}` is used here, but the change removes it from {module}.");
@@ -241,10 +248,9 @@ impl Interface {
                 found.insert(name.into(), (import.line, removed(name)));
             }
         }
-        let calls = user.nodes().filter(|_| !found.contains_key("")).filter_map(|node| user.call(node));
-        let calls: Vec<Call<'_>> = calls.collect();
+        let calls = if found.contains_key("") { &[] } else { calls };
         for call in calls {
-            let Some((name, broken)) = self.callee(user, &call, files) else { continue };
+            let Some((name, broken)) = self.callee(user, call, files) else { continue };
             let message = match broken {
                 // In Go a bare name that is gone from the package may now be a local variable.
                 Break::Removed
@@ -264,8 +270,8 @@ impl Interface {
                             || it.kind().contains("variadic")
                     });
                     if spreads
-                        || !old.iter().any(|it| it.accepts(&call))
-                        || new.iter().any(|it| it.accepts(&call))
+                        || !old.iter().any(|it| it.accepts(call))
+                        || new.iter().any(|it| it.accepts(call))
                     {
                         continue;
                     }
