@@ -42,7 +42,7 @@ PROJECTS = [
         folder="share/gocode/src/github.com/mattn/go-shellwords",
     ),
 ]
-BUDGET = "10s"
+BUDGET = "15s"
 
 
 @dataclass

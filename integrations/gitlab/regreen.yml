@@ -56,7 +56,7 @@ regreen-fix:
       when: on_failure
   script:
     - if [ -n "${GITLAB_TOKEN:-}" ]; then echo "Limit GITLAB_TOKEN to the environment regreen."; exit 2; fi
-    - .regreen-tool/bin/regreen fix --dry-run --format json >.regreen-tool/fix.json || expr $? : '[13]$'
+    - .regreen-tool/bin/regreen fix --dry-run --format json >.regreen-tool/fix.json || case $? in 1 | 3) ;; *) exit 2 ;; esac
   artifacts:
     paths: [.regreen-tool/fix.json]
     expire_in: 1 day
@@ -72,4 +72,4 @@ regreen-propose:
   rules:
     - if: $CI_MERGE_REQUEST_IID && $REGREEN_PROPOSE == "true" && $CI_MERGE_REQUEST_SOURCE_BRANCH_NAME !~ /^regreen\//
   script:
-    - .regreen-tool/bin/regreen merge .regreen-tool/fix.json --open-pr --post || expr $? : '[13]$'
+    - .regreen-tool/bin/regreen merge .regreen-tool/fix.json --open-pr --post || case $? in 1 | 3) ;; *) exit 2 ;; esac

@@ -57,7 +57,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         if let Some(file) = args.path.filter(|_| options.dir.is_file()) {
             return Err(Error::input(
                 format!("{} is a file, and PATH is the project's folder", file.display()),
-                format!("To run only its tests: regreen fix --select {}", file.display()),
+                "Leave it out: regreen finds the faulty file. To run one test file alone, pass it to --select.",
             ));
         }
         args.tests.apply(&mut options.settings);

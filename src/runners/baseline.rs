@@ -76,7 +76,7 @@ impl Baseline {
                     "the test runner stopped before the end of its report:\n{}",
                     clip(suite.output.trim(), 2000)
                 ),
-                "Make sure that the tests run by hand; `regreen doctor` shows what was detected.",
+                "Make sure that the tests, and any that --select names, run by hand; `regreen doctor` shows what was detected.",
             ),
         };
         Err(Error::new(ErrorKind::Environment, cause, remedy))

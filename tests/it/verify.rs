@@ -209,5 +209,11 @@ fn doctests_are_tests_where_the_suite_runs_them() {
         project.write("library/maths.py", documented.replace("    8", "    12")),
         "protected-test",
     );
+    let failure =
+        &project.write("library/maths.py", documented).report(&["fix", "--engine", "none"]).1.to_string();
+    assert!(
+        failure.contains("`double(4)`: expected 8, got 12") && failure.contains("\"line\":3"),
+        "{failure}"
+    );
     assert_approved(project.write("library/maths.py", documented.replace("* 3", "* 2")));
 }

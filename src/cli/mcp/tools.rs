@@ -124,11 +124,11 @@ fn command_line(server: &Invoked, name: &str, arguments: &Value) -> Result<(Vec<
         let mut values =
             value.as_array().map_or_else(|| vec![text_of(value)], |all| all.iter().map(text_of).collect());
         let (allowed, is_switch) = (choices(arg), matches!(arg.get_action(), ArgAction::SetTrue));
-        if !allowed.is_empty() && !values.iter().all(|value| allowed.contains(value)) {
-            return Err(format!("`{key}` must be one of: {}.", allowed.join(", ")));
-        }
         if is_switch && !value.is_boolean() {
             return Err(format!("`{key}` must be true or false."));
+        }
+        if !allowed.is_empty() && !values.iter().all(|value| allowed.contains(value)) {
+            return Err(format!("`{key}` must be one of: {}.", allowed.join(", ")));
         }
         if values.iter().any(|value| reaches_too_far(server, &id, value)) {
             return Err(format!("Only the user may give `{key}` that value."));

@@ -242,6 +242,8 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         selection.evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());
     }
     if rivals == 0 {
-        selection.evidence.push("No edit as simple passes the tests with other behaviour.".into());
+        selection
+            .evidence
+            .push("No other edit that passes is both nearly as likely and different in behaviour.".into());
     }
 }

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::fix::Case;
 use crate::git::Overlay;
 use crate::runners::{Behaviour, Group, Screening, Survivor, TestResult, Worker};
+use crate::syntax::Language;
 use crate::text::count;
 
 /// A batch shrinks when it takes longer, so that a lead is noticed soon and no core waits at the end.
@@ -106,6 +107,9 @@ impl Hand {
     /// Returns whether it stopped for `pause`, with work left.
     fn work(&mut self, case: &Case, floor: &Floor, pause: Option<Instant>) -> Result<bool> {
         let needs_whole_suite = !case.baseline.order_dependent.is_empty();
+        let language = case.bed.runner.language();
+        // A build costs much the same however few candidates it holds.
+        let first_share = if matches!(language, Some(Language::Rust | Language::Go)) { 2 } else { 8 };
         let mut size = 0;
         while Instant::now() < floor.deadline {
             case.job.cancel.check()?;
@@ -117,7 +121,7 @@ impl Hand {
                 empty => empty.insert(case.bed.worker(&Overlay::new())?),
             };
             let most = warm.batch_size();
-            size = if size == 0 { most.div_ceil(8) } else { size };
+            size = if size == 0 { most.div_ceil(first_share) } else { size };
             let Some(task) = floor.queue.lock().expect("no hand panics").next(size) else { break };
             let (mut batch, worker) = match (task, &mut self.cold) {
                 (Task::Warm(batch), _) => (batch, warm),
@@ -132,9 +136,7 @@ impl Hand {
             let screening = worker
                 .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), floor.deadline)?;
             if batch.len() == size {
-                // A build costs the same however few candidates it holds.
-                let is_slow = started.elapsed() > BATCH_TIME
-                    && case.bed.runner.language() == Some(crate::syntax::Language::Python);
+                let is_slow = started.elapsed() > BATCH_TIME && language == Some(Language::Python);
                 size = if is_slow { (size / 2).max(most.div_ceil(16)) } else { (2 * size).min(most) };
             }
             floor.record(case, &sites, screening);

@@ -54,7 +54,10 @@ impl Surroundings {
             Lack::Module(name) if name.contains('.') => return None,
             Lack::Module(name) if self.own_names.contains(name) => (
                 format!("the project's own module `{name}` cannot be imported by {python}"),
-                self.install("-e ."),
+                format!(
+                    "If it is installed from another checkout, give this one an environment of its own. {}",
+                    self.install("-e .")
+                ),
             ),
             Lack::Module(name) | Lack::Distribution(name) => (
                 format!("the tests need `{name}`, which is not installed for {python}"),

@@ -106,8 +106,10 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
-        line = item.location[1]
-        self.recorder.start(item.nodeid, path_of(item), line + 1 if isinstance(line, int) else None)
+        defined_in, line, _ = item.location
+        # An inherited test's line is in another file.
+        is_placed = isinstance(line, int) and os.path.abspath(item.config.rootpath / defined_in) == path_of(item)
+        self.recorder.start(item.nodeid, path_of(item), line + 1 if is_placed else None)
         self.call_reported = False
         # `pytest.exit` and Ctrl-C leave the test without a result, and the report without an end.
         if (yield).excinfo is None:
@@ -130,12 +132,24 @@ class Plugin:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         error, self.error = getattr(self, "error", None), None
-        if report.failed:
-            described = error is None or "Doctest" in type(report.longrepr).__name__
-            self.recorder.note("failed", error, str(report.longrepr) if described else "")
+        if report.failed and "Doctest" in type(report.longrepr).__name__ and error is not None:
+            self.note_example(getattr(error, "failures", [error])[0])
+        elif report.failed:
+            self.recorder.note("failed", error, str(report.longrepr) if error is None else "")
         elif report.skipped and not hasattr(report, "context"):
             self.recorder.note("skipped")
         self.call_reported = getattr(self, "call_reported", False) or report.when == "call" or not report.passed
+
+    def note_example(self, failure: Any) -> None:
+        """pytest's own text for a doctest opens with the examples that passed."""
+        example = failure.example
+        if failure.test.lineno is not None:
+            self.recorder.current["line"] = failure.test.lineno + example.lineno + 1
+        if hasattr(failure, "exc_info"):
+            self.recorder.note("failed", failure.exc_info[1])
+        else:
+            wanted, got = example.want.strip() or "nothing", failure.got.strip() or "nothing"
+            self.recorder.note("failed", message=f"`{example.source.strip()}`: expected {wanted}, got {got}")
 
     def has(self, test: str) -> bool:
         return test in self.items
