@@ -58,7 +58,7 @@ TOOLCHAINS = {
     ),
     "Go": Toolchain(
         "debian",
-        "[ -e go.mod ] || go mod init sample",
+        "[ -e go.mod ] || go mod init MODULE",
         "go test -vet=off .",
         r"--- FAIL: (\w+)",
         "go test -vet=off -count=1 -run '^NAME$' .",
@@ -154,7 +154,7 @@ def prepare(project: Project) -> tuple[Path, list[Fault]]:
         subprocess.run(["rm", "-rf", root], check=True)
         fetch(project, project.version, root)
         (root / ".gitignore").write_text("target\nnode_modules\n")
-        for command in (toolchain.prepare, toolchain.test):
+        for command in (toolchain.prepare.replace("MODULE", project.folder.partition("src/")[2]), toolchain.test):
             code, output = shell(command, root)
             if code:
                 raise SystemExit(f"{project.name}: `{command}` failed:\n{output}")

@@ -131,7 +131,9 @@ impl Hand {
                 }
             };
             batch.sort_by_key(|candidate| (candidate.spot.file, candidate.spot.site));
-            let sites: Vec<&[Candidate]> = batch.chunk_by(|a, b| Arc::ptr_eq(&a.spot, &b.spot)).collect();
+            let mut sites: Vec<&[Candidate]> = batch.chunk_by(|a, b| Arc::ptr_eq(&a.spot, &b.spot)).collect();
+            // If the deadline cuts the batch short, it is the least likely that go untried.
+            sites.sort_by(|a, b| b[0].priority.total_cmp(&a[0].priority));
             let started = Instant::now();
             let screening = worker
                 .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), floor.deadline)?;

@@ -32,12 +32,15 @@ struct Round {
 struct Bench<'a> {
     shell: Shell<'a>,
     build: &'a Build,
+    /// The tests of the last round that gave no result.
+    unheard: Vec<String>,
 }
 
 impl Bench<'_> {
     /// The tests that pass on this arm, and how long the slowest program took.
     fn run(&mut self, arm: usize, round: &Round) -> Result<(HashSet<String>, Duration)> {
         let (mut passed, mut took) = (HashSet::new(), Duration::ZERO);
+        self.unheard.clear();
         for (name, tests) in by_program(&round.ids).unwrap_or_default() {
             let Some(program) = self.build.programs.iter().find(|program| program.name == name) else {
                 continue;
@@ -45,6 +48,9 @@ impl Bench<'_> {
             let variables = format!("{ARM_VARIABLE}={arm} RUST_BACKTRACE=0");
             let tally = self.shell.run(program, &tests, &variables, round.limit)?;
             passed.extend(tests.iter().filter(|test| tally.passed(test)).map(|test| program.id_of(test)));
+            self.unheard.extend(
+                tests.iter().filter(|test| tally.get(test).is_none()).map(|test| program.id_of(test)),
+            );
             took = took.max(self.shell.last_took);
         }
         Ok((passed, took))
@@ -74,13 +80,25 @@ impl Bench<'_> {
         if passed.is_empty() {
             return Ok(Verdict::Ran { mends: Vec::new(), breaks: false });
         }
-        // One at a time, since a failure that panics takes the others with it.
-        for test in plan.failing.iter().filter(|test| is_quick(test)) {
-            if !passed.contains(&test.id) {
-                let limit = probes.limit
-                    + Duration::from_secs_f64(if test.cut_short { 0.0 } else { 5.0 * test.seconds });
-                passed.extend(self.run(arm, &Round { ids: vec![test.id.clone()], limit })?.0);
-            }
+        let rest = || plan.failing.iter().filter(|test| is_quick(test));
+        let allowance = |test: &Arc<TestResult>| {
+            Duration::from_secs_f64(if test.cut_short { 0.0 } else { 5.0 * test.seconds })
+        };
+        let (hanging, ending): (Vec<_>, Vec<_>) =
+            rest().filter(|test| !passed.contains(&test.id)).partition(|test| test.cut_short);
+        let limit = probes.limit + ending.iter().copied().map(allowance).sum();
+        let (also, took) =
+            self.run(arm, &Round { ids: ending.iter().map(|test| test.id.clone()).collect(), limit })?;
+        if took >= limit {
+            // It makes a test hang that used to end.
+            return Ok(Verdict::Ran { mends: Vec::new(), breaks: true });
+        }
+        passed.extend(also);
+        // A test that panics may take those after it along, so each of them gets a run of its own.
+        let unheard = std::mem::take(&mut self.unheard);
+        for test in ending.into_iter().filter(|test| unheard.contains(&test.id)).chain(hanging) {
+            let limit = probes.limit + allowance(test);
+            passed.extend(self.run(arm, &Round { ids: vec![test.id.clone()], limit })?.0);
         }
         if passing.is_none() {
             let (round, passed) = self.control(&plan.passing)?;
@@ -114,7 +132,7 @@ impl Switchable for CompiledRunner {
         if !build.suite.complete || build.suite.failing().next().is_some() {
             return Ok(Tried::Unbuildable(build.errors));
         }
-        let mut bench = Bench { shell: Shell::new(self, workspace), build: &build };
+        let mut bench = Bench { shell: Shell::new(self, workspace), build: &build, unheard: Vec::new() };
         let (mut rounds, mut verdicts) = (HashMap::new(), HashMap::new());
         for Trial { number, plan, .. } in trials.iter().take_while(|_| Instant::now() < deadline) {
             if let Entry::Vacant(round) = rounds.entry(plan.id) {

@@ -7,6 +7,8 @@ use crate::syntax::{Language, Node, Source, ancestors, is_function, named_childr
 
 /// Each file carries its own few lines of support, so that no module tree or manifest has to change.
 const RUST_SUPPORT: &str = include_str!("support.rs.txt");
+/// These come only once all else compiles, so they would cost a build of their own.
+const RUST_LATE_LINTS: &str = "#[allow(unconditional_panic, arithmetic_overflow)]";
 const GO_SUPPORT: &str = include_str!("support.go.txt");
 const GO_IMPORTS: &str = r#"; import (regreenos "os"; regreenstrconv "strconv"; regreensync "sync")"#;
 
@@ -78,18 +80,33 @@ impl<'a> Dialect<'a> {
         }
     }
 
+    /// For the value of a Rust `let` that names no type, a call that holds each arm to the original's type.
+    /// Without it the compiler reports one ill-typed arm a build, and nothing that uses the variable.
+    fn type_pin(&self, node: Node, is_value: bool) -> Option<String> {
+        let is_untyped =
+            |outer: Node| outer.kind() == "let_declaration" && outer.child_by_field_name("type").is_none();
+        // A borrowed temporary would not outlive a call.
+        (is_value && node.parent().is_some_and(is_untyped) && node.kind() != "reference_expression")
+            .then(|| format!("{}::like(regreen_type, {{", self.rust_support(node)))
+    }
+
     /// The text before the original code, and after it. `first` and `last` are the numbers of its arms.
     pub fn around_original(&self, node: Node, is_value: bool, (first, last): (usize, usize)) -> [String; 2] {
         let name = &self.name;
         match self.source.language {
             Language::Rust => {
-                let open = format!(
-                    "match {}::arm() {{ 0..={} | {}..=4000000000 => {{",
-                    self.rust_support(node),
-                    first - 1,
-                    last + 1
-                );
-                [if is_value { format!("({open}") } else { open }, "}".into()]
+                let (support, others) =
+                    (self.rust_support(node), format!("0..={} | {}..=4000000000", first - 1, last + 1));
+                match self.type_pin(node, is_value) {
+                    Some(pin) => [
+                        format!(
+                            "(match ({support}::any_type(), {support}::arm()) {{ (regreen_type, {others}) => {pin}"
+                        ),
+                        "}),".into(),
+                    ],
+                    None if is_value => [format!("(match {support}::arm() {{ {others} => {{"), "}".into()],
+                    None => [format!("match {support}::arm() {{ {others} => {{"), "}".into()],
+                }
             }
             Language::Go => [format!("if {name}Arm < {first} || {name}Arm > {last} {{"), "}".into()],
             _ if is_value => [format!("(!globalThis.__regreen?.within({first}, {last}) ? ("), ")".into()],
@@ -97,9 +114,12 @@ impl<'a> Dialect<'a> {
         }
     }
 
-    pub fn around_arm(&self, is_value: bool, number: usize) -> [String; 2] {
+    pub fn around_arm(&self, node: Node, is_value: bool, number: usize) -> [String; 2] {
         match self.source.language {
-            Language::Rust => [format!("{number} => {{"), "}".into()],
+            Language::Rust => match self.type_pin(node, is_value) {
+                Some(pin) => [format!("{RUST_LATE_LINTS} (regreen_type, {number}) => {pin}"), "}),".into()],
+                None => [format!("{RUST_LATE_LINTS} {number} => {{"), "}".into()],
+            },
             Language::Go => [format!(" else if {}Arm == {number} {{", self.name), "}".into()],
             _ if is_value => [format!(": globalThis.__regreen.arm === {number} ? ("), ")".into()],
             _ => [format!("else if (globalThis.__regreen.arm === {number}) {{"), "}".into()],

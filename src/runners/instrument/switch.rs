@@ -225,7 +225,7 @@ impl Writer<'_> {
         self.copy(unit.clone(), units);
         self.push(&format!("\n{close}"));
         for (offset, (index, arm)) in arms.iter().enumerate() {
-            let [open, close] = self.dialect.around_arm(*is_value, first + offset);
+            let [open, close] = self.dialect.around_arm(node, *is_value, first + offset);
             // Go wants `else` on the line of the brace before it.
             self.push(if self.source.language == Language::Go { "" } else { "\n" });
             let from = self.line + usize::from(self.source.language == Language::Go);
