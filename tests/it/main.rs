@@ -14,6 +14,7 @@ mod installs;
 mod languages;
 mod memory;
 mod models;
+mod outages;
 mod pages;
 mod review;
 mod review_callers;

@@ -221,3 +221,12 @@ fn slow_calls_and_the_mock_s_answers_fit_github_s_published_descriptions() {
     }
     assert_eq!(project.tool("check_github.py", &[], &json!(calls).to_string()).lines().count(), calls.len());
 }
+
+#[test]
+fn a_forge_that_hangs_up_in_mid_reply_fails_the_run_and_keeps_the_report() {
+    let mut project = faulty();
+    let _forge = Forge::host(Kind::GitHub, &mut project);
+    project.set_env("GITHUB_API_URL", crate::outages::half_a_reply(false));
+    let report = post(&project, 2);
+    assert!(report["errors"][0].is_string() && report["findings"][0].is_object(), "{report:#}");
+}
