@@ -27,7 +27,10 @@ pub(super) struct Pantry<'a> {
     pub calls: BTreeMap<&'a str, Vec<Node<'a>>>,
     /// The parameters of each function that the file defines; those of `__init__` under its class's name.
     pub signatures: BTreeMap<&'a str, Vec<&'a str>>,
+    /// Each parameter of those functions that has a default, with it.
+    pub defaults: HashMap<(&'a str, &'a str), &'a str>,
     pub conditions: Vec<Node<'a>>,
+    pub collections: Vec<Node<'a>>,
 }
 
 impl<'a> Pantry<'a> {
@@ -60,9 +63,14 @@ impl<'a> Pantry<'a> {
             } else if has(grammar.functions, kind)
                 && let Some(name) = source.field(node, "name")
             {
-                pantry
-                    .signatures
-                    .insert(if name == "__init__" { class } else { name }, parameters(source, node));
+                let name = if name == "__init__" { class } else { name };
+                pantry.signatures.insert(name, parameters(source, node));
+                let declared = node.child_by_field_name("parameters").map(named_children).unwrap_or_default();
+                pantry.defaults.extend(declared.into_iter().filter_map(|parameter| {
+                    Some(((name, source.field(parameter, "name")?), source.field(parameter, "value")?))
+                }));
+            } else if has(grammar.collections, kind) {
+                pantry.collections.push(node);
             }
             if kind.starts_with("if_") || kind.starts_with("elif_") || kind.starts_with("while_") {
                 pantry.conditions.extend(node.child_by_field_name("condition"));

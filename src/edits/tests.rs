@@ -91,6 +91,35 @@ fn a_literal_that_only_the_tests_have_is_marked() {
 }
 
 #[test]
+fn the_file_and_the_failure_say_which_addition_is_likeliest() {
+    let mut hints = Hints::default();
+    hints.add_failure("AttributeError: 'NoneType' object has no attribute 'city'");
+    let cases = [
+        (
+            "def show(a, wide=False):\n    pass\n\ndef f(a, b):\n    return show(a)\n",
+            Form::AddArgument,
+            "show(a, wide=True)",
+        ),
+        (
+            "def g(a):\n    return a in ('in', 'ft', 'yd', 'mi')\n\ndef f(a):\n    return a in ('in', 'ft', 'mi'), 'm'\n",
+            Form::AddElement,
+            "('in', 'ft', 'mi', 'yd')",
+        ),
+        (
+            "def f(a, b):\n    if a.home.city == b.name:\n        pass\n",
+            Form::AddCondition,
+            "if a.home and a.home.city == b.name:",
+        ),
+    ];
+    for (code, form, expected) in cases {
+        let all = variants(Language::Python, code, &hints);
+        let of_form = all.iter().filter(|(_, edit)| edit.form == form);
+        let (likeliest, _) = of_form.max_by(|a, b| a.1.prior.total_cmp(&b.1.prior)).unwrap();
+        assert!(likeliest.contains(expected), "{likeliest}");
+    }
+}
+
+#[test]
 fn added_lines_end_as_the_file_s_lines_do() {
     let all =
         variants(Language::Python, "def f(é):\r\n    x = 'ü'\r\n    return é[0]\r\n", &Hints::default());

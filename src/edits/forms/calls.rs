@@ -9,6 +9,7 @@ use crate::syntax::{Language, Node, named_children};
 
 const MAX_SIBLING_CALLS: usize = 12;
 const MAX_SWAPPED: usize = 5;
+const MAX_COMPARED: usize = 30;
 
 pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
     let (grammar, node) = (sink.grammar, slot.node);
@@ -140,7 +141,12 @@ fn keyword_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
     }
     for name in open.iter().take(10) {
         let values = sink.scope.values.iter().take(6).map(|value| (value.text, 0.1));
-        let literals = sink.grammar.literals[..5].iter().map(|literal| (*literal, 0.4));
+        let (default, truths) =
+            (sink.editor.pantry.defaults.get(&(callee, *name)), &sink.grammar.literals[..2]);
+        // A switch has one other position, and passing the default changes nothing.
+        let is_switch = default.is_some_and(|default| truths.contains(default));
+        let literals = (sink.grammar.literals[..5].iter().filter(|literal| Some(*literal) != default))
+            .map(|literal| (*literal, if is_switch && truths.contains(literal) { 8.0 } else { 0.4 }));
         choices
             .extend(literals.chain(values).map(|(value, weight)| choice(format!("{name}={value}"), weight)));
     }
@@ -197,8 +203,24 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
             .filter(|_| sink.source.language == Language::Python);
         pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * sink.editor.mention(name))));
     }
+    pool.extend(companions(sink, &texts));
     pool.extend(made.iter().map(|(text, weight)| (text.as_str(), *weight)));
     let own =
         pool.into_iter().filter(|(text, _)| !texts.contains(text)).map(|(text, weight)| choice(text, weight));
     own.chain(from_tests.into_iter().map(|text| choice(text, 1.0).seen_only_in_tests())).collect()
+}
+
+/// What the file's other lists hold beside these elements. Lists that should agree drift apart.
+fn companions<'a>(sink: &Sink<'_, 'a>, present: &[&str]) -> Vec<(&'a str, f32)> {
+    let mut found = Vec::new();
+    for list in sink.editor.pantry.collections.iter().filter(|it| it.named_child_count() <= MAX_COMPARED) {
+        let (shared, others): (Vec<Node>, Vec<Node>) =
+            named_children(*list).into_iter().partition(|element| present.contains(&sink.text(*element)));
+        let overlap = shared.len() as f32 / (present.len() + others.len()) as f32;
+        if shared.len() >= 2 {
+            let usable = others.into_iter().filter(|other| sink.scope.can_use(sink.editor, *other));
+            found.extend(usable.map(|other| (sink.text(other), 10.0 * overlap)));
+        }
+    }
+    found
 }

@@ -1,6 +1,6 @@
 //! Conditions negated, asked another way, tightened and loosened.
 
-use super::fill;
+use super::{absence, fill};
 use crate::edits::grammar::{has, precedence};
 use crate::edits::pantry::MAX_EXPRESSION_BYTES;
 use crate::edits::sink::{Choice, Sink, bracketed, choice};
@@ -53,6 +53,9 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
     }
     // A part of a longer condition gets a share too, but the whole is the usual place.
     let share = if slot.binding > 1 { 0.3 } else { 1.0 };
+    let (is_comparison, range) = (level == precedence("=="), node.byte_range());
+    let inside: Vec<Slot> =
+        slots.iter().filter(|it| range.contains(&it.node.start_byte())).copied().collect();
     for (word, rate) in [(and, 0.03), (or, 0.025)] {
         let level = precedence(word);
         let present = sink.operand(node, level);
@@ -65,6 +68,17 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
             questions(sink, slots).into_iter().map(|asked| asked.map(|q| joined(&q, &present)).times(0.7));
         let both: Vec<Choice> = after.into_iter().chain(before).collect();
         sink.replace(slot, Form::AddCondition, rate * share, both);
+        // `a != 1 and a != 2`, or `a == 1 or a == 2`: the other pairings are constant.
+        if is_comparison && text.contains(if word == and { "!=" } else { "==" }) {
+            let cases = with_other_literals(sink, &inside).into_iter();
+            let extended: Vec<Choice> = cases.map(|case| case.map(|q| joined(&present, &q))).collect();
+            sink.replace(slot, Form::AddCondition, 0.05, extended);
+        }
+        if word == and {
+            let checks = absence::is_there(sink, &inside).into_iter();
+            let checked: Vec<Choice> = checks.map(|check| check.map(|q| joined(&q, &present))).collect();
+            sink.replace(slot, Form::AddCondition, 0.15 * share, checked);
+        }
     }
     let others = questions(sink, slots);
     sink.replace(slot, Form::Operand, 0.006 * share, others);

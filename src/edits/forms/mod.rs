@@ -1,6 +1,7 @@
 //! The catalogue of edit forms. Rates follow how often each form occurs among real one-statement fixes
 //! (the TSSB-3M study), divided by how many places a typical statement has for it.
 
+mod absence;
 mod additions;
 mod calls;
 mod conditions;

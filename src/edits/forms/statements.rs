@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::conditions::questions;
-use super::fill;
+use super::{absence, fill};
 use crate::edits::Form;
 use crate::edits::grammar::has;
 use crate::edits::sink::{Choice, Sink, choice, likeliest};
@@ -119,22 +119,26 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
         [&before.replacen('$', question, 1), &body, after].concat()
     };
     let likely = likeliest(questions(sink, slots), GUARD_QUESTIONS);
-    let asked = || likely.iter().cloned();
-    let early_exits: Vec<Choice> = (exits.iter())
-        .flat_map(|(exit, weight)| {
-            asked().map(move |one| one.map(|q| format!("{}\n{indent}", guarded(&q, exit))).times(*weight))
-        })
-        .collect();
-    let conditional: Vec<Choice> =
-        asked().filter(|_| text.len() < 300).map(|one| one.map(|q| guarded(&q, text))).collect();
+    let early_exits = |asked: &[Choice]| -> Vec<Choice> {
+        let leaving = |(exit, weight): &(String, f32), one: &Choice| {
+            one.clone().map(|q| format!("{}\n{indent}", guarded(&q, exit))).times(*weight)
+        };
+        exits.iter().flat_map(|exit| asked.iter().map(move |one| leaving(exit, one))).collect()
+    };
+    let conditional = |asked: Vec<Choice>| -> Vec<Choice> {
+        asked.into_iter().filter(|_| text.len() < 300).map(|one| one.map(|q| guarded(&q, text))).collect()
+    };
     // Guards mostly stand at the top of a function or a loop.
     let opens_a_body = neighbour(node, false).is_none_or(is_documentation)
         && node
             .parent()
             .and_then(|block| block.parent())
             .is_some_and(|owner| Some(owner) == sink.site.function || is_loop(owner));
-    sink.offer(slot, start..start, Form::AddCondition, if opens_a_body { 0.09 } else { 0.02 }, early_exits);
-    sink.replace(slot, Form::AddCondition, 0.01, conditional);
+    let rate = if opens_a_body { 0.09 } else { 0.02 };
+    sink.offer(slot, start..start, Form::AddCondition, rate, early_exits(&likely));
+    sink.replace(slot, Form::AddCondition, 0.01, conditional(likely));
+    sink.offer(slot, start..start, Form::AddCondition, 0.15, early_exits(&absence::is_missing(sink, slots)));
+    sink.replace(slot, Form::AddCondition, 0.03, conditional(absence::is_there(sink, slots)));
 }
 
 /// One-line statements of this file that would make sense here, the nearest first.

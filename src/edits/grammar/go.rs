@@ -33,6 +33,8 @@ pub(super) static GRAMMAR: Grammar = Grammar {
         ("$ == nil", 2.0), ("$ != nil", 2.0), ("$ == 0", 1.0), ("$ > 0", 1.0), ("$ < 0", 0.7), ("$ == \"\"", 1.0),
         ("len($) == 0", 1.0), ("len($) > 0", 1.0), ("$ == @", 0.7), ("$ < @", 0.7),
     ],
+    is_there: &["$ != nil"],
+    is_missing: &["$ == nil"],
     retests: &[],
     arguments: &[],
     guard: "if $ {\n\t@\n}",

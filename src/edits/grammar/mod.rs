@@ -46,6 +46,9 @@ pub(super) struct Grammar {
     pub methods: Templates,
     /// Questions about one value, for conditions.
     pub questions: Templates,
+    /// Ways to ask whether `$` has a value, and whether it has none.
+    pub is_there: &'static [&'static str],
+    pub is_missing: &'static [&'static str],
     /// Ways to ask nearly the same thing, each of which may replace another.
     pub retests: &'static [&'static [&'static str]],
     /// Well-known functions, and arguments that they are often missing.

@@ -68,6 +68,8 @@ pub(super) static GRAMMAR: Grammar = Grammar {
         ("callable($)", 0.1), ("$ == @", 1.0), ("$ != @", 1.0), ("$ < @", 0.8), ("$ <= @", 0.5), ("$ in @", 1.0),
         ("$ not in @", 1.0), ("$ is @", 0.3), ("$ is not @", 0.3), ("$ < len(@)", 0.4),
     ],
+    is_there: &["$", "$ is not None"],
+    is_missing: &["not $", "$ is None"],
     retests: &[&["$", "$ is not None", "$ is True", "$ > 0"], &["not $", "$ is None", "$ is False", "$ == 0", "$ <= 0"]],
     arguments: &[
         ("sorted sort", &["reverse=True", "key=len", "key=str", "key=abs", "key=str.lower"]),

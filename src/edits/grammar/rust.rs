@@ -38,6 +38,8 @@ pub(super) static GRAMMAR: Grammar = Grammar {
         ("$.max(1)", 0.5), ("$.min(@)", 0.7), ("$.max(@)", 0.7),
     ],
     questions: &[("$ == 0", 1.0), ("$ > 0", 1.0), ("$.is_empty()", 1.5), ("!$.is_empty()", 1.5), ("$ == @", 0.7), ("$ < @", 0.7)],
+    is_there: &[],
+    is_missing: &[],
     retests: &[],
     arguments: &[],
     guard: "if $ {\n\t@\n}",

@@ -50,6 +50,8 @@ pub(super) static GRAMMAR: Grammar = Grammar {
         ("$.length === 0", 0.5), ("typeof $ === 'string'", 0.4), ("Array.isArray($)", 0.4), ("$ === @", 1.0),
         ("$ !== @", 1.0), ("$ < @", 0.8),
     ],
+    is_there: &["$", "$ != null", "$ !== undefined"],
+    is_missing: &["!$", "$ == null", "$ === undefined"],
     retests: &[&["$", "$ != null", "$ !== undefined", "$ !== null"], &["!$", "$ == null", "$ === undefined", "$ === null"]],
     arguments: &[("parseInt toString", &["10", "16", "2"]), ("sort", &["(a, b) => a - b", "(a, b) => b - a"])],
     guard: "if ($) {\n\t@\n}",
