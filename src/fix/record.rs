@@ -5,6 +5,7 @@ use serde_json::json;
 use super::FixRequest;
 use super::diagnosis::{Diagnosis, shortlist};
 use super::proposal::Proposal;
+use super::search::TellingSite;
 use crate::error::{ErrorKind, Result};
 use crate::events;
 use crate::job::Job;
@@ -94,15 +95,17 @@ impl Record {
         &mut self,
         baseline: &Baseline,
         diagnosis: &Diagnosis,
-        telling_sites: &[(usize, usize, f32)],
+        telling_sites: &[TellingSite],
     ) {
         let mut suspicions = diagnosis.suspicions_of_each_fault();
         let top = suspicions.iter().map(|suspicion| suspicion.score).fold(0.0, f32::max);
         for suspicion in &mut suspicions {
-            let here = telling_sites
-                .iter()
-                .filter(|(file, site, _)| (*file, *site) == (suspicion.file, suspicion.site));
-            suspicion.score += top * here.map(|(_, _, belief)| *belief).fold(0.0, f32::max);
+            let here =
+                telling_sites.iter().filter(|it| (it.file, it.site) == (suspicion.file, suspicion.site));
+            if let Some(best) = here.max_by(|a, b| a.belief.total_cmp(&b.belief)) {
+                suspicion.score += top * best.belief;
+                suspicion.line = best.line;
+            }
         }
         self.run.report.suspects = shortlist(diagnosis, suspicions);
         self.run.report.culprits =

@@ -26,6 +26,7 @@ pub(in crate::fix) struct Suspicion {
     pub line: usize,
     /// The first line of the function that it is in, or its own.
     pub region: usize,
+    pub is_function_header: bool,
     pub score: f32,
     /// The tests that reach it, failing and passing, as indices into the diagnosis's list.
     pub tests: BTreeSet<usize>,
@@ -107,6 +108,7 @@ impl<'a> Ranking<'a> {
             site: id.1,
             line,
             region,
+            is_function_header: site.is_function_header,
             ..Suspicion::default()
         });
         entry.score = entry.score.max(score);
@@ -247,8 +249,10 @@ impl<'a> Ranking<'a> {
         }
         for id in self.ids() {
             let (site, source) = (&self.sites[id.0][id.1], &self.diagnosis.codebase.files[id.0].source);
+            // `None` only says that an argument may be left out.
             let has_values =
-                self.text(id).contains('=') || self.text(id).starts_with('@') && self.text(id).contains('(');
+                self.text(id).split('=').skip(1).any(|value| !value.trim_start().starts_with("None"))
+                    || self.text(id).starts_with('@') && self.text(id).contains('(');
             let owner =
                 site.owner(source).filter(|_| site.is_function_header && self.text(id).contains(['=', '@']));
             let share = if has_values { 0.5 } else { 0.2 };

@@ -58,8 +58,13 @@ impl Lead {
     }
 
     fn score(&self) -> f32 {
-        let penalties =
-            [(self.changes_results(), 0.2), (self.raises(), 0.2), (!self.candidate.form.is_trusted(), 0.5)];
+        let penalties = [
+            (self.changes_results(), 0.2),
+            (self.raises(), 0.2),
+            (!self.candidate.form.is_trusted(), 0.5),
+            // Another default changes the function for callers that no test shows.
+            (self.candidate.spot.is_function_header, 0.5),
+        ];
         // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
         self.candidate.priority / (1.0 + DETOUR_COST * self.behaviour.changed_paths as f32)
             * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
@@ -80,7 +85,7 @@ impl Lead {
         let (Candidate { spot, splice, form, prior, priority, from_tests }, seen) =
             (&self.candidate, &self.behaviour);
         json!({
-            "file": spot.subject.path, "line": spot.line, "old": spot.subject.text.content[splice.range.clone()], "new": splice.text,
+            "file": spot.subject.path, "line": self.candidate.line(), "old": spot.subject.text.content[splice.range.clone()], "new": splice.text,
             "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
             "witnesses": spot.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
             "changed_paths": seen.changed_paths, "new_errors": seen.new_errors, "drift": seen.drift,
@@ -227,7 +232,7 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         ),
     ];
     selection.doubts.extend(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
-    let at = format!("{}:{}", spot.subject.path, spot.line);
+    let at = format!("{}:{}", spot.subject.path, lead.candidate.line());
     selection.evidence.push(format!(
         "The edit at {at} {} and mends {}.",
         form.describe(),

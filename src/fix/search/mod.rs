@@ -40,8 +40,16 @@ pub(super) struct Findings {
     pub candidates: usize,
     /// Patches that mended some failing test and were not good enough: hints for the agent.
     pub near_misses: Vec<String>,
-    /// Statements at which an edit mended tests, with how far to believe it: 1 at the most.
-    pub telling_sites: Vec<(usize, usize, f32)>,
+    pub telling_sites: Vec<TellingSite>,
+}
+
+/// A statement at which an edit mended tests.
+pub(super) struct TellingSite {
+    pub file: usize,
+    pub site: usize,
+    pub line: usize,
+    /// 1 at the most.
+    pub belief: f32,
 }
 
 struct Search<'a> {
@@ -246,7 +254,7 @@ impl Search<'_> {
         .collect()
     }
 
-    fn telling_sites(&self) -> Vec<(usize, usize, f32)> {
+    fn telling_sites(&self) -> Vec<TellingSite> {
         let share = |lead: &Lead| lead.mends.len() as f32 / self.diagnosis.failing.len() as f32;
         let leads = self
             .leads
@@ -254,6 +262,12 @@ impl Search<'_> {
             .zip(1..)
             .map(|(lead, rank)| (&lead.candidate, share(lead) / (rank as f32).powf(0.25)));
         let all = leads.chain(self.near_misses.iter().map(|candidate| (candidate, 0.1)));
-        all.map(|(candidate, belief)| (candidate.spot.file, candidate.spot.site, belief)).collect()
+        all.map(|(edit, belief)| TellingSite {
+            file: edit.spot.file,
+            site: edit.spot.site,
+            line: edit.line(),
+            belief,
+        })
+        .collect()
     }
 }

@@ -35,6 +35,10 @@ impl Candidate {
     pub fn is(&self, other: &Self) -> bool {
         self.spot.file == other.spot.file && self.splice == other.splice
     }
+
+    pub fn line(&self) -> usize {
+        1 + self.spot.subject.text.content[..self.splice.range.start].matches('\n').count()
+    }
 }
 
 struct ByPriority(Candidate);
