@@ -134,7 +134,7 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
     let files: HashSet<&str> =
         listing.iter().map(String::as_str).filter(exists).filter(|it| !renamed.contains(it)).collect();
     interfaces.retain(|it| !it.vanished || !has_successor(&it.module, &files));
-    let names: HashSet<&str> = interfaces.iter().flat_map(Interface::clues).collect();
+    let names: HashSet<&str> = interfaces.iter().flat_map(Interface::clues).map(|(word, _)| word).collect();
     let mut users = Vec::new();
     let modules: Vec<&str> = interfaces.iter().map(|it| &*it.module).collect();
     each_user(job, &change.new, &listing, &modules, |user| {
@@ -197,17 +197,19 @@ fn forget_what_moved(interfaces: &mut [Interface], users: &[(String, String, BTr
 }
 
 impl Interface {
-    /// Words of which a broken user must contain one.
-    fn clues(&self) -> impl Iterator<Item = &str> {
-        let names =
-            self.breaks.keys().filter_map(|name| name.trim_end_matches(".__init__").rsplit('.').next());
-        names.chain(words(handle(&self.module)).filter(|_| self.vanished).take(1))
+    /// Words of which a broken user must contain one, each with its class, through which alone it is found.
+    fn clues(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let names = self.breaks.keys().map(|name| name.trim_end_matches(".__init__"));
+        let names = names.chain(words(handle(&self.module)).filter(|_| self.vanished).take(1));
+        names.map(|name| name.rsplit_once('.').map_or((name, None), |(class, member)| (member, Some(class))))
     }
 
     fn may_concern(&self, user: &Document, clues: &BTreeSet<String>) -> bool {
         let near = path::is_under(&user.path, path::parent(&self.module));
         same_family(&user.path, &self.module)
-            && self.clues().any(|clue| clues.contains(clue))
+            && self
+                .clues()
+                .any(|(word, class)| clues.contains(word) && class.is_none_or(|it| user.text.contains(it)))
             && (near || user.text.contains(handle(&self.module)) || handle(&self.module) == "src")
     }
 
