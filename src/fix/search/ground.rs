@@ -124,6 +124,34 @@ impl<'a> Ground<'a> {
         killers.into_iter().map(|index| Arc::clone(&tests[index])).collect()
     }
 
+    /// Passing tests that may reach these spots, and that a plan had no room for. They are taken from each file in
+    /// turn, since tests that stand together tend to ask the same.
+    pub fn unasked_witnesses(&self, spots: &[&Spot]) -> Vec<Arc<TestResult>> {
+        let diagnosis = self.diagnosis;
+        let mut unasked = BTreeSet::new();
+        for suspicion in diagnosis.suspicions(&diagnosis.failing) {
+            let is_here = |spot: &&&Spot| (spot.file, spot.site) == (suspicion.file, suspicion.site);
+            let Some(spot) = spots.iter().find(is_here) else { continue };
+            let asked: HashSet<&str> = spot.plan.passing.iter().map(|test| &*test.id).collect();
+            unasked.extend((diagnosis.failing.len()..diagnosis.tests.len()).filter(|index| {
+                (suspicion.tests.contains(index) || !diagnosis.is_traced(*index))
+                    && !asked.contains(&*diagnosis.tests[*index].id)
+            }));
+        }
+        let mut taken: HashMap<_, usize> = HashMap::new();
+        let mut turns: Vec<_> = (unasked.into_iter().map(|index| &diagnosis.tests[index]))
+            .filter(|test| test.seconds < PASSING_SECONDS)
+            .map(|test| (*taken.entry(&test.file).and_modify(|count| *count += 1).or_default(), test))
+            .collect();
+        turns.sort_by_key(|(turn, _)| *turn);
+        let mut seconds = 0.0;
+        let affordable = turns.into_iter().take(3 * MAX_PASSING).take_while(|(_, test)| {
+            seconds += test.seconds;
+            seconds < 2.0 * PASSING_SECONDS
+        });
+        affordable.map(|(_, test)| Arc::clone(test)).collect()
+    }
+
     fn spot(&self, suspicion: &Suspicion, goal: &BTreeSet<usize>) -> Option<Spot> {
         let (diagnosis, first_passing) = (self.diagnosis, self.diagnosis.failing.len());
         let subject = &diagnosis.codebase.files[suspicion.file].subject;

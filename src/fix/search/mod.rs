@@ -104,7 +104,7 @@ impl Search<'_> {
     fn find(&mut self) -> Result<Option<Proposal>> {
         let mut exhausted: HashSet<BTreeSet<usize>> = HashSet::new();
         let mut rejections = 0;
-        let (mut partial, mut is_thorough) = (None, false);
+        let (mut partial, mut is_thorough, mut is_rechecked) = (None, false, false);
         while rejections < MAX_REJECTIONS {
             self.gather_leads(&mut exhausted, is_thorough)?;
             let Some(selection) = choice::select(&mut self.leads, &mut self.crew, &self.diagnosis.failing)?
@@ -115,6 +115,12 @@ impl Search<'_> {
             if !selection.doubts.is_empty()
                 && !std::mem::replace(&mut is_thorough, true)
                 && !self.time_left.is_zero()
+            {
+                continue;
+            }
+            if !selection.doubts.is_empty()
+                && !std::mem::replace(&mut is_rechecked, true)
+                && self.recheck()?
             {
                 continue;
             }
@@ -142,6 +148,17 @@ impl Search<'_> {
             rejections += 1;
         }
         Ok(self.reversal()?.or(partial))
+    }
+
+    /// In a large suite, a rival may only pass because it met a sample of the tests. Says whether any lead fell.
+    fn recheck(&mut self) -> Result<bool> {
+        let before = self.leads.len();
+        if before > 1 {
+            let spots: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.spot).collect();
+            let tests = self.ground.unasked_witnesses(&spots);
+            self.crew.drop_broken_leads(&mut self.leads, &tests)?;
+        }
+        Ok(self.leads.len() < before)
     }
 
     /// Searches until every failing test has a lead and no unseen edit could rival it, or time is up.

@@ -109,6 +109,14 @@ fn a_missing_import_is_added() {
 }
 
 #[test]
+fn a_rival_that_one_test_in_hundreds_rules_out_casts_no_doubt() {
+    let tests = "import pytest, time\n\ndef test_limit():\n    assert is_full(12)\n\n\
+                 @pytest.mark.parametrize('n', range(450))\ndef test_few(n):\n    assert not is_full(n % 5)\n\n\
+                 def test_around():\n    time.sleep(0.01)\n    assert is_full(50) and not is_full(11.5)\n";
+    assert_mends("def is_full(count):\n    return count FAULT 12\n", (">", ">="), tests, &[]);
+}
+
+#[test]
 fn rival_fixes_are_offered_and_either_can_be_applied() {
     let project = module(
         "def total(price, count):\n    return price - count\n",
