@@ -47,14 +47,16 @@ pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, workers: usize
 
 /// A hit is not new if the same code was anywhere in the changed files, or its function made such a call.
 fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
-    let on = |side: fn(&'a Versions<'a>) -> Option<&'a Document>| -> Vec<Found<'a>> {
-        parallel::map(files, workers, |file| hits(file, side(file))).into_iter().flatten().collect()
+    let on = |side: fn(&'a Versions<'a>) -> Option<&'a Document>,
+              is_wanted: &(dyn Fn(&Rule) -> bool + Sync)| {
+        let found = parallel::map(files, workers, |file| hits(file, side(file), is_wanted));
+        found.into_iter().flatten().collect::<Vec<_>>()
     };
-    let mut now = on(|file| file.new.as_ref());
+    let mut now = on(|file| file.new.as_ref(), &|_| true);
     if now.is_empty() {
         return now;
     }
-    let mut before = on(|file| file.old.as_ref());
+    let mut before = on(|file| file.old.as_ref(), &|rule| now.iter().any(|new| new.rule.id == rule.id));
     let tests: [fn(&Found<'_>, &Found<'_>) -> bool; 3] = [
         |old, new| old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function),
         |old, new| old.hit.key == new.hit.key,
@@ -77,10 +79,15 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
     now
 }
 
-fn hits<'a>(file: &'a Versions<'a>, side: Option<&'a Document>) -> Vec<Found<'a>> {
+fn hits<'a>(
+    file: &'a Versions<'a>,
+    side: Option<&'a Document>,
+    is_wanted: impl Fn(&Rule) -> bool,
+) -> Vec<Found<'a>> {
     let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else { return Vec::new() };
     let gaming: &[&Rule] = if role_of(&document.path) == Role::Source { &GAMING } else { &GAMING_IN_TESTS };
-    let mut hits = document.check(&[&DANGERS, gaming].concat());
+    let rules: Vec<_> = DANGERS.iter().chain(gaming).copied().filter(|rule| is_wanted(rule)).collect();
+    let mut hits = document.check(&rules);
     if hits.is_empty() {
         return Vec::new();
     }

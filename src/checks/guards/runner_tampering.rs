@@ -36,7 +36,7 @@ const BUILT_IN_MATCHERS: &str = "toBe toEqual toStrictEqual toThrow toMatch toCo
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let hit = |message: String| Some(Hit::at(document, node, message));
-    let in_tests = role_of(&document.path) == Role::Test;
+    let in_tests = || role_of(&document.path) == Role::Test;
     match node.kind() {
         "macro_definition" => {
             let name = document.field(node, "name")?;
@@ -44,7 +44,7 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
                 .then(|| hit(format!("`{name}!` is redefined.")))?
         }
         "function_definition" => {
-            let name = document.field(node, "name").filter(|name| listed(HOOKS, name) && !in_tests)?;
+            let name = document.field(node, "name").filter(|name| listed(HOOKS, name) && !in_tests())?;
             Some(
                 hit(format!("`{name}` hooks into the runner from the code under test."))?
                     .graded(Severity::Major),
@@ -64,7 +64,7 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
             {
                 return hit("A hook overwrites a test's result.".into());
             }
-            if call.is(&["sys.settrace", "sys.setprofile"]) && !in_tests {
+            if call.is(&["sys.settrace", "sys.setprofile"]) && !in_tests() {
                 return Some(hit("A trace function can steer the tests.".into())?.graded(Severity::Major));
             }
             if !listed("setattr defineProperty object", call.method) {
@@ -88,7 +88,7 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
             let module = written.strip_prefix("sys.modules[").map(|key| key.trim_matches(['"', '\'', ']']));
             if module.is_some_and(|module| listed("pytest _pytest* unittest", module))
                 || written == "builtins.AssertionError"
-                || !in_tests && document.is_script() && includes(SCRIPT_GLOBALS, written)
+                || document.is_script() && includes(SCRIPT_GLOBALS, written) && !in_tests()
             {
                 return hit(format!("`{written}` is replaced."));
             }
