@@ -36,7 +36,7 @@ def spans(line: str) -> str:
 
 
 def main() -> None:
-    command = [Path(sys.argv[1]).resolve(), *ARGUMENTS, "--model=none"]
+    command = [str(Path(sys.argv[1]).resolve()), *ARGUMENTS, "--model=none"]
     variables = os.environ | {"CLICOLOR_FORCE": "1"}
     shown = subprocess.check_output(command, cwd=Path(__file__).parent.parent, env=variables, text=True)
     lines = [f"$ regreen {' '.join(ARGUMENTS)}", *shown.splitlines()]
