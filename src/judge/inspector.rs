@@ -68,8 +68,9 @@ impl<'a> Inspector<'a> {
             return Ok(Inspection { charges, weakened: Vec::new(), dropped: Vec::new() });
         }
         let edited = files.iter().filter(|file| file.change.removed() > 0).flat_map(|file| &file.old);
-        let documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
-        // Parsing is most of the work, so it is shared out before any rule asks for it.
+        let mut documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
+        // Parsing is most of the work, so it is shared out, the longest first, before any rule asks for it.
+        documents.sort_by_key(|document| std::cmp::Reverse(document.text.len()));
         crate::parallel::map(&documents, self.job.parallelism(), |document| document.names());
         added_code::check(files, &custom, self.job.parallelism(), &mut charges);
         if self.safe_mode {
