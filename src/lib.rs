@@ -3,6 +3,8 @@
 //! There are four jobs: [`fix()`], [`verify()`], [`review()`] and [`gate()`]. Each takes [`Options`] and a request
 //! of its own, blocks until it is done, and returns the report that the command line prints as JSON. None
 //! prints anything: [`Options::on_event`] gives progress, and [`Cancel`] stops a job from another thread.
+//!
+//! The types' `schemars` implementations serve `regreen schema`, and are not part of the stable interface.
 
 mod cancel;
 mod checks;

@@ -1,5 +1,6 @@
 //! `regreen dismiss`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::flags::Format;
@@ -28,8 +29,8 @@ pub(super) struct Args {
     list: bool,
 }
 
-#[derive(Serialize)]
-struct Listed {
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Listed {
     message: String,
     dismissals: Vec<Dismissal>,
 }

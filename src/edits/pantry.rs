@@ -27,7 +27,7 @@ pub(super) struct Pantry<'a> {
     pub calls: BTreeMap<&'a str, Vec<Node<'a>>>,
     /// The parameters of each function that the file defines; those of `__init__` under its class's name.
     pub signatures: BTreeMap<&'a str, Vec<&'a str>>,
-    /// Each parameter of those functions that has a default, with it.
+    /// Each parameter of those functions that has a default, with it; empty where namesakes disagree.
     pub defaults: HashMap<(&'a str, &'a str), &'a str>,
     pub conditions: Vec<Node<'a>>,
     pub collections: Vec<Node<'a>>,
@@ -66,9 +66,11 @@ impl<'a> Pantry<'a> {
                 let name = if name == "__init__" { class } else { name };
                 pantry.signatures.insert(name, parameters(source, node));
                 let declared = node.child_by_field_name("parameters").map(named_children).unwrap_or_default();
-                pantry.defaults.extend(declared.into_iter().filter_map(|parameter| {
-                    Some(((name, source.field(parameter, "name")?), source.field(parameter, "value")?))
-                }));
+                let with_default = |it: Node| source.field(it, "name").zip(source.field(it, "value"));
+                for (parameter, default) in declared.into_iter().filter_map(with_default) {
+                    let known = pantry.defaults.entry((name, parameter)).or_insert(default);
+                    *known = if *known == default { default } else { "" };
+                }
             } else if has(grammar.collections, kind) {
                 pantry.collections.push(node);
             }

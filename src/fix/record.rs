@@ -104,7 +104,7 @@ impl Record {
                 telling_sites.iter().filter(|it| (it.file, it.site) == (suspicion.file, suspicion.site));
             if let Some(best) = here.max_by(|a, b| a.belief.total_cmp(&b.belief)) {
                 suspicion.score += top * best.belief;
-                suspicion.line = best.line;
+                suspicion.line = best.line.unwrap_or(suspicion.line);
             }
         }
         self.run.report.suspects = shortlist(diagnosis, suspicions);

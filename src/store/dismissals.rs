@@ -1,6 +1,7 @@
 //! The findings that this clone's reviews reported, and those that its user dismissed.
 
 use rusqlite::OptionalExtension;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -12,7 +13,7 @@ pub(super) const TABLES: &str = "
         fingerprint TEXT PRIMARY KEY, severity TEXT NOT NULL, finding TEXT NOT NULL, stored INTEGER NOT NULL);
     CREATE TABLE dismissals (fingerprint TEXT PRIMARY KEY, severity TEXT, finding TEXT, reason TEXT NOT NULL);";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Dismissal {
     pub fingerprint: String,
     /// What the finding was, if this clone had reported it.

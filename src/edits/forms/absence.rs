@@ -3,6 +3,7 @@
 use crate::edits::pantry::{MAX_EXPRESSION_BYTES, member_parts};
 use crate::edits::sink::{Choice, Sink, choice};
 use crate::edits::slot::{Slot, Usage};
+use crate::syntax::Language;
 
 /// How each language's errors name the missing value.
 const NOTHINGS: [&str; 4] = ["NoneType", "undefined", "null", "nil"];
@@ -20,9 +21,11 @@ fn ask<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>], ways: &[&str]) -> Vec<Choice
     if !NOTHINGS.iter().any(|nothing| named.contains(*nothing)) {
         return Vec::new();
     }
-    // The error names the member that was asked of nothing. Without one, any use could be the one.
+    // The error names the member that was asked of nothing, except in Go.
     let used = slots.iter().filter(|slot| slot.usage == Usage::Receiver).filter(|slot| {
-        member_parts(sink.grammar, slot.parent).is_none_or(|(_, member)| named.contains(sink.text(member)))
+        sink.source.language == Language::Go
+            || member_parts(sink.grammar, slot.parent)
+                .is_none_or(|(_, member)| named.contains(sink.text(member)))
     });
     let subjects = used.map(|slot| sink.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
     let styled = |way: &str| match way.split_once('$').map_or("", |(_, test)| test) {

@@ -69,7 +69,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
         let both: Vec<Choice> = after.into_iter().chain(before).collect();
         sink.replace(slot, Form::AddCondition, rate * share, both);
         // `a != 1 and a != 2`, or `a == 1 or a == 2`: the other pairings are constant.
-        if is_comparison && text.contains(if word == and { "!=" } else { "==" }) {
+        if is_comparison && text.contains(if word == and { " !=" } else { " ==" }) {
             let cases = with_other_literals(sink, &inside).into_iter();
             let extended: Vec<Choice> = cases.map(|case| case.map(|q| joined(&present, &q))).collect();
             sink.replace(slot, Form::AddCondition, 0.05, extended);

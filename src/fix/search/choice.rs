@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::crew::Crew;
 use super::queue::Candidate;
+use crate::edits::Form;
 use crate::error::Result;
 use crate::runners::Behaviour;
 use crate::text::count;
@@ -58,15 +59,10 @@ impl Lead {
     }
 
     fn score(&self) -> f32 {
-        let penalties = [
-            (self.changes_results(), 0.2),
-            (self.raises(), 0.2),
-            (!self.candidate.form.is_trusted(), 0.5),
-            // Another default changes the function for callers that no test shows.
-            (self.candidate.spot.is_function_header, 0.5),
-        ];
+        let penalties =
+            [(self.changes_results(), 0.2), (self.raises(), 0.2), (!self.candidate.form.is_trusted(), 0.5)];
         // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
-        self.candidate.priority / (1.0 + DETOUR_COST * self.behaviour.changed_paths as f32)
+        self.candidate.merit() / (1.0 + DETOUR_COST * self.behaviour.changed_paths as f32)
             * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
     }
 
@@ -238,7 +234,7 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         form.describe(),
         count(lead.mends.len(), "test")
     ));
-    if spot.witnesses > 0 {
+    if spot.witnesses > 0 && *form != Form::AddImport {
         selection
             .evidence
             .push(format!("That line is also run by {} that passed before.", count(spot.witnesses, "test")));

@@ -10,7 +10,7 @@ use super::queue::{Candidate, Queue, Task};
 use crate::error::Result;
 use crate::fix::Case;
 use crate::git::Overlay;
-use crate::runners::{Behaviour, Group, Screening, Survivor, TestResult, Worker};
+use crate::runners::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
 use crate::syntax::Language;
 use crate::text::count;
 
@@ -85,6 +85,19 @@ impl<'a> Crew<'a> {
             Some(worker) if !self.case.bed.sandbox.safe_mode() => worker.observe(&groups),
             _ => Ok(None),
         }
+    }
+
+    /// Those of `tests` that still pass on the unedited code without the rest of the suite.
+    pub fn passing_alone(&mut self, mut tests: Vec<Arc<TestResult>>) -> Result<Vec<Arc<TestResult>>> {
+        let Some(worker) = self.hands[0].warm.as_mut().filter(|_| !tests.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let request =
+            Request { patience: Some(RECHECK_TIME), ..Request::only(tests.iter().map(|test| &test.id)) };
+        let suite = worker.run(&request)?;
+        let results = suite.by_id();
+        tests.retain(|test| results.get(&*test.id).is_some_and(|now| now.outcome == Outcome::Passed));
+        Ok(tests)
     }
 
     pub fn drop_broken_leads(&mut self, leads: &mut Vec<Lead>, killers: &[Arc<TestResult>]) -> Result<()> {

@@ -21,7 +21,7 @@ use self::queue::{Candidate, Patience, Queue};
 use super::diagnosis::{Diagnosis, Suspicion};
 use super::proposal::Proposal;
 use super::{Case, FixRequest};
-use crate::edits::Editor;
+use crate::edits::{Editor, Form};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::report::Engine;
@@ -47,7 +47,8 @@ pub(super) struct Findings {
 pub(super) struct TellingSite {
     pub file: usize,
     pub site: usize,
-    pub line: usize,
+    /// The edited line, unless the edit is elsewhere in the file.
+    pub line: Option<usize>,
     /// 1 at the most.
     pub belief: f32,
 }
@@ -155,7 +156,7 @@ impl Search<'_> {
         let before = self.leads.len();
         if before > 1 {
             let spots: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.spot).collect();
-            let tests = self.ground.unasked_witnesses(&spots);
+            let tests = self.crew.passing_alone(self.ground.unasked_witnesses(&spots))?;
             self.crew.drop_broken_leads(&mut self.leads, &tests)?;
         }
         Ok(self.leads.len() < before)
@@ -282,7 +283,7 @@ impl Search<'_> {
         all.map(|(edit, belief)| TellingSite {
             file: edit.spot.file,
             site: edit.spot.site,
-            line: edit.line(),
+            line: (edit.form != Form::AddImport).then(|| edit.line()),
             belief,
         })
         .collect()

@@ -36,6 +36,11 @@ impl Candidate {
         self.spot.file == other.spot.file && self.splice == other.splice
     }
 
+    /// Its priority as a fix. Another default changes a function for callers that no test shows.
+    pub fn merit(&self) -> f32 {
+        self.priority * if self.spot.is_function_header { 0.5 } else { 1.0 }
+    }
+
     pub fn line(&self) -> usize {
         1 + self.spot.subject.text.content[..self.splice.range.start].matches('\n').count()
     }
@@ -122,8 +127,8 @@ impl<'q, 'a> Queue<'q, 'a> {
             let margin = if is_trusted { MARGIN.0 } else { MARGIN.1 };
             let is_content = is_trusted && self.patience.is_content_with == Some(lead.mends.len());
             self.floor =
-                self.floor.max(lead.candidate.priority / if is_content { CLEAR_MARGIN } else { margin });
-            self.cold_floor = self.cold_floor.max(8.0 * lead.candidate.priority / margin);
+                self.floor.max(lead.candidate.merit() / if is_content { CLEAR_MARGIN } else { margin });
+            self.cold_floor = self.cold_floor.max(8.0 * lead.candidate.merit() / margin);
         }
     }
 

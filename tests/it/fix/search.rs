@@ -99,21 +99,32 @@ fn a_misspelt_name_that_breaks_the_import_is_fixed() {
 
 #[test]
 fn a_missing_import_is_added() {
-    let code = "FAULTdef side(area):\n    return math.sqrt(area)\n";
-    assert_mends(
-        code,
-        ("", "import math\n\n\n"),
-        "def test_side():\n    assert [side(9), side(16)] == [3, 4]\n",
-        &[],
-    );
+    let code = "def side(area):\n    return math.sqrt(area)\n";
+    let project = module(code, "def test_side():\n    assert [side(9), side(16)] == [3, 4]\n");
+    assert_eq!(fix(&project, &[], "fixed")["suspects"][0]["line"], 2);
+    assert_eq!(project.read("unit.py"), format!("import math\n\n\n{code}"));
+}
+
+#[test]
+fn the_suspect_in_a_long_statement_is_the_line_that_mends_it() {
+    let code = "def box(wide, high):\n    return dict(\n        a=0,\n        b=0,\n        wide=wide,\n        high=wide,\n    )\n";
+    let project =
+        module(code, "def test_box():\n    assert [box(2, 5)['high'], box(9, 3)['high']] == [5, 3]\n");
+    let report = project.regreen(&["fix", "--dry-run", "--format", "json"]).json();
+    assert_eq!(report["suspects"][0]["line"], 6, "{report:#}");
 }
 
 #[test]
 fn a_rival_that_one_test_in_hundreds_rules_out_casts_no_doubt() {
-    let tests = "import pytest, time\n\ndef test_limit():\n    assert is_full(12)\n\n\
-                 @pytest.mark.parametrize('n', range(450))\ndef test_few(n):\n    assert not is_full(n % 5)\n\n\
-                 def test_around():\n    time.sleep(0.01)\n    assert is_full(50) and not is_full(11.5)\n";
-    assert_mends("def is_full(count):\n    return count FAULT 12\n", (">", ">="), tests, &[]);
+    let tests = "import pytest\n\ndef test_limit():\n    assert is_full(12)\n\n\
+                 @pytest.mark.parametrize('n', range(450))\ndef test_few(n):\n    assert not is_full(n % 5)\n";
+    // The slowest test is the first that a sample leaves out.
+    let telling = "import time\nfrom unit import *\n\n\
+                   def test_around():\n    time.sleep(0.01)\n    assert is_full(50) and not is_full(11.5)\n";
+    let project = module("def is_full(count):\n    return count > 12\n", tests);
+    project.write("test_within.py", telling).commit();
+    fix(&project, &[], "fixed");
+    assert!(project.read("unit.py").contains("count >= 12"));
 }
 
 #[test]
