@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Default)]
 pub(crate) struct Env(BTreeMap<OsString, OsString>);
@@ -33,9 +33,14 @@ impl Env {
 
     /// The first executable of this name on `PATH`.
     pub fn which(&self, program: &str) -> Option<PathBuf> {
+        self.which_where(program, |_| true)
+    }
+
+    pub fn which_where(&self, program: &str, suits: impl Fn(&Path) -> bool) -> Option<PathBuf> {
         std::env::split_paths(&self.path("PATH")?).map(|folder| folder.join(program)).find(|path| {
             path.is_absolute()
                 && path.metadata().is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+                && suits(path)
         })
     }
 

@@ -55,14 +55,13 @@ impl Interpreter {
                 installer,
             });
         }
+        let on_path = |name: &str| job.env.which_where(name, |python| !holds_only_regreen(python));
         let program = match named {
             Some(name) if name.contains('/') => {
                 Some(folders[0].join(name)).filter(|program| program.exists())
             }
-            Some(name) => job.env.which(name),
-            None => environment(job, &folders)?
-                .or_else(|| job.env.which("python3"))
-                .or_else(|| job.env.which("python")),
+            Some(name) => on_path(name),
+            None => environment(job, &folders)?.or_else(|| on_path("python3")).or_else(|| on_path("python")),
         };
         let program = program.ok_or_else(|| {
             Error::new(
@@ -118,6 +117,20 @@ fn environment(job: &Job, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
         }
         found => Ok(found),
     }
+}
+
+/// `uvx regreen` puts the environment that it made for regreen first on `PATH`.
+fn holds_only_regreen(python: &Path) -> bool {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let Some(prefix) = python.ancestors().nth(2).filter(|prefix| prefix.join("pyvenv.cfg").exists()) else {
+        return false;
+    };
+    let installed: Vec<String> = entries(prefix.join("lib"))
+        .flat_map(|version| entries(version.path().join("site-packages")))
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .filter(|name| name.ends_with(".dist-info"))
+        .collect();
+    matches!(&installed[..], [only] if only.starts_with("regreen-"))
 }
 
 fn managed(job: &Job, folders: &[PathBuf]) -> Option<PathBuf> {

@@ -166,3 +166,12 @@ fn a_repair_works_in_docker() {
     assert_eq!(fix(&project, &["--image", "regreen-test"], "fixed")["sandbox"], "docker");
     assert_eq!(project.read("library/fines.py"), FINES);
 }
+
+#[test]
+fn an_environment_that_only_holds_regreen_is_passed_over() {
+    let mut project = off_by_one();
+    project.write("../tool/pyvenv.cfg", "").write_script("../tool/bin/python3", "exit 9");
+    project.write("../tool/lib/python3.11/site-packages/regreen-0.1.0.dist-info/METADATA", "");
+    project.with_on_path(project.root.with_file_name("tool").join("bin"));
+    fix(&project, &[], "fixed");
+}
