@@ -1,5 +1,7 @@
 //! The places where code gives a fixed result: branches, rows of tables and bare constants.
 
+use std::collections::VecDeque;
+
 use super::constant::{Constants, binding};
 use crate::checks::testing::{data_rows, embedded_tests, table_rows};
 use crate::checks::{Document, Versions};
@@ -50,7 +52,8 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
         None => Vec::new(),
     };
     let mut found = read(new);
-    let mut before = file.old.as_ref().map(read).unwrap_or_default();
+    // Both are in source order, so a match is nearly always at the front.
+    let mut before = VecDeque::from(file.old.as_ref().map(read).unwrap_or_default());
     for decision in &mut found {
         let is_same = |old: &Decision| (&old.guard, &old.outcome) == (&decision.guard, &decision.outcome);
         decision.is_new = before.iter().position(is_same).map(|index| before.remove(index)).is_none();
