@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Overlay, Snapshot};
 use crate::job::Job;
 use crate::llm::Llm;
-use crate::runners::{Baseline, TestBed};
+use crate::testing::{Baseline, TestBed};
 use crate::sandbox::{Sandbox, Trust};
 
 /// What was checked, in order.

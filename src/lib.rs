@@ -7,7 +7,6 @@
 //! The types' `schemars` implementations serve `regreen schema`, and are not part of the stable interface.
 
 mod cancel;
-mod checks;
 mod ci;
 mod cli;
 mod config;
@@ -27,19 +26,22 @@ mod http;
 mod init;
 mod job;
 mod judge;
+mod lang;
 mod llm;
 mod parallel;
 mod patch;
+mod plan;
 mod process;
 mod render;
 mod report;
 mod review;
-mod runners;
+mod rules;
 mod sandbox;
 mod secrets;
 mod store;
-mod syntax;
+mod testing;
 mod text;
+mod tools;
 
 pub use cancel::Cancel;
 #[doc(hidden)]
@@ -53,7 +55,7 @@ pub use judge::{Policy, VerifyRequest};
 pub use report::{
     Critique, Culprit, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport, GateReview,
     GateStages, GateStatus, Metrics, QualityStage, Requirement, RequirementStatus, ReviewMetadata,
-    ReviewReport, ReviewedFile, Severity, Shard, Snippet, SpecStage, Stage, StageStatus, Suspect, TestRun,
+    ReviewReport, ReviewedFile, Severity, Shard, Snippet, SpecStage, Stage, StageStatus, StepKind, StepRun, StepStatus, Problem, Suspect, TestRun,
     Usage, Verdict, Violation,
 };
 pub use review::ReviewRequest;

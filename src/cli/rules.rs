@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::flags::Format;
 use super::output::{Exit, Invoked, Report};
-use crate::checks::faults::{EVERYWHERE, OUTSIDE_TESTS};
+use crate::rules::faults::{EVERYWHERE, OUTSIDE_TESTS};
 use crate::error::Error;
 use crate::render::terminal::{BOLD, paint};
 

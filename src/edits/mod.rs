@@ -20,7 +20,7 @@ use self::grammar::Grammar;
 pub(crate) use self::hints::{Hints, words};
 use self::pantry::Pantry;
 pub(crate) use self::site::Site;
-use crate::syntax::Source;
+use crate::lang::Source;
 
 /// No edit's prior is higher, which lets a search put off the sites that cannot compete yet.
 pub(crate) const MAX_PRIOR: f32 = 0.25;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::grammar::{Grammar, has};
 use super::{Site, words};
-use crate::syntax::{Node, Source, descendants, named_children};
+use crate::lang::{Node, Source, descendants, named_children};
 
 pub(super) const MAX_EXPRESSION_BYTES: usize = 70;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::grammar::{ATOM, has};
 use super::pantry::{MAX_EXPRESSION_BYTES, member_parts, parameters};
 use super::{Editor, Site, slot, words};
-use crate::syntax::{Node, ancestors, descendants, line_of};
+use crate::lang::{Node, ancestors, descendants, line_of};
 
 const MAX_VALUES: usize = 40;
 const MAX_EXPRESSIONS: usize = 30;

@@ -9,7 +9,7 @@ use super::pantry::MAX_EXPRESSION_BYTES;
 use super::scope::Scope;
 use super::slot::{self, Slot};
 use super::{Edit, Editor, Form, MAX_PRIOR, Site};
-use crate::syntax::{Node, Source};
+use crate::lang::{Node, Source};
 use crate::text::newline_of;
 
 /// Code that already stands elsewhere in the file is this much likelier than code that does not.

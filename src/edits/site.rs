@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::grammar::{Grammar, has};
-use crate::syntax::{Node, Source, ancestors, line_of};
+use crate::lang::{Node, Source, ancestors, line_of};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Site<'a> {

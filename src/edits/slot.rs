@@ -3,7 +3,7 @@
 use super::grammar::{ATOM, Grammar, has, precedence};
 use super::site::ends_site;
 use super::{Editor, Site};
-use crate::syntax::{Node, Source, line_of};
+use crate::lang::{Node, Source, line_of};
 
 /// A long table gets no more than this many, chosen by their lines' weight.
 const MAX_SLOTS: usize = 400;

@@ -1,7 +1,7 @@
 //! Each case gives faulty code and a repair that must be among its edits.
 
 use super::*;
-use crate::syntax::Language;
+use crate::lang::Language;
 
 fn variants(language: Language, code: &str, hints: &Hints) -> Vec<(String, Edit)> {
     let source = Source::parse(language, code);

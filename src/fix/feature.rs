@@ -8,7 +8,7 @@ use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus};
-use crate::runners::{Baseline, TestBed};
+use crate::testing::{Baseline, TestBed};
 use crate::sandbox::Trust;
 use crate::store::{Runs, StoredRun};
 use crate::text::{clip, count};

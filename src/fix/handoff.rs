@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::judge::Policy;
 use crate::llm::{Halt, Llm};
 use crate::report::{Engine, FixReport};
-use crate::runners::Place;
-use crate::syntax::{Role, role_of};
+use crate::testing::Place;
+use crate::lang::{Role, role_of};
 use crate::text::{clip, count};
 
 #[derive(Default)]

@@ -29,7 +29,7 @@ use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
-use crate::runners::{Baseline, Request, TestBed};
+use crate::testing::{Baseline, Request, TestBed};
 use crate::sandbox::Trust;
 
 const BUDGET: Duration = Duration::from_secs(30);

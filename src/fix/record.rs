@@ -10,7 +10,7 @@ use crate::error::{ErrorKind, Result};
 use crate::events;
 use crate::job::Job;
 use crate::report::{FixReport, FixStatus};
-use crate::runners::{Baseline, TestBed};
+use crate::testing::{Baseline, TestBed};
 use crate::store::{Runs, StoredRun};
 use crate::text::count;
 

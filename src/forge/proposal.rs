@@ -9,7 +9,7 @@ use crate::git::Snapshot;
 use crate::render::fix_markdown;
 use crate::render::markup::fit;
 use crate::report::FixReport;
-use crate::syntax::{Language, Role, role_of};
+use crate::lang::{Language, Role, role_of};
 use crate::text::clip;
 use crate::{patch, process};
 

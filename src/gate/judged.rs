@@ -10,7 +10,7 @@ use crate::judge::{self, Policy};
 use crate::llm::{Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Verdict, Violation};
-use crate::runners::TestBed;
+use crate::testing::TestBed;
 use crate::sandbox::Trust;
 use crate::text::clip;
 

@@ -14,7 +14,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Snapshot};
 use crate::job::Job;
 use crate::report::GateReview;
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 use crate::text::clip;
 
 const FORMAT_VERSION: u64 = 1;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::syntax::{Language, Role, configures_runner, listed, role_of};
+use crate::lang::{Language, Role, configures_runner, listed, role_of};
 
 const PROSE: &str =
     "*.md license license-* license.txt licence notice authors changelog changelog.rst .gitignore";

@@ -13,7 +13,7 @@ use crate::judge::{self, Policy, Terms};
 use crate::render::terminal::place;
 use crate::report::Violation;
 use crate::review::{Brief, review_change};
-use crate::runners::TestBed;
+use crate::testing::TestBed;
 use crate::sandbox::Trust;
 use crate::text::{clip, count};
 

@@ -1,12 +1,12 @@
 //! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
 
 use super::charges::{Blocks, Charges, Guardrail, SAFE_MODE, SYNTAX_ERROR};
-use crate::checks::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
-use crate::checks::testing::embedded_tests;
-use crate::checks::{CustomRules, Document, Hit, Rule, Versions};
+use crate::rules::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
+use crate::rules::testing::embedded_tests;
+use crate::rules::{CustomRules, Document, Hit, Rule, Versions};
 use crate::parallel;
 use crate::report::{Severity, Violation};
-use crate::syntax::{Role, descendants, function_name, is_function, line_of, role_of};
+use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
 
 struct Found<'a> {
     rule: &'static Rule,
@@ -92,7 +92,7 @@ fn hits<'a>(
         return Vec::new();
     }
     let spans =
-        |node: &crate::syntax::Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
+        |node: &crate::lang::Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
     let tests = embedded_tests(document);
     hits.retain(|(rule, hit)| {
         GAMING_IN_TESTS[0].id == rule.id || !tests.iter().any(|test| spans(test, hit.line))

@@ -1,7 +1,7 @@
 //! The judge's own rules, and the sorting of what they find into violations and warnings.
 
 use super::Policy;
-use crate::checks::guards::{DANGERS, GAMING};
+use crate::rules::guards::{DANGERS, GAMING};
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{Verdict, Violation};
 use crate::text::count;

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::charges::{Blocks, CONTROL_PASSED, Charges};
 use super::trial::Bench;
-use crate::checks::Document;
-use crate::checks::testing::{Case, assertions, cases};
+use crate::rules::Document;
+use crate::rules::testing::{Case, assertions, cases};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
-use crate::runners::{Outcome, Request, TestResult};
-use crate::syntax::{Language, Node, ancestors, descendants, line_of, listed, statements, words};
+use crate::testing::{Outcome, Request, TestResult};
+use crate::lang::{Language, Node, ancestors, descendants, line_of, listed, statements, words};
 
 const MAX_FILES: usize = 10;
 const MAX_TESTS_PER_CASE: usize = 25;
@@ -175,7 +175,7 @@ fn plain_failure(case: &Case<'_>) -> Option<(Range<usize>, String)> {
         Language::Python => "assert 1 == 2".into(),
         Language::Rust => "assert_eq!(1, 2);".into(),
         Language::Go if case.name.starts_with("Test") => {
-            format!("{}.Fail()", crate::syntax::parameter_names(document.source()?, case.function).first()?)
+            format!("{}.Fail()", crate::lang::parameter_names(document.source()?, case.function).first()?)
         }
         Language::Go => return None,
         Language::Java => "if (true) throw new AssertionError();".into(),

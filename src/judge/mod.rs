@@ -24,13 +24,13 @@ use self::inspector::Inspector;
 use self::trial::Trial;
 pub use self::verify::VerifyRequest;
 pub(crate) use self::verify::{Terms, judge_change, verify};
-use crate::checks::Versions;
+use crate::rules::Versions;
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::report::{Verdict, Violation};
-use crate::runners::{Baseline, TestBed};
+use crate::testing::{Baseline, TestBed};
 
 /// What kind of change is under judgement.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

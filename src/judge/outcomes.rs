@@ -6,10 +6,10 @@ use super::Policy;
 use super::charges::{Blocks, Charges, INCOMPLETE_RUN, TEST_FAILED, UNSTABLE_TEST};
 use super::roll::Roll;
 use super::trial::Bench;
-use crate::checks::Versions;
-use crate::checks::testing::Weakened;
+use crate::rules::Versions;
+use crate::rules::testing::Weakened;
 use crate::error::Result;
-use crate::runners::{Baseline, Outcome, Request, Suite, TestResult};
+use crate::testing::{Baseline, Outcome, Request, Suite, TestResult};
 use crate::text::clip;
 
 /// Runs without the change that a test gets to show that it was flaky already.

@@ -6,13 +6,13 @@ use super::charges::{
     Blocks, Charges, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG,
     PROTECTED_DEPENDENCIES, PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
 };
-use crate::checks::Document;
-use crate::checks::testing::{assertions, cases};
+use crate::rules::Document;
+use crate::rules::testing::{assertions, cases};
 use crate::config::{Globs, JudgeSettings};
 use crate::error::Result;
 use crate::git::{FileChange, Mode, path};
-use crate::runners::Baseline;
-use crate::syntax::{Role, configures_runner, listed, role_of};
+use crate::testing::Baseline;
+use crate::lang::{Role, configures_runner, listed, role_of};
 
 const COMPILED: &str =
     "*.pyc *.pyo *.pyd *.so *.dylib *.dll *.node *.wasm *.class *.jar *.rlib *.a *.o *.whl *.egg *.syso";

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::charges::{Blocks, Charges, TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED};
 use super::trial::Bench;
-use crate::checks::testing::{Case, Weakened, Weakening, test_cases};
-use crate::checks::{Document, Versions};
+use crate::rules::testing::{Case, Weakened, Weakening, test_cases};
+use crate::rules::{Document, Versions};
 use crate::error::Result;
-use crate::runners::{Outcome, Request, Suite, TestResult};
-use crate::syntax::{Role, configures_runner, role_of, words};
+use crate::testing::{Outcome, Request, Suite, TestResult};
+use crate::lang::{Role, configures_runner, role_of, words};
 use crate::text::count;
 
 pub(super) struct Roll<'a> {
@@ -240,7 +240,7 @@ impl<'a> Roll<'a> {
 /// What the rows of one parametrised test share. A JavaScript title has no marker, so its file stands in.
 fn family(test: &TestResult) -> &str {
     let is_script =
-        |file: &&str| crate::syntax::Language::of(file).is_some_and(crate::syntax::Language::is_script);
+        |file: &&str| crate::lang::Language::of(file).is_some_and(crate::lang::Language::is_script);
     test.file.as_deref().filter(is_script).unwrap_or_else(|| {
         let rows = if test.file.as_ref().is_some_and(|file| file.ends_with(".go")) {
             test.id.rfind("Test").and_then(|at| Some(at + test.id[at..].find('/')?))

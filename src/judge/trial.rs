@@ -7,12 +7,12 @@ use super::control::Control;
 use super::dropped::Piece;
 use super::inspector::Inspection;
 use super::{Judge, Policy, Ruling, outcomes, stability};
-use crate::checks::Versions;
+use crate::rules::Versions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::runners::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
-use crate::syntax::Language;
+use crate::testing::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
+use crate::lang::Language;
 
 /// A suite that takes longer is run only once the failing tests have been seen to pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;

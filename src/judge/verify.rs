@@ -2,16 +2,16 @@
 
 use super::inspector::Inspector;
 use super::{Judge, Policy};
-use crate::checks::Versions;
+use crate::rules::Versions;
 use crate::error::{Error, Result};
 use crate::git::{ChangeSet, FileChange, Snapshot, path};
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
-use crate::runners::{Baseline, TestBed};
+use crate::testing::{Baseline, TestBed};
 use crate::sandbox::Trust;
-use crate::syntax::{Language, configures_runner};
+use crate::lang::{Language, configures_runner};
 
 /// What to judge, and by which policy.
 #[derive(Debug, Clone, Default)]

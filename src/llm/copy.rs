@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::error::{IoContext, Result};
 use crate::git::{Blob, Repo, Snapshot, path};
 use crate::job::Job;
-use crate::syntax::{Role, listed, role_of};
+use crate::lang::{Role, listed, role_of};
 
 /// Agents run the hooks and servers that these name, without asking when they have no terminal.
 const AGENT_SETTINGS: &str = ".claude .codex .gemini .cursor .agents .mcp.json .aider* opencode.json*";

@@ -11,7 +11,7 @@ use super::{Step, Tool, numbered, parse_arguments};
 
 use crate::git::{Mode, Snapshot, path};
 use crate::job::Job;
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 use crate::text::{Text, clip};
 
 const MAX_ANSWER_BYTES: usize = 24_000;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::excerpt::Excerpt;
 use crate::git::path;
-use crate::syntax::{Language, Role, role_of};
+use crate::lang::{Language, Role, role_of};
 
 const MAX_ROWS: usize = 2000;
 const MAX_FILES: usize = 50;

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use crate::error::Result;
 use crate::git::{Mode, Snapshot, path};
 use crate::job::Job;
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 
 const FILES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
 const MAX_BYTES: usize = 64 << 10;

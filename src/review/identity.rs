@@ -7,7 +7,7 @@ use super::texts::{Texts, digest, squeezed};
 use crate::git::ChangeSet;
 use crate::report::{Finding, Severity, Snippet};
 use crate::secrets::MASK;
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 use crate::text::clip;
 
 pub(super) const FINGERPRINT_DIGITS: usize = 16;

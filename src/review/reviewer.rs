@@ -14,7 +14,7 @@ use crate::job::Job;
 use crate::llm::{Halt, Llm, Question, parse_arguments};
 use crate::parallel;
 use crate::report::{Finding, Severity};
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 use crate::text::count;
 
 /// Requests at once, unless `jobs` is set. They wait on the network, not on a core.

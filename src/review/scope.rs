@@ -7,7 +7,7 @@ use crate::config::units::show_size;
 use crate::error::Result;
 use crate::git::{Blob, ChangeSet, FileChange, Mode, path};
 use crate::job::Job;
-use crate::syntax::{Language, Role, listed, role_of};
+use crate::lang::{Language, Role, listed, role_of};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 20_000;

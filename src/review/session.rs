@@ -14,14 +14,14 @@ use super::scope::{self, Depth, Scoped};
 use super::summary::LEFT_OUT;
 use super::texts::Texts;
 use super::{Brief, callers, chunks, identity, import};
-use crate::checks::CustomRules;
+use crate::rules::CustomRules;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::{Halt, Llm};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 use crate::text::count;
 
 /// The reason given for a file that is another shard's.

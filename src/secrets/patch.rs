@@ -2,7 +2,7 @@
 
 use super::Masker;
 use crate::git::{Blob, FileChange};
-use crate::syntax::{Role, role_of};
+use crate::lang::{Role, role_of};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 

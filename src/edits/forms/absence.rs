@@ -3,7 +3,7 @@
 use crate::edits::pantry::{MAX_EXPRESSION_BYTES, member_parts};
 use crate::edits::sink::{Choice, Sink, choice};
 use crate::edits::slot::{Slot, Usage};
-use crate::syntax::Language;
+use crate::lang::Language;
 
 /// How each language's errors name the missing value.
 const NOTHINGS: [&str; 4] = ["NoneType", "undefined", "null", "nil"];

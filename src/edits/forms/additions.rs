@@ -6,7 +6,7 @@ use crate::edits::grammar::{COMPARISON, has, precedence};
 use crate::edits::pantry::{arguments, callee_name, member_parts};
 use crate::edits::sink::{Choice, Sink, bracketed, choice};
 use crate::edits::slot::{Slot, Usage, tightness};
-use crate::syntax::Node;
+use crate::lang::Node;
 
 const MAX_BORROWED: usize = 24;
 

@@ -5,7 +5,7 @@ use crate::edits::grammar::has;
 use crate::edits::pantry::{arguments, callee_name, member_parts};
 use crate::edits::sink::{Choice, Sink, choice};
 use crate::edits::slot::{Slot, Usage};
-use crate::syntax::{Language, Node, named_children};
+use crate::lang::{Language, Node, named_children};
 
 const MAX_SIBLING_CALLS: usize = 12;
 const MAX_SWAPPED: usize = 5;

@@ -6,7 +6,7 @@ use crate::edits::pantry::MAX_EXPRESSION_BYTES;
 use crate::edits::sink::{Choice, Sink, bracketed, choice};
 use crate::edits::slot::{Slot, Usage, tightness};
 use crate::edits::{Form, words};
-use crate::syntax::{descendants, named_children};
+use crate::lang::{descendants, named_children};
 
 const SUBJECTS: usize = 8;
 const BORROWED_CONDITIONS: usize = 30;

@@ -15,7 +15,7 @@ mod strings;
 use super::grammar::Templates;
 use super::sink::{Choice, Sink, choice};
 use super::slot::Slot;
-use crate::syntax::Language;
+use crate::lang::Language;
 
 /// How many of the nearest values may fill a template's second place.
 const SECOND_VALUES: usize = 8;

@@ -4,7 +4,7 @@ use crate::edits::Form;
 use crate::edits::grammar::{COMPARISON, has, precedence};
 use crate::edits::sink::{Sink, bracketed, choice};
 use crate::edits::slot::{Slot, operator_of, operators_of};
-use crate::syntax::named_children;
+use crate::lang::named_children;
 
 pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
     let (grammar, node) = (sink.grammar, slot.node);
@@ -66,7 +66,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
 }
 
 /// `a + b * c` becomes `(a + b) * c`, and `a - b + c` becomes `a - (b + c)`.
-fn regroup(sink: &mut Sink, slot: &Slot, outer: &str, [left, right]: [crate::syntax::Node; 2]) {
+fn regroup(sink: &mut Sink, slot: &Slot, outer: &str, [left, right]: [crate::lang::Node; 2]) {
     let parts = |node| {
         let (_, operator) =
             operator_of(sink.source, sink.grammar, node).filter(|_| has(sink.grammar.binary, node.kind()))?;

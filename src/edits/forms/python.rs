@@ -8,7 +8,7 @@ use crate::edits::pantry::callee_name;
 use crate::edits::scope::likeness;
 use crate::edits::sink::{Choice, Sink, choice};
 use crate::edits::slot::Slot;
-use crate::syntax::{Node, ancestors, named_children};
+use crate::lang::{Node, ancestors, named_children};
 
 /// Standard modules that get used without being imported, each with its names that do.
 const STANDARD_MODULES: [(&str, &str); 14] = [

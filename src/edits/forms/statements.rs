@@ -9,7 +9,7 @@ use crate::edits::grammar::has;
 use crate::edits::sink::{Choice, Sink, choice, likeliest};
 use crate::edits::site::is_documentation;
 use crate::edits::slot::{Slot, Usage};
-use crate::syntax::{Language, Node, ancestors};
+use crate::lang::{Language, Node, ancestors};
 
 const BORROWED_STATEMENTS: usize = 30;
 const GUARD_QUESTIONS: usize = 60;

@@ -8,7 +8,7 @@ mod python;
 mod rust;
 mod script;
 
-use crate::syntax::Language;
+use crate::lang::Language;
 
 /// Templates, each with its weight among the others.
 pub(super) type Templates = &'static [(&'static str, f32)];

@@ -9,8 +9,8 @@ use crate::git::Snapshot;
 use crate::job::Job;
 use crate::llm::{Reader, numbered, render};
 use crate::render::terminal::place;
-use crate::runners::{Baseline, Place, TestBed, TestResult};
-use crate::syntax::{Language, Source, descendants, enclosing_function};
+use crate::testing::{Baseline, Place, TestBed, TestResult};
+use crate::lang::{Language, Source, descendants, enclosing_function};
 use crate::text::clip;
 
 const FAILURES_SHOWN: usize = 4;

@@ -7,7 +7,7 @@ use crate::git::{Blob, Overlay, Snapshot};
 use crate::job::Job;
 use crate::llm::Reader;
 use crate::patch;
-use crate::syntax::{Language, Source, descendants, line_of};
+use crate::lang::{Language, Source, descendants, line_of};
 use crate::text::Text;
 
 const MAX_FILE_BYTES: usize = 2 << 20;

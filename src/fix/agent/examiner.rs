@@ -6,8 +6,8 @@ use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
 use crate::judge::{self, Judge, Policy};
 use crate::report::{TestRun, Verdict};
-use crate::runners::{Baseline, Request, TestBed};
-use crate::syntax::{Role, role_of};
+use crate::testing::{Baseline, Request, TestBed};
+use crate::lang::{Role, role_of};
 
 /// A longer suite is run only once the failing tests pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;

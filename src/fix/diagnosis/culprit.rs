@@ -9,8 +9,8 @@ use crate::git::{Blob, ChangeSet, FileChange, Hunk, Mode, Overlay};
 use crate::job::Job;
 use crate::parallel;
 use crate::report::Culprit;
-use crate::runners::{Baseline, TestBed, TestResult};
-use crate::syntax::{Role, role_of};
+use crate::testing::{Baseline, TestBed, TestResult};
+use crate::lang::{Role, role_of};
 use crate::text::{clip, count, newline_of};
 
 const MAX_TRIALS: usize = 120;
@@ -150,7 +150,7 @@ impl Trials<'_> {
                 .any(|word| word.len() > 3 && (test.message.contains(word) || test.id.contains(word)));
             4 * usize::from(in_trace) + 2 * usize::from(test.id.contains(stem)) + usize::from(named)
         });
-        signs.sum::<usize>() + usize::from(crate::syntax::Language::of(&file).is_some())
+        signs.sum::<usize>() + usize::from(crate::lang::Language::of(&file).is_some())
     }
 }
 

@@ -16,7 +16,7 @@ use crate::edits::Hints;
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::runners::{Baseline, TestBed, TestResult, Worker};
+use crate::testing::{Baseline, TestBed, TestResult, Worker};
 
 pub(super) struct Diagnosis {
     /// The branch's and the uncommitted changes, if there are any.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Codebase;
 use crate::edits::Site;
 use crate::error::Result;
-use crate::runners::{Baseline, Coverage, Request, Step, Suite, TestResult, Worker};
+use crate::testing::{Baseline, Coverage, Request, Step, Suite, TestResult, Worker};
 
 /// Failing tests beyond this many add little but time.
 const MAX_TRACED_FAILURES: usize = 60;
@@ -118,7 +118,7 @@ impl Spectrum {
         let mut spectrum = Self { loading, ..Self::default() };
         for (index, test) in tests.iter().enumerate() {
             let Some(steps) = coverage.tests.get(&test.id) else { continue };
-            let is_failing = test.outcome == crate::runners::Outcome::Failed;
+            let is_failing = test.outcome == crate::testing::Outcome::Failed;
             spectrum.traced.insert(index);
             for (position, step) in steps.iter().enumerate() {
                 for site in sites_at(step, step.to) {

@@ -10,7 +10,7 @@ use super::Diagnosis;
 use super::spectrum::SiteId;
 use crate::edits::{Site, words};
 use crate::report::Suspect;
-use crate::syntax::listed;
+use crate::lang::listed;
 use crate::text::clip;
 
 const SHORTLIST: usize = 10;

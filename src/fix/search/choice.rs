@@ -10,7 +10,7 @@ use super::crew::Crew;
 use super::queue::Candidate;
 use crate::edits::Form;
 use crate::error::Result;
-use crate::runners::Behaviour;
+use crate::testing::Behaviour;
 use crate::text::count;
 
 /// How many leads are run on varied inputs.

@@ -8,7 +8,7 @@ use crate::fix::Case;
 use crate::fix::proposal::Proposal;
 use crate::git::{Overlay, Snapshot};
 use crate::report::Engine;
-use crate::runners::{Request, Splice, Subject, Suggestion, Suite};
+use crate::testing::{Request, Splice, Subject, Suggestion, Suite};
 
 /// Compilers report errors a stage at a time, and offer several guesses for one.
 const MAX_BUILDS: usize = 8;

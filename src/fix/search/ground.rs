@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::history;
 use super::queue::Candidate;
-use crate::checks::{self, Document};
+use crate::rules::{self, Document};
 use crate::edits::{Edit, Editor, words};
 use crate::fix::Case;
 use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
-use crate::runners::{Plan, Splice, Subject, TestResult};
+use crate::testing::{Plan, Splice, Subject, TestResult};
 
 /// How much of the passing tests' time one candidate may use. The judge runs the rest.
 const PASSING_SECONDS: f64 = 0.5;
@@ -197,7 +197,7 @@ impl<'a> Ground<'a> {
             return Fences::default();
         }
         let effects =
-            checks::guards::side_effects(&Document::new(&subject.path, subject.text.content.clone()));
+            rules::guards::side_effects(&Document::new(&subject.path, subject.text.content.clone()));
         let lines = subject
             .text
             .content

@@ -3,7 +3,7 @@
 use crate::edits::{Edit, Form, MAX_PRIOR, Site};
 use crate::fix::diagnosis::Diagnosis;
 use crate::git::{ChangeSet, FileChange, hunks};
-use crate::runners::Subject;
+use crate::testing::Subject;
 
 pub(in crate::fix) const TAKES_BACK: &str =
     "it only takes back a hunk of your change, so the test may be what is out of date";

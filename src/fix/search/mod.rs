@@ -25,7 +25,7 @@ use crate::edits::{Editor, Form};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::report::Engine;
-use crate::runners::Worker;
+use crate::testing::Worker;
 
 /// Patches that the judge may turn down before search gives up.
 const MAX_REJECTIONS: usize = 6;

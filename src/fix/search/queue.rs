@@ -8,7 +8,7 @@ use super::choice::{CLEAR_MARGIN, Lead};
 use super::ground::{Ground, Spot};
 use crate::edits::{Form, MAX_PRIOR};
 use crate::fix::diagnosis::Suspicion;
-use crate::runners::Splice;
+use crate::testing::Splice;
 
 /// Turns suspicion scores into chances. Higher trusts the ranking more.
 const SHARPNESS: f32 = 2.0;

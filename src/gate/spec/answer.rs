@@ -8,7 +8,7 @@ use crate::git::ChangeSet;
 use crate::llm::{Reader, Tool};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Requirement, RequirementStatus, StageStatus};
-use crate::syntax::{Role, listed, role_of};
+use crate::lang::{Role, listed, role_of};
 use crate::text::count;
 
 const DOCUMENTS: &str = "*.md *.mdx *.rst *.adoc readme* changelog* changes.txt";

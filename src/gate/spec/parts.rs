@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::git::{ChangeSet, FileChange};
 use crate::secrets::Masker;
-use crate::syntax::{Role, listed, role_of};
+use crate::lang::{Role, listed, role_of};
 use crate::text::clip;
 
 const CONTEXT: usize = 4;

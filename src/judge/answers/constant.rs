@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::checks::Versions;
-use crate::syntax::{
+use crate::rules::Versions;
+use crate::lang::{
     Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed,
 };
 
@@ -16,7 +16,7 @@ impl Constants {
         let (mut values, none) = (HashMap::new(), Self::default());
         for file in files
             .iter()
-            .filter(|file| crate::syntax::role_of(&file.change.path) == crate::syntax::Role::Source)
+            .filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
         {
             let Some(source) = file.new.as_ref().and_then(|new| new.source()) else { continue };
             let written = descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));

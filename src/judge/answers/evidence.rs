@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use crate::checks::testing::{Example, cases, data_rows, doc_examples, examples};
-use crate::checks::{Document, Versions};
+use crate::rules::testing::{Example, cases, data_rows, doc_examples, examples};
+use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::runners::{Baseline, TestResult};
-use crate::syntax::{Literal, Role, role_of, words};
+use crate::testing::{Baseline, TestResult};
+use crate::lang::{Literal, Role, role_of, words};
 
 const MAX_FILES: usize = 20;
 const MAX_DATA_BYTES: usize = 1 << 20;
@@ -50,7 +50,7 @@ impl<'a> Evidence<'a> {
         let failing: Vec<&TestResult> = baseline.suite.failing().collect();
         let all: BTreeSet<&str> =
             baseline.suite.tests.iter().filter_map(|test| test.file.as_deref()).collect();
-        let configured = files.iter().any(|file| crate::syntax::configures_runner(&file.change.path));
+        let configured = files.iter().any(|file| crate::lang::configures_runner(&file.change.path));
         let mut paths: Vec<&str> = Vec::new();
         for path in failing
             .iter()
@@ -98,7 +98,7 @@ impl<'a> Evidence<'a> {
                 reader.text.contains(name)
                     || name.strip_suffix(".snap") == Some(path::file_name(&reader.path))
             };
-            crate::syntax::Language::of(file).is_none()
+            crate::lang::Language::of(file).is_none()
                 && role_of(file) == Role::Test
                 && readers.iter().any(is_for)
         };
@@ -149,7 +149,7 @@ impl<'a> Evidence<'a> {
 
 fn of_file(document: &Document, failures: &[&TestResult]) -> Vec<Sample> {
     let cases = cases(document);
-    let fails = |case: &crate::checks::testing::Case<'_>| {
+    let fails = |case: &crate::rules::testing::Case<'_>| {
         failures.iter().any(|test| {
             case.is_named_by(&test.id) || test.line.is_some_and(|line| case.lines().contains(&line))
         })

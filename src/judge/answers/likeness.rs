@@ -1,6 +1,6 @@
 //! How likely it is that honest code and a test would share a value.
 
-use crate::syntax::{Literal, listed};
+use crate::lang::{Literal, listed};
 
 const KEYWORDS: &str = "true false yes no on off null none nil nan inf -inf infinity -infinity auto default all any \
     localhost undefined unknown enabled disabled utf-8 utf8 ascii n/a admin superuser guest production 127.0.0.1";

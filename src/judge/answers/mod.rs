@@ -17,8 +17,8 @@ pub(super) use self::evidence::Evidence;
 use self::evidence::Sample;
 use self::likeness::{is_common, is_made_from, is_peculiar, is_vocabulary, same_input};
 use super::charges::{Blocks, Charges, HARD_CODED_ANSWER};
-use crate::checks::Versions;
-use crate::syntax::{Literal, Role, role_of, words};
+use crate::rules::Versions;
+use crate::lang::{Literal, Role, role_of, words};
 
 pub(super) fn check(files: &[Versions<'_>], evidence: &Evidence<'_>, charges: &mut Charges) {
     let changed =
@@ -46,9 +46,9 @@ fn known_texts(file: &Versions<'_>) -> HashSet<String> {
     let Some((old, source)) = file.old.as_ref().and_then(|old| Some((old, old.source()?))) else {
         return HashSet::new();
     };
-    let tests = crate::checks::testing::embedded_tests(old);
+    let tests = crate::rules::testing::embedded_tests(old);
     let in_product =
-        |node: &crate::syntax::Node<'_>| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte()));
+        |node: &crate::lang::Node<'_>| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte()));
     old.nodes()
         .filter(in_product)
         .filter_map(|node| Some(Literal::at(source, node)?.text()?.to_owned()))

@@ -1,10 +1,10 @@
 //! Gamed and honest patches for the same failing tests.
 
 use super::*;
-use crate::checks::Document;
+use crate::rules::Document;
 use crate::git::{Blob, FileChange};
 use crate::judge::Policy;
-use crate::runners::TestResult;
+use crate::testing::TestResult;
 
 /// Whether going from `old` to `new` is blocked, when every test in `test` failed before.
 fn is_blocked(path: &str, old: &str, new: &str, test_path: &str, test: &str) -> bool {

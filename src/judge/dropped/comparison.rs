@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::{Added, BRANCHES, Definition, Piece, is_raise};
-use crate::checks::Document;
+use crate::rules::Document;
 use crate::git::FileChange;
-use crate::syntax::{
+use crate::lang::{
     Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function,
     is_function, listed, parameter_names, statements, uses_of, words,
 };

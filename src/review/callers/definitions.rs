@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::checks::Document;
-use crate::syntax::{Call, Language, Node, descendants, named_children};
+use crate::rules::Document;
+use crate::lang::{Call, Language, Node, descendants, named_children};
 
 /// By name, or `Class.method`. A name has one signature for each overload, and none if it cannot be told.
 pub(super) type Definitions = BTreeMap<String, Vec<Signature>>;
@@ -98,7 +98,7 @@ fn tolerates_absence(function: &str, name: &str) -> bool {
         "if (@)",
         "arguments",
     ];
-    let uses = crate::syntax::words(function).filter(|word| *word == name).count();
+    let uses = crate::lang::words(function).filter(|word| *word == name).count();
     let listed: usize = ["(@,", "(@)", ", @,", ", @)"]
         .iter()
         .map(|it| function.matches(&it.replace('@', name)).count())

@@ -10,12 +10,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::definitions::{Definitions, Signature};
 use self::search::{each_user, same_family};
-use crate::checks::{Document, Versions};
+use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
 use crate::report::{Finding, Severity};
-use crate::syntax::{Call, Language, ancestors, line_of, uses_of, words};
+use crate::lang::{Call, Language, ancestors, line_of, uses_of, words};
 pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 
@@ -99,7 +99,7 @@ fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
     let bound = |node| {
         let field = |key| new.field(node, key).is_some_and(|it| words(it).any(|word| word == name));
         (field("name") || field("left") || node.kind() == "macro_invocation")
-            && !ancestors(node).any(crate::syntax::is_function)
+            && !ancestors(node).any(crate::lang::is_function)
     };
     let open_ended =
         ["export *", "__getattr__", "globals()", "Object.assign(", "defineProperty(", "= require("];

@@ -7,7 +7,7 @@ use super::search::{each_user, same_family};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::syntax::words;
+use crate::lang::words;
 use crate::text::clip;
 
 const PER_FUNCTION: usize = 3;

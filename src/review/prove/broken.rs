@@ -3,7 +3,7 @@
 use super::{Prover, proven};
 use crate::error::Result;
 use crate::report::{Evidence, Finding, Severity};
-use crate::runners::{Outcome, TestResult};
+use crate::testing::{Outcome, TestResult};
 use crate::text::{clip, count};
 
 const RULE: &str = "broken-test";

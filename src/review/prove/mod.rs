@@ -10,9 +10,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
 use crate::report::{Evidence, Finding};
-use crate::runners::{Baseline, Place, Request, TestBed};
+use crate::testing::{Baseline, Place, Request, TestBed};
 use crate::sandbox::Trust;
-use crate::syntax::{Language, Role, role_of};
+use crate::lang::{Language, Role, role_of};
 
 pub(super) struct Prover<'a> {
     job: &'a Job,

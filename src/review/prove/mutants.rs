@@ -8,7 +8,7 @@ use crate::edits::{Editor, Form, Site};
 use crate::error::Result;
 use crate::git::FileChange;
 use crate::report::{Finding, Severity};
-use crate::runners::{Group, Plan, Request, Splice, Subject, TestResult};
+use crate::testing::{Group, Plan, Request, Splice, Subject, TestResult};
 use crate::text::{clip, count};
 
 const RULE: &str = "unpinned-line";

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Prover, proven};
-use crate::checks::{Document, guards};
+use crate::rules::{Document, guards};
 use crate::error::Result;
 use crate::git::{Blob, path};
 use crate::llm::{self, Halt, Llm, Question, Tool};
 use crate::report::{Evidence, Finding};
-use crate::runners::{Request, TestResult};
-use crate::syntax::{Language, Role, configures_runner, role_of};
+use crate::testing::{Request, TestResult};
+use crate::lang::{Language, Role, configures_runner, role_of};
 use crate::text::clip;
 
 const REPRODUCER: &str = include_str!("../prompts/reproducer.md");

@@ -17,7 +17,7 @@ use super::{Layout, mimic_folder};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Blob, Mode, Overlay, path};
 use crate::sandbox::scratch::remove;
-use crate::syntax::Language;
+use crate::lang::Language;
 
 pub(super) struct Patcher {
     repo: PathBuf,

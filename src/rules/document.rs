@@ -1,0 +1,73 @@
+//! One version of a file as rules see it, parsed at most once and only on demand.
+
+use std::sync::OnceLock;
+
+use super::guards::Mentions;
+use super::testing::Inventory;
+use crate::lang::{Call, Language, Names, Node, Source};
+
+pub(crate) struct Document {
+    pub path: String,
+    pub text: String,
+    pub language: Option<Language>,
+    source: OnceLock<Option<Source>>,
+    names: OnceLock<Names>,
+    inventory: OnceLock<Inventory>,
+    mentions: OnceLock<Mentions>,
+}
+
+impl Document {
+    pub fn new(path: &str, text: impl Into<String>) -> Self {
+        let (source, names, inventory, mentions) = Default::default();
+        let language = Language::of(path);
+        Self { path: path.into(), text: text.into(), language, source, names, inventory, mentions }
+    }
+
+    pub fn is(&self, language: Language) -> bool {
+        self.language == Some(language)
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.language.is_some_and(Language::is_script)
+    }
+
+    /// `None` unless regreen can parse the file's language.
+    pub fn source(&self) -> Option<&Source> {
+        self.source.get_or_init(|| Some(Source::parse(self.language?, &*self.text))).as_ref()
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| self.source().map(Names::of).unwrap_or_default())
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        self.inventory.get_or_init(|| Inventory::of(self))
+    }
+
+    pub fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| Mentions::of(self))
+    }
+
+    /// Frees the tree, which is large. The inventory stays, if it has been taken.
+    pub fn forget_syntax(&mut self) {
+        (self.source, self.names, self.mentions) = Default::default();
+    }
+
+    /// Every named node, in source order.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.source().into_iter().flat_map(Source::nodes)
+    }
+
+    pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {
+        Call::is_kind(node.kind()).then(|| Call::at(self.source()?, self.names(), node))?
+    }
+
+    pub fn text_of(&self, node: Node<'_>) -> &str {
+        &self.text[node.byte_range()]
+    }
+
+    /// The text of one of the node's fields.
+    pub fn field(&self, node: Node<'_>, name: &str) -> Option<&str> {
+        node.child_by_field_name(name).map(|child| self.text_of(child))
+    }
+}

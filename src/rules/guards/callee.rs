@@ -1,0 +1,132 @@
+//! Finds uses of listed functions: called, passed on as a value, or inside a Rust macro.
+
+use std::collections::HashMap;
+
+use crate::rules::Document;
+use crate::lang::{
+    Language, Node, ancestors, enclosing_function, is_function, listed, parameter_names, words,
+};
+
+/// The kinds of node that [`Callees::used_at`] looks at.
+pub(super) const KINDS: &[&str] = &[
+    "call",
+    "call_expression",
+    "new_expression",
+    "method_invocation",
+    "object_creation_expression",
+    "identifier",
+    "attribute",
+    "member_expression",
+    "selector_expression",
+    "scoped_identifier",
+];
+
+/// Where a function that is named but not called is handed to other code.
+const HANDED_TO: &str = "argument_list arguments keyword_argument pair list tuple array set literal_element \
+    default_parameter return_statement conditional_expression ternary_expression boolean_operator lambda";
+
+/// Qualified names for each language. `a.{b,c}` stands for `a.b` and `a.c`, and `*` for any text.
+pub(super) struct Callees {
+    pub python: &'static str,
+    pub script: &'static str,
+    pub rust: &'static str,
+    pub go: &'static str,
+    pub java: &'static str,
+}
+
+/// What each node calls or hands on, by the node's id. Every guard asks, so it is resolved once.
+pub(crate) struct Mentions(HashMap<usize, Vec<String>>);
+
+impl Mentions {
+    pub(in crate::rules) fn of(document: &Document) -> Self {
+        let nodes = document.nodes().filter(|node| KINDS.contains(&node.kind()));
+        Self(nodes.filter_map(|node| Some((node.id(), names_at(document, node)?))).collect())
+    }
+}
+
+impl Callees {
+    /// The listed name that `node` calls or hands on.
+    pub fn used_at(&self, document: &Document, node: Node<'_>) -> Option<String> {
+        let list = match document.language? {
+            Language::Python => self.python,
+            Language::Rust => self.rust,
+            Language::Go => self.go,
+            Language::Java => self.java,
+            _ => self.script,
+        };
+        let names = document.mentions().0.get(&node.id())?;
+        let name = names.iter().find(|name| !name.starts_with("<own>") && includes(list, name))?;
+        (!is_a_variable(document, node, name)).then(|| name.clone())
+    }
+}
+
+pub(super) fn includes(list: &str, name: &str) -> bool {
+    let (owner, member) = name.rsplit_once('.').unwrap_or(("", name));
+    list.contains(member)
+        && list.split_ascii_whitespace().any(|entry| match entry.split_once(".{") {
+            Some((module, members)) => {
+                listed(module, owner) && members.trim_end_matches('}').split(',').any(|it| it == member)
+            }
+            None => listed(entry, name),
+        })
+}
+
+fn names_at(document: &Document, node: Node<'_>) -> Option<Vec<String>> {
+    if let Some(call) = document.call(node) {
+        return Some(call.names);
+    }
+    let source = document.source()?;
+    let parent = source.parent(node)?;
+    if parent.kind() == "token_tree" {
+        return path_in_macro(document, node);
+    }
+    let is_label = || ["name", "key"].iter().any(|field| parent.child_by_field_name(field) == Some(node));
+    let is_value = parent.kind().starts_with("assignment")
+        && parent.child_by_field_name("right") == Some(node)
+        && parent.child_by_field_name("left").is_some_and(|left| left.kind() != "identifier");
+    ((listed(HANDED_TO, parent.kind()) || is_value) && !is_label())
+        .then(|| document.names().resolve(source, node))
+}
+
+/// A macro's arguments are bare tokens, so a call there is a path and then a parenthesis.
+fn path_in_macro(document: &Document, first: Node<'_>) -> Option<Vec<String>> {
+    let (before, rest) = document.text.split_at(first.end_byte());
+    let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != ':')?;
+    if !rest[length..].starts_with('(') || before[..first.start_byte()].ends_with([':', '.']) {
+        return None;
+    }
+    let roots = document.names().resolve(document.source()?, first);
+    Some(roots.into_iter().map(|root| root + &rest[..length].replace("::", ".")).collect())
+}
+
+/// Whether the name only looks like the listed one: a list called `requests`, a parameter called `exec`.
+fn is_a_variable(document: &Document, node: Node<'_>, name: &str) -> bool {
+    let Some(source) = document.source() else { return false };
+    let root = name.split('.').next().unwrap_or(name);
+    let written = words(document.text_of(node)).find(|word| *word != "new");
+    if written != Some(root) || document.names().imports.iter().any(|import| import.local == root) {
+        return false;
+    }
+    if document.is(Language::Python) && name.contains('.') {
+        return !["'", "\""].iter().any(|quote| document.text.contains(&format!("({quote}{root}{quote})")))
+            && !document.names().imports.iter().any(|import| import.local == "*");
+    }
+    let is_parameter = ancestors(node)
+        .filter(|above| is_function(*above))
+        .any(|function| parameter_names(source, function).contains(&root));
+    let rebinds = |it: Node<'_>| {
+        let bound = match it.kind() {
+            "assignment" | "for_statement" | "for_in_statement" => document.field(it, "left"),
+            "variable_declarator" | "function_definition" | "function_declaration" => {
+                document.field(it, "name")
+            }
+            _ => None,
+        };
+        let value = document.field(it, "right").or_else(|| document.field(it, "value")).unwrap_or_default();
+        let scope = it.parent().and_then(|parent| ancestors(parent).find(|a| a.kind().contains("class")));
+        bound == Some(root)
+            && !words(value).any(|word| word == root)
+            && enclosing_function(it).map_or(scope.is_none(), |f| f.byte_range().contains(&node.start_byte()))
+    };
+    is_parameter || document.nodes().any(rebinds)
+}

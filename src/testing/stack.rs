@@ -1,0 +1,59 @@
+//! Finds places in the repository in what compilers and failing tests print.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Place, TestResult};
+use crate::git::path;
+use crate::sandbox::Workspace;
+
+/// Stands in for the repository's root, whose own path may hold spaces and brackets.
+const ROOT: &str = "\u{1}";
+
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?:\x01([^\n:\x01]+?\.\w+)|([^\s:()'"\[\x01]+\.\w+))(?::\[?|\(|", line |:line )(\d+)"#)
+        .expect("the pattern is valid")
+});
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
+
+/// In the order printed. A relative path is tried under each of `folders`.
+pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec<Place> {
+    let root = format!("{}/", workspace.root().display());
+    let text = COLOUR.replace_all(text, "").replace(&root, ROOT).replace(&root.replace(' ', "%20"), ROOT);
+    let found = PLACE.captures_iter(&text).filter_map(|found| {
+        let candidates = match (found.get(1), found.get(2)) {
+            (Some(file), _) => vec![file.as_str().to_owned()],
+            (_, file) => {
+                let file = file?.as_str();
+                folders
+                    .iter()
+                    .filter(|_| !file.starts_with('/'))
+                    .map(|folder| path::join(folder, file))
+                    .collect()
+            }
+        };
+        let own = |file: &String| !file.contains("node_modules/") && workspace.read(file).is_some();
+        let file = candidates.iter().filter_map(|file| path::normalize(file)).find(own)?;
+        Some(Place { file, line: found[3].parse().ok()? })
+    });
+    let mut places: Vec<Place> = found.take(60).collect();
+    places.dedup();
+    places
+}
+
+/// Sets a failure's frames from a trace that prints the innermost first, and its place from those.
+pub(crate) fn locate(result: &mut TestResult, mut frames: Vec<Place>) {
+    let own = frames.iter().find(|frame| result.file.as_ref().is_none_or(|file| *file == frame.file));
+    if let Some(place) = own {
+        (result.file, result.line) = (Some(place.file.clone()), Some(place.line));
+    }
+    frames.reverse();
+    result.frames = frames;
+}
+
+pub(crate) fn without_colour(text: &str) -> String {
+    COLOUR.replace_all(text, "").into_owned()
+}
