@@ -1,11 +1,53 @@
 //! Linters, formatters, type checkers and compilers: one a file, each with a reader of what it prints.
 
+mod arguments;
+mod biome;
+mod black;
+mod clippy;
+mod eslint;
+mod flake8;
+mod go_vet;
+mod gofmt;
+mod golangci_lint;
+mod isort;
+mod mypy;
+mod prettier;
+mod pylint;
+mod pyright;
+mod ruff;
+mod rustfmt;
+mod standard;
+mod tsc;
+mod xo;
+
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
+static CHECKERS: &[&Checker] = &[
+    &ruff::CHECKER,
+    &black::CHECKER,
+    &isort::CHECKER,
+    &flake8::CHECKER,
+    &pylint::CHECKER,
+    &mypy::CHECKER,
+    &pyright::CHECKER,
+    &eslint::CHECKER,
+    &xo::CHECKER,
+    &standard::CHECKER,
+    &biome::CHECKER,
+    &prettier::CHECKER,
+    &tsc::CHECKER,
+    &gofmt::CHECKER,
+    &go_vet::CHECKER,
+    &golangci_lint::CHECKER,
+    &rustfmt::CHECKER,
+    &rustfmt::THROUGH_CARGO,
+    &clippy::CHECKER,
+];
+
 #[derive(Debug)]
 pub(crate) struct Checker {
-    /// Its program.
+    /// Its program, and the subcommand where that is the tool: `ruff`, `go vet`, `cargo clippy`.
     pub name: &'static str,
     pub language: Language,
     /// Completes "Install it with ...".
@@ -13,15 +55,27 @@ pub(crate) struct Checker {
     /// What it does with these arguments. `None` if that is no check, as with `ruff clean`.
     pub kind: fn(arguments: &[String]) -> Option<StepKind>,
     /// The arguments of the same check in a form that changes no file and fails when it finds something.
+    /// gofmt has no such form: see `exits_zero_despite_problems`.
     pub check_only: fn(arguments: &[String]) -> Vec<String>,
     /// Reads both of its streams, without colour. Paths stay as printed. Only what makes it fail is a problem.
     pub problems: fn(output: &str) -> Vec<Problem>,
+}
+
+impl Checker {
+    /// Whether only its output tells that it found something.
+    pub fn exits_zero_despite_problems(&self) -> bool {
+        *self == gofmt::CHECKER
+    }
 }
 
 impl PartialEq for Checker {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
+}
+
+pub(crate) fn named(name: &str) -> Option<&'static Checker> {
+    CHECKERS.iter().copied().find(|checker| checker.name == name)
 }
 
 /// The problems in the output of a command that is not known: a wrapper, or a tool of the user's choice.

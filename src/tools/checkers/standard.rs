@@ -1,0 +1,27 @@
+//! JavaScript Standard Style, which is ESLint with settings of its own.
+
+use super::Checker;
+use super::arguments::{kind_unless, without};
+use crate::lang::Language;
+use crate::report::{Problem, StepKind};
+
+pub(super) static CHECKER: Checker = Checker {
+    name: "standard",
+    language: Language::JavaScript,
+    install: "`npm install --save-dev standard`",
+    kind,
+    check_only,
+    problems,
+};
+
+fn kind(arguments: &[String]) -> Option<StepKind> {
+    kind_unless(arguments, &["--stdin"], StepKind::Lint)
+}
+
+fn check_only(arguments: &[String]) -> Vec<String> {
+    without(arguments, &["--fix"])
+}
+
+fn problems(_output: &str) -> Vec<Problem> {
+    Vec::new()
+}
