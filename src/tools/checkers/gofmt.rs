@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::arguments::{has, kind_unless, without};
+use super::formats::{located, unformatted};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -27,6 +28,37 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     arguments
 }
 
-fn problems(_output: &str) -> Vec<Problem> {
-    Vec::new()
+fn problems(output: &str) -> Vec<Problem> {
+    let listed = unformatted::listed(output).filter(|file| file.ends_with(".go"));
+    let mut problems = unformatted::problems("gofmt", listed.chain(unformatted::in_diff(output)));
+    let syntax_errors = located::all(output).filter(|found| found.file.ends_with(".go"));
+    problems.extend(syntax_errors.map(|found| found.problem(None, found.text)));
+    problems
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::formats::shown;
+    use super::*;
+
+    #[test]
+    fn listed_files_diffs_and_syntax_errors_are_read() {
+        let output = "
+a.go
+bad/c.go:2:8: expected ')', found 'EOF'
+diff b.go.orig b.go
+--- b.go.orig
++++ b.go
+@@ -1,5 +1,12 @@
+ package ex
+";
+        assert_eq!(
+            shown(problems(output)),
+            [
+                "a.go: gofmt would reformat this file",
+                "b.go: gofmt would reformat this file",
+                "bad/c.go:2: expected ')', found 'EOF'"
+            ]
+        );
+    }
 }

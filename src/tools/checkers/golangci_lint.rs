@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::arguments::{subcommand, with, without};
+use super::formats::{annotations, has_extension, located, split_trailing_rule, unformatted};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -32,6 +33,41 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     arguments
 }
 
-fn problems(_output: &str) -> Vec<Problem> {
-    Vec::new()
+fn problems(output: &str) -> Vec<Problem> {
+    let mut problems = annotations::problems(output, &["error", "warning"]);
+    for found in located::all(output).filter(|found| has_extension(found.file)) {
+        let (message, linter) = match split_trailing_rule(found.text, '(', ')') {
+            (message, Some(linter)) => (message, Some(linter)),
+            // The tab form has the linter in a column of its own.
+            (text, None) => text.split_once("  ").map_or((text, None), |(linter, rest)| (rest, Some(linter))),
+        };
+        problems.push(found.problem(linter, message));
+    }
+    problems.extend(unformatted::problems("golangci-lint", unformatted::in_diff(output)));
+    problems
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::formats::shown;
+    use super::*;
+
+    #[test]
+    fn the_text_and_tab_forms_are_read() {
+        let output = r#"
+a.go:4:11: Error return value of `os.Remove` is not checked (errcheck)
+ os.Remove("a") }
+          ^
+a.go:5:6   unused    func g is unused
+2 issues:
+* errcheck: 1
+"#;
+        assert_eq!(
+            shown(problems(output)),
+            [
+                "a.go:4 errcheck: Error return value of `os.Remove` is not checked",
+                "a.go:5 unused: func g is unused"
+            ]
+        );
+    }
 }

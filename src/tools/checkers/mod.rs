@@ -1,11 +1,13 @@
 //! Linters, formatters, type checkers and compilers: one a file, each with a reader of what it prints.
 
+mod any_format;
 mod arguments;
 mod biome;
 mod black;
 mod clippy;
 mod eslint;
 mod flake8;
+mod formats;
 mod go_vet;
 mod gofmt;
 mod golangci_lint;
@@ -20,6 +22,7 @@ mod standard;
 mod tsc;
 mod xo;
 
+pub(crate) use self::any_format::problems_in_any_format;
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -78,7 +81,28 @@ pub(crate) fn named(name: &str) -> Option<&'static Checker> {
     CHECKERS.iter().copied().find(|checker| checker.name == name)
 }
 
-/// The problems in the output of a command that is not known: a wrapper, or a tool of the user's choice.
-pub(crate) fn problems_in_any_format(_output: &str) -> Vec<Problem> {
-    Vec::new()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_s_harmless_form_writes_nothing() {
+        for (name, written, harmless) in [
+            ("ruff", "check --fix --exit-zero -- src", "check --no-fix -- src"),
+            ("ruff", "format", "format --check"),
+            ("black", "--check .", "--check ."),
+            ("isort", ".", ". --check-only"),
+            ("eslint", "--fix --fix-type layout .", "."),
+            ("biome", "check --write --unsafe", "check"),
+            ("prettier", "--write .", ". --check"),
+            ("tsc", "-p .", "-p . --noEmit"),
+            ("gofmt", "-s -w .", "-l -s ."),
+            ("golangci-lint", "run --fix", "run --fix=false"),
+            ("cargo fmt", "--all -- --emit files", "--all --check --"),
+            ("cargo clippy", "--fix --allow-dirty -- -D warnings", "-- -D warnings"),
+        ] {
+            let arguments = shlex::split(written).unwrap();
+            assert_eq!((named(name).unwrap().check_only)(&arguments).join(" "), harmless, "{name}");
+        }
+    }
 }

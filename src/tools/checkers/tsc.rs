@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::arguments::{has, kind_unless};
+use super::formats::{Pattern, compile, problem};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -32,6 +33,40 @@ fn emits_nothing(arguments: &[String]) -> bool {
     flag.is_some_and(|index| arguments.get(index + 1).is_none_or(|value| value != "false"))
 }
 
-fn problems(_output: &str) -> Vec<Problem> {
-    Vec::new()
+pub(super) fn problems(output: &str) -> Vec<Problem> {
+    output.lines().filter_map(error).collect()
+}
+
+fn error(line: &str) -> Option<Problem> {
+    static PLAIN: Pattern = Pattern::new(|| compile(r"^(\S[^:]*)\((\d+),\d+\): error (TS\d+): (.+)"));
+    static PRETTY: Pattern = Pattern::new(|| compile(r"^(\S[^:]*):(\d+):\d+ - error (TS\d+): (.+)"));
+    let (_, [file, line, rule, message]) = PLAIN.captures(line).or_else(|| PRETTY.captures(line))?.extract();
+    Some(problem(file, line, Some(rule), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::formats::shown;
+    use super::*;
+
+    #[test]
+    fn the_plain_and_pretty_forms_are_read() {
+        let output = r#"
+src/t.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.
+  The types of 'a.b' are incompatible between these types.
+src/u.ts:1:7 - error TS2322: Type 'string' is not assignable to type 'number'.
+
+1 const n: number = "a";
+        ~
+
+Found 2 errors in the same file, starting at: src/t.ts:1
+"#;
+        assert_eq!(
+            shown(problems(output)),
+            [
+                "src/t.ts:1 TS2322: Type 'string' is not assignable to type 'number'.",
+                "src/u.ts:1 TS2322: Type 'string' is not assignable to type 'number'."
+            ]
+        );
+    }
 }

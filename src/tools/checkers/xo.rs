@@ -2,8 +2,9 @@
 
 use super::Checker;
 use super::arguments::{kind_unless, without};
+use super::eslint::problems;
 use crate::lang::Language;
-use crate::report::{Problem, StepKind};
+use crate::report::StepKind;
 
 pub(super) static CHECKER: Checker = Checker {
     name: "xo",
@@ -22,6 +23,21 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     without(arguments, &["--fix", "--open"])
 }
 
-fn problems(_output: &str) -> Vec<Problem> {
-    Vec::new()
+#[cfg(test)]
+mod tests {
+    use super::super::formats::shown;
+    use super::*;
+
+    #[test]
+    fn its_table_is_read() {
+        let output = "
+
+  src/a.js:2:10
+  ⚠  2:7   Expected === and instead saw ==.   eqeqeq
+  ✖  1:10  Missing semicolon.                 @stylistic/semi
+
+  1 warning
+";
+        assert_eq!(shown(problems(output)), ["src/a.js:1 @stylistic/semi: Missing semicolon."]);
+    }
 }
