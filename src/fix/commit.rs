@@ -145,6 +145,10 @@ fn judge_again(case: &Case, run: &mut StoredRun, files: &[FileChange]) -> Result
 fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Overlay> {
     let mut overlay = Overlay::new();
     for file in files {
+        if repo.is_in_submodule(&file.path)? {
+            let cause = format!("the fix edits {}, which is in a submodule", file.path);
+            return Err(Error::new(ErrorKind::Repository, cause, "Commit it in the submodule yourself."));
+        }
         let as_stored =
             |blob: &Option<Blob>| blob.as_ref().map(|blob| cleaned(repo, &file.path, blob)).transpose();
         let made = match (as_stored(&file.old)?, as_stored(&file.new)?, repo.read(snapshot, &file.path)?) {

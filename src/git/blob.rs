@@ -21,7 +21,7 @@ pub(crate) enum Mode {
     Executable,
     /// The bytes are the link's target.
     Symlink,
-    /// The bytes are the commit's id, or empty in the working tree.
+    /// The bytes are the commit's id. [`Blob::from_disk`] leaves them empty.
     Submodule,
 }
 

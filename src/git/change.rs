@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::repo::records;
-use super::{Blob, Hunk, Mode, Overlay, Repo, Snapshot, hunks, renames};
+use super::{Blob, Hunk, Repo, Snapshot, hunks, renames};
 use crate::error::Result;
 use crate::text::Text;
 
@@ -96,16 +96,6 @@ impl Repo {
         Ok(ChangeSet { old, new, files })
     }
 
-    /// What to lay over the working tree so that tests see `snapshot`. Submodules and oversized files stay.
-    pub fn overlay_for(&self, snapshot: &Snapshot) -> Result<Overlay> {
-        let movable = |blob: &Blob| blob.mode != Mode::Submodule && blob.oversized.is_none();
-        let files = self.differing_files(&Snapshot::WorkTree, snapshot)?.into_iter();
-        Ok(files
-            .filter(|file| file.old.iter().chain(&file.new).all(movable))
-            .map(|f| (f.path, f.new))
-            .collect())
-    }
-
     fn differing_files(&self, old: &Snapshot, new: &Snapshot) -> Result<Vec<FileChange>> {
         let paths: Vec<String> = self.paths_that_may_differ(old, new)?.into_iter().collect();
         let sides = self.read_all(old, &paths)?.into_iter().zip(self.read_all(new, &paths)?);
@@ -128,6 +118,9 @@ impl Repo {
                     .collect()
             }
         };
+        if on_disk(old) != on_disk(new) {
+            paths.extend(self.uncommitted_in_submodules()?);
+        }
         for snapshot in [old, new] {
             if let Snapshot::Patched(overlay) = snapshot {
                 paths.extend(overlay.keys().cloned());
@@ -136,7 +129,8 @@ impl Repo {
         Ok(paths)
     }
 
-    fn paths_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
+    /// A submodule is among them if it is at another commit. Its files are not.
+    pub(super) fn paths_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
         let mut diff =
             vec!["diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=dirty"];
         match since {
@@ -144,12 +138,19 @@ impl Repo {
             Snapshot::Index => {}
             _ => return Ok(self.files(&Snapshot::WorkTree)?.into_iter().collect()),
         }
-        let mut paths: BTreeSet<String> = records(&self.git(&diff)?).chain(self.untracked()?).collect();
+        let mut paths: BTreeSet<String> = records(&self.git(&diff)?).collect();
+        let mut unexamined = self.untracked()?;
         // Git does not look at files marked assume-unchanged or skip-worktree, which could hide an edit.
         let tagged = self.git(&["ls-files", "-z", "-v"])?;
         let hidden =
             records(&tagged).filter(|entry| entry.starts_with(|tag: char| tag == 'S' || tag.is_lowercase()));
-        paths.extend(hidden.map(|entry| entry[2..].to_owned()).filter(|path| self.absolute(path).exists()));
+        unexamined
+            .extend(hidden.map(|entry| entry[2..].to_owned()).filter(|path| self.absolute(path).exists()));
+        let unchanged = self.same_once_cleaned(since, &unexamined)?;
+        paths.extend(unexamined);
+        for path in &unchanged {
+            paths.remove(path);
+        }
         Ok(paths)
     }
 }

@@ -5,12 +5,15 @@
 mod blob;
 mod carry;
 mod change;
+mod checkout;
+mod filters;
 mod hunk;
 pub(crate) mod path;
 mod renames;
 mod repo;
 mod rows;
 mod snapshot;
+mod submodule;
 mod unified;
 
 pub(crate) use blob::{Blob, Mode, Overlay};

@@ -12,12 +12,16 @@ use crate::environment::Env;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::process;
 
+const LOCATION_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
 #[derive(Debug)]
 pub(crate) struct Repo {
     /// The top of the working tree, with links resolved.
     pub root: PathBuf,
     /// Git's common directory, which worktrees share.
     pub common_dir: PathBuf,
+    /// False for what git keeps of a removed submodule, whose `root` is then git's directory.
+    pub(super) has_working_tree: bool,
     env: Env,
     /// The files of each commit that has been read.
     pub(super) listings: Mutex<HashMap<String, Arc<Listing>>>,
@@ -27,7 +31,7 @@ impl Repo {
     pub fn discover(dir: &Path, env: &Env) -> Result<Self> {
         let mut env = env.clone();
         // Hooks get these relative to where git started them, and later commands run at the root.
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        for name in LOCATION_VARIABLES {
             if let Some(value) = env.path(name) {
                 env.set(name, dir.join(value));
             }
@@ -37,7 +41,13 @@ impl Repo {
         env.set("GIT_LITERAL_PATHSPECS", "1");
         env.set("GIT_NO_REPLACE_OBJECTS", "1");
         env.set("GIT_TERMINAL_PROMPT", "0");
-        let mut repo = Self { root: dir.into(), common_dir: PathBuf::new(), env, listings: Mutex::default() };
+        let mut repo = Self {
+            root: dir.into(),
+            common_dir: PathBuf::new(),
+            has_working_tree: true,
+            env,
+            listings: Mutex::default(),
+        };
         let found = repo.try_git(&["rev-parse", "--show-toplevel", "--git-common-dir"], b"")?;
         let mut lines =
             found.stdout.split(|&byte| byte == b'\n').map(|line| path::to_os(&path::from_bytes(line)));
@@ -53,6 +63,29 @@ impl Repo {
         repo.common_dir = dir.join(common_dir).canonicalize().when(|| "find git's directory")?;
         repo.root = root.canonicalize().when(|| "find the repository's root")?;
         Ok(repo)
+    }
+
+    /// The commits in another git directory.
+    pub(super) fn without_working_tree(&self, git_dir: PathBuf) -> Self {
+        let mut env = self.env_for_another_repository();
+        env.set("GIT_DIR", &git_dir);
+        // Its config names a working tree, and git would stop on finding that gone.
+        env.set("GIT_WORK_TREE", &git_dir);
+        Self {
+            root: git_dir.clone(),
+            common_dir: git_dir,
+            has_working_tree: false,
+            env,
+            listings: Mutex::default(),
+        }
+    }
+
+    pub(super) fn env_for_another_repository(&self) -> Env {
+        let mut env = self.env.clone();
+        for name in LOCATION_VARIABLES.into_iter().chain(["GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"]) {
+            env.remove(name);
+        }
+        env
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {
@@ -83,16 +116,7 @@ impl Repo {
     }
 
     pub fn git_with_input(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
-        let done = self.try_git(args, input)?;
-        if done.status.success() {
-            return Ok(done.stdout);
-        }
-        let (name, said) = (args[0].as_ref().display(), String::from_utf8_lossy(&done.stderr));
-        Err(Error::new(
-            ErrorKind::Repository,
-            format!("`git {name}` failed: {}", said.trim()),
-            "Mend what git reports, then run the command again.",
-        ))
+        require_success(args[0].as_ref(), self.try_git(args, input)?)
     }
 
     /// What git printed, trimmed, if it succeeded.
@@ -175,6 +199,19 @@ impl Repo {
 
 const SHALLOW_REMEDY: &str = "This is a shallow clone: run `git fetch --unshallow` and fetch the base branch \
                               (in CI, `fetch-depth: 0` or `GIT_DEPTH: 0`).";
+
+/// What a git command printed, or its complaint as an error.
+pub(super) fn require_success(subcommand: &OsStr, done: Output) -> Result<Vec<u8>> {
+    if done.status.success() {
+        return Ok(done.stdout);
+    }
+    let said = String::from_utf8_lossy(&done.stderr);
+    Err(Error::new(
+        ErrorKind::Repository,
+        format!("`git {}` failed: {}", subcommand.display(), said.trim()),
+        "Mend what git reports, then run the command again.",
+    ))
+}
 
 /// The NUL-ended records of git's `-z` output.
 pub(super) fn records(output: &[u8]) -> impl Iterator<Item = String> {

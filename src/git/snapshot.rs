@@ -62,7 +62,7 @@ impl Repo {
     /// Like [`Self::read`], with a fixed number of git processes however many paths there are.
     pub fn read_all(&self, snapshot: &Snapshot, paths: &[impl AsRef<str>]) -> Result<Vec<Option<Blob>>> {
         let paths = paths.iter().map(AsRef::as_ref);
-        let from_disk = |path: &str| Blob::from_disk(&self.absolute(path)).when(|| format!("read {path}"));
+        let from_disk = |path: &str| self.read_from_disk(path);
         match snapshot {
             Snapshot::WorkTree => paths.map(from_disk).collect(),
             Snapshot::Patched(overlay) => {
@@ -70,8 +70,22 @@ impl Repo {
             }
             _ => {
                 let listing = self.listing(snapshot)?;
-                self.read_objects(&paths.map(|path| listing.get(path)).collect::<Vec<_>>())
+                let paths: Vec<&str> = paths.collect();
+                let entries: Vec<_> = paths.iter().map(|&path| listing.get(path)).collect();
+                let mut blobs = self.read_objects(&entries)?;
+                self.read_in_submodules(snapshot, &listing, &paths, &mut blobs)?;
+                Ok(blobs)
             }
+        }
+    }
+
+    fn read_from_disk(&self, path: &str) -> Result<Option<Blob>> {
+        match Blob::from_disk(&self.absolute(path)).when(|| format!("read {path}"))? {
+            Some(blob) if blob.mode == Mode::Submodule => {
+                let commit = self.working_copy(path)?.and_then(|inner| inner.head()).unwrap_or_default();
+                Ok(Some(Blob::new(commit.into_bytes(), Mode::Submodule)))
+            }
+            other => Ok(other),
         }
     }
 

@@ -4,6 +4,7 @@
 #![expect(clippy::print_stdout, reason = "a failing test shows what it printed")]
 
 mod agent;
+mod base;
 mod coding_agents;
 mod critic;
 mod fix;
