@@ -15,7 +15,7 @@ pub(crate) enum Role {
 }
 
 // Each list holds names in lower case, split by spaces. One `*` stands for any text.
-const SECRET_FOLDERS: &str = "secrets .secrets .ssh .gnupg .aws";
+const SECRET_FOLDERS: &str = ".secrets .ssh .gnupg .aws";
 const SECRET_FILES: &str = ".env* *.env *.key *.pem *.p12 *.pfx *.jks *.keystore *.ppk id_rsa* id_dsa* \
     id_ecdsa* id_ed25519* .netrc .pypirc .npmrc .pgpass .htpasswd .git-credentials credentials \
     credentials.json credentials.toml secrets.json secrets.toml secrets.yml secrets.yaml *.tfvars *.tfstate";
@@ -61,7 +61,7 @@ pub(crate) fn role_of(path: &str) -> Role {
         Role::OwnConfig
     } else if under(INSTALLED_FOLDERS) || top == "vendor" {
         Role::Dependencies
-    } else if under(SECRET_FOLDERS) || listed(SECRET_FILES, name) {
+    } else if under(SECRET_FOLDERS) || (under("secrets") && !is_code) || listed(SECRET_FILES, name) {
         Role::Secret
     } else if under(CI_FOLDERS) {
         Role::Ci
@@ -139,7 +139,7 @@ mod tests {
             Role::Source,
             "shop/latest.py shop/contest.py shop/testing.py shop/testing/client.py shop/secrets.py \
              shop/environment.py shop/keys.py src/build.rs shop/snapshots/store.py README.md Latest.java \
-             shop/requirements.py shop/attest/a.py",
+             shop/requirements.py shop/attest/a.py shop/secrets/masking.py",
         ),
     ];
 
