@@ -31,6 +31,8 @@ pub(crate) struct Job {
     pub only_files: Option<Vec<String>>,
     /// Where the repository's settings came from.
     pub trusted: Snapshot,
+    /// See [`Options::narrowing`].
+    pub narrowing: Option<String>,
     layers: Layers,
 }
 
@@ -66,6 +68,7 @@ impl Job {
             masker,
             only_files: None,
             trusted: Snapshot::WorkTree,
+            narrowing: options.narrowing.clone(),
             layers,
         })
     }

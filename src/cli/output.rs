@@ -62,6 +62,8 @@ pub(super) struct Caller {
     pub cancel: Cancel,
     pub observer: Observer,
     pub input: Vec<u8>,
+    /// See [`Options::narrowing`].
+    pub narrowing: Option<String>,
     pub report: OnceLock<Value>,
 }
 
@@ -121,6 +123,7 @@ impl Invoked {
         options.events = self.global.events.as_ref().map(|file| self.path(file));
         if let Some(caller) = &self.caller {
             (options.cancel, options.observer) = (caller.cancel.clone(), Some(Arc::clone(&caller.observer)));
+            options.narrowing.clone_from(&caller.narrowing);
             return options;
         }
         for signal in [SIGINT, SIGTERM, SIGHUP] {

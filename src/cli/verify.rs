@@ -37,6 +37,10 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         args.model.apply(&mut options.settings);
         let request = VerifyRequest { patch, policy: args.policy };
         let mut verdict = crate::verify(&options, &request)?;
+        if let Some(narrowing) = options.narrowing.as_ref().filter(|_| verdict.approved) {
+            verdict.approved = false;
+            verdict.errors.push(format!("Nothing was found wrong, but {narrowing}."));
+        }
         if invoked.format() == Format::Html {
             verdict.diff = match &request.patch {
                 Some(bytes) => super::shown_diff::of_patch(&options, bytes),

@@ -24,6 +24,8 @@ pub struct Options {
     pub cancel: Cancel,
     pub(crate) env: Env,
     pub(crate) observer: Option<Observer>,
+    /// Why no pass counts: someone other than the user narrowed the tests. Completes "..., but".
+    pub(crate) narrowing: Option<String>,
 }
 
 impl Options {
@@ -36,6 +38,7 @@ impl Options {
             cancel: Cancel::default(),
             env: std::env::vars_os().collect(),
             observer: None,
+            narrowing: None,
         }
     }
 

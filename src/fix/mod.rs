@@ -29,8 +29,8 @@ use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
-use crate::testing::{Baseline, Request, TestBed};
 use crate::sandbox::Trust;
+use crate::testing::{Baseline, Request, TestBed};
 
 const BUDGET: Duration = Duration::from_secs(30);
 const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
@@ -92,7 +92,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
         record.note_green(&baseline, &bed);
-        return Ok(());
+        return refuse_narrowed_pass(job);
     }
 
     job.events.stage(format!("{}; checking for flakiness", baseline.headline()));
@@ -137,6 +137,11 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     handback.failure.map_or(Ok(()), Err)
 }
 
+fn refuse_narrowed_pass(job: &Job) -> Result<()> {
+    let Some(narrowing) = &job.narrowing else { return Ok(()) };
+    Err(Error::input(format!("the tests that ran passed, but {narrowing}"), "Call it again that way."))
+}
+
 /// The commit that the change started from, if there is one.
 fn fork_point(job: &Job) -> Result<Option<String>> {
     match &job.settings.base {
@@ -161,6 +166,7 @@ fn conclude(
             "{path} changed while regreen ran, so the tests have not seen the tree as it is now"
         ));
     }
+    proposal.doubts.extend(job.narrowing.clone());
     record.note_proposal(job, case.baseline, &proposal)?;
     // A shard has not seen the other shards' rivals.
     let may_land = proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();

@@ -113,6 +113,17 @@ fn open_run(job: &Job, request: &GateRequest) -> Result<Run> {
     Ok(run)
 }
 
+/// It is kept as blocked, so that a run that is resumed cannot pass on it either.
+fn without_narrowed_pass(job: &Job, review: GateReview) -> GateReview {
+    match &job.narrowing {
+        Some(narrowing) if review.status == StageStatus::Pass => {
+            let summary = format!("nothing was found wrong, but {narrowing}");
+            GateReview { status: StageStatus::Blocked, summary, ..review }
+        }
+        _ => review,
+    }
+}
+
 struct Gate<'a> {
     job: &'a Job,
     run: Run,
@@ -163,7 +174,9 @@ impl Gate<'_> {
         };
         let outcome = match stage {
             Stage::Spec => spec::review(job, llm, change, &briefing),
-            _ => quality::review(job, llm, change, &briefing),
+            _ => {
+                quality::review(job, llm, change, &briefing).map(|review| without_narrowed_pass(job, review))
+            }
         };
         let review = match outcome {
             Ok(review) => review,

@@ -9,11 +9,18 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::path;
 use crate::job::Job;
 use crate::report::{Finding, Severity};
-use crate::text::Text;
+use crate::text::{Text, clip};
 
 const MAX_BYTES: u64 = 128 << 20;
+const MAX_QUOTED: usize = 300;
 
-pub(super) fn findings(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Vec<Finding>> {
+pub(super) struct Imported {
+    pub findings: Vec<Finding>,
+    /// One for each linter that did not finish. Its silence says nothing about the change.
+    pub errors: Vec<String>,
+}
+
+pub(super) fn read(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Imported> {
     let refuse = |why: String| {
         Error::input(format!("{} {why}", log.display()), "Give --import a linter's SARIF 2.1 log.")
     };
@@ -29,7 +36,31 @@ pub(super) fn findings(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Ve
         serde_json::from_str(&text.content).map_err(|error| refuse(format!("is not JSON ({error})")))?;
     let runs = document["runs"].as_array().ok_or_else(|| refuse("has no `runs`".into()))?;
     let results = runs.iter().flat_map(|run| list(&run["results"]).iter().map(move |result| (run, result)));
-    Ok(results.filter_map(|(run, result)| finding(job, run, result, files)).collect())
+    let findings = results.filter_map(|(run, result)| finding(job, run, result, files)).collect();
+    let failures = runs.iter().filter_map(|run| failure(log, run));
+    let errors = failures.map(|error| job.masker.mask(&error.to_string()).into_owned()).collect();
+    Ok(Imported { findings, errors })
+}
+
+fn failure(log: &Path, run: &Value) -> Option<Error> {
+    let invocations = list(&run["invocations"]);
+    let mut notifications = invocations.iter().flat_map(|invocation| {
+        ["toolExecutionNotifications", "toolConfigurationNotifications"].map(|key| list(&invocation[key]))
+    });
+    let error =
+        notifications.find_map(|all| all.iter().find(|notification| notification["level"] == "error"));
+    if error.is_none() && !invocations.iter().any(|invocation| invocation["executionSuccessful"] == false) {
+        return None;
+    }
+    let linter = run["tool"]["driver"]["name"].as_str().unwrap_or("the linter");
+    let mut cause = format!("{} says that {} did not finish", log.display(), clip(linter, MAX_QUOTED));
+    if let Some(error) = error {
+        let file = &error["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+        for detail in [file, &error["message"]["text"]].into_iter().filter_map(Value::as_str) {
+            cause = format!("{cause}: {}", clip(detail, MAX_QUOTED));
+        }
+    }
+    Some(Error::input(cause, "Mend what stopped it, and import its new log."))
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -14,14 +14,14 @@ use super::scope::{self, Depth, Scoped};
 use super::summary::LEFT_OUT;
 use super::texts::Texts;
 use super::{Brief, callers, chunks, identity, import};
-use crate::rules::CustomRules;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::ChangeSet;
 use crate::job::Job;
+use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
-use crate::lang::{Role, role_of};
+use crate::rules::CustomRules;
 use crate::text::count;
 
 /// The reason given for a file that is another shard's.
@@ -104,6 +104,9 @@ impl<'a> Session<'a> {
         {
             note(halt, &mut report);
         }
+        if let Some(narrowing) = self.job.narrowing.as_ref().filter(|_| self.brief.request.prove) {
+            report.errors.push(format!("The tests were asked for proof, but {narrowing}."));
+        }
         self.job.cancel.check()?;
         identity::fold(&mut report.findings);
         report.findings.iter_mut().for_each(|finding| identity::mask(finding, &self.job.masker));
@@ -114,7 +117,9 @@ impl<'a> Session<'a> {
     fn import(&self, report: &mut ReviewReport) -> Result<Vec<Finding>> {
         let (logs, mut findings) = (&self.brief.request.import, Vec::new());
         for log in logs {
-            findings.extend(import::findings(self.job, log, &self.files)?);
+            let imported = import::read(self.job, log, &self.files)?;
+            findings.extend(imported.findings);
+            report.errors.extend(imported.errors);
         }
         let rules: BTreeSet<String> = findings.iter().map(|finding| finding.rule.clone()).collect();
         (report.metadata.imported_logs, report.metadata.imported_rules) =

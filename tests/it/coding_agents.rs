@@ -1,5 +1,8 @@
 //! What coding agents use: `mcp`, `hook stop`, and `init`, which sets them up.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::harness::{BINARY, Project};
@@ -179,4 +182,46 @@ fn a_commit_on_the_main_branch_hides_nothing_and_a_licence_module_is_no_prose() 
         .commit();
     assert_eq!(stop(&project, &[]), json!({}));
     assert_blocks(project.write("library/license.py", "TERM = 2\n").commit(), "test_term");
+}
+
+/// The report of one call. The server's input stays open until it has answered.
+pub fn call_tool(project: &Project, name: &str, arguments: Value) -> Value {
+    let mut command = project.command(BINARY, &["mcp"]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let call = json!({ "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
+    writeln!(server.stdin.as_ref().unwrap(), "{call}").unwrap();
+    let mut answer = String::new();
+    BufReader::new(server.stdout.take().unwrap()).read_line(&mut answer).unwrap();
+    server.wait().unwrap();
+    serde_json::from_str::<Value>(&answer).unwrap()["result"]["structuredContent"].take()
+}
+
+#[test]
+fn a_call_that_narrows_the_tests_runs_them_and_approves_nothing() {
+    let project = library();
+    project.branch().write("library/limit.py", "LIMIT = 9\n");
+    let verify = |select: Value| {
+        call_tool(&project, "verify", json!({ "base": "main", "policy": "feature", "select": select }))
+    };
+    assert_eq!(verify(json!([]))["approved"], true);
+    let verdict = verify(json!(["tests"]));
+    assert!(verdict["approved"] == false && verdict["after"]["failures"] == 0, "{verdict:#}");
+    assert!(verdict["errors"].to_string().contains("without `select`"), "{verdict:#}");
+
+    let green = call_tool(&project, "fix", json!({ "test": "python -m pytest" }));
+    assert!(green["status"] == "error" && green["before"]["failures"] == 0, "{green:#}");
+    let review = call_tool(&project, "review", json!({ "prove": true, "select": ["tests"] }));
+    assert_eq!(review["success"], false, "{review:#}");
+}
+
+#[test]
+fn a_call_that_narrows_the_tests_applies_no_fix() {
+    let project = off_by_one();
+    let before = project.state();
+    let report = call_tool(&project, "fix", json!({ "select": ["tests"] }));
+    assert!(
+        report["status"] == "suggested" && report["doubts"].to_string().contains("`select`"),
+        "{report:#}"
+    );
+    assert_eq!(project.state(), before);
 }

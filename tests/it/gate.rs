@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::coding_agents::call_tool;
 use crate::harness::{BINARY, Project, SOURCE};
 use crate::samples::library;
 use crate::scripted::{Reply, Role, Scripted, call, failure, text};
@@ -385,4 +386,14 @@ fn slow_each_recipe_of_the_manual_lets_its_real_coding_agent_mend_the_task() {
         assert_eq!((code, stages(&report).as_str()), (0, "pass 2, pass 1"), "{recipe}: {report:#}");
         assert_eq!(&project.git(&["status", "--porcelain"])[3..], "mended.txt\n", "{recipe}");
     }
+}
+
+#[test]
+fn a_tool_call_that_narrows_the_tests_leaves_no_pass_to_resume() {
+    let (project, _model) = with_task(library());
+    let narrowed = call_tool(&project, "gate", json!({ "spec": SPEC, "select": ["tests"] }));
+    assert!(narrowed["overall_status"] == "fail" && says(&narrowed, "without `select`"), "{narrowed:#}");
+    assert!(stages(&narrowed).starts_with("pass 1, blocked"), "{narrowed:#}");
+    let (code, resumed) = resume(&project, &narrowed);
+    assert_eq!((code, resumed["history"].as_array().unwrap().len()), (0, 3), "{resumed:#}");
 }

@@ -266,3 +266,25 @@ fn the_library_s_report_groups_its_findings_and_survives_json() {
         report
     );
 }
+
+#[test]
+fn the_log_of_a_linter_that_did_not_finish_fails_the_review() {
+    let project = library();
+    project.branch().write("library/limit.py", "LIMIT = 9\n");
+    let notice = |level: &str| json!([{ "level": level, "message": { "text": "Parsing error" } }]);
+    for (invocation, error) in [
+        (json!({ "executionSuccessful": false }), Some("lint did not finish")),
+        (json!({ "toolConfigurationNotifications": notice("error") }), Some("Parsing error")),
+        (
+            json!({ "executionSuccessful": true, "toolExecutionNotifications": notice("error") }),
+            Some("Parsing error"),
+        ),
+        (json!({ "executionSuccessful": true, "toolExecutionNotifications": notice("warning") }), None),
+    ] {
+        let run = json!({ "tool": { "driver": { "name": "lint" } }, "invocations": [invocation] });
+        project.write("../lint.sarif", json!({ "runs": [run] }).to_string());
+        let (code, report) = review(&project, &["--import", "../lint.sarif"]);
+        assert_eq!((code, report["success"] == true), if error.is_some() { (2, false) } else { (0, true) });
+        assert!(report["errors"].to_string().contains(error.unwrap_or("[]")), "{report:#}");
+    }
+}

@@ -1,5 +1,6 @@
 //! `regreen mcp`: the four jobs as tools of a Model Context Protocol server, on standard input and output.
 
+mod narrowing;
 mod tools;
 
 use std::collections::HashMap;

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use clap::{Arg, ArgAction, CommandFactory, Parser};
 use serde_json::{Map, Value, json};
 
+use super::narrowing;
 use crate::cancel::Cancel;
 use crate::cli::output::{Caller, Exit, Invoked};
 use crate::cli::{Cli, dispatch, schema};
@@ -73,7 +74,11 @@ fn property(arg: &Arg) -> Value {
         _ => json!({ "type": "string" }),
     };
     let inline = INLINE.iter().find(|(id, _)| arg.get_id() == id).map(|(_, help)| help.to_string());
-    property["description"] = inline.or_else(|| arg.get_help().map(ToString::to_string)).into();
+    let mut description = inline.or_else(|| arg.get_help().map(ToString::to_string));
+    if narrowing::narrows(arg.get_id().as_str()) {
+        description = description.map(|help| format!("{help}. {}", narrowing::NOTICE));
+    }
+    property["description"] = description.into();
     property
 }
 
@@ -82,13 +87,14 @@ pub(super) fn call(server: &Invoked, params: &Value, cancel: Cancel, observer: O
     let parsed = command_line(server, name, &params["arguments"]).and_then(|(words, input)| {
         let first_paragraph =
             |error: clap::Error| error.to_string().split("\n\n").next().unwrap_or_default().to_owned();
-        Ok((Cli::try_parse_from(words).map_err(first_paragraph)?, input))
+        Ok((Cli::try_parse_from(&words).map_err(first_paragraph)?, input, narrowing::reason(&words)))
     });
-    let (cli, input) = match parsed {
+    let (cli, input, narrowing) = match parsed {
         Ok(parsed) => parsed,
         Err(mistake) => return failure(&mistake),
     };
-    let invoked = server.on_behalf_of(Caller { cancel, observer, input, report: Default::default() });
+    let invoked =
+        server.on_behalf_of(Caller { cancel, observer, input, narrowing, report: Default::default() });
     let exit = dispatch(cli.command, &invoked);
     let report = invoked.into_report();
     json!({
