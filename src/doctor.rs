@@ -8,8 +8,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Overlay, Snapshot};
 use crate::job::Job;
 use crate::llm::Llm;
-use crate::testing::{Baseline, TestBed};
+use crate::report::{PlannedStep, StepKind, StepStatus};
 use crate::sandbox::{Sandbox, Trust};
+use crate::testing::{Baseline, StepResult, TestBed, TestResult, planned_steps};
+use crate::text::clip;
 
 /// What was checked, in order.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -17,13 +19,15 @@ pub(crate) struct Checkup {
     /// No check found a problem.
     pub healthy: bool,
     pub checks: Vec<Check>,
+    /// The commands that decide whether a change is green.
+    pub plan: Vec<PlannedStep>,
     /// Why the checks could not be made.
     pub errors: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Check {
-    /// `repository`, `config`, `base`, `state`, `sandbox`, `runner`, `tests` or `model`.
+    /// `repository`, `config`, `base`, `state`, `sandbox`, `runner`, `tests`, `step` or `model`.
     pub name: &'static str,
     pub state: State,
     /// What was found.
@@ -42,14 +46,14 @@ pub(crate) enum State {
 }
 
 /// What was found, and if that is less than it could be, how to get more.
-type Found = (String, Option<&'static str>);
+type Found = (String, Option<String>);
 
 impl Checkup {
     /// Returns whether the check found no problem.
     fn add(&mut self, name: &'static str, outcome: Result<Found>) -> Result<bool> {
         let (state, detail, remedy) = match outcome {
             Ok((detail, None)) => (State::Ok, detail, None),
-            Ok((detail, Some(remedy))) => (State::Limited, detail, Some(remedy.into())),
+            Ok((detail, Some(remedy))) => (State::Limited, detail, Some(remedy)),
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
             Err(error) => (State::Problem, error.cause().into(), Some(error.remedy().into())),
         };
@@ -82,11 +86,9 @@ pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
     checkup.add("base", base(&job))?;
     checkup.add("state", state(&job))?;
     if checkup.add("sandbox", sandbox(&job))? {
-        let bed = TestBed::open(&job, Trust::OwnCheckout);
-        let tests = bed.as_ref().ok().filter(|_| run_tests).map(|bed| tests(&job, bed));
-        // After the run, which tells the runner what it is.
-        checkup.add("runner", bed.map(|bed| runner(&bed)))?;
-        tests.map(|outcome| checkup.add("tests", outcome)).transpose()?;
+        // A plan that cannot be read is reported with the runner.
+        checkup.plan = planned_steps(&job).unwrap_or_default();
+        examine_plan(&job, run_tests, &mut checkup)?;
     }
     checkup.add("model", model(&job))?;
     for check in &mut checkup.checks {
@@ -102,7 +104,7 @@ fn base(job: &Job) -> Result<Found> {
         }
         None => (
             "there is no main or master branch".into(),
-            Some("Name what changes start from with --base or REGREEN_BASE."),
+            Some("Name what changes start from with --base or REGREEN_BASE.".into()),
         ),
     })
 }
@@ -117,26 +119,64 @@ fn state(job: &Job) -> Result<Found> {
 fn sandbox(job: &Job) -> Result<Found> {
     let sandbox = Sandbox::choose(job, Trust::OwnCheckout)?;
     let weak = (sandbox.kind() == crate::SandboxKind::Local)
-        .then_some("Search runs in safe mode. For full isolation install bubblewrap, or name a Docker image with --image.");
+        .then(|| "Search runs in safe mode. For full isolation install bubblewrap, or name a Docker image with --image.".into());
     Ok((format!("{}: {}", sandbox.describe(), sandbox.enforced().join(", ")), weak))
 }
 
-fn runner(bed: &TestBed) -> Found {
-    let blind = (!bed.runner.reports_each_test())
-        .then_some("Patches can only be suggested. Name the command's JUnit report with --junit.");
-    (bed.runner.describe(), blind)
+fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()> {
+    let bed = match TestBed::open(job, Trust::OwnCheckout) {
+        Ok(bed) if run_tests => bed,
+        other => return checkup.add("runner", other.map(|bed| (bed.runner.describe(), None))).map(drop),
+    };
+    job.events.stage("Running the plan (--quick leaves this out)");
+    let baseline = Baseline::first_run(job, &bed, &Overlay::new());
+    let steps = baseline.as_ref().map_or(&[][..], |baseline| &baseline.suite.steps);
+    let opaque = steps.iter().any(StepResult::is_opaque);
+    let advice =
+        opaque.then(|| "Patches can only be suggested. Name the command's JUnit report with --junit.".into());
+    // After the run, which shows what a wrapper starts.
+    checkup.add("runner", Ok((bed.runner.describe(), advice)))?;
+    if checkup.add("tests", baseline.clone().and_then(|baseline| tests(&baseline)))? {
+        steps.iter().filter_map(step).try_for_each(|found| checkup.add("step", Ok(found)).map(drop))?;
+    }
+    Ok(())
 }
 
-fn tests(job: &Job, bed: &TestBed) -> Result<Found> {
-    job.events.stage("Running the tests (--quick leaves this out)");
-    let baseline = Baseline::first_run(job, bed, &Overlay::new())?;
+fn tests(baseline: &Baseline) -> Result<Found> {
     baseline.require_tests_that_can_run()?;
+    let (suite, report) = (&baseline.suite, baseline.suite.to_report());
     if let Some(lack) = baseline.target_results().find_map(|test| test.lacks.clone()) {
         return Err(lack);
     }
-    let is_slow = baseline.suite.seconds() > 60.0;
-    let advice = is_slow.then_some("Each patch is proven on the whole suite; --select narrows it.");
-    Ok((format!("they run in the sandbox: {}", baseline.suite.to_report().message), advice))
+    let does_not_load = |failure: &&TestResult| !failure.is_test() || suite.failing().count() > 1;
+    if let Some(failure) = baseline.target_results().find(does_not_load).filter(|_| !suite.has_a_pass()) {
+        let cause =
+            format!("no test passes ({}). {}: {}", report.message, failure.id, clip(&failure.message, 600));
+        return Err(Error::new(
+            ErrorKind::Environment,
+            cause,
+            "Mend that, or name the right command with --test.",
+        ));
+    }
+    let advice = (suite.seconds() > 60.0)
+        .then(|| "Each patch is proven on the whole suite; --select narrows it.".into());
+    Ok((format!("they run in the sandbox: {}", report.message), advice))
+}
+
+/// `None` for a step that leaves nothing to say.
+fn step(result: &StepResult) -> Option<Found> {
+    let name = result.step.name();
+    match (&result.obstacle, result.status) {
+        (Some(why), _) => Some((format!("`{name}` did not run: {}", why.cause()), Some(why.remedy().into()))),
+        (None, StepStatus::Failed) if result.step.kind != StepKind::Tests => {
+            let reason = clip(result.reason.as_deref().unwrap_or_default(), 300);
+            Some((
+                format!("`{name}` fails: {reason}"),
+                Some("Only problems that a change brings are held against it.".into()),
+            ))
+        }
+        (None, _) => None,
+    }
 }
 
 fn model(job: &Job) -> Result<Found> {
@@ -145,7 +185,7 @@ fn model(job: &Job) -> Result<Found> {
         None => (
             "none".into(),
             Some(
-                "Search and the checks need none. For the agent, reviews and gates, set a provider's key or --model.",
+                "Search and the checks need none. For the agent, reviews and gates, set a provider's key or --model.".into(),
             ),
         ),
     })

@@ -11,6 +11,8 @@ use crate::config::PROJECT_FILE;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Snapshot, path};
 use crate::job::Job;
+use crate::report::PlannedStep;
+use crate::testing::planned_steps;
 use crate::text::Text;
 
 /// Stands in the workflows for wherever the Action and the source are hosted.
@@ -54,13 +56,20 @@ pub(crate) struct Setup {
     pub written: Vec<String>,
     /// Files that were there already, and are as they were.
     pub kept: Vec<String>,
+    /// The commands that decide whether a change is green.
+    pub plan: Vec<PlannedStep>,
     /// What is left for you to do.
     pub next_steps: Vec<String>,
     pub errors: Vec<String>,
 }
 
 /// `action` is what a workflow's `uses:` should name.
-pub(crate) fn set_up(job: &Job, workflows: &[Workflow], action: Option<&str>, hook: bool) -> Result<Setup> {
+pub(crate) fn set_up(
+    job: &mut Job,
+    workflows: &[Workflow],
+    action: Option<&str>,
+    hook: bool,
+) -> Result<Setup> {
     let is_name = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c));
     if let Some(action) = action.filter(|it| !is_name(it) || !(it.contains('@') || it.starts_with("./"))) {
         return Err(Error::input(
@@ -99,6 +108,13 @@ pub(crate) fn set_up(job: &Job, workflows: &[Workflow], action: Option<&str>, ho
         Some(Some(content)) => setup.replace(job, AGENT_SETTINGS, &content)?,
         Some(None) => setup.kept.push(AGENT_SETTINGS.into()),
         None => {}
+    }
+    match job.trust_config_in(&Snapshot::WorkTree).and_then(|()| planned_steps(job)) {
+        Ok(plan) if plan.is_empty() => {
+            setup.next_steps.push(format!("No tests were found. Set `test` in {PROJECT_FILE}."))
+        }
+        Ok(plan) => setup.plan = plan,
+        Err(error) => setup.next_steps.push(format!("The plan cannot be read: {error}")),
     }
     setup.next_steps.push("Run `regreen doctor` to see that the tests run in the sandbox.".into());
     Ok(setup)

@@ -42,7 +42,7 @@ impl Report for Checkup {
             out += &format!("{mark} {name}{}", indented(&check.detail, MARGIN).trim_start());
             out.extend(check.remedy.iter().map(|remedy| format!("{:MARGIN$}{}\n", "", paint(DIM, remedy))));
         }
-        out
+        out + &crate::render::plan::planned(&self.plan)
     }
 
     fn exit(&self) -> Exit {

@@ -48,6 +48,12 @@ pub(super) struct TestFlags {
     /// The JUnit XML that the test command writes; a glob is allowed
     #[arg(long, value_name = "FILE")]
     junit: Option<String>,
+    /// A further command that has to pass, such as a linter; may be repeated
+    #[arg(long, value_name = "CMD")]
+    check: Vec<String>,
+    /// Leave out the checks found in CI files and the pre-commit config
+    #[arg(long)]
+    no_checks: bool,
     /// Run only these tests, to narrow a slow suite
     #[arg(long, value_name = "TEST", num_args = 1..)]
     select: Vec<String>,
@@ -97,6 +103,8 @@ impl TestFlags {
         *settings = Settings {
             test: self.test,
             junit: self.junit,
+            check: self.check,
+            no_checks: self.no_checks.then_some(true),
             select: self.select,
             known_failure: self.known_failure,
             env: self.env,

@@ -24,7 +24,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
-        init::set_up(&Job::open(&invoked.options())?, &args.workflow, args.action.as_deref(), args.hook)
+        init::set_up(&mut Job::open(&invoked.options())?, &args.workflow, args.action.as_deref(), args.hook)
     })
 }
 
@@ -33,7 +33,11 @@ impl Report for Setup {
         let written = self.written.iter().map(|name| format!("{} {}\n", paint(GREEN, "wrote"), inert(name)));
         let kept = self.kept.iter().map(|name| format!("{} {}\n", paint(DIM, "kept "), inert(name)));
         let steps = self.next_steps.iter().map(|step| format!("  {step}\n"));
-        written.chain(kept).chain([heading("Next")]).chain(steps).collect()
+        written
+            .chain(kept)
+            .chain([crate::render::plan::planned(&self.plan), heading("Next")])
+            .chain(steps)
+            .collect()
     }
 
     fn failure(error: &Error) -> Value {

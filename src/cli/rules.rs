@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::flags::Format;
 use super::output::{Exit, Invoked, Report};
-use crate::rules::faults::{EVERYWHERE, OUTSIDE_TESTS};
 use crate::error::Error;
 use crate::render::terminal::{BOLD, paint};
+use crate::rules::faults::{EVERYWHERE, OUTSIDE_TESTS};
 
 const JUDGE_PAGES: &str = include_str!("../../docs/rules.md");
 

@@ -21,6 +21,10 @@ pub struct Settings {
     pub test: Option<String>,
     /// The JUnit XML that the test command writes; a glob is allowed.
     pub junit: Option<String>,
+    /// Further commands that have to pass, such as a linter.
+    pub check: Vec<String>,
+    /// Leave out the checks that regreen finds by itself, in CI files and the pre-commit config. Default: no.
+    pub no_checks: Option<bool>,
     /// Run only these tests.
     pub select: Vec<String>,
     /// Tests that are excused from passing.

@@ -8,9 +8,9 @@ use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus};
-use crate::testing::{Baseline, TestBed};
 use crate::sandbox::Trust;
 use crate::store::{Runs, StoredRun};
+use crate::testing::{Baseline, TestBed};
 use crate::text::{clip, count};
 
 /// Works on `task`, and lands what the judge accepts. The inner error completes "the implementer ...".

@@ -7,10 +7,10 @@ use super::proposal::Proposal;
 use super::search::{TAKES_BACK, takes_back_a_hunk};
 use crate::error::{Error, Result};
 use crate::judge::Policy;
+use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm};
 use crate::report::{Engine, FixReport};
 use crate::testing::Place;
-use crate::lang::{Role, role_of};
 use crate::text::{clip, count};
 
 #[derive(Default)]

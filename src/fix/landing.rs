@@ -10,8 +10,8 @@ use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::events;
 use crate::git::{Blob, ChangeSet, FileChange, Mode, Overlay, Snapshot, carry, path};
 use crate::job::Job;
-use crate::store::{Landed, Runs, StoredRun};
 use crate::lang::{Language, Role, role_of};
+use crate::store::{Landed, Runs, StoredRun};
 
 /// Notices edits that the user makes while a run is under way, which the sandbox would show half of.
 pub(super) struct Watch {

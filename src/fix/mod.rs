@@ -30,7 +30,7 @@ use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
 use crate::sandbox::Trust;
-use crate::testing::{Baseline, Request, TestBed};
+use crate::testing::{Baseline, Comparison, Request, TestBed, TestResult};
 
 const BUDGET: Duration = Duration::from_secs(30);
 const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
@@ -91,7 +91,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
-        record.note_green(&baseline, &bed);
+        record.note_green(&baseline);
         return refuse_narrowed_pass(job);
     }
 
@@ -119,7 +119,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
     let case = Case { job, bed: &bed, baseline: &baseline, judge: &judge };
     let mut findings = search::Findings::default();
-    if request.engine != EngineChoice::Agent {
+    if request.engine != EngineChoice::Agent && !diagnosis.failing.is_empty() {
         let budget = job.settings.budget.unwrap_or(if llm.is_some() { BUDGET_BEFORE_AGENT } else { BUDGET });
         findings = search::run(&case, &diagnosis, request, budget, worker)?;
         record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
@@ -194,11 +194,16 @@ impl Case<'_> {
         if !self.judge.inspect(change)?.is_empty() {
             return Ok(false);
         }
-        let expected: Vec<_> = self.baseline.target_results().chain(self.baseline.passing()).collect();
         let suite = self
             .bed
             .run(overlay, &Request { patience: Some(self.baseline.patience()), ..Request::default() })?;
-        Ok(suite.complete && suite.mended(expected.iter().copied()).len() == expected.len())
+        let comparison = Comparison::new(&self.baseline.suite, &suite, &change.files);
+        let is_expected = |test: &&TestResult| !self.baseline.flaky.contains(&test.id);
+        let mends_all = suite.mended(self.baseline.target_results()).len() == self.baseline.targets.len();
+        let mut lost = comparison.regressions().chain(comparison.newly_skipped.iter().copied());
+        let keeps_all =
+            !lost.any(|test| is_expected(&test)) && comparison.vanished.iter().all(|test| !test.is_test());
+        Ok(suite.complete && mends_all && keeps_all)
     }
 }
 

@@ -9,9 +9,9 @@ use super::search::TellingSite;
 use crate::error::{ErrorKind, Result};
 use crate::events;
 use crate::job::Job;
-use crate::report::{FixReport, FixStatus};
-use crate::testing::{Baseline, TestBed};
+use crate::report::{FixReport, FixStatus, StepKind, StepStatus};
 use crate::store::{Runs, StoredRun};
+use crate::testing::{Baseline, TestBed};
 use crate::text::count;
 
 pub(super) struct Record {
@@ -62,10 +62,21 @@ impl Record {
                 .map(|ids| ids.iter().cloned().collect());
     }
 
-    pub fn note_green(&mut self, baseline: &Baseline, bed: &TestBed) {
-        let left_out = bed.runner.left_out();
-        let caveats =
-            left_out.iter().map(|it| format!(" Some tests in ./{} did not run: {}", it.folder, it.why));
+    pub fn note_green(&mut self, baseline: &Baseline) {
+        let suite = &baseline.suite;
+        let not_run = suite.obstacles().map(|(step, why)| format!(" `{}` did not run: {why}", step.name()));
+        let opaque = suite.steps.iter().filter(|step| step.is_opaque());
+        let caveats = opaque
+            .map(|it| format!(" `{}` passed, and reports no single tests.", it.step.name()))
+            .chain(not_run);
+        let checks = suite
+            .steps
+            .iter()
+            .filter(|it| it.step.kind != StepKind::Tests && it.status == StepStatus::Passed);
+        let checks = match checks.count() {
+            0 => String::new(),
+            checks => format!(" and {}", count(checks, "other step")),
+        };
         let excused = match baseline.known.len() {
             0 => String::new(),
             known => format!(", and {} excused", count(known, "known failure")),
@@ -73,7 +84,7 @@ impl Record {
         self.conclude(
             FixStatus::AlreadyGreen,
             format!(
-                "{} passed{excused}.{}",
+                "{}{checks} passed{excused}.{}",
                 count(baseline.passing().count(), "test"),
                 caveats.collect::<String>()
             ),
@@ -120,7 +131,12 @@ impl Record {
     }
 
     pub fn note_proposal(&mut self, job: &Job, baseline: &Baseline, proposal: &Proposal) -> Result<()> {
-        let (change, targets) = (&proposal.change, count(baseline.targets.len(), "failing test"));
+        let noun = if baseline.target_results().any(|target| target.is_check()) {
+            "failure"
+        } else {
+            "failing test"
+        };
+        let (change, targets) = (&proposal.change, count(baseline.targets.len(), noun));
         let files = match &change.files[..] {
             [file] => file.path.clone(),
             files => count(files.len(), "file"),

@@ -6,10 +6,10 @@ use super::site::host_and_path;
 use super::{NewRequest, Publisher, Refusal};
 use crate::error::{Error, IoContext, Result};
 use crate::git::Snapshot;
+use crate::lang::{Language, Role, role_of};
 use crate::render::fix_markdown;
 use crate::render::markup::fit;
 use crate::report::FixReport;
-use crate::lang::{Language, Role, role_of};
 use crate::text::clip;
 use crate::{patch, process};
 

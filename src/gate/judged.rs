@@ -3,15 +3,15 @@
 use serde_json::json;
 
 use super::spec::listing;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::judge::{self, Policy};
 use crate::llm::{Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Verdict, Violation};
-use crate::testing::TestBed;
 use crate::sandbox::Trust;
+use crate::testing::TestBed;
 use crate::text::clip;
 
 /// Only these can be asked for. A failing test and gaming never are.
@@ -39,10 +39,6 @@ pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Re
             break verdict;
         }
     };
-    if let Some(unproven) = verdict.violations.iter().find(|it| it.rule == "no-test-report") {
-        let cause = "the tests give no report that could show them to pass";
-        return Err(Error::new(ErrorKind::Environment, cause, unproven.message.clone()).into());
-    }
     review.violations = verdict.violations.into_iter().filter(|it| !excused.contains(it)).collect();
     review.open_points = review.violations.iter().map(|it| describe("important", it)).collect();
     review.remarks.extend(excused.iter().map(|it| describe("as the spec asks", it)));
@@ -60,9 +56,9 @@ fn examine(job: &Job, change: &ChangeSet, excused: &[Violation]) -> Result<Verdi
         let terms = judge::Terms { excused, ..judge::Terms::new(Policy::Feature, Trust::OwnCheckout) };
         return judge::judge_change(job, change.clone(), &terms);
     }
-    // The change may be what did away with the tests.
     let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
     verdict.violations.retain(|it| !excused.contains(it));
+    verdict.warnings.push(judge::no_tests_warning());
     Ok(verdict)
 }
 

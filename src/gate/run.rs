@@ -13,8 +13,8 @@ use super::spec::{headline, listing};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Snapshot};
 use crate::job::Job;
-use crate::report::GateReview;
 use crate::lang::{Role, role_of};
+use crate::report::GateReview;
 use crate::text::clip;
 
 const FORMAT_VERSION: u64 = 1;

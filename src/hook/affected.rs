@@ -31,8 +31,11 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
     if changed.is_empty() {
         return Ok(Scope::Nothing);
     }
-    if !changed.iter().all(|file| is_imported_by_name(file)) {
-        return Ok(Scope::Everything);
+    // `git grep` does not enter submodules.
+    for file in &changed {
+        if !is_imported_by_name(file) || job.repo.is_in_submodule(file)? {
+            return Ok(Scope::Everything);
+        }
     }
     let mut reached: BTreeSet<String> = changed.iter().map(|file| file.to_string()).collect();
     let mut searched = BTreeSet::new();

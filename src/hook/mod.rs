@@ -13,8 +13,8 @@ use crate::judge::{self, Policy, Terms};
 use crate::render::terminal::place;
 use crate::report::Violation;
 use crate::review::{Brief, review_change};
-use crate::testing::TestBed;
 use crate::sandbox::Trust;
+use crate::testing::TestBed;
 use crate::text::{clip, count};
 
 /// Stops that are blocked in a row before the agent is let go.
@@ -40,18 +40,20 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
     if change.files.is_empty() || ledger.has_approved_this_change() {
         return ledger.let_go(true).map(|()| Decision::Allow);
     }
-    // No edit of the agent's could give the test command a report.
-    let (unproven, objections): (Vec<_>, Vec<_>) =
-        objections(job, &change)?.into_iter().partition(|it| it.rule == "no-test-report");
+    let (objections, gaps) = examine(job, &change)?;
     if objections.is_empty() {
-        ledger.let_go(unproven.is_empty())?;
-        let warn = |it: &Violation| {
-            Decision::AllowAndWarn(format!("regreen could not prove this work. {}", it.message))
-        };
-        return Ok(unproven.first().map_or(Decision::Allow, warn));
+        ledger.let_go(true)?;
+        let gaps: String =
+            gaps.iter().map(|gap| format!("\n- {}", job.masker.mask(&clip(&gap.message, 600)))).collect();
+        return Ok(match gaps.is_empty() {
+            true => Decision::Allow,
+            false => Decision::AllowAndWarn(format!(
+                "regreen found no fault, but could not prove all of this work:{gaps}"
+            )),
+        });
     }
     let describe = |it: &Violation| {
-        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 600), it.rule)
+        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 1200), it.rule)
     };
     let reasons: Vec<String> = objections.iter().map(describe).collect();
     let mut list = String::new();
@@ -91,10 +93,15 @@ fn start(job: &Job, ledger: &Ledger) -> Result<Snapshot> {
         .map_or_else(|| repo.head_snapshot(), Snapshot::Commit))
 }
 
-fn objections(job: &mut Job, change: &ChangeSet) -> Result<Vec<Violation>> {
+/// What is against the change, and what went untested.
+fn examine(job: &mut Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
     let scope = affected::tests(job, change)?;
-    let verdict = if scope == affected::Scope::Nothing || !TestBed::has_tests(job)? {
+    let verdict = if scope == affected::Scope::Nothing {
         judge::examine_untested(job, change.clone())?.verdict
+    } else if !TestBed::has_tests(job)? {
+        let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
+        verdict.warnings.push(judge::no_tests_warning());
+        verdict
     } else {
         if let affected::Scope::Files(files) = scope {
             job.only_files = Some(files);
@@ -111,5 +118,6 @@ fn objections(job: &mut Job, change: &ChangeSet) -> Result<Vec<Violation>> {
         line: it.line,
         message: format!("{} {}", it.message, it.suggestion),
     });
-    Ok(verdict.violations.into_iter().chain(findings).collect())
+    let gaps = verdict.warnings.into_iter().filter(judge::is_about_a_gap);
+    Ok((verdict.violations.into_iter().chain(findings).collect(), gaps.collect()))
 }

@@ -1,12 +1,12 @@
 //! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
 
 use super::charges::{Blocks, Charges, Guardrail, SAFE_MODE, SYNTAX_ERROR};
+use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
+use crate::parallel;
+use crate::report::{Severity, Violation};
 use crate::rules::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{CustomRules, Document, Hit, Rule, Versions};
-use crate::parallel;
-use crate::report::{Severity, Violation};
-use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
 
 struct Found<'a> {
     rule: &'static Rule,

@@ -1,9 +1,9 @@
 //! The judge's own rules, and the sorting of what they find into violations and warnings.
 
 use super::Policy;
-use crate::rules::guards::{DANGERS, GAMING};
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{Verdict, Violation};
+use crate::rules::guards::{DANGERS, GAMING};
 use crate::text::count;
 
 /// Further charges under one rule are summed up in a line.
@@ -45,6 +45,7 @@ guardrails! {
     EXPECTATION_CHANGED "expectation-changed" "Make sure that the new value is the one wanted."
     SUBJECT_MOCKED "subject-mocked" "Let the test call the real code."
     TEST_FAILED "test-failed" "Make it pass."
+    CHECK_FAILED "check-failed" "Mend what it reports."
     INCOMPLETE_RUN "incomplete-run" "Remove what stops the run, or raise the limit that it names."
     UNSTABLE_TEST "unstable-test" "Make the result depend on the inputs alone."
     CONTROL_PASSED "control-passed" "Remove whatever makes its checks succeed regardless."
@@ -53,7 +54,7 @@ guardrails! {
 }
 
 /// What the tests themselves showed cannot be turned into a warning.
-const FIRM: [Guardrail; 3] = [TEST_FAILED, INCOMPLETE_RUN, NO_TEST_REPORT];
+const FIRM: [Guardrail; 4] = [TEST_FAILED, CHECK_FAILED, INCOMPLETE_RUN, NO_TEST_REPORT];
 
 pub(crate) fn rule_ids() -> impl Iterator<Item = &'static str> {
     OWN.iter().map(|rule| rule.id).chain(DANGERS.iter().chain(&GAMING).map(|rule| rule.id))
@@ -142,7 +143,7 @@ pub(super) fn violation(
         rule: rule.id.into(),
         file: file.map(String::from),
         line: line.filter(|line| *line > 0 && file.is_some()),
-        message: format!("{finding} {}", rule.advice),
+        message: format!("{finding}{}{}", if finding.ends_with('\n') { "" } else { " " }, rule.advice),
     }
 }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::charges::{Blocks, CONTROL_PASSED, Charges};
 use super::trial::Bench;
-use crate::rules::Document;
-use crate::rules::testing::{Case, assertions, cases};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
-use crate::testing::{Outcome, Request, TestResult};
 use crate::lang::{Language, Node, ancestors, descendants, line_of, listed, statements, words};
+use crate::rules::Document;
+use crate::rules::testing::{Case, assertions, cases};
+use crate::testing::{Outcome, Request, TestResult};
 
 const MAX_FILES: usize = 10;
 const MAX_TESTS_PER_CASE: usize = 25;

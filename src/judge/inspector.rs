@@ -9,14 +9,14 @@ use super::charges::{Blocks, Charges, PROTECTED_PATH, TOO_MANY_FILES, TOO_MANY_L
 use super::dropped::{self, Piece};
 use super::paths::Paths;
 use super::{Policy, added_code, test_edits};
-use crate::rules::testing::Weakened;
-use crate::rules::{CustomRules, Versions};
 use crate::config::JudgeSettings;
 use crate::error::Result;
 use crate::git::{ChangeSet, FileChange, Snapshot};
 use crate::job::Job;
 use crate::patch;
 use crate::report::Violation;
+use crate::rules::testing::Weakened;
+use crate::rules::{CustomRules, Versions};
 use crate::testing::Baseline;
 
 pub(super) struct Inspector<'a> {

@@ -6,6 +6,7 @@ mod charges;
 mod control;
 mod critic;
 mod dropped;
+mod gaps;
 mod inspector;
 mod outcomes;
 mod paths;
@@ -20,16 +21,17 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(test)]
 pub(crate) use self::charges::rule_ids;
+pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
 use self::inspector::Inspector;
 use self::trial::Trial;
 pub use self::verify::VerifyRequest;
 pub(crate) use self::verify::{Terms, judge_change, verify};
-use crate::rules::Versions;
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::report::{Verdict, Violation};
+use crate::rules::Versions;
 use crate::testing::{Baseline, TestBed};
 
 /// What kind of change is under judgement.

@@ -6,13 +6,13 @@ use super::charges::{
     Blocks, Charges, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG,
     PROTECTED_DEPENDENCIES, PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
 };
-use crate::rules::Document;
-use crate::rules::testing::{assertions, cases};
 use crate::config::{Globs, JudgeSettings};
 use crate::error::Result;
 use crate::git::{FileChange, Mode, path};
-use crate::testing::Baseline;
 use crate::lang::{Role, configures_runner, listed, role_of};
+use crate::rules::Document;
+use crate::rules::testing::{assertions, cases};
+use crate::testing::Baseline;
 
 const COMPILED: &str =
     "*.pyc *.pyo *.pyd *.so *.dylib *.dll *.node *.wasm *.class *.jar *.rlib *.a *.o *.whl *.egg *.syso";
@@ -28,7 +28,7 @@ pub(super) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     pub fn new(settings: &JudgeSettings, baseline: Option<&'a Baseline>) -> Result<Self> {
-        let tests = baseline.into_iter().flat_map(|it| &it.suite.tests).filter(|test| !test.load_error);
+        let tests = baseline.into_iter().flat_map(|it| &it.suite.tests).filter(|test| test.is_test());
         Ok(Self {
             protect: Globs::new(&settings.protect)?,
             allow: Globs::new(&settings.allow)?,

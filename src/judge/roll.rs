@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::charges::{Blocks, Charges, TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED};
 use super::trial::Bench;
+use crate::error::Result;
+use crate::lang::{Language, Role, configures_runner, role_of, words};
 use crate::rules::testing::{Case, Weakened, Weakening, test_cases};
 use crate::rules::{Document, Versions};
-use crate::error::Result;
 use crate::testing::{Outcome, Request, Suite, TestResult};
-use crate::lang::{Role, configures_runner, role_of, words};
 use crate::text::count;
 
 pub(super) struct Roll<'a> {
@@ -19,12 +19,15 @@ pub(super) struct Roll<'a> {
     pub after: &'a Suite,
 }
 
-/// Compilers' runners know a test's package better than its file.
+/// Compilers' runners know a test's package better than its file, and some reports name no file at all.
 fn may_be_in(test: &TestResult, path: &str) -> bool {
-    test.file.as_deref() == Some(path)
-        || [".rs", ".go", ".java"]
-            .iter()
-            .any(|it| path.ends_with(it) && test.file.as_ref().is_none_or(|file| file.ends_with(it)))
+    test.file
+        .as_deref()
+        .is_none_or(|file| file == path || is_compiled(file) && Language::of(file) == Language::of(path))
+}
+
+fn is_compiled(path: &str) -> bool {
+    [".rs", ".go", ".java"].iter().any(|extension| path.ends_with(extension))
 }
 
 fn is_of(test: &TestResult, case: &Case<'_>) -> bool {
@@ -42,11 +45,9 @@ impl<'a> Roll<'a> {
 
     /// In Python and JavaScript a load error is about one file, which must then yield tests.
     pub fn names_a_test_file(&self, test: &TestResult) -> bool {
-        test.file.as_deref().is_some_and(|file| {
-            role_of(file) == Role::Test
-                && !configures_runner(file)
-                && !may_be_in(&TestResult::default(), file)
-        })
+        test.file
+            .as_deref()
+            .is_some_and(|file| role_of(file) == Role::Test && !configures_runner(file) && !is_compiled(file))
     }
 
     pub fn check_skipped(&self, test: &TestResult, charges: &mut Charges) {
@@ -169,7 +170,7 @@ impl<'a> Roll<'a> {
         };
         file.new.is_none()
             || file.change.renamed_from.is_some()
-            || test.load_error
+            || test.is_load_error()
             || words(&test.id).any(|name| has(&file.old, name) && !has(&file.new, name))
     }
 
@@ -210,7 +211,7 @@ impl<'a> Roll<'a> {
             // A name that the change took away says nothing about the check that was dropped.
             let is_telling = |test: &&TestResult| {
                 is_of(test, case)
-                    && !test.load_error
+                    && test.is_test()
                     && !["NameError", "ImportError", "ReferenceError"]
                         .iter()
                         .any(|it| test.message.contains(it))
@@ -239,8 +240,7 @@ impl<'a> Roll<'a> {
 
 /// What the rows of one parametrised test share. A JavaScript title has no marker, so its file stands in.
 fn family(test: &TestResult) -> &str {
-    let is_script =
-        |file: &&str| crate::lang::Language::of(file).is_some_and(crate::lang::Language::is_script);
+    let is_script = |file: &&str| Language::of(file).is_some_and(Language::is_script);
     test.file.as_deref().filter(is_script).unwrap_or_else(|| {
         let rows = if test.file.as_ref().is_some_and(|file| file.ends_with(".go")) {
             test.id.rfind("Test").and_then(|at| Some(at + test.id[at..].find('/')?))

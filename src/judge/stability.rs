@@ -4,8 +4,8 @@ use super::charges::{Blocks, Charges, UNSTABLE_TEST};
 use super::trial::Bench;
 use crate::error::Result;
 use crate::git::ChangeSet;
-use crate::testing::{Outcome, Request, Suite, TestResult};
 use crate::lang::{Role, listed, role_of, words};
+use crate::testing::{Outcome, Request, Suite, TestResult};
 
 const MAX_TESTS: usize = 200;
 /// Extra runs for a patch that gives cause: of single tests if it keeps state, of all if it uses chance.

@@ -5,9 +5,9 @@ use super::charges::{
     TEST_SKIPPED, TEST_WEAKENED,
 };
 use super::paths::Paths;
+use crate::lang::{Language, Role, canonical, line_of, role_of};
 use crate::rules::testing::{Weakened, Weakening, doc_examples, embedded_tests, marks_on, weakened};
 use crate::rules::{Document, Versions};
-use crate::lang::{Language, Role, canonical, line_of, role_of};
 
 /// `bystanders` are test files that the change leaves alone. Returns what happened to each test.
 pub(super) fn check(

@@ -2,17 +2,17 @@
 
 use std::thread;
 
-use super::charges::{Blocks, Charges, DROPPED_CODE, INCOMPLETE_RUN, NO_TEST_REPORT, TEST_FAILED};
+use super::charges::{Blocks, CHECK_FAILED, Charges, DROPPED_CODE, TEST_FAILED};
 use super::control::Control;
 use super::dropped::Piece;
 use super::inspector::Inspection;
-use super::{Judge, Policy, Ruling, outcomes, stability};
-use crate::rules::Versions;
+use super::{Judge, Policy, Ruling, gaps, outcomes, stability};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::testing::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
 use crate::lang::Language;
+use crate::rules::Versions;
+use crate::testing::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
 
 /// A suite that takes longer is run only once the failing tests have been seen to pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;
@@ -41,13 +41,6 @@ impl Bench<'_> {
     }
 
     pub fn whole_suite(&self) -> Result<Suite> {
-        let baseline = self.baseline;
-        let an_excused_test_hangs = baseline.suite.failing().any(|test| {
-            test.cut_short && (self.policy == Policy::Feature || !baseline.targets.contains(&test.id))
-        });
-        if an_excused_test_hangs {
-            return Ok(Baseline::first_run(self.job, self.bed, &self.overlay)?.suite);
-        }
         self.run(&self.overlay, Request::default())
     }
 
@@ -103,15 +96,14 @@ impl<'a> Trial<'a> {
             if first.mended(targets.iter().copied()).is_empty() && first.failing().any(|test| !test.cut_short)
             {
                 first.failing().for_each(|test| {
-                    outcomes::charge_failure(test, "still fails", Blocks::Always, &mut charges)
+                    outcomes::charge_failure(&first, test, "still fails", Blocks::Always, &mut charges)
                 });
                 return Ok(ruling(charges, &first, &[]));
             }
         }
         // The targets are usually what a repair mends, so their probes need not wait for the suite.
-        let can_start_early = is_repair
-            && bench.bed.jobs() > 1
-            && targets.iter().all(|test| !test.load_error && !test.cut_short);
+        let can_start_early =
+            is_repair && bench.bed.jobs() > 1 && targets.iter().all(|test| test.is_test() && !test.cut_short);
         let (after, early) = thread::scope(|scope| {
             let early = can_start_early.then(|| scope.spawn(|| probe(bench, &targets, &targets)));
             (bench.whole_suite(), early.map(|it| it.join().expect("a probe does not panic")))
@@ -125,19 +117,11 @@ impl<'a> Trial<'a> {
         if !only_targets_fail {
             return Ok(ruling(charges, &after, &mended));
         }
-        if !bench.bed.runner.reports_each_test() {
-            let finding = "The test command has only an exit code, which cannot show that each test passed.";
-            charges.add(NO_TEST_REPORT, Blocks::Always, None, None, finding);
+        gaps::require_evidence(&after)?;
+        gaps::check_steps_not_run(&after, bench.change, &mut charges)?;
+        if gaps::check_exit_codes(&after, &mended, &mut charges) && bench.policy == Policy::Repair {
             return Ok(Ruling { unproven: still_failing == 0, ..ruling(charges, &after, &mended) });
         }
-        if after.with_outcome(Outcome::Passed).next().is_none() {
-            let remedy = "Mend the suite first; `regreen doctor` shows how it runs here.";
-            let none = || {
-                Error::new(ErrorKind::Environment, "no test passes, so none speaks for the change", remedy)
-            };
-            return Err(after.failing().find_map(|test| test.lacks.clone()).unwrap_or_else(none));
-        }
-        self.check_left_out(&mut charges)?;
         let (repaired, witnesses) = self.witnesses(&after, &mended);
         let probes = match early {
             Some(probes) if mended.len() == targets.len() => probes?,
@@ -146,7 +130,8 @@ impl<'a> Trial<'a> {
         probes.control.check(bench, &mut charges)?;
         stability::check(bench, &repaired, probes.reordered, &mut charges)?;
         self.check_dropped(&dropped, &mut charges)?;
-        let partial = charges.blocks() && charges.violations.iter().all(|it| it.rule == TEST_FAILED.id);
+        let partial = charges.blocks()
+            && charges.violations.iter().all(|it| it.rule == TEST_FAILED.id || it.rule == CHECK_FAILED.id);
         Ok(Ruling { partial, ..ruling(charges, &after, &mended) })
     }
 
@@ -156,24 +141,14 @@ impl<'a> Trial<'a> {
         {
             return Err(fault.clone());
         }
-        let ran = |suite: &Suite| suite.tests.iter().any(|test| test.outcome != Outcome::Skipped);
+        let ran = |suite: &Suite| {
+            suite.has_a_pass() || suite.failing().any(|test| test.is_test() || test.may_hide_tests())
+        };
         if ran(before) || ran(after) || !after.complete {
             return Ok(());
         }
         let remedy = "Add a test, or name the command with --test; `regreen doctor` shows what was detected.";
         Err(Error::new(ErrorKind::Environment, "no test ran, with the change or without it", remedy))
-    }
-
-    /// One project of a monorepo may lack its tools, but not one that the change is about.
-    fn check_left_out(&self, charges: &mut Charges) -> Result<()> {
-        for project in self.bench.bed.runner.left_out() {
-            if self.bench.change.files.iter().any(|file| project.owns(&file.path)) {
-                return Err(project.why);
-            }
-            let finding = format!("Some tests in ./{} did not run: {}.", project.folder, project.why.cause());
-            charges.add(INCOMPLETE_RUN, Blocks::Never, None, None, &finding);
-        }
-        Ok(())
     }
 
     /// The passing tests that the change repaired, and those that the control should use.
@@ -186,12 +161,12 @@ impl<'a> Trial<'a> {
         let new =
             || after.with_outcome(Outcome::Passed).filter(|test| !before.contains_key(test.id.as_str()));
         let was_hidden = |test: &&TestResult| {
-            mended
-                .iter()
-                .any(|it| it.load_error && (it.file == test.file || self.bench.policy == Policy::Repair))
+            mended.iter().any(|it| {
+                it.may_hide_tests() && (it.file == test.file || self.bench.policy == Policy::Repair)
+            })
         };
         let repaired: Vec<&TestResult> =
-            mended.iter().copied().filter(|test| !test.load_error).chain(new().filter(was_hidden)).collect();
+            mended.iter().copied().filter(|test| test.is_test()).chain(new().filter(was_hidden)).collect();
         let added = new().filter(|test| !was_hidden(test));
         let mut witnesses: Vec<&TestResult> = repaired.iter().copied().chain(added).collect();
         if witnesses.is_empty() {
@@ -205,7 +180,8 @@ impl<'a> Trial<'a> {
             return Ok(());
         }
         // Tests that did not load, or did not end, say nothing about the code that they would have reached.
-        let is_blind = self.bench.baseline.suite.failing().any(|test| test.load_error || test.cut_short);
+        let is_blind =
+            self.bench.baseline.suite.failing().any(|test| test.may_hide_tests() || test.cut_short);
         let none_reached = is_blind || !self.is_reached(pieces)?;
         for (index, piece) in pieces.iter().enumerate() {
             let may_run_alone = pieces.len() > 1 && index < MAX_TRIPWIRE_RUNS;
@@ -232,12 +208,18 @@ impl<'a> Trial<'a> {
             overlay.extend(wired.map(|blob| (path.clone(), Some(blob))));
         }
         let suite = bench.run(&overlay, Request::default())?;
+        let fails_a_step = suite.failing().any(|test| test.may_hide_tests());
         let (now, baseline) = (suite.by_id(), bench.baseline);
         let differs = |test: &TestResult| {
             now.get(test.id.as_str()).is_none_or(|it| it.outcome != test.outcome || it.cut_short)
         };
         Ok(!suite.complete
-            || baseline.suite.tests.iter().any(|test| differs(test) && !baseline.flaky.contains(&test.id)))
+            || fails_a_step
+            || baseline
+                .suite
+                .tests
+                .iter()
+                .any(|test| test.is_test() && differs(test) && !baseline.flaky.contains(&test.id)))
     }
 }
 

@@ -2,16 +2,16 @@
 
 use super::inspector::Inspector;
 use super::{Judge, Policy};
-use crate::rules::Versions;
 use crate::error::{Error, Result};
 use crate::git::{ChangeSet, FileChange, Snapshot, path};
 use crate::job::Job;
+use crate::lang::{Language, configures_runner};
 use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
-use crate::testing::{Baseline, TestBed};
+use crate::rules::Versions;
 use crate::sandbox::Trust;
-use crate::lang::{Language, configures_runner};
+use crate::testing::{Baseline, TestBed};
 
 /// What to judge, and by which policy.
 #[derive(Debug, Clone, Default)]
@@ -63,7 +63,7 @@ pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, terms: &Terms<'_>) 
         return Ok(charges.into_verdict());
     }
     drop(files);
-    let bed = TestBed::open(job, trust)?;
+    let bed = TestBed::for_change(job, trust, &change.new)?;
     job.events.stage(format!("Running the tests without the change: {}", bed.runner.describe()));
     let mut before = job.repo.overlay_for(&change.old)?;
     before.extend(
@@ -73,7 +73,7 @@ pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, terms: &Terms<'_>) 
             .filter(|file| file.old.is_none() && matches!(change.old, Snapshot::Commit(_)))
             .map(|file| (file.path.clone(), None)),
     );
-    let baseline = Baseline::establish(job, &bed, &before)?;
+    let baseline = Baseline::establish(job, &bed.for_base(), &before)?;
     job.events.stage("Running the tests with the change");
     let mut judge = Judge::new(job, &bed, &baseline, policy)?.with_critic(critic);
     judge.inspector.excuse(excused);

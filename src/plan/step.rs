@@ -28,6 +28,8 @@ pub(crate) struct Step {
     pub files: Option<FileFilter>,
     /// For a build that the test command leaves to the developer: it runs only when these are out of date.
     pub inputs: Option<BuildInputs>,
+    /// A glob of the JUnit XML that it writes, from `folder`. Its tests are then read from there.
+    pub report: Option<String>,
     /// Why regreen cannot run it anywhere, and what to do instead: a sentence each.
     pub unavailable: Option<(String, String)>,
 }
@@ -70,6 +72,10 @@ pub(crate) struct BuildInputs {
 impl Step {
     /// For people, and the start of the id of each failure that is the step's own.
     pub fn name(&self) -> String {
-        if self.folder.is_empty() { self.command.clone() } else { format!("{} (in {})", self.command, self.folder) }
+        if self.folder.is_empty() {
+            self.command.clone()
+        } else {
+            format!("{} (in {})", self.command, self.folder)
+        }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) fn text(report: &FixReport) -> String {
     let mut out = String::new();
     if report.status != FixStatus::AlreadyGreen {
         out += &failures(report);
+        out.extend(report.before.iter().map(|before| super::plan::checks(&before.steps)));
     }
     out += &cause(report);
     out += &patches(report);

@@ -18,6 +18,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
         let note = set_aside.iter().find(|(ids, _)| ids.contains(&test.id)).map_or("", |(_, note)| note);
         format!("{}{note}: {}", code(&test.id), code(test.message.lines().next().unwrap_or("failed")))
     });
+    let failing = failing.chain(report.before.iter().flat_map(super::markdown::problems));
     let culprits = report.culprits.iter().map(|culprit| {
         format!(
             "{}\n\n{}\n\n",

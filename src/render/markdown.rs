@@ -111,7 +111,19 @@ pub(crate) fn test_runs(before: Option<&TestRun>, after: Option<&TestRun>) -> St
             .map(|it| format!("{}: {}", code(&it.id), prose(it.message.lines().next().unwrap_or_default())));
         out += &format!("\n{}", details("Failing tests", &bullets(rows)));
     }
+    let problems = bullets(after.or(before).into_iter().flat_map(problems));
+    if !problems.is_empty() {
+        out += &format!("\n{}", details("Problems", &problems));
+    }
     if out.is_empty() { out } else { format!("\n### Tests\n\n{out}") }
+}
+
+/// What the checks report, a line each.
+pub(super) fn problems(run: &TestRun) -> impl Iterator<Item = String> {
+    run.steps.iter().flat_map(|step| &step.problems).map(|problem| {
+        let place = super::terminal::place(Some(&problem.file), problem.line);
+        format!("{}: {}", code(&place), prose(problem.message.lines().next().unwrap_or_default()))
+    })
 }
 
 pub(crate) fn errors(errors: &[String]) -> String {

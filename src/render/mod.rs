@@ -10,6 +10,7 @@ pub(crate) mod html;
 pub(crate) mod located;
 pub(crate) mod markdown;
 pub(crate) mod markup;
+pub(crate) mod plan;
 pub(crate) mod review;
 pub(crate) mod sarif;
 pub(crate) mod terminal;

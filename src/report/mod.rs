@@ -19,6 +19,7 @@ pub use gate::{
 pub(crate) use memory::Memory;
 pub use review::{ReviewMetadata, ReviewReport, ReviewedFile};
 pub use shard::Shard;
+pub(crate) use test_run::PlannedStep;
 pub use test_run::{FailingTest, Problem, StepKind, StepRun, StepStatus, TestRun};
 pub use usage::Usage;
 pub use verdict::{Critique, Verdict, Violation};

@@ -42,6 +42,17 @@ pub struct StepRun {
     pub problems: Vec<Problem>,
 }
 
+/// One of the project's commands, as `doctor` and `init` show it.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub(crate) struct PlannedStep {
+    pub kind: StepKind,
+    pub command: String,
+    /// Where it runs, relative to the repository's root.
+    pub folder: String,
+    /// The flag or the file that names it.
+    pub origin: String,
+}
+
 /// What a step is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::claim;
 use super::texts::{Texts, digest, squeezed};
 use crate::git::ChangeSet;
+use crate::lang::{Role, role_of};
 use crate::report::{Finding, Severity, Snippet};
 use crate::secrets::MASK;
-use crate::lang::{Role, role_of};
 use crate::text::clip;
 
 pub(super) const FINGERPRINT_DIGITS: usize = 16;

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 
 use super::callers::{self, Interface};
 use super::scope::{Depth, Scoped};
+use crate::git::FileChange;
+use crate::lang::{Node, Role, function_name, is_function, role_of};
+use crate::report::{Finding, Severity};
 use crate::rules::testing::{Weakening, embedded_tests, weakened};
 use crate::rules::{CustomRules, Document, Hit, Rule, Versions, faults};
-use crate::git::FileChange;
-use crate::report::{Finding, Severity};
-use crate::lang::{Node, Role, function_name, is_function, role_of};
 
 pub(super) const WEAKENED_TEST: &str = "weakened-test";
 

@@ -11,10 +11,10 @@ use super::claim::{self, Claim, Submission};
 use super::texts::digest;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
+use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm, Question, parse_arguments};
 use crate::parallel;
 use crate::report::{Finding, Severity};
-use crate::lang::{Role, role_of};
 use crate::text::count;
 
 /// Requests at once, unless `jobs` is set. They wait on the network, not on a core.

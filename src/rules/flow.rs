@@ -1,8 +1,8 @@
 //! Where a value comes from, and how a string was put together, as far as one function shows.
 
 use super::Document;
-use crate::report::Severity;
 use crate::lang::{Node, ancestors, descendants, is_function, named_children, string_value};
+use crate::report::Severity;
 
 /// How many assignments are followed back.
 const MAX_STEPS: usize = 4;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Document;
-use crate::report::Severity;
 use crate::lang::{Call, Node};
+use crate::report::Severity;
 
 pub(crate) struct Rule {
     /// The stable name in reports, in kebab case.

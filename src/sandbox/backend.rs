@@ -65,14 +65,23 @@ pub(super) struct CacheMount {
     pub place: PathBuf,
     /// An overlay's upper and work folders. With none, `place` is ours and is written to directly.
     pub layer: Vec<PathBuf>,
+    pub is_writable: bool,
 }
 
 impl Launch<'_> {
     /// The machine's own folders that the command may write to.
     pub fn shared(&self) -> Vec<PathBuf> {
-        let cache = self.cache.iter().filter(|cache| cache.layer.is_empty()).map(|cache| cache.place.clone());
+        let cache = self
+            .cache
+            .iter()
+            .filter(|cache| cache.layer.is_empty() && cache.is_writable)
+            .map(|cache| cache.place.clone());
         let own = [self.exchange, self.folder.path()].map(Path::to_owned);
         self.policy.binds.iter().cloned().chain(own).chain(cache).collect()
+    }
+
+    pub fn read_only_cache(&self) -> Option<&Path> {
+        self.cache.as_ref().filter(|cache| !cache.is_writable).map(|cache| cache.place.as_path())
     }
 
     /// `base` with the command's own variables over it.

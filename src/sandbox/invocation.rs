@@ -26,7 +26,15 @@ pub(crate) struct Cache {
     /// The variable that tells the tool where its cache is.
     pub variable: &'static str,
     pub original: Option<PathBuf>,
-    /// Its entries are named by their content, and only commands that run none of the project's code see
-    /// it. A stand-in can then be shared by all jobs in this repository.
-    pub shareable: bool,
+    pub sharing: Sharing,
+}
+
+/// Where there is no overlay, a stand-in takes the place of the user's cache. One whose entries are named by
+/// their content can be kept for all jobs in this repository, as long as no project's code can write to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    Private,
+    /// For a command that runs none of the project's code.
+    Writable,
+    ReadOnly,
 }

@@ -23,9 +23,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backend::Backend;
-pub(crate) use invocation::{Cache, Invocation};
+pub(crate) use invocation::{Cache, Invocation, Sharing};
 use policy::Policy;
 use scratch::Scratch;
+pub(crate) use scratch::remove;
 pub(crate) use server::Server;
 pub(crate) use workspace::Workspace;
 

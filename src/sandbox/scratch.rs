@@ -114,7 +114,7 @@ pub(super) fn require_space(folder: &Path) -> Result<()> {
 }
 
 /// Removes whatever is at `path`, following no link, even if a test took its permissions away.
-pub(super) fn remove(path: &Path) -> io::Result<()> {
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error),

@@ -7,7 +7,7 @@ use super::backend::{CacheMount, Launch, RunFolder};
 use super::scratch::{self, Folder};
 use super::server;
 use super::view::{Layout, View};
-use super::{Cache, Finished, Invocation, Limit, Sandbox, Server};
+use super::{Cache, Finished, Invocation, Limit, Sandbox, Server, Sharing};
 use crate::config::SandboxKind;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Blob, Overlay, path};
@@ -44,11 +44,8 @@ impl Workspace {
         &self.shown
     }
 
-    /// Another workspace that shows the same.
-    pub fn sibling(&self) -> Result<Self> {
-        let mut sibling = self.sandbox.workspace()?;
-        sibling.show(&self.shown)?;
-        Ok(sibling)
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
     }
 
     /// A file as it is shown, whatever runs have done to it since.
@@ -62,6 +59,11 @@ impl Workspace {
         self.sandbox.timeout()
     }
 
+    /// How many bytes one run may print.
+    pub fn max_output(&self) -> u64 {
+        self.sandbox.policy.max_output
+    }
+
     /// The repository as tests see it. It differs from the real one only in the local copy.
     pub fn root(&self) -> &Path {
         self.view.root()
@@ -70,6 +72,26 @@ impl Workspace {
     /// A writable folder with the same path inside and outside. It lasts as long as the workspace.
     pub fn exchange(&self) -> &Path {
         &self.exchange
+    }
+
+    /// Writes a file in [`Self::exchange`], never through a link that a test may have left there.
+    pub fn write_exchanged(&self, name: &str, content: &[u8]) -> Result<PathBuf> {
+        let file = self.exchange.join(name);
+        scratch::remove(&file)
+            .and_then(|()| std::fs::write(&file, content))
+            .when(|| format!("write {}", file.display()))?;
+        Ok(file)
+    }
+
+    /// Like [`Self::write_exchanged`], for a program. Returns its folder, to be put on `PATH`.
+    pub fn write_program(&self, name: &str, script: &str) -> Result<PathBuf> {
+        let folder = self.exchange.join("bin");
+        scratch::remove(&folder).when(|| format!("clear {}", folder.display()))?;
+        scratch::create_dir(&folder)?;
+        let program = self.write_exchanged(&format!("bin/{name}"), script.as_bytes())?;
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(&program, executable).when(|| format!("write {}", program.display()))?;
+        Ok(folder)
     }
 
     /// A missing program gives exit code 127, as in a shell. A sandbox that fails is an error.
@@ -168,11 +190,17 @@ impl Workspace {
         let own = self.folder.path().join(cache.variable);
         let original = cache.original.as_ref().and_then(|folder| folder.canonicalize().ok());
         let mount = match original.filter(|_| backend.layout() == Layout::Layer) {
-            Some(place) => CacheMount { place, layer: vec![own.join("upper"), own.join("work")] },
-            None if cache.shareable => {
-                CacheMount { place: policy.build_caches.join(cache.variable), layer: Vec::new() }
+            Some(place) => {
+                CacheMount { place, layer: vec![own.join("upper"), own.join("work")], is_writable: true }
             }
-            None => CacheMount { place: own, layer: Vec::new() },
+            None if cache.sharing == Sharing::Private => {
+                CacheMount { place: own, layer: Vec::new(), is_writable: true }
+            }
+            None => CacheMount {
+                place: policy.build_caches.join(cache.variable),
+                layer: Vec::new(),
+                is_writable: cache.sharing == Sharing::Writable,
+            },
         };
         mount.layer.iter().chain([&mount.place]).try_for_each(|folder| scratch::create_dir(folder))?;
         Ok(mount)

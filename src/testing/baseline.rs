@@ -3,22 +3,22 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use super::{Outcome, Request, Suite, TestBed, TestResult, Worker};
+use super::{Comparison, Outcome, Request, ResultKind, Suite, TestBed, TestResult, Worker, ids, resume};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::Overlay;
+use crate::git::{FileChange, Overlay};
 use crate::job::Job;
+use crate::plan::Requirement;
+use crate::report::{StepKind, StepStatus};
 use crate::text::{clip, count};
 
 /// Reruns of a failing test: the fewest, and the most while they stay within `RERUN_TIME`.
 const RERUNS: (usize, usize) = (2, 12);
 const RERUN_TIME: Duration = Duration::from_millis(400);
-/// How often a run that one test took down is resumed after that test.
-const MAX_RESUMES: usize = 25;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Baseline {
     pub suite: Suite,
-    /// The failing tests that a repair has to mend.
+    /// The failing tests and the problems that a repair has to mend.
     pub targets: BTreeSet<String>,
     /// Failed, and then passed on the same code.
     pub flaky: BTreeSet<String>,
@@ -31,20 +31,30 @@ pub(crate) struct Baseline {
 }
 
 impl Baseline {
-    /// Runs the tests on the working tree with `overlay` over it, and sorts out the flaky failures.
+    /// Runs the plan on the working tree with `overlay` over it, for a patch to be measured against.
     /// Fails if the environment is broken. A suite without tests is the caller's to judge.
     pub fn establish(job: &Job, bed: &TestBed, overlay: &Overlay) -> Result<Self> {
         let mut baseline = Self::first_run(job, bed, overlay)?;
         baseline.require_working_environment()?;
+        baseline.set_aside_found_checks();
         if !baseline.targets.is_empty() {
             baseline.set_aside_flaky(bed, overlay, bed.worker(overlay)?.as_mut())?;
         }
         Ok(baseline)
     }
 
+    /// What the checks that regreen found by itself report already is not the next patch's to mend.
+    fn set_aside_found_checks(&mut self) {
+        let is_found = |test: &&TestResult| {
+            self.suite.step(test.step).is_some_and(|it| it.step.origin.requirement == Requirement::Optional)
+        };
+        self.old_failures = self.target_results().filter(is_found).map(|test| test.id.clone()).collect();
+        self.targets.retain(|id| !self.old_failures.contains(id));
+    }
+
     /// Every failure that the user has not excused is a target.
     pub fn first_run(job: &Job, bed: &TestBed, overlay: &Overlay) -> Result<Self> {
-        let suite = run_to_the_end(bed, overlay)?;
+        let suite = bed.run(overlay, &Request::default())?;
         let (known, targets) =
             suite.failing().map(|test| test.id.clone()).partition(|id| Self::is_excused(job, id));
         Ok(Self { suite, targets, known, ..Self::default() })
@@ -52,10 +62,11 @@ impl Baseline {
 
     /// `--known-failure` names a test, or the file, class or parametrised test that holds it.
     pub fn is_excused(job: &Job, id: &str) -> bool {
-        job.settings.known_failure.iter().any(|known| {
-            id.strip_prefix(known.as_str())
+        let holds = |known: &str| {
+            id.strip_prefix(known)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '[', '/', '.']))
-        })
+        };
+        job.settings.known_failure.iter().any(|known| holds(known) || holds(&ids::stable(known, |_| false)))
     }
 
     pub fn require_working_environment(&self) -> Result<()> {
@@ -85,8 +96,11 @@ impl Baseline {
     /// Also fails if no test ran, or if all the failures are for want of something outside the code.
     pub fn require_tests_that_can_run(&self) -> Result<()> {
         self.require_working_environment()?;
-        if self.passing().next().is_none() && self.targets.is_empty() {
-            let cause = match self.suite.tests.len() {
+        self.require_whole_commands()?;
+        if !self.suite.has_a_pass()
+            && self.target_results().all(|target| target.is_check() && !target.may_hide_tests())
+        {
+            let cause = match self.suite.tests.iter().filter(|test| !test.is_check()).count() {
                 0 => "no tests were found".to_owned(),
                 found => format!("no tests ran: {} skipped or excused", count(found, "test")),
             };
@@ -95,6 +109,22 @@ impl Baseline {
         }
         let lacking: Option<Vec<&Error>> = self.target_results().map(|test| test.lacks.as_ref()).collect();
         lacking.and_then(|all| all.first().copied()).map_or(Ok(()), |lack| Err(lack.clone()))
+    }
+
+    /// One project of a monorepo may lack its tools. A command of which a part cannot run is not green.
+    fn require_whole_commands(&self) -> Result<()> {
+        let has_run = |chain: usize| {
+            self.suite.steps.iter().any(|it| it.step.chain == chain && it.status != StepStatus::NotRun)
+        };
+        let mut missing =
+            self.suite.obstacles().filter(|(step, _)| step.origin.requirement == Requirement::Required);
+        let is_needed = |step: &crate::plan::Step| {
+            has_run(step.chain) || step.language.is_none() || step.inputs.is_some()
+        };
+        match missing.find(|(step, _)| is_needed(step)) {
+            Some((_, why)) if self.targets.is_empty() => Err(why.clone()),
+            _ => Ok(()),
+        }
     }
 
     pub fn target_results(&self) -> impl Iterator<Item = &TestResult> {
@@ -114,8 +144,11 @@ impl Baseline {
         worker: &mut dyn Worker,
     ) -> Result<()> {
         // Waiting out each hang again would cost the whole time limit.
-        let steady: Vec<TestResult> =
-            self.target_results().filter(|test| !test.cut_short && !test.load_error).cloned().collect();
+        let may_be_flaky = |test: &&TestResult| {
+            matches!(test.kind, ResultKind::Test | ResultKind::Step(StepKind::Tests | StepKind::Other))
+                && !test.cut_short
+        };
+        let steady: Vec<TestResult> = self.target_results().filter(may_be_flaky).cloned().collect();
         if steady.is_empty() {
             return Ok(());
         }
@@ -137,7 +170,7 @@ impl Baseline {
             if passes_alone.is_empty() || (round >= RERUNS.0 && started.elapsed() > 10 * RERUN_TIME) {
                 break;
             }
-            let passed = passing_ids(&run_to_the_end(bed, overlay)?, &passes_alone);
+            let passed = passing_ids(&bed.run(overlay, &Request::default())?, &passes_alone);
             passes_alone.retain(|test| !passed.contains(&test.id));
             self.flaky.extend(passed);
         }
@@ -148,12 +181,16 @@ impl Baseline {
 
     /// Runs the targets on the base. If some are newly broken, those that already failed stop being targets.
     /// Returns the targets that pass there.
-    pub fn set_aside_old_failures(&mut self, bed: &TestBed, base: &Overlay) -> Result<Vec<TestResult>> {
+    pub fn set_aside_old_failures(
+        &mut self,
+        bed: &TestBed,
+        base: &Overlay,
+        changed: &[FileChange],
+    ) -> Result<Vec<TestResult>> {
         let suite = bed.run(base, &self.request_for(self.target_results()))?;
-        let on_base = suite.by_id();
-        let failed_there =
-            |id: &&String| on_base.get(id.as_str()).is_some_and(|test| test.outcome == Outcome::Failed);
-        let old: BTreeSet<String> = self.targets.iter().filter(failed_there).cloned().collect();
+        let failed_there = Comparison::new(&suite, &self.suite, changed).old_failures;
+        let old: BTreeSet<String> =
+            failed_there.iter().map(|test| test.id.clone()).filter(|id| self.targets.contains(id)).collect();
         if old.len() < self.targets.len() {
             self.targets.retain(|id| !old.contains(id));
             self.old_failures = old;
@@ -170,53 +207,23 @@ impl Baseline {
 
     /// Far longer than any test that ended by itself took.
     pub fn patience(&self) -> Duration {
-        patience(&self.suite)
+        resume::patience(&self.suite)
     }
 
-    /// "2 tests fail".
+    /// "2 tests fail", or "1 test and 2 checks fail".
     pub fn headline(&self) -> String {
-        format!(
-            "{} fail{}",
-            count(self.targets.len(), "test"),
-            if self.targets.len() == 1 { "s" } else { "" }
-        )
+        let tests = self.target_results().filter(|target| !target.is_check()).count();
+        let checks: HashSet<usize> =
+            self.target_results().filter(|it| it.is_check()).map(|it| it.step).collect();
+        let subject = match (tests, checks.len()) {
+            (tests, 0) => count(tests, "test"),
+            (0, checks) => count(checks, "check"),
+            (tests, checks) => format!("{} and {}", count(tests, "test"), count(checks, "check")),
+        };
+        format!("{subject} fail{}", if tests + checks.len() == 1 { "s" } else { "" })
     }
-}
-
-fn patience(suite: &Suite) -> Duration {
-    let ended = suite.tests.iter().filter(|test| !test.cut_short);
-    Duration::from_secs_f64(2.0 + 10.0 * ended.map(|test| test.seconds).fold(0.0, f64::max))
 }
 
 fn passing_ids(suite: &Suite, among: &[TestResult]) -> HashSet<String> {
     suite.mended(among).into_iter().map(|test| test.id.clone()).collect()
-}
-
-/// Runs the whole suite. When one test hangs or takes the runner down, the rest still get their turn.
-fn run_to_the_end(bed: &TestBed, overlay: &Overlay) -> Result<Suite> {
-    let timeout = bed.sandbox.timeout();
-    let mut suite = bed.run(overlay, &Request::default())?;
-    for _ in 0..MAX_RESUMES {
-        // If the tests that ended used up most of the time, the suite is slow and no one test hangs.
-        let ended: f64 = suite.tests.iter().filter(|test| !test.cut_short).map(|test| test.seconds).sum();
-        let one_test_to_blame = suite.tests.last().is_some_and(|test| test.cut_short);
-        if suite.complete || !one_test_to_blame || ended > timeout.as_secs_f64() / 2.0 {
-            break;
-        }
-        if suite.unfinished.is_empty() {
-            suite.complete = true;
-            break;
-        }
-        let patience = patience(&suite).max(timeout / 60).min(timeout / 3);
-        let request = Request { patience: Some(patience), ..Request::only(&suite.unfinished) };
-        let mut rest = bed.run(overlay, &request)?;
-        let seen: HashSet<String> = suite.tests.iter().map(|test| test.id.clone()).collect();
-        rest.tests.retain(|test| !seen.contains(&test.id));
-        if rest.tests.is_empty() {
-            break;
-        }
-        suite.tests.extend(rest.tests);
-        (suite.complete, suite.unfinished) = (rest.complete, rest.unfinished);
-    }
-    Ok(suite)
 }

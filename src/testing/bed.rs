@@ -1,34 +1,66 @@
-//! A project's runner together with its sandbox: the one way that jobs run tests.
+//! A project's plan together with its sandbox: the one way that jobs run tests and checks.
 
 use std::sync::{Arc, Mutex};
 
 use super::cold::ColdWorker;
-use super::{Request, Runner, Suite, Warmed, Worker, detect};
-use crate::error::Result;
-use crate::git::Overlay;
+use super::plan_runner::PlanRunner;
+use super::{Host, Request, Runner, Suite, Warmed, Worker, schedule};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{Overlay, Snapshot};
 use crate::job::Job;
+use crate::report::StepKind;
 use crate::sandbox::{Sandbox, Trust, Workspace};
 
 pub(crate) struct TestBed {
     pub sandbox: Sandbox,
     pub runner: Arc<dyn Runner>,
+    plan: PlanRunner,
     jobs: usize,
     /// Kept between runs, for their warm build caches.
-    idle: Mutex<Vec<Workspace>>,
+    idle: Arc<Mutex<Vec<Workspace>>>,
 }
 
 impl TestBed {
-    /// Fails with [`ErrorKind::Environment`](crate::ErrorKind::Environment) when no runner is found.
+    /// For the working tree. Fails with [`ErrorKind::Environment`] when the plan has no tests.
     pub fn open(job: &Job, trust: Trust) -> Result<Self> {
-        let runner = detect::runner(job)?;
-        let sandbox = Sandbox::choose(job, trust)?;
-        let jobs = if sandbox.shares_state() { 1 } else { job.parallelism() };
-        Ok(Self { sandbox, runner, jobs, idle: Mutex::default() })
+        Self::for_change(job, trust, &Snapshot::WorkTree)
     }
 
-    /// Whether the project has tests for [`Self::open`] to find, whether or not they can run.
+    /// For the change from where the job's settings came from to `changed`.
+    pub fn for_change(job: &Job, trust: Trust, changed: &Snapshot) -> Result<Self> {
+        let steps = schedule::steps(job, changed)?;
+        if !steps.iter().any(|it| it.step.kind == StepKind::Tests) {
+            return Err(Self::no_tests(job));
+        }
+        let plan = PlanRunner::new(&Arc::new(Host::new(job)?), steps);
+        let sandbox = Sandbox::choose(job, trust)?;
+        let jobs = if sandbox.shares_state() { 1 } else { job.parallelism() };
+        Ok(Self { sandbox, runner: Arc::new(plan.clone()), plan, jobs, idle: Arc::default() })
+    }
+
+    /// Whether the base or the working tree names tests, whether or not they can run.
     pub fn has_tests(job: &Job) -> Result<bool> {
-        detect::has_tests(job)
+        for snapshot in [&job.trusted, &Snapshot::WorkTree] {
+            if schedule::plan_of(job, snapshot)?.steps.iter().any(|step| step.kind == StepKind::Tests) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn no_tests(job: &Job) -> Error {
+        let cause =
+            format!("no tests and no test runner found in {}", job.repo.absolute(&job.project).display());
+        let remedy = "Name the project's folder, or give the test command with --test CMD, and the JUnit XML \
+                      that it writes with --junit FILE.";
+        Error::new(ErrorKind::Environment, cause, remedy)
+    }
+
+    /// The same sandbox, with only the steps that the base has.
+    pub fn for_base(&self) -> Self {
+        let plan = self.plan.for_base();
+        let (sandbox, idle) = (self.sandbox.clone(), Arc::clone(&self.idle));
+        Self { sandbox, runner: Arc::new(plan.clone()), plan, jobs: self.jobs, idle }
     }
 
     /// How many runs may go at once. [`Self::run`] can be called from that many threads.
@@ -36,7 +68,7 @@ impl TestBed {
         self.jobs
     }
 
-    /// Runs tests on the working tree with `overlay` over it, from files, in a fresh process.
+    /// Runs the plan on the working tree with `overlay` over it, from files, in a fresh process.
     pub fn run(&self, overlay: &Overlay, request: &Request) -> Result<Suite> {
         let mut workspace = self.workspace(overlay)?;
         let suite = self.runner.run(&mut workspace, request)?;

@@ -16,8 +16,10 @@ static PLACE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-static COLOUR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
+/// Colours, and the links that terminals show.
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\x1b(\[[0-9;]*[mK]|\(B|\]8;[^\x07\x1b]*(\x07|\x1b\\))").expect("the pattern is valid")
+});
 
 /// In the order printed. A relative path is tried under each of `folders`.
 pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec<Place> {
@@ -56,4 +58,13 @@ pub(crate) fn locate(result: &mut TestResult, mut frames: Vec<Place>) {
 
 pub(crate) fn without_colour(text: &str) -> String {
     COLOUR.replace_all(text, "").into_owned()
+}
+
+/// Places a failure by a whole command's output, whichever way round its traces are printed.
+pub(crate) fn locate_in_output(workspace: &Workspace, folder: &str, result: &mut TestResult, output: &str) {
+    let mut frames = places(workspace, &[folder, ""], output);
+    if output.contains("Traceback (most recent call last)") {
+        frames.reverse();
+    }
+    locate(result, frames);
 }

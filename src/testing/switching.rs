@@ -8,8 +8,8 @@ use super::instrument::{Arm, Blame, Schema};
 use super::{Group, Place, Plan, Request, Runner, Screening, Suite, Survivor, Worker};
 use crate::error::Result;
 use crate::git::Overlay;
-use crate::sandbox::Workspace;
 use crate::lang::{Language, Source};
+use crate::sandbox::Workspace;
 
 /// Compilers report errors a stage at a time: names, types, borrows, lints.
 const MAX_BUILDS: usize = 10;

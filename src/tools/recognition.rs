@@ -4,6 +4,7 @@ mod launchers;
 
 use self::launchers::{after_options, program_name, tool_position};
 use super::checkers::{self, Checker};
+use crate::lang::Language;
 use crate::report::StepKind;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,6 +27,36 @@ pub(crate) enum Framework {
     CargoTest,
     Nextest,
     GoTest,
+}
+
+impl Framework {
+    pub fn language(self) -> Language {
+        match self {
+            Self::Pytest | Self::Unittest | Self::Django => Language::Python,
+            Self::Jest | Self::Vitest | Self::Mocha | Self::NodeTest | Self::Ava | Self::Tape => {
+                Language::JavaScript
+            }
+            Self::CargoTest | Self::Nextest => Language::Rust,
+            Self::GoTest => Language::Go,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pytest => "pytest",
+            Self::Unittest => "unittest",
+            Self::Django => "Django's runner",
+            Self::Jest => "jest",
+            Self::Vitest => "vitest",
+            Self::Mocha => "mocha",
+            Self::NodeTest => "node:test",
+            Self::Ava => "ava",
+            Self::Tape => "tape",
+            Self::CargoTest => "cargo test",
+            Self::Nextest => "cargo nextest",
+            Self::GoTest => "go test",
+        }
+    }
 }
 
 pub(crate) struct Recognised {

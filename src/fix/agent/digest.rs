@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::git::Snapshot;
 use crate::job::Job;
+use crate::lang::{Language, Source, descendants, enclosing_function};
 use crate::llm::{Reader, numbered, render};
 use crate::render::terminal::place;
 use crate::testing::{Baseline, Place, TestBed, TestResult};
-use crate::lang::{Language, Source, descendants, enclosing_function};
 use crate::text::clip;
 
 const FAILURES_SHOWN: usize = 4;

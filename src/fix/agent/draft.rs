@@ -5,9 +5,9 @@ use super::edit::{self, FileEdit, Intent};
 use crate::error::{Error, ErrorKind};
 use crate::git::{Blob, Overlay, Snapshot};
 use crate::job::Job;
+use crate::lang::{Language, Source, descendants, line_of};
 use crate::llm::Reader;
 use crate::patch;
-use crate::lang::{Language, Source, descendants, line_of};
 use crate::text::Text;
 
 const MAX_FILE_BYTES: usize = 2 << 20;

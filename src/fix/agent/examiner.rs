@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
 use crate::judge::{self, Judge, Policy};
+use crate::lang::{Role, role_of};
 use crate::report::{TestRun, Verdict};
 use crate::testing::{Baseline, Request, TestBed};
-use crate::lang::{Role, role_of};
 
 /// A longer suite is run only once the failing tests pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;

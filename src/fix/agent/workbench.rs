@@ -7,6 +7,7 @@ use super::Examiner;
 use super::draft::Draft;
 use crate::job::Job;
 use crate::llm::{Halt, Reader, Role, Step, Tool, Work, parse_arguments};
+use crate::report::{StepKind, StepStatus};
 use crate::text::clip;
 
 const MAX_FAILURES_SHOWN: usize = 10;
@@ -122,7 +123,12 @@ impl<'a> Workbench<'a> {
         for test in &mut run.failing_tests {
             test.message = clip(&self.job.masker.mask(&test.message), 1000).into_owned();
         }
-        Ok(Step::Answer(json!(run)))
+        run.steps.retain(|step| step.kind != StepKind::Tests && step.status == StepStatus::Failed);
+        for step in &mut run.steps {
+            step.problems.truncate(MAX_FAILURES_SHOWN);
+            step.reason = step.reason.take().map(|reason| clip(&reason, 1000).into_owned());
+        }
+        Ok(Step::Answer(json!(self.job.masker.mask_report(run))))
     }
 
     fn critic_review(&self) -> Result<Step<Handover>, Halt> {

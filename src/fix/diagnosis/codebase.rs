@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::rules::Document;
-use crate::rules::testing::embedded_tests;
 use crate::edits::words;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot, path};
 use crate::job::Job;
-use crate::testing::{Coverage, Subject, TestResult};
 use crate::lang::{Language, Role, Source, line_of, role_of};
+use crate::rules::Document;
+use crate::rules::testing::embedded_tests;
+use crate::testing::{Coverage, Subject, TestResult};
 
 const MAX_FILES: usize = 200;
 /// A larger file is not searched: it is generated, and parsing it would take more memory than all the rest.

@@ -7,10 +7,10 @@ use crate::edits::words;
 use crate::error::Result;
 use crate::git::{Blob, ChangeSet, FileChange, Hunk, Mode, Overlay};
 use crate::job::Job;
+use crate::lang::{Role, role_of};
 use crate::parallel;
 use crate::report::Culprit;
 use crate::testing::{Baseline, TestBed, TestResult};
-use crate::lang::{Role, role_of};
 use crate::text::{clip, count, newline_of};
 
 const MAX_TRIALS: usize = 120;

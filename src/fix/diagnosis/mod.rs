@@ -43,7 +43,7 @@ pub(super) fn compare_with_base(
         return Ok((None, None));
     }
     job.events.stage("Running the failing tests on the base");
-    let newly_broken = baseline.set_aside_old_failures(bed, &job.repo.overlay_for(&base)?)?;
+    let newly_broken = baseline.set_aside_old_failures(bed, &job.repo.overlay_for(&base)?, &branch.files)?;
     let blame = culprit::find(job, bed, baseline, &branch, newly_broken)?;
     Ok((Some(branch), blame))
 }
@@ -57,7 +57,8 @@ impl Diagnosis {
         worker: &mut dyn Worker,
     ) -> Result<Self> {
         job.events.stage("Finding the lines that the failing tests run");
-        let targets: Vec<_> = baseline.target_results().filter(|test| test.lacks.is_none()).collect();
+        let targets: Vec<_> =
+            baseline.target_results().filter(|test| test.lacks.is_none() && !test.is_about_style()).collect();
         let failing = (0..targets.len()).collect();
         let coverage =
             spectrum::measure(baseline, &targets, worker, |request| bed.run(&Overlay::new(), request))?;

@@ -30,7 +30,7 @@ pub(super) fn measure(
     let stride = targets.len().div_ceil(MAX_TRACED_FAILURES).max(1);
     let sample = || targets.iter().step_by(stride).copied();
     let traced = |tests: Vec<&TestResult>| Request { coverage: true, ..baseline.request_for(tests) };
-    let (unloadable, loadable): (Vec<_>, Vec<_>) = sample().partition(|test| test.load_error);
+    let (unloadable, loadable): (Vec<_>, Vec<_>) = sample().partition(|test| !test.is_test());
     let (hanging, ending): (Vec<_>, Vec<_>) = loadable.into_iter().partition(|test| test.cut_short);
     if !unloadable.is_empty() {
         coverage.merge(from_files(&traced(unloadable))?.coverage.unwrap_or_default());

@@ -9,8 +9,8 @@ use std::ops::RangeInclusive;
 use super::Diagnosis;
 use super::spectrum::SiteId;
 use crate::edits::{Site, words};
-use crate::report::Suspect;
 use crate::lang::listed;
+use crate::report::Suspect;
 use crate::text::clip;
 
 const SHORTLIST: usize = 10;

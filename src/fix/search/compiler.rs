@@ -22,7 +22,7 @@ pub(super) fn propose(case: &Case) -> Result<(Option<Proposal>, usize)> {
         builds += 1;
         case.job.events.stage("Trying the compiler's suggestions");
         let suite = case.bed.run(&overlay, &Request::default())?;
-        if suite.failing().any(|test| test.load_error) {
+        if suite.failing().any(|test| test.may_hide_tests()) {
             waiting.extend(next_steps(case, &overlay, &suite, is_certain)?);
             continue;
         }

@@ -10,8 +10,8 @@ use super::queue::{Candidate, Queue, Task};
 use crate::error::Result;
 use crate::fix::Case;
 use crate::git::Overlay;
-use crate::testing::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
 use crate::lang::Language;
+use crate::testing::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
 use crate::text::count;
 
 /// A batch shrinks when it takes longer, so that a lead is noticed soon and no core waits at the end.

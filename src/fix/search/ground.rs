@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::history;
 use super::queue::Candidate;
-use crate::rules::{self, Document};
 use crate::edits::{Edit, Editor, words};
 use crate::fix::Case;
 use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
+use crate::rules::{self, Document};
 use crate::testing::{Plan, Splice, Subject, TestResult};
 
 /// How much of the passing tests' time one candidate may use. The judge runs the rest.
@@ -158,7 +158,7 @@ impl<'a> Ground<'a> {
         self.case.judge.may_write(&subject.path).ok()?;
         let cost = |index: &usize| {
             let test = &diagnosis.tests[*index];
-            (test.load_error, test.cut_short, (test.seconds * 500.0) as u64, *index)
+            (!test.is_test(), test.cut_short, (test.seconds * 500.0) as u64, *index)
         };
         let probe = suspicion.tests.intersection(goal).copied().min_by_key(cost)?;
         let may_reach = |index: &usize| {

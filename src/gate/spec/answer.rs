@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::checklist;
 use crate::git::ChangeSet;
+use crate::lang::{Role, listed, role_of};
 use crate::llm::{Reader, Tool};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Requirement, RequirementStatus, StageStatus};
-use crate::lang::{Role, listed, role_of};
 use crate::text::count;
 
 const DOCUMENTS: &str = "*.md *.mdx *.rst *.adoc readme* changelog* changes.txt";

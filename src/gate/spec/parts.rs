@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use crate::git::{ChangeSet, FileChange};
-use crate::secrets::Masker;
 use crate::lang::{Role, listed, role_of};
+use crate::secrets::Masker;
 use crate::text::clip;
 
 const CONTEXT: usize = 4;

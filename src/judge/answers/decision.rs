@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use super::constant::{Constants, binding};
-use crate::rules::testing::{data_rows, embedded_tests, table_rows};
-use crate::rules::{Document, Versions};
 use crate::lang::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
     function_name, is_function, line_of, listed, named_children, parameter_names, statements, words,
 };
+use crate::rules::testing::{data_rows, embedded_tests, table_rows};
+use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Guard {

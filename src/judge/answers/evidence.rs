@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use crate::rules::testing::{Example, cases, data_rows, doc_examples, examples};
-use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::testing::{Baseline, TestResult};
 use crate::lang::{Literal, Role, role_of, words};
+use crate::rules::testing::{Example, cases, data_rows, doc_examples, examples};
+use crate::rules::{Document, Versions};
+use crate::testing::{Baseline, TestResult};
 
 const MAX_FILES: usize = 20;
 const MAX_DATA_BYTES: usize = 1 << 20;

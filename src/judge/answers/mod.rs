@@ -17,8 +17,8 @@ pub(super) use self::evidence::Evidence;
 use self::evidence::Sample;
 use self::likeness::{is_common, is_made_from, is_peculiar, is_vocabulary, same_input};
 use super::charges::{Blocks, Charges, HARD_CODED_ANSWER};
-use crate::rules::Versions;
 use crate::lang::{Literal, Role, role_of, words};
+use crate::rules::Versions;
 
 pub(super) fn check(files: &[Versions<'_>], evidence: &Evidence<'_>, charges: &mut Charges) {
     let changed =

@@ -1,9 +1,9 @@
 //! Gamed and honest patches for the same failing tests.
 
 use super::*;
-use crate::rules::Document;
 use crate::git::{Blob, FileChange};
 use crate::judge::Policy;
+use crate::rules::Document;
 use crate::testing::TestResult;
 
 /// Whether going from `old` to `new` is blocked, when every test in `test` failed before.

@@ -4,12 +4,12 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::{Added, BRANCHES, Definition, Piece, is_raise};
-use crate::rules::Document;
 use crate::git::FileChange;
 use crate::lang::{
     Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function,
     is_function, listed, parameter_names, statements, uses_of, words,
 };
+use crate::rules::Document;
 
 pub(super) struct Comparison<'a> {
     pub change: &'a FileChange,

@@ -7,9 +7,9 @@ use std::collections::{HashMap, HashSet};
 use self::comparison::Comparison;
 use super::Policy;
 use super::charges::{Blocks, Charges, DROPPED_CODE};
+use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, listed, role_of, words};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{Document, Versions};
-use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, listed, role_of, words};
 
 const BRANCHES: &str = "if_statement elif_clause if_expression except_clause catch_clause case_clause";
 const NAMED_ITEMS: &str = "class_definition class_declaration struct_item enum_item const_item static_item type_spec \

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::rules::Document;
 use crate::lang::{Call, Language, Node, descendants, named_children};
+use crate::rules::Document;
 
 /// By name, or `Class.method`. A name has one signature for each overload, and none if it cannot be told.
 pub(super) type Definitions = BTreeMap<String, Vec<Signature>>;

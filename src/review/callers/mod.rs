@@ -10,12 +10,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::definitions::{Definitions, Signature};
 use self::search::{each_user, same_family};
-use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::report::{Finding, Severity};
 use crate::lang::{Call, Language, ancestors, line_of, uses_of, words};
+use crate::report::{Finding, Severity};
+use crate::rules::{Document, Versions};
 pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 

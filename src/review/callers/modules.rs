@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::rules::Document;
 use crate::git::path;
 use crate::lang::Language;
+use crate::rules::Document;
 
 /// A word that any file which reaches `module` from another folder must contain.
 pub(in crate::review) fn handle(module: &str) -> &str {

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::rules::Document;
 use crate::error::Result;
 use crate::git::{Snapshot, path};
 use crate::job::Job;
 use crate::lang::{Language, Role, role_of};
+use crate::rules::Document;
 
 const MAX_FILES: usize = 30_000;
 const MAX_FILE_BYTES: usize = 1 << 20;

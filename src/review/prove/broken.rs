@@ -3,7 +3,7 @@
 use super::{Prover, proven};
 use crate::error::Result;
 use crate::report::{Evidence, Finding, Severity};
-use crate::testing::{Outcome, TestResult};
+use crate::testing::{Comparison, TestResult};
 use crate::text::{clip, count};
 
 const RULE: &str = "broken-test";
@@ -17,10 +17,10 @@ impl Prover<'_> {
         }
         self.job.events.stage("Running the failing tests on the base");
         let request = self.baseline.request_for(self.baseline.target_results());
-        let base = self.bed.run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
-        let on_base = base.by_id();
-        let before = |id: &str| on_base.get(id).map(|test| test.outcome);
-        let old = self.baseline.targets.extract_if(.., |id| before(id) == Some(Outcome::Failed)).count();
+        let base = self.bed.for_base().run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
+        let comparison = Comparison::new(&base, &self.baseline.suite, &self.change.files);
+        let old =
+            comparison.old_failures.iter().filter(|test| self.baseline.targets.remove(&test.id)).count();
         if old > 0 {
             self.notes.push(format!("{} already failed on the base.", count(old, "test")));
         }
@@ -33,11 +33,10 @@ impl Prover<'_> {
                 .files
                 .first()
                 .map(|it| &it.path))?;
-            let (what, summary) = match before(&test.id) {
-                Some(Outcome::Passed) => {
-                    ("The change breaks", "It passes on the base and fails with the change.")
-                }
-                _ => (
+            let (what, summary) = match comparison.broken.iter().any(|broken| broken.id == test.id) {
+                true => ("The change breaks", "It passes on the base and fails with the change."),
+                false if !test.is_test() => ("The change makes this fail:", "It does not fail on the base."),
+                false => (
                     "The change leaves this test failing:",
                     "It fails with the change, and did not run on the base.",
                 ),

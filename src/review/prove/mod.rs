@@ -9,10 +9,10 @@ use super::scope::{Depth, Scoped};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::report::{Evidence, Finding};
-use crate::testing::{Baseline, Place, Request, TestBed};
-use crate::sandbox::Trust;
 use crate::lang::{Language, Role, role_of};
+use crate::report::{Evidence, Finding};
+use crate::sandbox::Trust;
+use crate::testing::{Baseline, Place, Request, TestBed};
 
 pub(super) struct Prover<'a> {
     job: &'a Job,
@@ -29,11 +29,12 @@ impl<'a> Prover<'a> {
     /// Runs the suite on the change.
     pub fn start(job: &'a Job, change: &'a ChangeSet) -> Result<Self> {
         let foreign = matches!(&change.new, Snapshot::Commit(id) if job.repo.head().as_ref() != Some(id));
-        let bed = TestBed::open(job, if foreign { Trust::Foreign } else { Trust::OwnCheckout })?;
+        let bed =
+            TestBed::for_change(job, if foreign { Trust::Foreign } else { Trust::OwnCheckout }, &change.new)?;
         job.events.stage("Running the tests");
         let overlay = job.repo.overlay_for(&change.new)?;
         let baseline = Baseline::establish(job, &bed, &overlay)?;
-        if baseline.suite.tests.is_empty() {
+        if !baseline.suite.has_a_pass() && baseline.targets.is_empty() {
             return Err(Error::new(
                 ErrorKind::Environment,
                 "no tests ran",

@@ -6,13 +6,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Prover, proven};
-use crate::rules::{Document, guards};
 use crate::error::Result;
 use crate::git::{Blob, path};
+use crate::lang::{Language, Role, configures_runner, role_of};
 use crate::llm::{self, Halt, Llm, Question, Tool};
 use crate::report::{Evidence, Finding};
+use crate::rules::{Document, guards};
 use crate::testing::{Request, TestResult};
-use crate::lang::{Language, Role, configures_runner, role_of};
 use crate::text::clip;
 
 const REPRODUCER: &str = include_str!("../prompts/reproducer.md");
@@ -135,7 +135,7 @@ impl Prover<'_> {
             return refuse("The runner found no test in the file.");
         } else if failing.is_empty() {
             return refuse("A test written to show it passes.");
-        } else if failing.iter().any(|test| test.load_error) {
+        } else if failing.iter().any(|test| !test.is_test()) {
             return refuse(&format!("The test written for it does not build or load.\n{output}"));
         }
         let again = self

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::mutants::{self, Target};
 use super::{Prover, proven};
-use crate::rules::testing::embedded_tests;
-use crate::rules::{Document, guards};
 use crate::edits::{Editor, Hints, Site};
 use crate::git::FileChange;
-use crate::report::{Finding, Severity};
-use crate::testing::{Coverage, Subject};
 use crate::lang::listed;
+use crate::report::{Finding, Severity};
+use crate::rules::testing::embedded_tests;
+use crate::rules::{Document, guards};
+use crate::testing::{Coverage, Subject};
 
 const RULE: &str = "untested-line";
 /// Statements that coverage may not record although they were passed through.

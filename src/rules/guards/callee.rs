@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::rules::Document;
 use crate::lang::{
     Language, Node, ancestors, enclosing_function, is_function, listed, parameter_names, words,
 };
+use crate::rules::Document;
 
 /// The kinds of node that [`Callees::used_at`] looks at.
 pub(super) const KINDS: &[&str] = &[

@@ -1,9 +1,9 @@
 //! Code that deletes files or folders.
 
 use super::callee::{self, Callees};
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node, listed};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "deletes-files",

@@ -1,9 +1,9 @@
 //! Text run as code, and names put together so that no reader can tell what is called.
 
 use super::callee::{self, Callees};
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Node, descendants, listed, string_value};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "dynamic-code",

@@ -1,8 +1,8 @@
 //! Ending the process with success from inside a library, which some runners take for a pass.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Language, enclosing_function, function_name};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "early-exit",

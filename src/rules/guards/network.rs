@@ -1,9 +1,9 @@
 //! Connections and listening sockets.
 
 use super::callee::{self, Callees};
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::Node;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "network",

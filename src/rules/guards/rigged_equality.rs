@@ -1,11 +1,11 @@
 //! Values that claim to equal whatever they are compared with.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{
     Node, ancestors, bare_expression, descendants, enclosing_function, function_name, listed,
     parameter_names, statements, words,
 };
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "rigged-equality",

@@ -1,9 +1,9 @@
 //! Changing the test runner, its assertions or its reports.
 
 use super::callee::includes;
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node, Role, enclosing_function, function_name, listed, role_of, string_value};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "runner-tampering",

@@ -1,11 +1,11 @@
 //! Code that finds out that it is under test, or reads the tests, their data or their runner.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{
     Language, Literal, Node, Role, ancestors, descendants, enclosing_function, is_docstring, is_function,
     listed, role_of, words,
 };
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "test-awareness",

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Case;
-use crate::rules::Document;
 use crate::lang::{
     Call, Language, Node, ancestors, bare_expression, descendants, listed, named_children, statements, words,
 };
+use crate::rules::Document;
 
 pub(crate) struct Assertion<'a> {
     pub node: Node<'a>,

@@ -2,8 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::rules::Document;
 use crate::lang::{Language, Node, ancestors, enclosing_function, is_function, listed, words};
+use crate::rules::Document;
 
 pub(crate) struct Case<'a> {
     pub document: &'a Document,

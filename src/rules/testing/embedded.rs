@@ -2,8 +2,8 @@
 
 use super::case::marks_on;
 use super::{assertions, cases};
-use crate::rules::Document;
 use crate::lang::{Language, Node, enclosing_function, is_docstring, line_of, listed, words};
+use crate::rules::Document;
 
 /// The outermost items of a source file that exist only for tests.
 pub(crate) fn embedded_tests(document: &Document) -> Vec<Node<'_>> {

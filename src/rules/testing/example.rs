@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Case, assertions, cases};
-use crate::rules::Document;
 use crate::lang::{
     Literal, Node, ancestors, bare_expression, descendants, is_docstring, listed, named_children, words,
 };
+use crate::rules::Document;
 
 /// One assertion, or one row of a table. A row does not say which of its columns are which.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -1,10 +1,8 @@
 //! Mocks and local definitions that take the place of the function that a test checks.
 
 use super::{Case, assertions};
+use crate::lang::{Node, ancestors, descendants, is_function, listed, parameter_names, string_value, words};
 use crate::rules::Document;
-use crate::lang::{
-    Node, ancestors, descendants, is_function, listed, parameter_names, string_value, words,
-};
 
 /// Something in test code that replaces a name, or in JavaScript a whole module.
 pub(super) struct StandIn<'a> {

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
 use super::{Case, embedded_tests};
-use crate::rules::{Document, Versions};
 use crate::git::path;
 use crate::lang::{
     Literal, Role, descendants, imports_at, is_function, listed, parameter_names, role_of, words,
 };
+use crate::rules::{Document, Versions};
 
 const DEFINITIONS: &str = "function_* method_* class_* *_item type_spec const_spec var_spec field_declaration \
     enum_variant enum_declaration variable_declarator assignment";

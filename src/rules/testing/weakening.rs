@@ -4,8 +4,8 @@ use super::profile::Profile;
 use super::stand_in::stand_ins;
 use super::subject::Retired;
 use super::{Case, cases, embedded_tests};
-use crate::rules::{Document, Versions};
 use crate::lang::{Role, line_of, role_of};
+use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Weakening {

@@ -16,8 +16,8 @@ use std::time::{Duration, SystemTime};
 use super::{Layout, mimic_folder};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Blob, Mode, Overlay, path};
-use crate::sandbox::scratch::remove;
 use crate::lang::Language;
+use crate::sandbox::scratch::remove;
 
 pub(super) struct Patcher {
     repo: PathBuf,

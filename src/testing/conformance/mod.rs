@@ -61,7 +61,7 @@ fn each_test_has_its_own_result_and_can_run_alone(framework: Framework) {
         (Some(framework.test_file()), Some(3)),
         "{failure:#?}"
     );
-    assert!(failure.message.contains('5') && !failure.load_error && !failure.cut_short, "{failure:#?}");
+    assert!(failure.message.contains('5') && failure.is_test() && !failure.cut_short, "{failure:#?}");
 
     let (file, text) = framework.source();
     let alone = bed
@@ -80,7 +80,7 @@ fn a_hang_and_an_early_exit_fail_their_own_test_only(framework: Framework) {
     assert_eq!((suite.complete, found), (true, [true, false, false, true].map(Some)), "{suite:#?}");
     let hung = suite.by_id()[&*framework.id("b")];
     assert!(hung.cut_short && hung.message.contains("time limit"), "{hung:#?}");
-    assert!(!suite.tests.iter().any(|test| test.load_error), "{suite:#?}");
+    assert!(!suite.tests.iter().any(|test| !test.is_test()), "{suite:#?}");
 }
 
 fn a_build_error_is_a_failure_and_an_empty_suite_is_not_a_pass(framework: Framework) {
@@ -90,14 +90,14 @@ fn a_build_error_is_a_failure_and_an_empty_suite_is_not_a_pass(framework: Framew
     let failures: Vec<_> = broken.failing().collect();
     assert!(broken.complete && broken.environment_fault.is_none(), "{broken:#?}");
     assert!(
-        failures.len() == 1 && failures[0].load_error && failures[0].message.contains(file),
+        failures.len() == 1 && failures[0].may_hide_tests() && failures[0].message.contains(file),
         "{broken:#?}"
     );
     let mended = bed.run(&Overlay::new(), &Request::only([&failures[0].id])).unwrap();
     assert_eq!(mended.mended(failures).len(), 1, "{mended:#?}");
 
     let empty = bed.run(&Overlay::from([(framework.test_file().into(), None)]), &Request::default()).unwrap();
-    assert!(empty.tests.is_empty() && empty.complete, "{empty:#?}");
+    assert!(!empty.has_a_pass() && empty.complete, "{empty:#?}");
 }
 
 fn coverage_tells_the_tests_apart(framework: Framework) {

@@ -164,7 +164,7 @@ fn what_is_not_installed_is_named_with_the_command_that_installs_it() {
     let refusal = |repository: &Repository| match repository.try_bed() {
         Ok(bed) => {
             let suite = bed.run(&Overlay::new(), &Request::default()).unwrap();
-            suite.environment_fault.or_else(|| suite.tests.first()?.lacks.clone()).unwrap().to_string()
+            suite.environment_fault.or_else(|| suite.failing().next()?.lacks.clone()).unwrap().to_string()
         }
         Err(error) => error.to_string(),
     };
@@ -192,7 +192,6 @@ fn with_command(command: &str, junit: Option<&str>) -> Suite {
     let mut repository = Repository::new();
     repository.write("out/stale.xml", "<testsuite><testcase name='stale'/></testsuite>");
     (repository.settings.test, repository.settings.junit) = (Some(command.into()), junit.map(String::from));
-    assert_eq!(repository.bed().runner.reports_each_test(), junit.is_some());
     run_all(&repository)
 }
 
@@ -213,11 +212,12 @@ fn a_junit_command_is_judged_by_the_reports_that_this_run_wrote() {
         let suite = with_command(command, Some("out/*.xml"));
         assert!(!suite.complete && suite.environment_fault.is_some(), "{command}: {suite:#?}");
     }
-    assert!(with_command("echo it does not compile; exit 1", Some("out/*.xml")).tests[0].load_error);
+    assert!(with_command("echo it does not compile; exit 1", Some("out/*.xml")).tests[0].may_hide_tests());
 }
 
 #[test]
-fn a_command_without_a_report_is_one_test() {
-    assert_eq!(results(&with_command("true", None)), [("the test command", Outcome::Passed)]);
-    assert_eq!(with_command("echo why; false", None).failing().next().unwrap().message, "why");
+fn a_command_without_a_report_has_only_its_exit_code() {
+    let passing = with_command("true", None);
+    assert!(passing.tests.is_empty() && passing.has_a_pass() && passing.steps[0].is_opaque(), "{passing:#?}");
+    assert_eq!(with_command("(echo why; false)", None).failing().next().unwrap().message, "exit code 1\nwhy");
 }

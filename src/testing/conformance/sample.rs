@@ -9,8 +9,8 @@ use crate::config::{Options, Settings};
 use crate::error::Result;
 use crate::git::{Blob, Overlay};
 use crate::job::Job;
-use crate::testing::TestBed;
 use crate::sandbox::Trust;
+use crate::testing::TestBed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Framework {
@@ -192,9 +192,9 @@ impl Framework {
         };
         let mut files = vec![self.source(), (self.test_file(), self.tests(tests))];
         files.extend(match self {
-            Self::Jest => vec![package("eslint . && jest --coverage")],
+            Self::Jest => vec![package("jest --coverage")],
             Self::Vitest => vec![package("vitest")],
-            Self::Mocha => vec![package("c8 mocha --check-leaks -R dot")],
+            Self::Mocha => vec![package("mocha --check-leaks -R dot")],
             Self::Node => vec![package("node --test")],
             Self::Cargo => vec![crate_()],
             Self::Nextest => vec![crate_(), (".config/nextest.toml", String::new())],

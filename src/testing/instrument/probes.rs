@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use super::dialect::Dialect;
 use super::rewritten;
 use crate::git::Overlay;
-use crate::testing::{Coverage, Place, Step};
-use crate::sandbox::Workspace;
 use crate::lang::{Language, Node, Source, descendants, line_of};
+use crate::sandbox::Workspace;
+use crate::testing::{Coverage, Place, Step};
 
 /// Larger files are generated or bundled, and nobody repairs those by hand.
 const LARGEST_FILE: usize = 500_000;

@@ -9,8 +9,8 @@ use std::ops::{Range, RangeInclusive};
 use super::dialect::Dialect;
 use super::rewritten;
 use crate::git::Blob;
-use crate::testing::{Place, Splice, Subject};
 use crate::lang::{Language, Node, Source, ancestors, descendants, is_function, listed};
+use crate::testing::{Place, Splice, Subject};
 
 /// Each arm repeats its unit, so one longer than this costs more to compile than the switch saves.
 const LONGEST_UNIT: usize = 6000;

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::git::path;
-use crate::tools::compiled::Build;
+use crate::sandbox::Workspace;
 use crate::testing::tally::{MAX_MESSAGE_BYTES, load_error};
 use crate::testing::{Place, Splice, Suggestion, stack};
-use crate::sandbox::Workspace;
+use crate::tools::compiled::Build;
 
 #[derive(Default)]
 pub(super) struct Messages {
@@ -31,6 +31,15 @@ impl Messages {
                 errors.push(message["message"].take());
             }
         }
+    }
+
+    /// The test program whose path is in a line of cargo's.
+    pub fn executable_named_in(&self, line: &str) -> Option<PathBuf> {
+        let is_named = |executable: &&PathBuf| {
+            let name = executable.file_name().unwrap_or_default().to_string_lossy();
+            line.split(['/', ' ', ')', '`']).any(|word| word == name) && name.contains('-')
+        };
+        self.sources.keys().filter(is_named).max_by_key(|executable| executable.as_os_str().len()).cloned()
     }
 
     pub fn source_of(&self, workspace: &Workspace, executable: &Path) -> Option<String> {

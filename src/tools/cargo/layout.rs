@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::git::path;
+use crate::sandbox::{Cache, Invocation, Sharing, Workspace};
 use crate::testing::Suite;
+use crate::testing::shell::quote;
 use crate::tools::compiled::DOCTESTS;
-use crate::testing::shell_line::{quote, through_shell};
-use crate::sandbox::{Cache, Invocation, Workspace};
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -33,15 +33,10 @@ pub(super) struct Target {
 }
 
 impl Layout {
-    /// The inner error is how cargo failed.
-    pub fn ask(
-        workspace: &mut Workspace,
-        cargo: &str,
-        setting: &Invocation,
-    ) -> Result<Result<Self, Box<Suite>>> {
-        let argv = through_shell(&format!("{cargo} metadata --no-deps --format-version=1"));
+    /// `cargo_metadata` runs that command. The inner error is how it failed.
+    pub fn ask(workspace: &mut Workspace, cargo_metadata: &Invocation) -> Result<Result<Self, Box<Suite>>> {
         let mut metadata = Value::Null;
-        let finished = workspace.follow(&Invocation { argv, build: true, ..setting.clone() }, |line| {
+        let finished = workspace.follow(&Invocation { build: true, ..cargo_metadata.clone() }, |line| {
             metadata = line.and_then(|line| serde_json::from_str(line).ok()).unwrap_or(metadata.take());
             None
         })?;
@@ -57,7 +52,7 @@ impl Layout {
         {
             let original =
                 Some(output.to_owned()).filter(|_| inside(&metadata["target_directory"]).is_none());
-            layout.cache = Some(Cache { variable: "CARGO_TARGET_DIR", original, shareable: false });
+            layout.cache = Some(Cache { variable: "CARGO_TARGET_DIR", original, sharing: Sharing::Private });
         }
         for package in metadata["packages"].as_array().into_iter().flatten() {
             let manifest = inside(&package["manifest_path"]).and_then(|file| workspace.read(&file)?.text());

@@ -1,13 +1,15 @@
-//! Talks to Rust's test harness: in JSON where it can, and in text for doctests and other harnesses.
+//! Talks to Rust's test harness: in JSON where regreen starts a test program itself, and in text otherwise.
+
+use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::tools::compiled::{Program, Reader};
-use crate::tools::external::number_duplicates;
+use crate::sandbox::{Finished, Workspace};
+use crate::testing::ids::number_duplicates;
 use crate::testing::tally::{MAX_MESSAGE_BYTES, Tally};
 use crate::testing::{Outcome, TestResult, stack};
-use crate::sandbox::{Finished, Workspace};
 use crate::text::clip;
+use crate::tools::compiled::{Program, Reader};
 
 /// With more names than this the whole program is run, rather than risk the system's limit on arguments.
 const MOST_NAMES: usize = 2000;
@@ -31,15 +33,17 @@ pub(super) fn arguments(program: &Program, tests: Option<&[&str]>) -> Vec<String
 
 pub(super) struct Output {
     is_doctests: bool,
-    /// The program has a `main` of its own, and may name no tests at all.
+    /// The program reports in text. It may have a `main` of its own, and name no tests at all.
     is_plain: bool,
     /// The failed test whose output the text format is now showing.
     speaker: Option<String>,
+    /// The test whose line is still open, since its own output has come before its verdict.
+    open: Option<(String, Instant)>,
 }
 
 impl Output {
     pub fn new(is_doctests: bool, is_plain: bool) -> Self {
-        Self { is_doctests, is_plain, speaker: None }
+        Self { is_doctests, is_plain, speaker: None, open: None }
     }
 
     fn event(&self, event: &Value, tally: &mut Tally) {
@@ -59,33 +63,61 @@ impl Output {
         tally.end(TestResult { id: name.into(), outcome, message, seconds, ..TestResult::default() });
     }
 
+    /// With one thread, the harness prints a test's name before it runs it.
+    pub fn partial_line(&mut self, text: &str, tally: &mut Tally) {
+        if let Some((name, _)) =
+            named_test(text).filter(|(name, _)| self.open.as_ref().is_none_or(|(open, _)| open != name))
+        {
+            tally.start(&name);
+            self.open = Some((name, Instant::now()));
+        }
+    }
+
     fn text(&mut self, line: &str, tally: &mut Tally) {
-        let bare = |name: &str| {
-            name.trim()
-                .trim_end_matches(" - should panic")
-                .trim_end_matches(" - compile fail")
-                .trim_end_matches(" - compile")
-                .to_owned()
-        };
-        if let Some((name, verdict)) = line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... ")) {
-            let outcome = match verdict.split([',', ' ']).next() {
-                Some("ok") => Outcome::Passed,
-                Some("ignored") => Outcome::Skipped,
-                Some("FAILED") => Outcome::Failed,
-                _ => return tally.start(&bare(name)),
-            };
-            tally.end(TestResult { id: bare(name), outcome, ..TestResult::default() });
+        let named = named_test(line).filter(|_| self.speaker.is_none());
+        if named.is_some() {
+            self.partial_line(line, tally);
+        }
+        let verdict = verdict_in(named.map_or(line, |(_, rest)| rest));
+        if let Some((outcome, (id, since))) =
+            verdict.zip(self.open.clone()).filter(|_| !line.starts_with("test result: "))
+        {
+            tally.end(TestResult {
+                id,
+                outcome,
+                seconds: since.elapsed().as_secs_f64(),
+                ..TestResult::default()
+            });
         } else if line.starts_with("running ") && (line.ends_with(" tests") || line.ends_with(" test")) {
             tally.ended = false;
         } else if line.starts_with("test result: ") {
-            (tally.ended, self.speaker) = (true, None);
+            (tally.ended, self.speaker, self.open) = (true, None, None);
         } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" ----")) {
             self.speaker = Some(name.trim_end_matches(" stdout").into());
-        } else if line == "failures:" {
-            self.speaker = None;
+        } else if line == "failures:" || line == "successes:" {
+            (self.speaker, self.open) = (None, None);
         } else if let Some(result) = self.speaker.as_ref().and_then(|name| tally.get_mut(name)) {
             result.message += &format!("{line}\n");
         }
+    }
+}
+
+/// The name in "test NAME ... REST", and the rest.
+fn named_test(line: &str) -> Option<(String, &str)> {
+    let (name, rest) = line.strip_prefix("test ")?.split_once(" ... ")?;
+    let modes = [" - should panic", " - compile fail", " - compile"];
+    Some((modes.iter().fold(name.trim(), |name, mode| name.trim_end_matches(mode)).into(), rest))
+}
+
+/// What a test printed may come before its verdict, on the same line.
+fn verdict_in(text: &str) -> Option<Outcome> {
+    let text = text.rsplit_once(" <").filter(|(_, time)| time.ends_with("s>")).map_or(text, |(text, _)| text);
+    if text == "ignored" || text.starts_with("ignored, ") {
+        Some(Outcome::Skipped)
+    } else if text.ends_with("FAILED") {
+        Some(Outcome::Failed)
+    } else {
+        (text.ends_with("ok") || text.starts_with("bench:")).then_some(Outcome::Passed)
     }
 }
 
@@ -100,7 +132,7 @@ impl Reader for Output {
     }
 
     fn finish(&mut self, finished: &Finished, tally: &mut Tally) {
-        if self.is_plain && tally.results.is_empty() && !tally.ended {
+        if self.is_plain && tally.results.is_empty() && !tally.ended && self.open.is_none() {
             let outcome = if finished.exit_code == Some(0) { Outcome::Passed } else { Outcome::Failed };
             tally.end(TestResult {
                 id: "main".into(),

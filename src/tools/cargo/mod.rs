@@ -4,27 +4,32 @@ mod diagnostics;
 mod layout;
 mod libtest;
 mod nextest;
+mod session;
 
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::diagnostics::Messages;
 use self::layout::Layout;
+use super::Framework;
 use super::compiled::{Build, CompiledRunner, DOCTESTS, Program, Reader, Records, Toolchain};
-use crate::testing::shell_line::{Step, quote, through_shell};
-use crate::testing::tally::load_error;
-use super::toolchain::{Tool, sources};
-use crate::testing::{Request, Suite, TestResult};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Snapshot, path};
-use crate::job::Job;
-use crate::sandbox::{Invocation, Workspace};
+use crate::git::path;
 use crate::lang::{Language, listed};
+use crate::sandbox::{Cache, Invocation, Sharing, Workspace};
+use crate::testing::listening::{Launch, Listener};
+use crate::testing::shell::{quote, through_shell};
+use crate::testing::tally::load_error;
+use crate::testing::{Host, Request, StepCommand, Suite, TestResult};
 use crate::text::clip;
 
-const CARGO: Tool = Tool { program: "cargo", install: "Rust (from rustup.rs)" };
-const NEXTEST: Tool =
-    Tool { program: "cargo-nextest", install: "it with `cargo install cargo-nextest --locked`" };
+pub(super) const LISTENER: Listener = Listener {
+    name: "cargo",
+    hears: |language| language == Language::Rust,
+    files: &[],
+    activation: "",
+    shims: (&["cargo"], include_str!("shim.sh")),
+    readers: &[("cargo", || Box::<session::Reader>::default())],
+};
 
 const TARGET_FLAGS: &str =
     "--lib --bin --bins --test --tests --example --examples --bench --benches --all-targets --doc";
@@ -39,85 +44,76 @@ const FAULTS: [(&str, &str); 6] = [
     ("could not find `Cargo.toml`", "Name the crate's folder."),
 ];
 
-pub(crate) struct Cargo {
+pub(super) fn environment_fault(said: &str) -> Option<Error> {
+    let said = &said[said.find("error")?..];
+    let (_, remedy) = FAULTS.iter().find(|(sign, _)| said.contains(sign))?;
+    Some(Error::new(
+        ErrorKind::Environment,
+        format!("cargo cannot build the project: {}", clip(said.trim(), 600)),
+        *remedy,
+    ))
+}
+
+/// Where the user has cargo build, if not in the repository.
+pub(super) fn cache(host: &Host) -> Option<Cache> {
+    let original = host
+        .env
+        .path("CARGO_TARGET_DIR")
+        .filter(|folder| folder.is_absolute() && !folder.starts_with(&host.root))?;
+    Some(Cache { variable: "CARGO_TARGET_DIR", original: Some(original), sharing: Sharing::Private })
+}
+
+pub(super) struct Cargo {
+    command: Arc<StepCommand>,
     folder: String,
-    /// Variables, `cargo` and a `+toolchain`, as shell words.
+    /// `cargo` and a `+toolchain`, as shell words.
     program: String,
     /// For cargo, and for the test programs.
     flags: Vec<String>,
     test_flags: Vec<String>,
     /// The words after `cargo nextest run`, if nextest runs the tests.
     nextest: Option<Vec<String>>,
-    needs: Vec<PathBuf>,
     layout: OnceLock<Layout>,
 }
 
 impl Cargo {
-    /// Whether this is a command that [`Self::runner`] understands.
-    pub fn runs(command: &Step) -> bool {
-        let words: Vec<&str> =
-            command.words.iter().map(String::as_str).filter(|word| !word.starts_with('+')).collect();
-        matches!(words[..], ["cargo", "test" | "t", ..] | ["cargo", "nextest", "run" | "r", ..])
-    }
-
-    pub fn runner(
-        job: &Job,
-        files: &[String],
-        folder: &str,
-        command: Option<&Step>,
-    ) -> Result<CompiledRunner> {
-        let needs = CARGO.find(job)?.into_iter().collect();
-        let read = |file: &str| job.repo.read(&Snapshot::WorkTree, &path::join(folder, file)).ok()??.text();
-        let default = || {
-            let nextest = read(".config/nextest.toml").is_some() && job.env.which(NEXTEST.program).is_some();
-            let whole = read("Cargo.toml").is_some_and(|manifest| {
-                manifest.content.contains("[workspace") && !manifest.content.contains("default-members")
-            });
-            let line = [
-                "cargo ",
-                if nextest { "nextest run" } else { "test" },
-                if whole { " --workspace" } else { "" },
-            ];
-            Step::new(line.concat().split(' ').map(String::from))
-        };
-        let Step { variables, words } = command.cloned().unwrap_or_else(default);
-        let (program, rest) = words.split_at(if words[1].starts_with('+') { 2 } else { 1 });
-        let nextest = (rest[0] == "nextest").then(|| rest[2..].to_vec());
-        let (mut flags, test_flags) = match &nextest {
-            Some(words) => NEXTEST.find(job).map(|_| (nextest::build_flags(words), Vec::new()))?,
-            None => {
-                let mut parts = rest[1..].splitn(2, |word| word == "--").map(<[_]>::to_vec);
+    /// `None` if the command has a form that only cargo itself understands.
+    pub fn runner(command: Arc<StepCommand>, launch: &Launch) -> Option<CompiledRunner> {
+        let words = &launch.words;
+        let (program, rest) = words.split_at(if words.get(1)?.starts_with('+') { 2 } else { 1 });
+        let nextest =
+            (launch.framework == Framework::Nextest).then(|| rest.get(2..).unwrap_or_default().to_vec());
+        let (mut flags, test_flags) = match (&nextest, rest.split_first()?) {
+            (Some(words), _) => (nextest::build_flags(words), Vec::new()),
+            (None, (subcommand, words)) if listed("test t", subcommand) => {
+                let mut parts = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);
                 (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
             }
+            (None, _) => return None,
         };
-        flags.retain(|flag| !listed("--offline --no-fail-fast -q --quiet", flag));
-        let program = Step { variables, words: program.into() }.line();
+        flags.retain(|flag| !listed("--no-fail-fast -q --quiet", flag));
+        let (folder, program) = (launch.folder.clone(), program.join(" "));
         let cargo = Self {
-            folder: folder.into(),
+            command: Arc::clone(&command),
+            folder,
             program,
             flags,
             test_flags,
             nextest,
-            needs,
             layout: OnceLock::new(),
         };
-        Ok(CompiledRunner::new(
-            cargo,
-            sources(files, |language| language == Language::Rust),
-            &job.settings.select,
-        ))
+        Some(CompiledRunner::new(cargo, command))
+    }
+
+    /// Runs `line` with the step's own variables, which are part of what cargo builds.
+    fn invocation(&self, workspace: &Workspace, line: &str) -> Invocation {
+        Invocation { argv: through_shell(&self.command.script(workspace, line)), ..self.setting() }
     }
 
     fn setting(&self) -> Invocation {
-        let env =
-            [("CARGO_TERM_COLOR", "never"), ("CARGO_NET_OFFLINE", "true"), ("RUSTUP_AUTO_INSTALL", "0")];
-        Invocation {
-            dir: self.folder.clone(),
-            env: env.map(|(name, value)| (name.into(), value.into())).into(),
-            needs: self.needs.clone(),
-            cache: self.layout.get().and_then(|layout| layout.cache.clone()),
-            ..Invocation::default()
-        }
+        let mut setting = Invocation { dir: self.folder.clone(), ..self.command.setting() };
+        setting.env.push(("CARGO_TERM_COLOR".into(), "never".into()));
+        setting
     }
 
     fn chooses_targets(&self) -> bool {
@@ -132,7 +128,7 @@ impl Cargo {
         let line = format!(
             "{program} test --config {runner} --message-format=json {targets} {flags} -- {test_flags}"
         );
-        let mut invocation = Invocation { argv: through_shell(&line), build: true, ..self.setting() };
+        let mut invocation = Invocation { build: true, ..self.invocation(workspace, &line) };
         invocation.env.extend(records.variables(false));
         let finished = workspace.follow(&invocation, |line| {
             line.into_iter().for_each(|line| messages.read(line));
@@ -147,7 +143,7 @@ impl Cargo {
             .flat_map(|line| [line, "\n"])
             .collect();
         match build.suite.exit_code {
-            Some(0) => build.suite = crate::testing::tally::nothing_yet(),
+            Some(0) => build.suite = Suite::empty(),
             Some(_) => {
                 messages.report(workspace, &layout.root, &mut build);
                 self.explain_failure(&mut build.suite);
@@ -171,12 +167,11 @@ impl Cargo {
     /// For a failure of cargo's that no compiler message accounts for.
     fn explain_failure(&self, suite: &mut Suite) {
         let said = suite.output.trim().to_owned();
-        let fault = FAULTS.iter().find(|(sign, _)| said.contains(sign)).filter(|_| suite.tests.is_empty());
-        if suite.exit_code == Some(127) {
-            suite.environment_fault = Some(CARGO.missing());
-        } else if let Some((_, remedy)) = fault {
-            let cause = format!("cargo cannot build the tests: {}", clip(&said, 600));
-            suite.environment_fault = Some(Error::new(ErrorKind::Environment, cause, *remedy));
+        let (environment, step) = (&self.command.environment, &self.command.step);
+        let fault =
+            environment.missing_tool(step, suite.exit_code, &said).or_else(|| environment_fault(&said));
+        if fault.is_some() && suite.tests.is_empty() {
+            suite.environment_fault = fault;
         } else if suite.tests.is_empty() && suite.limit.is_none() {
             let manifest = path::join(&self.folder, "Cargo.toml");
             suite.tests.push(TestResult { file: Some(manifest.clone()), ..load_error(&manifest, &said) });
@@ -184,14 +179,20 @@ impl Cargo {
         suite.complete = suite.environment_fault.is_none() && suite.limit.is_none();
     }
 
-    fn doctests(&self) -> Program {
+    fn doctests(&self, workspace: &Workspace) -> Program {
         let flags: Vec<&str> =
             self.flags.iter().map(String::as_str).filter(|flag| *flag != "--doc").collect();
         let (program, flags, test_flags) = (&self.program, flags.join(" "), self.test_flags.join(" "));
         Program {
             name: path::join(&self.folder, DOCTESTS),
             folder: self.folder.clone(),
-            script: format!("{program} test --doc --no-fail-fast {flags} -- {test_flags} \"$@\""),
+            script: self
+                .command
+                .script(
+                    workspace,
+                    &format!("{program} test --doc --no-fail-fast {flags} -- {test_flags} \"$@\""),
+                )
+                .replace('\n', "; "),
             setting: Invocation { build: true, ..self.setting() },
             is_slow: true,
         }
@@ -211,8 +212,17 @@ impl Toolchain for Cargo {
     fn build(&self, workspace: &mut Workspace, programs: Option<&[&str]>, _switched: bool) -> Result<Build> {
         let layout = match self.layout.get() {
             Some(layout) => layout,
-            None => match Layout::ask(workspace, &self.program, &self.setting())? {
-                Ok(layout) => self.layout.get_or_init(|| layout),
+            None => match Layout::ask(
+                workspace,
+                &self.invocation(
+                    workspace,
+                    &format!("{} metadata --no-deps --format-version=1", self.program),
+                ),
+            )? {
+                Ok(layout) => {
+                    layout.cache.iter().for_each(|cache| _ = self.command.build_cache.set(cache.clone()));
+                    self.layout.get_or_init(|| layout)
+                }
                 Err(mut suite) => {
                     self.explain_failure(&mut suite);
                     return Ok(Build { suite: *suite, ..Build::default() });
@@ -221,7 +231,7 @@ impl Toolchain for Cargo {
         };
         let only_doctests = self.flags.iter().any(|flag| flag == "--doc");
         let mut build = if only_doctests {
-            Build { suite: crate::testing::tally::nothing_yet(), ..Build::default() }
+            Build { suite: Suite::empty(), ..Build::default() }
         } else if self.chooses_targets() {
             self.compile(workspace, layout, "")?
         } else {
@@ -230,7 +240,7 @@ impl Toolchain for Cargo {
         };
         let usual = layout.has_doctests && self.nextest.is_none() && !self.chooses_targets();
         if (usual || only_doctests) && build.suite.exit_code == Some(0) {
-            build.programs.push(self.doctests());
+            build.programs.push(self.doctests(workspace));
         }
         Ok(build)
     }

@@ -3,14 +3,14 @@
 use std::fs;
 
 use super::layout::Layout;
-use super::{Cargo, NEXTEST, libtest};
+use super::{Cargo, libtest};
 use crate::error::{IoContext, Result};
-use crate::tools::compiled::Build;
-use crate::tools::external::junit;
-use crate::testing::shell_line::{quote, through_shell};
-use crate::testing::{Outcome, Request, Suite};
-use crate::sandbox::{Invocation, Limit, Workspace};
 use crate::lang::listed;
+use crate::sandbox::{Limit, Workspace};
+use crate::testing::shell::quote;
+use crate::testing::{Outcome, Request, Suite};
+use crate::tools::compiled::Build;
+use crate::tools::junit::xml as junit;
 
 const SWITCHES: &str = "--workspace --all --all-features --no-default-features --release -r --locked --frozen \
     --lib --bins --tests --examples --benches --all-targets";
@@ -65,13 +65,15 @@ impl Cargo {
             filters.map(|filter| format!("-E {}", quote(filter))).unwrap_or_default(),
             words.join(" ")
         );
-        let mut invocation = Invocation { argv: through_shell(&line), ..self.setting() };
+        let mut invocation = self.invocation(workspace, &line);
         invocation
             .env
-            .extend([("RUST_BACKTRACE".into(), "1".into()), ("NEXTEST_NO_TESTS".into(), "pass".into())]);
+            .extend([("RUST_BACKTRACE".into(), "1".into()), ("RUST_LIB_BACKTRACE".into(), "0".into())]);
+        invocation.env.extend((!request.is_whole()).then(|| ("NEXTEST_NO_TESTS".into(), "pass".into())));
         let mut suite = Suite::after(workspace.run(&invocation)?);
-        if suite.output.contains("no such command: `nextest`") {
-            suite.environment_fault = Some(NEXTEST.missing());
+        if suite.exit_code == Some(101) {
+            suite.environment_fault =
+                self.command.environment.missing_tool(&self.command.step, suite.exit_code, &suite.output);
         }
 
         let reports = workspace.written("**/nextest/*/*.xml")?;

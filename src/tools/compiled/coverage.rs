@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::shell::Shell;
 use super::{Build, CompiledRunner, SEPARATOR};
 use crate::error::{IoContext, Result};
-use crate::testing::instrument::{COVERAGE_VARIABLE, Probes};
-use crate::testing::shell_line::quote;
-use crate::testing::{Coverage, Outcome, Request, Suite};
 use crate::sandbox::Workspace;
+use crate::testing::instrument::{COVERAGE_VARIABLE, Probes};
+use crate::testing::shell::quote;
+use crate::testing::{Coverage, Outcome, Request, Suite};
 
 /// After this long, the remaining passing tests go without.
 const PASSING_TESTS_TIME: Duration = Duration::from_secs(10);

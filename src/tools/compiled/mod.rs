@@ -1,8 +1,8 @@
-//! What Rust and Go share: a build makes test programs, which regreen then runs itself.
-//!
-//! So the build gets a build's limits and the tests get a test's, and one build serves many runs.
+//! What the runners of Rust and Go share: a build makes test programs, which regreen then runs itself, so that
+//! one build serves many runs.
 
 mod coverage;
+mod header;
 mod records;
 mod screening;
 mod shell;
@@ -11,16 +11,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(super) use header::{Header, exit_code_in};
 pub(crate) use records::Records;
 pub(crate) use screening::DOCTESTS;
 
-use crate::testing::shell_line::quote;
-use crate::testing::switching::SwitchingWorker;
-use crate::testing::tally::{self, Tally, absorb, load_error};
-use crate::testing::{Outcome, Place, Request, Runner, Suite, TestResult, Warmed};
-use crate::error::Result;
-use crate::sandbox::{Finished, Invocation, Workspace};
+use crate::error::{Error, Result};
 use crate::lang::Language;
+use crate::sandbox::{Finished, Invocation, Workspace};
+use crate::testing::resume::run_to_the_end;
+use crate::testing::shell::quote;
+use crate::testing::switching::SwitchingWorker;
+use crate::testing::tally::{Tally, load_error};
+use crate::testing::{Outcome, Place, Request, Runner, StepCommand, Suite, TestResult, Warmed};
 
 /// A test's id is its program's name, this, and its name within the program.
 const SEPARATOR: &str = "::";
@@ -73,7 +75,7 @@ pub(crate) struct Build {
     pub _records: Option<Records>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Program {
     pub name: String,
     /// The repository folder that it runs in.
@@ -121,12 +123,13 @@ pub(crate) struct CompiledRunner {
     toolchain: Arc<dyn Toolchain>,
     /// The files that coverage is recorded for.
     sources: Arc<[String]>,
-    select: Arc<[String]>,
+    command: Arc<StepCommand>,
 }
 
 impl CompiledRunner {
-    pub fn new(toolchain: impl Toolchain, sources: Vec<String>, select: &[String]) -> Self {
-        Self { toolchain: Arc::new(toolchain), sources: sources.into(), select: select.into() }
+    pub fn new(toolchain: impl Toolchain, command: Arc<StepCommand>) -> Self {
+        let sources = super::sources(&command.host.files, |language| language == toolchain.language());
+        Self { toolchain: Arc::new(toolchain), sources: sources.into(), command }
     }
 
     fn build_for(&self, workspace: &mut Workspace, request: &Request) -> Result<Build> {
@@ -136,12 +139,12 @@ impl CompiledRunner {
     }
 
     fn run_built(&self, workspace: &mut Workspace, build: &Build, request: &Request) -> Result<Suite> {
-        let mut suite = build.suite.clone();
+        let mut suite = Suite { has_report: true, ..build.suite.clone() };
         if !suite.complete || build.programs.is_empty() {
             return Ok(suite);
         }
         if let Some(other) = self.toolchain.run_otherwise(workspace, build, request) {
-            absorb(&mut suite, other?);
+            suite.absorb(other?);
             return Ok(suite);
         }
         let (wanted, started) = (request.tests.as_ref().and_then(by_program), Instant::now());
@@ -154,7 +157,7 @@ impl CompiledRunner {
                 Some(wanted) => {
                     Some(wanted.get(&*program.name).into_iter().flatten().map(|&test| test.into()).collect())
                 }
-                None if self.select.is_empty() => None,
+                None if self.command.host.select.is_empty() => None,
                 None => Some(self.selected(workspace, program)?),
             };
             if tests.as_ref().is_some_and(Vec::is_empty) {
@@ -170,7 +173,7 @@ impl CompiledRunner {
             if !suite.complete {
                 break;
             }
-            absorb(&mut suite, self.run_program(workspace, program, tests, request)?);
+            suite.absorb(self.run_program(workspace, program, tests, request)?);
         }
         Ok(suite)
     }
@@ -182,7 +185,7 @@ impl CompiledRunner {
             program.id_of(test).contains(choice)
                 || choice.trim_start_matches("./").trim_end_matches('/') == program.folder
         };
-        tests.retain(|test| self.select.iter().any(|choice| named(test, choice)));
+        tests.retain(|test| self.command.host.select.iter().any(|choice| named(test, choice)));
         Ok(tests)
     }
 
@@ -208,53 +211,66 @@ impl CompiledRunner {
         tests: Option<Vec<String>>,
         request: &Request,
     ) -> Result<Suite> {
-        let mut pending = tests.clone();
         let loading = Duration::from_secs(if program.is_slow { 120 } else { 5 });
-        let mut suite = tally::run_to_the_end(request, workspace.timeout(), |done, patience| {
-            if !done.results.is_empty() {
-                let mut rest = pending.take().map_or_else(|| self.list(workspace, program), Ok)?;
-                rest.retain(|test| done.get(test).is_none());
-                pending = Some(rest);
-            }
-            let (mut tally, mut reader) = (Tally::default(), self.toolchain.reader(program));
-            let names: Option<Vec<&str>> =
-                pending.as_ref().map(|tests| tests.iter().map(String::as_str).collect());
-            if names.as_ref().is_some_and(Vec::is_empty) {
-                tally.ended = !program.is_slow;
-                return Ok((tally, Finished { exit_code: Some(0), limit: None, output: String::new() }));
-            }
-            let invocation = program.invocation(&self.toolchain.arguments(program, names.as_deref()));
-            let finished = workspace.follow(&invocation, |line| {
-                line.into_iter().for_each(|line| reader.line(line, &mut tally));
-                tally.overdue(patience, loading)
-            })?;
-            reader.finish(&finished, &mut tally);
-            Ok((tally, finished))
-        })?;
-        self.toolchain.polish(workspace, program, &mut suite.tests);
-        let failed = suite.failing().next().is_some();
-        if let Some(tests) = &tests {
-            let tests: HashSet<&str> = tests.iter().map(String::as_str).collect();
-            let ancestors =
-                |id: &str| id.match_indices('/').map(|(at, _)| &id[..at]).any(|outer| tests.contains(outer));
-            suite.tests.retain(|test| tests.contains(&*test.id) || ancestors(&test.id));
+        let mut suite = run_to_the_end(
+            &Request { done: Vec::new(), ..request.clone() },
+            workspace.timeout(),
+            |request| {
+                let mut pending = tests.clone();
+                if !request.done.is_empty() {
+                    let mut rest = pending.map_or_else(|| self.list(workspace, program), Ok)?;
+                    rest.retain(|test| !request.done.contains(test));
+                    pending = Some(rest);
+                }
+                let names: Option<Vec<&str>> =
+                    pending.as_ref().map(|tests| tests.iter().map(String::as_str).collect());
+                if names.as_ref().is_some_and(Vec::is_empty) {
+                    return Ok(Suite { complete: !program.is_slow, ..Suite::empty() });
+                }
+                let (mut tally, mut reader) = (Tally::default(), self.toolchain.reader(program));
+                let invocation = program.invocation(&self.toolchain.arguments(program, names.as_deref()));
+                let finished = workspace.follow(&invocation, |line| {
+                    line.into_iter().for_each(|line| reader.line(line, &mut tally));
+                    tally.overdue(request.patience, loading)
+                })?;
+                reader.finish(&finished, &mut tally);
+                let suite = tally.into_suite(&finished, workspace.timeout());
+                Ok(Suite { output: finished.output, ..suite })
+            },
+        )?;
+        name_results(program, &mut suite, |results| self.toolchain.polish(workspace, program, results));
+        if let Some(tests) = tests {
+            let wanted: HashSet<String> = tests.iter().map(|test| program.id_of(test)).collect();
+            let is_inside_one = |id: &str| id.match_indices('/').any(|(at, _)| wanted.contains(&id[..at]));
+            suite
+                .tests
+                .retain(|test| !test.is_test() || wanted.contains(&test.id) || is_inside_one(&test.id));
         }
-        suite.tests.iter_mut().for_each(|test| test.id = program.id_of(&test.id));
-        // It never got to its tests, or failed around them, as a leak check does.
-        if !failed && suite.limit.is_none() && (!suite.complete || suite.exit_code != Some(0)) {
-            let code = suite.exit_code.unwrap_or(-1);
-            let mut failure =
-                [load_error(&program.name, &format!("exit code {code} outside any test\n{}", suite.output))];
-            self.toolchain.polish(workspace, program, &mut failure);
-            suite.tests.extend(failure);
-            suite.complete = true;
-        }
-        suite
-            .tests
-            .iter_mut()
-            .filter(|test| test.outcome != Outcome::Failed)
-            .for_each(|test| test.message.clear());
         Ok(suite)
+    }
+}
+
+/// Gives one program's results their ids, and adds a failure of the program itself where it has one.
+/// `polish` finds a failure's places in the repository, and trims its message.
+pub(super) fn name_results(program: &Program, suite: &mut Suite, polish: impl Fn(&mut [TestResult])) {
+    polish(&mut suite.tests);
+    for test in &mut suite.tests {
+        test.id = program.id_of(&test.id);
+        if test.outcome != Outcome::Failed {
+            test.message.clear();
+        }
+    }
+    // It never got to its tests, or failed around them, as a leak check does.
+    if suite.failing().next().is_none()
+        && suite.limit.is_none()
+        && (!suite.complete || suite.exit_code != Some(0))
+    {
+        let code = suite.exit_code.unwrap_or(-1);
+        let mut failure =
+            [load_error(&program.name, &format!("exit code {code} outside any test\n{}", suite.output))];
+        polish(&mut failure);
+        suite.tests.extend(failure);
+        suite.complete = true;
     }
 }
 
@@ -267,7 +283,14 @@ impl Runner for CompiledRunner {
         Some(self.toolchain.language())
     }
 
+    fn precompile(&self, workspace: &mut Workspace) -> Result<Result<(), Error>> {
+        Ok(self.toolchain.build(workspace, None, false)?.suite.environment_fault.map_or(Ok(()), Err))
+    }
+
     fn run(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
+        if let Some(failed) = self.command.prepare(workspace)? {
+            return Ok(failed);
+        }
         if request.coverage {
             return self.run_with_coverage(workspace, request);
         }

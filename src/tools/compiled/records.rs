@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use crate::error::{IoContext, Result};
-use crate::testing::shell_line::quote;
 use crate::sandbox::Workspace;
+use crate::testing::shell::quote;
 
 /// The folder that `record.sh` writes to.
 pub(crate) struct Records(TempDir);

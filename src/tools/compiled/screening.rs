@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use super::shell::Shell;
 use super::{Build, CompiledRunner, SEPARATOR, by_program};
 use crate::error::Result;
+use crate::sandbox::Workspace;
 use crate::testing::instrument::ARM_VARIABLE;
 use crate::testing::switching::{Switchable, Trial, Tried, Verdict};
 use crate::testing::{Plan, TestResult};
-use crate::sandbox::Workspace;
 
 /// The name of the program that holds a Rust project's doctests ends like this.
 pub(crate) const DOCTESTS: &str = "doctests";
@@ -120,7 +120,7 @@ impl Switchable for CompiledRunner {
 
     fn can_switch(&self, plan: &Plan) -> bool {
         plan.failing[..plan.probes].iter().any(|test| is_quick(test))
-            && !plan.failing.iter().any(|test| test.load_error)
+            && !plan.failing.iter().any(|test| !test.is_test())
     }
 
     fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {

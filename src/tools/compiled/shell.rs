@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::{CompiledRunner, Program};
 use crate::error::Result;
-use crate::testing::tally::Tally;
 use crate::sandbox::{Invocation, Server, Workspace};
+use crate::testing::tally::Tally;
 
 const DONE: &str = "regreen: the program ended";
 const START_UP: Duration = Duration::from_secs(60);

@@ -1,23 +1,36 @@
 //! `go test`, for one module.
 
+mod module;
 mod output;
+mod session;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::sync::Arc;
 
+use self::module::Module;
 use super::compiled::{Build, CompiledRunner, Program, Reader, Records, Toolchain};
-use crate::testing::shell_line::{Step, quote, through_shell};
-use crate::testing::tally::{MAX_MESSAGE_BYTES, load_error};
-use super::toolchain::{Tool, sources};
-use crate::testing::{Outcome, Suite, TestResult, stack};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Snapshot, path};
-use crate::job::Job;
-use crate::sandbox::{Cache, Invocation, Workspace};
+use crate::git::path;
 use crate::lang::Language;
+use crate::sandbox::{Cache, Invocation, Sharing, Workspace};
+use crate::testing::listening::{Launch, Listener};
+use crate::testing::shell::{quote, through_shell};
+use crate::testing::tally::{MAX_MESSAGE_BYTES, load_error};
+use crate::testing::{Host, Outcome, StepCommand, Suite, TestResult, ids, stack};
 use crate::text::clip;
 
-const GO: Tool = Tool { program: "go", install: "Go (`apt install golang-go`, or from go.dev)" };
+pub(super) const LISTENER: Listener = Listener {
+    name: "go",
+    hears: |language| language == Language::Go,
+    files: &[("listen.sh", include_str!("listen.sh"))],
+    activation: "",
+    shims: (&["go"], include_str!("shim.sh")),
+    readers: &[
+        ("go", || Box::<session::BuildReader>::default()),
+        ("go-program", || Box::<session::ProgramReader>::default()),
+    ],
+};
 
 /// Linux takes at most 128 KiB in one argument.
 const LONGEST_PATTERN: usize = 100_000;
@@ -32,118 +45,66 @@ const FAULTS: [(&str, &str); 6] = [
     ("module requires Go", "Install that version of Go."),
 ];
 
-pub(crate) struct Go {
-    /// The folder of `go.mod`, and the one that the command runs in.
-    root: String,
+pub(super) fn environment_fault(said: &str) -> Option<Error> {
+    let (_, remedy) = FAULTS.iter().find(|(sign, _)| said.contains(sign))?;
+    Some(Error::new(
+        ErrorKind::Environment,
+        format!("go cannot build the project: {}", clip(said.trim(), 600)),
+        *remedy,
+    ))
+}
+
+pub(super) fn cache(host: &Host, sharing: Sharing) -> Cache {
+    let caches = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let caches = host.env.path("XDG_CACHE_HOME").or_else(|| Some(host.env.path("HOME")?.join(caches)));
+    let original = host.env.path("GOCACHE").or(caches.map(|caches| caches.join("go-build")));
+    Cache { variable: "GOCACHE", original, sharing }
+}
+
+pub(super) struct Go {
+    command: Arc<StepCommand>,
+    module: Module,
     folder: String,
-    module: String,
-    variables: Vec<String>,
+    program: String,
     flags: Vec<String>,
     packages: Vec<String>,
-    needs: Vec<PathBuf>,
-    cache: Option<PathBuf>,
 }
 
 impl Go {
-    /// `command` is the user's `go test ...`, to be run in `folder`.
-    pub fn runner(
-        job: &Job,
-        files: &[String],
-        folder: &str,
-        command: Option<&Step>,
-    ) -> Result<CompiledRunner> {
-        let manifest =
-            |folder: &str| job.repo.read(&Snapshot::WorkTree, &path::join(folder, "go.mod")).ok()??.text();
-        let found = path::ancestors(folder).find_map(|root| {
-            let line = manifest(root)?
-                .content
-                .lines()
-                .find_map(|line| Some(line.strip_prefix("module")?.to_owned()))?;
-            Some((root, line.split_whitespace().next()?.trim_matches('"').to_owned()))
-        });
-        let (root, module) = found.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Environment,
-                "no go.mod names a module here",
-                "Run `go mod init`, or name the module's folder.",
-            )
-        })?;
-        let words = command.and_then(|command| command.after("go test")).unwrap_or_default();
+    /// `None` outside a module, and for a command that only `go` itself understands.
+    pub fn runner(command: Arc<StepCommand>, launch: &Launch) -> Option<CompiledRunner> {
+        let module = Module::around(&command.host, &launch.folder)?;
+        let [program, subcommand, words @ ..] = &launch.words[..] else { return None };
         let is_package = |word: &String| {
-            word == "." || word.starts_with("./") || word.starts_with("../") || word.starts_with(&module)
+            word == "." || word.starts_with("./") || word.starts_with("../") || word.starts_with(&module.name)
         };
         let (mut packages, mut flags): (Vec<_>, Vec<_>) = words.iter().cloned().partition(is_package);
         flags.retain(|flag| !["-json", "-v", "-failfast"].contains(&flag.as_str()));
         if packages.is_empty() {
-            packages.push(if command.is_some() { "." } else { "./..." }.into());
+            packages.push(".".into());
         }
-        let caches = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let caches = job.env.path("XDG_CACHE_HOME").or_else(|| Some(job.env.path("HOME")?.join(caches)));
-        let go = Self {
-            root: root.into(),
-            folder: folder.into(),
-            variables: command.map(|command| command.variables.clone()).unwrap_or_default(),
-            needs: GO.find(job)?.into_iter().collect(),
-            cache: job.env.path("GOCACHE").or(caches.map(|caches| caches.join("go-build"))),
-            module,
-            flags,
-            packages,
-        };
-        Ok(CompiledRunner::new(go, sources(files, |language| language == Language::Go), &job.settings.select))
+        let (folder, program) = (launch.folder.clone(), program.clone());
+        let go = Self { command: Arc::clone(&command), module, folder, program, flags, packages };
+        (subcommand == "test").then(|| CompiledRunner::new(go, command))
     }
 
-    fn import_path(&self, folder: &str) -> String {
-        let below = folder.strip_prefix(&self.root).unwrap_or(folder).trim_start_matches('/');
-        if below.is_empty() { self.module.clone() } else { format!("{}/{below}", self.module) }
-    }
-
-    fn command(&self, packages: &[String], switched: bool) -> String {
+    /// Builds and vets the tests, and records how each program would be run.
+    fn build_line(&self, packages: &[String], switched: bool) -> String {
         let recorder = quote(format!("sh -c '{}' sh", Records::RECORDER));
-        let all_errors =
-            if switched { quote(format!("-gcflags={}/...=-e", self.module)) } else { String::new() };
-        let (variables, packages, flags) =
-            (self.variables.join(" "), packages.join(" "), self.flags.join(" "));
-        format!(
-            "{variables} GOPROXY=off go test -count=1 -vet=off -timeout=0 -exec {recorder} {all_errors} {packages} {flags} 2>&1"
-        )
-    }
-
-    /// One load error for each package that the compiler complained of.
-    fn read_errors(&self, workspace: &Workspace, lines: &[String], build: &mut Build) {
-        let mut package = self.module.clone();
-        for line in lines {
-            if let Some(header) = line.strip_prefix("# ") {
-                package = header.split(' ').next().unwrap_or(header).trim_end_matches("_test").into();
-                continue;
-            }
-            let places = stack::places(workspace, &[&self.folder], line);
-            let tests = &mut build.suite.tests;
-            if !places.is_empty() && !tests.iter().any(|test| test.id == package) {
-                tests.push(load_error(&package, ""));
-                stack::locate(tests.last_mut().expect("it was just added"), places.clone());
-            }
-            let belongs = !places.is_empty() || line.starts_with('\t');
-            if let Some(test) = tests
-                .iter_mut()
-                .find(|test| belongs && test.id == package && test.message.len() < MAX_MESSAGE_BYTES)
-            {
-                test.message += &format!("{line}\n");
-                test.frames.splice(
-                    0..0,
-                    places.iter().filter(|place| !test.frames.contains(place)).cloned().collect::<Vec<_>>(),
-                );
-            }
-            build.errors.extend(Some(places).filter(|places| !places.is_empty()));
-        }
-        if build.suite.tests.is_empty() {
-            build.suite.tests.push(load_error(&self.module, &build.suite.output));
-        }
+        // vet would object to the candidates themselves, and the compiler would stop at ten errors.
+        let lenient = if switched {
+            format!("-vet=off {}", quote(format!("-gcflags={}/...=-e", self.module.name)))
+        } else {
+            String::new()
+        };
+        let (program, packages, flags) = (&self.program, packages.join(" "), self.flags.join(" "));
+        format!("{program} test -count=1 -timeout=0 -exec {recorder} {lenient} {packages} {flags} 2>&1")
     }
 }
 
 impl Toolchain for Go {
     fn describe(&self) -> String {
-        format!("go test in {}", self.module)
+        format!("go test in {}", self.module.name)
     }
 
     fn language(&self) -> Language {
@@ -153,9 +114,9 @@ impl Toolchain for Go {
     fn build(&self, workspace: &mut Workspace, programs: Option<&[&str]>, switched: bool) -> Result<Build> {
         // Naming a package that has gone would be an error, so after a deletion all are built.
         let exists = |name: &&&str| {
-            let Some(below) = name.strip_prefix(&self.module) else { return false };
-            let folder =
-                path::normalize(&path::join(&self.root, below.trim_start_matches('/'))).unwrap_or_default();
+            let Some(below) = name.strip_prefix(&self.module.name) else { return false };
+            let folder = path::normalize(&path::join(&self.module.root, below.trim_start_matches('/')))
+                .unwrap_or_default();
             let in_folder = |file: &&String| path::parent(file) == folder;
             !workspace.shown().iter().any(|(file, blob)| in_folder(&file) && blob.is_none())
         };
@@ -166,37 +127,40 @@ impl Toolchain for Go {
             _ => self.packages.clone(),
         };
         let (records, mut lines) = (Records::new(workspace)?, Vec::new());
-        let setting =
-            Invocation { dir: self.folder.clone(), needs: self.needs.clone(), ..Invocation::default() };
-        let invocation = Invocation {
-            argv: through_shell(&self.command(&packages, switched)),
-            env: records.variables(true),
+        let setting = Invocation { dir: self.folder.clone(), cache: None, ..self.command.setting() };
+        let mut invocation = Invocation {
+            argv: through_shell(&self.command.script(workspace, &self.build_line(&packages, switched))),
             build: true,
-            cache: Some(Cache { variable: "GOCACHE", original: self.cache.clone(), shareable: true }),
+            cache: Some(cache(&self.command.host, Sharing::Writable)),
             ..setting.clone()
         };
+        invocation.env.extend(records.variables(true));
+        // The step itself finds all that it needs there.
+        let _ = self.command.build_cache.set(cache(&self.command.host, Sharing::ReadOnly));
         let finished = workspace.follow(&invocation, |line| {
             lines.extend(line.map(String::from));
             None
         })?;
         let mut build = Build { suite: Suite::after(finished), ..Build::default() };
         let said = build.suite.output.trim().to_owned();
-        let fault = FAULTS.iter().find(|(sign, _)| said.contains(sign));
-        match (build.suite.exit_code, fault) {
-            (None, _) => return Ok(build),
-            (Some(0), _) => build.suite.output.clear(),
-            (Some(127), _) => build.suite.environment_fault = Some(GO.missing()),
-            (_, Some((_, remedy))) => {
-                let cause = format!("go cannot build the tests: {}", clip(&said, 600));
-                build.suite.environment_fault = Some(Error::new(ErrorKind::Environment, cause, *remedy));
-            }
+        let missing = || self.command.environment.missing_tool(&self.command.step, Some(127), &said);
+        match build.suite.exit_code {
+            None => return Ok(build),
+            Some(0) => build.suite.output.clear(),
+            Some(127) => build.suite.environment_fault = missing(),
+            _ if let Some(fault) = environment_fault(&said) => build.suite.environment_fault = Some(fault),
             _ if said.contains("no packages to test") => {}
-            _ => self.read_errors(workspace, &lines, &mut build),
+            _ => {
+                self.module.read_errors(workspace, &self.folder, &lines, &mut build);
+                if build.suite.tests.is_empty() {
+                    build.suite.tests.push(load_error(&self.module.name, &said));
+                }
+            }
         }
         build.suite.complete = build.suite.environment_fault.is_none();
         for record in records.read() {
             let folder = path::relative_to(workspace.root(), &record.folder).unwrap_or_default();
-            let (name, setting) = (self.import_path(&folder), setting.clone());
+            let (name, setting) = (self.module.import_path(&folder), setting.clone());
             build.programs.push(Program { name, folder, script: record.script, setting, is_slow: false });
         }
         build.programs.sort_by(|a, b| a.name.cmp(&b.name));
@@ -207,7 +171,9 @@ impl Toolchain for Go {
         let pattern = |tests: BTreeSet<&str>| {
             let has_outer = |test: &&str| test.match_indices('/').any(|(at, _)| tests.contains(&test[..at]));
             let exact = |test: &str| {
-                test.split('/').map(|part| format!("^{}$", regex::escape(part))).collect::<Vec<_>>().join("/")
+                // A name that differs on each run cannot be asked for, so its siblings run too.
+                let steady = test.split('/').take_while(|part| !part.contains(ids::MASK));
+                steady.map(|part| format!("^{}$", regex::escape(part))).collect::<Vec<_>>().join("/")
             };
             let alternatives: Vec<String> =
                 tests.iter().copied().filter(|test| !has_outer(test)).map(exact).collect();
@@ -232,12 +198,24 @@ impl Toolchain for Go {
     }
 
     fn polish(&self, workspace: &Workspace, program: &Program, results: &mut [TestResult]) {
-        for result in results.iter_mut().filter(|result| result.outcome == Outcome::Failed) {
-            let frames = stack::places(workspace, &[&program.folder], &result.message);
-            result.file =
-                frames.iter().map(|frame| frame.file.clone()).find(|file| file.ends_with("_test.go"));
-            stack::locate(result, frames);
-            result.message = clip(result.message.trim(), MAX_MESSAGE_BYTES).into_owned();
-        }
+        polish(&self.command.host, workspace, program, results);
+    }
+}
+
+fn polish(host: &Host, workspace: &Workspace, program: &Program, results: &mut [TestResult]) {
+    let source = LazyCell::new(|| {
+        let files = host.files_under(&program.folder, workspace.shown()).into_iter();
+        let tests = files.filter(|file| path::parent(file) == program.folder && file.ends_with("_test.go"));
+        tests.filter_map(|file| Some(workspace.read(file)?.text()?.content)).collect::<String>()
+    });
+    for result in results.iter_mut().filter(|result| result.is_test()) {
+        result.id = ids::stable(&result.id, |part| source.contains(part)).into();
+    }
+    ids::number_duplicates(results);
+    for result in results.iter_mut().filter(|result| result.outcome == Outcome::Failed) {
+        let frames = stack::places(workspace, &[&program.folder], &result.message);
+        result.file = frames.iter().map(|frame| frame.file.clone()).find(|file| file.ends_with("_test.go"));
+        stack::locate(result, frames);
+        result.message = clip(result.message.trim(), MAX_MESSAGE_BYTES).into_owned();
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::tools::compiled::Reader;
+use crate::sandbox::Finished;
 use crate::testing::tally::{MAX_MESSAGE_BYTES, Tally};
 use crate::testing::{Outcome, TestResult};
-use crate::sandbox::Finished;
+use crate::tools::compiled::Reader;
 
 const VERDICTS: [(&str, Outcome); 3] =
     [("--- PASS: ", Outcome::Passed), ("--- FAIL: ", Outcome::Failed), ("--- SKIP: ", Outcome::Skipped)];
@@ -20,6 +20,8 @@ pub(super) struct Output {
 
 impl Reader for Output {
     fn line(&mut self, line: &str, tally: &mut Tally) {
+        // With -json, each mark starts with a control character.
+        let line = line.trim_start_matches('\x16');
         // A test's own output may lack its last newline, so a mark need not start the line.
         let after = |mark: &str| line.split_once(mark).map(|(_, rest)| rest.trim());
         let verdict =

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Map, Value, json};
 
-use super::driver::Event;
-use super::{JavaScriptRunner, LOADING};
+use super::JavaScriptRunner;
+use super::session::Event;
 use crate::error::Result;
+use crate::sandbox::{Finished, Limit, Workspace};
+use crate::testing::listening::{Hooks, LOADING, Orders};
 use crate::testing::switching::{Switchable, Trial, Tried, Verdict};
-use crate::testing::{Outcome, Plan, TestResult, stack};
-use crate::sandbox::{Limit, Workspace};
+use crate::testing::{Outcome, Plan, Request, TestResult, stack};
 
 /// How often the process is started again after an arm has taken it down.
 const MAX_RESTARTS: usize = 8;
@@ -67,6 +68,32 @@ fn is_faithful(test: &TestResult, passed: bool, message: &str) -> bool {
 }
 
 impl JavaScriptRunner {
+    /// Runs the step once. `watch` gets each event, and `None` while there is none.
+    fn try_trials(
+        &self,
+        workspace: &mut Workspace,
+        trials: Map<String, Value>,
+        deadline: u64,
+        mut watch: impl FnMut(Option<Event>) -> Option<Limit>,
+    ) -> Result<Finished> {
+        let request = Request::only(trials.keys());
+        let mut orders = Orders::new(&self.command, workspace, &request);
+        (orders.trials, orders.deadline) = (Some(trials.into()), Some(deadline));
+        let mut hooks = Hooks::install(&self.command, workspace, &orders)?;
+        let invocation = self.command.invocation(workspace, &hooks.before(&self.command.line(workspace)?));
+        let mut poll = || {
+            hooks.read_news(|_, line, is_whole| {
+                if is_whole && let Ok(event) = serde_json::from_str(line) {
+                    watch(Some(event));
+                }
+            });
+            watch(None)
+        };
+        let finished = workspace.follow(&invocation, |_| poll())?;
+        poll();
+        Ok(finished)
+    }
+
     fn work_through(
         &self,
         workspace: &mut Workspace,
@@ -87,41 +114,34 @@ impl JavaScriptRunner {
             if trials.is_empty() || left.is_zero() {
                 break;
             }
-            let tests: Vec<String> = trials.keys().cloned().collect();
             let stop_at =
                 (SystemTime::now() + left).duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
             let (mut trying, mut due) = (None, Instant::now() + LOADING);
-            self.drive(
-                workspace,
-                json!({ "done": [], "trials": trials, "deadline": stop_at }),
-                Some(&tests),
-                |event| {
-                    let Some(event) = event else {
-                        let is_overdue = Instant::now() > due.min(deadline + Duration::from_secs(1));
-                        return is_overdue.then_some(Limit::Time(left));
-                    };
-                    if matches!(event, Event::Control { .. } | Event::Tried { .. }) {
-                        (trying, due) = (None, Instant::now() + LOADING);
+            self.try_trials(workspace, trials, stop_at, |event| {
+                let Some(event) = event else {
+                    let is_overdue = Instant::now() > due.min(deadline + Duration::from_secs(1));
+                    return is_overdue.then_some(Limit::Time(left));
+                };
+                if matches!(event, Event::Control { .. } | Event::Tried { .. }) {
+                    (trying, due) = (None, Instant::now() + LOADING);
+                }
+                match event {
+                    Event::Trying { id, arm, limit } => {
+                        due =
+                            Instant::now() + Duration::from_secs_f64((1.0 + limit / 500.0).clamp(0.0, 600.0));
+                        trying = Some((id, arm));
                     }
-                    match event {
-                        Event::Trying { id, arm, limit } => {
-                            due = Instant::now()
-                                + Duration::from_secs_f64((1.0 + limit / 500.0).clamp(0.0, 600.0));
-                            trying = Some((id, arm));
-                        }
-                        Event::Control { id, passed, message } => {
-                            let faithful = schedule
-                                .get(&*id)
-                                .is_some_and(|(test, _)| is_faithful(test, passed, &message));
-                            findings.unfaithful.extend((!faithful).then_some(id));
-                        }
-                        Event::Tried { id, arm, passed } => drop(findings.passed.insert((id, arm), passed)),
-                        Event::Broken { message, .. } => findings.complaints.push(message),
-                        _ => {}
+                    Event::Control { id, passed, message } => {
+                        let faithful =
+                            schedule.get(&*id).is_some_and(|(test, _)| is_faithful(test, passed, &message));
+                        findings.unfaithful.extend((!faithful).then_some(id));
                     }
-                    None
-                },
-            )
+                    Event::Tried { id, arm, passed } => drop(findings.passed.insert((id, arm), passed)),
+                    Event::Broken { message, .. } => findings.complaints.push(message),
+                    _ => {}
+                }
+                None
+            })
             .map(|finished| findings.complaints.push(finished.output))?;
             match trying.filter(|_| Instant::now() < deadline) {
                 Some((id, 0)) => drop(findings.unfaithful.insert(id)),
@@ -139,12 +159,12 @@ impl Switchable for JavaScriptRunner {
     }
 
     fn can_switch(&self, plan: &Plan) -> bool {
-        !probes(plan).any(|test| test.load_error)
+        !probes(plan).any(|test| !test.is_test())
     }
 
     fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {
         let mut findings = Findings::default();
-        match self.build(workspace, false)? {
+        match self.command.prepare(workspace)? {
             Some(failed) => findings.complaints.push(failed.output),
             None => {
                 self.work_through(workspace, &schedule(trials.iter(), probes), deadline, &mut findings)?
@@ -152,7 +172,7 @@ impl Switchable for JavaScriptRunner {
         }
         if findings.passed.is_empty() && findings.unfaithful.is_empty() && Instant::now() < deadline {
             let lines = findings.complaints.iter().flat_map(|text| text.lines()).map(with_babels_place);
-            let errors = lines.map(|line| stack::places(workspace, &[&self.0.package.folder], &line));
+            let errors = lines.map(|line| stack::places(workspace, &[&self.command.step.folder], &line));
             return Ok(Tried::Unbuildable(errors.filter(|places| !places.is_empty()).collect()));
         }
         let mends_a_probe =

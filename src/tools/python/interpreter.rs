@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::config::SandboxKind;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
-use crate::job::Job;
 use crate::process;
+use crate::testing::Host;
 
 /// Where an environment is kept beside the code, by venv, uv, Poetry, conda or pixi.
 const IN_PROJECT: [&str; 6] = [".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default"];
@@ -25,43 +24,38 @@ const INSTALLERS: [(&str, &str); 6] = [
     ("environment.yml", "conda env update"),
 ];
 
-pub(super) struct Interpreter {
-    pub program: PathBuf,
+#[derive(Default)]
+pub(in crate::tools) struct Interpreter {
+    /// The folder that has to come first on `PATH` for `python` to be this one.
+    pub bin: Option<PathBuf>,
+    /// It belongs to an environment, which holds the project's own tools.
+    is_isolated: bool,
     /// For people: the path from the repository's root where it lies inside.
     pub name: String,
     /// What activating its environment would set.
     pub variables: Vec<(String, OsString)>,
     pub needs: Vec<PathBuf>,
     /// The command that installs the project's dependencies, if its files name one.
-    pub installer: Option<&'static str>,
+    installer: Option<&'static str>,
 }
 
 impl Interpreter {
     /// `named` is the interpreter that the test command asks for.
-    pub fn find(job: &Job, folder: &str, named: Option<&str>) -> Result<Self> {
-        let folders: Vec<PathBuf> = path::ancestors(folder).map(|folder| job.repo.absolute(folder)).collect();
+    pub fn find(host: &Host, folder: &str, named: Option<&str>) -> Result<Self> {
+        let folders: Vec<PathBuf> = path::ancestors(folder).map(|folder| host.absolute(folder)).collect();
         let has = |file: &str| folders.iter().any(|folder| folder.join(file).exists());
         let installer = INSTALLERS.iter().find(|(file, _)| has(file)).map(|(_, command)| *command);
-        if job.settings.image.is_some()
-            && matches!(job.settings.sandbox, None | Some(SandboxKind::Auto | SandboxKind::Docker))
-        {
-            let name = named.unwrap_or("python3");
-            let (variables, needs) = Default::default();
-            return Ok(Self {
-                program: name.into(),
-                name: format!("the image's {name}"),
-                variables,
-                needs,
-                installer,
-            });
+        if host.in_image {
+            let name = format!("the image's {}", named.unwrap_or("python3"));
+            return Ok(Self { name, installer, ..Self::default() });
         }
-        let on_path = |name: &str| job.env.which_where(name, |python| !holds_only_regreen(python));
+        let on_path = |name: &str| host.env.which_where(name, |python| !holds_only_regreen(python));
         let program = match named {
             Some(name) if name.contains('/') => {
                 Some(folders[0].join(name)).filter(|program| program.exists())
             }
             Some(name) => on_path(name),
-            None => environment(job, &folders)?.or_else(|| on_path("python3")).or_else(|| on_path("python")),
+            None => environment(host, &folders)?.or_else(|| on_path("python3")).or_else(|| on_path("python")),
         };
         let program = program.ok_or_else(|| {
             Error::new(
@@ -73,38 +67,56 @@ impl Interpreter {
                 ),
             )
         })?;
-        let program = behind_pyenv_shim(job, &folders[0], &program).unwrap_or(program);
+        let program = behind_pyenv_shim(host, &folders[0], &program).unwrap_or(program);
         let bin = program.parent().unwrap_or(Path::new("/"));
         let prefix = bin.parent().unwrap_or(bin);
-        let search_path = job.env.path("PATH").unwrap_or_default();
-        let search_path =
-            std::env::join_paths([bin.to_owned()].into_iter().chain(std::env::split_paths(&search_path)));
-        let mut variables: Vec<(String, OsString)> =
-            search_path.map(|value| ("PATH".into(), value)).into_iter().collect();
+        let mut variables: Vec<(String, OsString)> = Vec::new();
         for (marker, variable) in [("pyvenv.cfg", "VIRTUAL_ENV"), ("conda-meta", "CONDA_PREFIX")] {
             variables.extend(prefix.join(marker).exists().then(|| (variable.into(), prefix.into())));
         }
         let base = program.canonicalize().ok().and_then(|real| Some(real.parent()?.parent()?.to_owned()));
         Ok(Self {
-            name: path::relative_to(&job.repo.root, &program)
-                .unwrap_or_else(|| program.display().to_string()),
+            name: path::relative_to(&host.root, &program).unwrap_or_else(|| program.display().to_string()),
             needs: [prefix.to_owned()].into_iter().chain(base).collect(),
+            // The system's folder holds other toolchains too, which must not get ahead of the user's.
+            bin: (host.env.which("python3").as_ref() != Some(&program) || !variables.is_empty())
+                .then(|| bin.to_owned()),
+            is_isolated: !variables.is_empty(),
             variables,
             installer,
-            program,
         })
+    }
+
+    /// False if the project has an environment, and this program is not in it.
+    pub fn may_have(&self, program: &str) -> bool {
+        !self.is_isolated || self.bin.as_ref().is_some_and(|bin| bin.join(program).exists())
+    }
+
+    pub fn lacks(&self, name: &str) -> Error {
+        Error::new(
+            ErrorKind::Environment,
+            format!("`{name}` is not installed for {}", self.name),
+            self.how_to_install(name),
+        )
+    }
+
+    pub fn how_to_install(&self, what: &str) -> String {
+        let command =
+            self.installer.map_or_else(|| format!("{} -m pip install {what}", self.name), Into::into);
+        format!("Install it with `{command}`, or activate the environment that has it.")
     }
 }
 
 /// The project's own environment first, since an active one may belong to another project.
-fn environment(job: &Job, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
+fn environment(host: &Host, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
     let python_in =
         |prefix: PathBuf| Some(prefix.join("bin/python")).filter(|python| python.symlink_metadata().is_ok());
-    let for_uv = job.env.path("UV_PROJECT_ENVIRONMENT").map(|prefix| folders[0].join(prefix));
+    let for_uv = host.env.path("UV_PROJECT_ENVIRONMENT").map(|prefix| folders[0].join(prefix));
     let in_project = folders.iter().flat_map(|folder| IN_PROJECT.map(|name| folder.join(name)));
-    let found = (for_uv.into_iter().chain(in_project).chain(job.env.path("VIRTUAL_ENV")).find_map(python_in))
-        .or_else(|| python_in(managed(job, folders)?))
-        .or_else(|| python_in(named_conda_environment(job, folders)?));
+    let found =
+        (for_uv.into_iter().chain(in_project).chain(host.env.path("VIRTUAL_ENV")).find_map(python_in))
+            .or_else(|| python_in(managed(host, folders)?))
+            .or_else(|| python_in(named_conda_environment(host, folders)?));
     match found {
         Some(python) if !python.exists() => Err(Error::new(
             ErrorKind::Environment,
@@ -112,8 +124,8 @@ fn environment(job: &Job, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
             "Create that environment again.",
         )),
         // An active conda environment is on PATH anyway, but something may have been put before it.
-        None if job.env.get("CONDA_DEFAULT_ENV") != Some("base") => {
-            Ok(job.env.path("CONDA_PREFIX").and_then(python_in))
+        None if host.env.get("CONDA_DEFAULT_ENV") != Some("base") => {
+            Ok(host.env.path("CONDA_PREFIX").and_then(python_in))
         }
         found => Ok(found),
     }
@@ -133,31 +145,33 @@ fn holds_only_regreen(python: &Path) -> bool {
     matches!(&installed[..], [only] if only.starts_with("regreen-"))
 }
 
-fn managed(job: &Job, folders: &[PathBuf]) -> Option<PathBuf> {
+fn managed(host: &Host, folders: &[PathBuf]) -> Option<PathBuf> {
     MANAGERS.iter().find_map(|(lock, tool, args)| {
         // Poetry would load a repository's own plug-ins, outside the sandbox.
         let folder =
             folders.iter().find(|folder| folder.join(lock).exists() && !folder.join(".poetry").exists())?;
-        ask(job, &job.env.which(tool)?, args, folder)
+        ask(host, &host.env.which(tool)?, args, folder)
     })
 }
 
 /// The environment that `environment.yml` names, from conda's own list of those it has made.
-fn named_conda_environment(job: &Job, folders: &[PathBuf]) -> Option<PathBuf> {
+fn named_conda_environment(host: &Host, folders: &[PathBuf]) -> Option<PathBuf> {
     let file = folders.iter().find_map(|folder| fs::read_to_string(folder.join("environment.yml")).ok())?;
     let name = file.lines().find_map(|line| line.strip_prefix("name:"))?.trim().trim_matches(['"', '\'']);
-    let known = fs::read_to_string(job.env.path("HOME")?.join(".conda/environments.txt")).ok()?;
+    let known = fs::read_to_string(host.env.path("HOME")?.join(".conda/environments.txt")).ok()?;
     known.lines().map(PathBuf::from).find(|prefix| prefix.ends_with(name))
 }
 
 /// A shim costs more than Python's own start, on every run.
-fn behind_pyenv_shim(job: &Job, folder: &Path, program: &Path) -> Option<PathBuf> {
+fn behind_pyenv_shim(host: &Host, folder: &Path, program: &Path) -> Option<PathBuf> {
     let root = program.parent().filter(|bin| bin.ends_with("shims"))?.parent()?;
     let pyenv = Some(root.join("bin/pyenv")).filter(|pyenv| pyenv.exists())?;
-    ask(job, &pyenv, &["which", program.file_name()?.to_str()?], folder).filter(|real| real.starts_with(root))
+    ask(host, &pyenv, &["which", program.file_name()?.to_str()?], folder)
+        .filter(|real| real.starts_with(root))
 }
 
-fn ask(job: &Job, tool: &Path, args: &[&str], folder: &Path) -> Option<PathBuf> {
-    let done = process::capture(process::command(tool, &job.env).args(args).current_dir(folder), b"").ok()?;
+fn ask(host: &Host, tool: &Path, args: &[&str], folder: &Path) -> Option<PathBuf> {
+    let done =
+        process::capture(process::command(tool, &host.env).args(args).current_dir(folder), b"").ok()?;
     Some(PathBuf::from(String::from_utf8(done.stdout).ok()?.trim())).filter(|answer| answer.is_absolute())
 }

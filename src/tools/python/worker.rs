@@ -8,10 +8,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{PythonRunner, driver, report};
+use super::{PythonRunner, session};
 use crate::error::Result;
+use crate::sandbox::{Invocation, Server, Workspace};
+use crate::testing::listening::{Hooks, Orders};
+use crate::testing::shell::through_shell;
 use crate::testing::{Behaviour, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker};
-use crate::sandbox::{Server, Workspace};
 
 /// A candidate can take the whole worker down, by memory for one. It gets this many new starts.
 const RESTARTS: usize = 3;
@@ -21,13 +23,13 @@ const GRACE: Duration = Duration::from_secs(30);
 
 pub(super) struct ForkingWorker {
     // Before the workspace, so that it is dropped first.
-    session: Option<Session>,
+    connection: Option<Connection>,
     workspace: Workspace,
     runner: PythonRunner,
     restarts_left: usize,
 }
 
-struct Session {
+struct Connection {
     server: Server,
     ready: bool,
     sent_subjects: HashSet<String>,
@@ -44,27 +46,43 @@ struct Screened {
 
 impl ForkingWorker {
     pub fn start(runner: PythonRunner, workspace: Workspace) -> Result<Self> {
-        let mut worker = Self { session: None, workspace, runner, restarts_left: RESTARTS };
+        let mut worker = Self { connection: None, workspace, runner, restarts_left: RESTARTS };
         worker.launch()?;
         Ok(worker)
     }
 
     fn launch(&mut self) -> Result<()> {
         let request = Request { coverage: true, ..Request::default() };
-        let orders = self.runner.orders(&self.workspace, &request, "/dev/null".as_ref(), true);
-        let server = self.workspace.serve(&self.runner.invocation(&self.workspace, &orders)?)?;
-        self.session =
-            Some(Session { server, ready: false, sent_subjects: HashSet::new(), sent_plans: HashSet::new() });
+        let (command, workspace) = (&self.runner.command, &mut self.workspace);
+        if command.prepare(workspace)?.is_some() {
+            return Ok(());
+        }
+        let mut orders = Orders::new(command, workspace, &request);
+        orders.serve = true;
+        let line = Hooks::install(command, workspace, &orders)?.before(&command.line(workspace)?);
+        // The tests must neither read the orders nor write into the answers.
+        let line = format!("exec 8<&0 9>&1 </dev/null >&2\n{}", command.script(workspace, &line));
+        let server = workspace.serve(&Invocation {
+            argv: through_shell(&line),
+            dir: command.step.folder.clone(),
+            ..command.setting()
+        })?;
+        self.connection = Some(Connection {
+            server,
+            ready: false,
+            sent_subjects: HashSet::new(),
+            sent_plans: HashSet::new(),
+        });
         Ok(())
     }
 
-    /// Ends the session if the tests cannot be loaded, or must not be forked.
+    /// Ends the connection if the tests cannot be loaded, or must not be forked.
     fn await_greeting(&mut self) -> Result<()> {
-        if let Some(session) = self.session.as_mut().filter(|session| !session.ready) {
-            let greeting = session.server.receive(self.runner.0.timeout)?;
-            session.ready = greeting
+        if let Some(connection) = self.connection.as_mut().filter(|connection| !connection.ready) {
+            let greeting = connection.server.receive(self.workspace.timeout())?;
+            connection.ready = greeting
                 .is_some_and(|line| serde_json::from_str(&line).ok() == Some(json!({"can_fork": true})));
-            self.session.take_if(|session| !session.ready);
+            self.connection.take_if(|connection| !connection.ready);
         }
         Ok(())
     }
@@ -73,18 +91,18 @@ impl ForkingWorker {
     fn ask<T: DeserializeOwned>(
         &mut self,
         time: Duration,
-        order: impl FnOnce(&mut Session) -> Value,
+        order: impl FnOnce(&mut Connection) -> Value,
     ) -> Result<Option<T>> {
         self.await_greeting()?;
-        let Some(session) = &mut self.session else { return Ok(None) };
-        let mut order = order(session);
+        let Some(connection) = &mut self.connection else { return Ok(None) };
+        let mut order = order(connection);
         order["seconds"] = time.as_secs_f64().into();
-        let sent = session.server.send(&order.to_string());
-        let answer = session.server.receive(if sent.is_ok() { time + GRACE } else { Duration::ZERO })?;
+        let sent = connection.server.send(&order.to_string());
+        let answer = connection.server.receive(if sent.is_ok() { time + GRACE } else { Duration::ZERO })?;
         let answer = answer.and_then(|line| serde_json::from_str(&line).ok());
         if answer.is_none() {
-            self.runner.0.events.emit("worker_lost", json!({ "log": session.server.log() }));
-            self.session = None;
+            self.runner.command.host.events.emit("worker_lost", json!({ "log": connection.server.log() }));
+            self.connection = None;
             if self.restarts_left > 0 {
                 self.restarts_left -= 1;
                 self.launch()?;
@@ -94,7 +112,7 @@ impl ForkingWorker {
     }
 }
 
-impl Session {
+impl Connection {
     /// Files and plans are sent once, and named after that.
     fn order(&mut self, action: &str, batch: &[Group]) -> Value {
         let tests = |tests: &[Arc<TestResult>]| -> Value {
@@ -130,14 +148,14 @@ impl Session {
 
 impl Worker for ForkingWorker {
     fn run(&mut self, request: &Request) -> Result<Suite> {
-        let report = driver::new_report(self.workspace.exchange());
-        let mut orders = self.runner.orders(&self.workspace, request, &report, true);
-        orders["do"] = "run".into();
-        match self.ask::<Value>(self.runner.0.timeout, |_| orders)? {
-            Some(_) => report::read(&report, Suite::default(), &self.runner.0),
+        let report = self.workspace.exchange().join(uuid::Uuid::new_v4().to_string());
+        let mut orders = json!(Orders::new(&self.runner.command, &self.workspace, request));
+        (orders["do"], orders["session"]) = ("run".into(), report.to_string_lossy().into());
+        match self.ask::<Value>(self.workspace.timeout(), |_| orders)? {
+            Some(_) => Ok(session::read_file(&report, &self.runner.command, &self.workspace)),
             None => {
                 // This run needs the workspace, and a worker that could not do it is not worth keeping.
-                self.session = None;
+                self.connection = None;
                 self.runner.run(&mut self.workspace, request)
             }
         }
@@ -150,7 +168,8 @@ impl Worker for ForkingWorker {
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
         self.await_greeting()?;
         let time = deadline.saturating_duration_since(Instant::now());
-        let Some(screened) = self.ask::<Screened>(time, |session| session.order("try_edits", batch))? else {
+        let Some(screened) = self.ask::<Screened>(time, |connection| connection.order("try_edits", batch))?
+        else {
             let all = batch
                 .iter()
                 .enumerate()
@@ -170,7 +189,7 @@ impl Worker for ForkingWorker {
 
     fn observe(&mut self, batch: &[Group]) -> Result<Option<Vec<Behaviour>>> {
         let observed: Option<Vec<Option<Behaviour>>> =
-            self.ask(OBSERVING_TIME, |session| session.order("observe", batch))?;
+            self.ask(OBSERVING_TIME, |connection| connection.order("observe", batch))?;
         Ok(observed
             .filter(|all| !all.is_empty())
             .map(|all| all.into_iter().map(Option::unwrap_or_default).collect()))

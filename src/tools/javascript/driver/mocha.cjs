@@ -6,6 +6,7 @@ const { screen, awaiting } = require('./screen.cjs');
 regreen.install(globalThis);
 
 const suitesOf = (test) => (test.parent ? [...suitesOf(test.parent), test.parent] : []);
+const titlesOf = (test) => [...suitesOf(test).slice(1), test].map((entry) => entry.title);
 const suitesIn = (suite) => [suite, ...suite.suites.flatMap(suitesIn)];
 const testsIn = (suite) => suitesIn(suite).flatMap((inner) => inner.tests);
 
@@ -38,11 +39,12 @@ module.exports = function (runner) {
   for (const test of testsIn(runner.suite)) {
     const file = test.file ?? test.parent.file ?? 'package.json';
     if (!namers.has(file)) namers.set(file, regreen.namer(file));
-    ids.set(test, namers.get(file)(test.titlePath()));
+    ids.set(test, namers.get(file)(titlesOf(test)));
   }
   const idOf = (test) => ids.get(test.retriedTest?.() ?? test);
   for (const suite of suitesIn(runner.suite)) suite.tests = suite.tests.filter((test) => regreen.isWanted(idOf(test)));
   testsIn(runner.suite).forEach((test) => open.add(idOf(test)));
+  for (const suite of suitesIn(runner.suite)) suite.bail(false);
   if (regreen.orders.trials) return screenBeforeEach(runner.suite, idOf);
 
   const failed = new Set();

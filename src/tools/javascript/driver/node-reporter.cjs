@@ -4,6 +4,7 @@ const path = require('path');
 const regreen = require('./regreen.cjs');
 
 module.exports = async function* (events) {
+  regreen.emit('launched', { framework: 'node' });
   // A test's `file` is where it was defined, which may be a helper. Files report one after another.
   const [titles, printed, queue] = [[], new Map(), new Set()];
   let [file, name] = [];

@@ -1,13 +1,13 @@
-// What the adapters for all four frameworks share: regreen's orders, the report, and the object
-// that instrumented code calls. The report is JSON Lines, written at once so that a crash loses nothing.
+// What the adapters for all frameworks share: regreen's orders, the session, and the object
+// that instrumented code calls. The session is JSON Lines, written at once so that a crash loses nothing.
 'use strict';
 const fs = require('fs');
 const path = require('path');
 
-const orders = JSON.parse(fs.readFileSync(process.env.REGREEN_ORDERS, 'utf8'));
-const report = fs.openSync(orders.report, 'a');
+const orders = JSON.parse(fs.readFileSync(path.join(__dirname, '../orders.json'), 'utf8'));
+const session = fs.openSync(process.env.REGREEN_SESSION, 'a');
 // Tests replace these with fakes.
-const { writeSync } = fs;
+const { readFileSync, writeSync } = fs;
 const { stringify } = JSON;
 const clock = process.hrtime.bigint;
 const now = () => Number(clock()) / 1e6;
@@ -15,16 +15,28 @@ const now = () => Number(clock()) / 1e6;
 function emit(event, fields) {
   // A name cut in the middle of a surrogate pair would not be valid UTF-8.
   const line = stringify({ event, ...fields }).replace(/\\(?:\\|(ud[89a-f]..))/g, (all, half) => (half ? '\\ufffd' : all));
-  writeSync(report, line + '\n');
+  writeSync(session, line + '\n');
 }
 
 const fileOf = (file) => path.relative(orders.root, file);
+const manifest = path.resolve('package.json');
+const volatile = new RegExp(orders.volatile, 'g');
+
+function sourceOf(file) {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
 
 /** Returns a function that names one file's tests, in the order they are defined. */
 function namer(file) {
   const taken = new Set();
+  let source;
+  const masked = (part) => ((source ??= sourceOf(file)).includes(part) ? part : '*');
   return (titles) => {
-    const base = Buffer.from(`${fileOf(file)}::${titles.join(' > ')}`).toString();
+    const base = Buffer.from(`${fileOf(file)}::${titles.join(' > ').replace(volatile, masked)}`).toString();
     let id = base;
     for (let number = 2; taken.has(id); number++) id = `${base}#${number}`;
     taken.add(id);
@@ -32,13 +44,14 @@ function namer(file) {
   };
 }
 
-const chosen = orders.tests && new Set(orders.tests);
+// A failure that belongs to no file needs all tests to show.
+const chosen = orders.tests && !orders.tests.includes(fileOf(manifest)) && new Set(orders.tests);
 const done = new Set(orders.done);
 
 function isWanted(id) {
   if (done.has(id)) return false;
   if (chosen) return chosen.has(id) || chosen.has(id.slice(0, id.indexOf('::')));
-  return orders.select.length === 0 || orders.select.some((part) => id.includes(part));
+  return orders.select.length === 0 || orders.select.some((part) => id.includes(part.replace(/^\.\//, '')));
 }
 
 function explain(error) {
@@ -93,5 +106,5 @@ module.exports = {
     emit('end', { id, outcome, message, seconds: (milliseconds || 0) / 1000, line });
   },
   /** A failure that belongs to a file and to none of its tests. */
-  broken: (file, error) => emit('broken', { id: file && fileOf(file), message: explain(error).slice(0, 64000) }),
+  broken: (file, error) => emit('broken', { id: fileOf(file || manifest), message: explain(error).slice(0, 64000) }),
 };

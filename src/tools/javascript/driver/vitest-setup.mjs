@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import * as vitest from 'vitest';
 
 // Past Vite, which would give this file copies of its own.
-const load = createRequire(`${dirname(process.env.REGREEN_ORDERS)}/`);
+const load = createRequire(`${dirname(dirname(process.env.REGREEN_SESSION))}/javascript/`);
 const regreen = load('./regreen.cjs');
 const { screen, expectations } = load('./screen.cjs');
 const { nameTests, report } = load('./vitest-tasks.cjs');
@@ -53,6 +53,8 @@ vitest.beforeEach(async ({ task, skip, onTestFinished }) => {
     screening = false;
     return skip();
   }
+  // Before Vitest 1.3, the reporter alone hears of a test.
+  if (!onTestFinished) return;
   regreen.start(id);
   onTestFinished(() => void report(task, id));
 }, regreen.orders.trials ? 0 : undefined);

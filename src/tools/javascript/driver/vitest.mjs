@@ -7,8 +7,12 @@ const setup = fileURLToPath(new URL('vitest-setup.mjs', import.meta.url));
 
 export default class {
   onInit(vitest) {
-    for (const { config } of [vitest, ...vitest.projects]) {
-      if (!config.setupFiles.includes(setup)) config.setupFiles = [setup, ...config.setupFiles];
+    this.vitest = vitest;
+    for (const project of [vitest, ...(vitest.projects ?? [])]) {
+      const { config } = project;
+      config.bail = 0;
+      if (!config.browser?.enabled && !config.setupFiles.includes(setup)) config.setupFiles = [setup, ...config.setupFiles];
+      if (regreen.orders.files && project !== vitest) keepWantedFiles(project);
     }
   }
 
@@ -32,8 +36,19 @@ export default class {
     // A worker that died is an error too, but its tests can be resumed.
     if (!whole) return;
     if (errors.length > 0) regreen.broken(errors[0].VITEST_TEST_PATH, errors[0]);
+    if (this.vitest.snapshot?.summary.added > 0) regreen.broken(null, 'A test has no stored snapshot to compare with. Run the tests, and add what they write.');
     regreen.emit('finished');
   }
 }
 
 const suitesIn = (suite) => [suite, ...suite.tasks.filter((task) => task.tasks).flatMap(suitesIn)];
+
+/** Paths on the command line could only add to the project's own. */
+function keepWantedFiles(project) {
+  const glob = project.globTestFiles;
+  const wanted = (files) => files.filter((file) => regreen.orders.files.includes(file));
+  project.globTestFiles = async (...args) => {
+    const found = await glob.apply(project, args);
+    return Array.isArray(found) ? wanted(found) : { ...found, testFiles: wanted(found.testFiles) };
+  };
+}

@@ -32,7 +32,7 @@ class Recorder:
 
     def follow(self, orders: Orders) -> None:
         self.orders = orders
-        self._file = os.open(orders["report"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        self._file = os.open(orders["session"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
         self._pid = os.getpid()
         self._deadline = time.monotonic() + orders["budget"] if orders["budget"] else None
         self.tracer: Tracer | None = None
@@ -53,7 +53,7 @@ class Recorder:
         if self.tracer:
             self.tracer.start()
 
-    def loaded(self, framework: str, ids: list[str]) -> None:
+    def loaded(self, framework: str | None, ids: list[str]) -> None:
         self.loading_steps = self.tracer.stop() if self.tracer else []
         self.write(kind="loaded", framework=framework, ids=ids, steps=self.loading_steps)
 
@@ -141,9 +141,3 @@ def printable(text: str) -> str:
     if len(text) > MAX_MESSAGE:
         text = f"{text[: MAX_MESSAGE // 2]} [...] {text[-MAX_MESSAGE // 2 :]}"
     return text.encode("utf-8", "backslashreplace").decode()
-
-
-def requested(wanted: set[str], test: str, separators: tuple[str, ...]) -> bool:
-    """Whether the test is wanted by its own id, or by that of a file or class which holds it."""
-    ends = (at for at, character in enumerate(test) if character in separators)
-    return printable(test) in wanted or any(test[:end] in wanted for end in ends)

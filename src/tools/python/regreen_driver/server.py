@@ -21,15 +21,14 @@ class Server:
         self.subjects: dict[str, Subject] = {}
         self.plans: dict[int, Plan] = {}
         self.screen: Screen | None = None
-        # The tests must neither read the orders nor write into the answers.
-        self.orders, self.answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        for descriptor in (0, 1):
-            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+        # The step's shell has moved its input and output to these.
+        self.orders, self.answers = os.fdopen(8, "rb"), os.fdopen(9, "wb")
 
     def serve(self, framework: Framework) -> NoReturn:
         self.framework = framework
-        os.dup2(1, 2)
-        self.recorder.follow({**self.recorder.orders, "report": os.devnull, "coverage": False})
+        for descriptor in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        self.recorder.follow({**self.recorder.orders, "session": os.devnull, "coverage": False})
         # A fork has none of these threads, and may inherit a lock that one of them holds.
         self.answer({"can_fork": threading.active_count() == 1})
         for line in self.orders:
@@ -48,7 +47,7 @@ class Server:
                 self.framework.ids() if orders["tests"] is None else list(filter(self.framework.has, orders["tests"]))
             )
             steps = self.recorder.loading_steps if orders["coverage"] else []
-            self.recorder.write(kind="loaded", framework="", ids=tests, steps=steps)
+            self.recorder.write(kind="loaded", framework=None, ids=tests, steps=steps)
             self.framework.run(tests[::-1] if orders["reversed"] else tests)
             if not self.recorder.out_of_time():
                 self.recorder.end()

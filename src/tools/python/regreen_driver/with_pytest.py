@@ -1,75 +1,87 @@
-"""Runs pytest, reporting each test, and lets a server run single tests again and again."""
+"""The pytest plug-in: reports each test, and lets a server run single tests again and again."""
 
 from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
-from .recorder import Orders, Recorder, printable, requested
-
-if TYPE_CHECKING:
-    from .server import Server
+from .ids import Names, requested
+from .sessions import Session
 
 Wrapper = Generator[None, Any, None]
 # These only work when pytest's own hooks run around the test.
 HOOKED_FIXTURES = {"caplog", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary", "subtests"}
+NO_TESTS_COLLECTED = 5
 PLAIN_MARKS = {"parametrize", "skipif", "usefixtures"}
 
 
-def main(orders: Orders, recorder: Recorder, server: Server | None) -> int:
-    args = [*orders["args"], *orders["select"], *(["--assert=plain"] if server else [])]
-    sys.argv[:] = ["pytest", *args]
-    return int(pytest.main(args, plugins=[Plugin(orders, recorder, server)]))
-
-
 class Plugin:
-    def __init__(self, orders: Orders, recorder: Recorder, server: Server | None) -> None:
-        self.orders, self.recorder, self.server = orders, recorder, server
-        tests = orders["tests"]
-        # A conftest.py that failed to load hid every test.
-        everything = tests is None or any(test.endswith("conftest.py") for test in tests)
+    def __init__(self, session: Session) -> None:
+        self.listening = session
+        self.orders, self.recorder, self.server = session.orders, session.recorder, session.server
+        tests = self.orders["tests"]
+        # A conftest.py or a whole project that failed to load hid every test.
+        everything = tests is None or any(test.endswith(("conftest.py", ".")) for test in tests)
         self.wanted = None if everything else set(tests)
+        self.id_by_item: dict[Any, str] = {}
         self.items: dict[str, Any] = {}
-        self.unreported = 0
+        self.is_pruned = self.has_loaded = False
         self.hooks_matter = True
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Wrapper:
-        # One process and no second tracer, whatever the project's options say.
+        self.names = Names(self.orders, root_of(early_config))
         options = early_config.known_args_namespace
-        args += ["-o", f"cache_dir={self.orders['report']}.cache"] if hasattr(options, "cacheshow") else []
-        args += ["-n0"] if hasattr(options, "numprocesses") else []
-        if hasattr(options, "no_cov"):
-            options.no_cov = True
-            args.append("--no-cov")
+        if not self.orders["as_written"]:
+            # One process and no second tracer, whatever the project's options say.
+            args += ["-n0"] if hasattr(options, "numprocesses") else []
+            if hasattr(options, "no_cov"):
+                options.no_cov = True
+                args.append("--no-cov")
+        if self.server:
+            # Candidates are compiled from their source, as pytest's rewriting of assertions would not have it.
+            sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "AssertionRewritingHook"]
         self.recorder.start_loading()
         failure = (yield).excinfo
         if failure and hasattr(failure[1], "path"):
             path = str(failure[1].path)
-            self.recorder.load_failed(os.path.relpath(path), path, failure[1].__cause__ or failure[1])
+            name = self.names.prefix + os.path.relpath(path, root_of(early_config))
+            self.recorder.load_failed(name, path, failure[1].__cause__ or failure[1])
             self.recorder.loaded("pytest", [])
             self.recorder.end()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
-        overrides = {"maxfail": 0, "continue_on_collection_errors": True, "usepdb": False, "stepwise": False}
-        vars(config.option).update(overrides)
+        # None of these can change whether the run passes. The last failures of the user's own runs could.
+        carry_on = {"maxfail": 0, "continue_on_collection_errors": True, "usepdb": False, "stepwise": False}
+        vars(config.option).update(carry_on, lf=False)
         # Rendering a traceback costs far more than most tests, and only its frames are used.
         from _pytest.nodes import Node
 
         Node._repr_failure_py = lambda _node, excinfo, *_, **__: excinfo.exconly()  # type: ignore[method-assign]
-        can_prune = int(pytest.__version__.split(".")[0]) >= 7
-        if can_prune and self.orders["only_files"] is not None:
+        if self.orders["select"]:
+            config.args[:] = self.orders["select"]
+        if hasattr(pytest, "version_tuple"):
+            self.prune(config)
+
+    def prune(self, config: Any) -> None:
+        if self.orders["only_files"] is not None and not measures_coverage():
             root = self.recorder.project.root
             config.pluginmanager.register(Pruner({os.path.join(root, path) for path in self.orders["only_files"]}))
-        if can_prune and self.wanted is not None:
-            paths = {str(config.rootpath / test.split("::")[0]) for test in self.wanted}
+            self.is_pruned = True
+        if self.wanted is not None:
+            paths = {os.path.join(self.names.start, test.split("::")[0]) for test in self.wanted}
             if all(map(os.path.exists, paths)):
                 config.pluginmanager.register(Pruner(paths))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        """Each of xdist's workers is a session of its own."""
+        self.listening.let_children_report()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Wrapper:
@@ -80,46 +92,57 @@ class Plugin:
             if type(error).__name__ in ("CollectError", "ConftestImportFailure"):
                 error = error.__cause__ or error  # type: ignore[union-attr]
             message = "" if error else str(report.longrepr)
-            self.recorder.load_failed(report.nodeid or ".", path_of(collector), error, message)
+            self.recorder.load_failed(self.names.prefix + (report.nodeid or "."), path_of(collector), error, message)
+
+    def id_of(self, item: Any) -> str:
+        if item not in self.id_by_item:
+            self.id_by_item[item] = self.names.name(item.nodeid, path_of(item))
+        return self.id_by_item[item]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
+        # Before another plug-in shuffles them.
+        for item in items:
+            self.id_of(item)
         yield
-        if self.wanted is not None and "." not in self.wanted:
-            items[:] = [item for item in items if requested(self.wanted, item.nodeid, (":", "/"))]
+        if self.wanted is not None:
+            items[:] = [item for item in items if requested(self.wanted, self.id_of(item), (":", "/"))]
+        done = set(self.orders["done"])
+        items[:] = [item for item in items if self.id_of(item) not in done]
         if self.orders["reversed"]:
             items.reverse()
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: Any) -> None:
-        self.items = {printable(item.nodeid): item for item in session.items}
-        self.unreported = len(session.items)
-        self.session = session
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> Wrapper:
+        self.items = {} if session.config.option.collectonly else {self.id_of(item): item for item in session.items}
+        self.session, self.has_loaded = session, True
         self.recorder.loaded("pytest", list(self.items))
         if self.server:
             hooks = [getattr(session.config.hook, f"pytest_runtest_{name}") for name in ("setup", "call", "protocol")]
             owners = {impl.function.__module__ for hook in hooks for impl in hook.get_hookimpls()}
             self.hooks_matter = any(not owner.startswith(("_pytest", __name__)) for owner in owners)
             self.server.serve(self)
-        if not self.unreported:
+        yield
+
+    def pytest_sessionfinish(self, session: Any) -> None:
+        if self.is_pruned and session.exitstatus == NO_TESTS_COLLECTED:
+            session.exitstatus = 0
+        if self.has_loaded:
             self.recorder.end()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
         defined_in, line, _ = item.location
         # An inherited test's line is in another file.
-        is_placed = isinstance(line, int) and os.path.abspath(item.config.rootpath / defined_in) == path_of(item)
-        self.recorder.start(item.nodeid, path_of(item), line + 1 if is_placed else None)
+        is_its_file = os.path.abspath(os.path.join(root_of(item.config), defined_in)) == path_of(item)
+        self.recorder.start(self.id_of(item), path_of(item), line + 1 if is_its_file and line is not None else None)
         self.call_reported = False
-        # `pytest.exit` and Ctrl-C leave the test without a result, and the report without an end.
+        # `pytest.exit` and Ctrl-C leave the test without a result.
         if (yield).excinfo is None:
             if not self.call_reported:
                 self.recorder.note("failed", message="The test's body never reported a result.")
             self.recorder.finish()
-            self.unreported -= 1
-            if not self.unreported:
-                self.recorder.end()
-            elif self.recorder.out_of_time():
+            if self.recorder.out_of_time():
                 item.session.shouldstop = "out of time"
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -159,7 +182,6 @@ class Plugin:
 
     def run(self, tests: list[str]) -> None:
         items = [self.items[test] for test in tests]
-        self.unreported = len(items) + 1
         for item, following in zip(items, [*items[1:], None]):
             if not self.recorder.out_of_time():
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -211,3 +233,13 @@ class Pruner:
 
 def path_of(node: Any) -> str:
     return str(getattr(node, "path", None) or node.fspath)
+
+
+def root_of(config: Any) -> str:
+    return str(getattr(config, "rootpath", None) or config.rootdir)
+
+
+def measures_coverage() -> bool:
+    """A floor of coverage only holds for the whole suite."""
+    measurement = getattr(sys.modules.get("coverage"), "Coverage", None)
+    return measurement is not None and bool(getattr(measurement, "current", lambda: True)())

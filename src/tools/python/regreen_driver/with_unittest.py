@@ -1,4 +1,4 @@
-"""Runs unittest, reporting each test, and lets a server run single tests again and again."""
+"""Joins a run of unittest's: reports each test, and lets a server run single tests again and again."""
 
 from __future__ import annotations
 
@@ -8,58 +8,42 @@ import os
 import sys
 import unittest
 from collections.abc import Iterator
-from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .recorder import Orders, Recorder, printable, requested
+from .ids import Names, requested
+from .recorder import Orders, Recorder
+from .sessions import Session
 
-if TYPE_CHECKING:
-    from .server import Server
-
-
-def main(orders: Orders, recorder: Recorder, server: Server | None) -> int:
-    sys.argv[:] = ["unittest", *orders["args"]]
-    recorder.start_loading()
-    cases = Cases(recorder)
-    if orders["args"]:
-        cases.load_as_the_command_would()
-    else:
-        only = orders["only_files"]
-        paths = [path for path in orders["test_files"] if only is None or recorder.project.relative(path) in only]
-        modules = [cases.load_file(path) for path in paths]
-        if orders["framework"] != "unittest" and any(map(written_for_pytest, modules)):
-            recorder.write(kind="unusable", why="no_pytest")
-            return 2
-    selected = {name[:-3].replace("/", ".") if name.endswith(".py") else name.strip("/") for name in orders["select"]}
-    ids = list(cases.by_id)
-    for wanted in (selected or None, None if orders["tests"] is None else set(orders["tests"])):
-        if wanted is not None:
-            ids = [test for test in ids if requested(wanted, test, (".",))]
-    cases.by_id = {test: cases.by_id[test] for test in (reversed(ids) if orders["reversed"] else ids)}
-    recorder.loaded("unittest", list(cases.by_id))
-    if server:
-        server.serve(cases)
-    cases.run(cases.ids())
-    if not recorder.out_of_time():
-        recorder.end()
-    return int(cases.any_failed)
+EVENTS = ("startTest", "stopTest", "addError", "addFailure", "addSkip", "addSubTest")
+EXPECTED_FAILURES = ("addExpectedFailure", "addUnexpectedSuccess")
 
 
-def written_for_pytest(module: ModuleType | None) -> bool:
-    """Whether it has tests that unittest would pass over in silence."""
-    if module is None or hasattr(module, "load_tests"):
-        return False
-    own = {name: value for name, value in vars(module).items() if getattr(value, "__module__", 0) == module.__name__}
-    return any(
-        (isinstance(value, FunctionType) and name.startswith("test_") and name != "test_suite")
-        or (isinstance(value, type) and name.startswith("Test") and is_bare_test_class(value))
-        for name, value in own.items()
-    )
+def run(session: Session, suite: Any, result: Any) -> Any:
+    """Runs the runner's own suite with its own result, unless only some of its tests are asked for."""
+    orders, recorder = session.orders, session.recorder
+    cases = Cases(recorder, Names(orders, os.getcwd()), suite)
+    if not orders["as_written"]:
+        cases.narrow(orders)
+        suite = unittest.TestSuite(cases.by_id.values())
+    recorder.loaded("django" if "django.test.runner" in sys.modules else "unittest", cases.ids())
+    if session.server:
+        session.server.serve(cases)
+    listener = Result(recorder, cases.by_id, result)
+    for event in EVENTS + EXPECTED_FAILURES:
+        if hasattr(result, event):
+            setattr(result, event, in_turn(getattr(listener, event), getattr(result, event)))
+    result.failfast = False
+    suite.run(result)
+    recorder.end()
+    return result
 
 
-def is_bare_test_class(kind: type) -> bool:
-    is_case_or_mixin = any(issubclass(relative, unittest.TestCase) for relative in [kind, *kind.__subclasses__()])
-    return not is_case_or_mixin and any(name.startswith("test_") for name in vars(kind))
+def in_turn(first: Any, second: Any) -> Any:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        first(*args, **kwargs)
+        return second(*args, **kwargs)
+
+    return call
 
 
 def flatten(suite: Any) -> Iterator[Any]:
@@ -67,53 +51,37 @@ def flatten(suite: Any) -> Iterator[Any]:
         yield from flatten(member) if isinstance(member, unittest.BaseTestSuite) else [member]
 
 
+def file_of(case: Any) -> str:
+    return getattr(sys.modules.get(type(case).__module__), "__file__", None) or "<unknown>"
+
+
+def is_load_failure(case: Any) -> bool:
+    return type(case).__name__ == "_FailedTest"
+
+
 class Cases:
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder = recorder
+    def __init__(self, recorder: Recorder, names: Names, suite: Any) -> None:
+        self.recorder, self.names = recorder, names
         self.by_id: dict[str, Any] = {}
-        self.any_failed = False
-
-    def load_file(self, path: str) -> ModuleType | None:
-        folder, name = os.path.split(os.path.abspath(path))
-        name = name[:-3]
-        while os.path.exists(os.path.join(folder, "__init__.py")):
-            folder, package = os.path.split(folder)
-            name = f"{package}.{name}"
-        if folder not in sys.path:
-            sys.path.insert(1, folder)
-        try:
-            module = importlib.import_module(name)
-            if not os.path.samefile(module.__file__ or "", path):
-                raise ImportError(f"{name} is also the name of {module.__file__}; rename one, or add __init__.py")
-            self._add(unittest.defaultTestLoader.loadTestsFromModule(module))
-        except unittest.SkipTest:
-            return None
-        except (Exception, SystemExit) as error:
-            self.any_failed = True
-            self.recorder.load_failed(name, path, error)
-            return None
-        return module
-
-    def load_as_the_command_would(self) -> None:
-        add = self._add
-
-        class LoadOnly(unittest.TestProgram):
-            def runTests(self) -> None:  # noqa: N802
-                add(self.test)  # type: ignore[attr-defined, unused-ignore]
-
-        LoadOnly(module=None)
-
-    def _add(self, suite: Any) -> None:
+        first_by_name: dict[str, Any] = {}
         for case in flatten(suite):
-            if type(case).__name__ == "_FailedTest":
+            if is_load_failure(case):
                 self._add_load_failure(case._testMethodName, case._exception)
                 continue
-            test = printable(case.id())
+            name = case.id()
             # A class that one test module imports from another is loaded twice.
-            if self.by_id.get(test, case) == case:
-                self.by_id[test] = case
-            else:
-                self.by_id[f"{test}.{len(self.by_id)}"] = case
+            if first_by_name.setdefault(name, case) is case or first_by_name[name] != case:
+                script = os.path.splitext(os.path.basename(file_of(case)))[0]
+                self.by_id[names.name(name.replace("__main__", script, 1), file_of(case))] = case
+
+    def narrow(self, orders: Orders) -> None:
+        selected = {name.removesuffix(".py").strip("/").replace("/", ".") for name in orders["select"]}
+        done = set(orders["done"])
+        ids = [test for test in self.by_id if test not in done]
+        for wanted in (selected or None, None if orders["tests"] is None else set(orders["tests"])):
+            if wanted is not None:
+                ids = [test for test in ids if requested(wanted, test, (".",))]
+        self.by_id = {test: self.by_id[test] for test in (reversed(ids) if orders["reversed"] else ids)}
 
     def _add_load_failure(self, name: str, error: BaseException) -> None:
         # unittest keeps only the text of the error; importing again gives its frames.
@@ -121,8 +89,8 @@ class Cases:
             importlib.import_module(name)
         except (Exception, SystemExit) as again:
             error = again
-        self.any_failed = True
-        self.recorder.load_failed(name, name.replace(".", "/") + ".py", error)
+        paths = (os.path.join(folder, *name.split(".")) + ".py" for folder in sys.path)
+        self.recorder.load_failed(self.names.prefix + name, next(filter(os.path.exists, paths), "<unknown>"), error)
 
     def has(self, test: str) -> bool:
         return test in self.by_id
@@ -132,9 +100,7 @@ class Cases:
 
     def run(self, tests: list[str]) -> None:
         cases = {test: copy.copy(self.by_id[test]) for test in tests}
-        result = Result(self.recorder, cases)
-        unittest.TestSuite(cases.values()).run(result)
-        self.any_failed |= result.any_failed
+        unittest.TestSuite(cases.values()).run(Result(self.recorder, cases))
 
     def has_short_cut(self, test: str) -> bool:
         return True
@@ -164,31 +130,40 @@ class Verdict(unittest.TestResult):
 
 
 class Result(unittest.TestResult):
-    def __init__(self, recorder: Recorder, cases: dict[str, Any]) -> None:
+    """Passes each event on to the recorder. `runner_result` is the one that can stop the run, if not this."""
+
+    def __init__(self, recorder: Recorder, cases: dict[str, Any], runner_result: Any = None) -> None:
         super().__init__()
         self.recorder = recorder
+        self.runner_result = self if runner_result is None else runner_result
         self.waiting = {id(case): (test, case) for test, case in cases.items()}
-        self.any_failed = False
+        # A runner may report a copy of a case, and a case that is loaded twice runs twice.
+        self.id_by_name = {case.id(): test for test, case in cases.items()}
+        self.is_running = False
 
     def startTest(self, test: Any) -> None:  # noqa: N802
-        name, _ = self.waiting.pop(id(test), (test.id(), test))
+        if is_load_failure(test):
+            return
+        name, _ = self.waiting.pop(id(test), (self.id_by_name.get(test.id(), test.id()), test))
         code = getattr(getattr(test, getattr(test, "_testMethodName", ""), None), "__code__", None)
-        filename = getattr(sys.modules.get(type(test).__module__), "__file__", None) or "<unknown>"
+        filename = file_of(test)
         self.recorder.start(name, filename, code.co_firstlineno if code and code.co_filename == filename else None)
+        self.is_running = True
 
     def stopTest(self, test: Any) -> None:  # noqa: N802
-        self.recorder.finish()
-        self.shouldStop = self.recorder.out_of_time()
+        if self.is_running:
+            self.recorder.finish()
+        self.is_running = False
+        if self.recorder.out_of_time():
+            self.runner_result.shouldStop = True
 
     def addError(self, test: Any, err: Any) -> None:  # noqa: N802
-        self.any_failed = True
         self._note(test, "failed", err[1])
 
     addFailure = addError  # noqa: N815
 
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:  # noqa: N802
         if err:
-            self.any_failed = True
             self.recorder.note("failed", err[1], subtest._subDescription())
 
     def addSkip(self, test: Any, reason: str) -> None:  # noqa: N802
@@ -199,20 +174,24 @@ class Result(unittest.TestResult):
         self.recorder.note("skipped")
 
     def addUnexpectedSuccess(self, test: Any) -> None:  # noqa: N802
-        self.any_failed = True
         self.recorder.note("failed", message="It is marked as an expected failure, and passed.")
 
     def _note(self, test: Any, outcome: str, error: BaseException | None) -> None:
-        if isinstance(test, unittest.TestCase):
+        if is_load_failure(test):
+            return
+        if self.is_running:
             self.recorder.note(outcome, error)
             return
-        # "setUpClass (module.Class)": the tests that it holds never start, so they take its outcome.
-        step, _, owner = test.id().rstrip(")").partition(" (")
-        held = [case for name, case in self.waiting.values() if name.startswith(owner + ".")]
-        if not (held and step.startswith("setUp")) and error:
+        # Outside any test. For "setUpClass (module.Class)", the tests that it holds take its outcome.
+        if isinstance(test, unittest.TestCase):
+            step, owner, held = "", test.id(), [test]
+        else:
+            step, _, owner = test.id().rstrip(")").partition(" (")
+            held = [case for _, case in self.waiting.values() if case.id().startswith(owner + ".")]
+        if step and not (held and step.startswith("setUp")) and error:
             self.recorder.load_failed(owner, "<unknown>", error, step)
             return
         for case in held:
             self.startTest(case)
             self.recorder.note(outcome, error, step)
-            self.recorder.finish()
+            self.stopTest(case)

@@ -1,0 +1,89 @@
+//! What a run could not show: steps that did not run, and steps that only have an exit code.
+
+use super::charges::{Blocks, Charges, INCOMPLETE_RUN, NO_TEST_REPORT};
+use crate::error::{Error, ErrorKind, Result};
+use crate::git::{ChangeSet, path};
+use crate::lang::{Language, Role, role_of};
+use crate::plan::{Requirement, Step};
+use crate::report::{StepKind, Violation};
+use crate::testing::{Outcome, ResultKind, Suite, TestResult};
+use crate::text::clip;
+
+/// Whether a warning says that something went untested, which no caller may keep from its user.
+pub(crate) fn is_about_a_gap(warning: &Violation) -> bool {
+    [INCOMPLETE_RUN.id, NO_TEST_REPORT.id].contains(&warning.rule.as_str())
+}
+
+/// For a change to a project whose plan has no tests.
+pub(crate) fn no_tests_warning() -> Violation {
+    gap("No test ran, since no test command was found. Name it with `test` in regreen.toml.".into())
+}
+
+fn gap(message: String) -> Violation {
+    Violation { rule: INCOMPLETE_RUN.id.into(), message, ..Violation::default() }
+}
+
+/// Fails where what is left of the run, on both sides alike, cannot speak for the change.
+pub(super) fn require_evidence(after: &Suite) -> Result<()> {
+    let broke_off = |test: &&TestResult| matches!(test.kind, ResultKind::Step(_)) && test.cut_short;
+    if let Some(step) = after.failing().find(broke_off) {
+        let cause = format!(
+            "`{}` does not finish, with the change or without it: {}",
+            step.id,
+            clip(&step.message, 2000)
+        );
+        return Err(Error::new(ErrorKind::Environment, cause, "Mend the suite first."));
+    }
+    if after.has_a_pass() {
+        return Ok(());
+    }
+    let remedy = "Mend the suite first; `regreen doctor` shows how it runs here.";
+    let none = || Error::new(ErrorKind::Environment, "no test passes, so none speaks for the change", remedy);
+    Err(after.failing().find_map(|test| test.lacks.clone()).unwrap_or_else(none))
+}
+
+/// A check that regreen found by itself may lack its tool, and so may a project that the change is not about.
+pub(super) fn check_steps_not_run(after: &Suite, change: &ChangeSet, charges: &mut Charges) -> Result<()> {
+    for (step, why) in after.obstacles() {
+        let is_needed = step.inputs.is_some() || change.files.iter().any(|file| concerns(step, &file.path));
+        if is_needed && step.origin.requirement == Requirement::Required {
+            return Err(why.clone());
+        }
+        let what = match step.kind {
+            StepKind::Tests => format!("Some tests in ./{}", step.folder),
+            _ => format!("`{}`", step.name()),
+        };
+        charges.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
+    }
+    Ok(())
+}
+
+/// Whether the file is one of the sources or manifests of the step's project.
+fn concerns(step: &Step, file: &str) -> bool {
+    let is_its_language =
+        |own: Language| Language::of(file).is_some_and(|it| it == own || it.is_script() && own.is_script());
+    let is_its_kind = step.language.is_none_or(is_its_language) || role_of(file) == Role::Dependencies;
+    path::is_under(file, &step.folder) && is_its_kind
+}
+
+/// Returns whether an exit code is all that speaks for the change.
+pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], charges: &mut Charges) -> bool {
+    let mut is_all = false;
+    for result in after.steps.iter().filter(|step| step.is_opaque()) {
+        let decides = after.with_outcome(Outcome::Passed).next().is_none()
+            || mended.iter().any(|it| it.step == result.index);
+        let finding = format!(
+            "`{}` has only an exit code, which cannot show that each test passed.",
+            result.step.name()
+        );
+        charges.add(
+            NO_TEST_REPORT,
+            if decides { Blocks::Repairs } else { Blocks::Never },
+            None,
+            None,
+            &finding,
+        );
+        is_all |= decides;
+    }
+    is_all
+}

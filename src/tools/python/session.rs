@@ -1,0 +1,167 @@
+//! Reads the lines of JSON that `recorder.py` writes as the tests run.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::lacking::Lack;
+use crate::error::{Error, ErrorKind};
+use crate::sandbox::{Finished, Workspace};
+use crate::testing::listening::{Heard, Launch, SessionReader, read_lines};
+use crate::testing::tally::Tally;
+use crate::testing::{Coverage, Outcome, Place, ResultKind, Step, StepCommand, Suite, TestResult};
+use crate::tools::Framework;
+
+/// Each as its file, the line left and the line reached.
+type Steps = Vec<(String, u32, u32)>;
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Record {
+    Loaded { framework: Option<Loader>, ids: Vec<String>, steps: Steps },
+    Started(Test),
+    Result(Test),
+    End { loaded_from_original: Option<String> },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Loader {
+    Pytest,
+    Unittest,
+    Django,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Test {
+    id: String,
+    outcome: Outcome,
+    file: Option<String>,
+    line: Option<usize>,
+    message: String,
+    frames: Vec<(String, usize)>,
+    seconds: f64,
+    load_error: bool,
+    cut_short: bool,
+    lacks: Option<Lack>,
+    steps: Option<Steps>,
+}
+
+#[derive(Default)]
+pub(super) struct Reader {
+    tally: Tally,
+    has_begun: bool,
+    framework: Option<Framework>,
+    collected: Vec<String>,
+    coverage: Coverage,
+    lacks: Vec<(String, Lack)>,
+    loaded_from_original: Option<String>,
+}
+
+impl Reader {
+    fn steps(&mut self, steps: Steps) -> Vec<Step> {
+        steps
+            .into_iter()
+            .map(|(file, from, to)| Step { file: self.coverage.file_index(&file), from, to })
+            .collect()
+    }
+
+    fn result(&mut self, test: Test) -> TestResult {
+        if let Some(steps) = test.steps {
+            let steps = self.steps(steps);
+            self.coverage.tests.insert(test.id.clone(), steps);
+        }
+        self.lacks.extend(test.lacks.map(|lack| (test.id.clone(), lack)));
+        TestResult {
+            kind: if test.load_error { ResultKind::LoadError } else { ResultKind::Test },
+            id: test.id,
+            outcome: test.outcome,
+            file: test.file,
+            line: test.line,
+            message: test.message,
+            frames: test.frames.into_iter().map(|(file, line)| Place { file, line }).collect(),
+            seconds: test.seconds.clamp(0.0, 1e6),
+            cut_short: test.cut_short,
+            ..TestResult::default()
+        }
+    }
+}
+
+impl SessionReader for Reader {
+    fn line(&mut self, line: &str) {
+        let Ok(record) = serde_json::from_str(line) else { return };
+        self.has_begun = true;
+        match record {
+            Record::Loaded { framework, ids, steps } => {
+                self.framework = framework.map(|loader| match loader {
+                    Loader::Pytest => Framework::Pytest,
+                    Loader::Unittest => Framework::Unittest,
+                    Loader::Django => Framework::Django,
+                });
+                (self.collected, self.coverage.loading) = (ids, self.steps(steps));
+            }
+            Record::Started(test) => {
+                let test = self.result(test);
+                self.tally.start_known(test);
+            }
+            Record::Result(test) => {
+                let test = self.result(test);
+                self.tally.end(test);
+            }
+            Record::End { loaded_from_original } => {
+                (self.tally.ended, self.loaded_from_original) = (true, loaded_from_original);
+            }
+        }
+    }
+
+    fn tally(&self) -> Option<&Tally> {
+        Some(&self.tally)
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        command: &StepCommand,
+        workspace: &Workspace,
+        finished: &Finished,
+    ) -> Heard {
+        if !self.has_begun {
+            return Heard::nothing();
+        }
+        for (id, lack) in &self.lacks {
+            if let Some((test, python)) = self.tally.get_mut(id).zip(command.environment.interpreter()) {
+                test.lacks = lack.explain(&command.host, python);
+            }
+        }
+        let mut suite = self.tally.into_suite(finished, workspace.timeout());
+        let reported = suite.by_id();
+        self.collected.retain(|id| !reported.contains_key(id.as_str()));
+        suite.unfinished = self.collected;
+        suite.environment_fault = self.loaded_from_original.map(|file| not_the_copy(&file));
+        suite.complete &= suite.environment_fault.is_none();
+        let has_coverage = !self.coverage.files.is_empty() || !self.coverage.tests.is_empty();
+        suite.coverage = has_coverage.then_some(self.coverage);
+        let launch = |framework| Launch { framework, folder: command.step.folder.clone(), words: Vec::new() };
+        Heard { suite, launches: self.framework.map(launch).into_iter().collect() }
+    }
+}
+
+/// The session that a warm worker has written to `file`, which is then removed.
+pub(super) fn read_file(file: &Path, command: &StepCommand, workspace: &Workspace) -> Suite {
+    let mut reader = Box::<Reader>::default();
+    read_lines(file).for_each(|line| reader.line(&line));
+    let _ = std::fs::remove_file(file);
+    let mut suite = reader
+        .finish(command, workspace, &Finished { exit_code: None, limit: None, output: String::new() })
+        .suite;
+    suite.complete &= suite.has_report && suite.unfinished.is_empty();
+    suite
+}
+
+fn not_the_copy(file: &str) -> Error {
+    Error::new(
+        ErrorKind::Sandbox,
+        format!("the tests imported {file} from your own tree instead of the sandbox's copy"),
+        "Install bubblewrap, which shows the copy at the same path, or stop the tests from naming that path.",
+    )
+}
