@@ -9,10 +9,26 @@ if ! { command -v npm && node -e 'process.exit(Number(parseInt(process.versions.
 fi
 
 install_npm_packages() {
-  npm install --prefix "$1" --silent --no-audit --no-fund jest@30 mocha@11 vitest@4
+  npm install --prefix "$1" --silent --no-audit --no-fund ava@6 jest@30 mocha@11 tape@5 vitest@4
 }
 once npm install_npm_packages
 export REGREEN_TEST_NODE_MODULES=$tools/npm/node_modules
+
+# The oldest versions that projects are still seen to pin.
+install_old_npm_packages() {
+  npm install --prefix "$1" --silent --no-audit --no-fund ava@3 jest@26 mocha@5 tape@4 vitest@0.34
+}
+install_old_pytests() {
+  for version in 4 6; do
+    "$REGREEN_TEST_OLDEST_PYTHON/bin/python" -m venv "$1/$version"
+    "$1/$version/bin/pip" install --quiet --disable-pip-version-check "pytest==$version.*"
+  done
+}
+if [[ -n $slow ]]; then
+  once old-npm install_old_npm_packages
+  once old-pytests install_old_pytests
+  export REGREEN_TEST_OLD_NODE_MODULES=$tools/old-npm/node_modules REGREEN_TEST_OLD_PYTESTS=$tools/old-pytests
+fi
 
 install_nextest() { conda_forge "$1/env" cargo-nextest; }
 if ! cargo nextest --version &>/dev/null; then

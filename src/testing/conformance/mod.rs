@@ -1,5 +1,6 @@
 //! One suite that every runner must pass, against the real tool. A missing tool fails it: run `scripts/test`.
 
+mod agreement;
 mod particular;
 mod sample;
 

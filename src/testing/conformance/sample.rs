@@ -1,6 +1,7 @@
 //! A small project for each framework, whose tests are written from one description.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
@@ -64,21 +65,47 @@ impl Repository {
         self
     }
 
-    pub fn install_packages(&self) {
-        let packages =
-            std::env::var("REGREEN_TEST_NODE_MODULES").expect("scripts/test installs the npm packages");
+    pub fn append(&self, path: &str, content: &str) {
+        self.write(path, &(fs::read_to_string(self.root.join(path)).unwrap_or_default() + content));
+    }
+
+    /// `variable` names the packages that `scripts/test` has installed.
+    pub fn install(&self, variable: &str) {
+        let packages = std::env::var(variable).expect("scripts/test installs the npm packages");
         std::os::unix::fs::symlink(packages, self.root.join("node_modules")).unwrap();
     }
 
-    pub fn try_bed(&self) -> Result<TestBed> {
+    /// As on systems whose bubblewrap is older than 0.11.
+    pub fn use_bubblewrap_without_overlays(&mut self) {
+        let refusal = "#!/bin/sh\ncase \"$*\" in *--overlay-src*) exit 1; esac\nexec /usr/bin/bwrap \"$@\"\n";
+        self.write(".git/bin/bwrap", refusal);
+        fs::set_permissions(self.root.join(".git/bin/bwrap"), fs::Permissions::from_mode(0o755)).unwrap();
+        self.path = Some(format!("{}/.git/bin:{}", self.root.display(), std::env::var("PATH").unwrap()));
+    }
+
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
         let inherited = ["HOME", "PATH", "CARGO_HOME", "RUSTUP_HOME", "XDG_CACHE_HOME", "GOCACHE"];
-        let env = inherited.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
-        let own = [("XDG_CONFIG_HOME", "/nonexistent".into())]
-            .into_iter()
-            .chain(self.path.clone().map(|path| ("PATH", path)));
-        let mut options = Options::new(&self.root).with_env(env.chain(own));
+        let mut variables: Vec<_> =
+            inherited.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?))).collect();
+        // Never the machine's own engine.
+        let engine = std::env::var("DOCKER_HOST").ok().filter(|host| host.contains("regreen-docker"));
+        variables.push((
+            "DOCKER_HOST",
+            engine.unwrap_or_else(|| format!("unix://{}/no-engine", self.root.display())),
+        ));
+        variables.push(("XDG_CONFIG_HOME", "/nonexistent".into()));
+        variables.extend(self.path.clone().map(|path| ("PATH", path)));
+        variables
+    }
+
+    pub fn job(&self) -> Job {
+        let mut options = Options::new(&self.root).with_env(self.variables());
         options.settings = self.settings.clone();
-        TestBed::open(&Job::open(&options)?, Trust::Foreign)
+        Job::open(&options).unwrap()
+    }
+
+    pub fn try_bed(&self) -> Result<TestBed> {
+        TestBed::open(&self.job(), Trust::Foreign)
     }
 
     pub fn bed(&self) -> TestBed {
@@ -209,7 +236,7 @@ impl Framework {
         let repository = Repository::new();
         self.write_project(&repository, "", tests);
         if matches!(self, Self::Jest | Self::Vitest | Self::Mocha) {
-            repository.install_packages();
+            repository.install("REGREEN_TEST_NODE_MODULES");
         }
         repository
     }
