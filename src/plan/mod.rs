@@ -1,8 +1,25 @@
 //! The project's own commands as plain data: what has to pass for a change to be green.
+//!
+//! A [source](sources) finds a command line in the project's files. [`expansion`] takes the line apart, and
+//! follows each call of a [task runner](runners) into the task's own commands. [`kinds`] makes steps of those.
 
+#[cfg(test)]
+mod examples;
+mod expansion;
+mod kinds;
+mod network;
+mod projects;
+mod runners;
+mod scope;
+mod shell;
+mod sources;
 mod step;
+mod tree;
+mod words;
 
 pub(crate) use self::step::{BuildInputs, FileFilter, Origin, Requirement, Step};
+use self::tree::Tree;
+pub(crate) use self::words::{Word, words_of};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 
@@ -10,6 +27,8 @@ use crate::git::{Repo, Snapshot};
 pub(crate) struct Plan {
     /// In the order in which they run.
     pub steps: Vec<Step>,
+    /// What could not be read and so gave no steps, a sentence each.
+    pub notes: Vec<String>,
 }
 
 /// What flags and config say about the plan.
@@ -26,7 +45,28 @@ pub(crate) struct Choices<'a> {
 
 impl Plan {
     /// Reads nothing but `snapshot`, and runs nothing. A project with no tests has no step of that kind.
-    pub fn read(_repo: &Repo, _snapshot: &Snapshot, _choices: Choices<'_>) -> Result<Self> {
-        Ok(Self::default())
+    pub fn read(repo: &Repo, snapshot: &Snapshot, choices: Choices<'_>) -> Result<Self> {
+        Self::from_tree(Tree::of_snapshot(repo, snapshot)?, choices)
+    }
+
+    fn from_tree(tree: Tree, choices: Choices<'_>) -> Result<Self> {
+        let mut chains = Vec::new();
+        for source in sources::chosen(choices) {
+            let found = source(&tree, choices, &chains)?;
+            chains.extend(found.into_iter().filter(|chain| !chain.is_empty()));
+        }
+        let mut steps = Vec::new();
+        for (number, mut chain) in chains.into_iter().enumerate() {
+            set_chain(&mut chain, number);
+            steps.extend(chain);
+        }
+        Ok(Self { steps, notes: tree.into_notes()? })
+    }
+}
+
+fn set_chain(steps: &mut [Step], number: usize) {
+    for step in steps {
+        step.chain = number;
+        set_chain(&mut step.fallback, number);
     }
 }

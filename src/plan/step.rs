@@ -70,6 +70,10 @@ pub(crate) struct BuildInputs {
 impl Step {
     /// For people, and the start of the id of each failure that is the step's own.
     pub fn name(&self) -> String {
-        if self.folder.is_empty() { self.command.clone() } else { format!("{} (in {})", self.command, self.folder) }
+        if self.folder.is_empty() {
+            self.command.clone()
+        } else {
+            format!("{} (in {})", self.command, self.folder)
+        }
     }
 }
