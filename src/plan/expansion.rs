@@ -5,12 +5,9 @@ use super::scope::{Command, Scope};
 use super::shell::split;
 use super::tree::Tree;
 
-const MAX_DEPTH: usize = 16;
-const MAX_CALLS: usize = 5000;
-
 pub(super) fn expand(tree: &Tree, line: &str, scope: &Scope) -> Vec<Command> {
     let mut commands = Vec::new();
-    for command in split(tree, line, scope) {
+    for command in split(tree, line, &Scope { depth: scope.depth + 1, ..scope.clone() }) {
         match follow(tree, &command) {
             Some(called) => commands.extend(called),
             None => commands.push(command),
@@ -22,11 +19,7 @@ pub(super) fn expand(tree: &Tree, line: &str, scope: &Scope) -> Vec<Command> {
 /// `None` if the command has to run as it is.
 fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
     let scope = &command.scope;
-    scope.calls.set(scope.calls.get() + 1);
-    if scope.tasks.len() >= MAX_DEPTH || scope.calls.get() > MAX_CALLS {
-        tree.note(format!(
-            "Scripts are followed {MAX_DEPTH} deep and for {MAX_CALLS} commands; the rest are taken as written."
-        ));
+    if !scope.may_follow_call(tree) {
         return None;
     }
     let called = runners::ALL.iter().find_map(|runner| runner(tree, command))?;

@@ -8,9 +8,7 @@ use crate::git::path::file_name;
 use crate::report::StepKind;
 
 /// Checkers whose output regreen cannot read. Their kind is still worth knowing.
-const OTHER_LINTERS: [&str; 11] = [
-    "xo",
-    "standard",
+const OTHER_LINTERS: [&str; 9] = [
     "semistandard",
     "tslint",
     "jshint",
@@ -77,21 +75,27 @@ fn last_tests(commands: &[Command], guesses: &[Guess]) -> Option<usize> {
 }
 
 fn guess(command: &Command, step: &Step) -> Guess {
+    let named_kind = command.scope.tasks.iter().rev().find_map(|task| kind_by_name(&task.name));
     if step.tool.is_some() {
-        return Guess::Certain(step.kind);
+        // A compiler's config may tell it to write nothing.
+        let only_checks = (step.kind, named_kind) == (StepKind::Build, Some(StepKind::Types));
+        return Guess::Certain(if only_checks { StepKind::Types } else { step.kind });
     }
     let arguments = command.arguments();
     let program = file_name(command.text.split_whitespace().next().unwrap_or_default());
     let task = command.scope.tasks.last().map_or("", |task| &task.name);
     let names_tests = arguments.iter().skip(1).any(|argument| TEST_WORDS.contains(argument));
     let names_build = arguments.iter().skip(1).take(2).any(|argument| BUILD_WORDS.contains(argument));
+    let cannot_fail = only_prints(command) || command.text.ends_with("|| true");
     if OTHER_LINTERS.contains(&program) {
         Guess::Certain(StepKind::Lint)
     } else if OTHER_TYPE_CHECKERS.contains(&program) {
         Guess::Certain(StepKind::Types)
-    } else if only_prints(command) || reports_coverage(&arguments) || needs_registry(command) {
+    } else if cannot_fail || reports_coverage(&arguments) || needs_registry(command) {
         Guess::Certain(StepKind::Other)
-    } else if let Some(kind) = command.scope.tasks.iter().rev().find_map(|task| kind_by_name(&task.name)) {
+    } else if command.text.contains("gofmt ") && !command.text.contains("go test") {
+        Guess::Certain(StepKind::Format)
+    } else if let Some(kind) = named_kind {
         Guess::Certain(kind)
     } else if PREPARERS.contains(&program) || (names_build && !names_tests) {
         Guess::Preparation

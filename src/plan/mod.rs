@@ -3,6 +3,7 @@
 //! A [source](sources) finds a command line in the project's files. [`expansion`] takes the line apart, and
 //! follows each call of a [task runner](runners) into the task's own commands. [`kinds`] makes steps of those.
 
+mod ci;
 #[cfg(test)]
 mod examples;
 mod expansion;
@@ -14,6 +15,8 @@ mod scope;
 mod shell;
 mod sources;
 mod step;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod words;
 
@@ -52,8 +55,10 @@ impl Plan {
     fn from_tree(tree: Tree, choices: Choices<'_>) -> Result<Self> {
         let mut chains = Vec::new();
         for source in sources::chosen(choices) {
-            let found = source(&tree, choices, &chains)?;
-            chains.extend(found.into_iter().filter(|chain| !chain.is_empty()));
+            let mut found = source(&tree, choices, &chains)?;
+            // The projects of several languages may share one `make test`.
+            found.retain(|chain| !chain.iter().all(|step| is_among(step, &chains)));
+            chains.extend(found);
         }
         let mut steps = Vec::new();
         for (number, mut chain) in chains.into_iter().enumerate() {
@@ -62,6 +67,14 @@ impl Plan {
         }
         Ok(Self { steps, notes: tree.into_notes()? })
     }
+}
+
+fn is_among(step: &Step, chains: &[Vec<Step>]) -> bool {
+    let is_same = |other: &Step| {
+        (&other.command, &other.folder, &other.variables, &other.files, other.origin.requirement)
+            == (&step.command, &step.folder, &step.variables, &step.files, step.origin.requirement)
+    };
+    chains.iter().flatten().any(is_same)
 }
 
 fn set_chain(steps: &mut [Step], number: usize) {

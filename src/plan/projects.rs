@@ -33,11 +33,15 @@ const NOT_OURS: [&str; 20] = [
 
 /// The folder that the job started in if it holds a project, else the project that it lies in.
 pub(super) fn top<'a>(tree: &Tree, started_in: &'a str) -> &'a str {
-    if tree.files_under(started_in).any(|file| MANIFESTS.contains(&path::file_name(file))) {
+    if holds_manifest(tree, started_in) {
         return started_in;
     }
     let is_project = |folder: &&str| MANIFESTS.iter().any(|name| tree.has(folder, name));
     path::ancestors(started_in).find(is_project).unwrap_or(started_in)
+}
+
+pub(super) fn holds_manifest(tree: &Tree, folder: &str) -> bool {
+    tree.files_under(folder).any(|file| MANIFESTS.contains(&path::file_name(file)))
 }
 
 /// The folders at and below the [`top`] that have this manifest, each before those below it.

@@ -3,10 +3,15 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::words::{Word, is_variable_name, quote, values, words_of};
+use super::tree::Tree;
+use super::words::{Word, is_variable_name, joined, quote, values, variables_read_by, words_of};
 use super::{FileFilter, Origin, Requirement, Step};
+use crate::git::path::file_name;
 use crate::lang::Language;
 use crate::tools::{Framework, Tool, recognise};
+
+const MAX_DEPTH: usize = 16;
+const MAX_CALLS: usize = 5000;
 
 /// Why a line is read, which decides what happens to the parts that are not understood.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,6 +36,8 @@ pub(super) struct Scope {
     pub tasks: Vec<Task>,
     /// The task belongs in an environment of tox's, nox's or hatch's making, so its tools may be missing here.
     pub in_managed_environment: bool,
+    /// How many lines have called one another to get here.
+    pub depth: usize,
     /// How many calls have been followed. All scopes that come from one line share it.
     pub calls: Rc<Cell<usize>>,
 }
@@ -58,6 +65,18 @@ impl Scope {
         self.purpose == Purpose::Search
     }
 
+    /// Counts one more call, and tells whether that is within the limits.
+    pub fn may_follow_call(&self, tree: &Tree) -> bool {
+        self.calls.set(self.calls.get() + 1);
+        let is_within_limits = self.depth.max(self.tasks.len()) < MAX_DEPTH && self.calls.get() <= MAX_CALLS;
+        if !is_within_limits {
+            tree.note(format!(
+                "Scripts are followed {MAX_DEPTH} deep and for {MAX_CALLS} commands; the rest are taken as written."
+            ));
+        }
+        is_within_limits
+    }
+
     /// The scope inside a task, which `noun` describes. `None` if that task is calling itself.
     pub fn enter(&self, file: &str, noun: &str, name: &str) -> Option<Self> {
         let task = Task { file: file.into(), name: name.into() };
@@ -78,6 +97,22 @@ impl Scope {
         if is_variable_name(name) {
             self.variables.push(format!("{name}={}", quote(value)));
         }
+    }
+
+    /// Whether `text` reads only variables that are set here, and runs no command.
+    pub fn defines_all_in(&self, text: &str) -> bool {
+        let is_set = |name: &str| ["PWD", "HOME", "PATH"].contains(&name) || self.defines(name);
+        !text.contains('`') && !text.contains("<(") && variables_read_by(text).all(is_set)
+    }
+
+    /// The value that a variable was last given, if no shell is needed to know it.
+    pub fn literal(&self, name: &str) -> Option<String> {
+        let written = self.variables.iter().rev().find_map(|it| it.strip_prefix(name)?.strip_prefix('='))?;
+        shlex::split(written).filter(|_| !written.contains(['$', '`']))?.pop()
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.variables.iter().any(|variable| variable.split('=').next() == Some(name))
     }
 
     /// Variables are evaluated in each step's own folder, so such a one cannot be carried to another.
@@ -101,9 +136,34 @@ impl Command {
         Self { text: text.trim().into(), words: words_of(text).unwrap_or_default(), scope, files: None }
     }
 
+    /// A line whose exit code its runner ignores.
+    pub fn tolerated(line: &str, scope: Scope) -> Self {
+        let text = match words_of(line) {
+            Some(words) => joined(&words),
+            None => format!("sh -c {}", quote(line)),
+        };
+        Self::new(&format!("{text} || true"), scope)
+    }
+
     /// The values of its words, for matching against slice patterns.
     pub fn arguments(&self) -> Vec<&str> {
         self.words.iter().map(|word| word.value.as_str()).collect()
+    }
+
+    /// The words after `program` or `python -m program`, if that is what it starts.
+    pub fn after_python_program(&self, program: &str) -> Option<&[Word]> {
+        let position = match self.arguments()[..] {
+            [python, "-m" | "-Im", ..] if file_name(python).starts_with("python") => 2,
+            _ => 0,
+        };
+        let (first, rest) = self.words.get(position..)?.split_first()?;
+        (file_name(&first.value) == program).then_some(rest)
+    }
+
+    /// Whether it means the same without the rest of its script, and starts nothing but its own program.
+    pub fn stands_alone(&self) -> bool {
+        let is_known = |word: &Word| word.is_literal() || self.scope.defines_all_in(&word.written);
+        !self.words.is_empty() && self.words.iter().all(is_known)
     }
 
     /// A required step, whose kind is `Other` unless it starts a known tool.

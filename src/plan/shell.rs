@@ -2,7 +2,7 @@
 
 use super::scope::{Command, Scope};
 use super::tree::{Tree, resolve};
-use super::words::{Word, joined, parse, words_of};
+use super::words::{Word, joined, parse, variables_read_by, words_of};
 use crate::lang::{Node, descendants, named_children};
 
 const MAX_SUBSHELL_DEPTH: usize = 8;
@@ -44,6 +44,8 @@ fn try_split(tree: &Tree, line: &str, mut scope: Scope, depth: usize) -> Option<
         }
         let before = commands.len();
         for piece in cut_at_and(line, *statement)? {
+            // To a search, `a || exit 1` is `a`.
+            let piece = piece.strip_suffix(" || exit 1").filter(|_| scope.is_searching()).unwrap_or(piece);
             if add(tree, piece, &mut scope, &mut commands, depth).is_none() {
                 // A search keeps what it has found, but cannot tell where the rest would run.
                 return scope.is_searching().then_some(commands);
@@ -155,8 +157,7 @@ fn without_variables(piece: &str, words: &[Word], scope: &Scope) -> Command {
     let has_program =
         rest.first().is_some_and(|word| !word.value.starts_with('-') && !word.value.contains('='));
     // In `A=b echo $A`, the argument has the old value.
-    let is_read_by_arguments =
-        |name: &str| rest.iter().any(|word| word.written.replace("${", "$").contains(&format!("${name}")));
+    let is_read_by_arguments = |name: &str| variables_read_by(&joined(rest)).any(|read| read == name);
     if prefix.is_empty()
         || !has_program
         || prefix.iter().filter_map(Word::assigned_name).any(is_read_by_arguments)

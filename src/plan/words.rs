@@ -91,6 +91,12 @@ pub(super) fn quote(value: &str) -> String {
     }
 }
 
+/// The name after each `$`, which is empty for a command substitution.
+pub(super) fn variables_read_by(text: &str) -> impl Iterator<Item = &str> {
+    let ends_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    text.split('$').skip(1).filter_map(move |after| after.trim_start_matches('{').split(ends_name).next())
+}
+
 pub(super) fn is_variable_name(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
         && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')

@@ -1,6 +1,6 @@
 //! The tests of each crate and Cargo workspace.
 
-use super::{Chain, chain_of};
+use super::{Chain, chain_of, make};
 use crate::error::Result;
 use crate::git::path;
 use crate::lang::Language;
@@ -19,7 +19,8 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
         let workspace = manifest.get("workspace");
         workspaces.extend(workspace.map(|_| folder));
         let takes_all_members = workspace.is_some_and(|table| table.get("default-members").is_none());
-        chains.push(convention(tree, folder, if takes_all_members { " --workspace" } else { "" }));
+        let convention = convention(tree, folder, if takes_all_members { " --workspace" } else { "" });
+        chains.push(make::test_target_or(tree, folder, Language::Rust, convention));
     }
     Ok(chains)
 }

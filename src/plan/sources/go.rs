@@ -1,6 +1,6 @@
 //! The tests of each Go module.
 
-use super::{Chain, chain_of};
+use super::{Chain, chain_of, make};
 use crate::error::Result;
 use crate::git::path;
 use crate::lang::Language;
@@ -13,7 +13,8 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
     for folder in projects::with_manifest(tree, choices.folder, "go.mod") {
         if has_tests(tree, folder) {
             let scope = Scope::new(folder, path::join(folder, "go.mod")).for_language(Language::Go);
-            chains.push(chain_of(tree, "go test ./...", &scope));
+            let convention = chain_of(tree, "go test ./...", &scope);
+            chains.push(make::test_target_or(tree, folder, Language::Go, convention));
         }
     }
     Ok(chains)

@@ -1,9 +1,11 @@
 //! The places that name a project's commands, one a file.
 
 mod cargo;
+mod checks;
 mod flags;
 mod go;
 mod javascript;
+mod make;
 mod python;
 
 use super::expansion::expand;
@@ -12,6 +14,7 @@ use super::scope::Scope;
 use super::tree::Tree;
 use super::{Choices, Step};
 use crate::error::Result;
+use crate::report::StepKind;
 
 /// The steps of one command.
 type Chain = Vec<Step>;
@@ -20,8 +23,8 @@ type Chain = Vec<Step>;
 type Source = fn(&Tree, Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>>;
 
 /// In the order in which their steps run.
-const TESTS: &[Source] = &[python::tests, cargo::tests, go::tests, javascript::tests];
-const FOUND_CHECKS: &[Source] = &[];
+const TESTS: &[Source] = &[python::tests, cargo::tests, go::tests, javascript::tests, make::tests];
+const FOUND_CHECKS: &[Source] = &[checks::in_ci, checks::in_pre_commit];
 
 pub(super) fn chosen(choices: Choices<'_>) -> Vec<Source> {
     let mut sources = if choices.test.is_some() { vec![flags::tests as Source] } else { TESTS.to_vec() };
@@ -35,4 +38,15 @@ pub(super) fn chosen(choices: Choices<'_>) -> Vec<Source> {
 /// The steps of a line that runs tests.
 fn chain_of(tree: &Tree, line: &str, scope: &Scope) -> Chain {
     test_steps(expand(tree, line, scope))
+}
+
+/// Lets `fallback` run in place of each test step whose program is not installed.
+fn with_fallback(mut chain: Chain, fallback: &[Step]) -> Chain {
+    for step in chain.iter_mut().filter(|step| step.kind == StepKind::Tests) {
+        step.fallback = match fallback {
+            [same] if same.command == step.command => same.fallback.clone(),
+            _ => fallback.into(),
+        };
+    }
+    chain
 }

@@ -18,7 +18,7 @@ use crate::lang::Language;
 use crate::plan::expansion::expand;
 use crate::plan::scope::{Command, Scope};
 use crate::plan::tree::Tree;
-use crate::plan::words::{Word, appended, values};
+use crate::plan::words::{Word, appended, values, variables_read_by};
 use crate::tools::recognise;
 
 pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
@@ -115,13 +115,8 @@ fn is_set_by_manager(variable: &str) -> bool {
 
 /// Whether the line reads one of the many other variables that only the manager can set.
 fn lacks_variables(line: &str, scope: &Scope) -> bool {
-    line.split('$').skip(1).any(|after| {
-        let mut names =
-            after.trim_start_matches('{').split(|next: char| !next.is_alphanumeric() && next != '_');
-        let name = names.next().unwrap_or_default();
-        let is_set = scope.variables.iter().any(|variable| variable.starts_with(&format!("{name}=")));
-        (name.starts_with("npm_") || ["INIT_CWD", "PROJECT_CWD"].contains(&name)) && !is_set
-    })
+    let is_managers = |name: &str| name.starts_with("npm_") || ["INIT_CWD", "PROJECT_CWD"].contains(&name);
+    variables_read_by(line).any(|name| is_managers(name) && !scope.defines(name))
 }
 
 fn nearest_with<'a>(tree: &Tree, folder: &'a str, name: &str) -> Option<&'a str> {

@@ -1,6 +1,7 @@
 //! The tests of each Python project.
 
 mod convention;
+mod named;
 mod native;
 mod project;
 
@@ -14,12 +15,17 @@ use crate::plan::tree::Tree;
 pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Result<Vec<Chain>> {
     let mut chains = Vec::new();
     for project in project::find(tree, choices.folder) {
-        let tests = own_script(tree, &project).unwrap_or_else(|| convention::tests(tree, &project));
+        let tests = own_script(tree, &project).unwrap_or_else(|| named_or_convention(tree, &project));
         if !tests.is_empty() {
             chains.push(native::build(tree, &project).into_iter().chain(tests).collect());
         }
     }
     Ok(chains)
+}
+
+fn named_or_convention(tree: &Tree, project: &Project) -> Chain {
+    let convention = convention::tests(tree, project);
+    named::tests(tree, project, &convention).unwrap_or(convention)
 }
 
 /// Django's `manage.py`, or a `runtests.py`.

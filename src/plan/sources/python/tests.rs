@@ -55,3 +55,16 @@ fn extension_modules_are_built_before_the_tests() {
     assert_eq!(first_step("mesonpy").command, "python -m pytest");
     assert!(first_step("scikit_build_core.build").unavailable.is_some());
 }
+
+#[test]
+fn an_unknown_runner_falls_back_on_the_next_place_that_names_a_known_one() {
+    let files = [
+        ("tox.ini", "[testenv]\ncommands = nosetests"),
+        ("Makefile", "test:\n\tpytest a"),
+        ("test_a.py", ""),
+    ];
+    let steps = plan(&files).steps;
+    assert_eq!(describe(&steps), ["Tests nosetests"]);
+    assert_eq!(describe(&steps[0].fallback), ["Tests pytest a"]);
+    assert_eq!(describe(&steps[0].fallback[0].fallback), [PYTEST]);
+}
