@@ -21,7 +21,8 @@ use crate::testing::shell::quote;
 use crate::text::clip;
 
 /// Without the network, these make each package manager fail at once instead of trying to download.
-const OFFLINE: [(&str, &str); 5] = [
+const OFFLINE: [(&str, &str); 6] = [
+    ("UV_NO_SYNC", "1"),
     ("CARGO_NET_OFFLINE", "true"),
     ("RUSTUP_AUTO_INSTALL", "0"),
     ("GOPROXY", "off"),

@@ -1,12 +1,12 @@
 //! `--test` and `--check`, or their keys in the config.
 
-use super::{Chain, chain_of};
+use super::{Chain, chain_of, python};
 use crate::error::{Error, Result};
+use crate::plan::{Choices, Step};
+use crate::report::StepKind;
 use crate::plan::scope::{Command, Scope};
 use crate::plan::shell::split;
 use crate::plan::tree::Tree;
-use crate::plan::{Choices, Step};
-use crate::report::StepKind;
 
 pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Result<Vec<Chain>> {
     let scope = Scope::new(choices.folder, "--test");
@@ -14,10 +14,17 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
     if split(tree, line, &scope).is_empty() {
         return Err(Error::input("the test command is empty", "Give --test a command, or leave it out."));
     }
-    let Some(report) = choices.junit else { return Ok(vec![chain_of(tree, line, &scope)]) };
-    // Any of its parts may be the one that writes the report.
-    let whole = Command::new(line, scope).to_step();
-    Ok(vec![vec![Step { kind: StepKind::Tests, tool: None, report: Some(report.into()), ..whole }]])
+    let mut chain = chain_of(tree, line, &scope);
+    let builds_for_itself = chain.iter().any(|step| step.kind == StepKind::Build);
+    if let Some(report) = choices.junit {
+        // Any of its parts may be the one that writes the report.
+        let whole = Command::new(line, scope).to_step();
+        chain = vec![Step { kind: StepKind::Tests, tool: None, report: Some(report.into()), ..whole }];
+    }
+    if !builds_for_itself {
+        chain.splice(..0, python::extension_builds(tree, choices.folder));
+    }
+    Ok(vec![chain])
 }
 
 pub(super) fn checks(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Result<Vec<Chain>> {
