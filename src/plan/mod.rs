@@ -22,7 +22,7 @@ mod words;
 
 pub(crate) use self::step::{BuildInputs, FileFilter, Origin, Requirement, Step};
 use self::tree::Tree;
-pub(crate) use self::words::{Word, words_of};
+pub(crate) use self::words::words_of;
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 

@@ -17,6 +17,7 @@ mod memory;
 mod models;
 mod outages;
 mod pages;
+mod plan;
 mod review;
 mod review_callers;
 mod review_model;
