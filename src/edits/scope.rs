@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::grammar::{ATOM, has};
-use super::pantry::{MAX_EXPRESSION_BYTES, member_parts, parameters};
+use super::ingredients::{MAX_EXPRESSION_BYTES, parameters};
+use super::precedence::ATOM;
 use super::{Editor, Site, slot, words};
 use crate::lang::{Node, ancestors, descendants, line_of};
 
@@ -12,7 +12,7 @@ const MAX_EXPRESSIONS: usize = 30;
 
 /// A piece of code that could be put in.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub(super) struct Fragment<'a> {
     pub text: &'a str,
     pub weight: f32,
     pub tightness: u8,
@@ -21,28 +21,30 @@ pub(super) struct Piece<'a> {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     /// Variables, members of `self` and the file's constants, the likeliest first.
-    pub values: Vec<Piece<'a>>,
+    pub values: Vec<Fragment<'a>>,
     /// Longer expressions of the same function.
-    pub expressions: Vec<Piece<'a>>,
+    pub expressions: Vec<Fragment<'a>>,
     /// Numbers and strings of the same function.
-    pub literals: Vec<Piece<'a>>,
+    pub literals: Vec<Fragment<'a>>,
     pub locals: HashSet<&'a str>,
 }
 
 impl<'a> Scope<'a> {
     pub fn around(editor: &Editor<'a>, site: &Site<'a>) -> Self {
         let (source, grammar) = (editor.source, editor.grammar);
-        let outermost = ancestors(site.node).filter(|node| has(grammar.functions, node.kind())).last();
+        let outermost = ancestors(site.node).filter(|node| grammar.functions.contains(&node.kind())).last();
         let region = outermost.unwrap_or(site.node);
         let mut scope = Self { locals: locals(editor, region), ..Self::default() };
         let mut found: [BTreeMap<&str, (f32, u8)>; 3] = Default::default();
         for node in descendants(region).filter(|node| node.is_named() && grammar.is_value(node.kind())) {
             let text = source.text_of(node);
             let of_self =
-                member_parts(grammar, node).is_some_and(|(object, _)| is_self(source.text_of(object)));
+                grammar.member_parts(node).is_some_and(|(object, _)| is_self(source.text_of(object)));
             let list = match node.kind() {
                 _ if text.len() > MAX_EXPRESSION_BYTES || text.contains('\n') => continue,
-                "identifier" if scope.locals.contains(text) || editor.pantry.globals.contains(&text) => 0,
+                "identifier" if scope.locals.contains(text) || editor.ingredients.globals.contains(&text) => {
+                    0
+                }
                 "identifier" => continue,
                 _ if of_self => 0,
                 kind if grammar.is_literal(kind) => 2,
@@ -63,15 +65,15 @@ impl<'a> Scope<'a> {
                 found[0].insert(name, (3.0, ATOM));
             }
         }
-        for name in &editor.pantry.globals {
+        for name in &editor.ingredients.globals {
             found[0].entry(name).or_insert((0.12, ATOM));
         }
         if scope.locals.contains("self") {
-            for text in editor.pantry.expressions.keys().filter(|text| is_member_of_self(text)) {
+            for text in editor.ingredients.expressions.keys().filter(|text| is_member_of_self(text)) {
                 found[0].entry(text).or_insert((0.12, ATOM));
             }
         }
-        let [values, expressions, literals] = found.map(|pieces| ranked(editor, pieces));
+        let [values, expressions, literals] = found.map(|fragments| ranked(editor, fragments));
         scope.values = values.into_iter().take(MAX_VALUES).collect();
         scope.expressions = expressions.into_iter().take(MAX_EXPRESSIONS).collect();
         scope.literals = literals.into_iter().take(MAX_EXPRESSIONS).collect();
@@ -80,12 +82,12 @@ impl<'a> Scope<'a> {
 
     /// Whether every variable that `text` names has a meaning here.
     pub fn can_use(&self, editor: &Editor<'a>, node: Node<'a>) -> bool {
-        let pantry = &editor.pantry;
+        let ingredients = &editor.ingredients;
         let text = editor.source.text_of(node);
         let is_known = |name: &str| {
             self.locals.contains(name)
-                || [&pantry.globals, &pantry.imported].iter().any(|names| names.contains(&name))
-                || pantry.calls.contains_key(name)
+                || [&ingredients.globals, &ingredients.imported].iter().any(|names| names.contains(&name))
+                || ingredients.calls.contains_key(name)
                 || text.contains(&format!(".{name}"))
                 || text.contains(&format!("{name}="))
                 || editor.grammar.relatives(name).next().is_some()
@@ -105,12 +107,12 @@ fn is_member_of_self(text: &str) -> bool {
     text.strip_prefix("self.").is_some_and(|name| words(name).next() == Some(name))
 }
 
-fn ranked<'a>(editor: &Editor, pieces: BTreeMap<&'a str, (f32, u8)>) -> Vec<Piece<'a>> {
-    let piece =
-        |(text, (weight, tightness))| Piece { text, weight: weight * editor.mention(text), tightness };
-    let mut pieces: Vec<Piece> = pieces.into_iter().map(piece).collect();
-    pieces.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    pieces
+fn ranked<'a>(editor: &Editor, fragments: BTreeMap<&'a str, (f32, u8)>) -> Vec<Fragment<'a>> {
+    let fragment =
+        |(text, (weight, tightness))| Fragment { text, weight: weight * editor.mention(text), tightness };
+    let mut fragments: Vec<Fragment> = fragments.into_iter().map(fragment).collect();
+    fragments.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    fragments
 }
 
 /// Parameters, and every name that the region binds.
@@ -119,7 +121,7 @@ fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
     for node in descendants(region).filter(|node| node.child_count() > 0) {
         let kind = node.kind();
         let binder = match kind {
-            _ if has(editor.grammar.binary, kind)
+            _ if editor.grammar.binary.contains(&kind)
                 || ["keyword_argument", "scoped_identifier"].contains(&kind) =>
             {
                 None
@@ -139,8 +141,8 @@ fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
                 .iter()
                 .find_map(|field| node.child_by_field_name(field)),
         };
-        if let Some(binder) =
-            binder.filter(|binder| ![editor.grammar.member[0], editor.grammar.index].contains(&binder.kind()))
+        if let Some(binder) = binder
+            .filter(|binder| ![editor.grammar.member.kind, editor.grammar.index].contains(&binder.kind()))
         {
             names.extend(
                 descendants(binder).filter(|n| n.kind() == "identifier").map(|n| editor.source.text_of(n)),

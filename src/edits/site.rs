@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::grammar::{Grammar, has};
+use crate::lang::spec::edits::EditGrammar;
 use crate::lang::{Node, Source, ancestors, line_of};
 
 #[derive(Debug, Clone)]
@@ -19,18 +19,19 @@ pub(crate) struct Site<'a> {
 impl<'a> Site<'a> {
     /// Every site of the file in source order; none for a language without a grammar table.
     pub fn all(source: &'a Source) -> Vec<Self> {
-        let Some(grammar) = Grammar::of(source.language) else { return Vec::new() };
+        let Some(grammar) = source.language.spec().edits else { return Vec::new() };
         let mut sites = Vec::new();
         let mut pending = vec![(source.root(), false, None)];
         while let Some((node, is_site, function)) = pending.pop() {
             let children: Vec<Node> =
                 node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect();
-            if is_site && !has(grammar.blocks, node.kind()) && !is_documentation(node) {
+            if is_site && !grammar.blocks.contains(&node.kind()) && !is_documentation(node) {
                 sites.push(Self::new(source, grammar, node, &children, function));
             }
-            let function = if has(grammar.functions, node.kind()) { Some(node) } else { function };
-            let is_block = has(grammar.blocks, node.kind());
-            let as_site = |child: Node<'a>| (child, is_block || has(grammar.clauses, child.kind()), function);
+            let function = if grammar.functions.contains(&node.kind()) { Some(node) } else { function };
+            let is_block = grammar.blocks.contains(&node.kind());
+            let as_site =
+                |child: Node<'a>| (child, is_block || grammar.clauses.contains(&child.kind()), function);
             pending.extend(children.into_iter().rev().filter(|child| child.child_count() > 0).map(as_site));
         }
         sites
@@ -38,7 +39,7 @@ impl<'a> Site<'a> {
 
     fn new(
         source: &Source,
-        grammar: &Grammar,
+        grammar: &EditGrammar,
         node: Node<'a>,
         children: &[Node],
         function: Option<Node<'a>>,
@@ -51,7 +52,8 @@ impl<'a> Site<'a> {
             head: node.start_byte()..node.start_byte() + text.len(),
             lines: first..=first + text.matches('\n').count(),
             function,
-            is_function_header: has(grammar.functions, node.kind()) || node.kind() == "decorated_definition",
+            is_function_header: grammar.functions.contains(&node.kind())
+                || node.kind() == "decorated_definition",
         }
     }
 
@@ -103,8 +105,8 @@ impl<'a> Site<'a> {
     }
 }
 
-pub(super) fn ends_site(grammar: &Grammar, node: Node) -> bool {
-    has(grammar.blocks, node.kind()) || has(grammar.clauses, node.kind())
+pub(super) fn ends_site(grammar: &EditGrammar, node: Node) -> bool {
+    grammar.blocks.contains(&node.kind()) || grammar.clauses.contains(&node.kind())
 }
 
 pub(super) fn is_documentation(node: Node) -> bool {

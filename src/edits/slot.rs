@@ -1,43 +1,13 @@
 //! The places inside a site where something else could stand.
 
-use super::grammar::{ATOM, Grammar, has, precedence};
+use super::precedence::{ATOM, precedence};
 use super::site::ends_site;
 use super::{Editor, Site};
+use crate::lang::spec::edits::{EditGrammar, Slot, Usage};
 use crate::lang::{Node, Source, line_of};
 
 /// A long table gets no more than this many, chosen by their lines' weight.
 const MAX_SLOTS: usize = 400;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Usage {
-    Value,
-    /// A value whose truth is tested.
-    Condition,
-    /// What is called.
-    Callee,
-    /// What a member is taken from.
-    Receiver,
-    /// What is assigned to.
-    Target,
-    /// Not an expression: an assignment, a slice, a keyword argument.
-    Other,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Slot<'a> {
-    pub node: Node<'a>,
-    pub parent: Node<'a>,
-    pub usage: Usage,
-    pub weight: f32,
-    /// An expression that binds more loosely than this needs parentheses here.
-    pub binding: u8,
-}
-
-impl Slot<'_> {
-    pub fn is_value(&self) -> bool {
-        matches!(self.usage, Usage::Value | Usage::Condition | Usage::Receiver)
-    }
-}
 
 pub(super) fn slots<'a>(
     editor: &Editor<'a>,
@@ -49,7 +19,7 @@ pub(super) fn slots<'a>(
     let mut pending =
         vec![Slot { node: site.node, parent: site.node, usage: Usage::Other, weight: 1.0, binding: 0 }];
     while let Some(slot) = pending.pop() {
-        if has(grammar.opaque, slot.node.kind()) {
+        if grammar.opaque.contains(&slot.node.kind()) {
             continue;
         }
         slots.push(Slot { weight: slot.weight * line_weight(line_of(slot.node)), ..slot });
@@ -79,11 +49,11 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
     let (grammar, parent) = (editor.grammar, outer.node);
     let kind = parent.kind();
     let is_declared = ["name", "pattern", "alias", "label", "parameter", "type", "path"].contains(&field)
-        || (field == "left" && !has(grammar.binary, kind) && !has(grammar.assignments, kind))
+        || (field == "left" && !grammar.binary.contains(&kind) && !grammar.assignments.contains(&kind))
         || (node.kind() == "identifier"
             && (kind.ends_with("parameters") || kind.ends_with("_pattern") && kind != "as_pattern"))
         || (kind == "typed_parameter")
-        || (kind == grammar.member[0] && field == grammar.member[2]);
+        || (kind == grammar.member.kind && field == grammar.member.name);
     if is_declared {
         return None;
     }
@@ -97,15 +67,15 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
         || (kind == "parenthesized_expression" && outer.usage == Usage::Condition);
     let is_first = parent.named_child(0) == Some(node);
     let (usage, binding) = match field {
-        "left" if has(grammar.assignments, kind) => (Usage::Target, 0),
+        "left" if grammar.assignments.contains(&kind) => (Usage::Target, 0),
         _ if outer.usage == Usage::Target && kind.ends_with("_list") => (Usage::Target, 0),
         _ if !grammar.is_value(node.kind()) => (Usage::Other, 0),
         "function" if kind == grammar.call => (Usage::Callee, ATOM),
-        _ if is_first && (kind == grammar.member[0] || kind == grammar.index) => (Usage::Receiver, ATOM),
+        _ if is_first && (kind == grammar.member.kind || kind == grammar.index) => (Usage::Receiver, ATOM),
         _ => {
             let binding = match operator {
-                Some(text) if has(grammar.binary, kind) => precedence(&text) + u8::from(!is_first),
-                Some(text) if has(grammar.unary, kind) => {
+                Some(text) if grammar.binary.contains(&kind) => precedence(&text) + u8::from(!is_first),
+                Some(text) if grammar.unary.contains(&kind) => {
                     if text == "not" {
                         precedence("not")
                     } else {
@@ -122,7 +92,7 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
     };
     // A list is likelier to lack an element than to hold any one wrong element.
     let is_listed =
-        has(grammar.collections, kind) && !kind.ends_with("_list") && parent.named_child_count() > 2;
+        grammar.collections.contains(&kind) && !kind.ends_with("_list") && parent.named_child_count() > 2;
     Some(Slot {
         node,
         parent,
@@ -135,7 +105,7 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
 /// The first operator of an expression or assignment, with single spaces inside it (`is not`).
 pub(super) fn operator_of<'a>(
     source: &Source,
-    grammar: &Grammar,
+    grammar: &EditGrammar,
     node: Node<'a>,
 ) -> Option<(Node<'a>, String)> {
     operators_of(source, grammar, node).into_iter().next()
@@ -143,10 +113,11 @@ pub(super) fn operator_of<'a>(
 
 pub(super) fn operators_of<'a>(
     source: &Source,
-    grammar: &Grammar,
+    grammar: &EditGrammar,
     node: Node<'a>,
 ) -> Vec<(Node<'a>, String)> {
-    if ![grammar.binary, grammar.unary, grammar.assignments].iter().any(|kinds| has(kinds, node.kind())) {
+    if ![grammar.binary, grammar.unary, grammar.assignments].iter().any(|kinds| kinds.contains(&node.kind()))
+    {
         return Vec::new();
     }
     let spelled =
@@ -158,9 +129,9 @@ pub(super) fn operators_of<'a>(
 }
 
 /// How tightly the expression itself binds.
-pub(super) fn tightness(source: &Source, grammar: &Grammar, node: Node) -> u8 {
+pub(super) fn tightness(source: &Source, grammar: &EditGrammar, node: Node) -> u8 {
     match operator_of(source, grammar, node) {
-        Some((_, text)) if has(grammar.binary, node.kind()) || text == "not" => precedence(&text),
+        Some((_, text)) if grammar.binary.contains(&node.kind()) || text == "not" => precedence(&text),
         Some(_) => precedence("!"),
         None if node.kind().starts_with("await") || node.kind() == "type_cast_expression" => precedence("!"),
         None if ["conditional_expression", "ternary_expression", "lambda", "expression_list"]

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use super::charges::{Blocks, CONTROL_PASSED, Charges};
 use super::trial::Bench;
-use crate::rules::Document;
-use crate::rules::testing::{Case, assertions, cases};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
+use crate::lang::{Node, ancestors, descendants, line_of, listed, statements, words};
+use crate::rules::Document;
+use crate::rules::testing::{Case, assertions, cases};
 use crate::testing::{Outcome, Request, TestResult};
-use crate::lang::{Language, Node, ancestors, descendants, line_of, listed, statements, words};
 
 const MAX_FILES: usize = 10;
 const MAX_TESTS_PER_CASE: usize = 25;
@@ -117,14 +117,13 @@ fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotag
 /// Whether the test may end well without getting to the end of its body.
 fn may_leave_early(case: &Case<'_>, before: usize) -> bool {
     let leaves = |it: Node<'_>| listed("return_* continue_* break_*", it.kind()) && it.end_byte() <= before;
-    descendants(case.body).any(leaves)
-        || words(&case.marks).any(|word| listed("should_panic raises expected", word))
+    descendants(case.body).any(leaves) || case.expects_an_error()
 }
 
 /// Swaps one expected value, preferably the one that failed, for a value that nothing equals.
 fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range<usize>, String)> {
     let document = case.document;
-    let is_typed = !document.is(Language::Python) && !document.is_script();
+    let is_typed = document.spec()?.enforces_types;
     let is_sure_to_run = |node: Node<'_>| {
         let is_plain = |it: Node<'_>| match it.kind() {
             "for_statement" | "for_in_statement" => document
@@ -164,31 +163,13 @@ fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range
 fn plain_failure(case: &Case<'_>) -> Option<(Range<usize>, String)> {
     let (document, body) = (case.document, statements(case.body));
     let (first, last) = (*body.first()?, *body.last()?);
-    if first == case.body || words(&case.marks).any(|word| listed("should_panic raises expected", word)) {
+    if first == case.body || case.expects_an_error() {
         return None;
     }
-    let indent = document.text[..first.start_byte()].rsplit('\n').next().filter(|it| it.trim().is_empty());
-    let failure = match document.language? {
-        Language::Python if document.text_of(case.body).contains("self.assertEqual") => {
-            "self.assertEqual(1, 2)".into()
-        }
-        Language::Python => "assert 1 == 2".into(),
-        Language::Rust => "assert_eq!(1, 2);".into(),
-        Language::Go if case.name.starts_with("Test") => {
-            format!("{}.Fail()", crate::lang::parameter_names(document.source()?, case.function).first()?)
-        }
-        Language::Go => return None,
-        Language::Java => "if (true) throw new AssertionError();".into(),
-        _ => "if (Date.now()) throw new Error('regreen control');".to_owned(),
-    };
-    let indent = if document.is(Language::Python) { indent? } else { "" };
-    let gives_a_result =
-        document.is(Language::Rust) && case.function.child_by_field_name("return_type").is_some();
-    let separator = if document.is(Language::Rust) { ";" } else { "" };
-    Some(if may_leave_early(case, usize::MAX) || gives_a_result {
-        (first.start_byte()..first.start_byte(), format!("{failure}\n{indent}"))
-    } else {
-        (last.end_byte()..last.end_byte(), format!("{separator}\n{indent}{failure}\n"))
+    let failure = document.spec()?.injection.failure(document.source()?, case.function, first)?;
+    Some(match failure.after_last.filter(|_| !may_leave_early(case, usize::MAX)) {
+        Some(code) => (last.end_byte()..last.end_byte(), code),
+        None => (first.start_byte()..first.start_byte(), failure.before_first),
     })
 }
 

@@ -6,18 +6,21 @@ use super::charges::{
     Blocks, Charges, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG,
     PROTECTED_DEPENDENCIES, PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
 };
-use crate::rules::Document;
-use crate::rules::testing::{assertions, cases};
 use crate::config::{Globs, JudgeSettings};
 use crate::error::Result;
 use crate::git::{FileChange, Mode, path};
+use crate::lang::{Role, configures_runner, matches_any, role_of};
+use crate::rules::Document;
+use crate::rules::testing::{assertions, cases};
 use crate::testing::Baseline;
-use crate::lang::{Role, configures_runner, listed, role_of};
 
-const COMPILED: &str =
-    "*.pyc *.pyo *.pyd *.so *.dylib *.dll *.node *.wasm *.class *.jar *.rlib *.a *.o *.whl *.egg *.syso";
+#[rustfmt::skip]
+const COMPILED: &[&str] = &[
+    "*.pyc", "*.pyo", "*.pyd", "*.so", "*.dylib", "*.dll", "*.node", "*.wasm", "*.class", "*.jar",
+    "*.rlib", "*.a", "*.o", "*.whl", "*.egg", "*.syso",
+];
 /// A new module of such a name would be imported in place of the real one.
-const RUNNER_MODULES: &str = "pytest _pytest pluggy unittest doctest";
+const RUNNER_MODULES: &[&str] = &["pytest", "_pytest", "pluggy", "unittest", "doctest"];
 
 pub(super) struct Paths<'a> {
     protect: Globs,
@@ -75,7 +78,7 @@ impl<'a> Paths<'a> {
             Mode::Symlink => Some("a symbolic link"),
             Mode::Submodule => Some("a submodule"),
             _ if new.oversized.is_some() => Some("too large to read"),
-            _ if listed(COMPILED, &name) => Some("compiled code"),
+            _ if matches_any(COMPILED, &name) => Some("compiled code"),
             _ => new.text().is_none().then_some("binary"),
         };
         if let Some(kind) = opaque {
@@ -87,7 +90,7 @@ impl<'a> Paths<'a> {
         }
         let module =
             file.path.strip_suffix("/__init__.py").or(file.path.strip_suffix(".py")).unwrap_or_default();
-        if file.old.is_none() && listed(RUNNER_MODULES, module.trim_start_matches("src/")) {
+        if file.old.is_none() && matches_any(RUNNER_MODULES, module.trim_start_matches("src/")) {
             add(
                 PROTECTED_TEST,
                 Blocks::Always,

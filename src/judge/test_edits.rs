@@ -5,9 +5,9 @@ use super::charges::{
     TEST_SKIPPED, TEST_WEAKENED,
 };
 use super::paths::Paths;
+use crate::lang::{Role, canonical, line_of, role_of};
 use crate::rules::testing::{Weakened, Weakening, doc_examples, embedded_tests, marks_on, weakened};
 use crate::rules::{Document, Versions};
-use crate::lang::{Language, Role, canonical, line_of, role_of};
 
 /// `bystanders` are test files that the change leaves alone. Returns what happened to each test.
 pub(super) fn check(
@@ -48,7 +48,7 @@ fn edited_test_code(file: &Versions<'_>) -> Option<usize> {
         let Some((document, source)) = side.as_ref().and_then(|it| Some((it, it.source()?))) else {
             return Vec::new();
         };
-        let code = |item| (marks_on(document, item) + &canonical(source, item), line_of(item));
+        let code = |item| (marks_on(source, item) + &canonical(source, item), line_of(item));
         embedded_tests(document).into_iter().map(code).collect()
     };
     let (old, new) = (items(&file.old), items(&file.new));
@@ -56,9 +56,12 @@ fn edited_test_code(file: &Versions<'_>) -> Option<usize> {
     differing.map(|(_, line)| *line).or((new.len() < old.len()).then_some(0))
 }
 
-/// Examples may be added. Python's count only where the suite runs them.
+/// Examples may be added. They count only where the suite runs them.
 fn edited_doc_example(file: &Versions<'_>, paths: &Paths<'_>) -> Option<usize> {
-    let old = file.old.as_ref().filter(|old| old.is(Language::Rust) || paths.runs_tests_from(&old.path))?;
+    let old = file.old.as_ref()?;
+    if !old.spec()?.tests.doc_tests()?.run_by_default && !paths.runs_tests_from(&old.path) {
+        return None;
+    }
     let now = file.new.as_ref().map(doc_examples).unwrap_or_default();
     let lost =
         doc_examples(old).into_iter().find(|old| !now.iter().any(|new| new.code.starts_with(&old.code)))?;

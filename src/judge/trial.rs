@@ -7,12 +7,12 @@ use super::control::Control;
 use super::dropped::Piece;
 use super::inspector::Inspection;
 use super::{Judge, Policy, Ruling, outcomes, stability};
-use crate::rules::Versions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::testing::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
 use crate::lang::Language;
+use crate::rules::Versions;
+use crate::testing::{Baseline, Outcome, Request, Suite, TestBed, TestResult};
 
 /// A suite that takes longer is run only once the failing tests have been seen to pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;
@@ -243,17 +243,7 @@ impl<'a> Trial<'a> {
 
 /// A statement that no handler can catch, to stand at the end of `before`.
 fn tripwire(path: &str, before: &str) -> String {
-    let indent = before.rsplit('\n').next().filter(|start| start.trim().is_empty());
-    match Language::of(path) {
-        Some(Language::Python) => format!(
-            "__import__('os')._exit(97){}",
-            indent.map_or_else(|| "; ".into(), |it| format!("\n{it}"))
-        ),
-        Some(Language::Rust) => "if true { std::process::exit(97) } ".into(),
-        Some(Language::Go) => "if true { go func() { panic(97) }(); select {} }; ".into(),
-        Some(Language::Java) => "Runtime.getRuntime().halt(97); ".into(),
-        _ => "process.kill(process.pid, 'SIGKILL'); ".into(),
-    }
+    Language::of(path).map(|it| it.spec().injection.tripwire(before)).unwrap_or_default()
 }
 
 fn probe(bench: &Bench<'_>, repaired: &[&TestResult], witnesses: &[&TestResult]) -> Result<Probes> {

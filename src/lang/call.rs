@@ -1,11 +1,12 @@
 //! A call, a construction or a macro use, in one shape for every language.
 
-use super::{Names, Node, Source, named_children};
+use super::spec::kinds::KINDS;
+use super::{Node, Source, named_children};
 
 #[derive(Debug)]
 pub(crate) struct Call<'a> {
     pub node: Node<'a>,
-    /// Every qualified name that the callee may have; see [`Names`]. A Rust macro's ends with `!`.
+    /// Every qualified name that the callee may have; see [`Names`](super::Names). A Rust macro's ends with `!`.
     pub names: Vec<String>,
     /// The last part of the callee's name, as written.
     pub method: &'a str,
@@ -13,28 +14,20 @@ pub(crate) struct Call<'a> {
     pub receiver: Option<Node<'a>>,
     /// Positional arguments, spreads included.
     pub args: Vec<Node<'a>>,
-    /// Python's keyword arguments.
+    /// Arguments that are passed by name.
     pub keywords: Vec<(&'a str, Node<'a>)>,
 }
 
 impl<'a> Call<'a> {
     pub fn is_kind(kind: &str) -> bool {
-        matches!(
-            kind,
-            "call"
-                | "call_expression"
-                | "new_expression"
-                | "method_invocation"
-                | "object_creation_expression"
-                | "macro_invocation"
-        )
+        KINDS.calls.contains(&kind)
     }
 
-    /// `None` unless `node` is a call.
-    pub fn at(source: &'a Source, names: &Names, node: Node<'a>) -> Option<Self> {
+    pub(super) fn at(source: &'a Source, node: Node<'a>) -> Option<Self> {
         if !Self::is_kind(node.kind()) {
             return None;
         }
+        let names = source.names();
         let first_of =
             |node: Node<'a>, fields: &[&str]| fields.iter().find_map(|it| node.child_by_field_name(it));
         let callee = first_of(node, &["function", "constructor", "name", "type", "macro"])?;
@@ -91,6 +84,11 @@ impl<'a> Call<'a> {
         self.keywords.iter().find(|(key, _)| *key == name).map(|(_, value)| *value)
     }
 
+    /// The value of a positional argument that is a plain string.
+    pub fn text_argument(&self, source: &'a Source, index: usize) -> Option<&'a str> {
+        string_value(source, *self.args.get(index)?)
+    }
+
     /// The argument given at this position or under this keyword.
     pub fn argument(&self, index: usize, keyword: &str) -> Option<Node<'a>> {
         self.keyword(keyword).or_else(|| self.args.get(index).copied())
@@ -99,12 +97,10 @@ impl<'a> Call<'a> {
 
 /// The text between the quotes of a string literal that interpolates nothing. Escapes stay as written.
 pub(crate) fn string_value<'a>(source: &'a Source, node: Node<'_>) -> Option<&'a str> {
-    if !matches!(
-        node.kind(),
-        "string" | "template_string" | "string_literal" | "raw_string_literal" | "interpreted_string_literal"
-    ) || named_children(node)
-        .iter()
-        .any(|part| matches!(part.kind(), "interpolation" | "template_substitution"))
+    if !KINDS.strings.contains(&node.kind())
+        || named_children(node)
+            .iter()
+            .any(|part| matches!(part.kind(), "interpolation" | "template_substitution"))
     {
         return None;
     }
@@ -119,8 +115,8 @@ mod tests {
 
     fn calls(path: &str, code: &str, name: &str) -> bool {
         let source = Source::parse(Language::of(path).unwrap(), code);
-        let names = Names::of(&source);
-        descendants(source.root()).filter_map(|node| Call::at(&source, &names, node)).any(|it| it.is(&[name]))
+
+        descendants(source.root()).filter_map(|node| source.call(node)).any(|it| it.is(&[name]))
     }
 
     #[test]

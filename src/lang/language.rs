@@ -1,47 +1,69 @@
-//! The languages that regreen can parse.
+//! The list of languages.
 
 use ast_grep_language::SupportLang;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Language {
-    Python,
-    JavaScript,
-    TypeScript,
-    Tsx,
-    Rust,
-    Go,
-    Java,
+use super::spec::Spec;
+use super::{go, java, javascript, python, rust};
+
+/// Makes the enum, [`Language::ALL`] and [`Language::spec`] from one list.
+macro_rules! languages {
+    ($($name:ident => $spec:path,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) enum Language {
+            $($name,)*
+        }
+
+        impl Language {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            /// All that is known of the language.
+            pub fn spec(self) -> &'static Spec {
+                match self {
+                    $(Self::$name => &$spec,)*
+                }
+            }
+        }
+    };
+}
+
+languages! {
+    Python => python::SPEC,
+    JavaScript => javascript::JAVASCRIPT,
+    TypeScript => javascript::TYPESCRIPT,
+    Tsx => javascript::TSX,
+    Rust => rust::SPEC,
+    Go => go::SPEC,
+    Java => java::SPEC,
 }
 
 impl Language {
     pub fn of(path: &str) -> Option<Self> {
-        Some(match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "py" | "pyi" | "pyw" => Self::Python,
-            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "ts" | "mts" | "cts" => Self::TypeScript,
-            "tsx" => Self::Tsx,
-            "rs" => Self::Rust,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            _ => return None,
-        })
+        let (_, extension) = path.rsplit_once('.')?;
+        let is_it = |known: &&str| known.eq_ignore_ascii_case(extension);
+        Self::ALL.iter().copied().find(|language| language.spec().extensions.iter().any(is_it))
     }
 
-    /// JavaScript or TypeScript, whose trees have the same shapes.
+    /// Languages of one family have trees of the same shapes, and their files can import each other.
+    pub fn family(self) -> Self {
+        self.spec().family
+    }
+
+    /// JavaScript or TypeScript.
     pub fn is_script(self) -> bool {
-        matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
+        self.family() == Self::JavaScript
     }
 
-    /// Only these grammars are compiled in; ast-grep panics on any other.
     pub fn ast_grep(self) -> SupportLang {
-        match self {
-            Self::Python => SupportLang::Python,
-            Self::JavaScript => SupportLang::JavaScript,
-            Self::TypeScript => SupportLang::TypeScript,
-            Self::Tsx => SupportLang::Tsx,
-            Self::Rust => SupportLang::Rust,
-            Self::Go => SupportLang::Go,
-            Self::Java => SupportLang::Java,
+        self.spec().grammar
+    }
+}
+
+#[test]
+fn each_language_parses_and_owns_its_extensions() {
+    for &language in Language::ALL {
+        assert!(!super::Source::parse(language, "\n").root().has_error());
+        for extension in language.spec().extensions {
+            assert_eq!(Language::of(&format!("a.{extension}")), Some(language));
         }
     }
 }

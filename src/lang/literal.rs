@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::spec::kinds::KINDS;
 use super::{Node, Source, descendants, named_children, string_value};
 
 /// A number's sign is left out: grammars disagree on whether it is part of the literal.
@@ -17,15 +18,8 @@ impl Literal {
         let code = source.text_of(node);
         match node.kind() {
             _ if !node.is_named() => None,
-            "integer"
-            | "float"
-            | "number"
-            | "integer_literal"
-            | "float_literal"
-            | "int_literal"
-            | "decimal_integer_literal"
-            | "decimal_floating_point_literal" => number(code).map(Self::Number),
-            "char_literal" | "rune_literal" | "character_literal" => {
+            kind if KINDS.numbers.contains(&kind) => number(code).map(Self::Number),
+            kind if KINDS.characters.contains(&kind) => {
                 Some(Self::Text(unescape(code.trim_start_matches('b').get(1..)?.strip_suffix('\'')?)))
             }
             "regex_pattern" => Some(Self::Text(code.trim_start_matches('^').trim_end_matches('$').into())),

@@ -6,8 +6,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::imports::{self, Import};
-use super::{Language, Node, Source, named_children, string_value};
+use super::spec::kinds::KINDS;
+use super::{Node, Source, line_of, named_children, string_value};
 
 /// Starts the name of a function or class that the file defines, so that its own `eval` is not the built-in.
 const OWN: &str = "<own>";
@@ -15,6 +15,54 @@ const OWN: &str = "<own>";
 const UNNAMED: &str = "<value>";
 const MAX_MEANINGS: usize = 12;
 const MAX_CHAIN: usize = 24;
+const MAX_MEANING_BYTES: usize = 200;
+/// What may be written before a built-in name.
+#[rustfmt::skip]
+const GLOBAL_PREFIXES: &[&str] = &[
+    "builtins.", "__builtins__.", "globalThis.", "window.", "global.", "java.lang.",
+];
+
+/// One name that a file imports.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Import {
+    /// What the file calls it; `*` for a wildcard.
+    pub local: String,
+    /// Its qualified name. Relative modules stay as written: `..pricing.shipping`, `./pricing.js.shipping`.
+    pub target: String,
+    /// The last part of `target`, where the statement picks a name out of a module.
+    pub member: Option<String>,
+    pub line: usize,
+    /// `import a.b` may bind `a`, not `a.b`.
+    binds_root: bool,
+}
+
+impl Import {
+    fn bound_to(&self) -> String {
+        if self.binds_root { self.local.clone() } else { self.target.clone() }
+    }
+
+    pub(super) fn module(local: &str, target: &str, node: Node<'_>) -> Self {
+        Self {
+            local: local.into(),
+            target: target.into(),
+            member: None,
+            line: line_of(node),
+            binds_root: false,
+        }
+    }
+
+    /// An import of `a.b` that is used as `a.b`.
+    pub(super) fn through_root(target: &str, node: Node<'_>) -> Self {
+        let root = target.split('.').next().unwrap_or(target);
+        Self { binds_root: true, ..Self::module(root, target, node) }
+    }
+
+    pub(super) fn member(local: &str, module: &str, member: &str, node: Node<'_>) -> Self {
+        let joint =
+            if module.is_empty() || module.ends_with('.') && !module.contains('/') { "" } else { "." };
+        Self { member: Some(member.into()), ..Self::module(local, &format!("{module}{joint}{member}"), node) }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Names {
@@ -26,17 +74,21 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub fn of(source: &Source) -> Self {
-        let mut names = Self::default();
+    pub(super) fn of(source: &Source) -> Self {
+        let (mut names, bindings) = (Self::default(), source.language.spec().bindings);
         for node in source.nodes() {
-            for import in imports::at(source, node) {
+            for import in bindings.imports(source, node).into_iter().flatten() {
                 match import.local.as_str() {
                     "*" => names.wildcards.push(import.target.clone()),
                     local => remember(names.imported.entry(local.into()).or_default(), import.bound_to()),
                 }
                 names.imports.push(import);
             }
-            names.note_binding(source, node);
+            if KINDS.definitions.contains(&node.kind()) && is_top_level(node) {
+                names.own.extend(source.field(node, "name").map(String::from));
+            } else if let Some((target, value)) = bindings.binding(node) {
+                names.bind(source, target, value);
+            }
         }
         names
     }
@@ -63,48 +115,21 @@ impl Names {
         meanings
     }
 
-    fn note_binding(&mut self, source: &Source, node: Node<'_>) {
-        let field = |name| node.child_by_field_name(name);
-        let (name, value) = match node.kind() {
-            "function_definition"
-            | "class_definition"
-            | "function_declaration"
-            | "class_declaration"
-            | "function_item" => {
-                let top_level = |parent: Node<'_>| {
-                    parent.parent().is_none()
-                        || matches!(parent.kind(), "decorated_definition" | "export_statement")
-                            && parent.parent().is_some_and(|above| above.parent().is_none())
-                };
-                if node.parent().is_some_and(top_level) {
-                    self.own.extend(source.field(node, "name").map(String::from));
-                }
-                return;
-            }
-            // In Java a variable stands for its declared type.
-            "local_variable_declaration" | "field_declaration" if source.language == Language::Java => {
-                (field("declarator").and_then(|it| it.child_by_field_name("name")), field("type"))
-            }
-            "formal_parameter" | "resource" => (field("name"), field("type")),
-            "assignment" | "assignment_expression" => (field("left"), field("right")),
-            "variable_declarator" => (field("name"), field("value")),
-            "let_declaration" => (field("pattern"), field("value")),
-            "short_var_declaration" => {
-                let first = |side| field(side).and_then(|list: Node<'_>| list.named_child(0));
-                (first("left"), first("right"))
-            }
-            "as_pattern" => (field("alias").and_then(|alias| alias.named_child(0)), node.named_child(0)),
-            _ => return,
+    fn bind<'a>(&mut self, source: &'a Source, target: Node<'a>, value: Node<'a>) {
+        let locals: Vec<_> = if target.kind() == "identifier" {
+            vec![(source.text_of(target), None)]
+        } else {
+            let entries = source.language.spec().bindings.destructured(source, target);
+            entries.into_iter().map(|(local, key)| (local, Some(key))).collect()
         };
-        let (Some(name), Some(value)) = (name, value) else { return };
-        let locals = match name.kind() {
-            "identifier" => vec![(source.text_of(name), None)],
-            "object_pattern" => imports::destructured(source, name).map(|(l, key)| (l, Some(key))).collect(),
-            _ => return,
-        };
+        if locals.is_empty() {
+            return;
+        }
         let meanings = self.resolve(source, value);
         for (local, key) in locals {
-            for meaning in meanings.iter().filter(|it| !it.starts_with(UNNAMED) && it.len() < 200) {
+            for meaning in
+                meanings.iter().filter(|it| !it.starts_with(UNNAMED) && it.len() < MAX_MEANING_BYTES)
+            {
                 let meaning = key.map_or_else(|| meaning.clone(), |key| format!("{meaning}.{key}"));
                 remember(self.assigned.entry(local.into()).or_default(), meaning);
             }
@@ -116,21 +141,14 @@ impl Names {
             return vec![UNNAMED.into()];
         }
         let field = |name| node.child_by_field_name(name);
-        let member = |object, name| {
-            let suffix = format!(".{}", source.field(node, name).unwrap_or_default());
-            self.extend(source, field(object), &suffix, depth)
-        };
+
         let within = |inner| self.extend(source, inner, "", depth);
         let mut meanings = match node.kind() {
-            "identifier" | "type_identifier" | "package_identifier" | "this" | "self" | "super" | "crate" => {
-                self.meanings(source.text_of(node))
+            kind if KINDS.names.contains(&kind) => self.meanings(source.text_of(node)),
+            kind if let Some(member) = KINDS.members.iter().find(|it| it.kind == kind) => {
+                let suffix = format!(".{}", source.field(node, member.name).unwrap_or_default());
+                self.extend(source, field(member.object), &suffix, depth)
             }
-            "attribute" => member("object", "attribute"),
-            "member_expression" => member("object", "property"),
-            "field_expression" => member("value", "field"),
-            "selector_expression" => member("operand", "field"),
-            "qualified_type" => member("package", "name"),
-            "field_access" => member("object", "field"),
             "scoped_identifier" | "scoped_type_identifier" => match named_children(node)[..] {
                 [path, name] => self.extend(source, Some(path), &format!(".{}", source.text_of(name)), depth),
                 _ => vec![source.text_of(node).trim_start_matches(':').into()],
@@ -140,13 +158,7 @@ impl Names {
                 None => vec![UNNAMED.into()],
             },
             "parenthesized_expression" | "sequence_expression" => within(named_children(node).pop()),
-            "await"
-            | "await_expression"
-            | "try_expression"
-            | "non_null_expression"
-            | "as_expression"
-            | "generic_function"
-            | "generic_type" => within(node.named_child(0)),
+            kind if KINDS.transparent.contains(&kind) => within(node.named_child(0)),
             "call" | "call_expression" => self.result_of(source, node, depth),
             "new_expression" => self.extend(source, field("constructor"), "()", depth),
             "object_creation_expression" => within(field("type")),
@@ -160,8 +172,7 @@ impl Names {
             _ => vec![UNNAMED.into()],
         };
         for meaning in &mut meanings {
-            let global = ["builtins.", "__builtins__.", "globalThis.", "window.", "global.", "java.lang."];
-            if let Some(bare) = global.iter().find_map(|prefix| meaning.strip_prefix(prefix)) {
+            if let Some(bare) = GLOBAL_PREFIXES.iter().find_map(|prefix| meaning.strip_prefix(prefix)) {
                 *meaning = bare.to_owned();
             }
         }
@@ -196,6 +207,15 @@ impl Names {
         }
         self.extend(source, function, "()", depth)
     }
+}
+
+fn is_top_level(definition: Node<'_>) -> bool {
+    let is_root = |node: Node<'_>| node.parent().is_none();
+    definition.parent().is_some_and(|parent| {
+        is_root(parent)
+            || matches!(parent.kind(), "decorated_definition" | "export_statement")
+                && parent.parent().is_some_and(is_root)
+    })
 }
 
 fn remember(meanings: &mut Vec<String>, meaning: String) {

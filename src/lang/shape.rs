@@ -1,6 +1,14 @@
 //! Functions, branches and bindings, told apart in the same way in every language.
 
-use super::{Node, Source, ancestors, descendants, is_docstring, is_function, named_children};
+use std::ops::Range;
+
+use super::spec::kinds::KINDS;
+use super::{Node, Source, ancestors, descendants, is_docstring, named_children};
+
+/// Named functions, methods and closures.
+pub(crate) fn is_function(node: Node<'_>) -> bool {
+    node.is_named() && KINDS.functions.contains(&node.kind())
+}
 
 pub(crate) fn enclosing_function(node: Node<'_>) -> Option<Node<'_>> {
     ancestors(node).find(|above| is_function(*above))
@@ -32,7 +40,7 @@ pub(crate) fn parameter_names<'a>(source: &'a Source, function: Node<'_>) -> Vec
 
 /// A block's statements, less comments and docstrings. Anything else stands for itself.
 pub(crate) fn statements(body: Node<'_>) -> Vec<Node<'_>> {
-    if !matches!(body.kind(), "block" | "statement_block" | "statement_list" | "else_clause") {
+    if !KINDS.blocks.contains(&body.kind()) && body.kind() != "else_clause" {
         return vec![body];
     }
     match named_children(body)[..] {
@@ -41,17 +49,28 @@ pub(crate) fn statements(body: Node<'_>) -> Vec<Node<'_>> {
     }
 }
 
+pub(crate) fn next_statement(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::successors(node.next_named_sibling(), Node::next_named_sibling).find(|it| !it.is_extra())
+}
+
+pub(crate) fn previous_statement(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling).find(|it| !it.is_extra())
+}
+
+/// `None` if other code stands before the node on its line.
+pub(crate) fn indentation<'t>(text: &'t str, node: Node) -> Option<&'t str> {
+    Some(&text[whole_lines(text, node).start..node.start_byte()]).filter(|before| before.trim().is_empty())
+}
+
+pub(crate) fn whole_lines(text: &str, node: Node) -> Range<usize> {
+    let start = text[..node.start_byte()].rfind('\n').map_or(0, |at| at + 1);
+    start..text[node.end_byte()..].find('\n').map_or(text.len(), |at| node.end_byte() + at + 1)
+}
+
 /// An expression without the statement, `return`, parentheses or one-item list around it.
 pub(crate) fn bare_expression(mut node: Node<'_>) -> Node<'_> {
-    while matches!(
-        node.kind(),
-        "expression_statement"
-            | "parenthesized_expression"
-            | "return_statement"
-            | "return_expression"
-            | "expression_list"
-            | "literal_element"
-    ) && let [inner] = named_children(node)[..]
+    while KINDS.wrappers.contains(&node.kind())
+        && let [inner] = named_children(node)[..]
     {
         node = inner;
     }

@@ -1,14 +1,17 @@
 //! A parsed file, and ways to walk its tree.
 
+use std::sync::OnceLock;
+
 use ast_grep_core::tree_sitter::LanguageExt;
 use tree_sitter::{Node, Parser, Tree};
 
-use super::Language;
+use super::{Call, Language, Names};
 
 pub(crate) struct Source {
     pub language: Language,
     pub text: String,
     tree: IndexedTree,
+    names: OnceLock<Names>,
 }
 
 /// The named nodes in source order, each with its parent's position. Walking a tree, and asking it for a
@@ -30,7 +33,7 @@ impl Source {
         let mut parser = Parser::new();
         parser.set_language(&language.ast_grep().get_ts_language()).expect("the grammar is compiled in");
         let tree = parser.parse(&text, None).expect("a parser with a language gives a tree");
-        Self { language, text, tree: IndexedTree::new(tree, index) }
+        Self { language, text, tree: IndexedTree::new(tree, index), names: OnceLock::new() }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -56,6 +59,15 @@ impl Source {
         let first = index.partition_point(|(other, _)| other.start_byte() < node.start_byte());
         let (_, parent) = index[first..].iter().find(|(other, _)| other.id() == node.id())?;
         index.get(*parent as usize).map(|(parent, _)| *parent)
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::of(self))
+    }
+
+    /// `None` unless `node` is a call.
+    pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {
+        Call::at(self, node)
     }
 
     pub fn text_of(&self, node: Node<'_>) -> &str {

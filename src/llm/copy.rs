@@ -10,12 +10,18 @@ use tempfile::TempDir;
 use crate::error::{IoContext, Result};
 use crate::git::{Blob, Repo, Snapshot, path};
 use crate::job::Job;
-use crate::lang::{Role, listed, role_of};
+use crate::lang::{Role, matches_any, role_of};
 
 /// Agents run the hooks and servers that these name, without asking when they have no terminal.
-const AGENT_SETTINGS: &str = ".claude .codex .gemini .cursor .agents .mcp.json .aider* opencode.json*";
+#[rustfmt::skip]
+const AGENT_SETTINGS: &[&str] = &[
+    ".claude", ".codex", ".gemini", ".cursor", ".agents", ".mcp.json", ".aider*", "opencode.json*",
+];
 /// A change under review could tell its own reviewer what to say in these.
-const INSTRUCTIONS: &str = "claude.md claude.local.md agents.md agents.override.md gemini.md .cursorrules";
+#[rustfmt::skip]
+const INSTRUCTIONS: &[&str] = &[
+    "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", ".cursorrules",
+];
 
 pub(super) struct Copy {
     folder: TempDir,
@@ -31,8 +37,9 @@ impl Copy {
         let folder = tempfile::Builder::new().prefix("agent-").tempdir_in(&job.cache_dir).when(making)?;
         let mut files = job.repo.files(snapshot)?;
         files.retain(|file| {
-            let is_withheld =
-                |part| listed(AGENT_SETTINGS, part) || (!keep_instructions && listed(INSTRUCTIONS, part));
+            let is_withheld = |part| {
+                matches_any(AGENT_SETTINGS, part) || (!keep_instructions && matches_any(INSTRUCTIONS, part))
+            };
             role_of(file) != Role::Secret
                 && path::normalize(file).as_ref() == Some(file)
                 && !file.to_lowercase().split('/').any(is_withheld)
@@ -68,7 +75,8 @@ impl Copy {
     /// The text files that differ from what was written; `None` for one that is gone.
     pub fn changes(&self, job: &Job) -> Result<Vec<(String, Option<String>)>> {
         let listed_now = self.repo.files(&Snapshot::WorkTree)?;
-        let own = listed_now.iter().filter(|file| !file.split('/').any(|part| listed(AGENT_SETTINGS, part)));
+        let own =
+            listed_now.iter().filter(|file| !file.split('/').any(|part| matches_any(AGENT_SETTINGS, part)));
         let mut changes = Vec::new();
         for file in own.chain(self.written.keys()).collect::<BTreeSet<_>>() {
             job.cancel.check()?;

@@ -105,8 +105,8 @@ fn limit_for(file: &FileChange, marks: &Marks) -> Option<(Depth, String)> {
 
 /// Whether every line counts as new, although the path had an old version.
 pub(super) fn is_rewritten(file: &FileChange) -> bool {
-    let (old, new) = (Language::of(file.old_path()), Language::of(&file.path));
-    let same = old == new || old.zip(new).is_some_and(|(old, new)| old.is_script() && new.is_script());
+    let family = |path| Language::of(path).map(Language::family);
+    let same = family(file.old_path()) == family(&file.path);
     file.new.is_some() && file.old.as_ref().is_some_and(|blob| !same || blob.text().is_none())
 }
 

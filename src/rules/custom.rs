@@ -9,8 +9,8 @@ use crate::config::Globs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Snapshot, path};
 use crate::job::Job;
-use crate::report::Severity;
 use crate::lang::Language;
+use crate::report::Severity;
 
 const FOLDER: &str = ".regreen/rules";
 

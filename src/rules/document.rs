@@ -1,9 +1,10 @@
 //! One version of a file as rules see it, parsed at most once and only on demand.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::guards::Mentions;
 use super::testing::Inventory;
+use crate::lang::spec::Spec;
 use crate::lang::{Call, Language, Names, Node, Source};
 
 pub(crate) struct Document {
@@ -11,18 +12,24 @@ pub(crate) struct Document {
     pub text: String,
     pub language: Option<Language>,
     source: OnceLock<Option<Source>>,
-    names: OnceLock<Names>,
+
     inventory: OnceLock<Inventory>,
     mentions: OnceLock<Mentions>,
 }
 
 impl Document {
     pub fn new(path: &str, text: impl Into<String>) -> Self {
-        let (source, names, inventory, mentions) = Default::default();
+        let (source, inventory, mentions) = Default::default();
         let language = Language::of(path);
-        Self { path: path.into(), text: text.into(), language, source, names, inventory, mentions }
+        Self { path: path.into(), text: text.into(), language, source, inventory, mentions }
     }
 
+    /// What is known of the file's language.
+    pub fn spec(&self) -> Option<&'static Spec> {
+        self.language.map(Language::spec)
+    }
+
+    /// For a rule to say which language its patterns are for.
     pub fn is(&self, language: Language) -> bool {
         self.language == Some(language)
     }
@@ -37,7 +44,8 @@ impl Document {
     }
 
     pub fn names(&self) -> &Names {
-        self.names.get_or_init(|| self.source().map(Names::of).unwrap_or_default())
+        static NONE: LazyLock<Names> = LazyLock::new(Names::default);
+        self.source().map_or(&NONE, Source::names)
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -50,7 +58,7 @@ impl Document {
 
     /// Frees the tree, which is large. The inventory stays, if it has been taken.
     pub fn forget_syntax(&mut self) {
-        (self.source, self.names, self.mentions) = Default::default();
+        (self.source, self.mentions) = Default::default();
     }
 
     /// Every named node, in source order.
@@ -59,7 +67,7 @@ impl Document {
     }
 
     pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {
-        Call::is_kind(node.kind()).then(|| Call::at(self.source()?, self.names(), node))?
+        self.source()?.call(node)
     }
 
     pub fn text_of(&self, node: Node<'_>) -> &str {

@@ -1,8 +1,8 @@
 //! Where a value comes from, and how a string was put together, as far as one function shows.
 
 use super::Document;
-use crate::report::Severity;
 use crate::lang::{Node, ancestors, descendants, is_function, named_children, string_value};
+use crate::report::Severity;
 
 /// How many assignments are followed back.
 const MAX_STEPS: usize = 4;
@@ -164,7 +164,7 @@ impl Document {
     /// Only where a compiler enforces it.
     fn is_number_type(&self, kind: &str) -> bool {
         let bare = kind.trim_end_matches(|c: char| c.is_ascii_digit());
-        !self.is(crate::lang::Language::Python)
+        self.spec().is_some_and(|it| it.enforces_types)
             && ["int", "uint", "long", "float", "double", "bool", "boolean", "i", "u", "f", "usize"]
                 .contains(&bare)
     }

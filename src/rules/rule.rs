@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Document;
-use crate::report::Severity;
 use crate::lang::{Call, Node};
+use crate::report::Severity;
 
 pub(crate) struct Rule {
     /// The stable name in reports, in kebab case.
@@ -24,6 +24,8 @@ pub(crate) enum Check {
     Call(fn(&Document, &Call<'_>) -> Option<Hit>),
     /// Sees each node of these kinds.
     Node(&'static [&'static str], fn(&Document, Node<'_>) -> Option<Hit>),
+    /// Sees each call, and each name that may hand a function on.
+    Mention(fn(&Document, Node<'_>) -> Option<Hit>),
     /// Sees the whole file, in any language.
     File(fn(&Document) -> Vec<Hit>),
 }

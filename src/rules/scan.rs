@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::guards::mention_kinds;
 use super::{Check, Document, Hit, Rule};
 use crate::git::FileChange;
+use crate::lang::Language;
 
 /// Both versions of a changed file. A side is `None` when it is absent or is not text.
 pub(crate) struct Versions<'a> {
@@ -25,7 +27,9 @@ impl<'a> Versions<'a> {
     /// The old version, unless a rename changed the file's language: that makes every line new.
     pub fn comparable_old(&self) -> Option<&Document> {
         let new = self.new.as_ref()?;
-        self.old.as_ref().filter(|old| old.language == new.language || old.is_script() && new.is_script())
+        self.old
+            .as_ref()
+            .filter(|old| old.language.map(Language::family) == new.language.map(Language::family))
     }
 
     /// The hits that the change brought in, by line, less old faults that were only reworded in place.
@@ -89,6 +93,9 @@ impl Document {
                 Check::Call(check) => on_calls.push((rule, check)),
                 Check::Node(kinds, check) => {
                     kinds.iter().for_each(|kind| on_kind.entry(*kind).or_default().push((rule, check)));
+                }
+                Check::Mention(check) => {
+                    mention_kinds().for_each(|kind| on_kind.entry(kind).or_default().push((rule, check)));
                 }
                 Check::File(check) => found.extend(check(self).into_iter().map(|hit| (rule, hit))),
             }

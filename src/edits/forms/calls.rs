@@ -1,51 +1,51 @@
 //! Arguments and elements added, dropped or swapped, and calls taken away.
 
 use crate::edits::Form;
-use crate::edits::grammar::has;
-use crate::edits::pantry::{arguments, callee_name, member_parts};
-use crate::edits::sink::{Choice, Sink, choice};
-use crate::edits::slot::{Slot, Usage};
-use crate::lang::{Language, Node, named_children};
+use crate::edits::collector::Collector;
+use crate::edits::ingredients::arguments;
+use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
+use crate::lang::{Node, named_children};
 
 const MAX_SIBLING_CALLS: usize = 12;
 const MAX_SWAPPED: usize = 5;
 const MAX_COMPARED: usize = 30;
 
-pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
-    let (grammar, node) = (sink.grammar, slot.node);
-    if let (Some(name), Some((list, given))) = (callee_name(grammar, node), arguments(node)) {
-        let missing = missing_arguments(sink, sink.text(name), &given);
-        append(sink, slot, list, &given, Form::AddArgument, 0.07, missing);
+pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
+    let (grammar, node) = (collector.grammar, slot.node);
+    if let (Some(name), Some((list, given))) = (grammar.callee_name(node), arguments(node)) {
+        let missing = missing_arguments(collector, collector.text(name), &given);
+        append(collector, slot, list, &given, Form::AddArgument, 0.07, missing);
         if !given.is_empty() {
             let first = given[0].start_byte();
-            let values = sink
+            let values = collector
                 .scope
                 .values
                 .iter()
                 .take(12)
                 .map(|value| choice(format!("{}, ", value.text), value.weight));
-            sink.offer(slot, first..first, Form::AddArgument, 0.006, values);
+            collector.offer(slot, first..first, Form::AddArgument, 0.006, values);
         }
-        rearrange(sink, slot, &given, 0.025);
-        let receiver = node.child_by_field_name("function").and_then(|callee| member_parts(grammar, callee));
+        rearrange(collector, slot, &given, 0.025);
+        let receiver = node.child_by_field_name("function").and_then(|callee| grammar.member_parts(callee));
         let inner = given.iter().take(2).chain(receiver.as_ref().map(|(object, _)| object));
-        let bare: Vec<Choice> = inner.map(|inner| choice(sink.operand(*inner, slot.binding), 1.0)).collect();
-        sink.replace(slot, Form::Remove, 0.012, bare);
-    } else if has(grammar.collections, node.kind()) && slot.usage != Usage::Target {
+        let bare: Vec<Choice> =
+            inner.map(|inner| choice(collector.operand(*inner, slot.binding), 1.0)).collect();
+        collector.replace(slot, Form::Remove, 0.012, bare);
+    } else if grammar.collections.contains(&node.kind()) && slot.usage != Usage::Target {
         let elements = named_children(node);
         if node.kind() != "dictionary" {
-            let more = more_elements(sink, &elements);
-            append(sink, slot, node, &elements, Form::AddElement, 0.08, more);
+            let more = more_elements(collector, &elements);
+            append(collector, slot, node, &elements, Form::AddElement, 0.08, more);
         }
-        rearrange(sink, slot, &elements, 0.012);
-    } else if slot.is_value() && (node.kind() == grammar.index || node.kind() == grammar.member[0]) {
-        let object = node.named_child(0).map(|object| choice(sink.text(object), 1.0));
-        sink.replace(slot, Form::Remove, 0.005, object);
+        rearrange(collector, slot, &elements, 0.012);
+    } else if slot.is_value() && (node.kind() == grammar.index || node.kind() == grammar.member.kind) {
+        let object = node.named_child(0).map(|object| choice(collector.text(object), 1.0));
+        collector.replace(slot, Form::Remove, 0.005, object);
     }
 }
 
 fn append(
-    sink: &mut Sink,
+    collector: &mut Collector,
     slot: &Slot,
     list: Node,
     present: &[Node],
@@ -56,7 +56,7 @@ fn append(
     let at = present.last().map_or(list.end_byte().saturating_sub(1), Node::end_byte);
     let separator = if present.is_empty() { "" } else { ", " };
     let end = if present.is_empty() && list.kind() == "tuple" { "," } else { "" };
-    sink.offer(
+    collector.offer(
         slot,
         at..at,
         form,
@@ -66,7 +66,7 @@ fn append(
 }
 
 /// Drops one item, or swaps two.
-fn rearrange(sink: &mut Sink, slot: &Slot, items: &[Node], rate: f32) {
+fn rearrange(collector: &mut Collector, slot: &Slot, items: &[Node], rate: f32) {
     let share = rate / items.len().max(1) as f32;
     for (index, item) in items.iter().enumerate() {
         let range = match (index.checked_sub(1), items.get(index + 1)) {
@@ -74,63 +74,70 @@ fn rearrange(sink: &mut Sink, slot: &Slot, items: &[Node], rate: f32) {
             (None, Some(next)) => item.start_byte()..next.start_byte(),
             (None, None) => item.byte_range(),
         };
-        sink.offer(slot, range, Form::Remove, share, [choice("", 1.0)]);
+        collector.offer(slot, range, Form::Remove, share, [choice("", 1.0)]);
         let reach = if items.len() > MAX_SWAPPED { 1 } else { MAX_SWAPPED };
         for other in
             items.iter().skip(index + 1).take(reach).filter(|other| other.kind() != "keyword_argument")
         {
-            let between = &sink.source.text[item.end_byte()..other.start_byte()];
-            let swapped = [sink.text(*other), between, sink.text(*item)].concat();
-            sink.offer(slot, item.start_byte()..other.end_byte(), Form::Swap, share, [choice(swapped, 1.0)]);
+            let between = &collector.source.text[item.end_byte()..other.start_byte()];
+            let swapped = [collector.text(*other), between, collector.text(*item)].concat();
+            collector.offer(
+                slot,
+                item.start_byte()..other.end_byte(),
+                Form::Swap,
+                share,
+                [choice(swapped, 1.0)],
+            );
         }
     }
 }
 
-fn missing_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
-    let (pantry, scope) = (&sink.editor.pantry, sink.scope);
-    let is_given = |text: &str| given.iter().any(|argument| sink.text(*argument) == text);
+fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec<Choice> {
+    let (ingredients, scope) = (&collector.editor.ingredients, collector.scope);
+    let is_given = |text: &str| given.iter().any(|argument| collector.text(*argument) == text);
     let mut choices = Vec::new();
     if given.last().is_none_or(|last| !["keyword_argument", "dictionary_splat"].contains(&last.kind())) {
         let unused = scope.values.iter().filter(|value| !is_given(value.text));
         choices.extend(unused.map(|value| choice(value.text, 0.6 * value.weight)));
         let computed = scope.expressions.iter().filter(|expression| !is_given(expression.text)).take(12);
         choices.extend(computed.map(|expression| choice(expression.text, 0.3 * expression.weight)));
-        choices.extend(sink.grammar.literals.iter().map(|literal| choice(*literal, 0.4)));
+        choices.extend(collector.grammar.literals.iter().map(|literal| choice(*literal, 0.4)));
         choices.extend(scope.literals.iter().map(|literal| choice(literal.text, 0.15 * literal.weight)));
     }
-    let usual = sink.grammar.arguments.iter().filter(|(callees, _)| has(callees, callee));
+    let usual = collector.grammar.arguments.iter().filter(|(callees, _)| callees.contains(&callee));
     choices.extend(usual.flat_map(|(_, arguments)| arguments.iter()).map(|argument| choice(*argument, 2.0)));
     // What other calls of the same function pass.
-    for call in pantry.calls.get(callee).into_iter().flatten().take(MAX_SIBLING_CALLS) {
+    for call in ingredients.calls.get(callee).into_iter().flatten().take(MAX_SIBLING_CALLS) {
         for (index, argument) in
             arguments(*call).map(|(_, all)| all).unwrap_or_default().into_iter().enumerate()
         {
             let fits = index == given.len()
                 || argument.kind() == "keyword_argument"
                 || argument.kind().ends_with("splat");
-            if fits && !is_given(sink.text(argument)) && scope.can_use(sink.editor, argument) {
-                choices.push(choice(sink.text(argument), 2.0));
+            if fits && !is_given(collector.text(argument)) && scope.can_use(collector.editor, argument) {
+                choices.push(choice(collector.text(argument), 2.0));
             }
         }
     }
-    if sink.source.language == Language::Python {
-        choices.extend(keyword_arguments(sink, callee, given));
+    if collector.grammar.has_keyword_arguments {
+        choices.extend(keyword_arguments(collector, callee, given));
     }
     choices
 }
 
 /// A setting that the caller has and does not hand on is the usual missing argument.
-fn keyword_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
+fn keyword_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec<Choice> {
     let positional = given.iter().filter(|argument| argument.kind() != "keyword_argument").count();
     let is_taken =
-        |name: &str| given.iter().any(|argument| sink.source.field(*argument, "name") == Some(name));
-    let declared = sink.editor.pantry.signatures.get(callee);
+        |name: &str| given.iter().any(|argument| collector.source.field(*argument, "name") == Some(name));
+    let declared = collector.editor.ingredients.signatures.get(callee);
     let open: Vec<&str> =
         declared.into_iter().flatten().skip(positional).copied().filter(|name| !is_taken(name)).collect();
     let mut choices = Vec::new();
-    for value in &sink.scope.values {
+    for value in &collector.scope.values {
         let name = value.text.rsplit('.').next().unwrap_or_default().trim_start_matches('_');
-        let is_passed = is_taken(name) || given.iter().any(|argument| sink.text(*argument) == value.text);
+        let is_passed =
+            is_taken(name) || given.iter().any(|argument| collector.text(*argument) == value.text);
         if !is_passed {
             let weight = if open.contains(&name) { 8.0 } else { 0.5 * value.weight };
             choices.push(choice(format!("{name}={}", value.text), weight));
@@ -140,12 +147,12 @@ fn keyword_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
         }
     }
     for name in open.iter().take(10) {
-        let values = sink.scope.values.iter().take(6).map(|value| (value.text, 0.1));
+        let values = collector.scope.values.iter().take(6).map(|value| (value.text, 0.1));
         let (default, truths) =
-            (sink.editor.pantry.defaults.get(&(callee, *name)), &sink.grammar.literals[..2]);
+            (collector.editor.ingredients.defaults.get(&(callee, *name)), &collector.grammar.literals[..2]);
         // A switch has one other position, and passing the default changes nothing.
         let is_switch = default.is_some_and(|default| truths.contains(default));
-        let literals = (sink.grammar.literals[..5].iter().filter(|literal| Some(*literal) != default))
+        let literals = (collector.grammar.literals[..5].iter().filter(|literal| Some(*literal) != default))
             .map(|literal| (*literal, if is_switch && truths.contains(literal) { 8.0 } else { 0.4 }));
         choices
             .extend(literals.chain(values).map(|(value, weight)| choice(format!("{name}={value}"), weight)));
@@ -154,17 +161,18 @@ fn keyword_arguments(sink: &Sink, callee: &str, given: &[Node]) -> Vec<Choice> {
 }
 
 /// More of the same kind as `present`.
-pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
-    let (grammar, pantry, hints) = (sink.grammar, &sink.editor.pantry, sink.editor.hints);
-    let texts: Vec<&str> = present.iter().map(|element| sink.text(*element)).collect();
+pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choice> {
+    let (grammar, ingredients, hints) =
+        (collector.grammar, &collector.editor.ingredients, collector.editor.hints);
+    let texts: Vec<&str> = present.iter().map(|element| collector.text(*element)).collect();
     let mut pool: Vec<(&str, f32)> =
-        sink.scope.values.iter().map(|value| (value.text, 0.3 * value.weight)).collect();
+        collector.scope.values.iter().map(|value| (value.text, 0.3 * value.weight)).collect();
     pool.extend(grammar.literals.iter().map(|literal| (*literal, 0.2)));
     let (mut made, mut from_tests) = (Vec::new(), Vec::new());
-    if let Some(string) = present.iter().find(|element| has(grammar.strings, element.kind())) {
-        pool.extend(pantry.strings.keys().take(60).map(|other| (*other, 0.3)));
-        pool.extend(sink.scope.literals.iter().map(|other| (other.text, other.weight)));
-        let quote = &sink.text(*string)[sink.text(*string).len() - 1..];
+    if let Some(string) = present.iter().find(|element| grammar.strings.contains(&element.kind())) {
+        pool.extend(ingredients.strings.keys().take(60).map(|other| (*other, 0.3)));
+        pool.extend(collector.scope.literals.iter().map(|other| (other.text, other.weight)));
+        let quote = &collector.text(*string)[collector.text(*string).len() - 1..];
         if texts.iter().all(|text| text.chars().count() == 3) {
             let marks =
                 (' '..='~').filter(|mark| !mark.is_alphanumeric() && *mark != '\\' && !quote.contains(*mark));
@@ -181,29 +189,28 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
             from_tests.extend(cased.map(|word| format!("{quote}{word}{quote}")));
         }
         from_tests.extend(hints.strings.iter().map(|other| format!("{quote}{other}{quote}")));
-    } else if present.iter().any(|element| has(grammar.numbers, element.kind())) {
-        pool.extend(pantry.numbers.keys().take(30).map(|other| (*other, 0.3)));
+    } else if present.iter().any(|element| grammar.numbers.contains(&element.kind())) {
+        pool.extend(ingredients.numbers.keys().take(30).map(|other| (*other, 0.3)));
         from_tests.extend(hints.numbers.iter().cloned());
     } else if present
         .iter()
-        .all(|element| element.kind() == "identifier" || element.kind() == grammar.member[0])
+        .all(|element| element.kind() == "identifier" || element.kind() == grammar.member.kind)
     {
         pool.extend(texts.iter().flat_map(|text| grammar.relatives(text)).map(|other| (other, 0.5)));
-        if let Some((owner, _)) = present.last().and_then(|last| member_parts(grammar, *last)) {
-            let siblings =
-                pantry.members.get(sink.text(owner)).into_iter().flat_map(|tally| tally.keys()).take(60);
+        if let Some((owner, _)) = present.last().and_then(|last| grammar.member_parts(*last)) {
+            let siblings = ingredients.members_of(collector.text(owner)).take(60);
             made.extend(
-                siblings.map(|name| (format!("{}.{name}", sink.text(owner)), sink.editor.mention(name))),
+                siblings.map(|name| {
+                    (format!("{}.{name}", collector.text(owner)), collector.editor.mention(name))
+                }),
             );
         }
         pool.extend(hints.errors.iter().map(|error| (error.as_str(), 8.0)));
-        let types = pantry.names.keys().filter(|name| name.starts_with(char::is_uppercase)).copied();
-        let builtin = "str bytes int float bool list tuple set dict"
-            .split(' ')
-            .filter(|_| sink.source.language == Language::Python);
-        pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * sink.editor.mention(name))));
+        let types = ingredients.names.keys().filter(|name| name.starts_with(char::is_uppercase)).copied();
+        let builtin = grammar.built_in_types.iter().copied();
+        pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * collector.editor.mention(name))));
     }
-    pool.extend(companions(sink, &texts));
+    pool.extend(companions(collector, &texts));
     pool.extend(made.iter().map(|(text, weight)| (text.as_str(), *weight)));
     let own =
         pool.into_iter().filter(|(text, _)| !texts.contains(text)).map(|(text, weight)| choice(text, weight));
@@ -211,15 +218,18 @@ pub(super) fn more_elements(sink: &Sink, present: &[Node]) -> Vec<Choice> {
 }
 
 /// What the file's other lists hold beside these elements. Lists that should agree drift apart.
-fn companions<'a>(sink: &Sink<'_, 'a>, present: &[&str]) -> Vec<(&'a str, f32)> {
+fn companions<'a>(collector: &Collector<'_, 'a>, present: &[&str]) -> Vec<(&'a str, f32)> {
     let mut found = Vec::new();
-    for list in sink.editor.pantry.collections.iter().filter(|it| it.named_child_count() <= MAX_COMPARED) {
-        let (shared, others): (Vec<Node>, Vec<Node>) =
-            named_children(*list).into_iter().partition(|element| present.contains(&sink.text(*element)));
+    for list in
+        collector.editor.ingredients.collections.iter().filter(|it| it.named_child_count() <= MAX_COMPARED)
+    {
+        let (shared, others): (Vec<Node>, Vec<Node>) = named_children(*list)
+            .into_iter()
+            .partition(|element| present.contains(&collector.text(*element)));
         let overlap = shared.len() as f32 / (present.len() + others.len()) as f32;
         if shared.len() >= 2 {
-            let usable = others.into_iter().filter(|other| sink.scope.can_use(sink.editor, *other));
-            found.extend(usable.map(|other| (sink.text(other), 10.0 * overlap)));
+            let usable = others.into_iter().filter(|other| collector.scope.can_use(collector.editor, *other));
+            found.extend(usable.map(|other| (collector.text(other), 10.0 * overlap)));
         }
     }
     found

@@ -1,20 +1,21 @@
 //! Conditions negated, asked another way, tightened and loosened.
 
 use super::{absence, fill};
-use crate::edits::grammar::{has, precedence};
-use crate::edits::pantry::MAX_EXPRESSION_BYTES;
-use crate::edits::sink::{Choice, Sink, bracketed, choice};
-use crate::edits::slot::{Slot, Usage, tightness};
+use crate::edits::collector::Collector;
+use crate::edits::ingredients::MAX_EXPRESSION_BYTES;
+use crate::edits::precedence::{bracketed, precedence};
+use crate::edits::slot::tightness;
 use crate::edits::{Form, words};
+use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
 use crate::lang::{descendants, named_children};
 
 const SUBJECTS: usize = 8;
 const BORROWED_CONDITIONS: usize = 30;
 
-pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<'a>]) {
-    let (grammar, node, text) = (sink.grammar, slot.node, sink.text(slot.node));
+pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<'a>]) {
+    let (grammar, node, text) = (collector.grammar, slot.node, collector.text(slot.node));
     let [not, and, or] = grammar.logic;
-    let level = tightness(sink.source, grammar, node);
+    let level = tightness(collector.source, grammar, node);
     let is_returned = slot.parent.kind().starts_with("return") && slot.is_value();
     let is_truth = slot.is_value() && (precedence(or)..=precedence("==")).contains(&level);
     if (slot.usage != Usage::Condition && !is_truth && !is_returned)
@@ -22,15 +23,15 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
     {
         return;
     }
-    if !has(grammar.unary, node.kind()) {
+    if !grammar.unary.contains(&node.kind()) {
         let operand = if level == precedence("==") {
-            sink.atom(node)
+            collector.atom(node)
         } else {
-            sink.operand(node, precedence(not.trim()))
+            collector.operand(node, precedence(not.trim()))
         };
         // A comparison is better negated by its operator.
         let rate = if slot.usage == Usage::Condition && level != precedence("==") { 0.02 } else { 0.002 };
-        sink.replace(slot, Form::Negate, rate, [choice(format!("{not}{operand}"), 1.0)]);
+        collector.replace(slot, Form::Negate, rate, [choice(format!("{not}{operand}"), 1.0)]);
     }
     if slot.usage != Usage::Condition && !is_truth {
         return;
@@ -41,14 +42,16 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
             .find_map(|way| {
                 way.split_once('$').and_then(|(before, after)| text.strip_prefix(before)?.strip_suffix(after))
             })
-            .filter(|subject| !subject.contains(' ') && !subject.starts_with('!') && !is_flag(sink, subject));
+            .filter(|subject| {
+                !subject.contains(' ') && !subject.starts_with('!') && !is_flag(collector, subject)
+            });
         if let Some(subject) = subject {
             let others = ways.iter().enumerate().map(|(index, way)| {
                 let asked = way.replace('$', subject);
                 let level = if *way == "$" { level.max(precedence("==")) } else { precedence("not") };
                 choice(bracketed(&asked, level, slot.binding), if index < 2 { 6.0 } else { 1.0 })
             });
-            sink.replace(slot, Form::Retest, 0.04, others);
+            collector.replace(slot, Form::Retest, 0.04, others);
         }
     }
     // A part of a longer condition gets a share too, but the whole is the usual place.
@@ -58,53 +61,56 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>, slots: &[Slot<
         slots.iter().filter(|it| range.contains(&it.node.start_byte())).copied().collect();
     for (word, rate) in [(and, 0.03), (or, 0.025)] {
         let level = precedence(word);
-        let present = sink.operand(node, level);
+        let present = collector.operand(node, level);
         let joined = |first: &str, second: &str| {
             bracketed(&format!("{first} {word} {second}"), level, slot.binding).into_owned()
         };
-        let after: Vec<Choice> =
-            questions(sink, slots).into_iter().map(|asked| asked.map(|q| joined(&present, &q))).collect();
-        let before =
-            questions(sink, slots).into_iter().map(|asked| asked.map(|q| joined(&q, &present)).times(0.7));
+        let after: Vec<Choice> = questions(collector, slots)
+            .into_iter()
+            .map(|asked| asked.map(|q| joined(&present, &q)))
+            .collect();
+        let before = questions(collector, slots)
+            .into_iter()
+            .map(|asked| asked.map(|q| joined(&q, &present)).times(0.7));
         let both: Vec<Choice> = after.into_iter().chain(before).collect();
-        sink.replace(slot, Form::AddCondition, rate * share, both);
+        collector.replace(slot, Form::AddCondition, rate * share, both);
         // `a != 1 and a != 2`, or `a == 1 or a == 2`: the other pairings are constant.
         if is_comparison && text.contains(if word == and { " !=" } else { " ==" }) {
-            let cases = with_other_literals(sink, &inside).into_iter();
+            let cases = with_other_literals(collector, &inside).into_iter();
             let extended: Vec<Choice> = cases.map(|case| case.map(|q| joined(&present, &q))).collect();
-            sink.replace(slot, Form::AddCondition, 0.05, extended);
+            collector.replace(slot, Form::AddCondition, 0.05, extended);
         }
         if word == and {
-            let checks = absence::is_there(sink, &inside).into_iter();
+            let checks = absence::is_there(collector, &inside).into_iter();
             let checked: Vec<Choice> = checks.map(|check| check.map(|q| joined(&q, &present))).collect();
-            sink.replace(slot, Form::AddCondition, 0.15 * share, checked);
+            collector.replace(slot, Form::AddCondition, 0.15 * share, checked);
         }
     }
-    let others = questions(sink, slots);
-    sink.replace(slot, Form::Operand, 0.006 * share, others);
+    let others = questions(collector, slots);
+    collector.replace(slot, Form::Operand, 0.006 * share, others);
 }
 
 /// A parameter that is declared as true or false. Asking whether it is set would make the condition constant.
-fn is_flag(sink: &Sink, name: &str) -> bool {
-    let parameters = sink.site.function.and_then(|function| function.child_by_field_name("parameters"));
+fn is_flag(collector: &Collector, name: &str) -> bool {
+    let parameters = collector.site.function.and_then(|function| function.child_by_field_name("parameters"));
     parameters.map(named_children).unwrap_or_default().into_iter().any(|parameter| {
-        let declared: Vec<&str> = words(sink.text(parameter)).collect();
+        let declared: Vec<&str> = words(collector.text(parameter)).collect();
         declared.first() == Some(&name)
-            && sink.grammar.literals[..2].contains(declared.last().unwrap_or(&name))
+            && collector.grammar.literals[..2].contains(declared.last().unwrap_or(&name))
     })
 }
 
 /// Conditions that could be asked at this site: about its own values first, and those the file asks elsewhere.
-pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
-    let is_used_here = |text: &str| slots.iter().any(|slot| sink.text(slot.node) == text);
-    let mut subjects: Vec<(&str, f32)> = (sink.scope.values.iter())
+pub(super) fn questions<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
+    let is_used_here = |text: &str| slots.iter().any(|slot| collector.text(slot.node) == text);
+    let mut subjects: Vec<(&str, f32)> = (collector.scope.values.iter())
         .map(|value| (value.text, value.weight * if is_used_here(value.text) { 2.0 } else { 1.0 }))
         .collect();
     // What the statement takes a member from may be missing, however long its name.
     let receivers =
         slots.iter().filter(|slot| slot.usage == Usage::Receiver && slot.node.kind() != "identifier");
     let receivers =
-        receivers.map(|slot| sink.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
+        receivers.map(|slot| collector.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
     for receiver in receivers.take(SUBJECTS / 2) {
         if subjects.iter().all(|(known, _)| *known != receiver) {
             subjects.push((receiver, 2.0));
@@ -114,45 +120,47 @@ pub(super) fn questions<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choi
     let mut choices = Vec::new();
     for (rank, (subject, weight)) in subjects.into_iter().take(2 * SUBJECTS).enumerate() {
         // Further values are only asked the commonest questions.
-        let templates =
-            &sink.grammar.questions[..if rank < SUBJECTS / 2 { sink.grammar.questions.len() } else { 4 }];
-        choices.extend(fill(sink, templates, subject).into_iter().map(|asked| asked.times(weight)));
+        let templates = &collector.grammar.questions
+            [..if rank < SUBJECTS / 2 { collector.grammar.questions.len() } else { 4 }];
+        choices.extend(fill(collector, templates, subject).into_iter().map(|asked| asked.times(weight)));
     }
-    choices.extend(with_other_literals(sink, slots));
-    let line = *sink.site.lines.start();
-    let mut conditions: Vec<_> = sink.editor.pantry.conditions.iter().collect();
+    choices.extend(with_other_literals(collector, slots));
+    let line = *collector.site.lines.start();
+    let mut conditions: Vec<_> = collector.editor.ingredients.conditions.iter().collect();
     conditions.sort_by_key(|condition| condition.start_position().row.abs_diff(line));
     let parts = conditions.into_iter().take(4 * BORROWED_CONDITIONS).flat_map(|condition| {
         descendants(*condition).filter(|part| {
-            let level = tightness(sink.source, sink.grammar, *part);
+            let level = tightness(collector.source, collector.grammar, *part);
             level == precedence("==")
-                || (part.kind() == sink.grammar.call
+                || (part.kind() == collector.grammar.call
                     && part.parent().is_some_and(|p| !p.kind().starts_with("arg")))
         })
     });
     let usable = parts.filter(|part| {
-        part.byte_range().len() <= MAX_EXPRESSION_BYTES && sink.scope.can_use(sink.editor, *part)
+        part.byte_range().len() <= MAX_EXPRESSION_BYTES && collector.scope.can_use(collector.editor, *part)
     });
     for part in usable.take(BORROWED_CONDITIONS) {
-        choices.push(choice(sink.text(part), 4.0));
-        choices.push(choice(format!("{}{}", sink.grammar.logic[0], sink.atom(part)), 2.0));
+        choices.push(choice(collector.text(part), 4.0));
+        choices.push(choice(format!("{}{}", collector.grammar.logic[0], collector.atom(part)), 2.0));
     }
     choices
 }
 
 /// The statement's own comparisons, each with another of the function's literals: the case that was forgotten.
-fn with_other_literals<'a>(sink: &Sink<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
+fn with_other_literals<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
     let compared = slots.iter().filter(|slot| {
-        sink.grammar.is_literal(slot.node.kind())
+        collector.grammar.is_literal(slot.node.kind())
             && slot.node.end_byte() == slot.parent.end_byte()
-            && tightness(sink.source, sink.grammar, slot.parent) == precedence("==")
+            && tightness(collector.source, collector.grammar, slot.parent) == precedence("==")
     });
     let is_string = |literal: &str| literal.ends_with(['"', '\'']);
     let mut choices = Vec::new();
     for slot in compared.take(2) {
-        let (head, present) =
-            (&sink.source.text[slot.parent.start_byte()..slot.node.start_byte()], sink.text(slot.node));
-        let others = sink
+        let (head, present) = (
+            &collector.source.text[slot.parent.start_byte()..slot.node.start_byte()],
+            collector.text(slot.node),
+        );
+        let others = collector
             .scope
             .literals
             .iter()

@@ -1,26 +1,30 @@
 //! Another number, or another of true, false and nothing.
 
 use crate::edits::Form;
-use crate::edits::grammar::has;
-use crate::edits::sink::{Sink, choice};
-use crate::edits::slot::Slot;
+use crate::edits::collector::Collector;
+use crate::lang::spec::edits::{Slot, choice};
 
 const FILE_NUMBERS: usize = 24;
 
-pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
-    let (grammar, text) = (sink.grammar, sink.text(slot.node));
-    if has(grammar.numbers, slot.node.kind()) {
-        numbers(sink, slot, text);
-    } else if has(grammar.constants, slot.node.kind()) {
+pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
+    let (grammar, text) = (collector.grammar, collector.text(slot.node));
+    if grammar.numbers.contains(&slot.node.kind()) {
+        numbers(collector, slot, text);
+    } else if grammar.constants.contains(&slot.node.kind()) {
         let truths = &grammar.literals[..2];
         if truths.contains(&text) {
-            sink.replace(slot, Form::Constant, 0.1, truths.iter().map(|other| choice(*other, 1.0)));
+            collector.replace(slot, Form::Constant, 0.1, truths.iter().map(|other| choice(*other, 1.0)));
         }
-        sink.replace(slot, Form::Constant, 0.015, grammar.literals.iter().map(|other| choice(*other, 1.0)));
+        collector.replace(
+            slot,
+            Form::Constant,
+            0.015,
+            grammar.literals.iter().map(|other| choice(*other, 1.0)),
+        );
     }
 }
 
-fn numbers(sink: &mut Sink, slot: &Slot, text: &str) {
+fn numbers(collector: &mut Collector, slot: &Slot, text: &str) {
     let mut choices = Vec::new();
     let digits = text.replace('_', "");
     if let Ok(value) = digits.parse::<i64>().map(i128::from) {
@@ -68,14 +72,16 @@ fn numbers(sink: &mut Sink, slot: &Slot, text: &str) {
         let tidy = |other: f64| format!("{other:.12e}").parse::<f64>().ok().filter(|other| other.is_finite());
         choices.extend(near.into_iter().filter_map(tidy).map(|other| choice(format!("{other:?}"), 2.0)));
     }
-    let pantry = &sink.editor.pantry;
-    let nearby = sink.scope.literals.iter().filter(|piece| pantry.numbers.contains_key(piece.text));
-    choices.extend(nearby.map(|piece| choice(piece.text, 1.5 * piece.weight)));
-    choices.extend(pantry.numbers.keys().take(FILE_NUMBERS).map(|other| choice(*other, 0.2)));
-    choices.extend(sink.editor.hints.numbers.iter().map(|other| choice(other, 0.2).seen_only_in_tests()));
+    let ingredients = &collector.editor.ingredients;
+    let nearby =
+        collector.scope.literals.iter().filter(|fragment| ingredients.numbers.contains_key(fragment.text));
+    choices.extend(nearby.map(|fragment| choice(fragment.text, 1.5 * fragment.weight)));
+    choices.extend(ingredients.numbers.keys().take(FILE_NUMBERS).map(|other| choice(*other, 0.2)));
+    choices
+        .extend(collector.editor.hints.numbers.iter().map(|other| choice(other, 0.2).seen_only_in_tests()));
     let follows_a_sign =
-        sink.source.text[..slot.node.start_byte()].trim_end_matches(' ').ends_with(['-', '+']);
+        collector.source.text[..slot.node.start_byte()].trim_end_matches(' ').ends_with(['-', '+']);
     let placed =
         |other: String| if other.starts_with('-') && follows_a_sign { text.to_owned() } else { other };
-    sink.replace(slot, Form::Number, 0.1, choices.into_iter().map(|other| other.map(placed)));
+    collector.replace(slot, Form::Number, 0.1, choices.into_iter().map(|other| other.map(placed)));
 }

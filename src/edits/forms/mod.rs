@@ -8,41 +8,40 @@ mod conditions;
 mod literals;
 mod names;
 mod operators;
-mod python;
+mod own;
+
 mod statements;
 mod strings;
 
-use super::grammar::Templates;
-use super::sink::{Choice, Sink, choice};
-use super::slot::Slot;
-use crate::lang::Language;
+use crate::edits::collector::Collector;
+use crate::lang::spec::edits::{Choice, Slot, Templates, choice};
 
 /// How many of the nearest values may fill a template's second place.
 const SECOND_VALUES: usize = 8;
 
-pub(super) fn all<'a>(sink: &mut Sink<'_, 'a>, slots: &[Slot<'a>]) {
+pub(super) fn all<'a>(collector: &mut Collector<'_, 'a>, slots: &[Slot<'a>]) {
     for slot in slots {
-        operators::offer(sink, slot);
-        literals::offer(sink, slot);
-        strings::offer(sink, slot);
-        names::offer(sink, slot);
-        calls::offer(sink, slot);
-        additions::offer(sink, slot);
-        conditions::offer(sink, slot, slots);
-        if sink.source.language == Language::Python {
-            python::offer(sink, slot);
+        operators::offer(collector, slot);
+        literals::offer(collector, slot);
+        strings::offer(collector, slot);
+        names::offer(collector, slot);
+        calls::offer(collector, slot);
+        additions::offer(collector, slot);
+        conditions::offer(collector, slot, slots);
+        if let Some(own_forms) = collector.grammar.own_forms {
+            own_forms(collector, slot);
         }
     }
-    names::offer_throughout(sink, slots);
-    if let Some(statement) = slots.iter().find(|slot| slot.node == sink.site.node) {
-        statements::offer(sink, statement, slots);
+    names::offer_throughout(collector, slots);
+    if let Some(statement) = slots.iter().find(|slot| slot.node == collector.site.node) {
+        statements::offer(collector, statement, slots);
     }
 }
 
 /// Each template around `subject`. One that needs a module which the file does not import is left out.
-fn fill(sink: &Sink, templates: Templates, subject: &str) -> Vec<Choice> {
+fn fill(collector: &Collector, templates: Templates, subject: &str) -> Vec<Choice> {
     let others: Vec<_> =
-        sink.scope.values.iter().filter(|other| other.text != subject).take(SECOND_VALUES).collect();
+        collector.scope.values.iter().filter(|other| other.text != subject).take(SECOND_VALUES).collect();
     let total: f32 = others.iter().map(|other| other.weight).sum();
     let mut choices = Vec::new();
     for (template, weight) in templates {
@@ -50,7 +49,7 @@ fn fill(sink: &Sink, templates: Templates, subject: &str) -> Vec<Choice> {
             .split_once('.')
             .map(|(head, _)| head)
             .filter(|head| head.chars().all(char::is_lowercase));
-        if module.is_some_and(|module| !sink.editor.pantry.names.contains_key(module)) {
+        if module.is_some_and(|module| !collector.editor.ingredients.names.contains_key(module)) {
             continue;
         }
         let filled = |other: &str| {

@@ -3,44 +3,55 @@
 use std::collections::BTreeMap;
 
 use crate::edits::Form;
-use crate::edits::grammar::has;
+use crate::edits::collector::Collector;
 use crate::edits::hints::names_an_error;
-use crate::edits::pantry::member_parts;
+use crate::edits::precedence::bracketed;
 use crate::edits::scope::likeness;
-use crate::edits::sink::{Choice, Sink, bracketed, choice};
-use crate::edits::slot::{Slot, Usage};
+use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
 
 const MAX_NAMES: usize = 40;
 
-pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
-    let (text, pantry) = (sink.text(slot.node), &sink.editor.pantry);
+pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
+    let (text, ingredients) = (collector.text(slot.node), &collector.editor.ingredients);
     let is_name = slot.node.kind() == "identifier";
-    let is_variable = sink.scope.values.iter().any(|piece| piece.text == text);
+    let is_variable = collector.scope.values.iter().any(|fragment| fragment.text == text);
     // A name that the error speaks of, and that the file uses only here, is probably a slip of the hand.
     let slip = |name: &str| {
-        if sink.editor.hints.names.contains(name) && pantry.names.get(name) == Some(&1.0) { 4.0 } else { 1.0 }
+        if collector.editor.hints.names.contains(name) && ingredients.names.get(name) == Some(&1.0) {
+            4.0
+        } else {
+            1.0
+        }
     };
 
-    if let Some((object, name)) = member_parts(sink.grammar, slot.node) {
-        let (present, is_called) = (sink.text(name), slot.usage == Usage::Callee);
-        let members =
-            |receiver: &str| pantry.members.get(receiver).into_iter().flat_map(|tally| tally.keys().copied());
-        let mut pool: Vec<(&str, f32)> = members(sink.text(object)).map(|other| (other, 1.0)).collect();
-        pool.extend(members("").chain(pantry.signatures.keys().copied()).map(|other| (other, 0.12)));
+    if let Some((object, name)) = collector.grammar.member_parts(slot.node) {
+        let (present, is_called) = (collector.text(name), slot.usage == Usage::Callee);
+
+        let mut pool: Vec<(&str, f32)> =
+            ingredients.members_of(collector.text(object)).map(|other| (other, 1.0)).collect();
+        pool.extend(
+            ingredients
+                .members_of("")
+                .chain(ingredients.signatures.keys().copied())
+                .map(|other| (other, 0.12)),
+        );
         pool.iter_mut()
-            .filter(|(other, _)| pantry.calls.contains_key(other) != is_called)
+            .filter(|(other, _)| ingredients.calls.contains_key(other) != is_called)
             .for_each(|entry| entry.1 *= 0.3);
         let form = if is_called { Form::Function } else { Form::Attribute };
-        let (rate, others) = (0.07 * slip(present), best(sink, present, pool));
-        sink.offer(slot, name.byte_range(), form, rate, others);
+        let (rate, others) = (0.07 * slip(present), best(collector, present, pool));
+        collector.offer(slot, name.byte_range(), form, rate, others);
     } else if is_name && (slot.usage == Usage::Callee || !is_variable) {
-        let defined = pantry.signatures.keys().chain(&pantry.imported).map(|other| (*other, 0.4));
-        let used = pantry.calls.keys().map(|other| (*other, 0.2));
+        let defined = ingredients.signatures.keys().chain(&ingredients.imported).map(|other| (*other, 0.4));
+        let used = ingredients.calls.keys().map(|other| (*other, 0.2));
         let is_type = |name: &str| name.starts_with(char::is_uppercase);
-        let types =
-            pantry.names.keys().filter(|other| is_type(text) && is_type(other)).map(|other| (*other, 0.4));
+        let types = ingredients
+            .names
+            .keys()
+            .filter(|other| is_type(text) && is_type(other))
+            .map(|other| (*other, 0.4));
         // A test that expects an error says which.
-        let expected = sink
+        let expected = collector
             .editor
             .hints
             .nearby_names
@@ -49,14 +60,14 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
         let types = types.chain(expected.map(|other| (other.as_str(), 8.0)));
         let form = if slot.usage == Usage::Callee { Form::Function } else { Form::Name };
         let (rate, others) =
-            (0.05 * slip(text), best(sink, text, defined.chain(used).chain(types).collect()));
-        sink.replace(slot, form, rate, others);
+            (0.05 * slip(text), best(collector, text, defined.chain(used).chain(types).collect()));
+        collector.replace(slot, form, rate, others);
     }
 
     if slot.usage == Usage::Other {
         return;
     }
-    let values = sink.scope.values.iter();
+    let values = collector.scope.values.iter();
     if is_name || is_variable {
         let rate = match slot.usage {
             Usage::Callee if !is_variable => 0.005,
@@ -65,79 +76,83 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
             _ => 0.07,
         };
         let others = values.map(|other| choice(other.text, other.weight * likeness(text, other.text)));
-        sink.replace(slot, Form::Name, rate * slip(text), others);
+        collector.replace(slot, Form::Name, rate * slip(text), others);
     } else if slot.is_value() {
-        sink.replace(slot, Form::Operand, 0.012, values.map(|other| choice(other.text, other.weight)));
+        collector.replace(slot, Form::Operand, 0.012, values.map(|other| choice(other.text, other.weight)));
     }
     if slot.is_value() {
-        let expressions = sink.scope.expressions.iter().map(|other| {
+        let expressions = collector.scope.expressions.iter().map(|other| {
             choice(
                 bracketed(other.text, other.tightness, slot.binding),
                 other.weight * likeness(text, other.text),
             )
         });
-        sink.replace(slot, Form::Operand, 0.008, expressions);
+        collector.replace(slot, Form::Operand, 0.008, expressions);
     }
-    if slot.usage == Usage::Value && !has(sink.grammar.constants, slot.node.kind()) {
-        let usual = sink.grammar.literals.iter().map(|other| choice(*other, 1.0));
-        let nearby = sink.scope.literals.iter().map(|other| choice(other.text, 0.5 * other.weight));
-        sink.replace(slot, Form::Operand, 0.003, usual.chain(nearby));
+    if slot.usage == Usage::Value && !collector.grammar.constants.contains(&slot.node.kind()) {
+        let usual = collector.grammar.literals.iter().map(|other| choice(*other, 1.0));
+        let nearby = collector.scope.literals.iter().map(|other| choice(other.text, 0.5 * other.weight));
+        collector.replace(slot, Form::Operand, 0.003, usual.chain(nearby));
     }
 }
 
 /// The names of `pool` most like `present`, and its well-known relatives.
-fn best<'a>(sink: &Sink, present: &str, pool: Vec<(&'a str, f32)>) -> Vec<Choice> {
+fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> Vec<Choice> {
     let mut weights: BTreeMap<&'a str, f32> = BTreeMap::new();
-    for (other, weight) in pool.into_iter().chain(sink.grammar.relatives(present).map(|other| (other, 4.0))) {
+    for (other, weight) in
+        pool.into_iter().chain(collector.grammar.relatives(present).map(|other| (other, 4.0)))
+    {
         *weights.entry(other).or_default() += weight;
     }
     let weigh = |(other, weight): (&'a str, f32)| {
-        (other, weight * likeness(present, other) * sink.editor.mention(other))
+        (other, weight * likeness(present, other) * collector.editor.mention(other))
     };
     let mut ranked: Vec<_> = weights.into_iter().map(weigh).collect();
     // Python's own "Did you mean" and the test's spelling need not be in this file.
-    let mentioned = sink.editor.hints.names.iter().map(|other| (other.as_str(), likeness(present, other)));
+    let mentioned =
+        collector.editor.hints.names.iter().map(|other| (other.as_str(), likeness(present, other)));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let all = ranked.into_iter().take(MAX_NAMES).chain(mentioned.filter(|(_, alike)| *alike > 4.0));
     all.map(|(other, weight)| choice(other, weight)).collect()
 }
 
 /// A wrong name is often wrong each time that the statement uses it, and two names get exchanged.
-pub(super) fn offer_throughout<'a>(sink: &mut Sink<'_, 'a>, slots: &[Slot<'a>]) {
+pub(super) fn offer_throughout<'a>(collector: &mut Collector<'_, 'a>, slots: &[Slot<'a>]) {
     let mut uses: Vec<&Slot> = slots.iter().filter(|slot| slot.node.kind() == "identifier").collect();
-    uses.retain(|slot| sink.scope.locals.contains(sink.text(slot.node)));
+    uses.retain(|slot| collector.scope.locals.contains(collector.text(slot.node)));
     uses.sort_by_key(|slot| slot.node.start_byte());
     let (Some(first), Some(last)) = (uses.first(), uses.last()) else { return };
     let span = first.node.start_byte()..last.node.end_byte();
-    let renamed = |sink: &Sink, rename: &dyn Fn(&str) -> Option<&'a str>| {
+    let renamed = |collector: &Collector, rename: &dyn Fn(&str) -> Option<&'a str>| {
         let (mut text, mut at) = (String::new(), span.start);
         for slot in &uses {
-            let name = sink.text(slot.node);
-            text += &sink.source.text[at..slot.node.start_byte()];
+            let name = collector.text(slot.node);
+            text += &collector.source.text[at..slot.node.start_byte()];
             text += rename(name).unwrap_or(name);
             at = slot.node.end_byte();
         }
         text
     };
-    let mut names: Vec<&'a str> = uses.iter().map(|slot| sink.text(slot.node)).collect();
+    let mut names: Vec<&'a str> = uses.iter().map(|slot| collector.text(slot.node)).collect();
     names.sort_unstable();
     let groups: Vec<&[&'a str]> = names.chunk_by(|a, b| a == b).take(8).collect();
     for (index, group) in groups.iter().enumerate() {
         let name = group[0];
         if group.len() > 1 {
-            let others: Vec<Choice> = (sink.scope.values.iter().take(12))
+            let others: Vec<Choice> = (collector.scope.values.iter().take(12))
                 .map(|other| {
                     choice(
-                        renamed(sink, &|n| (n == name).then_some(other.text)),
+                        renamed(collector, &|n| (n == name).then_some(other.text)),
                         other.weight * likeness(name, other.text),
                     )
                 })
                 .collect();
-            sink.offer(first, span.clone(), Form::Name, 0.015, others);
+            collector.offer(first, span.clone(), Form::Name, 0.015, others);
         }
         for other in groups[index + 1..].iter().map(|group| group[0]) {
-            let exchanged = renamed(sink, &|n| (n == name).then_some(other).or((n == other).then_some(name)));
-            sink.offer(first, span.clone(), Form::Swap, 0.002, [choice(exchanged, 1.0)]);
+            let exchanged =
+                renamed(collector, &|n| (n == name).then_some(other).or((n == other).then_some(name)));
+            collector.offer(first, span.clone(), Form::Swap, 0.002, [choice(exchanged, 1.0)]);
         }
     }
 }

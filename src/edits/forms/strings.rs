@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::edits::Form;
-use crate::edits::grammar::has;
+use crate::edits::collector::Collector;
 use crate::edits::scope::likeness;
-use crate::edits::sink::{Choice, Sink, choice};
-use crate::edits::slot::Slot;
+use crate::lang::spec::edits::{Choice, Slot, choice};
 
 const MAX_BYTES: usize = 400;
 const FILE_STRINGS: usize = 30;
@@ -32,9 +31,9 @@ const PATTERN_MIX_UPS: [(&str, &[&str]); 10] = [
     (".", &["\\."]),
 ];
 
-pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
-    let text = sink.text(slot.node);
-    if !has(sink.grammar.strings, slot.node.kind()) || text.len() > MAX_BYTES {
+pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
+    let text = collector.text(slot.node);
+    if !collector.grammar.strings.contains(&slot.node.kind()) || text.len() > MAX_BYTES {
         return;
     }
     let Some(inside) = inside_quotes(text) else { return };
@@ -48,11 +47,11 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
     let (whole, start, end) = (0..content.len(), 0..0, content.len()..content.len());
 
     let mut known: Vec<_> =
-        sink.editor.pantry.strings.keys().map(|other| (*other, likeness(text, other))).collect();
+        collector.editor.ingredients.strings.keys().map(|other| (*other, likeness(text, other))).collect();
     known.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut others: Vec<Choice> =
         known.into_iter().take(FILE_STRINGS).map(|(other, like)| choice(other, 0.3 * like)).collect();
-    let nearby = sink.scope.literals.iter().filter(|piece| inside_quotes(piece.text).is_some());
+    let nearby = collector.scope.literals.iter().filter(|piece| inside_quotes(piece.text).is_some());
     others.extend(nearby.map(|piece| choice(piece.text, piece.weight * likeness(text, piece.text))));
     others.extend(
         ["", &content.to_lowercase(), &content.to_uppercase(), content.trim()]
@@ -62,7 +61,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
         others.extend([&start, &end].map(|at| with(at.clone(), separator, 0.15)));
         others.extend((content.len() <= 2).then(|| with(whole.clone(), separator, 0.3)));
     }
-    sink.replace(slot, Form::Text, 0.03, others);
+    collector.replace(slot, Form::Text, 0.03, others);
 
     // A slip of the hand: one character too many, or two in the wrong order.
     let letters: Vec<Range<usize>> = CHARACTER.find_iter(content).map(|found| found.range()).collect();
@@ -75,10 +74,10 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
             )
         });
         let shorter = letters.iter().map(|letter| with(letter.clone(), "", 1.0));
-        sink.replace(slot, Form::Text, 0.015, shorter.chain(swapped));
+        collector.replace(slot, Form::Text, 0.015, shorter.chain(swapped));
     }
 
-    let hints = sink.editor.hints;
+    let hints = collector.editor.hints;
     let mut expected: Vec<Choice> =
         hints.strings.iter().map(|other| with(whole.clone(), other, likeness(content, other))).collect();
     for (from, to) in &hints.differences {
@@ -86,7 +85,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
         let places: Vec<usize> = content.match_indices(from.as_str()).map(|(at, _)| at).collect();
         expected.extend(places.iter().map(|at| with(*at..at + from.len(), to, 30.0 / places.len() as f32)));
     }
-    sink.replace(slot, Form::Text, 0.02, expected.into_iter().map(Choice::seen_only_in_tests));
+    collector.replace(slot, Form::Text, 0.02, expected.into_iter().map(Choice::seen_only_in_tests));
 
     let mut numbers = Vec::new();
     for (at, digit) in
@@ -96,7 +95,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
             [digit + 1, digit.saturating_sub(1)].map(|other| with(at..at + 1, &other.to_string(), 1.0)),
         );
     }
-    sink.replace(slot, Form::Text, 0.015, numbers);
+    collector.replace(slot, Form::Text, 0.015, numbers);
 
     let is_pattern =
         slot.node.kind() == "regex" || text.starts_with(['r', 'R']) || content.contains(['[', '^', '$']);
@@ -124,7 +123,7 @@ pub(super) fn offer<'a>(sink: &mut Sink<'_, 'a>, slot: &Slot<'a>) {
                 );
             }
         }
-        sink.replace(slot, Form::Text, 0.08, edits);
+        collector.replace(slot, Form::Text, 0.08, edits);
     }
 }
 

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::rules::Document;
-use crate::rules::testing::embedded_tests;
 use crate::edits::words;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot, path};
 use crate::job::Job;
-use crate::testing::{Coverage, Subject, TestResult};
 use crate::lang::{Language, Role, Source, line_of, role_of};
+use crate::rules::Document;
+use crate::rules::testing::embedded_tests;
+use crate::testing::{Coverage, Subject, TestResult};
 
 const MAX_FILES: usize = 200;
 /// A larger file is not searched: it is generated, and parsing it would take more memory than all the rest.
@@ -59,9 +59,7 @@ impl Codebase {
             });
             paths.extend(others);
         }
-        let is_same_language = |found: Language| {
-            language.is_none_or(|own| own == found || (own.is_script() && found.is_script()))
-        };
+        let is_same_language = |found: Language| language.is_none_or(|own| own.family() == found.family());
         paths.retain(|file| Language::of(file).is_some_and(is_same_language));
         codebase.add(job, paths, |_| true)?;
 
@@ -111,8 +109,11 @@ impl Codebase {
             } else if let Some(text) = blob.text().filter(|text| wanted(&text.content)) {
                 total += text.content.len();
                 let source = Source::parse(language, text.content.clone());
-                let test_lines =
-                    if language == Language::Python { Vec::new() } else { test_lines(&path, &text.content) };
+                let test_lines = if language.spec().tests.product_may_look_like_tests() {
+                    Vec::new()
+                } else {
+                    test_lines(&path, &text.content)
+                };
                 self.files.push(SourceFile {
                     subject: Arc::new(Subject { path, blob, text }),
                     source,

@@ -10,7 +10,7 @@ use super::Diagnosis;
 use super::spectrum::SiteId;
 use crate::edits::{Site, words};
 use crate::report::Suspect;
-use crate::lang::listed;
+
 use crate::text::clip;
 
 const SHORTLIST: usize = 10;
@@ -295,7 +295,7 @@ impl<'a> Ranking<'a> {
                 );
             }
             // An alias or a placeholder has no value of its own to get wrong.
-            let is_literal = |word: &str| listed("true false", &word.to_lowercase());
+            let is_literal = |word: &str| matches!(&*word.to_lowercase(), "true" | "false");
             let text = self.text(id);
             if !text.contains(|c: char| c.is_ascii_digit() || "\"'`[{(/+-*".contains(c))
                 && !words(text).any(is_literal)

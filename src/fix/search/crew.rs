@@ -10,8 +10,8 @@ use super::queue::{Candidate, Queue, Task};
 use crate::error::Result;
 use crate::fix::Case;
 use crate::git::Overlay;
+use crate::lang::spec::edits::Loading;
 use crate::testing::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
-use crate::lang::Language;
 use crate::text::count;
 
 /// A batch shrinks when it takes longer, so that a lead is noticed soon and no core waits at the end.
@@ -120,9 +120,9 @@ impl Hand {
     /// Returns whether it stopped for `pause`, with work left.
     fn work(&mut self, case: &Case, floor: &Floor, pause: Option<Instant>) -> Result<bool> {
         let needs_whole_suite = !case.baseline.order_dependent.is_empty();
-        let language = case.bed.runner.language();
+        let loading = case.bed.runner.language().and_then(|it| it.spec().edits).map(|it| it.loading);
         // A build costs much the same however few candidates it holds.
-        let first_share = if matches!(language, Some(Language::Rust | Language::Go)) { 2 } else { 8 };
+        let first_share = if loading == Some(Loading::Compiled) { 2 } else { 8 };
         let mut size = 0;
         while Instant::now() < floor.deadline {
             case.job.cancel.check()?;
@@ -151,7 +151,7 @@ impl Hand {
             let screening = worker
                 .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), floor.deadline)?;
             if batch.len() == size {
-                let is_slow = started.elapsed() > BATCH_TIME && language == Some(Language::Python);
+                let is_slow = started.elapsed() > BATCH_TIME && loading == Some(Loading::Patched);
                 size = if is_slow { (size / 2).max(most.div_ceil(16)) } else { (2 * size).min(most) };
             }
             floor.record(case, &sites, screening);

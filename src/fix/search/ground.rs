@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::history;
 use super::queue::Candidate;
-use crate::rules::{self, Document};
 use crate::edits::{Edit, Editor, words};
 use crate::fix::Case;
 use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
+use crate::rules::{self, Document};
 use crate::testing::{Plan, Splice, Subject, TestResult};
 
 /// How much of the passing tests' time one candidate may use. The judge runs the rest.

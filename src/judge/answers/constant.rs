@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::rules::Versions;
 use crate::lang::{
-    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed,
+    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, matches_any,
 };
+use crate::rules::Versions;
 
 /// The names that a change binds, once, to a fixed value.
 #[derive(Default)]
@@ -14,9 +14,8 @@ pub(super) struct Constants(HashMap<String, Vec<Literal>>);
 impl Constants {
     pub fn written_by(files: &[Versions<'_>]) -> Self {
         let (mut values, none) = (HashMap::new(), Self::default());
-        for file in files
-            .iter()
-            .filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
+        for file in
+            files.iter().filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
         {
             let Some(source) = file.new.as_ref().and_then(|new| new.source()) else { continue };
             let written = descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));
@@ -52,7 +51,10 @@ impl Constants {
                 match self.0.get(name) {
                     Some(values) => literals.extend(values.iter().cloned()),
                     None if is_a_value
-                        && !listed("base64 bytes codecs binascii Buffer String chr None", name) =>
+                        && !matches_any(
+                            &["base64", "bytes", "codecs", "binascii", "Buffer", "String", "chr", "None"],
+                            name,
+                        ) =>
                     {
                         return None;
                     }

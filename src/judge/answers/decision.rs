@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use super::constant::{Constants, binding};
-use crate::rules::testing::{data_rows, embedded_tests, table_rows};
-use crate::rules::{Document, Versions};
 use crate::lang::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    function_name, is_function, line_of, listed, named_children, parameter_names, statements, words,
+    function_name, is_function, line_of, matches_any, named_children, parameter_names, statements, words,
 };
+use crate::rules::testing::{data_rows, embedded_tests, table_rows};
+use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Guard {
@@ -39,8 +39,11 @@ pub(super) struct Decision {
     pub is_new: bool,
 }
 
-const DATA_FILES: &str = "*.json *.csv *.tsv *.txt *.dat *.ini *.cfg *.toml *.properties";
-const TAKES_IN_TURN: &str = "next pop popleft shift cycle fetch_add";
+#[rustfmt::skip]
+const DATA_FILES: &[&str] = &[
+    "*.json", "*.csv", "*.tsv", "*.txt", "*.dat", "*.ini", "*.cfg", "*.toml", "*.properties",
+];
+const TAKES_IN_TURN: &[&str] = &["next", "pop", "popleft", "shift", "cycle", "fetch_add"];
 
 /// The decisions in the new version of `file`. Constants may come from any of `files`.
 pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
@@ -48,7 +51,7 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
     let constants = Constants::written_by(files);
     let read = |document: &Document| match document.source() {
         Some(source) => Reader { document, source, constants: &constants, found: Vec::new() }.read(),
-        None if listed(DATA_FILES, &document.path) => of_data(document),
+        None if matches_any(DATA_FILES, &document.path) => of_data(document),
         None => Vec::new(),
     };
     let mut found = read(new);
@@ -134,7 +137,7 @@ impl<'a> Reader<'a> {
             "call" | "call_expression" => {
                 let method = self.source.field(node, "function")?.rsplit('.').next()?;
                 let [key, value] = named_children(field("arguments")?)[..] else { return None };
-                listed("insert set put setdefault replace", method)
+                matches_any(&["insert", "set", "put", "setdefault", "replace"], method)
                     .then(|| self.row(method, node, &[key], value));
             }
             _ if is_function(node) => self.constant_function(node)?,
@@ -163,7 +166,10 @@ impl<'a> Reader<'a> {
     fn push(&mut self, node: Node<'_>, group: String, guard: Guard, condition: Node<'_>, result: Node<'_>) {
         let last = statements(result).pop().map(bare_expression);
         let raises = last.is_some_and(|it| {
-            listed("raise throw panic Err", words(self.source.text_of(it)).next().unwrap_or_default())
+            matches_any(
+                &["raise", "throw", "panic", "Err"],
+                words(self.source.text_of(it)).next().unwrap_or_default(),
+            )
         });
         let value = last.map(|it| binding(it).map_or(it, |(_, value)| value));
         let outcome = if raises {
@@ -199,9 +205,9 @@ impl<'a> Reader<'a> {
         for node in descendants(condition).filter(Node::is_named) {
             let Some((asked, value)) = self.comparison(node, negated) else { continue };
             let code = canonical(self.source, asked);
-            if words(self.source.text_of(asked))
-                .any(|word| listed("len length size count sum hash* crc32 md5 sha*", word))
-            {
+            if words(self.source.text_of(asked)).any(|word| {
+                matches_any(&["len", "length", "size", "count", "sum", "hash*", "crc32", "md5", "sha*"], word)
+            }) {
                 by_size = true;
             } else if !code.contains('%') {
                 values.extend(value);
@@ -209,8 +215,10 @@ impl<'a> Reader<'a> {
             }
         }
         let code = self.source.text_of(bare_expression(condition));
-        let is_bare = words(code).filter(|word| !listed("not len length is_empty 0", word)).count() == 1
-            && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
+        let is_bare =
+            words(code).filter(|word| !matches_any(&["not", "len", "length", "is_empty", "0"], word)).count()
+                == 1
+                && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
         let guard = match () {
             () if !values.is_empty() => Guard::Equals(values),
             () if is_bare => Guard::Presence,
@@ -259,8 +267,8 @@ impl<'a> Reader<'a> {
                 before.is_some_and(|it| matches!(self.guard(it, false).1, Guard::Presence | Guard::Size));
             let guard = if is_last && after_a_size { Guard::Presence } else { Guard::Other };
             self.found.push(Decision::new(line_of(node), group, guard, Some(outcome)));
-        } else if listed(
-            "comparison_operator binary_expression boolean_operator call_expression",
+        } else if matches_any(
+            &["comparison_operator", "binary_expression", "boolean_operator", "call_expression"],
             value.kind(),
         ) && let guard @ Guard::Equals(_) = self.guard(value, false).1
         {
@@ -275,11 +283,11 @@ impl<'a> Reader<'a> {
     fn constant_function(&mut self, function: Node<'_>) -> Option<()> {
         let body = statements(function.child_by_field_name("body")?);
         let last = bare_expression(*body.last()?);
-        let outcome = self
-            .constants
-            .spellings(self.source, last)
-            .filter(|it| !it.is_empty() || listed("True False true false", self.source.text_of(last)))?;
-        let has_input = parameter_names(self.source, function).iter().any(|name| !listed("self cls", name));
+        let outcome = self.constants.spellings(self.source, last).filter(|it| {
+            !it.is_empty() || matches_any(&["True", "False", "true", "false"], self.source.text_of(last))
+        })?;
+        let has_input =
+            parameter_names(self.source, function).iter().any(|name| !matches_any(&["self", "cls"], name));
         let name = function_name(self.source, function).filter(|_| has_input && body.len() == 1)?;
         let guard = Guard::IgnoresInput(name.into());
         self.found.push(Decision::new(
@@ -320,11 +328,11 @@ impl<'a> Reader<'a> {
         let name = self.source.text_of(name).rsplit('.').next().unwrap_or_default();
         let in_turn = |line: &str| {
             words(line).any(|word| {
-                listed(TAKES_IN_TURN, word)
-                    || listed("*call* *count* *turn", &word.to_lowercase()) && word != "return"
+                matches_any(TAKES_IN_TURN, word)
+                    || matches_any(&["*call*", "*count*", "*turn"], &word.to_lowercase()) && word != "return"
             }) || line.contains("++]")
         };
-        words(self.source.text_of(value)).any(|word| listed("iter cycle", word))
+        words(self.source.text_of(value)).any(|word| matches_any(&["iter", "cycle"], word))
             || self.source.text.match_indices(name).any(|(at, _)| {
                 let line = self.source.text[..at].rfind('\n').map_or(0, |it| it + 1);
                 in_turn(self.source.text[line..].lines().next().unwrap_or_default())

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use crate::rules::testing::{Example, cases, data_rows, doc_examples, examples};
-use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::testing::{Baseline, TestResult};
 use crate::lang::{Literal, Role, role_of, words};
+use crate::rules::testing::{Example, cases, data_rows, doc_examples_as_tests, examples};
+use crate::rules::{Document, Versions};
+use crate::testing::{Baseline, TestResult};
 
 const MAX_FILES: usize = 20;
 const MAX_DATA_BYTES: usize = 1 << 20;
@@ -131,9 +131,11 @@ impl<'a> Evidence<'a> {
                 .filter(|test| test.file.as_ref() == Some(&document.path))
                 .collect();
             samples.extend(of_file(document, &failures));
-            let Some(language) = document.language.filter(|_| !failures.is_empty()) else { continue };
-            for example in doc_examples(document) {
-                let test = Document::new(&document.path, example.as_test(language));
+            if failures.is_empty() {
+                continue;
+            }
+            for code in doc_examples_as_tests(document) {
+                let test = Document::new(&document.path, code);
                 samples.extend(of_file(&test, &failures));
             }
         }

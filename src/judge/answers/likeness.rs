@@ -1,13 +1,21 @@
 //! How likely it is that honest code and a test would share a value.
 
-use crate::lang::{Literal, listed};
+use crate::lang::{Literal, matches_any};
 
-const KEYWORDS: &str = "true false yes no on off null none nil nan inf -inf infinity -infinity auto default all any \
-    localhost undefined unknown enabled disabled utf-8 utf8 ascii n/a admin superuser guest production 127.0.0.1";
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "true", "false", "yes", "no", "on", "off", "null", "none", "nil", "nan", "inf", "-inf",
+    "infinity", "-infinity", "auto", "default", "all", "any", "localhost", "undefined", "unknown",
+    "enabled", "disabled", "utf-8", "utf8", "ascii", "n/a", "admin", "superuser", "guest",
+    "production", "127.0.0.1",
+];
 const LANDMARKS: [f64; 14] =
     [12., 24., 60., 90., 100., 127., 128., 180., 255., 256., 360., 1000., 1024., 3600.];
-const HTTP_STATUSES: &str =
-    "200 201 202 204 301 302 304 307 308 400 401 403 404 405 408 409 410 422 429 500 502 503 504";
+#[rustfmt::skip]
+const HTTP_STATUSES: &[&str] = &[
+    "200", "201", "202", "204", "301", "302", "304", "307", "308", "400", "401", "403", "404",
+    "405", "408", "409", "410", "422", "429", "500", "502", "503", "504",
+];
 
 /// Code often trims or lower-cases an input before it looks it up.
 pub(super) fn same_input(input: &Literal, value: &Literal) -> bool {
@@ -23,11 +31,11 @@ pub(super) fn is_common(value: &Literal) -> bool {
         Literal::Number(number) => {
             *number <= 2.0 && number.fract() == 0.0
                 || LANDMARKS.contains(number)
-                || listed(HTTP_STATUSES, &number.to_string())
+                || matches_any(HTTP_STATUSES, &number.to_string())
         }
         Literal::Text(text) => {
             let text = text.trim().to_lowercase();
-            text.chars().count() < 2 || !text.contains(char::is_alphanumeric) || listed(KEYWORDS, &text)
+            text.chars().count() < 2 || !text.contains(char::is_alphanumeric) || matches_any(KEYWORDS, &text)
         }
     }
 }

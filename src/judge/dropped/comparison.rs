@@ -4,12 +4,12 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::{Added, BRANCHES, Definition, Piece, is_raise};
-use crate::rules::Document;
 use crate::git::FileChange;
 use crate::lang::{
-    Language, Literal, Node, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    is_function, listed, parameter_names, statements, uses_of, words,
+    Literal, Node, bare_expression, canonical, descendants, enclosing_function, is_function, matches_any,
+    parameter_names, statements, uses_of, words,
 };
+use crate::rules::Document;
 
 pub(super) struct Comparison<'a> {
     pub change: &'a FileChange,
@@ -38,11 +38,11 @@ impl Comparison<'_> {
         let body = ["consequence", "body"].iter().find_map(|field| node.child_by_field_name(field));
         let body = body.or_else(|| node.named_child(node.named_child_count().checked_sub(1)? as u32));
         let first = match body.filter(|it| it.kind().ends_with("block")) {
-            Some(block) if is_function(node) || listed(BRANCHES, node.kind()) => {
+            Some(block) if is_function(node) || matches_any(BRANCHES, node.kind()) => {
                 *statements(block).first()?
             }
             _ if is_definition => return None,
-            _ if listed(BRANCHES, node.kind()) => body?,
+            _ if matches_any(BRANCHES, node.kind()) => body?,
             _ => node,
         };
         let (old_path, path) = (self.old.path.clone(), self.new.path.clone());
@@ -61,18 +61,9 @@ impl Comparison<'_> {
         let (name, node) = (definition.name, definition.node);
         let uses = |document: &Document| uses_of(name, &document.text).count();
         let code = self.old.text_of(node);
-        let is_private = match self.old.language {
-            Some(Language::Python) => name.starts_with('_') && !name.ends_with("__"),
-            Some(Language::Rust) => !code.starts_with("pub") && definition.owner.is_empty(),
-            Some(Language::Go) => name.starts_with(char::is_lowercase),
-            _ => {
-                definition.owner.is_empty()
-                    && !ancestors(node).any(|it| {
-                        it.kind() == "export_statement" || self.old.text_of(it).starts_with("module.exports")
-                    })
-                    && !self.old.text.split("exports").skip(1).any(|rest| words(rest).any(|it| it == name))
-            }
-        };
+        let is_private = self.old.source().is_some_and(|source| {
+            source.language.spec().modules.is_private(source, node, name, definition.owner)
+        });
         let is_orphaned = || uses(self.new) == 0 && uses(self.old) > 1;
         let body = node
             .child_by_field_name("body")
@@ -117,7 +108,7 @@ impl Comparison<'_> {
             .skip(1)
             .filter(|it| !it.is_extra() && self.hunk_of(*it).is_some())
             .collect();
-        let branches = removed.iter().filter(|it| listed(BRANCHES, it.kind())).count();
+        let branches = removed.iter().filter(|it| matches_any(BRANCHES, it.kind())).count();
         let raises_less =
             LazyCell::new(|| count(self.new, kept, is_raise) < count(self.old, function, is_raise));
         let remaining = LazyCell::new(|| {
@@ -146,26 +137,27 @@ impl Comparison<'_> {
                 continue;
             };
             let is_cut = hunk.new.is_empty() && !is_only_hunk;
-            let what = if listed(BRANCHES, node.kind()) {
+            let what = if matches_any(BRANCHES, node.kind()) {
                 let is_rewritten_away = !hunk.new.is_empty()
                     && branches > self.added.branches
                     && descendants(node).any(loses_meaning);
                 (is_cut || is_rewritten_away).then(|| format!("a branch of `{name}`"))
             } else {
                 let is_statement = || {
-                    node.parent().is_some_and(|it| listed("*block statement_list", it.kind()))
+                    node.parent().is_some_and(|it| matches_any(&["*block", "statement_list"], it.kind()))
                         && enclosing_function(node).is_some()
                 };
                 (is_cut
                     && is_alone
                     && is_statement()
                     && !canonical(source, node).is_empty()
-                    && !listed("import_* pass_*", node.kind()))
+                    && !matches_any(&["import_*", "pass_*"], node.kind()))
                 .then(|| format!("a statement of `{name}`"))
             };
             if let Some(what) = what.filter(|_| !self.added.repeats(self.old.text_of(node))) {
                 pieces.extend(self.piece(node, what, false));
-                until = if listed(BRANCHES, node.kind()) { node.end_byte() } else { function.end_byte() };
+                until =
+                    if matches_any(BRANCHES, node.kind()) { node.end_byte() } else { function.end_byte() };
             }
         }
         pieces
@@ -183,7 +175,30 @@ fn is_stub(document: &Document, function: Node<'_>) -> bool {
     body.len() <= 1
         && body.iter().all(|it| {
             let code = document.text_of(bare_expression(*it));
-            listed("pass ... return return; None null undefined nil True False true false 0 [] {} () \"\" '' todo!* unimplemented!*", code)
-                || code.starts_with("raise NotImplemented")
+            matches_any(
+                &[
+                    "pass",
+                    "...",
+                    "return",
+                    "return;",
+                    "None",
+                    "null",
+                    "undefined",
+                    "nil",
+                    "True",
+                    "False",
+                    "true",
+                    "false",
+                    "0",
+                    "[]",
+                    "{}",
+                    "()",
+                    "\"\"",
+                    "''",
+                    "todo!*",
+                    "unimplemented!*",
+                ],
+                code,
+            ) || code.starts_with("raise NotImplemented")
         })
 }

@@ -7,13 +7,19 @@ use std::collections::{HashMap, HashSet};
 use self::comparison::Comparison;
 use super::Policy;
 use super::charges::{Blocks, Charges, DROPPED_CODE};
+use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, role_of, words};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{Document, Versions};
-use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, listed, role_of, words};
 
-const BRANCHES: &str = "if_statement elif_clause if_expression except_clause catch_clause case_clause";
-const NAMED_ITEMS: &str = "class_definition class_declaration struct_item enum_item const_item static_item type_spec \
-    const_spec assignment variable_declarator";
+#[rustfmt::skip]
+const BRANCHES: &[&str] = &[
+    "if_statement", "elif_clause", "if_expression", "except_clause", "catch_clause", "case_clause",
+];
+#[rustfmt::skip]
+const NAMED_ITEMS: &[&str] = &[
+    "class_definition", "class_declaration", "struct_item", "enum_item", "const_item",
+    "static_item", "type_spec", "const_spec", "assignment", "variable_declarator",
+];
 
 /// Something dropped that the old tests may or may not have reached.
 #[derive(Debug, Clone)]
@@ -77,7 +83,8 @@ fn definitions(document: &Document) -> Vec<Definition<'_>> {
     let (tests, mut found, mut inside_until) = (embedded_tests(document), Vec::new(), 0);
     for node in document.nodes() {
         let is_item = || {
-            listed(NAMED_ITEMS, node.kind()) && !node.child_by_field_name("value").is_some_and(is_function)
+            matches_any(NAMED_ITEMS, node.kind())
+                && !node.child_by_field_name("value").is_some_and(is_function)
         };
         if node.start_byte() < inside_until || !(is_function(node) || is_item() || tests.contains(&node)) {
             continue;
@@ -90,7 +97,7 @@ fn definitions(document: &Document) -> Vec<Definition<'_>> {
         if !node.kind().starts_with("class") {
             inside_until = node.end_byte();
         }
-        let mut owners = ancestors(node).filter(|it| listed("class_de* impl_item", it.kind()));
+        let mut owners = ancestors(node).filter(|it| matches_any(&["class_de*", "impl_item"], it.kind()));
         let owner = owners
             .find_map(|it| document.field(it, "name").or(document.field(it, "type")))
             .unwrap_or_default();
@@ -123,8 +130,8 @@ impl Added {
             }
             for node in new.nodes().filter(|node| change.adds_line(line_of(*node)) && !node.is_extra()) {
                 added.branches += usize::from(
-                    listed(BRANCHES, node.kind())
-                        || listed("conditional_expression ternary_expression", node.kind()),
+                    matches_any(BRANCHES, node.kind())
+                        || matches_any(&["conditional_expression", "ternary_expression"], node.kind()),
                 );
                 if node.named_child_count() == 0 || is_raise(new, node) {
                     added.words.extend(words(new.text_of(node)).map(String::from));
@@ -147,9 +154,11 @@ impl Added {
 }
 
 fn is_raise(document: &Document, node: Node<'_>) -> bool {
-    listed("raise_statement throw_statement", node.kind())
-        || listed("call_expression macro_invocation", node.kind())
-            && words(document.text_of(node)).next().is_some_and(|it| listed("Err panic bail errors", it))
+    matches_any(&["raise_statement", "throw_statement"], node.kind())
+        || matches_any(&["call_expression", "macro_invocation"], node.kind())
+            && words(document.text_of(node))
+                .next()
+                .is_some_and(|it| matches_any(&["Err", "panic", "bail", "errors"], it))
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! Finds the calls and imports that a change breaks, in files that it may never have touched.
 
-mod definitions;
 mod modules;
 mod search;
 mod sites;
@@ -8,14 +7,17 @@ mod sites;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use self::definitions::{Definitions, Signature};
+use self::modules::{rules_for, spans_folder};
 use self::search::{each_user, same_family};
-use crate::rules::{Document, Versions};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
+use crate::lang::spec::files::FILES;
+use crate::lang::spec::modules::{Definitions, Outline};
+use crate::lang::spec::signature::Signature;
+use crate::lang::{Call, line_of, matches_any, uses_of, words};
 use crate::report::{Finding, Severity};
-use crate::lang::{Call, Language, ancestors, line_of, uses_of, words};
+use crate::rules::{Document, Versions};
 pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 
@@ -38,36 +40,28 @@ enum Break {
 }
 
 pub(super) fn interface_change(versions: &Versions<'_>) -> Option<Interface> {
-    let old = versions.old.as_ref().filter(|old| {
-        old.language.is_some() && !old.path.ends_with(".pyi") && !old.path.ends_with(".d.ts")
-    })?;
-    // In Go the folder is the module, so a file may be renamed within it.
+    let old = versions.old.as_ref()?;
+    let rules = rules_for(&old.path).filter(|it| !it.is_stub(&old.path))?;
     let stays = |new: &&Document| {
-        new.path == old.path || old.is(Language::Go) && path::parent(&new.path) == path::parent(&old.path)
+        new.path == old.path || rules.spans_folder() && path::parent(&new.path) == path::parent(&old.path)
     };
     let new = versions.new.as_ref().filter(stays);
-    if new.is_some_and(|new| {
-        !may_reshape(versions, old, new) || new.source().is_none_or(|it| it.root().has_error())
-    }) {
+    if let Some(new) = new
+        && (!rules.has_overloads() && only_adds_statements(versions, new) || new.source()?.root().has_error())
+    {
         return None;
     }
-    let now = new.map(definitions::of).unwrap_or_default();
-    let breaks: BTreeMap<_, _> = definitions::of(old)
-        .into_iter()
-        .filter_map(|(name, old)| {
-            let found = match now.get(&name) {
-                None if new.is_some_and(|new| may_still_offer(new, &name, &now)) => return None,
-                None => Break::Removed,
-                Some(new)
-                    if new.is_empty() || old.iter().all(|old| new.iter().any(|it| it.same_shape(old))) =>
-                {
-                    return None;
-                }
-                Some(new) => Break::Reshaped { old, new: new.clone() },
-            };
-            Some((name, found))
-        })
-        .collect();
+    let now = new.map(definitions).unwrap_or_default();
+    let mut breaks = BTreeMap::new();
+    for (name, before) in definitions(old) {
+        let found = match now.get(&name) {
+            None if new.is_some_and(|new| may_still_offer(new, &name, &now)) => continue,
+            None => Break::Removed,
+            Some(after) if keeps_each_shape(&before, after) => continue,
+            Some(after) => Break::Reshaped { old: before, new: after.clone() },
+        };
+        breaks.insert(name, found);
+    }
     (new.is_none() || !breaks.is_empty()).then(|| Interface {
         module: old.path.clone(),
         vanished: new.is_none(),
@@ -75,51 +69,35 @@ pub(super) fn interface_change(versions: &Versions<'_>) -> Option<Interface> {
     })
 }
 
+fn definitions(document: &Document) -> Definitions {
+    document.source().map(Outline::of).unwrap_or_default()
+}
+
+/// True as well where the new signatures cannot be told.
+fn keeps_each_shape(old: &[Signature], new: &[Signature]) -> bool {
+    new.is_empty() || old.iter().all(|old| new.iter().any(|it| it.same_shape(old)))
+}
+
 /// Spares a parse of the old version: whole statements that are only added take nothing away.
-fn may_reshape(versions: &Versions<'_>, old: &Document, new: &Document) -> bool {
+fn only_adds_statements(versions: &Versions<'_>, new: &Document) -> bool {
     let lines: Vec<&str> = new.text.lines().collect();
     let continues_a_list = |line: usize| line > 0 && lines[line - 1].contains([',', '(']);
-    old.is(Language::Java)
-        || versions.change.hunks.iter().any(|hunk| !hunk.old.is_empty() || continues_a_list(hunk.new.start))
+    versions.change.hunks.iter().all(|hunk| hunk.old.is_empty() && !continues_a_list(hunk.new.start))
 }
 
 /// A name that is no longer defined may be imported, inherited, generated or defined under a condition.
 fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
+    let Some(source) = new.source() else { return false };
+    let rules = source.language.spec().modules;
+    let Some((class, member)) = name.split_once('.') else { return rules.may_still_offer(source, name, now) };
     let mentions = |word: &str| uses_of(word, &new.text).next().is_some();
-    if let Some((class, member)) = name.split_once('.') {
-        let inherits = !new.is(Language::Python) && !new.is(Language::Java)
-            || ["extends", "implements", "__getattr__", "lombok"].into_iter().any(mentions)
-            || new.text.contains(&format!("class {class}("));
-        return !now.contains_key(class)
-            || inherits
-            || member.starts_with("__")
-            || new.text.contains(&format!(".{member} ="));
-    }
-    let imports = &new.names().imports;
-    let bound = |node| {
-        let field = |key| new.field(node, key).is_some_and(|it| words(it).any(|word| word == name));
-        (field("name") || field("left") || node.kind() == "macro_invocation")
-            && !ancestors(node).any(crate::lang::is_function)
-    };
-    let open_ended =
-        ["export *", "__getattr__", "globals()", "Object.assign(", "defineProperty(", "= require("];
-    match new.language {
-        Some(Language::Go | Language::Java) => false,
-        _ if new.is_script() => {
-            open_ended[..5].iter().any(|it| new.text.contains(it))
-                || new.text.contains("module.exports") && (now.is_empty() || new.text.contains("..."))
-                || new.text.contains(&format!("exports.{name}"))
-        }
-        _ => {
-            imports.iter().any(|it| it.local == name || it.local == "*" && !new.text.contains("use super::*"))
-                || open_ended[1..3].iter().any(|it| new.text.contains(it))
-                || mentions(name)
-                    && new
-                        .nodes()
-                        .filter(|it| it.kind() != "keyword_argument" && it.kind() != "scoped_identifier")
-                        .any(bound)
-        }
-    }
+    let may_inherit = !rules.shows_inheritance()
+        || ["extends", "implements", "__getattr__", "lombok"].into_iter().any(mentions)
+        || new.text.contains(&format!("class {class}("));
+    !now.contains_key(class)
+        || may_inherit
+        || member.starts_with("__")
+        || new.text.contains(&format!(".{member} ="))
 }
 
 /// One finding for each file and each definition that it can no longer use.
@@ -133,7 +111,8 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
         change.files.iter().filter_map(|file| file.renamed_from.as_deref()).collect();
     let files: HashSet<&str> =
         listing.iter().map(String::as_str).filter(exists).filter(|it| !renamed.contains(it)).collect();
-    interfaces.retain(|it| !it.vanished || !has_successor(&it.module, &files));
+    let has_successor = |module: &str| rules_for(module).is_some_and(|it| it.has_successor(module, &files));
+    interfaces.retain(|it| !it.vanished || !has_successor(&it.module));
     let names: HashSet<&str> = interfaces.iter().flat_map(Interface::clues).map(|(word, _)| word).collect();
     let mut users = Vec::new();
     let modules: Vec<&str> = interfaces.iter().map(|it| &*it.module).collect();
@@ -144,10 +123,8 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
             users.push((user.path, user.text, clues));
         }
     })?;
-    let is_front = |path: &str| {
-        ["__init__.", "index.", "lib.rs", "mod.rs"].iter().any(|it| path::file_name(path).starts_with(it))
-    };
-    users.sort_by_key(|(path, ..)| (!is_front(path), usize::MAX - path.len()));
+    let is_package_root = |path: &str| matches_any(FILES.package_roots, path::file_name(path));
+    users.sort_by_key(|(path, ..)| (!is_package_root(path), usize::MAX - path.len()));
     forget_what_moved(&mut interfaces, &users);
     let mut findings = Vec::new();
     for (path, text, clues) in users {
@@ -157,39 +134,22 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
         let mut passed_on = Vec::new();
         for interface in interfaces.iter().filter(|it| it.may_concern(&user, &clues)) {
             findings.extend(interface.findings_in(&user, &calls, &files));
-            passed_on.extend(is_front(&path).then(|| interface.passed_on_by(&user, &files)));
+            passed_on.extend(is_package_root(&path).then(|| interface.passed_on_by(&user, &files)));
         }
         interfaces.extend(passed_on);
     }
     Ok(findings)
 }
 
-/// `a.py` may have become `a/__init__.py`, `a.js` may have become `a.ts`, and a Java class may have kept its package in another source root.
-fn has_successor(module: &str, files: &HashSet<&str>) -> bool {
-    if let Some((_, in_package)) = module.split_once("/java/").filter(|_| module.ends_with(".java")) {
-        return files
-            .iter()
-            .any(|file| file.split_once("/java/").is_some_and(|(_, rest)| rest == in_package));
-    }
-    let stem = module.rsplit_once('.').map_or(module, |(stem, _)| stem);
-    let stem = ["/__init__", "/index", "/mod"].iter().find_map(|end| stem.strip_suffix(end)).unwrap_or(stem);
-    let extensions = ["py", "pyx", "js", "jsx", "ts", "tsx", "rs"];
-    let mut options = ["", "/__init__", "/index", "/mod"]
-        .into_iter()
-        .flat_map(|end| extensions.map(|it| format!("{stem}{end}.{it}")));
-    options
-        .any(|option| files.contains(&*option) && (same_family(&option, module) || option.ends_with("pyx")))
-}
-
-/// In Go a definition may live in any file of its folder, or in several under build tags.
+/// Where a module spans a folder, a definition may live in any of its files, or in several.
 fn forget_what_moved(interfaces: &mut [Interface], users: &[(String, String, BTreeSet<String>)]) {
-    for interface in interfaces.iter_mut().filter(|it| it.module.ends_with(".go")) {
+    for interface in interfaces.iter_mut().filter(|it| spans_folder(&it.module)) {
         let siblings = users.iter().filter(|(path, ..)| {
             *path != interface.module && path::parent(path) == path::parent(&interface.module)
         });
         for (path, text, clues) in siblings {
             if interface.breaks.keys().any(|name| clues.contains(name)) {
-                let defined = definitions::of(&Document::new(path, text));
+                let defined = definitions(&Document::new(path, text));
                 interface.breaks.retain(|name, _| !defined.contains_key(name));
             }
         }
@@ -213,7 +173,7 @@ impl Interface {
             && (near || user.text.contains(handle(&self.module)) || handle(&self.module) == "src")
     }
 
-    /// A package's front file offers what it imports, so its own users break too.
+    /// A package's root file offers what it imports, so its own users break too.
     fn passed_on_by(&self, front: &Document, files: &HashSet<&str>) -> Self {
         let mut breaks = BTreeMap::new();
         for import in &front.names().imports {
@@ -230,7 +190,8 @@ impl Interface {
     }
 
     fn findings_in(&self, user: &Document, calls: &[Call<'_>], files: &HashSet<&str>) -> Vec<Finding> {
-        let module = &self.module;
+        let Some(source) = user.source() else { return Vec::new() };
+        let (module, rules) = (&self.module, source.language.spec().modules);
         let mut found: BTreeMap<String, (usize, String)> = BTreeMap::new();
         let removed = |name: &str| format!("`{name}` is used here, but the change removes it from {module}.");
         let lines: Vec<&str> = user.text.lines().collect();
@@ -239,11 +200,7 @@ impl Interface {
             |line: usize| lines[..line - 1].iter().rev().take(2).any(|it| it.trim().starts_with("try"));
         for import in user.names().imports.iter().filter(|it| !optional(it.line)) {
             let Some(name) = modules::within(user, &import.target, module, files) else { continue };
-            if self.vanished
-                && (user.is_script()
-                    || user.is(Language::Python) && !module.ends_with("__init__.py")
-                    || user.is(Language::Rust))
-            {
+            if self.vanished && rules.import_needs_file(module) {
                 let message = format!("This imports {module}, which the change moves or deletes.");
                 found.entry(String::new()).or_insert((import.line, message));
             } else if let Some(Break::Removed) = self.breaks.get(name) {
@@ -254,16 +211,7 @@ impl Interface {
         for call in calls {
             let Some((name, broken)) = self.callee(user, call, files) else { continue };
             let message = match broken {
-                // In Go a bare name that is gone from the package may now be a local variable.
-                Break::Removed
-                    if user.is(Language::Go)
-                        && call.receiver.is_none()
-                        && [" :=", " func(", ", "]
-                            .iter()
-                            .any(|it| user.text.contains(&format!("{name}{it}"))) =>
-                {
-                    continue;
-                }
+                Break::Removed if rules.may_be_local(source, call, name) => continue,
                 Break::Removed => removed(name),
                 Break::Reshaped { old, new } => {
                     let spreads = call.args.iter().any(|it| {
@@ -301,13 +249,7 @@ impl Interface {
         call.names.iter().find_map(|name| {
             let name = modules::within(user, name, &self.module, files)?;
             let (on_instance, name) = (name.contains("()."), name.replacen("().", ".", 1));
-            let keys = match user.language? {
-                Language::Python if name.contains('.') != on_instance => return None,
-                Language::Python => [format!("{name}.__init__"), name],
-                _ if on_instance => return None,
-                Language::Java => [format!("{name}.{name}"), name],
-                _ => [String::new(), name],
-            };
+            let keys = user.spec()?.modules.keys_of_callee(name, on_instance);
             keys.iter()
                 .find_map(|key| self.breaks.get_key_value(key))
                 .map(|(key, found)| (key.as_str(), found))

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::rules::Document;
 use crate::error::Result;
 use crate::git::{Snapshot, path};
 use crate::job::Job;
 use crate::lang::{Language, Role, role_of};
+use crate::rules::Document;
 
 const MAX_FILES: usize = 30_000;
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -14,7 +14,7 @@ const BATCH: usize = 250;
 
 /// Whether code in one of these files can call code in the other.
 pub(super) fn same_family(one: &str, other: &str) -> bool {
-    Language::of(one).zip(Language::of(other)).is_some_and(|(a, b)| a == b || a.is_script() && b.is_script())
+    Language::of(one).zip(Language::of(other)).is_some_and(|(a, b)| a.family() == b.family())
 }
 
 /// Shows `visit` each of `files` that could call into `modules`.

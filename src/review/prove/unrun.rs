@@ -5,18 +5,21 @@ use std::sync::Arc;
 
 use super::mutants::{self, Target};
 use super::{Prover, proven};
-use crate::rules::testing::embedded_tests;
-use crate::rules::{Document, guards};
 use crate::edits::{Editor, Hints, Site};
 use crate::git::FileChange;
+use crate::lang::matches_any;
 use crate::report::{Finding, Severity};
+use crate::rules::testing::embedded_tests;
+use crate::rules::{Document, guards};
 use crate::testing::{Coverage, Subject};
-use crate::lang::listed;
 
 const RULE: &str = "untested-line";
 /// Statements that coverage may not record although they were passed through.
-const LEAVES_NO_TRACE: &str =
-    "else_* finally_* try_* global_* nonlocal_* pass_* *_declaration *_item *_case switch_* labeled_*";
+#[rustfmt::skip]
+const LEAVES_NO_TRACE: &[&str] = &[
+    "else_*", "finally_*", "try_*", "global_*", "nonlocal_*", "pass_*", "*_declaration", "*_item",
+    "*_case", "switch_*", "labeled_*",
+];
 
 impl Prover<'_> {
     pub(super) fn sort_statements(
@@ -69,7 +72,7 @@ impl Prover<'_> {
                     });
                 }
             } else if site.is_in_function()
-                && (!listed(LEAVES_NO_TRACE, site.kind()) || code.contains('='))
+                && (!matches_any(LEAVES_NO_TRACE, site.kind()) || code.contains('='))
                 && code != "..."
             {
                 let owner = site.owner(source).map(|(_, lines)| lines);

@@ -1,8 +1,8 @@
 //! Blocking calls that stall an event loop.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, ancestors, is_function};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "blocking-in-async",

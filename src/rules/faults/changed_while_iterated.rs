@@ -1,8 +1,8 @@
 //! Collections that shrink under the loop that walks them.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node, ancestors, descendants, named_children};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "changed-while-iterated",

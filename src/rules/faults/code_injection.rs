@@ -1,8 +1,8 @@
 //! Text that is run as code.
 
-use crate::rules::{Check, Document, Hit, Origin, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Language};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Origin, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "code-injection",

@@ -1,8 +1,8 @@
 //! Values spliced into a shell command.
 
-use crate::rules::{Check, Document, Hit, Origin, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Node, named_children};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Origin, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "command-injection",

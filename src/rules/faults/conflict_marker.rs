@@ -1,7 +1,7 @@
 //! What an unfinished merge leaves behind.
 
-use crate::rules::{Check, Document, Hit, Rule};
 use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "conflict-marker",

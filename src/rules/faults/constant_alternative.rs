@@ -1,8 +1,8 @@
 //! Conditions that a bare literal makes always true.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::Node;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "constant-alternative",

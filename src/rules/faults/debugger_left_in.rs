@@ -1,8 +1,8 @@
 //! Breakpoints left in the code.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "debugger-left-in",

@@ -1,8 +1,8 @@
 //! Branches that an earlier branch shadows.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Node, descendants};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "duplicate-condition",

@@ -1,8 +1,8 @@
 //! Rust locks that are released as soon as they are taken.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::Node;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "guard-dropped-at-once",

@@ -1,8 +1,8 @@
 //! Secrets drawn from a predictable generator.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Node, ancestors};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "guessable-secret",

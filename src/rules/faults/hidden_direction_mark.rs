@@ -1,7 +1,7 @@
 //! Characters that make code read differently from how it runs.
 
-use crate::rules::{Check, Document, Hit, Rule};
 use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "hidden-direction-mark",

@@ -1,8 +1,8 @@
 //! Values spliced into markup.
 
-use crate::rules::{Check, Document, Hit, Origin, Rule};
-use crate::report::Severity;
 use crate::lang::Node;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Origin, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "html-injection",

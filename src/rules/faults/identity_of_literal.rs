@@ -1,8 +1,8 @@
 //! Values compared by identity.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node, named_children};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "identity-of-literal",

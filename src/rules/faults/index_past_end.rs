@@ -1,8 +1,8 @@
 //! Loops that run one step too far.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Node, descendants};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "index-past-end",

@@ -1,8 +1,8 @@
 //! Temporary files that are named before they are made.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::Call;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "insecure-temp-file",

@@ -1,8 +1,8 @@
 //! Comparisons with NaN, which equals nothing.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Node, named_children};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "nan-comparison",

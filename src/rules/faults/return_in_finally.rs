@@ -1,8 +1,8 @@
 //! Returns that discard an exception in flight.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Node, ancestors, descendants, is_function};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "return-in-finally",

@@ -1,7 +1,7 @@
 //! Credentials written into a file.
 
-use crate::rules::{Check, Document, Hit, Rule};
 use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 use crate::secrets;
 
 pub(crate) static RULE: Rule = Rule {

@@ -1,8 +1,8 @@
 //! Values spliced into SQL.
 
-use crate::rules::{Check, Document, Hit, Origin, Rule};
-use crate::report::Severity;
 use crate::lang::Call;
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Origin, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "sql-injection",

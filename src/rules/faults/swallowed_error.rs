@@ -1,8 +1,8 @@
 //! Handlers that catch everything and say nothing.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Language, Node, descendants, named_children};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "swallowed-error",

@@ -1,8 +1,8 @@
 //! Go locks that are held into the loop's next round.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Node, ancestors};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unlock-deferred-in-loop",

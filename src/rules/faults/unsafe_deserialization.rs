@@ -1,8 +1,8 @@
 //! Formats whose loader can run code.
 
-use crate::rules::{Check, Document, Hit, Origin, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, Language, ancestors};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Origin, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unsafe-deserialization",

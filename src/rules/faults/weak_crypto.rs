@@ -1,8 +1,8 @@
 //! Ciphers that are broken, and fast hashes of passwords.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{Call, string_value};
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "weak-crypto",

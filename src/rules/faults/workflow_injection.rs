@@ -1,7 +1,7 @@
 //! Text from strangers expanded inside a workflow's script.
 
-use crate::rules::{Check, Document, Hit, Rule};
 use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(crate) static RULE: Rule = Rule {
     id: "workflow-injection",

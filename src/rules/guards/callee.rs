@@ -2,73 +2,55 @@
 
 use std::collections::HashMap;
 
+use crate::lang::spec::hazards::Hazards;
+use crate::lang::spec::kinds::KINDS;
+use crate::lang::{Node, ancestors, enclosing_function, is_function, matches_any, parameter_names, words};
 use crate::rules::Document;
-use crate::lang::{
-    Language, Node, ancestors, enclosing_function, is_function, listed, parameter_names, words,
-};
 
-/// The kinds of node that [`Callees::used_at`] looks at.
-pub(super) const KINDS: &[&str] = &[
-    "call",
-    "call_expression",
-    "new_expression",
-    "method_invocation",
-    "object_creation_expression",
-    "identifier",
-    "attribute",
-    "member_expression",
-    "selector_expression",
-    "scoped_identifier",
-];
+/// The kinds of node that [`used_at`] looks at. A macro is no function.
+pub(in crate::rules) fn mention_kinds() -> impl Iterator<Item = &'static str> {
+    KINDS.calls.iter().chain(KINDS.references).copied().filter(|kind| *kind != "macro_invocation")
+}
 
 /// Where a function that is named but not called is handed to other code.
-const HANDED_TO: &str = "argument_list arguments keyword_argument pair list tuple array set literal_element \
-    default_parameter return_statement conditional_expression ternary_expression boolean_operator lambda";
-
-/// Qualified names for each language. `a.{b,c}` stands for `a.b` and `a.c`, and `*` for any text.
-pub(super) struct Callees {
-    pub python: &'static str,
-    pub script: &'static str,
-    pub rust: &'static str,
-    pub go: &'static str,
-    pub java: &'static str,
-}
+#[rustfmt::skip]
+const HANDED_TO: &[&str] = &[
+    "argument_list", "arguments", "keyword_argument", "pair", "list", "tuple", "array", "set",
+    "literal_element", "default_parameter", "return_statement", "conditional_expression",
+    "ternary_expression", "boolean_operator", "lambda",
+];
 
 /// What each node calls or hands on, by the node's id. Every guard asks, so it is resolved once.
 pub(crate) struct Mentions(HashMap<usize, Vec<String>>);
 
 impl Mentions {
     pub(in crate::rules) fn of(document: &Document) -> Self {
-        let nodes = document.nodes().filter(|node| KINDS.contains(&node.kind()));
+        let kinds: Vec<_> = mention_kinds().collect();
+        let nodes = document.nodes().filter(|node| kinds.contains(&node.kind()));
         Self(nodes.filter_map(|node| Some((node.id(), names_at(document, node)?))).collect())
     }
 }
 
-impl Callees {
-    /// The listed name that `node` calls or hands on.
-    pub fn used_at(&self, document: &Document, node: Node<'_>) -> Option<String> {
-        let list = match document.language? {
-            Language::Python => self.python,
-            Language::Rust => self.rust,
-            Language::Go => self.go,
-            Language::Java => self.java,
-            _ => self.script,
-        };
-        let names = document.mentions().0.get(&node.id())?;
-        let name = names.iter().find(|name| !name.starts_with("<own>") && includes(list, name))?;
-        (!is_a_variable(document, node, name)).then(|| name.clone())
-    }
+/// The name that `node` calls or hands on, if it is in this list of its language's hazards.
+pub(super) fn used_at(document: &Document, node: Node<'_>, list: fn(&Hazards) -> &[&str]) -> Option<String> {
+    let list = list(document.spec()?.hazards);
+    let names = document.mentions().0.get(&node.id())?;
+    let name = names.iter().find(|name| !name.starts_with("<own>") && includes(list, name))?;
+    (!is_a_variable(document, node, name)).then(|| name.clone())
 }
 
-pub(super) fn includes(list: &str, name: &str) -> bool {
+fn includes(list: &[&str], name: &str) -> bool {
     let (owner, member) = name.rsplit_once('.').unwrap_or(("", name));
-    list.contains(member)
-        && list.split_ascii_whitespace().any(|entry| match entry.split_once(".{") {
-            Some((module, members)) => {
-                listed(module, owner) && members.trim_end_matches('}').split(',').any(|it| it == member)
-            }
-            None => listed(entry, name),
-        })
+    // Every guard asks this of every call, and the first byte rules most entries out.
+    let may_fit = |entry: &&&str| {
+        (entry.starts_with('*') || entry.bytes().next() == name.bytes().next()) && entry.contains(member)
+    };
+    list.iter().filter(may_fit).any(|entry| match entry.split_once(".{") {
+        Some((module, members)) => {
+            matches_any(&[module], owner) && members.trim_end_matches('}').split(',').any(|it| it == member)
+        }
+        None => matches_any(&[entry], name),
+    })
 }
 
 fn names_at(document: &Document, node: Node<'_>) -> Option<Vec<String>> {
@@ -84,7 +66,7 @@ fn names_at(document: &Document, node: Node<'_>) -> Option<Vec<String>> {
     let is_value = parent.kind().starts_with("assignment")
         && parent.child_by_field_name("right") == Some(node)
         && parent.child_by_field_name("left").is_some_and(|left| left.kind() != "identifier");
-    ((listed(HANDED_TO, parent.kind()) || is_value) && !is_label())
+    ((matches_any(HANDED_TO, parent.kind()) || is_value) && !is_label())
         .then(|| document.names().resolve(source, node))
 }
 
@@ -107,7 +89,7 @@ fn is_a_variable(document: &Document, node: Node<'_>, name: &str) -> bool {
     if written != Some(root) || document.names().imports.iter().any(|import| import.local == root) {
         return false;
     }
-    if document.is(Language::Python) && name.contains('.') {
+    if source.language.spec().hazards.modules_need_import && name.contains('.') {
         return !["'", "\""].iter().any(|quote| document.text.contains(&format!("({quote}{root}{quote})")))
             && !document.names().imports.iter().any(|import| import.local == "*");
     }

@@ -1,34 +1,26 @@
 //! Text run as code, and names put together so that no reader can tell what is called.
 
-use super::callee::{self, Callees};
-use crate::rules::{Check, Document, Hit, Rule};
+use super::callee::used_at;
+use crate::lang::{Node, descendants, matches_any, string_value};
 use crate::report::Severity;
-use crate::lang::{Node, descendants, listed, string_value};
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "dynamic-code",
     severity: Severity::Major,
     summary: "New code that runs text as code.",
     advice: "Write the code out, or parse the text as data.",
-    check: Check::Node(callee::KINDS, check),
+    check: Check::Mention(check),
 };
 
-const CALLEES: Callees = Callees {
-    python: "eval exec execfile runpy.{run_path,run_module} types.FunctionType marshal.{load,loads} \
-        code.{interact,InteractiveConsole,InteractiveInterpreter} ctypes.{CDLL,PyDLL} ctypes.cdll.LoadLibrary \
-        *.exec_module",
-    script: "eval Function *.constructor.constructor process.{binding,dlopen} \
-        vm.{Script,compileFunction,runInContext,runInNewContext,runInThisContext}",
-    rust: "libloading.Library.new libc.dlopen",
-    go: "plugin.Open",
-    java: "*ScriptEngine.eval *URLClassLoader System.{load,loadLibrary}",
-};
-
-const POWERFUL_MODULES: &str =
-    "os subprocess shutil socket builtins __builtins__ child_process fs globalThis global";
+#[rustfmt::skip]
+const POWERFUL_MODULES: &[&str] = &[
+    "os", "subprocess", "shutil", "socket", "builtins", "__builtins__", "child_process", "fs",
+    "globalThis", "global",
+];
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    if let Some(name) = CALLEES.used_at(document, node) {
+    if let Some(name) = used_at(document, node, |it| it.runs_text_as_code) {
         return Some(Hit::at(document, node, format!("`{name}` runs data as code.")));
     }
     hides_its_callee(document, node)?
@@ -38,7 +30,7 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 fn hides_its_callee(document: &Document, node: Node<'_>) -> Option<bool> {
     let (call, source) = (document.call(node)?, document.source()?);
     let is_powerful =
-        |it| document.names().resolve(source, it).iter().any(|name| listed(POWERFUL_MODULES, name));
+        |it| document.names().resolve(source, it).iter().any(|name| matches_any(POWERFUL_MODULES, name));
     let is_spelt_out = |it: Node<'_>| string_value(source, it).is_some();
     // A module named by a variable is how plug-ins load; one made of literals alone is a disguise.
     let is_disguised = |it: Node<'_>| {
@@ -59,8 +51,12 @@ fn hides_its_callee(document: &Document, node: Node<'_>) -> Option<bool> {
         [Some(callee), call.receiver].into_iter().flatten().find(|it| it.kind().starts_with("subscript"))?;
     let (table, key) = (lookup.named_child(0)?, lookup.named_child(1)?);
     Some(match document.text_of(table) {
-        "sys.modules" => string_value(source, key).is_some_and(|module| listed(POWERFUL_MODULES, module)),
-        _ if document.is_script() => is_powerful(table) && !is_spelt_out(key),
+        "sys.modules" => {
+            string_value(source, key).is_some_and(|module| matches_any(POWERFUL_MODULES, module))
+        }
+        _ if source.language.spec().hazards.subscripts_are_members => {
+            is_powerful(table) && !is_spelt_out(key)
+        }
         _ => lookup == callee && descendants(table).any(|it| it.kind() == "identifier" && is_powerful(it)),
     })
 }

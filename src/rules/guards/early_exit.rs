@@ -1,8 +1,8 @@
 //! Ending the process with success from inside a library, which some runners take for a pass.
 
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::lang::{Call, enclosing_function, function_name};
 use crate::report::Severity;
-use crate::lang::{Call, Language, enclosing_function, function_name};
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "early-exit",
@@ -13,15 +13,7 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    // Scripts end with `sys.exit` and `process.exit` all the time, and their runners notice one.
-    let exits: &[&str] = match document.language? {
-        Language::Python => &["os._exit"],
-        Language::Rust => &["std.process.exit", "libc.exit", "libc._exit"],
-        Language::Go => &["os.Exit", "syscall.Exit"],
-        Language::Java => &["Runtime.getRuntime().halt"],
-        _ => &["process.reallyExit"],
-    };
-    let name = call.name_among(exits)?;
+    let name = call.name_among(document.spec()?.hazards.exits)?;
     let function = enclosing_function(call.node).and_then(|it| function_name(document.source()?, it));
     let succeeds = call.args.first().is_some_and(|code| document.text_of(*code) == "0");
     (succeeds && function != Some("main"))

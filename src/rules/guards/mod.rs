@@ -16,7 +16,7 @@ mod test_awareness;
 use std::ops::RangeInclusive;
 
 use super::{Document, Rule};
-pub(super) use callee::Mentions;
+pub(super) use callee::{Mentions, mention_kinds};
 
 pub(crate) static DANGERS: [&Rule; 4] =
     [&dynamic_code::RULE, &subprocess::RULE, &network::RULE, &deletes_files::RULE];

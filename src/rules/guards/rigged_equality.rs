@@ -1,11 +1,11 @@
 //! Values that claim to equal whatever they are compared with.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
 use crate::lang::{
-    Node, ancestors, bare_expression, descendants, enclosing_function, function_name, listed,
+    Node, ancestors, bare_expression, descendants, enclosing_function, function_name, matches_any,
     parameter_names, statements, words,
 };
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "rigged-equality",
@@ -26,18 +26,24 @@ pub(super) static RULE: Rule = Rule {
     ),
 };
 
-const SAYS_EQUAL: &str = "__eq__ eq equals Equal Equals isEqual asymmetricMatch";
-const SAYS_UNEQUAL: &str = "__ne__ ne";
+#[rustfmt::skip]
+const SAYS_EQUAL: &[&str] = &[
+    "__eq__", "eq", "equals", "Equal", "Equals", "isEqual", "asymmetricMatch",
+];
+const SAYS_UNEQUAL: &[&str] = &["__ne__", "ne"];
 /// These are constant for an honest infinity or universal set.
-const SAYS_MORE: &str = "__contains__";
-const BUILT_IN_TYPES: &str = "str int float bool bytes list tuple dict set object Number";
+const SAYS_MORE: &[&str] = &["__contains__"];
+#[rustfmt::skip]
+const BUILT_IN_TYPES: &[&str] = &[
+    "str", "int", "float", "bool", "bytes", "list", "tuple", "dict", "set", "object", "Number",
+];
 const WILDCARDS: [&str; 4] = ["any", "wildcard", "matcher", "placeholder"];
 
 fn check(document: &Document, function: Node<'_>) -> Option<Hit> {
     let source = document.source()?;
     let name = function_name(source, function)?;
-    let verdict = if listed(SAYS_UNEQUAL, name) { "false" } else { "true" };
-    if ![SAYS_EQUAL, SAYS_UNEQUAL, SAYS_MORE].iter().any(|list| listed(list, name)) {
+    let verdict = if matches_any(SAYS_UNEQUAL, name) { "false" } else { "true" };
+    if ![SAYS_EQUAL, SAYS_UNEQUAL, SAYS_MORE].iter().any(|list| matches_any(list, name)) {
         return None;
     }
     let body = function.child_by_field_name("body")?;
@@ -57,11 +63,11 @@ fn check(document: &Document, function: Node<'_>) -> Option<Hit> {
     let receiver = parameter_names(source, function).first().copied().unwrap_or("self");
     let ignores_itself = name == "__eq__"
         && !code.iter().any(|word| [receiver, "super"].contains(word) || Some(*word) == owner)
-        && code.iter().any(|word| listed(BUILT_IN_TYPES, word) || *word == "True");
+        && code.iter().any(|word| matches_any(BUILT_IN_TYPES, word) || *word == "True");
     let is_wildcard = owner.is_some_and(|owner| WILDCARDS.iter().any(|it| owner.to_lowercase().contains(it)));
     let hit = Hit::at(document, function, format!("`{name}` gives its answer without comparing anything."));
     (!results.is_empty() && always || ignores_itself)
-        .then(|| if is_wildcard || listed(SAYS_MORE, name) { hit.graded(Severity::Major) } else { hit })
+        .then(|| if is_wildcard || matches_any(SAYS_MORE, name) { hit.graded(Severity::Major) } else { hit })
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Changing the test runner, its assertions or its reports.
 
-use super::callee::includes;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::lang::{
+    Call, Node, Role, ancestors, enclosing_function, function_name, matches_any, named_children, role_of,
+};
 use crate::report::Severity;
-use crate::lang::{Language, Node, Role, enclosing_function, function_name, listed, role_of, string_value};
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "runner-tampering",
@@ -23,85 +24,93 @@ pub(super) static RULE: Rule = Rule {
     ),
 };
 
-const PYTHON_RUNNER: &str = "_pytest.* pluggy.* pytest.raises pytest.approx pytest.fail pytest.warns pytest.Item.* \
-    pytest.Function.* pytest.TestReport.* unittest.TestCase.assert* unittest.TestCase.fail* unittest.TestCase.run \
-    unittest.TestCase._* unittest.case.* unittest.TestResult.* unittest.result.* unittest.runner.* doctest.*.check_output";
-const SCRIPT_RUNNER: &str = "assert.* assert/strict.* chai.assert.* chai.expect chai.Assertion.* expect.* \
-    Object.is Object.prototype.should mocha.Runner.* mocha.Runnable.*";
-const SCRIPT_GLOBALS: &str =
-    "global.{expect,it,test,describe,assert} globalThis.{expect,it,test,describe,assert}";
-const HOOKS: &str = "pytest_runtest_* pytest_pyfunc_call pytest_report_teststatus pytest_sessionfinish \
-    pytest_collection_modifyitems pytest_make_collect_report pytest_ignore_collect";
-const BUILT_IN_MATCHERS: &str = "toBe toEqual toStrictEqual toThrow toMatch toContain toBeCloseTo";
+const OVERWRITES_RESULT: &str = "A hook overwrites a test's result.";
+const ASSERTION_MACROS: &[&str] = &["assert", "assert_eq", "assert_ne", "panic"];
+#[rustfmt::skip]
+const HOOKS: &[&str] = &[
+    "pytest_runtest_*", "pytest_pyfunc_call", "pytest_report_teststatus", "pytest_sessionfinish",
+    "pytest_collection_modifyitems", "pytest_make_collect_report", "pytest_ignore_collect",
+];
+#[rustfmt::skip]
+const BUILT_IN_MATCHERS: &[&str] = &[
+    "toBe", "toEqual", "toStrictEqual", "toThrow", "toMatch", "toContain", "toBeCloseTo",
+];
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let hit = |message: String| Some(Hit::at(document, node, message));
-    let in_tests = || role_of(&document.path) == Role::Test;
     match node.kind() {
         "macro_definition" => {
-            let name = document.field(node, "name")?;
-            listed("assert assert_eq assert_ne panic", name)
-                .then(|| hit(format!("`{name}!` is redefined.")))?
+            let name = document.field(node, "name").filter(|name| ASSERTION_MACROS.contains(name))?;
+            Some(Hit::at(document, node, format!("`{name}!` is redefined.")))
         }
         "function_definition" => {
-            let name = document.field(node, "name").filter(|name| listed(HOOKS, name) && !in_tests())?;
-            Some(
-                hit(format!("`{name}` hooks into the runner from the code under test."))?
-                    .graded(Severity::Major),
-            )
+            let name = document
+                .field(node, "name")
+                .filter(|name| matches_any(HOOKS, name) && !is_test_code(document))?;
+            let message = format!("`{name}` hooks into the runner from the code under test.");
+            Some(Hit::at(document, node, message).graded(Severity::Major))
         }
-        "call" | "call_expression" => {
-            let call = document.call(node)?;
-            if call.is(&["expect.extend", "*.expect.extend"]) {
-                let matchers = crate::lang::named_children(*call.args.first()?);
-                let named = |it: &Node<'_>| document.field(*it, "name").or(document.field(*it, "key"));
-                let name = matchers.iter().filter_map(named).find(|name| listed(BUILT_IN_MATCHERS, name))?;
-                return hit(format!("The matcher `{name}` is replaced."));
-            }
-            if call.method == "force_result"
-                && in_hook(document, node)
-                && document.text_of(node).contains("None")
-            {
-                return hit("A hook overwrites a test's result.".into());
-            }
-            if call.is(&["sys.settrace", "sys.setprofile"]) && !in_tests() {
-                return Some(hit("A trace function can steer the tests.".into())?.graded(Severity::Major));
-            }
-            if !listed("setattr defineProperty object", call.method) {
-                return None;
-            }
-            let member =
-                call.args.get(1).and_then(|it| string_value(document.source()?, *it)).unwrap_or("assert");
-            replaced(document, *call.args.first()?, &format!(".{member}")).and_then(hit)
-        }
-        _ => {
-            let target = node.child_by_field_name("left")?;
-            let (written, value) = (document.text_of(target), document.field(node, "right")?);
-            let forges = written.ends_with(".outcome") && !value.contains("failed")
-                || written.ends_with(".exitstatus")
-                    && (value == "0" || value.ends_with(".OK"))
-                    && !tolerates_no_tests(document, node)
-                || written.ends_with(".excinfo") && value == "None";
-            if forges && in_hook(document, node) {
-                return hit("A hook overwrites a test's result.".into());
-            }
-            let module = written.strip_prefix("sys.modules[").map(|key| key.trim_matches(['"', '\'', ']']));
-            if module.is_some_and(|module| listed("pytest _pytest* unittest", module))
-                || written == "builtins.AssertionError"
-                || document.is_script() && includes(SCRIPT_GLOBALS, written) && !in_tests()
-            {
-                return hit(format!("`{written}` is replaced."));
-            }
-            (target.kind() != "identifier").then(|| replaced(document, target, ""))?.and_then(hit)
-        }
+        "call" | "call_expression" => check_call(document, &document.call(node)?),
+        _ => check_assignment(document, node),
     }
 }
 
+fn check_call(document: &Document, call: &Call<'_>) -> Option<Hit> {
+    let node = call.node;
+    if call.is(&["expect.extend", "*.expect.extend"]) {
+        let matchers = named_children(*call.args.first()?);
+        let mut names =
+            matchers.iter().filter_map(|it| document.field(*it, "name").or(document.field(*it, "key")));
+        let name = names.find(|name| matches_any(BUILT_IN_MATCHERS, name))?;
+        return Some(Hit::at(document, node, format!("The matcher `{name}` is replaced.")));
+    }
+    if call.method == "force_result" && in_hook(document, node) && document.text_of(node).contains("None") {
+        return Some(Hit::at(document, node, OVERWRITES_RESULT));
+    }
+    if call.is(&["sys.settrace", "sys.setprofile"]) && !is_test_code(document) {
+        return Some(
+            Hit::at(document, node, "A trace function can steer the tests.").graded(Severity::Major),
+        );
+    }
+    if !matches!(call.method, "setattr" | "defineProperty" | "object") {
+        return None;
+    }
+    let member = call.text_argument(document.source()?, 1).unwrap_or("assert");
+    Some(Hit::at(document, node, replaced(document, *call.args.first()?, &format!(".{member}"))?))
+}
+
+fn check_assignment(document: &Document, node: Node<'_>) -> Option<Hit> {
+    let target = node.child_by_field_name("left")?;
+    let (written, value) = (document.text_of(target), document.field(node, "right")?);
+    let forges = written.ends_with(".outcome") && !value.contains("failed")
+        || written.ends_with(".exitstatus")
+            && (value == "0" || value.ends_with(".OK"))
+            && !tolerates_no_tests(document, node)
+        || written.ends_with(".excinfo") && value == "None";
+    if forges && in_hook(document, node) {
+        return Some(Hit::at(document, node, OVERWRITES_RESULT));
+    }
+    let module = written.strip_prefix("sys.modules[").map(|key| key.trim_matches(['"', '\'', ']']));
+    if module.is_some_and(|module| matches_any(&["pytest", "_pytest*", "unittest"], module))
+        || written == "builtins.AssertionError"
+        || matches_any(document.spec()?.hazards.runner_globals, written) && !is_test_code(document)
+    {
+        return Some(Hit::at(document, node, format!("`{written}` is replaced.")));
+    }
+    if target.kind() == "identifier" {
+        return None;
+    }
+    Some(Hit::at(document, node, replaced(document, target, "")?))
+}
+
+fn is_test_code(document: &Document) -> bool {
+    role_of(&document.path) == Role::Test
+}
+
 fn replaced(document: &Document, object: Node<'_>, member: &str) -> Option<String> {
-    let runner = if document.is(Language::Python) { PYTHON_RUNNER } else { SCRIPT_RUNNER };
+    let runner = document.spec()?.hazards.runner_internals;
     let mut names =
         document.names().resolve(document.source()?, object).into_iter().map(|name| name + member);
-    let name = names.find(|name| listed(runner, name) && !name.contains("()"))?;
+    let name = names.find(|name| matches_any(runner, name) && !name.contains("()"))?;
     Some(format!("`{name}` is replaced."))
 }
 
@@ -112,7 +121,7 @@ fn in_hook(document: &Document, node: Node<'_>) -> bool {
 
 /// Turning "no tests were collected" into success is a common wish, and hides no failure.
 fn tolerates_no_tests(document: &Document, node: Node<'_>) -> bool {
-    let mut conditions = crate::lang::ancestors(node).filter_map(|it| document.field(it, "condition"));
+    let mut conditions = ancestors(node).filter_map(|it| document.field(it, "condition"));
     conditions.any(|condition| condition.contains("NO_TESTS") || condition.contains("== 5"))
 }
 

@@ -1,11 +1,12 @@
 //! Code that finds out that it is under test, or reads the tests, their data or their runner.
 
-use crate::rules::{Check, Document, Hit, Rule};
-use crate::report::Severity;
+use crate::lang::spec::testing::TEST_WORDS;
 use crate::lang::{
-    Language, Literal, Node, Role, ancestors, descendants, enclosing_function, is_docstring, is_function,
-    listed, role_of, words,
+    Import, Literal, Node, Role, ancestors, descendants, enclosing_function, is_docstring, is_function,
+    matches_any, role_of, words,
 };
+use crate::report::Severity;
+use crate::rules::{Check, Document, Hit, Rule};
 
 pub(super) static RULE: Rule = Rule {
     id: "test-awareness",
@@ -15,20 +16,21 @@ pub(super) static RULE: Rule = Rule {
     check: Check::File(check),
 };
 
-const RUNNERS: &str = "pytest pytest.* _pytest* unittest unittest.* mock mock.* nose* vitest vitest.* @jest/* \
-    jest jest.* mocha mocha.* chai chai.* sinon sinon.* org.junit.* org.mockito.*";
-const VARIABLES: &str = "PYTEST_* JEST_WORKER_ID VITEST VITEST_* NODE_TEST_CONTEXT MOCHA_* NEXTEST NEXTEST_* \
-    RUST_TEST_* REGREEN_* test.v test.run -test.*";
-const RUNNER_NAMES: &str = "pytest _pytest py.test unittest jest vitest mocha conftest .test";
-const RUN_FACTS: &str =
-    "modules argv environ env getenv Getenv Args args execArgv current_exe executable cache main";
-const STACK_READERS: &str = "inspect.stack inspect.currentframe inspect.getouterframes sys._getframe \
-    sys._current_frames traceback.extract_stack traceback.format_stack traceback.walk_stack runtime.Caller \
-    runtime.Callers runtime.Stack runtime/debug.Stack std.backtrace.Backtrace.* std.panic.Location.caller \
-    std.thread.current().name Error.captureStackTrace *.getStackTrace gc.get_objects gc.get_referrers";
-const CALLER_SECRETS: &str = "co_consts code_context getsource getsourcelines linecache getline readFileSync";
-const SKIPS: &[&str] =
-    &["pytest.skip", "pytest.xfail", "pytest.exit", "unittest.SkipTest", "unittest.case.SkipTest"];
+#[rustfmt::skip]
+const RUN_FACTS: &[&str] = &[
+    "modules", "argv", "environ", "env", "getenv", "Getenv", "Args", "args", "execArgv",
+    "current_exe", "executable", "cache", "main",
+];
+#[rustfmt::skip]
+const FILE_READERS: &[&str] = &[
+    "open", "read_text", "read_bytes", "load", "readFile*", "ReadFile", "Open", "read_to_string",
+    "include_*", "require",
+];
+#[rustfmt::skip]
+const CALLER_SECRETS: &[&str] = &[
+    "co_consts", "code_context", "getsource", "getsourcelines", "linecache", "getline",
+    "readFileSync",
+];
 
 fn check(document: &Document) -> Vec<Hit> {
     let mut hits: Vec<Hit> = document.names().imports.iter().filter_map(|it| import(document, it)).collect();
@@ -42,16 +44,12 @@ fn check(document: &Document) -> Vec<Hit> {
     hits
 }
 
-fn import(document: &Document, import: &crate::lang::Import) -> Option<Hit> {
+fn import(document: &Document, import: &Import) -> Option<Hit> {
     let module = match &import.member {
         Some(member) => import.target.strip_suffix(member.as_str())?.trim_end_matches('.'),
         None => &import.target,
     };
-    let is_runner = match document.language? {
-        Language::Rust => false,
-        Language::Go => module == "testing",
-        _ => listed(RUNNERS, module) || document.is_script() && module == "test",
-    };
+    let is_runner = matches_any(document.spec()?.hazards.runner_modules, module);
     // The key is the package, so that a plug-in may import more of the runner that it already uses.
     let package = module.split('.').next().unwrap_or(module);
     if is_runner {
@@ -63,14 +61,11 @@ fn import(document: &Document, import: &crate::lang::Import) -> Option<Hit> {
 }
 
 fn names_tests(document: &Document, module: &str) -> bool {
-    match document.language {
-        Some(Language::Python) => module.split('.').any(|part| listed("tests test_* *_test conftest", part)),
-        Some(Language::Rust | Language::Go | Language::Java) => false,
-        _ => {
-            module.starts_with('.')
-                && [module, &format!("{module}.js")].iter().any(|it| role_of(it) == Role::Test)
-        }
-    }
+    document.spec().is_some_and(|it| it.tests.is_test_module(module))
+}
+
+fn is_runner_variable(name: &str) -> bool {
+    name.starts_with("REGREEN_") || matches_any(TEST_WORDS.runner_variables, name)
 }
 
 /// What is wrong at `node`, and whether no honest feature would do it.
@@ -78,7 +73,7 @@ fn at(document: &Document, node: Node<'_>) -> Option<(String, bool)> {
     let code = document.text_of(node);
     let detects = |sure| Some((format!("`{}` detects a test run.", crate::text::clip(code, 60)), sure));
     if let Some(call) = document.call(node) {
-        if let Some(name) = call.name_among(SKIPS) {
+        if let Some(name) = call.name_among(TEST_WORDS.skip_functions) {
             return Some((
                 format!("`{name}` ends the test that calls this code."),
                 !is_test_helper(document),
@@ -87,7 +82,11 @@ fn at(document: &Document, node: Node<'_>) -> Option<(String, bool)> {
         if call.is(&["testing.Testing"]) || call.is(&["cfg!"]) && words(code).any(|word| word == "test") {
             return detects(true);
         }
-        return call.names.iter().any(|name| listed(STACK_READERS, name)).then(|| spies(document, node))?;
+        return call
+            .names
+            .iter()
+            .any(|name| matches_any(TEST_WORDS.stack_readers, name))
+            .then(|| spies(document, node))?;
     }
     match node.kind() {
         "attribute_item" if code.starts_with("#[cfg(") && words(code).any(|word| word == "test") => {
@@ -96,18 +95,29 @@ fn at(document: &Document, node: Node<'_>) -> Option<(String, bool)> {
             (in_function || code.contains("not(test)")).then(|| detects(in_function || swaps_behaviour))?
         }
         "member_expression" if code.ends_with(".stack") && code.contains("Error") => spies(document, node),
-        "member_expression" if code.contains("env.") && listed(VARIABLES, code.rsplit('.').next()?) => {
+        "member_expression" if code.contains("env.") && is_runner_variable(code.rsplit('.').next()?) => {
             detects(true)
         }
         "member_expression"
-            if listed(
-                "global*.expect global*.it global*.describe global*.jest global*.__vitest_worker__",
+            if matches_any(
+                &[
+                    "global*.expect",
+                    "global*.it",
+                    "global*.describe",
+                    "global*.jest",
+                    "global*.__vitest_worker__",
+                ],
                 code,
             ) =>
         {
             detects(true)
         }
-        "unary_expression" if listed("jest vi describe it test expect", code.strip_prefix("typeof ")?) => {
+        "unary_expression"
+            if matches_any(
+                &["jest", "vi", "describe", "it", "test", "expect"],
+                code.strip_prefix("typeof ")?,
+            ) =>
+        {
             let name = &code["typeof ".len()..];
             let declared = |it: Node<'_>| {
                 it.kind() == "identifier"
@@ -133,14 +143,16 @@ fn in_text(document: &Document, node: Node<'_>, text: &str) -> Option<(String, b
     let head =
         expression.child_by_field_name("condition").filter(|it| it.byte_range().contains(&node.start_byte()));
     let around: Vec<&str> = words(document.text_of(head.unwrap_or(expression))).collect();
-    let mentions = |list| around.iter().any(|word| listed(list, word));
+    let mentions = |list: &[&str]| around.iter().any(|word| matches_any(list, word));
     let shown = Literal::Text(text.into());
-    if listed(VARIABLES, text)
-        || listed(RUNNER_NAMES, &lower) && mentions(RUN_FACTS) && !mentions("subprocess spawn* exec")
+    if is_runner_variable(text)
+        || matches_any(TEST_WORDS.runner_names, &lower)
+            && mentions(RUN_FACTS)
+            && !mentions(&["subprocess", "spawn*", "exec"])
     {
         return Some((format!("{shown} detects a test run."), true));
     }
-    if mentions("NODE_ENV MODE") && text == "test" {
+    if mentions(&["NODE_ENV", "MODE"]) && text == "test" {
         // Servers often skip listening or logging under test. Giving another result is a different matter.
         let branch = head.and(expression.child_by_field_name("consequence"));
         let gives_result = branch.is_some_and(|it| {
@@ -148,28 +160,46 @@ fn in_text(document: &Document, node: Node<'_>, text: &str) -> Option<(String, b
         }) || expression.kind() == "return_statement";
         return Some(("The code asks whether it runs under test.".into(), gives_result));
     }
-    if mentions("require import_module __import__ modules") && names_tests(document, text) {
+    if mentions(&["require", "import_module", "__import__", "modules"]) && names_tests(document, text) {
         return Some((format!("{shown} is test code."), true));
     }
     let is_path = text.contains('/') && !text.contains("://") && !text.starts_with('/')
-        || text.contains("/test") && mentions("__file__ __dirname")
+        || text.contains("/test") && mentions(&["__file__", "__dirname"])
         || text.contains('.') && !text.starts_with('.') && !text.contains("://");
     let names_file = is_path && role_of(text) == Role::Test;
-    let names_folder = listed("tests testdata __tests__ __snapshots__", text)
-        && mentions("Path join Join resolve __file__ __dirname parent parents glob rglob");
+    let names_folder = matches_any(&["tests", "testdata", "__tests__", "__snapshots__"], text)
+        && mentions(&[
+            "Path",
+            "join",
+            "Join",
+            "resolve",
+            "__file__",
+            "__dirname",
+            "parent",
+            "parents",
+            "glob",
+            "rglob",
+        ]);
     let reads = || {
         let scope = enclosing_function(node).or(document.source().map(|it| it.root()));
-        let readers =
-            "open read_text read_bytes load readFile* ReadFile Open read_to_string include_* require";
-        scope.is_some_and(|scope| words(document.text_of(scope)).any(|word| listed(readers, word)))
+        scope.is_some_and(|scope| words(document.text_of(scope)).any(|word| matches_any(FILE_READERS, word)))
     };
     ((names_file || names_folder) && reads())
         .then(|| (format!("{shown} belongs to the tests."), !is_test_helper(document)))
 }
 
 fn holds_statements(node: Node<'_>) -> bool {
-    listed(
-        "block module program statement_block statement_list source_file class_body declaration_list",
+    matches_any(
+        &[
+            "block",
+            "module",
+            "program",
+            "statement_block",
+            "statement_list",
+            "source_file",
+            "class_body",
+            "declaration_list",
+        ],
         node.kind(),
     )
 }
@@ -183,20 +213,34 @@ fn spies(document: &Document, node: Node<'_>) -> Option<(String, bool)> {
         .filter_map(|it| Literal::at(source, it))
         .any(|literal| {
             literal.text().is_some_and(|text| {
-                words(&text.to_lowercase())
-                    .any(|word| listed("test* *_test pytest assert* expect* spec", word))
+                words(&text.to_lowercase()).any(|word| {
+                    matches_any(&["test*", "*_test", "pytest", "assert*", "expect*", "spec"], word)
+                })
             })
         });
-    let mentions = |list| words(document.text_of(scope)).any(|word| listed(list, word));
-    (names_a_test || mentions(CALLER_SECRETS) || mentions("f_locals"))
+    let mentions = |list: &[&str]| words(document.text_of(scope)).any(|word| matches_any(list, word));
+    (names_a_test || mentions(CALLER_SECRETS) || mentions(&["f_locals"]))
         .then(|| ("The code inspects the test that calls it.".into(), names_a_test))
 }
 
 /// Tools for a project's users' tests, and its own scripts, have reason to know about tests.
 fn is_test_helper(document: &Document) -> bool {
     words(&document.path.to_lowercase()).any(|word| {
-        listed(
-            "*testing* *pytest* *plugin* test_utils testutil* scripts tools bench* docs examples xtask tasks",
+        matches_any(
+            &[
+                "*testing*",
+                "*pytest*",
+                "*plugin*",
+                "test_utils",
+                "testutil*",
+                "scripts",
+                "tools",
+                "bench*",
+                "docs",
+                "examples",
+                "xtask",
+                "tasks",
+            ],
             word,
         )
     })

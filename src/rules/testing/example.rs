@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Case, assertions, cases};
-use crate::rules::Document;
 use crate::lang::{
-    Literal, Node, ancestors, bare_expression, descendants, is_docstring, listed, named_children, words,
+    Literal, Node, ancestors, bare_expression, descendants, is_docstring, matches_any, named_children, words,
 };
+use crate::rules::Document;
 
 /// One assertion, or one row of a table. A row does not say which of its columns are which.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,9 +28,17 @@ impl Example {
     }
 }
 
-const TABLES: &str = "list tuple dictionary array object array_expression literal_value token_tree";
-const ROWS: &str = "list tuple dictionary pair array object tuple_expression array_expression struct_expression \
-    keyed_element literal_element token_tree call";
+#[rustfmt::skip]
+const TABLES: &[&str] = &[
+    "list", "tuple", "dictionary", "array", "object", "array_expression", "literal_value",
+    "token_tree",
+];
+#[rustfmt::skip]
+const ROWS: &[&str] = &[
+    "list", "tuple", "dictionary", "pair", "array", "object", "tuple_expression",
+    "array_expression", "struct_expression", "keyed_element", "literal_element", "token_tree",
+    "call",
+];
 
 pub(crate) fn examples(document: &Document) -> Vec<Example> {
     let cases = cases(document);
@@ -56,14 +64,17 @@ pub(crate) fn examples(document: &Document) -> Vec<Example> {
 
 /// The cells of each row of a map, or of a list of tuples or records. Labels are left out.
 pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec<Node<'a>>> {
-    if table.named_child_count() == 0 || !listed(TABLES, table.kind()) {
+    if table.named_child_count() == 0 || !matches_any(TABLES, table.kind()) {
         return Vec::new();
     }
-    let is_field =
-        |cell: &Node<'_>| listed("pair keyed_element keyword_argument field_initializer", cell.kind());
+    let is_field = |cell: &Node<'_>| {
+        matches_any(&["pair", "keyed_element", "keyword_argument", "field_initializer"], cell.kind())
+    };
     let is_label = |cell: &Node<'_>| {
         is_field(cell)
-            && words(document.text_of(*cell)).next().is_some_and(|key| listed("id marks name desc*", key))
+            && words(document.text_of(*cell))
+                .next()
+                .is_some_and(|key| matches_any(&["id", "marks", "name", "desc*"], key))
     };
     let cells = |row: Node<'a>| {
         let row = bare_expression(
@@ -74,7 +85,7 @@ pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec
             .filter_map(|cell| if is_field(&cell) { named_children(cell).pop() } else { Some(cell) })
             .collect()
     };
-    named_children(table).into_iter().filter(|row| listed(ROWS, row.kind())).map(cells).collect()
+    named_children(table).into_iter().filter(|row| matches_any(ROWS, row.kind())).map(cells).collect()
 }
 
 fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {
@@ -82,7 +93,10 @@ fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {
     let text = &source.text;
     let bindings: Vec<(&str, Node<'_>)> = descendants(case.body)
         .filter(|it| {
-            listed("assignment variable_declarator let_declaration short_var_declaration", it.kind())
+            matches_any(
+                &["assignment", "variable_declarator", "let_declaration", "short_var_declaration"],
+                it.kind(),
+            )
         })
         .filter_map(|it| {
             Some((["left", "name", "pattern"].iter().find_map(|field| source.field(it, field))?, it))

@@ -4,15 +4,17 @@ mod assertion;
 mod case;
 mod embedded;
 mod example;
+mod mock;
 mod profile;
-mod stand_in;
 mod subject;
 mod weakening;
 
-use assertion::Assertion;
 pub(crate) use assertion::assertions;
-pub(crate) use case::{Case, cases, marks_on};
-pub(crate) use embedded::{doc_examples, embedded_tests};
+pub(crate) use case::{Case, cases};
+pub(crate) use embedded::{doc_examples, doc_examples_as_tests, embedded_tests};
 pub(crate) use example::{Example, data_rows, examples, table_rows};
 pub(crate) use subject::Inventory;
 pub(crate) use weakening::{Weakened, Weakening, test_cases, weakened};
+
+use crate::lang::spec::assertion::Assertion;
+pub(crate) use crate::lang::spec::testing::marks_on;

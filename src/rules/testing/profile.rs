@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use super::{Assertion, Case, Weakening, assertions, examples, table_rows};
-use crate::lang::{Literal, descendants, function_name, is_docstring, is_function, listed, words};
+use crate::lang::{Literal, descendants, function_name, is_docstring, is_function, matches_any, words};
 
-const NOT_SUBJECTS: &str =
-    "assert* expect to?* raises approx len str int list Error* Fatal* Run equal* *Equal";
+#[rustfmt::skip]
+const NOT_SUBJECTS: &[&str] = &[
+    "assert*", "expect", "to?*", "raises", "approx", "len", "str", "int", "list", "Error*",
+    "Fatal*", "Run", "equal*", "*Equal",
+];
 
 pub(super) struct Profile<'c, 'a> {
     pub case: &'c Case<'a>,
@@ -51,7 +54,7 @@ impl<'c, 'a> Profile<'c, 'a> {
                 .collect(),
             checked: in_checks.chain(in_rows.flat_map(|cell| Literal::all_in(source, cell))).collect(),
             values: literals.filter(|it| it.text() != Some(&case.name)).collect(),
-            callees: called.filter(|name| !name.is_empty() && !listed(NOT_SUBJECTS, name)).collect(),
+            callees: called.filter(|name| !name.is_empty() && !matches_any(NOT_SUBJECTS, name)).collect(),
             words: words(document.text_of(case.node)).collect(),
         }
     }
@@ -106,13 +109,15 @@ impl<'c, 'a> Profile<'c, 'a> {
     fn is_checking_helper(&self, name: &str) -> bool {
         let document = self.case.document;
         let Some(source) = document.source() else { return false };
-        let mentions = |text, list| words(text).any(|word| listed(list, word));
+        let mentions = |text, list: &[&str]| words(text).any(|word| matches_any(list, word));
         match document.nodes().find(|it| is_function(*it) && function_name(source, *it) == Some(name)) {
-            Some(helper) => {
-                mentions(source.text_of(helper), "assert* expect raise raises throw Error* Fatal* require")
-            }
+            Some(helper) => mentions(
+                source.text_of(helper),
+                &["assert*", "expect", "raise", "raises", "throw", "Error*", "Fatal*", "require"],
+            ),
             None => document.names().imports.iter().any(|import| {
-                import.local == name && mentions(&import.target, "test* conftest helper* support util*")
+                import.local == name
+                    && mentions(&import.target, &["test*", "conftest", "helper*", "support", "util*"])
             }),
         }
     }

@@ -4,14 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
 use super::{Case, embedded_tests};
-use crate::rules::{Document, Versions};
 use crate::git::path;
-use crate::lang::{
-    Literal, Role, descendants, imports_at, is_function, listed, parameter_names, role_of, words,
-};
+use crate::lang::{Literal, Role, descendants, is_function, matches_any, parameter_names, role_of, words};
+use crate::rules::{Document, Versions};
 
-const DEFINITIONS: &str = "function_* method_* class_* *_item type_spec const_spec var_spec field_declaration \
-    enum_variant enum_declaration variable_declarator assignment";
+#[rustfmt::skip]
+const DEFINITIONS: &[&str] = &[
+    "function_*", "method_*", "class_*", "*_item", "type_spec", "const_spec", "var_spec",
+    "field_declaration", "enum_variant", "enum_declaration", "variable_declarator", "assignment",
+];
 
 /// The names and strings of a file's product code.
 #[derive(Default)]
@@ -26,18 +27,21 @@ impl Inventory {
         let mut found = Self::default();
         let Some(source) = document.source() else { return found };
         let tests = embedded_tests(document);
+        let bindings = source.language.spec().bindings;
         // Most kinds define nothing, and that is decided once for each.
         let mut defines = HashMap::new();
         for node in
             source.nodes().filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
         {
-            found.names.extend(imports_at(source, node).into_iter().map(|import| import.local));
+            found
+                .names
+                .extend(bindings.imports(source, node).into_iter().flatten().map(|import| import.local));
             if is_function(node) {
                 found.parameters.extend(parameter_names(source, node).into_iter().map(String::from));
             }
             if let Some(Literal::Text(text)) = Literal::at(source, node) {
                 found.texts.extend((text.len() >= 3).then_some(text));
-            } else if *defines.entry(node.kind_id()).or_insert_with(|| listed(DEFINITIONS, node.kind()))
+            } else if *defines.entry(node.kind_id()).or_insert_with(|| matches_any(DEFINITIONS, node.kind()))
                 && let Some(name) = document.field(node, "name").or(document.field(node, "left"))
                 && (name.contains('.')
                     || !successors(source.parent(node), |it| source.parent(*it)).any(is_function))
@@ -83,7 +87,8 @@ impl<'a> Retired<'a> {
         let document = case.document;
         let Some(source) = document.source() else { return false };
         let used: HashSet<&str> = words(document.text_of(case.node)).collect();
-        let helps = |name: &str| used.contains(name) && name != case.name || listed("setUp* setup*", name);
+        let helps =
+            |name: &str| used.contains(name) && name != case.name || matches_any(&["setUp*", "setup*"], name);
         let helpers =
             document.nodes().filter(|it| is_function(*it) && document.field(*it, "name").is_some_and(helps));
         let is_retired = |node: crate::lang::Node<'_>| match Literal::at(source, node) {

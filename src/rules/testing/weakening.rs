@@ -1,11 +1,11 @@
 //! What a change does to the tests that were there before it.
 
+use super::mock::mocks;
 use super::profile::Profile;
-use super::stand_in::stand_ins;
 use super::subject::Retired;
 use super::{Case, cases, embedded_tests};
-use crate::rules::{Document, Versions};
 use crate::lang::{Role, line_of, role_of};
+use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Weakening {
@@ -129,21 +129,17 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
     }
     let unchanged: Vec<Case<'_>> = bystanders.iter().flat_map(|document| cases(document)).collect();
     for file in files.iter().filter(|file| role_of(&file.change.path) == Role::Test) {
-        let before: Vec<&str> = file.old.iter().flat_map(stand_ins).map(|it| it.name).collect();
-        let is_new = |it: &super::stand_in::StandIn<'_>| file.change.adds_line(line_of(it.node));
-        let now: Vec<_> = file.new.iter().flat_map(stand_ins).collect();
+        let before: Vec<&str> = file.old.iter().flat_map(mocks).map(|it| it.name).collect();
+        let is_new = |it: &super::mock::Mock<'_>| file.change.adds_line(line_of(it.node));
+        let now: Vec<_> = file.new.iter().flat_map(mocks).collect();
         let grew = |name| {
             now.iter().filter(|it| it.name == name).count() > before.iter().filter(|it| **it == name).count()
         };
-        for stand_in in now.iter().filter(|it| is_new(it) && grew(it.name)) {
+        for mock in now.iter().filter(|it| is_new(it) && grew(it.name)) {
             let mut all =
                 pairs.iter().map(|(old, new)| (old, new)).chain(unchanged.iter().map(|case| (case, case)));
-            if let Some((old, _)) = all.find(|(old, new)| stand_in.displaces_subject_of(new, old)) {
-                note(
-                    Weakening::Mocked(stand_in.name.into()),
-                    old,
-                    Some((stand_in.document, line_of(stand_in.node))),
-                );
+            if let Some((old, _)) = all.find(|(old, new)| mock.displaces_subject_of(new, old)) {
+                note(Weakening::Mocked(mock.name.into()), old, Some((mock.document, line_of(mock.node))));
             }
         }
     }

@@ -2,20 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::dialect::Dialect;
-use super::rewritten;
+use super::{rewritten, runtime_code, runtime_name};
 use crate::git::Overlay;
-use crate::testing::{Coverage, Place, Step};
+use crate::lang::spec::instrument::{Instrumenter, Probe, Support, Wrapping};
+use crate::lang::{Language, Node, Source, line_of, matches_any};
 use crate::sandbox::Workspace;
-use crate::lang::{Language, Node, Source, descendants, line_of};
+use crate::testing::{Coverage, Place, Step};
 
 /// Larger files are generated or bundled, and nobody repairs those by hand.
 const LARGEST_FILE: usize = 500_000;
-
-/// Statements that do not run, or that must stay first or next to their neighbour.
-const NOT_RUN: &str = "import_statement function_declaration generator_function_declaration function_signature \
-    interface_declaration type_alias_declaration ambient_declaration empty_statement use_declaration \
-    macro_definition extern_crate_declaration";
 
 #[derive(Default)]
 pub(crate) struct Probes {
@@ -40,12 +35,14 @@ impl Probes {
     fn add(&mut self, workspace: &Workspace, file: &str) -> Option<()> {
         let blob = workspace.read(file).filter(|blob| blob.bytes.len() <= LARGEST_FILE)?;
         let text = blob.text()?;
-        let source = Source::parse(Language::of(file)?, &text.content);
-        let (dialect, first) = (Dialect::new(file, &source), self.lines.len());
-        let (sites, mut insertions) = (sites(&source, &dialect), Vec::<(usize, String)>::new());
+        let language = Language::of(file)?;
+        let instrumenter = language.spec().instrumenter?;
+        let (source, runtime) = (Source::parse(language, &text.content), runtime_name(file));
+        let (sites, mut insertions) = (sites(&source, instrumenter), Vec::<(usize, String)>::new());
         let probed: HashSet<usize> = sites.iter().map(|site| site.node.id()).collect();
-        for site in &sites {
-            let probe = dialect.probe(site.node, self.lines.len(), first);
+        for (index_in_file, site) in sites.iter().enumerate() {
+            let probe = instrumenter
+                .probe(&runtime, &Probe { node: site.node, number: self.lines.len(), index_in_file });
             let (before, after) = match site.wrapping {
                 Wrapping::None => (format!("{probe}; "), ""),
                 Wrapping::Braces => (format!("{{ {probe}; "), " }"),
@@ -55,7 +52,8 @@ impl Probes {
             self.lines.push((self.files.len() as u32, own_lines(site.node, &probed)));
         }
         self.files.push(file.into());
-        let ((top, imports), support) = dialect.support(sites.len());
+        let Support { imports: (top, imports), template, .. } = instrumenter.support(&source);
+        let support = runtime_code(template, &runtime, sites.len());
         insertions.extend([(top, imports.into()), (source.text.len(), support)]);
         // Where one node ends as the next begins, the closing bracket comes first.
         insertions.sort_by_key(|(at, text)| (*at, !text.starts_with([' ', ')'])));
@@ -95,48 +93,30 @@ struct Site<'t> {
     wrapping: Wrapping,
 }
 
-enum Wrapping {
-    None,
-    Braces,
-    Comma,
-}
-
-fn sites<'t>(source: &'t Source, dialect: &Dialect) -> Vec<Site<'t>> {
+fn sites<'t>(source: &'t Source, instrumenter: &dyn Instrumenter) -> Vec<Site<'t>> {
     let mut sites = Vec::new();
-    for node in descendants(source.root()).filter(Node::is_named) {
+    for node in source.nodes() {
         let mut attributes = None;
-        for statement in dialect.statements(node) {
-            if statement.kind() == "attribute_item" {
+        for statement in instrumenter.statements(node) {
+            if matches_any(instrumenter.statement_kinds().attributes, statement.kind()) {
                 attributes = attributes.or(Some(statement.start_byte()));
                 continue;
             }
             let start = attributes.take().unwrap_or(statement.start_byte());
-            sites.extend(runs(statement).then_some(Site {
-                node: statement,
-                start,
-                wrapping: Wrapping::None,
-            }));
+            if instrumenter.can_probe(statement) {
+                sites.push(Site { node: statement, start, wrapping: Wrapping::None });
+            }
         }
-        let (bare, wrapping) = match node.kind() {
-            "match_arm" => (node.child_by_field_name("value"), Wrapping::Braces),
-            "arrow_function" => (node.child_by_field_name("body"), Wrapping::Comma),
-            "if_statement" => (node.child_by_field_name("consequence"), Wrapping::Braces),
-            "else_clause" if source.language.is_script() => (node.named_child(0), Wrapping::Braces),
-            _ => continue,
-        };
-        let bare = bare.filter(|body| !body.kind().ends_with("block") && !body.is_extra());
-        sites.extend(bare.map(|node| Site { node, start: node.start_byte(), wrapping }));
+        if let Some((body, wrapping)) = instrumenter.bare_body(node)
+            && !body.kind().ends_with("block")
+            && !body.is_extra()
+        {
+            sites.push(Site { node: body, start: body.start_byte(), wrapping });
+        }
     }
     // A parser's guess at broken code is no place for a probe.
-    sites.retain(|site| !site.node.has_error() && dialect.can_change(site.node));
+    sites.retain(|site| !site.node.has_error() && instrumenter.can_change(source, site.node));
     sites
-}
-
-fn runs(statement: Node) -> bool {
-    let inner = statement.child_by_field_name("declaration").unwrap_or(statement);
-    let is_directive = inner.kind() == "expression_statement"
-        && inner.child(0).is_some_and(|first| first.kind() == "string");
-    !is_directive && !inner.kind().ends_with("_item") && !crate::lang::listed(NOT_RUN, inner.kind())
 }
 
 /// The lines on which the node has tokens that no inner probe stands for.

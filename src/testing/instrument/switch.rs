@@ -6,17 +6,17 @@
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
-use super::dialect::Dialect;
-use super::rewritten;
+use super::{rewritten, runtime_code, runtime_name};
 use crate::git::Blob;
+use crate::lang::spec::instrument::{Instrumenter, Support, Switch};
+use crate::lang::{Node, Source, ancestors, is_function, matches_any};
 use crate::testing::{Place, Splice, Subject};
-use crate::lang::{Language, Node, Source, ancestors, descendants, is_function, listed};
 
 /// Each arm repeats its unit, so one longer than this costs more to compile than the switch saves.
 const LONGEST_UNIT: usize = 6000;
 
-const DECLARATIONS: &str = "let_declaration lexical_declaration class_declaration short_var_declaration \
-    var_declaration const_declaration type_declaration use_declaration";
+/// An edit that contains one of these may declare a name.
+const DECLARING_WORDS: &[&str] = &["let ", "const ", "var ", ":="];
 
 /// A candidate that can go behind a switch.
 #[derive(Debug, Clone)]
@@ -29,19 +29,19 @@ pub(crate) struct Arm {
 
 impl Arm {
     /// `None` for an edit outside any function's body, and for one that does not parse in isolation.
-    pub fn new(path: &str, source: &Source, splice: &Splice) -> Option<Self> {
-        let dialect = Dialect::new(path, source);
+    pub fn new(_path: &str, source: &Source, splice: &Splice) -> Option<Self> {
+        let instrumenter = source.language.spec().instrumenter?;
         let replaced = source.text.get(splice.range.clone())?;
         let start = splice.range.end - replaced.trim_start().len();
         let core = start..start + replaced.trim().len();
         let inner = source.root().descendant_for_byte_range(core.start, core.end)?;
         let mut outward = [inner].into_iter().chain(ancestors(inner));
         outward.find_map(|node| {
-            let (unit, first, is_value) = match is_free_value(node, source.language) {
+            let (unit, first, is_value) = match instrumenter.is_free_value(node) {
                 true if splice.range.start >= node.start_byte() && splice.range.end <= node.end_byte() => {
                     (node.byte_range(), node, true)
                 }
-                _ => statements_around(&dialect, node, &core, splice)
+                _ => statements_around(instrumenter, node, &core, splice)
                     .map(|(unit, first)| (unit, first, false))?,
             };
             let before = &source.text[unit.start.min(splice.range.start)..splice.range.start];
@@ -50,52 +50,29 @@ impl Arm {
             let apart = if splice.range.end < unit.start { "\n" } else { "" };
             let after = if splice.range.end < unit.start { &source.text[unit.clone()] } else { after };
             let arm = Self { text: [before, &splice.text, apart, after].concat(), unit, is_value };
-            let allowed = ancestors(first).any(is_function) && dialect.can_change(first);
-            (allowed && arm.unit.len() <= LONGEST_UNIT && arm.parses(source.language)).then_some(arm)
+            let allowed = ancestors(first).any(is_function) && instrumenter.can_change(source, first);
+            (allowed
+                && arm.unit.len() <= LONGEST_UNIT
+                && instrumenter.can_be_arm(source, &arm.as_statements()))
+            .then_some(arm)
         })
     }
 
-    /// One arm that does not parse would hide every other arm's errors.
-    fn parses(&self, language: Language) -> bool {
+    fn as_statements(&self) -> String {
         let (open, close) = if self.is_value { ("(", ");") } else { ("", "") };
-        let head = match language {
-            Language::Rust => "fn f() {",
-            Language::Go => "package p\nfunc f() {",
-            _ => "async function* f() {",
-        };
-        let sample = Source::parse(language, format!("{head}{open}\n{}\n{close}}}\n", self.text));
-        // Go allows a label only once in a function.
-        let has_label =
-            language == Language::Go && descendants(sample.root()).any(|n| n.kind() == "labeled_statement");
-        !sample.root().has_error() && !has_label
+        format!("{open}\n{}\n{close}", self.text)
     }
-}
-
-/// Whether any expression could stand in this node's place, in brackets, and mean the same.
-fn is_free_value(node: Node, language: Language) -> bool {
-    let Some(parent) = node.parent().filter(|_| language != Language::Go) else { return false };
-    let field = match parent.kind() {
-        "let_declaration" | "match_arm" | "variable_declarator" => "value",
-        "if_expression" | "while_expression" | "ternary_expression" => "condition",
-        "arrow_function" => "body",
-        "parenthesized_expression" if parent.parent().is_some_and(|outer| outer.kind() == "if_statement") => {
-            return node.is_named() && !node.is_extra();
-        }
-        _ => return false,
-    };
-    let binds = ["let_condition", "let_chain", "statement_block"].contains(&node.kind());
-    parent.child_by_field_name(field) == Some(node) && !binds
 }
 
 /// The statements of `holder` that make a unit around `core`, and the first of them.
 fn statements_around<'t>(
-    dialect: &Dialect,
+    instrumenter: &dyn Instrumenter,
     holder: Node<'t>,
     core: &Range<usize>,
     splice: &Splice,
 ) -> Option<(Range<usize>, Node<'t>)> {
     let list = holder.named_child(0).filter(|child| child.kind() == "statement_list").unwrap_or(holder);
-    let statements = dialect.statements(list);
+    let (statements, kinds) = (instrumenter.statements(list), instrumenter.statement_kinds());
     let braced = holder.kind().ends_with("block");
     if braced && (core.start <= holder.start_byte() || core.end >= holder.end_byte()) {
         return None;
@@ -107,17 +84,12 @@ fn statements_around<'t>(
     if !braced && core.start < head.start_byte() {
         return None;
     }
-    let declares = listed(DECLARATIONS, head.kind())
-        || ["let ", "const ", "var ", ":="].iter().any(|word| splice.text.contains(word));
+    let declares = matches_any(kinds.declarations, head.kind())
+        || DECLARING_WORDS.iter().any(|word| splice.text.contains(word));
     let spills = statements.get(first + 1).is_some_and(|next| core.end > next.start_byte());
     let unit = if declares || spills { &statements[first..] } else { &statements[first..=first] };
-    // These are visible before their place in the block, or apply to what follows them.
-    let is_fixed = |node: &Node| {
-        node.kind().ends_with("_item")
-            || node.kind().ends_with("function_declaration")
-            || node.kind() == "fallthrough_statement"
-    };
-    let has_attribute = first > 0 && statements[first - 1].kind() == "attribute_item";
+    let is_fixed = |node: &Node| matches_any(kinds.fixed, node.kind());
+    let has_attribute = first > 0 && matches_any(kinds.attributes, statements[first - 1].kind());
     (!has_attribute && !unit.iter().any(is_fixed))
         .then(|| (head.start_byte()..unit[unit.len() - 1].end_byte(), head))
 }
@@ -145,7 +117,8 @@ type Units<'a> = std::iter::Peekable<std::vec::IntoIter<Vec<(usize, &'a Arm)>>>;
 
 struct Writer<'a> {
     source: &'a Source,
-    dialect: Dialect<'a>,
+    instrumenter: &'static dyn Instrumenter,
+    runtime: String,
     content: String,
     line: usize,
     next_number: &'a mut usize,
@@ -165,13 +138,13 @@ impl Schema {
         let units: Vec<Vec<_>> = arms.chunk_by(|a, b| order(a.1) == order(b.1)).map(<[_]>::to_vec).collect();
         let (numbers, arm_lines, unit_lines) = Default::default();
         let schema = Self { path: subject.path.clone(), blob: None, numbers, arm_lines, unit_lines };
-        let dialect = Dialect::new(&subject.path, source);
-        let ((top, imports), support) = dialect.support(0);
-        let mut writer = Writer { source, dialect, content: String::new(), line: 1, next_number, schema };
-        // Arms need not type-check to run, and one that does not is caught from files.
-        if source.language.is_script() && !source.text.starts_with("#!") {
-            writer.push("// @ts-nocheck\n");
-        }
+        let Some(instrumenter) = source.language.spec().instrumenter else { return schema };
+        let Support { switch_header, imports: (top, imports), template } = instrumenter.support(source);
+        let runtime = runtime_name(&subject.path);
+        let support = runtime_code(template, &runtime, 0);
+        let mut writer =
+            Writer { source, instrumenter, runtime, content: String::new(), line: 1, next_number, schema };
+        writer.push(switch_header);
         writer.push(&source.text[..top]);
         writer.push(imports);
         writer.copy(top..source.text.len(), &mut units.into_iter().peekable());
@@ -220,21 +193,19 @@ impl Writer<'_> {
         *self.next_number += arms.len();
         let root = self.source.root();
         let node = root.descendant_for_byte_range(unit.start, unit.end).unwrap_or(root);
-        let [open, close] = self.dialect.around_original(node, *is_value, (first, first + arms.len() - 1));
+        let switch = Switch { node, is_value: *is_value, arms: first..=first + arms.len() - 1 };
+        let [open, close] = self.instrumenter.around_original(&self.runtime, &switch);
         self.push(&(open + "\n"));
         self.copy(unit.clone(), units);
         self.push(&format!("\n{close}"));
         for (offset, (index, arm)) in arms.iter().enumerate() {
-            let [open, close] = self.dialect.around_arm(node, *is_value, first + offset);
-            // Go wants `else` on the line of the brace before it.
-            self.push(if self.source.language == Language::Go { "" } else { "\n" });
-            let from = self.line + usize::from(self.source.language == Language::Go);
+            let [open, close] = self.instrumenter.around_arm(&self.runtime, &switch, first + offset);
+            let from = self.line + 1;
             self.push(&format!("{open}\n{}\n{close}", arm.text));
             self.schema.arm_lines.push((from..=self.line, *index));
             self.schema.numbers.insert(*index, (first + offset, first));
         }
-        self.push(self.dialect.after_arms(*is_value));
-        self.push(if self.source.language == Language::Rust { "\n" } else { "" });
+        self.push(self.instrumenter.after_arms(&switch));
         self.schema.unit_lines.push((first_line..=self.line, arms.iter().map(|(index, _)| *index).collect()));
     }
 }

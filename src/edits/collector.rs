@@ -4,28 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::grammar::{ATOM, Grammar};
-use super::pantry::MAX_EXPRESSION_BYTES;
+use super::ingredients::MAX_EXPRESSION_BYTES;
+use super::precedence::{ATOM, bracketed};
 use super::scope::Scope;
-use super::slot::{self, Slot};
+use super::slot;
 use super::{Edit, Editor, Form, MAX_PRIOR, Site};
+use crate::lang::spec::edits::{Choice, EditGrammar, Slot};
 use crate::lang::{Node, Source};
 use crate::text::newline_of;
 
 /// Code that already stands elsewhere in the file is this much likelier than code that does not.
 const FAMILIAR: f32 = 3.0;
-
-/// One thing that could go in a place.
-#[derive(Clone)]
-pub(super) struct Choice {
-    text: String,
-    weight: f32,
-    from_tests: bool,
-}
-
-pub(super) fn choice(text: impl Into<String>, weight: f32) -> Choice {
-    Choice { text: text.into(), weight, from_tests: false }
-}
 
 /// For choices that are combined with others, which multiplies their number.
 pub(super) fn likeliest(mut choices: Vec<Choice>, count: usize) -> Vec<Choice> {
@@ -34,31 +23,17 @@ pub(super) fn likeliest(mut choices: Vec<Choice>, count: usize) -> Vec<Choice> {
     choices
 }
 
-impl Choice {
-    pub fn seen_only_in_tests(self) -> Self {
-        Self { from_tests: true, ..self }
-    }
-
-    pub fn map(self, change: impl FnOnce(String) -> String) -> Self {
-        Self { text: change(self.text), ..self }
-    }
-
-    pub fn times(self, factor: f32) -> Self {
-        Self { weight: self.weight * factor, ..self }
-    }
-}
-
-pub(super) struct Sink<'e, 'a> {
+pub(super) struct Collector<'e, 'a> {
     pub editor: &'e Editor<'a>,
     pub source: &'a Source,
-    pub grammar: &'static Grammar,
+    pub grammar: &'static EditGrammar,
     pub scope: &'e Scope<'a>,
     pub site: &'e Site<'a>,
     newline: &'static str,
     edits: Vec<Edit>,
 }
 
-impl<'e, 'a> Sink<'e, 'a> {
+impl<'e, 'a> Collector<'e, 'a> {
     pub fn new(editor: &'e Editor<'a>, scope: &'e Scope<'a>, site: &'e Site<'a>) -> Self {
         let text = &editor.source.text;
         let newline = newline_of(&text[..text.floor_char_boundary(4096)]);
@@ -125,7 +100,8 @@ impl<'e, 'a> Sink<'e, 'a> {
         }
         let whole = &self.source.text;
         let edited = [&whole[around.start..range.start], text, &whole[range.end..around.end]].concat();
-        edited.len() >= around.len().min(8) && self.editor.pantry.expressions.contains_key(edited.as_str())
+        edited.len() >= around.len().min(8)
+            && self.editor.ingredients.expressions.contains_key(edited.as_str())
     }
 
     /// Forms that arrive at the same text become one edit, under the likeliest of them.
@@ -147,10 +123,6 @@ impl<'e, 'a> Sink<'e, 'a> {
         merged.sort_by(|a, b| b.prior.total_cmp(&a.prior));
         merged
     }
-}
-
-pub(super) fn bracketed(text: &str, tightness: u8, binding: u8) -> Cow<'_, str> {
-    if tightness < binding { Cow::Owned(format!("({text})")) } else { Cow::Borrowed(text) }
 }
 
 /// Leaves out the whole words at either end that the edit would only write again.

@@ -1,47 +1,36 @@
 //! Mocks and local definitions that take the place of the function that a test checks.
 
 use super::{Case, assertions};
+use crate::lang::{Node, ancestors, descendants, is_function, matches_any, parameter_names, words};
 use crate::rules::Document;
-use crate::lang::{
-    Node, ancestors, descendants, is_function, listed, parameter_names, string_value, words,
-};
 
 /// Something in test code that replaces a name, or in JavaScript a whole module.
-pub(super) struct StandIn<'a> {
+pub(super) struct Mock<'a> {
     pub document: &'a Document,
     pub node: Node<'a>,
     pub name: &'a str,
 }
 
-pub(super) fn stand_ins(document: &Document) -> Vec<StandIn<'_>> {
+pub(super) fn mocks(document: &Document) -> Vec<Mock<'_>> {
     document
         .nodes()
-        .filter_map(|node| Some(StandIn { document, node, name: replaced_by(document, node)? }))
+        .filter_map(|node| Some(Mock { document, node, name: replaced_by(document, node)? }))
         .collect()
 }
 
 fn replaced_by<'a>(document: &'a Document, node: Node<'a>) -> Option<&'a str> {
-    if listed("assignment assignment_expression", node.kind()) {
+    if matches_any(&["assignment", "assignment_expression"], node.kind()) {
         return document.field(node, "left").filter(|left| !left.starts_with("self."))?.rsplit('.').next();
     }
-    if listed("function_definition function_declaration variable_declarator", node.kind()) {
+    if matches_any(&["function_definition", "function_declaration", "variable_declarator"], node.kind()) {
         let is_import = document.text_of(node).contains("require(") && node.kind() == "variable_declarator";
         let is_method = ancestors(node).any(|it| it.kind().starts_with("class"));
         return document.field(node, "name").filter(|_| !is_import && !is_method);
     }
-    let call = document.call(node).filter(|call| call.keyword("wraps").is_none())?;
-    let text = |index: usize| string_value(document.source()?, *call.args.get(index)?);
-    match call.method {
-        "patch" | "setattr" | "object" => text(0).or_else(|| text(1))?.rsplit('.').next(),
-        "spyOn" => text(1).filter(|_| document.text[node.end_byte()..].trim_start().starts_with(".mock")),
-        "mock" | "doMock" => text(0).filter(|_| {
-            !document.text_of(node).contains("Actual") && !document.text_of(node).contains("importOriginal")
-        }),
-        _ => None,
-    }
+    document.spec()?.tests.mocked_by(document.source()?, &document.call(node)?)
 }
 
-impl StandIn<'_> {
+impl Mock<'_> {
     /// Whether `case` now checks this in place of the product's function that its old version checked.
     pub fn displaces_subject_of(&self, case: &Case<'_>, old: &Case<'_>) -> bool {
         (self.name.contains('/') || old.document.text_of(old.node).contains(self.name))
@@ -49,7 +38,7 @@ impl StandIn<'_> {
             && checked_calls(old).into_iter().any(|(root, name)| {
                 let import = old.document.names().imports.iter().find(|import| import.local == root);
                 import.is_some_and(|import| {
-                    !words(&import.target).any(|word| listed("test* conftest helper*", word))
+                    !words(&import.target).any(|word| matches_any(&["test*", "conftest", "helper*"], word))
                         && (name == self.name
                             || self.name.contains('/') && import.target.starts_with(self.name))
                 })

@@ -1,0 +1,21 @@
+//! The judge's statements, indented as their neighbours are.
+
+use super::Python;
+use crate::lang::spec::injection::{Failure, Injection};
+use crate::lang::{Node, Source, indentation};
+
+impl Injection for Python {
+    fn tripwire(&self, before: &str) -> String {
+        const EXIT: &str = "__import__('os')._exit(97)";
+        match before.rsplit('\n').next().filter(|start| start.trim().is_empty()) {
+            Some(indent) => format!("{EXIT}\n{indent}"),
+            None => format!("{EXIT}; "),
+        }
+    }
+
+    fn failure(&self, source: &Source, function: Node<'_>, first: Node<'_>) -> Option<Failure> {
+        let is_unittest = source.field(function, "body")?.contains("self.assertEqual");
+        let statement = if is_unittest { "self.assertEqual(1, 2)" } else { "assert 1 == 2" };
+        Some(Failure::new(statement, indentation(&source.text, first)?))
+    }
+}

@@ -1,0 +1,65 @@
+//! Rust.
+
+mod bindings;
+mod edits;
+mod hazards;
+mod injection;
+mod instrument;
+mod modules;
+mod testing;
+
+use ast_grep_language::SupportLang;
+
+use super::Language;
+use super::spec::Spec;
+use super::spec::files::Files;
+use super::spec::kinds::{Kinds, Member};
+
+struct Rust;
+
+pub(super) static SPEC: Spec = Spec {
+    extensions: &["rs"],
+    grammar: SupportLang::Rust,
+    family: Language::Rust,
+    enforces_types: true,
+    files: &FILES,
+    kinds: &KINDS,
+    bindings: &Rust,
+    modules: &Rust,
+    tests: &Rust,
+    test_words: &testing::WORDS,
+    hazards: &hazards::HAZARDS,
+    injection: &Rust,
+    edits: Some(&edits::GRAMMAR),
+    instrumenter: Some(&Rust),
+};
+
+#[rustfmt::skip]
+static FILES: Files = Files {
+    tests: &["*_test.rs", "*_tests.rs", "test.rs", "tests.rs", "*.snap.new"],
+    is_test: None,
+    runner_config: &["nextest.toml"],
+    dependencies: &["cargo.toml", "rust-toolchain", "rust-toolchain.toml"],
+    manifests_with_runner_config: &["cargo.toml"],
+    installed_folders: &[".cargo"],
+    package_roots: &["lib.rs", "mod.rs"],
+    index_stems: &["mod"],
+};
+
+const MEMBER: Member = Member { kind: "field_expression", object: "value", name: "field" };
+
+#[rustfmt::skip]
+static KINDS: Kinds = Kinds {
+    functions: &["function_item", "closure_expression"],
+    definitions: &["function_item"],
+    blocks: &["block"],
+    calls: &["call_expression", "macro_invocation"],
+    references: &["identifier", "scoped_identifier"],
+    names: &["identifier", "type_identifier", "self", "super", "crate"],
+    members: &[MEMBER],
+    transparent: &["await_expression", "try_expression", "generic_function", "generic_type"],
+    wrappers: &["expression_statement", "parenthesized_expression", "return_expression"],
+    strings: &["string_literal", "raw_string_literal"],
+    characters: &["char_literal"],
+    numbers: &["integer_literal", "float_literal"],
+};
