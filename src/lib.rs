@@ -42,6 +42,7 @@ mod store;
 mod testing;
 mod text;
 mod tools;
+mod weights;
 
 pub use cancel::Cancel;
 #[doc(hidden)]

@@ -12,9 +12,7 @@ use super::{Edit, Editor, Form, MAX_PRIOR, Site};
 use crate::lang::spec::edits::{Choice, EditGrammar, Slot};
 use crate::lang::{Node, Source};
 use crate::text::newline_of;
-
-/// Code that already stands elsewhere in the file is this much likelier than code that does not.
-const FAMILIAR: f32 = 3.0;
+use crate::weights::place;
 
 /// For choices that are combined with others, which multiplies their number.
 pub(super) fn likeliest(mut choices: Vec<Choice>, count: usize) -> Vec<Choice> {
@@ -80,7 +78,7 @@ impl<'e, 'a> Collector<'e, 'a> {
         let choices: Vec<Choice> = choices.into_iter().filter(|choice| choice.text != present).collect();
         let total: f32 = choices.iter().map(|choice| choice.weight).sum();
         for Choice { text, weight, from_tests } in choices {
-            let familiarity = if self.is_familiar(slot, &range, &text) { FAMILIAR } else { 1.0 };
+            let familiarity = if self.is_familiar(slot, &range, &text) { place::FAMILIAR } else { 1.0 };
             let text = if text.contains('\n') {
                 text.replace("\r\n", "\n").replace('\n', self.newline)
             } else {

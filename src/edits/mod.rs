@@ -22,9 +22,7 @@ pub(crate) use self::site::Site;
 use crate::lang::Source;
 use crate::lang::spec::edits::EditGrammar;
 pub(crate) use crate::lang::spec::edits::Form;
-
-/// No edit's prior is higher, which lets a search put off the sites that cannot compete yet.
-pub(crate) const MAX_PRIOR: f32 = 0.25;
+pub(crate) use crate::weights::rate::MAX_PRIOR;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Edit {

@@ -6,6 +6,7 @@ use super::ingredients::{MAX_EXPRESSION_BYTES, parameters};
 use super::precedence::ATOM;
 use super::{Editor, Site, slot, words};
 use crate::lang::{Node, ancestors, descendants, line_of};
+use crate::weights::{nearness, weight};
 
 const MAX_VALUES: usize = 40;
 const MAX_EXPRESSIONS: usize = 30;
@@ -35,7 +36,7 @@ impl<'a> Scope<'a> {
         let outermost = ancestors(site.node).filter(|node| grammar.functions.contains(&node.kind())).last();
         let region = outermost.unwrap_or(site.node);
         let mut scope = Self { locals: locals(editor, region), ..Self::default() };
-        let mut found: [BTreeMap<&str, (f32, u8)>; 3] = Default::default();
+        let [mut values, mut expressions, mut literals]: [BTreeMap<&str, (f32, u8)>; 3] = Default::default();
         for node in descendants(region).filter(|node| node.is_named() && grammar.is_value(node.kind())) {
             let text = source.text_of(node);
             let of_self =
@@ -43,37 +44,38 @@ impl<'a> Scope<'a> {
             let list = match node.kind() {
                 _ if text.len() > MAX_EXPRESSION_BYTES || text.contains('\n') => continue,
                 "identifier" if scope.locals.contains(text) || editor.ingredients.globals.contains(&text) => {
-                    0
+                    &mut values
                 }
                 "identifier" => continue,
-                _ if of_self => 0,
-                kind if grammar.is_literal(kind) => 2,
-                _ => 1,
+                _ if of_self => &mut values,
+                kind if grammar.is_literal(kind) => &mut literals,
+                _ => &mut expressions,
             };
             let distance = line_of(node) as f32 - *site.lines.start() as f32;
             // What only appears further down may not have a value yet.
-            let nearness =
-                if distance > 0.0 { 0.5 } else { 1.0 } * (0.3 + 1.0 / (1.0 + distance.abs() / 4.0));
-            let entry = found[list].entry(text).or_insert((0.0, slot::tightness(source, grammar, node)));
-            entry.0 = entry.0.max(if is_self(text) { 0.2 } else { nearness });
+            let nearness = if distance > 0.0 { nearness::FURTHER_DOWN } else { 1.0 }
+                * (nearness::DISTANT_VALUE + 1.0 / (1.0 + distance.abs() / nearness::VALUE_HALVING_LINES));
+            let entry = list.entry(text).or_insert((0.0, slot::tightness(source, grammar, node)));
+            entry.0 = entry.0.max(if is_self(text) { weight::SELF } else { nearness });
         }
         // A parameter that nothing uses is often the one that was meant.
         for name in site.function.map(|function| parameters(source, function)).unwrap_or_default() {
             let uses = descendants(region)
                 .filter(|node| node.kind() == "identifier" && source.text_of(*node) == name);
             if uses.count() == 1 {
-                found[0].insert(name, (3.0, ATOM));
+                values.insert(name, (weight::UNUSED_PARAMETER, ATOM));
             }
         }
         for name in &editor.ingredients.globals {
-            found[0].entry(name).or_insert((0.12, ATOM));
+            values.entry(name).or_insert((weight::GLOBAL_UNUSED_HERE, ATOM));
         }
         if scope.locals.contains("self") {
             for text in editor.ingredients.expressions.keys().filter(|text| is_member_of_self(text)) {
-                found[0].entry(text).or_insert((0.12, ATOM));
+                values.entry(text).or_insert((weight::FIELD_UNUSED_HERE, ATOM));
             }
         }
-        let [values, expressions, literals] = found.map(|fragments| ranked(editor, fragments));
+        let [values, expressions, literals] =
+            [values, expressions, literals].map(|fragments| ranked(editor, fragments));
         scope.values = values.into_iter().take(MAX_VALUES).collect();
         scope.expressions = expressions.into_iter().take(MAX_EXPRESSIONS).collect();
         scope.literals = literals.into_iter().take(MAX_EXPRESSIONS).collect();
@@ -158,8 +160,8 @@ impl Editor<'_> {
         let name = text.rsplit('.').next().unwrap_or(text);
         match (self.hints.names.contains(name), self.hints.nearby_names.contains(name)) {
             _ if name.len() < 2 => 1.0,
-            (true, _) => 2.5,
-            (_, true) => 1.7,
+            (true, _) => weight::NAMED_BY_FAILURE,
+            (_, true) => weight::NAMED_BY_TEST,
             _ => 1.0,
         }
     }
@@ -171,5 +173,6 @@ pub(super) fn likeness(a: &str, b: &str) -> f32 {
         .split(['_', '.'])
         .any(|part| part.len() > 2 && part != "self" && b.split(['_', '.']).any(|p| p == part));
     let similarity = strsim::normalized_damerau_levenshtein(a, b) as f32;
-    1.0 + 12.0 * similarity.powi(4) + if shares_a_word { 1.5 } else { 0.0 }
+    1.0 + nearness::SAME_SPELLING * similarity.powi(4)
+        + if shares_a_word { nearness::SHARED_WORD } else { 0.0 }
 }

@@ -5,6 +5,7 @@ use super::site::ends_site;
 use super::{Editor, Site};
 use crate::lang::spec::edits::{EditGrammar, Slot, Usage};
 use crate::lang::{Node, Source, line_of};
+use crate::weights::place;
 
 /// A long table gets no more than this many, chosen by their lines' weight.
 const MAX_SLOTS: usize = 400;
@@ -40,7 +41,8 @@ pub(super) fn slots<'a>(
         slots.truncate(MAX_SLOTS);
     }
     // A longer statement is likelier to hold the fault, though not in proportion.
-    let crowding = (slots.iter().map(|slot| slot.weight).sum::<f32>() / 10.0).max(1.0).sqrt();
+    let crowding =
+        (slots.iter().map(|slot| slot.weight).sum::<f32>() / place::SLOTS_OF_SHORT_STATEMENT).max(1.0).sqrt();
     slots.iter().map(|slot| Slot { weight: slot.weight / crowding, ..*slot }).collect()
 }
 
@@ -97,7 +99,7 @@ fn place<'a>(editor: &Editor<'a>, outer: &Slot<'a>, node: Node<'a>, field: &str)
         node,
         parent,
         usage,
-        weight: if is_listed { outer.weight.min(0.3) } else { outer.weight },
+        weight: if is_listed { outer.weight.min(place::LIST_ELEMENT) } else { outer.weight },
         binding,
     })
 }

@@ -7,7 +7,7 @@ use super::charges::{Blocks, CONTROL_PASSED, Charges};
 use super::trial::Bench;
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
-use crate::lang::{Node, ancestors, descendants, line_of, listed, statements, words};
+use crate::lang::{Node, ancestors, descendants, line_of, matches_any, statements, words};
 use crate::rules::Document;
 use crate::rules::testing::{Case, assertions, cases};
 use crate::testing::{Outcome, Request, TestResult};
@@ -116,7 +116,9 @@ fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotag
 
 /// Whether the test may end well without getting to the end of its body.
 fn may_leave_early(case: &Case<'_>, before: usize) -> bool {
-    let leaves = |it: Node<'_>| listed("return_* continue_* break_*", it.kind()) && it.end_byte() <= before;
+    let leaves = |it: Node<'_>| {
+        matches_any(&["return_*", "continue_*", "break_*"], it.kind()) && it.end_byte() <= before
+    };
     descendants(case.body).any(leaves) || case.expects_an_error()
 }
 
@@ -132,7 +134,9 @@ fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range
             "with_statement" => {
                 it.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
             }
-            kind => listed("*block statement_list expression_statement await_expression", kind),
+            kind => {
+                matches_any(&["*block", "statement_list", "expression_statement", "await_expression"], kind)
+            }
         };
         ancestors(node).take_while(|it| *it != case.function).all(is_plain)
             && !may_leave_early(case, node.start_byte())

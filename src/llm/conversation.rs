@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::history::{Call, CallResult, History};
-use super::rut::Ruts;
+use super::loop_detector::LoopDetector;
 use super::transcript::Transcript;
 use super::wire::{Ending, Reply};
 use super::{Halt, Llm, Tool, tool};
@@ -12,7 +12,7 @@ const DEFAULT_MAX_STEPS: usize = 40;
 const MAX_BROKEN_REPLIES: usize = 3;
 const MAX_CALLS_A_STEP: usize = 32;
 
-const RUT_WARNING: &str = "You are repeating yourself without progress. Do something different or conclude; another repeat ends the task.";
+const LOOP_WARNING: &str = "You are repeating yourself without progress. Do something different or conclude; another repeat ends the task.";
 
 /// What a role makes of a call, or of a reply without one.
 pub(crate) enum Step<T> {
@@ -44,7 +44,7 @@ pub(crate) struct Conversation<'a> {
     system: String,
     tools: Vec<Tool>,
     history: History,
-    ruts: Ruts,
+    loop_detector: LoopDetector,
     transcript: Transcript<'a>,
 }
 
@@ -52,7 +52,15 @@ impl<'a> Conversation<'a> {
     pub fn new(llm: &'a Llm, role: &'static str, system: &str, tools: Vec<Tool>) -> Self {
         let system = llm.masker.mask(system).into_owned();
         let transcript = llm.transcripts.start(role, &system);
-        Self { llm, role, system, tools, history: History::default(), ruts: Ruts::default(), transcript }
+        Self {
+            llm,
+            role,
+            system,
+            tools,
+            history: History::default(),
+            loop_detector: LoopDetector::default(),
+            transcript,
+        }
     }
 
     /// Says `message`, then answers the model's calls until `role` is done. May be called again.
@@ -144,10 +152,10 @@ impl<'a> Conversation<'a> {
             results.push(CallResult { call, output, is_error });
         }
         let outcome = outcome.or_else(|| role.after_calls(!results.iter().any(|result| result.is_error)));
-        let rut = self.ruts.after(&results).filter(|_| outcome.is_none());
+        let loops = self.loop_detector.after(&results).filter(|_| outcome.is_none());
         self.history.record(reply.raw, results);
-        match rut {
-            Some(1) => self.say(RUT_WARNING),
+        match loops {
+            Some(1) => self.say(LOOP_WARNING),
             Some(_) => return Err(Halt::Unusable("the model kept repeating itself".into())),
             None => {}
         }

@@ -9,13 +9,13 @@ mod endpoint;
 mod failure;
 mod halt;
 mod history;
+mod loop_detector;
 mod program;
 mod prompt;
 mod question;
 mod reading;
 #[cfg(test)]
 mod real_server;
-mod rut;
 mod tool;
 mod transcript;
 mod wire;

@@ -7,18 +7,31 @@ use crate::config::units::show_size;
 use crate::error::Result;
 use crate::git::{Blob, ChangeSet, FileChange, Mode, path};
 use crate::job::Job;
-use crate::lang::{Language, Role, listed, role_of};
+use crate::lang::{Language, Role, matches_any, role_of};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 20_000;
 
-const LOCK_FILES: &str = "*.lock *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum \
-    go.work.sum packages.lock.json pylock*.toml .terraform.lock.hcl";
-const VENDOR_FOLDERS: &str =
-    "vendor _vendor vendored third_party third-party node_modules site-packages .yarn";
-const BUILT_FILES: &str = "*.min.js *.min.mjs *.min.css *.js.map *.mjs.map *.cjs.map *.ts.map *.css.map";
-const GENERATED_FILES: &str =
-    "*_pb2.py *_pb2.pyi *_pb2_grpc.py *.pb.go *.pb.gw.go *_pb.js *_pb.ts *.generated.ts";
+#[rustfmt::skip]
+const LOCK_FILES: &[&str] = &[
+    "*.lock", "*.lockb", "*.lockfile", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml",
+    "go.sum", "go.work.sum", "packages.lock.json", "pylock*.toml", ".terraform.lock.hcl",
+];
+#[rustfmt::skip]
+const VENDOR_FOLDERS: &[&str] = &[
+    "vendor", "_vendor", "vendored", "third_party", "third-party", "node_modules", "site-packages",
+    ".yarn",
+];
+#[rustfmt::skip]
+const BUILT_FILES: &[&str] = &[
+    "*.min.js", "*.min.mjs", "*.min.css", "*.js.map", "*.mjs.map", "*.cjs.map", "*.ts.map",
+    "*.css.map",
+];
+#[rustfmt::skip]
+const GENERATED_FILES: &[&str] = &[
+    "*_pb2.py", "*_pb2.pyi", "*_pb2_grpc.py", "*.pb.go", "*.pb.gw.go", "*_pb.js", "*_pb.ts",
+    "*.generated.ts",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Depth {
@@ -78,19 +91,19 @@ fn limit_for(file: &FileChange, marks: &Marks) -> Option<(Depth, String)> {
         _ if blob.oversized.is_some() => return Some((Depth::Nothing, too_large())),
         _ if blob.text().is_none() => (Depth::Nothing, "binary file"),
         _ if blob.bytes.len() > MAX_FILE_BYTES => return Some((Depth::Text, too_large())),
-        _ if listed(LOCK_FILES, &name) => (Depth::Text, "lock file"),
-        _ if listed(BUILT_FILES, &name) => (Depth::Text, "generated file"),
+        _ if matches_any(LOCK_FILES, &name) => (Depth::Text, "lock file"),
+        _ if matches_any(BUILT_FILES, &name) => (Depth::Text, "generated file"),
         _ if marks.excluded.matches(&file.path) => (Depth::Text, "excluded in the settings"),
         _ if marks
             .says("linguist-vendored", &file.path)
-            .unwrap_or_else(|| folders.split('/').any(|folder| listed(VENDOR_FOLDERS, folder))) =>
+            .unwrap_or_else(|| folders.split('/').any(|folder| matches_any(VENDOR_FOLDERS, folder))) =>
         {
             (Depth::Text, "vendored file")
         }
         _ if is_rewritten(file) || !file.hunks.is_empty() || file.old.is_none() || file.new.is_none() => {
             // A name or a header is the branch's own word, so it spares the model but not the checks.
-            let claimed =
-                listed(GENERATED_FILES, &name) || file.old.iter().chain(&file.new).all(has_generated_header);
+            let claimed = matches_any(GENERATED_FILES, &name)
+                || file.old.iter().chain(&file.new).all(has_generated_header);
             match marks.says("linguist-generated", &file.path) {
                 Some(true) => (Depth::Text, "generated file"),
                 None if claimed => (Depth::Checks, "generated file"),

@@ -4,6 +4,7 @@ use crate::edits::collector::Collector;
 use crate::edits::ingredients::MAX_EXPRESSION_BYTES;
 use crate::lang::Language;
 use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
+use crate::weights::weight;
 
 pub(super) fn is_there<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
     ask(collector, slots, collector.grammar.is_there)
@@ -31,8 +32,8 @@ fn ask<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>], ways: &[&str]) -> 
         used.map(|slot| collector.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
     let styled = |way: &str| match way.split_once('$').map_or("", |(_, test)| test) {
         "" => 1.0,
-        test if collector.source.text.contains(test) => 2.0,
-        _ => 0.5,
+        test if collector.source.text.contains(test) => weight::NULL_CHECK_IN_FILE_STYLE,
+        _ => weight::NULL_CHECK_IN_OTHER_STYLE,
     };
     subjects
         .flat_map(|subject| ways.iter().map(|way| choice(way.replace('$', subject), styled(way))))

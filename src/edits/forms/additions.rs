@@ -8,6 +8,7 @@ use crate::edits::precedence::{COMPARISON, bracketed, precedence};
 use crate::edits::slot::tightness;
 use crate::lang::Node;
 use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
+use crate::weights::{nearness, place, rate, weight};
 
 const MAX_BORROWED: usize = 24;
 
@@ -22,14 +23,14 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     }
     let is_discarded =
         slot.parent.kind() == "expression_statement" && !collector.text(slot.parent).ends_with(';');
-    let scale = if is_discarded { 0.05 } else { 1.0 };
+    let scale = if is_discarded { place::DISCARDED_VALUE } else { 1.0 };
 
     let whole = if node.kind() == "expression_list" { collector.atom(node) } else { text.into() };
     let mut wrappers = fill(collector, grammar.wrappers, &whole);
     let mut methods = fill(collector, grammar.methods, &collector.atom(node));
     borrow_from_the_file(collector, node, &mut wrappers, &mut methods);
-    collector.replace(slot, Form::Wrap, 0.035 * scale, wrappers);
-    collector.replace(slot, Form::AddMethod, 0.03 * scale, methods);
+    collector.replace(slot, Form::Wrap, rate::WRAP_IN_CALL * scale, wrappers);
+    collector.replace(slot, Form::AddMethod, rate::ADD_METHOD * scale, methods);
 
     if grammar.collections.contains(&node.kind()) || is_discarded {
         return;
@@ -44,31 +45,46 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     if slot.usage != Usage::Receiver {
         let is_index = ["slice", grammar.index].contains(&slot.parent.kind()) || text.starts_with("len(");
         let by_one = ["+", "-"].map(|operator| with(collector, operator, "1", 1.0));
-        collector.replace(slot, Form::OffByOne, if is_index { 0.04 } else { 0.014 }, by_one);
+        collector.replace(
+            slot,
+            Form::OffByOne,
+            if is_index { rate::INDEX_OFF_BY_ONE } else { rate::VALUE_OFF_BY_ONE },
+            by_one,
+        );
         let negated =
             bracketed(&format!("-{}", collector.atom(node)), precedence("!"), slot.binding).into_owned();
-        collector.replace(slot, Form::Negate, 0.002, [choice(negated, 1.0)]);
+        collector.replace(slot, Form::Negate, rate::NEGATE_NUMBER, [choice(negated, 1.0)]);
     }
     let mut operands: Vec<Choice> = Vec::new();
     let others = collector.scope.values.iter().take(10).chain(collector.scope.literals.iter().take(4));
     for other in others
         .chain(collector.scope.expressions.iter().filter(|other| other.tightness > precedence("*")).take(4))
     {
-        let operators = [("+", 1.0), ("-", 0.8), ("*", 0.5), ("%", 0.2), ("/", 0.2), (grammar.logic[2], 0.5)];
+        let operators = [
+            ("+", 1.0),
+            ("-", weight::MINUS),
+            ("*", weight::TIMES),
+            ("%", weight::MODULO),
+            ("/", weight::DIVIDED_BY),
+            (grammar.logic[2], weight::OR_FALLBACK),
+        ];
         operands.extend(
             operators.map(|(operator, weight)| with(collector, operator, other.text, weight * other.weight)),
         );
         let leading = format!("{} + {}", other.text, collector.operand(node, precedence("*")));
-        operands.push(choice(bracketed(&leading, precedence("+"), slot.binding), 0.4 * other.weight));
+        operands.push(choice(
+            bracketed(&leading, precedence("+"), slot.binding),
+            weight::LEADING_OPERAND * other.weight,
+        ));
     }
     operands.extend(
         grammar.literals[2..].iter().map(|fallback| with(collector, grammar.logic[2], fallback, 1.0)),
     );
     operands.extend(
         [("*", "2"), ("/", "2"), ("+", "2"), ("-", "2")]
-            .map(|(operator, two)| with(collector, operator, two, 0.7)),
+            .map(|(operator, two)| with(collector, operator, two, weight::OPERAND_TWO)),
     );
-    collector.replace(slot, Form::AddOperand, 0.012, operands);
+    collector.replace(slot, Form::AddOperand, rate::ADD_OPERAND, operands);
 }
 
 /// Calls and members that the file already applies to something, above all to this very value.
@@ -88,8 +104,11 @@ fn borrow_from_the_file<'a>(
         };
         let distance = call.start_position().row.abs_diff(node.start_position().row) as f32;
         let name = grammar.callee_name(*call).map_or("", |name| collector.text(name));
-        let weight = (0.1 + 1.0 / (1.0 + distance / 10.0)) * collector.editor.mention(name);
-        let for_same = |other: Node| if collector.text(other) == text { 5.0 * weight } else { weight };
+        let weight = (nearness::DISTANT_CALL + 1.0 / (1.0 + distance / nearness::CALL_HALVING_LINES))
+            * collector.editor.mention(name);
+        let for_same = |other: Node| {
+            if collector.text(other) == text { weight::CALL_ON_SAME_VALUE * weight } else { weight }
+        };
         if let [only] = given[..]
             && callee.byte_range().len() < 30
         {
@@ -102,8 +121,12 @@ fn borrow_from_the_file<'a>(
         }
     }
     let of_one_parameter = ingredients.signatures.iter().filter(|(_, parameters)| parameters.len() == 1);
-    around.extend(of_one_parameter.map(|(name, _)| (*name, 0.2 * collector.editor.mention(name))));
-    for (receiver, weight) in [(text, 1.5), ("", 0.1)] {
+    around.extend(
+        of_one_parameter
+            .map(|(name, _)| (*name, weight::FUNCTION_OF_ONE_PARAMETER * collector.editor.mention(name))),
+    );
+    for (receiver, weight) in [(text, weight::ATTRIBUTE_OF_SAME_VALUE), ("", weight::ATTRIBUTE_OF_ANY_VALUE)]
+    {
         let attributes =
             ingredients.members_of(receiver).filter(|name| !ingredients.calls.contains_key(name));
         after.extend(attributes.map(|name| (name, weight * collector.editor.mention(name))));

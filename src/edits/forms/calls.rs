@@ -5,6 +5,7 @@ use crate::edits::collector::Collector;
 use crate::edits::ingredients::arguments;
 use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
 use crate::lang::{Node, named_children};
+use crate::weights::{rate, weight};
 
 const MAX_SIBLING_CALLS: usize = 12;
 const MAX_SWAPPED: usize = 5;
@@ -14,7 +15,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     let (grammar, node) = (collector.grammar, slot.node);
     if let (Some(name), Some((list, given))) = (grammar.callee_name(node), arguments(node)) {
         let missing = missing_arguments(collector, collector.text(name), &given);
-        append(collector, slot, list, &given, Form::AddArgument, 0.07, missing);
+        append(collector, slot, list, &given, Form::AddArgument, rate::APPEND_ARGUMENT, missing);
         if !given.is_empty() {
             let first = given[0].start_byte();
             let values = collector
@@ -23,24 +24,24 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
                 .iter()
                 .take(12)
                 .map(|value| choice(format!("{}, ", value.text), value.weight));
-            collector.offer(slot, first..first, Form::AddArgument, 0.006, values);
+            collector.offer(slot, first..first, Form::AddArgument, rate::PREPEND_ARGUMENT, values);
         }
-        rearrange(collector, slot, &given, 0.025);
+        rearrange(collector, slot, &given, rate::REARRANGE_ARGUMENTS);
         let receiver = node.child_by_field_name("function").and_then(|callee| grammar.member_parts(callee));
         let inner = given.iter().take(2).chain(receiver.as_ref().map(|(object, _)| object));
         let bare: Vec<Choice> =
             inner.map(|inner| choice(collector.operand(*inner, slot.binding), 1.0)).collect();
-        collector.replace(slot, Form::Remove, 0.012, bare);
+        collector.replace(slot, Form::Remove, rate::UNWRAP_CALL, bare);
     } else if grammar.collections.contains(&node.kind()) && slot.usage != Usage::Target {
         let elements = named_children(node);
         if node.kind() != "dictionary" {
             let more = more_elements(collector, &elements);
-            append(collector, slot, node, &elements, Form::AddElement, 0.08, more);
+            append(collector, slot, node, &elements, Form::AddElement, rate::APPEND_ELEMENT, more);
         }
-        rearrange(collector, slot, &elements, 0.012);
+        rearrange(collector, slot, &elements, rate::REARRANGE_ELEMENTS);
     } else if slot.is_value() && (node.kind() == grammar.index || node.kind() == grammar.member.kind) {
         let object = node.named_child(0).map(|object| choice(collector.text(object), 1.0));
-        collector.replace(slot, Form::Remove, 0.005, object);
+        collector.replace(slot, Form::Remove, rate::DROP_MEMBER_OR_INDEX, object);
     }
 }
 
@@ -98,14 +99,32 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
     let mut choices = Vec::new();
     if given.last().is_none_or(|last| !["keyword_argument", "dictionary_splat"].contains(&last.kind())) {
         let unused = scope.values.iter().filter(|value| !is_given(value.text));
-        choices.extend(unused.map(|value| choice(value.text, 0.6 * value.weight)));
+        choices.extend(unused.map(|value| choice(value.text, weight::VARIABLE_ARGUMENT * value.weight)));
         let computed = scope.expressions.iter().filter(|expression| !is_given(expression.text)).take(12);
-        choices.extend(computed.map(|expression| choice(expression.text, 0.3 * expression.weight)));
-        choices.extend(collector.grammar.literals.iter().map(|literal| choice(*literal, 0.4)));
-        choices.extend(scope.literals.iter().map(|literal| choice(literal.text, 0.15 * literal.weight)));
+        choices.extend(
+            computed
+                .map(|expression| choice(expression.text, weight::EXPRESSION_ARGUMENT * expression.weight)),
+        );
+        choices.extend(
+            collector
+                .grammar
+                .literals
+                .iter()
+                .map(|literal| choice(*literal, weight::COMMON_LITERAL_ARGUMENT)),
+        );
+        choices.extend(
+            scope
+                .literals
+                .iter()
+                .map(|literal| choice(literal.text, weight::NEARBY_LITERAL_ARGUMENT * literal.weight)),
+        );
     }
     let usual = collector.grammar.arguments.iter().filter(|(callees, _)| callees.contains(&callee));
-    choices.extend(usual.flat_map(|(_, arguments)| arguments.iter()).map(|argument| choice(*argument, 2.0)));
+    choices.extend(
+        usual
+            .flat_map(|(_, arguments)| arguments.iter())
+            .map(|argument| choice(*argument, weight::WELL_KNOWN_ARGUMENT)),
+    );
     // What other calls of the same function pass.
     for call in ingredients.calls.get(callee).into_iter().flatten().take(MAX_SIBLING_CALLS) {
         for (index, argument) in
@@ -115,7 +134,7 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
                 || argument.kind() == "keyword_argument"
                 || argument.kind().ends_with("splat");
             if fits && !is_given(collector.text(argument)) && scope.can_use(collector.editor, argument) {
-                choices.push(choice(collector.text(argument), 2.0));
+                choices.push(choice(collector.text(argument), weight::ARGUMENT_OF_OTHER_CALL));
             }
         }
     }
@@ -139,21 +158,38 @@ fn keyword_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
         let is_passed =
             is_taken(name) || given.iter().any(|argument| collector.text(*argument) == value.text);
         if !is_passed {
-            let weight = if open.contains(&name) { 8.0 } else { 0.5 * value.weight };
+            let weight = if open.contains(&name) {
+                weight::VARIABLE_NAMED_AS_PARAMETER
+            } else {
+                weight::VARIABLE_AS_KEYWORD * value.weight
+            };
             choices.push(choice(format!("{name}={}", value.text), weight));
         }
         if ["args", "kwargs", "kw"].contains(&name) {
-            choices.push(choice(format!("{}{name}", if name == "args" { "*" } else { "**" }), 2.0));
+            choices.push(choice(
+                format!("{}{name}", if name == "args" { "*" } else { "**" }),
+                weight::SPREAD_ARGUMENTS,
+            ));
         }
     }
     for name in open.iter().take(10) {
-        let values = collector.scope.values.iter().take(6).map(|value| (value.text, 0.1));
+        let values =
+            collector.scope.values.iter().take(6).map(|value| (value.text, weight::VARIABLE_FOR_PARAMETER));
         let (default, truths) =
             (collector.editor.ingredients.defaults.get(&(callee, *name)), &collector.grammar.literals[..2]);
         // A switch has one other position, and passing the default changes nothing.
         let is_switch = default.is_some_and(|default| truths.contains(default));
         let literals = (collector.grammar.literals[..5].iter().filter(|literal| Some(*literal) != default))
-            .map(|literal| (*literal, if is_switch && truths.contains(literal) { 8.0 } else { 0.4 }));
+            .map(|literal| {
+                (
+                    *literal,
+                    if is_switch && truths.contains(literal) {
+                        weight::FLIPPED_FLAG
+                    } else {
+                        weight::LITERAL_FOR_PARAMETER
+                    },
+                )
+            });
         choices
             .extend(literals.chain(values).map(|(value, weight)| choice(format!("{name}={value}"), weight)));
     }
@@ -165,18 +201,22 @@ pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choi
     let (grammar, ingredients, hints) =
         (collector.grammar, &collector.editor.ingredients, collector.editor.hints);
     let texts: Vec<&str> = present.iter().map(|element| collector.text(*element)).collect();
-    let mut pool: Vec<(&str, f32)> =
-        collector.scope.values.iter().map(|value| (value.text, 0.3 * value.weight)).collect();
-    pool.extend(grammar.literals.iter().map(|literal| (*literal, 0.2)));
+    let mut pool: Vec<(&str, f32)> = collector
+        .scope
+        .values
+        .iter()
+        .map(|value| (value.text, weight::VARIABLE_ELEMENT * value.weight))
+        .collect();
+    pool.extend(grammar.literals.iter().map(|literal| (*literal, weight::COMMON_LITERAL_ELEMENT)));
     let (mut made, mut from_tests) = (Vec::new(), Vec::new());
     if let Some(string) = present.iter().find(|element| grammar.strings.contains(&element.kind())) {
-        pool.extend(ingredients.strings.keys().take(60).map(|other| (*other, 0.3)));
+        pool.extend(ingredients.strings.keys().take(60).map(|other| (*other, weight::STRING_ELEMENT)));
         pool.extend(collector.scope.literals.iter().map(|other| (other.text, other.weight)));
         let quote = &collector.text(*string)[collector.text(*string).len() - 1..];
         if texts.iter().all(|text| text.chars().count() == 3) {
             let marks =
                 (' '..='~').filter(|mark| !mark.is_alphanumeric() && *mark != '\\' && !quote.contains(*mark));
-            made.extend(marks.map(|mark| (format!("{quote}{mark}{quote}"), 0.3)));
+            made.extend(marks.map(|mark| (format!("{quote}{mark}{quote}"), weight::PUNCTUATION_ELEMENT)));
         }
         // A list of words may lack one that the failure shows, in whatever case.
         if texts.iter().all(|text| text.matches(|c: char| !c.is_alphabetic()).count() == 2) {
@@ -190,13 +230,18 @@ pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choi
         }
         from_tests.extend(hints.strings.iter().map(|other| format!("{quote}{other}{quote}")));
     } else if present.iter().any(|element| grammar.numbers.contains(&element.kind())) {
-        pool.extend(ingredients.numbers.keys().take(30).map(|other| (*other, 0.3)));
+        pool.extend(ingredients.numbers.keys().take(30).map(|other| (*other, weight::NUMBER_ELEMENT)));
         from_tests.extend(hints.numbers.iter().cloned());
     } else if present
         .iter()
         .all(|element| element.kind() == "identifier" || element.kind() == grammar.member.kind)
     {
-        pool.extend(texts.iter().flat_map(|text| grammar.relatives(text)).map(|other| (other, 0.5)));
+        pool.extend(
+            texts
+                .iter()
+                .flat_map(|text| grammar.relatives(text))
+                .map(|other| (other, weight::RELATED_ELEMENT)),
+        );
         if let Some((owner, _)) = present.last().and_then(|last| grammar.member_parts(*last)) {
             let siblings = ingredients.members_of(collector.text(owner)).take(60);
             made.extend(
@@ -205,10 +250,15 @@ pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choi
                 }),
             );
         }
-        pool.extend(hints.errors.iter().map(|error| (error.as_str(), 8.0)));
+        pool.extend(hints.errors.iter().map(|error| (error.as_str(), weight::RAISED_ERROR_ELEMENT)));
         let types = ingredients.names.keys().filter(|name| name.starts_with(char::is_uppercase)).copied();
         let builtin = grammar.built_in_types.iter().copied();
-        pool.extend(types.take(40).chain(builtin).map(|name| (name, 0.3 * collector.editor.mention(name))));
+        pool.extend(
+            types
+                .take(40)
+                .chain(builtin)
+                .map(|name| (name, weight::TYPE_ELEMENT * collector.editor.mention(name))),
+        );
     }
     pool.extend(companions(collector, &texts));
     pool.extend(made.iter().map(|(text, weight)| (text.as_str(), *weight)));
@@ -229,7 +279,9 @@ fn companions<'a>(collector: &Collector<'_, 'a>, present: &[&str]) -> Vec<(&'a s
         let overlap = shared.len() as f32 / (present.len() + others.len()) as f32;
         if shared.len() >= 2 {
             let usable = others.into_iter().filter(|other| collector.scope.can_use(collector.editor, *other));
-            found.extend(usable.map(|other| (collector.text(other), 10.0 * overlap)));
+            found.extend(
+                usable.map(|other| (collector.text(other), weight::ELEMENT_OF_SIMILAR_LIST * overlap)),
+            );
         }
     }
     found

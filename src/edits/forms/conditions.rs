@@ -8,6 +8,7 @@ use crate::edits::slot::tightness;
 use crate::edits::{Form, words};
 use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
 use crate::lang::{descendants, named_children};
+use crate::weights::{place, rate, weight};
 
 const SUBJECTS: usize = 8;
 const BORROWED_CONDITIONS: usize = 30;
@@ -30,7 +31,11 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>, slot
             collector.operand(node, precedence(not.trim()))
         };
         // A comparison is better negated by its operator.
-        let rate = if slot.usage == Usage::Condition && level != precedence("==") { 0.02 } else { 0.002 };
+        let rate = if slot.usage == Usage::Condition && level != precedence("==") {
+            rate::NEGATE_CONDITION
+        } else {
+            rate::NEGATE_COMPARISON_OR_RESULT
+        };
         collector.replace(slot, Form::Negate, rate, [choice(format!("{not}{operand}"), 1.0)]);
     }
     if slot.usage != Usage::Condition && !is_truth {
@@ -49,17 +54,20 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>, slot
             let others = ways.iter().enumerate().map(|(index, way)| {
                 let asked = way.replace('$', subject);
                 let level = if *way == "$" { level.max(precedence("==")) } else { precedence("not") };
-                choice(bracketed(&asked, level, slot.binding), if index < 2 { 6.0 } else { 1.0 })
+                choice(
+                    bracketed(&asked, level, slot.binding),
+                    if index < 2 { weight::COMMON_RETEST } else { 1.0 },
+                )
             });
-            collector.replace(slot, Form::Retest, 0.04, others);
+            collector.replace(slot, Form::Retest, rate::RETEST, others);
         }
     }
     // A part of a longer condition gets a share too, but the whole is the usual place.
-    let share = if slot.binding > 1 { 0.3 } else { 1.0 };
+    let share = if slot.binding > 1 { place::PART_OF_CONDITION } else { 1.0 };
     let (is_comparison, range) = (level == precedence("=="), node.byte_range());
     let inside: Vec<Slot> =
         slots.iter().filter(|it| range.contains(&it.node.start_byte())).copied().collect();
-    for (word, rate) in [(and, 0.03), (or, 0.025)] {
+    for (word, rate) in [(and, rate::ADD_AND), (or, rate::ADD_OR)] {
         let level = precedence(word);
         let present = collector.operand(node, level);
         let joined = |first: &str, second: &str| {
@@ -71,23 +79,23 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>, slot
             .collect();
         let before = questions(collector, slots)
             .into_iter()
-            .map(|asked| asked.map(|q| joined(&q, &present)).times(0.7));
+            .map(|asked| asked.map(|q| joined(&q, &present)).times(weight::LEADING_CONDITION));
         let both: Vec<Choice> = after.into_iter().chain(before).collect();
         collector.replace(slot, Form::AddCondition, rate * share, both);
         // `a != 1 and a != 2`, or `a == 1 or a == 2`: the other pairings are constant.
         if is_comparison && text.contains(if word == and { " !=" } else { " ==" }) {
             let cases = with_other_literals(collector, &inside).into_iter();
             let extended: Vec<Choice> = cases.map(|case| case.map(|q| joined(&present, &q))).collect();
-            collector.replace(slot, Form::AddCondition, 0.05, extended);
+            collector.replace(slot, Form::AddCondition, rate::ADD_COMPARED_CASE, extended);
         }
         if word == and {
             let checks = absence::is_there(collector, &inside).into_iter();
             let checked: Vec<Choice> = checks.map(|check| check.map(|q| joined(&q, &present))).collect();
-            collector.replace(slot, Form::AddCondition, 0.15 * share, checked);
+            collector.replace(slot, Form::AddCondition, rate::ADD_NULL_CHECK * share, checked);
         }
     }
     let others = questions(collector, slots);
-    collector.replace(slot, Form::Operand, 0.006 * share, others);
+    collector.replace(slot, Form::Operand, rate::OTHER_CONDITION * share, others);
 }
 
 /// A parameter that is declared as true or false. Asking whether it is set would make the condition constant.
@@ -104,7 +112,12 @@ fn is_flag(collector: &Collector, name: &str) -> bool {
 pub(super) fn questions<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -> Vec<Choice> {
     let is_used_here = |text: &str| slots.iter().any(|slot| collector.text(slot.node) == text);
     let mut subjects: Vec<(&str, f32)> = (collector.scope.values.iter())
-        .map(|value| (value.text, value.weight * if is_used_here(value.text) { 2.0 } else { 1.0 }))
+        .map(|value| {
+            (
+                value.text,
+                value.weight * if is_used_here(value.text) { weight::SUBJECT_USED_HERE } else { 1.0 },
+            )
+        })
         .collect();
     // What the statement takes a member from may be missing, however long its name.
     let receivers =
@@ -113,7 +126,7 @@ pub(super) fn questions<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -
         receivers.map(|slot| collector.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
     for receiver in receivers.take(SUBJECTS / 2) {
         if subjects.iter().all(|(known, _)| *known != receiver) {
-            subjects.push((receiver, 2.0));
+            subjects.push((receiver, weight::RECEIVER_AS_SUBJECT));
         }
     }
     subjects.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -140,8 +153,11 @@ pub(super) fn questions<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) -
         part.byte_range().len() <= MAX_EXPRESSION_BYTES && collector.scope.can_use(collector.editor, *part)
     });
     for part in usable.take(BORROWED_CONDITIONS) {
-        choices.push(choice(collector.text(part), 4.0));
-        choices.push(choice(format!("{}{}", collector.grammar.logic[0], collector.atom(part)), 2.0));
+        choices.push(choice(collector.text(part), weight::CONDITION_OF_FILE));
+        choices.push(choice(
+            format!("{}{}", collector.grammar.logic[0], collector.atom(part)),
+            weight::NEGATED_CONDITION_OF_FILE,
+        ));
     }
     choices
 }
@@ -165,9 +181,9 @@ fn with_other_literals<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) ->
             .literals
             .iter()
             .filter(|it| it.text != present && is_string(it.text) == is_string(present));
-        choices.extend(
-            others.take(SUBJECTS).map(|other| choice(format!("{head}{}", other.text), 8.0 * other.weight)),
-        );
+        choices.extend(others.take(SUBJECTS).map(|other| {
+            choice(format!("{head}{}", other.text), weight::COMPARISON_WITH_OTHER_LITERAL * other.weight)
+        }));
     }
     choices
 }

@@ -1,5 +1,4 @@
-//! The catalogue of edit forms. Rates follow how often each form occurs among real one-statement fixes
-//! (the TSSB-3M study), divided by how many places a typical statement has for it.
+//! The catalogue of edit forms. Their rates are in [`crate::weights`].
 
 mod absence;
 mod additions;

@@ -2,83 +2,111 @@
 
 use std::collections::BTreeMap;
 
-use crate::edits::Form;
 use crate::edits::collector::Collector;
 use crate::edits::hints::names_an_error;
 use crate::edits::precedence::bracketed;
 use crate::edits::scope::likeness;
+use crate::edits::{Editor, Form};
+use crate::lang::Node;
 use crate::lang::spec::edits::{Choice, Slot, Usage, choice};
+use crate::weights::{nearness, place, rate, weight};
 
 const MAX_NAMES: usize = 40;
 
 pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
-    let (text, ingredients) = (collector.text(slot.node), &collector.editor.ingredients);
-    let is_name = slot.node.kind() == "identifier";
-    let is_variable = collector.scope.values.iter().any(|fragment| fragment.text == text);
-    // A name that the error speaks of, and that the file uses only here, is probably a slip of the hand.
-    let slip = |name: &str| {
-        if collector.editor.hints.names.contains(name) && ingredients.names.get(name) == Some(&1.0) {
-            4.0
-        } else {
-            1.0
-        }
-    };
-
+    let text = collector.text(slot.node);
+    let is_variable = collector.scope.values.iter().any(|value| value.text == text);
     if let Some((object, name)) = collector.grammar.member_parts(slot.node) {
-        let (present, is_called) = (collector.text(name), slot.usage == Usage::Callee);
-
-        let mut pool: Vec<(&str, f32)> =
-            ingredients.members_of(collector.text(object)).map(|other| (other, 1.0)).collect();
-        pool.extend(
-            ingredients
-                .members_of("")
-                .chain(ingredients.signatures.keys().copied())
-                .map(|other| (other, 0.12)),
-        );
-        pool.iter_mut()
-            .filter(|(other, _)| ingredients.calls.contains_key(other) != is_called)
-            .for_each(|entry| entry.1 *= 0.3);
-        let form = if is_called { Form::Function } else { Form::Attribute };
-        let (rate, others) = (0.07 * slip(present), best(collector, present, pool));
-        collector.offer(slot, name.byte_range(), form, rate, others);
-    } else if is_name && (slot.usage == Usage::Callee || !is_variable) {
-        let defined = ingredients.signatures.keys().chain(&ingredients.imported).map(|other| (*other, 0.4));
-        let used = ingredients.calls.keys().map(|other| (*other, 0.2));
-        let is_type = |name: &str| name.starts_with(char::is_uppercase);
-        let types = ingredients
-            .names
-            .keys()
-            .filter(|other| is_type(text) && is_type(other))
-            .map(|other| (*other, 0.4));
-        // A test that expects an error says which.
-        let expected = collector
-            .editor
-            .hints
-            .nearby_names
-            .iter()
-            .filter(|other| names_an_error(text) && names_an_error(other));
-        let types = types.chain(expected.map(|other| (other.as_str(), 8.0)));
-        let form = if slot.usage == Usage::Callee { Form::Function } else { Form::Name };
-        let (rate, others) =
-            (0.05 * slip(text), best(collector, text, defined.chain(used).chain(types).collect()));
-        collector.replace(slot, form, rate, others);
+        other_member(collector, slot, object, name);
+    } else if slot.node.kind() == "identifier" && (slot.usage == Usage::Callee || !is_variable) {
+        other_global(collector, slot);
     }
-
-    if slot.usage == Usage::Other {
-        return;
+    if slot.usage != Usage::Other {
+        other_value(collector, slot, is_variable);
     }
+}
+
+/// A name that the error speaks of, and that the file uses only here, is probably a typo.
+fn typo_factor(collector: &Collector, name: &str) -> f32 {
+    let Editor { hints, ingredients, .. } = collector.editor;
+    if hints.names.contains(name) && ingredients.names.get(name) == Some(&1.0) {
+        place::LIKELY_TYPO
+    } else {
+        1.0
+    }
+}
+
+fn other_member(collector: &mut Collector, slot: &Slot, object: Node, name: Node) {
+    let ingredients = &collector.editor.ingredients;
+    let (present, is_called) = (collector.text(name), slot.usage == Usage::Callee);
+
+    let mut pool: Vec<(&str, f32)> =
+        ingredients.members_of(collector.text(object)).map(|other| (other, 1.0)).collect();
+    pool.extend(
+        ingredients
+            .members_of("")
+            .chain(ingredients.signatures.keys().copied())
+            .map(|other| (other, weight::MEMBER_OF_OTHER_RECEIVER)),
+    );
+    pool.iter_mut()
+        .filter(|(other, _)| ingredients.calls.contains_key(other) != is_called)
+        .for_each(|entry| entry.1 *= weight::MEMBER_OF_OTHER_USAGE);
+    let form = if is_called { Form::Function } else { Form::Attribute };
+    let (rate, others) =
+        (rate::OTHER_MEMBER * typo_factor(collector, present), best(collector, present, pool));
+    collector.offer(slot, name.byte_range(), form, rate, others);
+}
+
+/// Another function, module or type.
+fn other_global(collector: &mut Collector, slot: &Slot) {
+    let (text, ingredients) = (collector.text(slot.node), &collector.editor.ingredients);
+    let defined = ingredients
+        .signatures
+        .keys()
+        .chain(&ingredients.imported)
+        .map(|other| (*other, weight::DEFINED_NAME));
+    let used = ingredients.calls.keys().map(|other| (*other, weight::CALLED_NAME));
+    let is_type = |name: &str| name.starts_with(char::is_uppercase);
+    let types = ingredients
+        .names
+        .keys()
+        .filter(|other| is_type(text) && is_type(other))
+        .map(|other| (*other, weight::OTHER_TYPE));
+    // A test that expects an error says which.
+    let expected = collector
+        .editor
+        .hints
+        .nearby_names
+        .iter()
+        .filter(|other| names_an_error(text) && names_an_error(other));
+    let types = types.chain(expected.map(|other| (other.as_str(), weight::EXPECTED_ERROR)));
+    let form = if slot.usage == Usage::Callee { Form::Function } else { Form::Name };
+    let (rate, others) = (
+        rate::OTHER_GLOBAL_NAME * typo_factor(collector, text),
+        best(collector, text, defined.chain(used).chain(types).collect()),
+    );
+    collector.replace(slot, form, rate, others);
+}
+
+fn other_value(collector: &mut Collector, slot: &Slot, is_variable: bool) {
+    let (text, is_name) = (collector.text(slot.node), slot.node.kind() == "identifier");
     let values = collector.scope.values.iter();
     if is_name || is_variable {
         let rate = match slot.usage {
-            Usage::Callee if !is_variable => 0.005,
-            Usage::Target => 0.02,
-            _ if ["self", "cls", "this"].contains(&text) => 0.01,
-            _ => 0.07,
+            Usage::Callee if !is_variable => rate::VARIABLE_FOR_FUNCTION,
+            Usage::Target => rate::OTHER_TARGET,
+            _ if ["self", "cls", "this"].contains(&text) => rate::VARIABLE_FOR_SELF,
+            _ => rate::OTHER_VARIABLE,
         };
         let others = values.map(|other| choice(other.text, other.weight * likeness(text, other.text)));
-        collector.replace(slot, Form::Name, rate * slip(text), others);
+        collector.replace(slot, Form::Name, rate * typo_factor(collector, text), others);
     } else if slot.is_value() {
-        collector.replace(slot, Form::Operand, 0.012, values.map(|other| choice(other.text, other.weight)));
+        collector.replace(
+            slot,
+            Form::Operand,
+            rate::VARIABLE_FOR_EXPRESSION,
+            values.map(|other| choice(other.text, other.weight)),
+        );
     }
     if slot.is_value() {
         let expressions = collector.scope.expressions.iter().map(|other| {
@@ -87,20 +115,25 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
                 other.weight * likeness(text, other.text),
             )
         });
-        collector.replace(slot, Form::Operand, 0.008, expressions);
+        collector.replace(slot, Form::Operand, rate::OTHER_EXPRESSION, expressions);
     }
     if slot.usage == Usage::Value && !collector.grammar.constants.contains(&slot.node.kind()) {
         let usual = collector.grammar.literals.iter().map(|other| choice(*other, 1.0));
-        let nearby = collector.scope.literals.iter().map(|other| choice(other.text, 0.5 * other.weight));
-        collector.replace(slot, Form::Operand, 0.003, usual.chain(nearby));
+        let nearby = collector
+            .scope
+            .literals
+            .iter()
+            .map(|other| choice(other.text, weight::LITERAL_OF_FUNCTION * other.weight));
+        collector.replace(slot, Form::Operand, rate::LITERAL_FOR_VALUE, usual.chain(nearby));
     }
 }
 
 /// The names of `pool` most like `present`, and its well-known relatives.
 fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> Vec<Choice> {
     let mut weights: BTreeMap<&'a str, f32> = BTreeMap::new();
-    for (other, weight) in
-        pool.into_iter().chain(collector.grammar.relatives(present).map(|other| (other, 4.0)))
+    for (other, weight) in pool
+        .into_iter()
+        .chain(collector.grammar.relatives(present).map(|other| (other, weight::RELATED_NAME)))
     {
         *weights.entry(other).or_default() += weight;
     }
@@ -112,7 +145,10 @@ fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> 
     let mentioned =
         collector.editor.hints.names.iter().map(|other| (other.as_str(), likeness(present, other)));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let all = ranked.into_iter().take(MAX_NAMES).chain(mentioned.filter(|(_, alike)| *alike > 4.0));
+    let all = ranked
+        .into_iter()
+        .take(MAX_NAMES)
+        .chain(mentioned.filter(|(_, alike)| *alike > nearness::MIN_LIKENESS_OF_MENTIONED_NAME));
     all.map(|(other, weight)| choice(other, weight)).collect()
 }
 
@@ -147,12 +183,12 @@ pub(super) fn offer_throughout<'a>(collector: &mut Collector<'_, 'a>, slots: &[S
                     )
                 })
                 .collect();
-            collector.offer(first, span.clone(), Form::Name, 0.015, others);
+            collector.offer(first, span.clone(), Form::Name, rate::RENAME_THROUGHOUT, others);
         }
         for other in groups[index + 1..].iter().map(|group| group[0]) {
             let exchanged =
                 renamed(collector, &|n| (n == name).then_some(other).or((n == other).then_some(name)));
-            collector.offer(first, span.clone(), Form::Swap, 0.002, [choice(exchanged, 1.0)]);
+            collector.offer(first, span.clone(), Form::Swap, rate::EXCHANGE_NAMES, [choice(exchanged, 1.0)]);
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::edits::precedence::{COMPARISON, bracketed, precedence};
 use crate::edits::slot::{operator_of, operators_of};
 use crate::lang::spec::edits::{Choice, Slot, choice};
 use crate::lang::{Node, named_children};
+use crate::weights::{rate, weight};
 
 pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     let (grammar, node) = (collector.grammar, slot.node);
@@ -14,11 +15,11 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     for (token, operator) in &operators {
         if grammar.unary.contains(&node.kind()) && !["++", "--"].contains(&operator.as_str()) {
             let bare = operands.first().map(|operand| choice(collector.operand(*operand, slot.binding), 1.0));
-            collector.replace(slot, Form::Negate, 0.03, bare);
+            collector.replace(slot, Form::Negate, rate::DROP_UNARY_OPERATOR, bare);
             continue;
         }
         let others = other_operators(collector, operator, &operands);
-        let rate = if operator == "=" { 0.004 } else { 0.1 };
+        let rate = if operator == "=" { rate::OTHER_ASSIGNMENT_OPERATOR } else { rate::OTHER_OPERATOR };
         collector.offer(slot, token.byte_range(), Form::Operator, rate, others);
     }
     if let ([(_, operator)], [left, right], true) =
@@ -31,7 +32,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
                 collector.operand(*right, level),
                 collector.operand(*left, level + 1)
             );
-            collector.replace(slot, Form::Swap, 0.01, [choice(swapped, 1.0)]);
+            collector.replace(slot, Form::Swap, rate::SWAP_OPERANDS, [choice(swapped, 1.0)]);
         }
         if level != COMPARISON {
             let alone = [left, right].map(|side| choice(collector.operand(*side, slot.binding), 1.0));
@@ -41,7 +42,12 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
             } else {
                 Form::Remove
             };
-            collector.replace(slot, form, if form == Form::Remove { 0.012 } else { 0.06 }, alone);
+            collector.replace(
+                slot,
+                form,
+                if form == Form::Remove { rate::DROP_OPERAND } else { rate::DROP_PLUS_ONE },
+                alone,
+            );
         }
         regroup(collector, slot, operator, [*left, *right]);
     }
@@ -49,7 +55,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
         collector.replace(
             slot,
             Form::Operator,
-            0.004,
+            rate::DROP_PARENTHESES,
             operands.first().map(|inner| choice(collector.text(*inner), 1.0)),
         );
     }
@@ -64,8 +70,10 @@ fn other_operators(collector: &Collector, operator: &str, operands: &[Node]) -> 
         let Some(own) = family.iter().position(|member| *member == operator) else { continue };
         for (index, other) in family.iter().enumerate().filter(|(index, _)| *index != own) {
             let is_mirrored = other.replace('<', ">") == operator.replace('<', ">");
-            let distance = if is_mirrored { 1.5 } else { index.abs_diff(own) as f32 };
-            let weight = if equates_text && other.contains(['<', '>']) { 0.02 } else { 1.0 };
+            let distance =
+                if is_mirrored { weight::MIRRORED_OPERATOR_DISTANCE } else { index.abs_diff(own) as f32 };
+            let weight =
+                if equates_text && other.contains(['<', '>']) { weight::ORDERING_OF_TEXTS } else { 1.0 };
             others.push(choice(*other, weight / distance));
         }
     }
@@ -88,5 +96,5 @@ fn regroup(collector: &mut Collector, slot: &Slot, outer: &str, [left, right]: [
     ];
     let placed =
         |(text, inner): (String, String)| choice(bracketed(&text, precedence(&inner), slot.binding), 1.0);
-    collector.replace(slot, Form::Operator, 0.012, regrouped.into_iter().flatten().map(placed));
+    collector.replace(slot, Form::Operator, rate::REGROUP, regrouped.into_iter().flatten().map(placed));
 }

@@ -8,6 +8,7 @@ use crate::edits::collector::Collector;
 use crate::edits::scope::likeness;
 use crate::lang::spec::edits::{Choice, EditContext, Slot, choice};
 use crate::lang::{Node, Source};
+use crate::weights::{nearness, weight};
 
 impl<'a> EditContext<'a> for Collector<'_, 'a> {
     fn source(&self) -> &'a Source {
@@ -32,7 +33,10 @@ impl<'a> EditContext<'a> for Collector<'_, 'a> {
         let mut choices: Vec<_> = declared.map(|other| choice(*other, likeness(present, other))).collect();
         for other in ingredients.names.keys() {
             let likeness = likeness(present, other);
-            choices.extend((likeness > 2.0).then(|| choice(*other, 0.2 * likeness)));
+            choices.extend(
+                (likeness > nearness::MIN_LIKENESS_OF_KEYWORD)
+                    .then(|| choice(*other, weight::UNDECLARED_KEYWORD * likeness)),
+            );
         }
         choices
     }

@@ -7,6 +7,7 @@ use crate::edits::site::is_documentation;
 use crate::edits::{Form, Site};
 use crate::lang::spec::edits::{Choice, EditGrammar, Slot, Usage, choice};
 use crate::lang::{Node, ancestors, indentation, next_statement, previous_statement, whole_lines};
+use crate::weights::{nearness, rate, weight};
 
 const BORROWED_STATEMENTS: usize = 30;
 const GUARD_QUESTIONS: usize = 60;
@@ -35,7 +36,13 @@ fn change_keyword(collector: &mut Collector, slot: &Slot) {
     }
     for (from, to) in [("break", "continue"), ("continue", "break"), ("if ", "while "), ("while ", "if ")] {
         if collector.text(node).starts_with(from) {
-            collector.offer(slot, start..start + from.len(), Form::Keyword, 0.01, [choice(to, 1.0)]);
+            collector.offer(
+                slot,
+                start..start + from.len(),
+                Form::Keyword,
+                rate::OTHER_KEYWORD,
+                [choice(to, 1.0)],
+            );
         }
     }
 }
@@ -44,19 +51,25 @@ fn remove_or_move(collector: &mut Collector, slot: &Slot) {
     let (node, next) = (slot.node, next_statement(slot.node));
     let is_alone = next.is_none() && previous_statement(node).is_none();
     match collector.grammar.empty_statement.filter(|_| is_alone) {
-        Some(empty) => collector.replace(slot, Form::Remove, 0.003, [choice(empty, 1.0)]),
+        Some(empty) => collector.replace(slot, Form::Remove, rate::EMPTY_BLOCK, [choice(empty, 1.0)]),
         None => collector.offer(
             slot,
             whole_lines(&collector.source.text, node),
             Form::Remove,
-            0.008,
+            rate::REMOVE_STATEMENT,
             [choice("", 1.0)],
         ),
     }
     if let Some(next) = next {
         let between = &collector.source.text[node.end_byte()..next.start_byte()];
         let swapped = [collector.text(next), between, collector.text(node)].concat();
-        collector.offer(slot, node.start_byte()..next.end_byte(), Form::Move, 0.006, [choice(swapped, 1.0)]);
+        collector.offer(
+            slot,
+            node.start_byte()..next.end_byte(),
+            Form::Move,
+            rate::SWAP_STATEMENTS,
+            [choice(swapped, 1.0)],
+        );
     }
 }
 
@@ -68,12 +81,13 @@ fn use_value(collector: &mut Collector, slot: &Slot, slots: &[Slot]) {
     if !is_bare_value {
         return;
     }
-    let rate = if next_statement(node).is_none() { 0.05 } else { 0.004 };
+    let rate =
+        if next_statement(node).is_none() { rate::RETURN_LAST_VALUE } else { rate::RETURN_EARLIER_VALUE };
     collector.offer(slot, start..start, Form::Keyword, rate, [choice("return ", 1.0)]);
     let used = slots.iter().filter(|inner| inner.is_value()).map(|inner| collector.text(inner.node));
     let locals = used.filter(|name| collector.scope.locals.contains(name));
     let targets: Vec<Choice> = locals.map(|name| choice(format!("{name} = "), 1.0)).collect();
-    collector.offer(slot, start..start, Form::AddOperand, 0.01, targets);
+    collector.offer(slot, start..start, Form::AddOperand, rate::ASSIGN_DISCARDED_VALUE, targets);
 }
 
 fn is_loop(node: Node) -> bool {
@@ -84,11 +98,13 @@ fn is_loop(node: Node) -> bool {
 fn exits(collector: &Collector, node: Node) -> Vec<Choice> {
     let end = collector.grammar.end;
     let returning = |value: &str, weight| choice(format!("return {value}{end}"), weight);
-    let mut exits = vec![choice(format!("return{end}"), 2.0)];
+    let mut exits = vec![choice(format!("return{end}"), weight::BARE_RETURN)];
     if ancestors(node).any(is_loop) {
-        exits.extend(["continue", "break"].map(|word| choice(format!("{word}{end}"), 3.0)));
+        exits.extend(["continue", "break"].map(|word| choice(format!("{word}{end}"), weight::LOOP_EXIT)));
     }
-    exits.extend(collector.grammar.literals.iter().map(|literal| returning(literal, 0.5)));
+    exits.extend(
+        collector.grammar.literals.iter().map(|literal| returning(literal, weight::RETURN_OF_LITERAL)),
+    );
     exits.extend(collector.scope.values.iter().take(4).map(|value| returning(value.text, value.weight)));
     exits
 }
@@ -103,21 +119,25 @@ fn add_before(collector: &mut Collector, slot: &Slot, slots: &[Slot], indent: &s
         let wrapped = fill(collector, grammar.wrappers, name).into_iter().take(12);
         let called = fill(collector, grammar.methods, name).into_iter().take(4);
         for converted in wrapped.chain(called) {
-            added.push(converted.map(|value| format!("{name} = {value}{}", grammar.end)).times(0.1));
+            added.push(
+                converted
+                    .map(|value| format!("{name} = {value}{}", grammar.end))
+                    .times(weight::CONVERSION_STATEMENT),
+            );
         }
     }
     let lines = added.into_iter().map(|one| one.map(|new| format!("{new}\n{indent}")));
-    collector.offer(slot, start..start, Form::AddStatement, 0.02, lines);
+    collector.offer(slot, start..start, Form::AddStatement, rate::STATEMENT_BEFORE, lines);
 }
 
 fn add_after(collector: &mut Collector, slot: &Slot, exits: &[Choice], indent: &str) {
     let (node, text) = (slot.node, &collector.source.text);
-    let factor = if next_statement(node).is_none() { 1.0 } else { 0.1 };
+    let factor = if next_statement(node).is_none() { 1.0 } else { weight::EXIT_IN_MID_BLOCK };
     let mut added = borrowed_statements(collector);
     added.extend(exits.iter().map(|exit| exit.clone().times(factor)));
     let line_end = text[..whole_lines(text, node).end].trim_end_matches(['\r', '\n']).len();
     let lines = added.into_iter().map(|one| one.map(|new| format!("\n{indent}{new}")));
-    collector.offer(slot, line_end..line_end, Form::AddStatement, 0.015, lines);
+    collector.offer(slot, line_end..line_end, Form::AddStatement, rate::STATEMENT_AFTER, lines);
 }
 
 /// An early exit before the statement, or a condition around it.
@@ -147,18 +167,23 @@ fn add_guard<'a>(
     let owner = node.parent().and_then(|block| block.parent());
     let opens_a_body = previous_statement(node).is_none_or(is_documentation)
         && owner.is_some_and(|owner| Some(owner) == collector.site.function || is_loop(owner));
-    let rate = if opens_a_body { 0.09 } else { 0.02 };
+    let rate = if opens_a_body { rate::EARLY_EXIT_AT_TOP } else { rate::EARLY_EXIT };
     let likely = likeliest(questions(collector, slots), GUARD_QUESTIONS);
     collector.offer(slot, start..start, Form::AddCondition, rate, early_exits(&likely));
-    collector.replace(slot, Form::AddCondition, 0.01, conditional(likely));
+    collector.replace(slot, Form::AddCondition, rate::MAKE_CONDITIONAL, conditional(likely));
     collector.offer(
         slot,
         start..start,
         Form::AddCondition,
-        0.15,
+        rate::EARLY_EXIT_ON_NULL,
         early_exits(&absence::is_missing(collector, slots)),
     );
-    collector.replace(slot, Form::AddCondition, 0.03, conditional(absence::is_there(collector, slots)));
+    collector.replace(
+        slot,
+        Form::AddCondition,
+        rate::SKIP_ON_NULL,
+        conditional(absence::is_there(collector, slots)),
+    );
 }
 
 /// `body` under `question`, for a line that starts with `indent`.
@@ -193,6 +218,9 @@ fn borrowed_statements(collector: &Collector) -> Vec<Choice> {
         .skip(1)
         .take(10 * BORROWED_STATEMENTS)
         .filter(|site| collector.scope.can_use(collector.editor, site.node));
-    let weight = |site: &Site| 0.3 + 1.0 / (1.0 + site.lines.start().abs_diff(line) as f32 / 10.0);
+    let weight = |site: &Site| {
+        nearness::DISTANT_STATEMENT
+            + 1.0 / (1.0 + site.lines.start().abs_diff(line) as f32 / nearness::STATEMENT_HALVING_LINES)
+    };
     usable.take(BORROWED_STATEMENTS).map(|site| choice(collector.text(site.node), weight(site))).collect()
 }

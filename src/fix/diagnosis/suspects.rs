@@ -8,10 +8,11 @@ use std::ops::RangeInclusive;
 
 use super::Diagnosis;
 use super::spectrum::SiteId;
-use crate::edits::{Site, words};
+use crate::edits::{Hints, Site, words};
 use crate::report::Suspect;
 
 use crate::text::clip;
+use crate::weights::{line, suspicion};
 
 const SHORTLIST: usize = 10;
 /// Lines this near a listed suspect are read together with it, and are not listed again.
@@ -77,7 +78,7 @@ impl Diagnosis {
             rest.retain(|test| latest.as_ref().is_some_and(|found| !found.tests.contains(test)));
             let more = if rest.is_empty() { Vec::new() } else { self.suspicions(&rest) };
             latest = more.first().cloned();
-            let scale = 0.95 * top / latest.as_ref().map_or(1.0, |first| first.score);
+            let scale = suspicion::FURTHER_FAULT * top / latest.as_ref().map_or(1.0, |first| first.score);
             all.extend(more.into_iter().map(|other| Suspicion { score: other.score * scale, ..other }));
         }
         all
@@ -130,9 +131,11 @@ impl<'a> Ranking<'a> {
             if by_line > 0.0 {
                 let by_branch = visits.exits.values().map(ochiai).fold(by_line, f32::max);
                 let lateness = visits.lateness.values().sum::<f32>() / visits.lateness.len().max(1) as f32;
-                let score = (0.15 * by_line + 0.85 * by_branch) * (1.0 + 0.1 * lateness);
+                let score = (suspicion::LINE_COVERAGE * by_line + suspicion::BRANCH_COVERAGE * by_branch)
+                    * (1.0 + suspicion::RUN_LATE * lateness);
                 let suspicion = self.suspect(*id, score, visits.tests.iter().copied());
-                suspicion.line_weights = visits.lines.iter().map(|line| (*line, 3.0)).collect();
+                suspicion.line_weights =
+                    visits.lines.iter().map(|line| (*line, line::RUN_BY_FAILING_TEST)).collect();
             }
         }
     }
@@ -153,10 +156,11 @@ impl<'a> Ranking<'a> {
                 && (diagnosis.spectrum.loading.is_empty() || diagnosis.spectrum.loading.contains(&id))
                 && !untraced.is_empty()
             {
-                let score = if tests.is_empty() { 0.2 } else { 0.5 };
+                let score =
+                    if tests.is_empty() { suspicion::WITHOUT_COVERAGE } else { suspicion::ONLY_IN_TRACE };
                 self.suspect(id, score, untraced.iter().copied().chain(passing.clone()));
             } else if !tests.is_empty() && !self.found.contains_key(&id) {
-                self.suspect(id, 0.5, tests);
+                self.suspect(id, suspicion::ONLY_IN_TRACE, tests);
             }
         }
     }
@@ -192,25 +196,37 @@ impl<'a> Ranking<'a> {
                 traces.iter().filter_map(|trace| trace.last()).find(|at| within(&site.lines, at));
             let quotes = |piece: &String| piece.len() > 2 && text.contains(piece.as_str());
             let clues = [
-                (raised_here.is_some(), 1.3),
-                (traces.iter().flatten().any(|at| within(&site.lines, at)), 1.25),
-                (traces.iter().flatten().any(|at| within(&function, at)), 1.15),
-                (owners.first().is_some_and(|name| is_titled(name)), 1.3),
-                (owners.iter().skip(1).any(|name| is_titled(name)), 1.1),
-                (owners.iter().any(|name| code.contains(name)), 1.1),
-                (owners.first().is_some_and(|name| failing_line.contains(name)), 1.15),
-                (words(text).any(|word| word.len() > 3 && is_titled(word) && !owners.contains(&word)), 1.15),
-                (diagnosis.hints.strings.iter().any(quotes), 1.15),
+                (raised_here.is_some(), suspicion::RAISED_HERE),
+                (traces.iter().flatten().any(|at| within(&site.lines, at)), suspicion::IN_TRACE),
+                (traces.iter().flatten().any(|at| within(&function, at)), suspicion::FUNCTION_IN_TRACE),
+                (owners.first().is_some_and(|name| is_titled(name)), suspicion::FUNCTION_IN_TEST_NAME),
+                (owners.iter().skip(1).any(|name| is_titled(name)), suspicion::CLASS_IN_TEST_NAME),
+                (owners.iter().any(|name| code.contains(name)), suspicion::OWNER_IN_TEST_CODE),
+                (
+                    owners.first().is_some_and(|name| failing_line.contains(name)),
+                    suspicion::FUNCTION_ON_FAILING_LINE,
+                ),
+                (
+                    words(text).any(|word| word.len() > 3 && is_titled(word) && !owners.contains(&word)),
+                    suspicion::WORD_IN_TEST_NAME,
+                ),
+                (diagnosis.hints.strings.iter().any(quotes), suspicion::STRING_OF_FAILURE),
                 // There is little in `try:` or `x = y` to get wrong.
-                (words(text).count() < 2 && !text.contains(|c: char| c.is_ascii_digit()), 0.5),
-                (!text.contains(['(', '[', '<', '>', '+', '-', '*', '/', '%']) && !text.ends_with(':'), 0.85),
+                (
+                    words(text).count() < 2 && !text.contains(|c: char| c.is_ascii_digit()),
+                    suspicion::SINGLE_WORD,
+                ),
+                (
+                    !text.contains(['(', '[', '<', '>', '+', '-', '*', '/', '%']) && !text.ends_with(':'),
+                    suspicion::NO_OPERATION,
+                ),
             ];
             let suspicion = self.found.get_mut(&id).expect("it was just listed");
             suspicion.score *=
                 clues.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>();
             if let Some((_, line)) = raised_here {
                 suspicion.line = *line;
-                suspicion.line_weights.insert(*line, 6.0);
+                suspicion.line_weights.insert(*line, line::RAISED_HERE);
             }
         }
     }
@@ -255,7 +271,8 @@ impl<'a> Ranking<'a> {
                     || self.text(id).starts_with('@') && self.text(id).contains('(');
             let owner =
                 site.owner(source).filter(|_| site.is_function_header && self.text(id).contains(['=', '@']));
-            let share = if has_values { 0.5 } else { 0.2 };
+            let share =
+                if has_values { suspicion::HEADER_WITH_VALUES } else { suspicion::HEADER_WITHOUT_VALUES };
             if let Some((score, tests)) = owner.and_then(|(_, lines)| bodies.get(&(id.0, *lines.start()))) {
                 self.suspect(id, share * score, tests.iter().copied());
             }
@@ -271,28 +288,20 @@ impl<'a> Ranking<'a> {
         for id in self.ids() {
             let (site, source) = (self.sites[id.0][id.1].clone(), &diagnosis.codebase.files[id.0].source);
             let Some(name) = site.defined_name(source) else { continue };
-            let users = users
-                .get(name)
-                .into_iter()
-                .flatten()
-                .filter(|user| **user != id)
-                .map(|user| &self.found[user]);
+            let users = users.get(name).into_iter().flatten().filter(|user| **user != id);
             let (mut score, mut tests) = (0.0f32, BTreeSet::new());
-            for user in users {
+            for user in users.map(|user| &self.found[user]) {
                 // A short name in another file is likelier a local one of the same spelling.
                 let is_same = user.file == id.0 || name.len() > 5 || name.starts_with(char::is_uppercase);
-                score = score.max(user.score * if is_same { 0.85 } else { 0.3 });
+                let share =
+                    if is_same { suspicion::CONSTANT_OF_SUSPECT } else { suspicion::NAMESAKE_OF_CONSTANT };
+                score = score.max(user.score * share);
                 tests.extend(&user.tests);
             }
             if score == 0.0 && diagnosis.hints.nearby_names.contains(name) {
-                (score, tests) = (
-                    0.5,
-                    self.failing
-                        .iter()
-                        .copied()
-                        .chain(diagnosis.failing.len()..diagnosis.tests.len())
-                        .collect(),
-                );
+                let passing = diagnosis.failing.len()..diagnosis.tests.len();
+                score = suspicion::CONSTANT_IN_TEST_CODE;
+                tests = self.failing.iter().copied().chain(passing).collect();
             }
             // An alias or a placeholder has no value of its own to get wrong.
             let is_literal = |word: &str| matches!(&*word.to_lowercase(), "true" | "false");
@@ -300,26 +309,10 @@ impl<'a> Ranking<'a> {
             if !text.contains(|c: char| c.is_ascii_digit() || "\"'`[{(/+-*".contains(c))
                 && !words(text).any(is_literal)
             {
-                score *= 0.4;
+                score *= suspicion::ALIAS;
             }
             if score > 0.0 {
-                let rows = self.text(id).lines().zip(site.lines.clone());
-                let hints = &diagnosis.hints;
-                let quoted = |row: &str| {
-                    let shown = hints
-                        .strings
-                        .iter()
-                        .filter(|piece| piece.len() > 1 && row.contains(piece.as_str()))
-                        .count();
-                    shown
-                        + words(row)
-                            .filter(|word| word.len() > 1 && *word != name && hints.names.contains(*word))
-                            .count()
-                };
-                let weights: HashMap<usize, f32> = rows
-                    .filter(|(row, _)| quoted(row) > 0)
-                    .map(|(row, line)| (line, 1.0 + 8.0 * quoted(row) as f32))
-                    .collect();
+                let weights = quoted_lines(text, *site.lines.start(), name, &diagnosis.hints);
                 let suspicion = self.suspect(id, score, tests);
                 let heaviest = weights.iter().max_by(|a, b| a.1.total_cmp(b.1).then(b.0.cmp(a.0)));
                 suspicion.line = heaviest.map_or(suspicion.line, |(line, _)| *line);
@@ -331,7 +324,8 @@ impl<'a> Ranking<'a> {
     fn weigh_the_change(&mut self) {
         let diagnosis = self.diagnosis;
         let Some(branch) = &diagnosis.branch else { return };
-        let top = self.found.values().map(|suspicion| suspicion.score).fold(0.1, f32::max);
+        let top =
+            self.found.values().map(|suspicion| suspicion.score).fold(suspicion::MIN_CULPRIT_BONUS, f32::max);
         for id in self.ids() {
             let (path, lines) =
                 (&diagnosis.codebase.files[id.0].subject.path, self.sites[id.0][id.1].lines.clone());
@@ -345,21 +339,35 @@ impl<'a> Ranking<'a> {
                 .find(|culprit| culprit.line_start <= *lines.end() && *lines.start() <= culprit.line_end);
             if let Some(suspicion) = self.found.get_mut(&id) {
                 let written: Vec<usize> = lines.filter(|line| change.adds_line(*line)).collect();
-                suspicion.score *= if written.is_empty() { 1.0 } else { 1.3 };
+                suspicion.score *= if written.is_empty() { 1.0 } else { suspicion::CHANGED };
                 if culprit.is_some() {
-                    suspicion.score = 2.0 * suspicion.score + top;
-                    suspicion.line = written
-                        .first()
-                        .copied()
-                        .filter(|_| !written.contains(&suspicion.line))
-                        .unwrap_or(suspicion.line);
+                    suspicion.score = suspicion::IN_CULPRIT_HUNK * suspicion.score + top;
+                    if let Some(first) = written.first()
+                        && !written.contains(&suspicion.line)
+                    {
+                        suspicion.line = *first;
+                    }
                 }
-                written
-                    .into_iter()
-                    .for_each(|line| *suspicion.line_weights.entry(line).or_insert(1.0) *= 3.0);
+                for line in written {
+                    *suspicion.line_weights.entry(line).or_insert(1.0) *= line::CHANGED;
+                }
             }
         }
     }
+}
+
+/// A weight for each line of the constant `name` that holds a string or a name which the failures show.
+fn quoted_lines(code: &str, first_line: usize, name: &str, hints: &Hints) -> HashMap<usize, f32> {
+    let mut weights = HashMap::new();
+    for (row, line) in code.lines().zip(first_line..) {
+        let strings = hints.strings.iter().filter(|it| it.len() > 1 && row.contains(it.as_str()));
+        let names = words(row).filter(|word| word.len() > 1 && *word != name && hints.names.contains(*word));
+        let quotes = strings.count() + names.count();
+        if quotes > 0 {
+            weights.insert(line, 1.0 + line::QUOTED_BY_FAILURE * quotes as f32);
+        }
+    }
+    weights
 }
 
 /// The suspects to show: the likeliest lines, spread out so that one function does not fill the list.
@@ -374,7 +382,11 @@ pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspi
         for other in
             suspicions.iter_mut().filter(|other| (other.file, other.region) == (best.file, best.region))
         {
-            other.score *= if other.line.abs_diff(best.line) <= 2 * NEARBY { 0.85 } else { 0.95 };
+            other.score *= if other.line.abs_diff(best.line) <= 2 * NEARBY {
+                suspicion::NEAR_LISTED_SUSPECT
+            } else {
+                suspicion::IN_FUNCTION_OF_LISTED_SUSPECT
+            };
         }
         let file = &diagnosis.codebase.files[best.file];
         shown.push(Suspect {

@@ -2,30 +2,24 @@
 //!
 //! Over half of the patches that pass a real suite are wrong, so passing is only the start.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::crew::Crew;
+use super::pool::Pool;
 use super::queue::Candidate;
 use crate::edits::Form;
 use crate::error::Result;
 use crate::testing::Behaviour;
 use crate::text::count;
+use crate::weights::rank;
 
 /// How many leads are run on varied inputs.
 const OBSERVED: usize = 16;
-/// A lead that behaves differently is a rival unless it is this much less likely.
-pub(in crate::fix) const CLEAR_MARGIN: f32 = 5.0;
-/// Below this prior, an edit that passes is likelier to be one of many lucky ones than the fix.
-const MIN_PRIOR: f32 = 0.0004;
 /// With this many edits as likely that pass too, the choice among them is a guess, even if they behave alike here.
 const MAX_PEERS: usize = 6;
-/// An edit that sends every passing test another way is this many times less likely.
-const DETOUR_COST: f32 = 30.0;
 const OBSERVING_ROUNDS: usize = 3;
-/// Some varied input nearly always trips a stricter version of the code.
-const TOLERATED_ERRORS: f64 = 0.02;
 
 /// An edit that mends failing tests, and breaks none of those that it was tried on.
 pub(super) struct Lead {
@@ -55,14 +49,17 @@ impl Lead {
     }
 
     fn raises(&self) -> bool {
-        self.behaviour.new_errors > TOLERATED_ERRORS
+        self.behaviour.new_errors > rank::TOLERATED_ERRORS
     }
 
     fn score(&self) -> f32 {
-        let penalties =
-            [(self.changes_results(), 0.2), (self.raises(), 0.2), (!self.candidate.form.is_trusted(), 0.5)];
+        let penalties = [
+            (self.changes_results(), rank::CHANGES_RESULTS),
+            (self.raises(), rank::RAISES_ERRORS),
+            (!self.candidate.form.is_trusted(), rank::UNTRUSTED_FORM),
+        ];
         // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
-        self.candidate.merit() / (1.0 + DETOUR_COST * self.behaviour.changed_paths as f32)
+        self.candidate.merit() / (1.0 + rank::DETOUR_COST * self.behaviour.changed_paths as f32)
             * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
     }
 
@@ -72,24 +69,24 @@ impl Lead {
 
     fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (&self.candidate, &other.candidate);
-        a.spot.file == b.spot.file
+        a.location.file == b.location.file
             && a.splice.range.start <= b.splice.range.end
             && b.splice.range.start <= a.splice.range.end
     }
 
     pub fn to_json(&self) -> Value {
-        let (Candidate { spot, splice, form, prior, priority, from_tests }, seen) =
+        let (Candidate { location, splice, form, prior, priority, from_tests }, seen) =
             (&self.candidate, &self.behaviour);
         json!({
-            "file": spot.subject.path, "line": self.candidate.line(), "old": spot.subject.text.content[splice.range.clone()], "new": splice.text,
+            "file": location.subject.path, "line": self.candidate.line(), "old": location.subject.text.content[splice.range.clone()], "new": splice.text,
             "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
-            "witnesses": spot.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
+            "witnesses": location.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
             "changed_paths": seen.changed_paths, "new_errors": seen.new_errors, "drift": seen.drift,
         })
     }
 }
 
-/// An edit that is found again, against another probe, keeps its first priority.
+/// An edit that is found again, against another first test, keeps its first priority.
 pub(super) fn add(leads: &mut Vec<Lead>, found: Vec<Lead>) {
     for lead in found {
         if !leads.iter().any(|known| known.candidate.is(&lead.candidate)) {
@@ -123,40 +120,14 @@ fn cover<'l>(leads: &'l [Lead], failing: &BTreeSet<usize>) -> Vec<&'l Lead> {
 /// Leaves `leads` in order, the best first.
 pub(super) fn select(
     leads: &mut [Lead],
-    crew: &mut Crew,
+    pool: &mut Pool,
     failing: &BTreeSet<usize>,
 ) -> Result<Option<Selection>> {
-    let by_merit =
-        |a: &Lead, b: &Lead| b.mends.len().cmp(&a.mends.len()).then(b.score().total_cmp(&a.score()));
-    leads.iter_mut().for_each(|lead| lead.behaviour = Behaviour::default());
-    leads.sort_by(by_merit);
-    // What is seen of the first leads can let others pass them, which then have to be seen too.
-    for round in 0..OBSERVING_ROUNDS {
-        let chosen = cover(leads, failing);
-        if chosen.is_empty() {
-            return Ok(None);
-        } else if round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some()) {
-            break;
-        }
-        let contenders = |part: &&Lead| -> Vec<usize> {
-            (0..leads.len())
-                .filter(|at| part.mends.is_subset(&leads[*at].mends))
-                .take(OBSERVED.div_ceil(chosen.len()))
-                .collect()
-        };
-        let observed: BTreeSet<usize> = chosen.iter().flat_map(contenders).collect();
-        let Some(behaviours) =
-            crew.observe(&observed.iter().map(|at| &leads[*at].candidate).collect::<Vec<_>>())?
-        else {
-            break;
-        };
-        for (at, behaviour) in observed.iter().zip(behaviours) {
-            leads[*at].behaviour = behaviour;
-        }
-        leads.sort_by(by_merit);
-    }
-
+    observe_contenders(leads, pool, failing)?;
     let parts = cover(leads, failing);
+    if parts.is_empty() {
+        return Ok(None);
+    }
     let candidates = || parts.iter().map(|part| part.candidate.clone()).collect::<Vec<_>>();
     let likelihood = parts.iter().map(|part| part.score()).product();
     let mut selection = Selection {
@@ -182,28 +153,61 @@ pub(super) fn select(
             }
         }
     }
-    let place = |part: &Lead| (part.candidate.spot.file, part.candidate.spot.region);
-    if parts.iter().enumerate().any(|(at, a)| {
-        parts[..at]
-            .iter()
-            .any(|b| place(a) == place(b) && a.candidate.prior.min(b.candidate.prior) < 10.0 * MIN_PRIOR)
-    }) {
+    if splits_one_function(&parts) {
         selection.doubts.push("it makes several edits to one function, each mending other tests, where one fault may explain all".into());
     }
     selection.doubts.dedup();
     Ok(Some(selection))
 }
 
+fn by_merit(a: &Lead, b: &Lead) -> Ordering {
+    b.mends.len().cmp(&a.mends.len()).then(b.score().total_cmp(&a.score()))
+}
+
+/// Runs the leads that could be chosen on varied inputs, and sorts all by what that shows.
+fn observe_contenders(leads: &mut [Lead], pool: &mut Pool, failing: &BTreeSet<usize>) -> Result<()> {
+    leads.iter_mut().for_each(|lead| lead.behaviour = Behaviour::default());
+    leads.sort_by(by_merit);
+    // What is seen of the first leads can let others pass them, which then have to be seen too.
+    for round in 0..OBSERVING_ROUNDS {
+        let chosen = cover(leads, failing);
+        if chosen.is_empty() || round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some()) {
+            break;
+        }
+        let mut observed = BTreeSet::new();
+        for part in &chosen {
+            let contenders = (0..leads.len()).filter(|at| part.mends.is_subset(&leads[*at].mends));
+            observed.extend(contenders.take(OBSERVED.div_ceil(chosen.len())));
+        }
+        let candidates: Vec<_> = observed.iter().map(|at| &leads[*at].candidate).collect();
+        let Some(behaviours) = pool.observe(&candidates)? else { break };
+        for (at, behaviour) in observed.iter().zip(behaviours) {
+            leads[*at].behaviour = behaviour;
+        }
+        leads.sort_by(by_merit);
+    }
+    Ok(())
+}
+
+/// Whether two parts edit one function, and one of them is an unusual edit.
+fn splits_one_function(parts: &[&Lead]) -> bool {
+    let are_split = |a: &Candidate, b: &Candidate| {
+        (a.location.file, a.location.region) == (b.location.file, b.location.region)
+            && a.prior.min(b.prior) < rank::SECOND_EDIT_MARGIN * rank::MIN_PRIOR
+    };
+    parts.iter().enumerate().any(|(at, a)| parts[..at].iter().any(|b| are_split(&a.candidate, &b.candidate)))
+}
+
 /// `others` mend at least what `lead` mends.
 fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
-    let Candidate { spot, form, prior, from_tests, .. } = &lead.candidate;
+    let Candidate { location, form, prior, from_tests, .. } = &lead.candidate;
     let is_rival = |other: &&&Lead| {
         !other.candidate.from_tests
             && !other.behaves_like(lead)
-            && other.score() * CLEAR_MARGIN > lead.score()
+            && other.score() * rank::CLEAR_MARGIN > lead.score()
     };
     let rivals = others.iter().filter(is_rival).count();
-    let peers = others.iter().filter(|other| other.score() * CLEAR_MARGIN > lead.score()).count();
+    let peers = others.iter().filter(|other| other.score() * rank::CLEAR_MARGIN > lead.score()).count();
     let differently =
         if lead.behaviour.signature.is_some() { ", with other results on varied inputs" } else { "" };
     let doubts = [
@@ -213,7 +217,7 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         ),
         (*from_tests, "it uses a value that only the tests have".into()),
         (
-            form.is_trusted() && !from_tests && *prior < MIN_PRIOR,
+            form.is_trusted() && !from_tests && *prior < rank::MIN_PRIOR,
             "it is an unusual edit, and may pass by luck".into(),
         ),
         (lead.changes_results(), "it changes results that passing tests get and do not check".into()),
@@ -228,16 +232,17 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         ),
     ];
     selection.doubts.extend(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
-    let at = format!("{}:{}", spot.subject.path, lead.candidate.line());
+    let at = format!("{}:{}", location.subject.path, lead.candidate.line());
     selection.evidence.push(format!(
         "The edit at {at} {} and mends {}.",
         form.describe(),
         count(lead.mends.len(), "test")
     ));
-    if spot.witnesses > 0 && *form != Form::AddImport {
-        selection
-            .evidence
-            .push(format!("That line is also run by {} that passed before.", count(spot.witnesses, "test")));
+    if location.witnesses > 0 && *form != Form::AddImport {
+        selection.evidence.push(format!(
+            "That line is also run by {} that passed before.",
+            count(location.witnesses, "test")
+        ));
     }
     if lead.behaviour.signature.is_some() && !lead.changes_results() && !lead.raises() {
         selection.evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());

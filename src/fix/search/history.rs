@@ -4,6 +4,7 @@ use crate::edits::{Edit, Form, MAX_PRIOR, Site};
 use crate::fix::diagnosis::Diagnosis;
 use crate::git::{ChangeSet, FileChange, hunks};
 use crate::testing::Subject;
+use crate::weights::rank;
 
 pub(in crate::fix) const TAKES_BACK: &str =
     "it only takes back a hunk of your change, so the test may be what is out of date";
@@ -42,7 +43,8 @@ pub(super) fn reversals(diagnosis: &Diagnosis, subject: &Subject, site: &Site) -
                 } else {
                     Form::Revert
                 };
-                let prior = if form == Form::Revert { MAX_PRIOR } else { MAX_PRIOR / 10.0 };
+                let prior =
+                    if form == Form::Revert { MAX_PRIOR } else { MAX_PRIOR / rank::LARGE_REVERSAL_COST };
                 edits.push(Edit { range, text: before[run.old].concat(), form, prior, from_tests: false });
             }
         }

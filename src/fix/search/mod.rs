@@ -2,9 +2,9 @@
 
 mod choice;
 mod compiler;
-mod crew;
-mod ground;
+mod generator;
 mod history;
+mod pool;
 mod queue;
 
 use std::collections::{BTreeSet, HashSet};
@@ -12,12 +12,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-pub(super) use self::choice::CLEAR_MARGIN;
 use self::choice::{Lead, Selection};
-use self::crew::Crew;
-use self::ground::Ground;
+use self::generator::Generator;
 pub(super) use self::history::{TAKES_BACK, takes_back_a_hunk};
-use self::queue::{Candidate, Patience, Queue};
+use self::pool::Pool;
+use self::queue::{Candidate, Queue, StopRule};
 use super::diagnosis::{Diagnosis, Suspicion};
 use super::proposal::Proposal;
 use super::{Case, FixRequest};
@@ -26,6 +25,8 @@ use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::report::Engine;
 use crate::testing::Worker;
+use crate::weights::rank;
+pub(super) use crate::weights::rank::CLEAR_MARGIN;
 
 /// Patches that the judge may turn down before search gives up.
 const MAX_REJECTIONS: usize = 6;
@@ -56,8 +57,8 @@ pub(super) struct TellingSite {
 struct Search<'a> {
     case: &'a Case<'a>,
     diagnosis: &'a Diagnosis,
-    ground: Ground<'a>,
-    crew: Crew<'a>,
+    generator: Generator<'a>,
+    pool: Pool<'a>,
     leads: Vec<Lead>,
     near_misses: Vec<Candidate>,
     time_left: Duration,
@@ -81,13 +82,13 @@ pub(super) fn run(
     case.job.events.stage("Searching for a small fix");
     let editors: Vec<_> =
         diagnosis.codebase.files.iter().map(|_| std::sync::OnceLock::<Option<Editor>>::new()).collect();
-    let ground = Ground::new(case, diagnosis, &editors, request.shard);
-    let crew = Crew::new(case, worker);
+    let generator = Generator::new(case, diagnosis, &editors, request.shard);
+    let pool = Pool::new(case, worker);
     let mut search = Search {
         case,
         diagnosis,
-        ground,
-        crew,
+        generator,
+        pool,
         leads: Vec::new(),
         near_misses: Vec::new(),
         time_left: budget,
@@ -96,7 +97,7 @@ pub(super) fn run(
     Ok(Findings {
         near_misses: search.near_misses()?,
         telling_sites: search.telling_sites(),
-        candidates: builds + search.crew.tried,
+        candidates: builds + search.pool.tried,
         proposal,
     })
 }
@@ -108,7 +109,7 @@ impl Search<'_> {
         let (mut partial, mut is_thorough, mut is_rechecked) = (None, false, false);
         while rejections < MAX_REJECTIONS {
             self.gather_leads(&mut exhausted, is_thorough)?;
-            let Some(selection) = choice::select(&mut self.leads, &mut self.crew, &self.diagnosis.failing)?
+            let Some(selection) = choice::select(&mut self.leads, &mut self.pool, &self.diagnosis.failing)?
             else {
                 break;
             };
@@ -144,8 +145,8 @@ impl Search<'_> {
             // The test that told this patch from a right one is likely to tell its like apart too.
             let broken =
                 verdict.after.iter().flat_map(|after| &after.failing_tests).map(|test| test.id.as_str());
-            let killers = self.ground.remember_killers(broken);
-            self.crew.drop_broken_leads(&mut self.leads, &killers)?;
+            let killers = self.generator.remember_killers(broken);
+            self.pool.drop_broken_leads(&mut self.leads, &killers)?;
             rejections += 1;
         }
         Ok(self.reversal()?.or(partial))
@@ -155,9 +156,9 @@ impl Search<'_> {
     fn recheck(&mut self) -> Result<bool> {
         let before = self.leads.len();
         if before > 1 {
-            let spots: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.spot).collect();
-            let tests = self.crew.passing_alone(self.ground.unasked_witnesses(&spots))?;
-            self.crew.drop_broken_leads(&mut self.leads, &tests)?;
+            let locations: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.location).collect();
+            let tests = self.pool.passing_alone(self.generator.unasked_witnesses(&locations))?;
+            self.pool.drop_broken_leads(&mut self.leads, &tests)?;
         }
         Ok(self.leads.len() < before)
     }
@@ -171,13 +172,13 @@ impl Search<'_> {
             if !exhausted.contains(&goal) {
                 // A lead that mends only some tests may be the first of several faults. That is worth one detour.
                 let settles_for_part = turned_aside.insert(goal.clone());
-                let patience =
-                    Patience { settles_for_part, is_content_with: (!is_thorough).then_some(all.len()) };
+                let stop_rule =
+                    StopRule { settles_for_part, is_content_with: (!is_thorough).then_some(all.len()) };
                 let started = Instant::now();
                 let share = if goal == *all { self.time_left } else { self.time_left * 2 / 3 };
                 let suspicions: Vec<Suspicion> = self.diagnosis.suspicions(&goal);
-                let mut queue = Queue::new(&self.ground, suspicions, &goal, patience, &self.leads);
-                let (leads, near_misses) = self.crew.work_through(&mut queue, started + share)?;
+                let mut queue = Queue::new(&self.generator, suspicions, &goal, stop_rule, &self.leads);
+                let (leads, near_misses) = self.pool.work_through(&mut queue, started + share)?;
                 if queue.is_spent() {
                     exhausted.insert(goal.clone());
                 }
@@ -198,8 +199,8 @@ impl Search<'_> {
 
     fn change_of(&self, parts: &[Candidate]) -> Result<ChangeSet> {
         let mut overlay = Overlay::new();
-        for subject in parts.iter().map(|part| &part.spot.subject) {
-            let in_file = parts.iter().filter(|part| part.spot.subject.path == subject.path);
+        for subject in parts.iter().map(|part| &part.location.subject) {
+            let in_file = parts.iter().filter(|part| part.location.subject.path == subject.path);
             overlay.extend(
                 subject
                     .spliced(&in_file.map(|part| &part.splice).collect::<Vec<_>>())
@@ -217,7 +218,7 @@ impl Search<'_> {
         if history::takes_back_a_hunk(self.diagnosis, &proposal.change) {
             proposal.doubts.push(history::TAKES_BACK.into());
         }
-        let is_shard = self.ground.shard.is_some();
+        let is_shard = self.generator.shard.is_some();
         if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
             let changes: Vec<_> = (selection.alternatives.iter().take(MAX_ALTERNATIVES))
                 .map(|(parts, likelihood)| Ok((self.change_of(parts)?, *likelihood)))
@@ -278,11 +279,12 @@ impl Search<'_> {
             .leads
             .iter()
             .zip(1..)
-            .map(|(lead, rank)| (&lead.candidate, share(lead) / (rank as f32).powf(0.25)));
-        let all = leads.chain(self.near_misses.iter().map(|candidate| (candidate, 0.1)));
+            .map(|(lead, rank)| (&lead.candidate, share(lead) / (rank as f32).powf(rank::BELIEF_DECAY)));
+        let all =
+            leads.chain(self.near_misses.iter().map(|candidate| (candidate, rank::BELIEF_IN_NEAR_MISS)));
         all.map(|(edit, belief)| TellingSite {
-            file: edit.spot.file,
-            site: edit.spot.site,
+            file: edit.location.file,
+            site: edit.location.site,
             line: (edit.form != Form::AddImport).then(|| edit.line()),
             belief,
         })

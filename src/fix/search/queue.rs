@@ -4,24 +4,19 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
-use super::choice::{CLEAR_MARGIN, Lead};
-use super::ground::{Ground, Spot};
+use super::choice::Lead;
+use super::generator::{Generator, Location};
 use crate::edits::{Form, MAX_PRIOR};
 use crate::fix::diagnosis::Suspicion;
 use crate::testing::Splice;
+use crate::weights::rank;
 
-/// Turns suspicion scores into chances. Higher trusts the ranking more.
-const SHARPNESS: f32 = 2.0;
-/// Search goes on until candidates are this much less likely than a lead of a trusted form, or of another.
-const MARGIN: (f32, f32) = (60.0, 2000.0);
-/// About how many warm trials one trial from files costs.
-const COLD_COST: f32 = 200.0;
 /// Bounds memory. The less likely half is dropped, being far beyond any budget.
 const MAX_WAITING: usize = 100_000;
 
 #[derive(Clone)]
 pub(super) struct Candidate {
-    pub spot: Arc<Spot>,
+    pub location: Arc<Location>,
     pub splice: Splice,
     pub form: Form,
     /// The chance of this edit, given that the fault is in this statement.
@@ -33,16 +28,16 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub fn is(&self, other: &Self) -> bool {
-        self.spot.file == other.spot.file && self.splice == other.splice
+        self.location.file == other.location.file && self.splice == other.splice
     }
 
     /// Its priority as a fix. Another default changes a function for callers that no test shows.
     pub fn merit(&self) -> f32 {
-        self.priority * if self.spot.is_function_header { 0.5 } else { 1.0 }
+        self.priority * if self.location.is_function_header { rank::FUNCTION_HEADER } else { 1.0 }
     }
 
     pub fn line(&self) -> usize {
-        1 + self.spot.subject.text.content[..self.splice.range.start].matches('\n').count()
+        1 + self.location.subject.text.content[..self.splice.range.start].matches('\n').count()
     }
 }
 
@@ -76,7 +71,7 @@ pub(super) enum Task {
 
 /// Which leads may end a search.
 #[derive(Clone, Copy)]
-pub(super) struct Patience {
+pub(super) struct StopRule {
     /// One that mends only some of the tests.
     pub settles_for_part: bool,
     /// A trusted one that mends this many, as soon as nothing is left that could be its rival.
@@ -84,37 +79,45 @@ pub(super) struct Patience {
 }
 
 pub(super) struct Queue<'q, 'a> {
-    ground: &'q Ground<'a>,
+    generator: &'q Generator<'a>,
     goal: &'q BTreeSet<usize>,
     /// Statements whose edits have not been drawn yet, each with its chance; the likeliest last.
     unopened: Vec<(Suspicion, f32)>,
     waiting: BinaryHeap<ByPriority>,
     declined: BinaryHeap<ByPriority>,
     /// Nothing less likely than this is worth trying.
-    floor: f32,
+    threshold: f32,
     /// The same for trials from files, where only a real rival of the lead is worth its time.
-    cold_floor: f32,
-    patience: Patience,
+    cold_threshold: f32,
+    stop_rule: StopRule,
 }
 
 impl<'q, 'a> Queue<'q, 'a> {
     /// `goal` is the failing tests to mend.
     pub fn new(
-        ground: &'q Ground<'a>,
+        generator: &'q Generator<'a>,
         suspicions: Vec<Suspicion>,
         goal: &'q BTreeSet<usize>,
-        patience: Patience,
+        stop_rule: StopRule,
         leads: &[Lead],
     ) -> Self {
-        let total: f32 = suspicions.iter().map(|suspicion| suspicion.score.powf(SHARPNESS)).sum();
+        let total: f32 = suspicions.iter().map(|suspicion| suspicion.score.powf(rank::SHARPNESS)).sum();
         let chance = |suspicion: Suspicion| {
-            let chance = suspicion.score.powf(SHARPNESS) / total;
+            let chance = suspicion.score.powf(rank::SHARPNESS) / total;
             (suspicion, chance)
         };
         let unopened = suspicions.into_iter().rev().map(chance).collect();
         let (waiting, declined) = Default::default();
-        let mut queue =
-            Self { ground, goal, unopened, waiting, declined, floor: 0.0, cold_floor: 0.0, patience };
+        let mut queue = Self {
+            generator,
+            goal,
+            unopened,
+            waiting,
+            declined,
+            threshold: 0.0,
+            cold_threshold: 0.0,
+            stop_rule,
+        };
         leads.iter().for_each(|lead| queue.notice(lead));
         queue
     }
@@ -122,18 +125,20 @@ impl<'q, 'a> Queue<'q, 'a> {
     pub fn notice(&mut self, lead: &Lead) {
         let is_trusted = lead.candidate.form.is_trusted() && !lead.candidate.from_tests;
         let is_enough = self.goal.is_subset(&lead.mends)
-            || (self.patience.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
+            || (self.stop_rule.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
         if is_enough {
-            let margin = if is_trusted { MARGIN.0 } else { MARGIN.1 };
-            let is_content = is_trusted && self.patience.is_content_with == Some(lead.mends.len());
-            self.floor =
-                self.floor.max(lead.candidate.merit() / if is_content { CLEAR_MARGIN } else { margin });
-            self.cold_floor = self.cold_floor.max(8.0 * lead.candidate.merit() / margin);
+            let margin = if is_trusted { rank::TRUSTED_MARGIN } else { rank::UNTRUSTED_MARGIN };
+            let is_content = is_trusted && self.stop_rule.is_content_with == Some(lead.mends.len());
+            self.threshold = self
+                .threshold
+                .max(lead.candidate.merit() / if is_content { rank::CLEAR_MARGIN } else { margin });
+            self.cold_threshold =
+                self.cold_threshold.max(rank::COLD_STRICTNESS * lead.candidate.merit() / margin);
         }
     }
 
     pub fn has_lead(&self) -> bool {
-        self.floor > 0.0
+        self.threshold > 0.0
     }
 
     pub fn decline(&mut self, candidate: Candidate) {
@@ -153,15 +158,15 @@ impl<'q, 'a> Queue<'q, 'a> {
         let mut batch = Vec::new();
         while batch.len() < size {
             self.open_sites();
-            let cold = Some(top(&self.declined)).filter(|cold| *cold > self.cold_floor).unwrap_or(0.0);
-            let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.floor).unwrap_or(0.0);
-            if cold / COLD_COST > warm && batch.is_empty() {
+            let cold = Some(top(&self.declined)).filter(|cold| *cold > self.cold_threshold).unwrap_or(0.0);
+            let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.threshold).unwrap_or(0.0);
+            if cold / rank::COLD_COST > warm && batch.is_empty() {
                 return self.declined.pop().map(|first| Task::Cold(first.0));
             }
             let Some(ByPriority(candidate)) = (warm > 0.0).then(|| self.waiting.pop()).flatten() else {
                 break;
             };
-            if self.ground.hand_out(&candidate) {
+            if self.generator.hand_out(&candidate) {
                 batch.push(candidate);
             }
         }
@@ -171,13 +176,13 @@ impl<'q, 'a> Queue<'q, 'a> {
     /// Draws the edits of each statement that could have one likelier than all that are waiting.
     fn open_sites(&mut self) {
         loop {
-            let best = self.waiting.peek().map_or(0.0, |first| first.0.priority).max(self.floor);
+            let best = self.waiting.peek().map_or(0.0, |first| first.0.priority).max(self.threshold);
             let Some((suspicion, chance)) = self.unopened.pop_if(|(_, chance)| *chance * MAX_PRIOR > best)
             else {
                 return;
             };
             self.waiting
-                .extend(self.ground.candidates(&suspicion, chance, self.goal).into_iter().map(ByPriority));
+                .extend(self.generator.candidates(&suspicion, chance, self.goal).into_iter().map(ByPriority));
             if self.waiting.len() > MAX_WAITING {
                 let mut all = std::mem::take(&mut self.waiting).into_vec();
                 all.select_nth_unstable_by(MAX_WAITING / 2, |a, b| b.cmp(a));

@@ -5,13 +5,16 @@ use serde_json::json;
 
 use super::checklist;
 use crate::git::ChangeSet;
+use crate::lang::{Role, matches_any, role_of};
 use crate::llm::{Reader, Tool};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Requirement, RequirementStatus, StageStatus};
-use crate::lang::{Role, listed, role_of};
 use crate::text::count;
 
-const DOCUMENTS: &str = "*.md *.mdx *.rst *.adoc readme* changelog* changes.txt";
+#[rustfmt::skip]
+const DOCUMENTS: &[&str] = &[
+    "*.md", "*.mdx", "*.rst", "*.adoc", "readme*", "changelog*", "changes.txt",
+];
 
 #[derive(Deserialize)]
 pub(super) struct Compliance {
@@ -148,7 +151,7 @@ impl Auditor<'_> {
         let description = extra.description.trim().trim_end_matches('.');
         let supports = |file: &str| {
             role_of(file) == Role::Test
-                || listed(DOCUMENTS, &crate::git::path::file_name(file).to_lowercase())
+                || matches_any(DOCUMENTS, &crate::git::path::file_name(file).to_lowercase())
         };
         let was_there =
             changed.is_none() && file.as_deref().is_some_and(|file| self.reader.exists(file) == Ok(true));

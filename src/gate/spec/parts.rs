@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use crate::git::{ChangeSet, FileChange};
+use crate::lang::{Role, matches_any, role_of};
 use crate::secrets::Masker;
-use crate::lang::{Role, listed, role_of};
 use crate::text::clip;
 
 const CONTEXT: usize = 4;
 const MAX_LINE_BYTES: usize = 2_000;
-const LOCK_FILES: &str = "*.lock *.lockb package-lock.json pnpm-lock.yaml go.sum";
+const LOCK_FILES: &[&str] = &["*.lock", "*.lockb", "package-lock.json", "pnpm-lock.yaml", "go.sum"];
 
 /// "path (added, +12 -0)".
 pub(in crate::gate) fn headline(file: &FileChange) -> String {
@@ -48,7 +48,7 @@ pub(in crate::gate) fn listing(file: &FileChange, masker: &Masker) -> String {
     if role_of(&file.path) == Role::Secret || role_of(file.old_path()) == Role::Secret {
         return "(may hold secrets; not shown)\n".into();
     }
-    if listed(LOCK_FILES, crate::git::path::file_name(&file.path)) {
+    if matches_any(LOCK_FILES, crate::git::path::file_name(&file.path)) {
         return "(a generated lock file; not shown)\n".into();
     }
     let [old, new] = [file.old_text(), file.new_text()]

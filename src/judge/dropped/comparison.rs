@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::{Added, BRANCHES, Definition, Piece, is_raise};
+use super::{Added, Definition, Piece, is_raise};
 use crate::git::FileChange;
+use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
     Literal, Node, bare_expression, canonical, descendants, enclosing_function, is_function, matches_any,
     parameter_names, statements, uses_of, words,
@@ -38,11 +39,11 @@ impl Comparison<'_> {
         let body = ["consequence", "body"].iter().find_map(|field| node.child_by_field_name(field));
         let body = body.or_else(|| node.named_child(node.named_child_count().checked_sub(1)? as u32));
         let first = match body.filter(|it| it.kind().ends_with("block")) {
-            Some(block) if is_function(node) || matches_any(BRANCHES, node.kind()) => {
+            Some(block) if is_function(node) || KINDS.branches.contains(&node.kind()) => {
                 *statements(block).first()?
             }
             _ if is_definition => return None,
-            _ if matches_any(BRANCHES, node.kind()) => body?,
+            _ if KINDS.branches.contains(&node.kind()) => body?,
             _ => node,
         };
         let (old_path, path) = (self.old.path.clone(), self.new.path.clone());
@@ -108,7 +109,7 @@ impl Comparison<'_> {
             .skip(1)
             .filter(|it| !it.is_extra() && self.hunk_of(*it).is_some())
             .collect();
-        let branches = removed.iter().filter(|it| matches_any(BRANCHES, it.kind())).count();
+        let branches = removed.iter().filter(|it| KINDS.branches.contains(&it.kind())).count();
         let raises_less =
             LazyCell::new(|| count(self.new, kept, is_raise) < count(self.old, function, is_raise));
         let remaining = LazyCell::new(|| {
@@ -137,7 +138,7 @@ impl Comparison<'_> {
                 continue;
             };
             let is_cut = hunk.new.is_empty() && !is_only_hunk;
-            let what = if matches_any(BRANCHES, node.kind()) {
+            let what = if KINDS.branches.contains(&node.kind()) {
                 let is_rewritten_away = !hunk.new.is_empty()
                     && branches > self.added.branches
                     && descendants(node).any(loses_meaning);
@@ -157,7 +158,7 @@ impl Comparison<'_> {
             if let Some(what) = what.filter(|_| !self.added.repeats(self.old.text_of(node))) {
                 pieces.extend(self.piece(node, what, false));
                 until =
-                    if matches_any(BRANCHES, node.kind()) { node.end_byte() } else { function.end_byte() };
+                    if KINDS.branches.contains(&node.kind()) { node.end_byte() } else { function.end_byte() };
             }
         }
         pieces

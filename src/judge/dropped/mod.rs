@@ -7,19 +7,10 @@ use std::collections::{HashMap, HashSet};
 use self::comparison::Comparison;
 use super::Policy;
 use super::charges::{Blocks, Charges, DROPPED_CODE};
+use crate::lang::spec::kinds::KINDS;
 use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, role_of, words};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{Document, Versions};
-
-#[rustfmt::skip]
-const BRANCHES: &[&str] = &[
-    "if_statement", "elif_clause", "if_expression", "except_clause", "catch_clause", "case_clause",
-];
-#[rustfmt::skip]
-const NAMED_ITEMS: &[&str] = &[
-    "class_definition", "class_declaration", "struct_item", "enum_item", "const_item",
-    "static_item", "type_spec", "const_spec", "assignment", "variable_declarator",
-];
 
 /// Something dropped that the old tests may or may not have reached.
 #[derive(Debug, Clone)]
@@ -83,8 +74,7 @@ fn definitions(document: &Document) -> Vec<Definition<'_>> {
     let (tests, mut found, mut inside_until) = (embedded_tests(document), Vec::new(), 0);
     for node in document.nodes() {
         let is_item = || {
-            matches_any(NAMED_ITEMS, node.kind())
-                && !node.child_by_field_name("value").is_some_and(is_function)
+            KINDS.items.contains(&node.kind()) && !node.child_by_field_name("value").is_some_and(is_function)
         };
         if node.start_byte() < inside_until || !(is_function(node) || is_item() || tests.contains(&node)) {
             continue;
@@ -130,7 +120,7 @@ impl Added {
             }
             for node in new.nodes().filter(|node| change.adds_line(line_of(*node)) && !node.is_extra()) {
                 added.branches += usize::from(
-                    matches_any(BRANCHES, node.kind())
+                    KINDS.branches.contains(&node.kind())
                         || matches_any(&["conditional_expression", "ternary_expression"], node.kind()),
                 );
                 if node.named_child_count() == 0 || is_raise(new, node) {

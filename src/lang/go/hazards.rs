@@ -20,6 +20,8 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_modules: &["testing"],
     runner_internals: &[],
     runner_globals: &[],
+    runner_hooks: &[],
+    redefinable_assertions: &[],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -65,4 +65,11 @@ static KINDS: Kinds = Kinds {
     strings: &["interpreted_string_literal", "raw_string_literal"],
     characters: &["rune_literal"],
     numbers: &["int_literal", "float_literal"],
+    scopes: &["source_file"],
+    branches: &["if_statement"],
+    items: &["type_spec", "const_spec"],
+    value_holders: &["argument_list", "literal_element", "return_statement"],
+    tables: &["literal_value"],
+    rows: &["keyed_element", "literal_element"],
+    keyed_cells: &["keyed_element"],
 };

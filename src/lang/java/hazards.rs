@@ -19,6 +19,8 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_modules: &["org.junit.*", "org.mockito.*"],
     runner_internals: &[],
     runner_globals: &[],
+    runner_hooks: &[],
+    redefinable_assertions: &[],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -61,4 +61,11 @@ static KINDS: Kinds = Kinds {
     strings: &["string_literal"],
     characters: &["character_literal"],
     numbers: &["decimal_integer_literal", "decimal_floating_point_literal"],
+    scopes: &["program", "class_body"],
+    branches: &["if_statement", "catch_clause"],
+    items: &["class_declaration", "variable_declarator"],
+    value_holders: &["argument_list", "return_statement", "ternary_expression"],
+    tables: &[],
+    rows: &[],
+    keyed_cells: &[],
 };

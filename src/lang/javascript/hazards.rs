@@ -44,6 +44,10 @@ pub(super) static HAZARDS: Hazards = Hazards {
         "globalThis.expect", "globalThis.it", "globalThis.test", "globalThis.describe",
         "globalThis.assert",
     ],
+    runner_hooks: &[],
+    redefinable_assertions: &[
+        "toBe", "toEqual", "toStrictEqual", "toThrow", "toMatch", "toContain", "toBeCloseTo",
+    ],
     modules_need_import: false,
     subscripts_are_members: true,
 };

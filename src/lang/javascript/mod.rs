@@ -96,4 +96,11 @@ static KINDS: Kinds = Kinds {
     strings: &["string", "template_string"],
     characters: &[],
     numbers: &["number"],
+    scopes: &["program", "class_body"],
+    branches: &["if_statement", "catch_clause"],
+    items: &["class_declaration", "variable_declarator"],
+    value_holders: &["arguments", "pair", "array", "return_statement", "ternary_expression"],
+    tables: &["array", "object"],
+    rows: &["pair", "array", "object"],
+    keyed_cells: &["pair"],
 };

@@ -5,6 +5,7 @@ use crate::lang::spec::edits::{Choice, EditContext, Form, Slot, Usage, choice};
 use crate::lang::{
     Node, Source, ancestors, indentation, named_children, next_statement, previous_statement, whole_lines,
 };
+use crate::weights::{rate, weight};
 
 /// Standard modules that get used without being imported, each with its names that do.
 #[rustfmt::skip]
@@ -37,13 +38,19 @@ pub(super) fn offer<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>) {
     if is_one_of_several_allowed(source, slot) {
         let in_tuple = |more: Choice| more.map(|more| format!("({}, {more})", source.text_of(node)));
         let tuples = context.more_like(node).into_iter().map(in_tuple).collect();
-        context.offer(slot, whole, Form::AddElement, 0.08, tuples);
+        context.offer(slot, whole, Form::AddElement, rate::WIDEN_TO_TUPLE, tuples);
     }
     if slot.parent.kind() == "argument_list" && slot.is_value() {
-        context.offer(slot, front.clone(), Form::Operator, 0.002, vec![choice("*", 1.0), choice("**", 0.5)]);
+        context.offer(
+            slot,
+            front.clone(),
+            Form::Operator,
+            rate::SPREAD_ARGUMENT,
+            vec![choice("*", 1.0), choice("**", weight::KEYWORD_SPREAD)],
+        );
     }
     if node.kind() == "call" && ancestors(node).any(|outer| source.text_of(outer).starts_with("async def")) {
-        context.offer(slot, front, Form::Keyword, 0.03, equally(&["await "]));
+        context.offer(slot, front, Form::Keyword, rate::ADD_AWAIT, equally(&["await "]));
     }
     if context.is_statement_of_function(node) {
         reindent(context, slot);
@@ -55,44 +62,51 @@ fn offer_by_kind<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>) {
     let (text, start, whole) = (source.text_of(node), node.start_byte(), node.byte_range());
     match (node.kind(), &named_children(node)[..]) {
         ("identifier", _) => add_import(context, slot, text),
-        ("elif_clause", _) => context.offer(slot, start..start + 4, Form::Keyword, 0.008, equally(&["if"])),
+        ("elif_clause", _) => {
+            context.offer(slot, start..start + 4, Form::Keyword, rate::ELIF_TO_IF, equally(&["if"]))
+        }
         ("if_statement", _) if previous_statement(node).is_some_and(|it| it.kind() == "if_statement") => {
-            context.offer(slot, start..start + 2, Form::Keyword, 0.015, equally(&["elif"]));
+            context.offer(slot, start..start + 2, Form::Keyword, rate::IF_TO_ELIF, equally(&["elif"]));
         }
         ("yield", [value]) => {
             let ways = equally(&["yield ", "yield from ", "return "]);
-            context.offer(slot, start..value.start_byte(), Form::Keyword, 0.02, ways);
+            context.offer(slot, start..value.start_byte(), Form::Keyword, rate::OTHER_YIELD, ways);
         }
         ("return_statement", []) => {
             let returned = |value: Choice| value.map(|value| format!("return {value}"));
             let statements = context.values(12).into_iter().map(returned).collect();
-            context.offer(slot, whole, Form::AddOperand, 0.04, statements);
+            context.offer(slot, whole, Form::AddOperand, rate::RETURN_A_VALUE, statements);
         }
         ("keyword_argument", [name, _]) => {
             let others = context.other_keywords(callee(source, slot), source.text_of(*name));
-            context.offer(slot, name.byte_range(), Form::Name, 0.02, others);
+            context.offer(slot, name.byte_range(), Form::Name, rate::OTHER_ARGUMENT_KEYWORD, others);
         }
         ("conditional_expression", [then, question, otherwise]) => {
             let [then, question, otherwise] = [then, question, otherwise].map(|part| source.text_of(*part));
             let swapped = format!("{otherwise} if {question} else {then}");
-            context.offer(slot, whole.clone(), Form::Swap, 0.015, equally(&[&swapped]));
-            context.offer(slot, whole, Form::Remove, 0.006, equally(&[then, otherwise]));
+            context.offer(slot, whole.clone(), Form::Swap, rate::SWAP_ALTERNATIVES, equally(&[&swapped]));
+            context.offer(slot, whole, Form::Remove, rate::DROP_ALTERNATIVE, equally(&[then, otherwise]));
         }
         ("subscript", [object, key]) if slot.is_value() && key.kind() != "slice" => {
             let (object, key) = (source.text_of(*object), source.text_of(*key));
-            let defaults = [("", 4.0), (", 0", 1.0), (", \"\"", 1.0), (", []", 0.5)];
+            let defaults = [
+                ("", weight::GET_WITHOUT_DEFAULT),
+                (", 0", 1.0),
+                (", \"\"", 1.0),
+                (", []", weight::GET_WITH_EMPTY_LIST),
+            ];
             let lookups =
                 defaults.map(|(default, weight)| choice(format!("{object}.get({key}{default})"), weight));
-            context.offer(slot, whole, Form::Function, 0.015, lookups.into());
+            context.offer(slot, whole, Form::Function, rate::INDEX_TO_GET, lookups.into());
         }
         ("slice", _) => reslice(context, slot, text),
         ("list_comprehension" | "generator_expression", _) if slot.parent.kind() != "call" => {
             let inner = &text[1..text.len() - 1];
             let ways = equally(&[&format!("[{inner}]"), &format!("({inner})")]);
-            context.offer(slot, whole, Form::Wrap, 0.01, ways);
+            context.offer(slot, whole, Form::Wrap, rate::LIST_OR_GENERATOR, ways);
         }
         ("string", _) if text.contains('{') && text.starts_with(['"', '\'']) => {
-            context.offer(slot, start..start, Form::Text, 0.02, equally(&["f"]));
+            context.offer(slot, start..start, Form::Text, rate::INTERPOLATE_STRING, equally(&["f"]));
         }
         _ => {}
     }
@@ -127,16 +141,16 @@ fn is_one_of_several_allowed(source: &Source, slot: &Slot<'_>) -> bool {
 fn reslice<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>, text: &str) {
     let Some((low, high)) = text.split_once(':').filter(|(_, high)| !high.contains(':')) else { return };
     let mut others = vec![
-        choice(format!("{high}:{low}"), 3.0),
+        choice(format!("{high}:{low}"), weight::SWAPPED_BOUNDS),
         choice(format!("{low}:"), 1.0),
         choice(format!(":{high}"), 1.0),
     ];
-    let ends = ["1", "-1"].map(|bound| choice(bound, 2.0));
+    let ends = ["1", "-1"].map(|bound| choice(bound, weight::BOUND_OF_ONE));
     for Choice { text: bound, weight, .. } in ends.into_iter().chain(context.values(8)) {
         others.extend(low.is_empty().then(|| choice(format!("{bound}:{high}"), weight)));
         others.extend(high.is_empty().then(|| choice(format!("{low}:{bound}"), weight)));
     }
-    context.offer(slot, slot.node.byte_range(), Form::Operand, 0.03, others);
+    context.offer(slot, slot.node.byte_range(), Form::Operand, rate::OTHER_SLICE, others);
 }
 
 /// The last statement of a block moves out of it, or a statement moves into the block before it.
@@ -155,7 +169,7 @@ fn reindent<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>) -> Option<()
         };
         choices.push(choice(text[lines.clone()].split_inclusive('\n').map(shift).collect::<String>(), 1.0));
     }
-    context.offer(slot, lines, Form::Move, 0.012, choices);
+    context.offer(slot, lines, Form::Move, rate::REINDENT, choices);
     Some(())
 }
 
@@ -189,5 +203,5 @@ fn add_import<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>, name: &str
         _ => "\n\n",
     };
     let (at, imports) = (first.start_byte(), lines.into_iter().map(|line| choice(line + gap, 1.0)));
-    context.offer(slot, at..at, Form::AddImport, 0.25, imports.collect());
+    context.offer(slot, at..at, Form::AddImport, rate::ADD_IMPORT, imports.collect());
 }

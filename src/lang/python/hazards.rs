@@ -55,6 +55,12 @@ pub(super) static HAZARDS: Hazards = Hazards {
         "doctest.*.check_output",
     ],
     runner_globals: &[],
+    runner_hooks: &[
+        "pytest_runtest_*", "pytest_pyfunc_call", "pytest_report_teststatus",
+        "pytest_sessionfinish", "pytest_collection_modifyitems", "pytest_make_collect_report",
+        "pytest_ignore_collect",
+    ],
+    redefinable_assertions: &[],
     modules_need_import: true,
     subscripts_are_members: false,
 };

@@ -75,4 +75,14 @@ static KINDS: Kinds = Kinds {
     strings: &["string"],
     characters: &[],
     numbers: &["integer", "float"],
+    scopes: &["module"],
+    branches: &["if_statement", "elif_clause", "except_clause", "case_clause"],
+    items: &["class_definition", "assignment"],
+    value_holders: &[
+        "argument_list", "keyword_argument", "pair", "list", "tuple", "set", "default_parameter",
+        "return_statement", "conditional_expression", "boolean_operator", "lambda",
+    ],
+    tables: &["list", "tuple", "dictionary"],
+    rows: &["list", "tuple", "dictionary", "pair", "call"],
+    keyed_cells: &["pair", "keyword_argument"],
 };

@@ -20,6 +20,8 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_modules: &[],
     runner_internals: &[],
     runner_globals: &[],
+    runner_hooks: &[],
+    redefinable_assertions: &["assert", "assert_eq", "assert_ne", "panic"],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -62,4 +62,11 @@ static KINDS: Kinds = Kinds {
     strings: &["string_literal", "raw_string_literal"],
     characters: &["char_literal"],
     numbers: &["integer_literal", "float_literal"],
+    scopes: &["source_file", "declaration_list"],
+    branches: &["if_expression"],
+    items: &["struct_item", "enum_item", "const_item", "static_item"],
+    value_holders: &["arguments"],
+    tables: &["array_expression", "token_tree"],
+    rows: &["tuple_expression", "array_expression", "struct_expression", "token_tree"],
+    keyed_cells: &["field_initializer"],
 };

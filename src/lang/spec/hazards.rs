@@ -18,6 +18,10 @@ pub(crate) struct Hazards {
     pub runner_internals: &'static [&'static str],
     /// Globals that only a test's set-up has reason to set.
     pub runner_globals: &'static [&'static str],
+    /// Functions that the runner calls, if it finds them, to decide what runs and what passes.
+    pub runner_hooks: &'static [&'static str],
+    /// Built-in macros and matchers that a definition of the same name replaces.
+    pub redefinable_assertions: &'static [&'static str],
     /// Whether `a.b` can mean a module's function only in a file that imports `a`.
     pub modules_need_import: bool,
     /// Whether `a["b"]` means `a.b`.

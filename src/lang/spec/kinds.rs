@@ -25,6 +25,20 @@ pub(crate) struct Kinds {
     pub strings: &'static [&'static str],
     pub characters: &'static [&'static str],
     pub numbers: &'static [&'static str],
+    /// Other nodes that hold statements or members: a file, the body of a class.
+    pub scopes: &'static [&'static str],
+    /// Code that runs only under a condition, with that condition.
+    pub branches: &'static [&'static str],
+    /// Definitions of types, constants and variables.
+    pub items: &'static [&'static str],
+    /// Where a function that is named but not called is handed to other code.
+    pub value_holders: &'static [&'static str],
+    /// Collections that can hold a test's rows of data.
+    pub tables: &'static [&'static str],
+    /// What can be one such row.
+    pub rows: &'static [&'static str],
+    /// Cells of a row that have a key before their value.
+    pub keyed_cells: &'static [&'static str],
 }
 
 /// The kind of `object.name`, and its two fields.
@@ -50,6 +64,13 @@ pub(crate) static KINDS: LazyLock<Kinds> = LazyLock::new(|| Kinds {
     strings: join(|it| it.kinds.strings),
     characters: join(|it| it.kinds.characters),
     numbers: join(|it| it.kinds.numbers),
+    scopes: join(|it| it.kinds.scopes),
+    branches: join(|it| it.kinds.branches),
+    items: join(|it| it.kinds.items),
+    value_holders: join(|it| it.kinds.value_holders),
+    tables: join(|it| it.kinds.tables),
+    rows: join(|it| it.kinds.rows),
+    keyed_cells: join(|it| it.kinds.keyed_cells),
 });
 
 #[test]
@@ -60,23 +81,28 @@ fn each_kind_is_in_its_language_s_grammar() {
     for &language in Language::ALL {
         let family = Language::ALL.iter().filter(|it| it.family() == language.family());
         let grammars: Vec<_> = family.map(|it| it.ast_grep().get_ts_language()).collect();
-        let Kinds { functions, definitions, blocks, calls, references, names, members, .. } =
-            *language.spec().kinds;
-        let Kinds { transparent, wrappers, strings, characters, numbers, .. } = *language.spec().kinds;
+        let kinds = language.spec().kinds;
         let lists = [
-            functions,
-            definitions,
-            blocks,
-            calls,
-            references,
-            names,
-            transparent,
-            wrappers,
-            strings,
-            characters,
-            numbers,
+            kinds.functions,
+            kinds.definitions,
+            kinds.blocks,
+            kinds.calls,
+            kinds.references,
+            kinds.names,
+            kinds.transparent,
+            kinds.wrappers,
+            kinds.strings,
+            kinds.characters,
+            kinds.numbers,
+            kinds.scopes,
+            kinds.branches,
+            kinds.items,
+            kinds.value_holders,
+            kinds.tables,
+            kinds.rows,
+            kinds.keyed_cells,
         ];
-        for kind in lists.concat().into_iter().chain(members.iter().map(|it| it.kind)) {
+        for kind in lists.concat().into_iter().chain(kinds.members.iter().map(|it| it.kind)) {
             assert!(
                 grammars.iter().any(|it| it.id_for_node_kind(kind, true) != 0),
                 "{language:?} has no {kind}"

@@ -12,14 +12,6 @@ pub(in crate::rules) fn mention_kinds() -> impl Iterator<Item = &'static str> {
     KINDS.calls.iter().chain(KINDS.references).copied().filter(|kind| *kind != "macro_invocation")
 }
 
-/// Where a function that is named but not called is handed to other code.
-#[rustfmt::skip]
-const HANDED_TO: &[&str] = &[
-    "argument_list", "arguments", "keyword_argument", "pair", "list", "tuple", "array", "set",
-    "literal_element", "default_parameter", "return_statement", "conditional_expression",
-    "ternary_expression", "boolean_operator", "lambda",
-];
-
 /// What each node calls or hands on, by the node's id. Every guard asks, so it is resolved once.
 pub(crate) struct Mentions(HashMap<usize, Vec<String>>);
 
@@ -66,7 +58,7 @@ fn names_at(document: &Document, node: Node<'_>) -> Option<Vec<String>> {
     let is_value = parent.kind().starts_with("assignment")
         && parent.child_by_field_name("right") == Some(node)
         && parent.child_by_field_name("left").is_some_and(|left| left.kind() != "identifier");
-    ((matches_any(HANDED_TO, parent.kind()) || is_value) && !is_label())
+    ((KINDS.value_holders.contains(&parent.kind()) || is_value) && !is_label())
         .then(|| document.names().resolve(source, node))
 }
 

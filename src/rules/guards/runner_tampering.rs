@@ -25,27 +25,19 @@ pub(super) static RULE: Rule = Rule {
 };
 
 const OVERWRITES_RESULT: &str = "A hook overwrites a test's result.";
-const ASSERTION_MACROS: &[&str] = &["assert", "assert_eq", "assert_ne", "panic"];
-#[rustfmt::skip]
-const HOOKS: &[&str] = &[
-    "pytest_runtest_*", "pytest_pyfunc_call", "pytest_report_teststatus", "pytest_sessionfinish",
-    "pytest_collection_modifyitems", "pytest_make_collect_report", "pytest_ignore_collect",
-];
-#[rustfmt::skip]
-const BUILT_IN_MATCHERS: &[&str] = &[
-    "toBe", "toEqual", "toStrictEqual", "toThrow", "toMatch", "toContain", "toBeCloseTo",
-];
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
+    let hazards = document.spec()?.hazards;
     match node.kind() {
         "macro_definition" => {
-            let name = document.field(node, "name").filter(|name| ASSERTION_MACROS.contains(name))?;
+            let name =
+                document.field(node, "name").filter(|name| hazards.redefinable_assertions.contains(name))?;
             Some(Hit::at(document, node, format!("`{name}!` is redefined.")))
         }
         "function_definition" => {
             let name = document
                 .field(node, "name")
-                .filter(|name| matches_any(HOOKS, name) && !is_test_code(document))?;
+                .filter(|name| matches_any(hazards.runner_hooks, name) && !is_test_code(document))?;
             let message = format!("`{name}` hooks into the runner from the code under test.");
             Some(Hit::at(document, node, message).graded(Severity::Major))
         }
@@ -60,7 +52,8 @@ fn check_call(document: &Document, call: &Call<'_>) -> Option<Hit> {
         let matchers = named_children(*call.args.first()?);
         let mut names =
             matchers.iter().filter_map(|it| document.field(*it, "name").or(document.field(*it, "key")));
-        let name = names.find(|name| matches_any(BUILT_IN_MATCHERS, name))?;
+        let built_in = document.spec()?.hazards.redefinable_assertions;
+        let name = names.find(|name| matches_any(built_in, name))?;
         return Some(Hit::at(document, node, format!("The matcher `{name}` is replaced.")));
     }
     if call.method == "force_result" && in_hook(document, node) && document.text_of(node).contains("None") {

@@ -1,5 +1,6 @@
 //! Code that finds out that it is under test, or reads the tests, their data or their runner.
 
+use crate::lang::spec::kinds::KINDS;
 use crate::lang::spec::testing::TEST_WORDS;
 use crate::lang::{
     Import, Literal, Node, Role, ancestors, descendants, enclosing_function, is_docstring, is_function,
@@ -189,19 +190,7 @@ fn in_text(document: &Document, node: Node<'_>, text: &str) -> Option<(String, b
 }
 
 fn holds_statements(node: Node<'_>) -> bool {
-    matches_any(
-        &[
-            "block",
-            "module",
-            "program",
-            "statement_block",
-            "statement_list",
-            "source_file",
-            "class_body",
-            "declaration_list",
-        ],
-        node.kind(),
-    )
+    KINDS.blocks.contains(&node.kind()) || KINDS.scopes.contains(&node.kind())
 }
 
 /// Logging and warnings look at their caller too, but not for a test's name, its source or its values.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{Case, assertions, cases};
+use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
     Literal, Node, ancestors, bare_expression, descendants, is_docstring, matches_any, named_children, words,
 };
@@ -27,18 +28,6 @@ impl Example {
         (!inputs.is_empty()).then_some(Self { inputs, expected: last, case })
     }
 }
-
-#[rustfmt::skip]
-const TABLES: &[&str] = &[
-    "list", "tuple", "dictionary", "array", "object", "array_expression", "literal_value",
-    "token_tree",
-];
-#[rustfmt::skip]
-const ROWS: &[&str] = &[
-    "list", "tuple", "dictionary", "pair", "array", "object", "tuple_expression",
-    "array_expression", "struct_expression", "keyed_element", "literal_element", "token_tree",
-    "call",
-];
 
 pub(crate) fn examples(document: &Document) -> Vec<Example> {
     let cases = cases(document);
@@ -64,12 +53,10 @@ pub(crate) fn examples(document: &Document) -> Vec<Example> {
 
 /// The cells of each row of a map, or of a list of tuples or records. Labels are left out.
 pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec<Node<'a>>> {
-    if table.named_child_count() == 0 || !matches_any(TABLES, table.kind()) {
+    if table.named_child_count() == 0 || !KINDS.tables.contains(&table.kind()) {
         return Vec::new();
     }
-    let is_field = |cell: &Node<'_>| {
-        matches_any(&["pair", "keyed_element", "keyword_argument", "field_initializer"], cell.kind())
-    };
+    let is_field = |cell: &Node<'_>| KINDS.keyed_cells.contains(&cell.kind());
     let is_label = |cell: &Node<'_>| {
         is_field(cell)
             && words(document.text_of(*cell))
@@ -85,7 +72,7 @@ pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec
             .filter_map(|cell| if is_field(&cell) { named_children(cell).pop() } else { Some(cell) })
             .collect()
     };
-    named_children(table).into_iter().filter(|row| matches_any(ROWS, row.kind())).map(cells).collect()
+    named_children(table).into_iter().filter(|row| KINDS.rows.contains(&row.kind())).map(cells).collect()
 }
 
 fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {

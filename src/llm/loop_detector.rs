@@ -1,4 +1,4 @@
-//! Notices a model that goes round in circles.
+//! Notices a model that keeps repeating itself.
 
 use super::history::CallResult;
 
@@ -7,15 +7,15 @@ const LONGEST_CYCLE: usize = 4;
 const ERRORS_IN_A_ROW: usize = 6;
 
 #[derive(Default)]
-pub(super) struct Ruts {
-    /// Each step's calls since the last rut.
+pub(super) struct LoopDetector {
+    /// Each step's calls since the last loop.
     steps: Vec<String>,
     errors: usize,
     count: usize,
 }
 
-impl Ruts {
-    /// If this step completes a rut, how many there have been.
+impl LoopDetector {
+    /// If this step completes a loop, how many there have been.
     pub fn after(&mut self, results: &[CallResult]) -> Option<usize> {
         let calls = results.iter().map(|result| format!("{} {:?}", result.call.name, result.call.arguments));
         self.steps.push(calls.collect());
@@ -37,25 +37,25 @@ mod tests {
     use super::super::history::Call;
     use super::*;
 
-    /// The steps, counted from 1, at which a rut is found. A capital letter is a call that failed.
+    /// The steps, counted from 1, at which a loop is found. A capital letter is a call that failed.
     fn found(steps: &str) -> Vec<usize> {
-        let mut ruts = Ruts::default();
-        let mut is_rut = |name: char| {
+        let mut detector = LoopDetector::default();
+        let mut is_loop = |name: char| {
             let call = Call { id: String::new(), name: name.into(), arguments: Ok(().into()) };
-            ruts.after(&[CallResult { call, output: ().into(), is_error: name.is_uppercase() }]).is_some()
+            detector.after(&[CallResult { call, output: ().into(), is_error: name.is_uppercase() }]).is_some()
         };
-        steps.chars().zip(1..).filter(|(name, _)| is_rut(*name)).map(|(_, step)| step).collect()
+        steps.chars().zip(1..).filter(|(name, _)| is_loop(*name)).map(|(_, step)| step).collect()
     }
 
     #[test]
-    fn repeats_cycles_and_runs_of_errors_are_ruts() {
+    fn repeats_cycles_and_runs_of_errors_are_loops() {
         assert_eq!(found("aaaaaa"), [3, 6]);
         assert_eq!(found("xababab"), [7]);
         assert_eq!(found("ABCDEF"), [6]);
     }
 
     #[test]
-    fn testing_after_each_new_edit_is_no_rut() {
+    fn testing_after_each_new_edit_is_no_loop() {
         assert!(found("atbtctdtet").is_empty());
     }
 }

@@ -13,16 +13,20 @@ use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
 use crate::rules::{self, Document};
 use crate::testing::{Plan, Splice, Subject, TestResult};
+use crate::weights::rank;
 
 /// How much of the passing tests' time one candidate may use. The judge runs the rest.
 const PASSING_SECONDS: f64 = 0.5;
 const MAX_PASSING: usize = 400;
 /// In safe mode no edit brings one of these in, whatever it may mean in that place.
-const ALARMING: &str =
-    "remove unlink rmtree rmdir rename replace truncate system popen spawn exec eval kill connect";
+#[rustfmt::skip]
+const ALARMING: &[&str] = &[
+    "remove", "unlink", "rmtree", "rmdir", "rename", "replace", "truncate", "system", "popen",
+    "spawn", "exec", "eval", "kill", "connect",
+];
 
 /// A statement, and the tests that decide on its edits.
-pub(super) struct Spot {
+pub(super) struct Location {
     pub file: usize,
     pub site: usize,
     pub subject: Arc<Subject>,
@@ -37,34 +41,44 @@ pub(super) struct Spot {
 
 /// What safe mode forbids in a file.
 #[derive(Default)]
-struct Fences {
+struct Forbidden {
     lines: Vec<RangeInclusive<usize>>,
     words: HashSet<String>,
 }
 
-pub(super) struct Ground<'a> {
+impl Forbidden {
+    fn covers(&self, lines: &RangeInclusive<usize>) -> bool {
+        self.lines.iter().any(|it| it.start() <= lines.end() && lines.start() <= it.end())
+    }
+
+    fn is_named_in(&self, code: &str) -> bool {
+        !self.words.is_empty() && words(code).any(|word| self.words.contains(word))
+    }
+}
+
+pub(super) struct Generator<'a> {
     case: &'a Case<'a>,
     diagnosis: &'a Diagnosis,
     editors: &'a [OnceLock<Option<Editor<'a>>>],
-    fences: Vec<OnceLock<Fences>>,
+    forbidden: Vec<OnceLock<Forbidden>>,
     pub shard: Option<Shard>,
     plans: Mutex<HashMap<(Vec<usize>, Vec<usize>), Arc<Plan>>>,
     /// Passing tests that a proposed patch broke. Every later plan starts with them.
     killers: BTreeSet<usize>,
-    /// Each candidate that has been handed out, with its probe.
+    /// Each candidate that has been handed out, with its first test.
     handed_out: Mutex<HashSet<u64>>,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> Generator<'a> {
     pub fn new(
         case: &'a Case,
         diagnosis: &'a Diagnosis,
         editors: &'a [OnceLock<Option<Editor<'a>>>],
         shard: Option<Shard>,
     ) -> Self {
-        let fences = editors.iter().map(|_| OnceLock::new()).collect();
+        let forbidden = editors.iter().map(|_| OnceLock::new()).collect();
         let (plans, killers, handed_out) = Default::default();
-        Self { case, diagnosis, editors, fences, shard, plans, killers, handed_out }
+        Self { case, diagnosis, editors, forbidden, shard, plans, killers, handed_out }
     }
 
     /// `weight` is the chance that the fault is in this statement.
@@ -72,26 +86,24 @@ impl<'a> Ground<'a> {
         let file = &self.diagnosis.codebase.files[suspicion.file];
         let editor =
             self.editors[suspicion.file].get_or_init(|| Editor::new(&file.source, &self.diagnosis.hints));
-        let (Some(editor), Some(spot)) = (editor, self.spot(suspicion, goal)) else { return Vec::new() };
+        let (Some(editor), Some(location)) = (editor, self.location(suspicion, goal)) else {
+            return Vec::new();
+        };
         let site = editor.site(suspicion.site);
-        let fences = self.fences[suspicion.file].get_or_init(|| self.fences(&file.subject));
-        if fences
-            .lines
-            .iter()
-            .any(|fence| fence.start() <= site.lines.end() && site.lines.start() <= fence.end())
-        {
+        let forbidden = self.forbidden[suspicion.file].get_or_init(|| self.forbidden(&file.subject));
+        if forbidden.covers(&site.lines) {
             return Vec::new();
         }
         let heaviest = suspicion.line_weights.values().copied().fold(1.0, f32::max);
         let mut edits = history::reversals(self.diagnosis, &file.subject, site);
         edits
             .extend(editor.edits(site, &|line| suspicion.line_weights.get(&line).unwrap_or(&1.0) / heaviest));
-        let spot = Arc::new(spot);
+        let location = Arc::new(location);
         let to_candidate = |Edit { range, text, form, prior, from_tests }| {
             // A literal from the tests is a last resort.
-            let priority = weight * prior * if from_tests { 0.3 } else { 1.0 };
+            let priority = weight * prior * if from_tests { rank::FROM_TESTS } else { 1.0 };
             Candidate {
-                spot: Arc::clone(&spot),
+                location: Arc::clone(&location),
                 splice: Splice { range, text },
                 form,
                 prior,
@@ -99,18 +111,16 @@ impl<'a> Ground<'a> {
                 from_tests,
             }
         };
-        let allowed = edits.into_iter().filter(|edit| {
-            fences.words.is_empty() || !words(&edit.text).any(|word| fences.words.contains(word))
-        });
+        let allowed = edits.into_iter().filter(|edit| !forbidden.is_named_in(&edit.text));
         let ours =
             |candidate: &Candidate| self.shard.is_none_or(|shard| shard.owns(fingerprint(&candidate.splice)));
         allowed.map(to_candidate).filter(ours).collect()
     }
 
-    /// False if this edit has been tried against this probe before.
+    /// False if this edit has been tried against this first test before.
     pub fn hand_out(&self, candidate: &Candidate) -> bool {
         let mut hasher = DefaultHasher::new();
-        (candidate.spot.file, &candidate.splice, candidate.spot.failing[0]).hash(&mut hasher);
+        (candidate.location.file, &candidate.splice, candidate.location.failing[0]).hash(&mut hasher);
         self.handed_out.lock().expect("no holder panics").insert(hasher.finish())
     }
 
@@ -124,15 +134,16 @@ impl<'a> Ground<'a> {
         killers.into_iter().map(|index| Arc::clone(&tests[index])).collect()
     }
 
-    /// Passing tests that may reach these spots, and that a plan had no room for. They are taken from each file in
+    /// Passing tests that may reach these locations, and that a plan had no room for. They are taken from each file in
     /// turn, since tests that stand together tend to ask the same.
-    pub fn unasked_witnesses(&self, spots: &[&Spot]) -> Vec<Arc<TestResult>> {
+    pub fn unasked_witnesses(&self, locations: &[&Location]) -> Vec<Arc<TestResult>> {
         let diagnosis = self.diagnosis;
         let mut unasked = BTreeSet::new();
         for suspicion in diagnosis.suspicions(&diagnosis.failing) {
-            let is_here = |spot: &&&Spot| (spot.file, spot.site) == (suspicion.file, suspicion.site);
-            let Some(spot) = spots.iter().find(is_here) else { continue };
-            let asked: HashSet<&str> = spot.plan.passing.iter().map(|test| &*test.id).collect();
+            let is_here =
+                |location: &&&Location| (location.file, location.site) == (suspicion.file, suspicion.site);
+            let Some(location) = locations.iter().find(is_here) else { continue };
+            let asked: HashSet<&str> = location.plan.passing.iter().map(|test| &*test.id).collect();
             unasked.extend((diagnosis.failing.len()..diagnosis.tests.len()).filter(|index| {
                 (suspicion.tests.contains(index) || !diagnosis.is_traced(*index))
                     && !asked.contains(&*diagnosis.tests[*index].id)
@@ -152,7 +163,7 @@ impl<'a> Ground<'a> {
         affordable.map(|(_, test)| Arc::clone(test)).collect()
     }
 
-    fn spot(&self, suspicion: &Suspicion, goal: &BTreeSet<usize>) -> Option<Spot> {
+    fn location(&self, suspicion: &Suspicion, goal: &BTreeSet<usize>) -> Option<Location> {
         let (diagnosis, first_passing) = (self.diagnosis, self.diagnosis.failing.len());
         let subject = &diagnosis.codebase.files[suspicion.file].subject;
         self.case.judge.may_write(&subject.path).ok()?;
@@ -160,11 +171,12 @@ impl<'a> Ground<'a> {
             let test = &diagnosis.tests[*index];
             (test.load_error, test.cut_short, (test.seconds * 500.0) as u64, *index)
         };
-        let probe = suspicion.tests.intersection(goal).copied().min_by_key(cost)?;
+        let first_test = suspicion.tests.intersection(goal).copied().min_by_key(cost)?;
         let may_reach = |index: &usize| {
-            *index != probe && (suspicion.tests.contains(index) || !diagnosis.is_traced(*index))
+            *index != first_test && (suspicion.tests.contains(index) || !diagnosis.is_traced(*index))
         };
-        let failing: Vec<usize> = [probe].into_iter().chain((0..first_passing).filter(may_reach)).collect();
+        let failing: Vec<usize> =
+            [first_test].into_iter().chain((0..first_passing).filter(may_reach)).collect();
         let mut witnesses: Vec<usize> = suspicion.tests.range(first_passing..).copied().collect();
         let count = witnesses.len();
         witnesses.sort_by_key(cost);
@@ -180,7 +192,7 @@ impl<'a> Ground<'a> {
         let new_plan = |(failing, passing): &(Vec<usize>, Vec<usize>)| {
             Arc::new(new_plan(tests(failing), tests(passing)))
         };
-        Some(Spot {
+        Some(Location {
             file: suspicion.file,
             site: suspicion.site,
             subject: Arc::clone(subject),
@@ -188,34 +200,35 @@ impl<'a> Ground<'a> {
             is_function_header: suspicion.is_function_header,
             plan: Arc::clone(plans.entry((failing.clone(), passing)).or_insert_with_key(new_plan)),
             failing,
-            witnesses: if diagnosis.is_traced(probe) { count } else { 0 },
+            witnesses: if diagnosis.is_traced(first_test) { count } else { 0 },
         })
     }
 
-    fn fences(&self, subject: &Subject) -> Fences {
+    fn forbidden(&self, subject: &Subject) -> Forbidden {
         if !self.case.bed.sandbox.safe_mode() {
-            return Fences::default();
+            return Forbidden::default();
         }
         let effects =
             rules::guards::side_effects(&Document::new(&subject.path, subject.text.content.clone()));
-        let lines = subject
-            .text
-            .content
-            .lines()
-            .zip(1..)
-            .filter(|(_, at)| effects.iter().any(|range| range.contains(at)));
-        let called = lines.flat_map(|(line, _)| {
-            line.split_inclusive('(').filter(|part| part.ends_with('(')).filter_map(|part| words(part).last())
-        });
-        Fences { words: called.chain(ALARMING.split(' ')).map(Into::into).collect(), lines: effects }
+        let mut names: HashSet<String> = ALARMING.iter().map(ToString::to_string).collect();
+        for (line, number) in subject.text.content.lines().zip(1..) {
+            if effects.iter().any(|range| range.contains(&number)) {
+                names.extend(called_names(line).map(String::from));
+            }
+        }
+        Forbidden { words: names, lines: effects }
     }
 }
 
-/// The first of `failing` is the probe.
+/// The first of `failing` runs first, and most candidates get no further.
 pub(super) fn new_plan(failing: Vec<Arc<TestResult>>, passing: Vec<Arc<TestResult>>) -> Plan {
     let mut hasher = DefaultHasher::new();
     [&failing, &passing].map(|tests| tests.iter().map(|test| &test.id).collect::<Vec<_>>()).hash(&mut hasher);
     Plan { id: hasher.finish() as usize, failing, probes: 1, passing }
+}
+
+fn called_names(code: &str) -> impl Iterator<Item = &str> {
+    code.split_inclusive('(').filter(|part| part.ends_with('(')).filter_map(|part| words(part).last())
 }
 
 /// The same on every machine, whatever order its search goes in.

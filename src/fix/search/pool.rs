@@ -1,11 +1,11 @@
-//! The workers of a search, one a core, and the work of keeping them fed.
+//! The workers of a search, one a core, and how they are kept busy.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::choice::Lead;
-use super::ground::new_plan;
+use super::generator::new_plan;
 use super::queue::{Candidate, Queue, Task};
 use crate::error::Result;
 use crate::fix::Case;
@@ -20,31 +20,32 @@ const ALONE_TIME: Duration = Duration::from_millis(150);
 const RECHECK_TIME: Duration = Duration::from_secs(5);
 const MAX_NEAR_MISSES: usize = 200;
 
+/// One thread's workers, each started when it is first needed.
 #[derive(Default)]
-struct Hand {
+struct Workers {
     warm: Option<Box<dyn Worker>>,
     cold: Option<Box<dyn Worker>>,
 }
 
-pub(super) struct Crew<'a> {
+pub(super) struct Pool<'a> {
     case: &'a Case<'a>,
-    hands: Vec<Hand>,
+    threads: Vec<Workers>,
     pub tried: usize,
 }
 
-/// What the hands share while they work.
-struct Floor<'f, 'q, 'a> {
+/// What the threads share while they work.
+struct Shared<'f, 'q, 'a> {
     queue: Mutex<&'f mut Queue<'q, 'a>>,
     found: Mutex<(Vec<Lead>, Vec<Candidate>)>,
     tried: AtomicUsize,
     deadline: Instant,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> Pool<'a> {
     pub fn new(case: &'a Case, first: Box<dyn Worker>) -> Self {
-        let mut hands: Vec<Hand> = (0..case.bed.jobs()).map(|_| Hand::default()).collect();
-        hands[0].warm = Some(first);
-        Self { case, hands, tried: 0 }
+        let mut threads: Vec<Workers> = (0..case.bed.jobs()).map(|_| Workers::default()).collect();
+        threads[0].warm = Some(first);
+        Self { case, threads, tried: 0 }
     }
 
     /// Returns the leads and the near misses.
@@ -54,34 +55,36 @@ impl<'a> Crew<'a> {
         deadline: Instant,
     ) -> Result<(Vec<Lead>, Vec<Candidate>)> {
         let case = self.case;
-        let floor =
-            Floor { queue: Mutex::new(queue), found: Mutex::default(), tried: self.tried.into(), deadline };
-        let (first, others) = self.hands.split_first_mut().expect("there is at least one job");
+        let shared =
+            Shared { queue: Mutex::new(queue), found: Mutex::default(), tried: self.tried.into(), deadline };
+        let (first, others) = self.threads.split_first_mut().expect("there is at least one job");
         // A simple fault is found before a second worker would have started.
-        let mut has_more = first.work(case, &floor, Some(Instant::now() + ALONE_TIME))?;
-        if has_more && floor.queue.lock().expect("no hand panics").has_lead() {
-            has_more = first.work(case, &floor, Some(Instant::now() + 3 * ALONE_TIME))?;
+        let mut has_more = first.work(case, &shared, Some(Instant::now() + ALONE_TIME))?;
+        if has_more && shared.queue.lock().expect("no worker panics").has_lead() {
+            has_more = first.work(case, &shared, Some(Instant::now() + 3 * ALONE_TIME))?;
         }
         if has_more {
             std::thread::scope(|scope| {
-                let running: Vec<_> =
-                    others.iter_mut().map(|hand| scope.spawn(|| hand.work(case, &floor, None))).collect();
-                let own = first.work(case, &floor, None);
+                let running: Vec<_> = others
+                    .iter_mut()
+                    .map(|workers| scope.spawn(|| workers.work(case, &shared, None)))
+                    .collect();
+                let own = first.work(case, &shared, None);
                 running
                     .into_iter()
-                    .map(|thread| thread.join().expect("no hand panics"))
+                    .map(|thread| thread.join().expect("no worker panics"))
                     .chain([own])
                     .try_for_each(|done| done.map(drop))
             })?;
         }
-        self.tried = floor.tried.into_inner();
-        Ok(floor.found.into_inner().expect("no hand panics"))
+        self.tried = shared.tried.into_inner();
+        Ok(shared.found.into_inner().expect("no worker panics"))
     }
 
     /// `None` where the runner cannot, and in safe mode, where varied inputs could reach real files.
     pub fn observe(&mut self, candidates: &[&Candidate]) -> Result<Option<Vec<Behaviour>>> {
         let groups: Vec<Group> = candidates.iter().map(|one| group_of(std::slice::from_ref(*one))).collect();
-        match &mut self.hands[0].warm {
+        match &mut self.threads[0].warm {
             Some(worker) if !self.case.bed.sandbox.safe_mode() => worker.observe(&groups),
             _ => Ok(None),
         }
@@ -89,7 +92,7 @@ impl<'a> Crew<'a> {
 
     /// Those of `tests` that still pass on the unedited code without the rest of the suite.
     pub fn passing_alone(&mut self, mut tests: Vec<Arc<TestResult>>) -> Result<Vec<Arc<TestResult>>> {
-        let Some(worker) = self.hands[0].warm.as_mut().filter(|_| !tests.is_empty()) else {
+        let Some(worker) = self.threads[0].warm.as_mut().filter(|_| !tests.is_empty()) else {
             return Ok(Vec::new());
         };
         let request =
@@ -101,9 +104,12 @@ impl<'a> Crew<'a> {
     }
 
     pub fn drop_broken_leads(&mut self, leads: &mut Vec<Lead>, killers: &[Arc<TestResult>]) -> Result<()> {
-        let Some(worker) = self.hands[0].warm.as_mut().filter(|_| !killers.is_empty()) else { return Ok(()) };
+        let Some(worker) = self.threads[0].warm.as_mut().filter(|_| !killers.is_empty()) else {
+            return Ok(());
+        };
         let against_killers = |lead: &Lead| {
-            let plan = Arc::new(new_plan(lead.candidate.spot.plan.failing[..1].to_vec(), killers.to_vec()));
+            let plan =
+                Arc::new(new_plan(lead.candidate.location.plan.failing[..1].to_vec(), killers.to_vec()));
             Group { plan, ..group_of(std::slice::from_ref(&lead.candidate)) }
         };
         let screening = worker
@@ -116,15 +122,15 @@ impl<'a> Crew<'a> {
     }
 }
 
-impl Hand {
+impl Workers {
     /// Returns whether it stopped for `pause`, with work left.
-    fn work(&mut self, case: &Case, floor: &Floor, pause: Option<Instant>) -> Result<bool> {
+    fn work(&mut self, case: &Case, shared: &Shared, pause: Option<Instant>) -> Result<bool> {
         let needs_whole_suite = !case.baseline.order_dependent.is_empty();
         let loading = case.bed.runner.language().and_then(|it| it.spec().edits).map(|it| it.loading);
         // A build costs much the same however few candidates it holds.
         let first_share = if loading == Some(Loading::Compiled) { 2 } else { 8 };
         let mut size = 0;
-        while Instant::now() < floor.deadline {
+        while Instant::now() < shared.deadline {
             case.job.cancel.check()?;
             if pause.is_some_and(|pause| Instant::now() > pause) {
                 return Ok(true);
@@ -135,7 +141,7 @@ impl Hand {
             };
             let most = warm.batch_size();
             size = if size == 0 { most.div_ceil(first_share) } else { size };
-            let Some(task) = floor.queue.lock().expect("no hand panics").next(size) else { break };
+            let Some(task) = shared.queue.lock().expect("no worker panics").next(size) else { break };
             let (mut batch, worker) = match (task, &mut self.cold) {
                 (Task::Warm(batch), _) => (batch, warm),
                 (Task::Cold(candidate), Some(cold)) => (vec![candidate], cold),
@@ -143,28 +149,29 @@ impl Hand {
                     (vec![candidate], empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?))
                 }
             };
-            batch.sort_by_key(|candidate| (candidate.spot.file, candidate.spot.site));
-            let mut sites: Vec<&[Candidate]> = batch.chunk_by(|a, b| Arc::ptr_eq(&a.spot, &b.spot)).collect();
+            batch.sort_by_key(|candidate| (candidate.location.file, candidate.location.site));
+            let mut sites: Vec<&[Candidate]> =
+                batch.chunk_by(|a, b| Arc::ptr_eq(&a.location, &b.location)).collect();
             // If the deadline cuts the batch short, it is the least likely that go untried.
             sites.sort_by(|a, b| b[0].priority.total_cmp(&a[0].priority));
             let started = Instant::now();
             let screening = worker
-                .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), floor.deadline)?;
+                .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), shared.deadline)?;
             if batch.len() == size {
                 let is_slow = started.elapsed() > BATCH_TIME && loading == Some(Loading::Patched);
                 size = if is_slow { (size / 2).max(most.div_ceil(16)) } else { (2 * size).min(most) };
             }
-            floor.record(case, &sites, screening);
+            shared.record(case, &sites, screening);
         }
         Ok(false)
     }
 }
 
-impl Floor<'_, '_, '_> {
+impl Shared<'_, '_, '_> {
     fn record(&self, case: &Case, sites: &[&[Candidate]], screening: Screening) {
         let candidate = |group: usize, splice: usize| sites.get(group)?.get(splice).cloned();
-        let mut queue = self.queue.lock().expect("no hand panics");
-        let (leads, near_misses) = &mut *self.found.lock().expect("no hand panics");
+        let mut queue = self.queue.lock().expect("no worker panics");
+        let (leads, near_misses) = &mut *self.found.lock().expect("no worker panics");
         screening
             .declined
             .into_iter()
@@ -173,7 +180,10 @@ impl Floor<'_, '_, '_> {
         for Survivor { group, splice, mends } in screening.survivors {
             let Some(candidate) = candidate(group, splice) else { continue };
             let lead = Lead::new(
-                mends.into_iter().filter_map(|index| candidate.spot.failing.get(index).copied()).collect(),
+                mends
+                    .into_iter()
+                    .filter_map(|index| candidate.location.failing.get(index).copied())
+                    .collect(),
                 candidate,
             );
             queue.notice(&lead);
@@ -187,9 +197,9 @@ impl Floor<'_, '_, '_> {
     }
 }
 
-/// The candidates share a spot.
+/// The candidates share a location.
 fn group_of(candidates: &[Candidate]) -> Group {
-    let spot = &candidates[0].spot;
+    let location = &candidates[0].location;
     let splices = candidates.iter().map(|candidate| candidate.splice.clone()).collect();
-    Group { subject: Arc::clone(&spot.subject), plan: Arc::clone(&spot.plan), splices }
+    Group { subject: Arc::clone(&location.subject), plan: Arc::clone(&location.plan), splices }
 }
