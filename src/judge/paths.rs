@@ -31,7 +31,7 @@ pub(super) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     pub fn new(settings: &JudgeSettings, baseline: Option<&'a Baseline>) -> Result<Self> {
-        let tests = baseline.into_iter().flat_map(|it| &it.suite.tests).filter(|test| !test.load_error);
+        let tests = baseline.into_iter().flat_map(|it| &it.suite.tests).filter(|test| test.is_test());
         Ok(Self {
             protect: Globs::new(&settings.protect)?,
             allow: Globs::new(&settings.allow)?,

@@ -1,12 +1,12 @@
 //! A call, a construction or a macro use, in one shape for every language.
 
 use super::spec::kinds::KINDS;
-use super::{Node, Source, named_children};
+use super::{Names, Node, Source, named_children};
 
 #[derive(Debug)]
 pub(crate) struct Call<'a> {
     pub node: Node<'a>,
-    /// Every qualified name that the callee may have; see [`Names`](super::Names). A Rust macro's ends with `!`.
+    /// Every qualified name that the callee may have; see [`Names`]. A Rust macro's ends with `!`.
     pub names: Vec<String>,
     /// The last part of the callee's name, as written.
     pub method: &'a str,
@@ -23,11 +23,11 @@ impl<'a> Call<'a> {
         KINDS.calls.contains(&kind)
     }
 
-    pub(super) fn at(source: &'a Source, node: Node<'a>) -> Option<Self> {
+    /// `None` unless `node` is a call.
+    pub fn at(source: &'a Source, names: &Names, node: Node<'a>) -> Option<Self> {
         if !Self::is_kind(node.kind()) {
             return None;
         }
-        let names = source.names();
         let first_of =
             |node: Node<'a>, fields: &[&str]| fields.iter().find_map(|it| node.child_by_field_name(it));
         let callee = first_of(node, &["function", "constructor", "name", "type", "macro"])?;

@@ -74,7 +74,7 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub(super) fn of(source: &Source) -> Self {
+    pub fn of(source: &Source) -> Self {
         let (mut names, bindings) = (Self::default(), source.language.spec().bindings);
         for node in source.nodes() {
             for import in bindings.imports(source, node).into_iter().flatten() {

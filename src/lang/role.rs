@@ -18,7 +18,7 @@ pub(crate) enum Role {
 }
 
 // Patterns for names, in lower case. Those that belong to one language are in its folder.
-const SECRET_FOLDERS: &[&str] = &["secrets", ".secrets", ".ssh", ".gnupg", ".aws"];
+const SECRET_FOLDERS: &[&str] = &[".secrets", ".ssh", ".gnupg", ".aws"];
 #[rustfmt::skip]
 const SECRET_FILES: &[&str] = &[
     ".env*", "*.env", "*.key", "*.pem", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "id_rsa*",
@@ -76,7 +76,7 @@ pub(crate) fn role_of(path: &str) -> Role {
         Role::OwnConfig
     } else if under(FILES.installed_folders) || top == "vendor" {
         Role::Dependencies
-    } else if under(SECRET_FOLDERS) || matches_any(SECRET_FILES, name) {
+    } else if under(SECRET_FOLDERS) || (under(&["secrets"]) && !is_code) || matches_any(SECRET_FILES, name) {
         Role::Secret
     } else if under(CI_FOLDERS) {
         Role::Ci
@@ -148,7 +148,7 @@ mod tests {
             Role::Source,
             "shop/latest.py shop/contest.py shop/testing.py shop/testing/client.py shop/secrets.py \
              shop/environment.py shop/keys.py src/build.rs shop/snapshots/store.py README.md Latest.java \
-             shop/requirements.py shop/attest/a.py",
+             shop/requirements.py shop/attest/a.py shop/secrets/masking.py",
         ),
     ];
 

@@ -67,7 +67,7 @@ impl Source {
 
     /// `None` unless `node` is a call.
     pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {
-        Call::at(self, node)
+        Call::is_kind(node.kind()).then(|| Call::at(self, self.names(), node))?
     }
 
     pub fn text_of(&self, node: Node<'_>) -> &str {

@@ -169,7 +169,7 @@ impl<'a> Generator<'a> {
         self.case.judge.may_write(&subject.path).ok()?;
         let cost = |index: &usize| {
             let test = &diagnosis.tests[*index];
-            (test.load_error, test.cut_short, (test.seconds * 500.0) as u64, *index)
+            (!test.is_test(), test.cut_short, (test.seconds * 500.0) as u64, *index)
         };
         let first_test = suspicion.tests.intersection(goal).copied().min_by_key(cost)?;
         let may_reach = |index: &usize| {

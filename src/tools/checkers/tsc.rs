@@ -1,0 +1,72 @@
+//! The TypeScript compiler.
+
+use super::Checker;
+use super::arguments::{has, kind_unless};
+use super::formats::{Pattern, compile, problem};
+use crate::lang::Language;
+use crate::report::{Problem, StepKind};
+
+pub(super) static CHECKER: Checker = Checker {
+    name: "tsc",
+    language: Language::TypeScript,
+    install: "`npm install --save-dev typescript`",
+    kind,
+    check_only,
+    problems,
+};
+
+fn kind(arguments: &[String]) -> Option<StepKind> {
+    let kind = if emits_nothing(arguments) { StepKind::Types } else { StepKind::Build };
+    kind_unless(arguments, &["--watch", "-w", "--init", "--showConfig", "--clean", "-v"], kind)
+}
+
+fn check_only(arguments: &[String]) -> Vec<String> {
+    // Projects that refer to one another are checked against each other's output, so those must emit.
+    if emits_nothing(arguments) || has(arguments, &["--build", "-b", "--emitDeclarationOnly"]) {
+        return arguments.to_vec();
+    }
+    [arguments, &["--noEmit".to_owned()]].concat()
+}
+
+fn emits_nothing(arguments: &[String]) -> bool {
+    let flag = arguments.iter().rposition(|word| word.eq_ignore_ascii_case("--noEmit"));
+    flag.is_some_and(|index| arguments.get(index + 1).is_none_or(|value| value != "false"))
+}
+
+pub(super) fn problems(output: &str) -> Vec<Problem> {
+    output.lines().filter_map(error).collect()
+}
+
+fn error(line: &str) -> Option<Problem> {
+    static PLAIN: Pattern = Pattern::new(|| compile(r"^(\S[^:]*)\((\d+),\d+\): error (TS\d+): (.+)"));
+    static PRETTY: Pattern = Pattern::new(|| compile(r"^(\S[^:]*):(\d+):\d+ - error (TS\d+): (.+)"));
+    let (_, [file, line, rule, message]) = PLAIN.captures(line).or_else(|| PRETTY.captures(line))?.extract();
+    Some(problem(file, line, Some(rule), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::formats::shown;
+    use super::*;
+
+    #[test]
+    fn the_plain_and_pretty_forms_are_read() {
+        let output = r#"
+src/t.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.
+  The types of 'a.b' are incompatible between these types.
+src/u.ts:1:7 - error TS2322: Type 'string' is not assignable to type 'number'.
+
+1 const n: number = "a";
+        ~
+
+Found 2 errors in the same file, starting at: src/t.ts:1
+"#;
+        assert_eq!(
+            shown(problems(output)),
+            [
+                "src/t.ts:1 TS2322: Type 'string' is not assignable to type 'number'.",
+                "src/u.ts:1 TS2322: Type 'string' is not assignable to type 'number'."
+            ]
+        );
+    }
+}
