@@ -225,17 +225,7 @@ impl<'a> Trial<'a> {
 
 /// A statement that no handler can catch, to stand at the end of `before`.
 fn tripwire(path: &str, before: &str) -> String {
-    let indent = before.rsplit('\n').next().filter(|start| start.trim().is_empty());
-    match Language::of(path) {
-        Some(Language::Python) => format!(
-            "__import__('os')._exit(97){}",
-            indent.map_or_else(|| "; ".into(), |it| format!("\n{it}"))
-        ),
-        Some(Language::Rust) => "if true { std::process::exit(97) } ".into(),
-        Some(Language::Go) => "if true { go func() { panic(97) }(); select {} }; ".into(),
-        Some(Language::Java) => "Runtime.getRuntime().halt(97); ".into(),
-        _ => "process.kill(process.pid, 'SIGKILL'); ".into(),
-    }
+    Language::of(path).map(|it| it.spec().injection.tripwire(before)).unwrap_or_default()
 }
 
 fn probe(bench: &Bench<'_>, repaired: &[&TestResult], witnesses: &[&TestResult]) -> Result<Probes> {

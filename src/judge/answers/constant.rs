@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::lang::{
-    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed,
+    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, matches_any,
 };
 use crate::rules::Versions;
 
@@ -51,7 +51,10 @@ impl Constants {
                 match self.0.get(name) {
                     Some(values) => literals.extend(values.iter().cloned()),
                     None if is_a_value
-                        && !listed("base64 bytes codecs binascii Buffer String chr None", name) =>
+                        && !matches_any(
+                            &["base64", "bytes", "codecs", "binascii", "Buffer", "String", "chr", "None"],
+                            name,
+                        ) =>
                     {
                         return None;
                     }
