@@ -58,17 +58,10 @@ pub(crate) struct Checker {
     /// What it does with these arguments. `None` if that is no check, as with `ruff clean`.
     pub kind: fn(arguments: &[String]) -> Option<StepKind>,
     /// The arguments of the same check in a form that changes no file and fails when it finds something.
-    /// gofmt has no such form: see `exits_zero_despite_problems`.
+    /// gofmt has no such form, so the plan fails it on any output.
     pub check_only: fn(arguments: &[String]) -> Vec<String>,
     /// Reads both of its streams, without colour. Paths stay as printed. Only what makes it fail is a problem.
     pub problems: fn(output: &str) -> Vec<Problem>,
-}
-
-impl Checker {
-    /// Whether only its output tells that it found something.
-    pub fn exits_zero_despite_problems(&self) -> bool {
-        *self == gofmt::CHECKER
-    }
 }
 
 impl PartialEq for Checker {
