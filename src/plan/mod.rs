@@ -7,6 +7,7 @@ mod ci;
 #[cfg(test)]
 mod examples;
 mod expansion;
+mod flake8;
 mod kinds;
 mod network;
 mod projects;
@@ -67,6 +68,7 @@ impl Plan {
             set_chain(&mut chain, number);
             steps.extend(chain);
         }
+        steps.iter_mut().for_each(|step| flake8::name_own_folders(&tree, step));
         Ok(Self { steps, notes: tree.into_notes()? })
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct Scope {
     pub variables: Vec<String>,
     pub launcher: Option<String>,
     pub language: Option<Language>,
+    /// Of the tool, where the place that names it pins one.
+    pub version: Option<String>,
     pub origin: String,
     /// The scripts and targets that are running, outermost first.
     pub tasks: Vec<Task>,
@@ -177,6 +179,7 @@ impl Command {
             variables: self.scope.variables.clone(),
             launcher: self.scope.launcher.clone(),
             tool,
+            version: self.scope.version.clone(),
             language: tool.map(language_of).or(self.scope.language),
             origin: Origin { description: self.scope.origin.clone(), requirement: Requirement::Required },
             files: self.files.clone(),

@@ -17,6 +17,8 @@ pub(crate) struct Step {
     pub launcher: Option<String>,
     /// What the command is known to start. A wrapper script has none, and is listened to all the same.
     pub tool: Option<Tool>,
+    /// The version of `tool` that the project pins for this step, where it would be installed apart.
+    pub version: Option<String>,
     /// The language of the project that it belongs to. With none, every file under `folder` is its concern.
     pub language: Option<Language>,
     pub origin: Origin,
@@ -59,6 +61,8 @@ pub(crate) struct FileFilter {
     /// Regular expressions, each known to compile. A path must match all of `include` and none of `exclude`.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// Name each file's top folder instead, so that the tool's own exclusions apply below it.
+    pub by_top_folder: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -65,7 +65,6 @@ pub(super) struct CacheMount {
     pub place: PathBuf,
     /// An overlay's upper and work folders. With none, `place` is ours and is written to directly.
     pub layer: Vec<PathBuf>,
-    pub is_writable: bool,
 }
 
 impl Launch<'_> {
@@ -74,14 +73,10 @@ impl Launch<'_> {
         let cache = self
             .cache
             .iter()
-            .filter(|cache| cache.layer.is_empty() && cache.is_writable)
+            .filter(|cache| cache.layer.is_empty())
             .map(|cache| cache.place.clone());
         let own = [self.exchange, self.folder.path()].map(Path::to_owned);
         self.policy.binds.iter().cloned().chain(own).chain(cache).collect()
-    }
-
-    pub fn read_only_cache(&self) -> Option<&Path> {
-        self.cache.as_ref().filter(|cache| !cache.is_writable).map(|cache| cache.place.as_path())
     }
 
     /// `base` with the command's own variables over it.

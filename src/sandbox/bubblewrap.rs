@@ -107,12 +107,11 @@ impl Bubblewrap {
                 mounts.add("--dev-bind", &["/dev/null".as_ref()], secret);
             }
         }
-        if let Some(CacheMount { place, layer, .. }) = &launch.cache
+        if let Some(CacheMount { place, layer }) = &launch.cache
             && let [upper, work] = &layer[..]
         {
             mounts.overlay(place, &[upper, work]);
         }
-        launch.read_only_cache().into_iter().for_each(|cache| mounts.add("--ro-bind", &[cache], cache));
         launch.shared().iter().for_each(|shared| mounts.add("--bind", &[shared], shared));
         Ok(mounts)
     }

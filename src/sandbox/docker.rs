@@ -116,7 +116,6 @@ fn mounts(launch: &Launch) -> Result<Vec<String>> {
     mounts.extend(history.into_iter().filter(|path| path.exists()).map(|path| (path.clone(), path, false)));
     mounts.dedup();
     mounts.extend(launch.harmless_git_config()?.map(|(harmless, config)| (harmless, config, false)));
-    mounts.extend(launch.read_only_cache().map(|cache| (cache.into(), cache.into(), false)));
     mounts.extend(launch.shared().into_iter().map(|path| (path.clone(), path, true)));
 
     // The engine would make the folders that lead to a mount as root, and we could not remove them.

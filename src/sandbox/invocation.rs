@@ -36,5 +36,6 @@ pub(crate) enum Sharing {
     Private,
     /// For a command that runs none of the project's code.
     Writable,
-    ReadOnly,
+    /// A private copy of what is kept.
+    Copied,
 }

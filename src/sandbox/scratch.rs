@@ -126,3 +126,21 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
         }),
     }
 }
+
+/// Gives `copy` the files of `folder` that it lacks. Nothing is written through a link that a test has left.
+pub(super) fn copy_missing(folder: &Path, copy: &Path) -> io::Result<()> {
+    if !copy.symlink_metadata().is_ok_and(|meta| meta.is_dir()) {
+        remove(copy)?;
+        fs::create_dir(copy)?;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let target = copy.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            copy_missing(&entry.path(), &target)?;
+        } else if target.symlink_metadata().is_err() {
+            // Another job may have trimmed it away meanwhile, and it is only a cache.
+            let _ = reflink_copy::reflink_or_copy(entry.path(), target);
+        }
+    }
+    Ok(())
+}

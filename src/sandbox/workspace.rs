@@ -189,18 +189,15 @@ impl Workspace {
         let Sandbox { backend, policy, .. } = &self.sandbox;
         let own = self.folder.path().join(cache.variable);
         let original = cache.original.as_ref().and_then(|folder| folder.canonicalize().ok());
-        let mount = match original.filter(|_| backend.layout() == Layout::Layer) {
-            Some(place) => {
-                CacheMount { place, layer: vec![own.join("upper"), own.join("work")], is_writable: true }
+        let kept = policy.build_caches.join(cache.variable);
+        let mount = match (original.filter(|_| backend.layout() == Layout::Layer), cache.sharing) {
+            (Some(place), _) => CacheMount { place, layer: vec![own.join("upper"), own.join("work")] },
+            (None, Sharing::Writable) => CacheMount { place: kept, layer: Vec::new() },
+            (None, Sharing::Private) => CacheMount { place: own, layer: Vec::new() },
+            (None, Sharing::Copied) => {
+                scratch::copy_missing(&kept, &own).when(|| format!("copy {}", kept.display()))?;
+                CacheMount { place: own, layer: Vec::new() }
             }
-            None if cache.sharing == Sharing::Private => {
-                CacheMount { place: own, layer: Vec::new(), is_writable: true }
-            }
-            None => CacheMount {
-                place: policy.build_caches.join(cache.variable),
-                layer: Vec::new(),
-                is_writable: cache.sharing == Sharing::Writable,
-            },
         };
         mount.layer.iter().chain([&mount.place]).try_for_each(|folder| scratch::create_dir(folder))?;
         Ok(mount)

@@ -1,5 +1,6 @@
 //! One step, ready to start in a workspace.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -150,11 +151,9 @@ impl StepCommand {
         };
         let files = self.host.files_under(&self.step.folder, overlay).into_iter();
         let below = files.map(|file| file[self.step.folder.len()..].trim_start_matches('/'));
-        below
-            .filter(|file| {
-                has_extension(file) && include.matches(file).matched_all() && !exclude.is_match(file)
-            })
-            .collect()
+        let matching = below.filter(|file| has_extension(file) && include.matches(file).matched_all() && !exclude.is_match(file));
+        let named = matching.map(|file| if filter.by_top_folder { file.split('/').next().unwrap_or(file) } else { file });
+        BTreeSet::from_iter(named).into_iter().collect()
     }
 
     /// Runs a build or a check, which has no tests to listen to.

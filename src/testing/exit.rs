@@ -3,6 +3,7 @@
 use super::tally::MAX_MESSAGE_BYTES;
 use super::{ResultKind, StepCommand, Suite, TestResult, problems, stack};
 use crate::error::{Error, ErrorKind};
+use crate::plan::Requirement;
 use crate::report::{Problem, StepKind};
 use crate::sandbox::Workspace;
 use crate::text::clip;
@@ -29,11 +30,17 @@ pub(super) fn explain(
         return Vec::new();
     }
     let may_have_problems = step.kind != StepKind::Tests && !suite.has_report;
-    let problems = match may_have_problems {
+    let mut problems = match may_have_problems {
         true => problems::read(step, workspace, whole_output.unwrap_or(&suite.output)),
         false => Vec::new(),
     };
-    let failures = match problems.is_empty() {
+    let is_unreadable = problems.is_empty();
+    // A checkout in CI has no environment, and none of the other files that git ignores.
+    if step.origin.requirement == Requirement::Optional && !is_unreadable {
+        let own_files = command.host.files_under("", workspace.shown());
+        problems.retain(|problem| own_files.contains(problem.file.as_str()));
+    }
+    let failures = match is_unreadable {
         true => vec![failure_of_step(command, workspace, suite)],
         false => problems::to_results(step, &problems),
     };

@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use super::plan_runner::Share;
 use super::resume::run_to_the_end;
 use super::schedule::Presence;
-use super::{Request, Runner, StepCommand, StepResult, Suite, exit, listening};
-use crate::error::{Error, Result};
+use super::{Request, ResultKind, Runner, StepCommand, StepResult, Suite, exit, listening};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
 use crate::lang::Language;
 use crate::plan::{Requirement, words_of};
 use crate::report::{Problem, StepKind, StepStatus};
 use crate::sandbox::Workspace;
-use crate::text::count;
+use crate::text::{clip, count};
 use crate::tools::{self, Framework, Tool};
 
 pub(super) struct StepRunner {
@@ -92,11 +92,7 @@ impl StepRunner {
             (None, StepKind::Tests | StepKind::Other) => self.run_tests(workspace, request)?,
             (None, _) => self.command.run_plainly(workspace)?,
         };
-        // What a task runner would have installed may be a plug-in, whose lack only shows as a refusal to start.
-        let refusal =
-            suite.failing().find(|it| !it.is_test() && !it.is_load_error()).and_then(|it| it.lacks.clone());
-        let refusal = refusal.filter(|_| !self.command.step.fallback.is_empty());
-        let obstacle = self.first_obstacle.get_or_init(|| suite.environment_fault.clone().or(refusal));
+        let obstacle = self.first_obstacle.get_or_init(|| suite.environment_fault.clone().or_else(|| self.refusal(&suite)));
         let is_optional = self.command.step.origin.requirement == Requirement::Optional;
         if let Some(obstacle) = obstacle.as_ref().or(suite.environment_fault.as_ref().filter(|_| is_optional))
         {
@@ -104,6 +100,18 @@ impl StepRunner {
         }
         suite.steps = vec![self.result_of(&suite, problems)];
         Ok(self.stamp(suite))
+    }
+
+    /// Set where a failure more likely shows that the tool does not work here than that the code is at fault.
+    fn refusal(&self, suite: &Suite) -> Option<Error> {
+        let step = &self.command.step;
+        let failure = suite.failing().find(|failure| matches!(failure.kind, ResultKind::Step(_)))?;
+        if step.origin.requirement == Requirement::Optional && matches!(step.tool, Some(Tool::Checker(_))) {
+            let cause = format!("`{}` fails here and names no problem: {}", step.name(), clip(&failure.message, 400));
+            return Some(Error::new(ErrorKind::Environment, cause, "Make it run by hand, or pass --no-checks."));
+        }
+        // What a task runner would have installed may be a plug-in, without which a framework does not start.
+        failure.lacks.clone().filter(|_| !step.fallback.is_empty())
     }
 
     fn run_tests(&self, workspace: &mut Workspace, request: &Request) -> Result<(Suite, Vec<Problem>)> {

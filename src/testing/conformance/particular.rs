@@ -179,7 +179,9 @@ fn what_is_not_installed_is_named_with_the_command_that_installs_it() {
     let mut cargo = Framework::Cargo.repository(&[]);
     cargo.write("Cargo.toml", "[package]\nname = \"shop\"\n[dependencies]\nregreen-absent = \"1\"");
     assert!(refusal(&cargo).contains("cargo fetch"));
-    std::os::unix::fs::symlink("/usr/bin/git", cargo.root.join("git")).unwrap();
+    for program in ["git", "bwrap"] {
+        std::os::unix::fs::symlink(format!("/usr/bin/{program}"), cargo.root.join(program)).unwrap();
+    }
     cargo.path = Some(cargo.root.display().to_string());
     assert!(refusal(&cargo).contains("rustup.rs"));
     let go = Framework::Go.repository(&[]);
@@ -219,5 +221,5 @@ fn a_junit_command_is_judged_by_the_reports_that_this_run_wrote() {
 fn a_command_without_a_report_has_only_its_exit_code() {
     let passing = with_command("true", None);
     assert!(passing.tests.is_empty() && passing.has_a_pass() && passing.steps[0].is_opaque(), "{passing:#?}");
-    assert_eq!(with_command("(echo why; false)", None).failing().next().unwrap().message, "exit code 1\nwhy");
+    assert_eq!(with_command("expr 0", None).failing().next().unwrap().message, "exit code 1\n0");
 }

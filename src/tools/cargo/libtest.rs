@@ -65,9 +65,7 @@ impl Output {
 
     /// With one thread, the harness prints a test's name before it runs it.
     pub fn partial_line(&mut self, text: &str, tally: &mut Tally) {
-        if let Some((name, _)) =
-            named_test(text).filter(|(name, _)| self.open.as_ref().is_none_or(|(open, _)| open != name))
-        {
+        if let Some((name, _)) = named_test(text).filter(|_| tally.running().is_none()) {
             tally.start(&name);
             self.open = Some((name, Instant::now()));
         }
@@ -75,6 +73,11 @@ impl Output {
 
     fn text(&mut self, line: &str, tally: &mut Tally) {
         let named = named_test(line).filter(|_| self.speaker.is_none());
+        // A test may print what a harness would, as trybuild does.
+        let is_another = |running: &str| named.as_ref().map_or(line.starts_with("test result: "), |(name, _)| name != running);
+        if tally.running().is_some_and(|(running, _)| is_another(running)) {
+            return;
+        }
         if named.is_some() {
             self.partial_line(line, tally);
         }
@@ -104,7 +107,10 @@ impl Output {
 
 /// The name in "test NAME ... REST", and the rest.
 fn named_test(line: &str) -> Option<(String, &str)> {
-    let (name, rest) = line.strip_prefix("test ")?.split_once(" ... ")?;
+    let (head, rest) = line.split_once(" ... ")?;
+    // With several threads, what another test printed may come first.
+    let after_noise = || head.rsplit_once("test ").filter(|_| ["ok", "FAILED", "ignored"].contains(&rest));
+    let name = head.strip_prefix("test ").or_else(|| Some(after_noise()?.1))?;
     let modes = [" - should panic", " - compile fail", " - compile"];
     Some((modes.iter().fold(name.trim(), |name, mode| name.trim_end_matches(mode)).into(), rest))
 }
@@ -182,6 +188,17 @@ fn name_doctests(workspace: &Workspace, root: &str, results: &mut [TestResult]) 
     }
     results.sort_by(|a, b| (&a.id, a.line).cmp(&(&b.id, b.line)));
     number_duplicates(results);
+}
+
+#[test]
+fn a_tests_own_output_does_not_hide_its_verdict() {
+    let output = "running 3 tests\ntest ui ... checking\ntest cases/a.rs ... ok\ntest result: ok. 9 passed\n\nFAILED\n\
+                  noisetest b ... ok\ntest c - should panic ... ok\n\ntest result: FAILED. 2 passed\n";
+    let (mut reader, mut tally) = (Output::new(false, true), Tally::default());
+    output.lines().for_each(|line| reader.line(line, &mut tally));
+    let results: Vec<_> = tally.results.iter().map(|result| (result.id.as_str(), result.outcome)).collect();
+    assert_eq!(results, [("ui", Outcome::Failed), ("b", Outcome::Passed), ("c", Outcome::Passed)]);
+    assert!(tally.ended);
 }
 
 #[cfg(test)]

@@ -136,7 +136,7 @@ impl Toolchain for Go {
         };
         invocation.env.extend(records.variables(true));
         // The step itself finds all that it needs there.
-        let _ = self.command.build_cache.set(cache(&self.command.host, Sharing::ReadOnly));
+        let _ = self.command.build_cache.set(cache(&self.command.host, Sharing::Copied));
         let finished = workspace.follow(&invocation, |line| {
             lines.extend(line.map(String::from));
             None

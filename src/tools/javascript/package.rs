@@ -54,6 +54,11 @@ impl Package {
         self.manifests.iter().any(|manifest| tables.iter().any(|table| manifest[table].get(name).is_some()))
     }
 
+    pub fn version_of(&self, name: &str) -> Option<String> {
+        let manifest = self.node_modules.iter().find_map(|folder| std::fs::read(folder.join(name).join("package.json")).ok())?;
+        Some(serde_json::from_slice::<Value>(&manifest).ok()?["version"].as_str()?.into())
+    }
+
     pub fn has_program(&self, name: &str) -> bool {
         self.node_modules.iter().any(|folder| folder.join(".bin").join(name).exists())
     }

@@ -92,6 +92,12 @@ impl Interpreter {
         !self.is_isolated || self.bin.as_ref().is_some_and(|bin| bin.join(program).exists())
     }
 
+    /// Of a package in the project's environment.
+    pub fn version_of(&self, package: &str) -> Option<String> {
+        let version = |name: String| Some(name.strip_prefix(package)?.strip_prefix('-')?.strip_suffix(".dist-info")?.to_owned());
+        distributions(self.bin.as_ref()?.parent()?).into_iter().find_map(version)
+    }
+
     pub fn lacks(&self, name: &str) -> Error {
         Error::new(
             ErrorKind::Environment,
@@ -133,16 +139,20 @@ fn environment(host: &Host, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
 
 /// `uvx regreen` puts the environment that it made for regreen first on `PATH`.
 fn holds_only_regreen(python: &Path) -> bool {
-    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
     let Some(prefix) = python.ancestors().nth(2).filter(|prefix| prefix.join("pyvenv.cfg").exists()) else {
         return false;
     };
-    let installed: Vec<String> = entries(prefix.join("lib"))
+    matches!(&distributions(prefix)[..], [only] if only.starts_with("regreen-"))
+}
+
+/// The names of an environment's `.dist-info` folders.
+fn distributions(prefix: &Path) -> Vec<String> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    entries(prefix.join("lib"))
         .flat_map(|version| entries(version.path().join("site-packages")))
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
         .filter(|name| name.ends_with(".dist-info"))
-        .collect();
-    matches!(&installed[..], [only] if only.starts_with("regreen-"))
+        .collect()
 }
 
 fn managed(host: &Host, folders: &[PathBuf]) -> Option<PathBuf> {

@@ -96,13 +96,21 @@ fn commands_of(tree: &Tree, config: &Value, repository: &Value, hook: &Value) ->
         None => words.extend(published.args.iter().map(|arg| (*arg).to_owned())),
     }
     let line = words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-    let mut commands = expand(tree, &line, &Scope::new("", format!("{FILE}, hook `{id}`")).searching());
+    let scope = Scope { version: version_in(&repository["rev"]), ..Scope::new("", format!("{FILE}, hook `{id}`")) };
+    let mut commands = expand(tree, &line, &scope.searching());
     if let Some(types) = published.types.filter(|_| hook["pass_filenames"] != false)
         && let Some(last) = commands.last_mut().filter(|last| takes_files(last))
     {
         last.files = Some(file_filter(tree, config, hook, types)?);
     }
     Some(commands)
+}
+
+/// A hook's repository is tagged with its tool's version. A commit's id tells none.
+fn version_in(revision: &Value) -> Option<String> {
+    let version = revision.as_str()?.trim_start_matches('v');
+    let is_number = |part: &str| part.parse::<u32>().is_ok();
+    (version.contains('.') && version.split('.').all(is_number)).then(|| version.into())
 }
 
 /// The files are named from the root, and these tools work on whole packages.
@@ -123,6 +131,7 @@ fn file_filter(tree: &Tree, config: &Value, hook: &Value, published_types: &[&st
         extensions: extensions(&types),
         include: patterns("files"),
         exclude: patterns("exclude"),
+        by_top_folder: false,
     };
     filter.exclude.extend(extensions(&strings(&hook["exclude_types"])).iter().map(|it| format!(r"\.{it}$")));
     if let Some(pattern) = filter.include.iter().chain(&filter.exclude).find(|it| Regex::new(it).is_err()) {

@@ -94,6 +94,7 @@ fn hooks_get_their_arguments_and_their_files() {
         extensions: vec!["py".into()],
         include: vec!["^src/".into()],
         exclude: vec!["^docs/".into()],
+        by_top_folder: false,
     };
     assert_eq!((&plan.steps[0].files, &plan.steps[1].files, plan.notes.len()), (&Some(filter), &None, 1));
     assert!(steps_with(&files, Choices { no_checks: true, ..Choices::default() }).is_empty());

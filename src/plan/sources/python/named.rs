@@ -18,10 +18,13 @@ use crate::tools::Tool;
 type Place = fn(&Tree, &Project) -> Option<Chain>;
 
 const PLACES: [Place; 5] = [in_tox, in_nox, in_hatch, in_makefile, in_ci];
+/// How many of those, from the first, make environments of their own.
+const TASK_RUNNERS: usize = 3;
 
 /// From the first place that has tests, with `convention` as its fallback.
 pub(super) fn tests(tree: &Tree, project: &Project, convention: &[Step]) -> Option<Chain> {
-    let mut found = PLACES.iter().filter_map(|place| place(tree, project)).filter(|chain| has_tests(chain));
+    let places = if ci_needs_no_task_runner(tree, project) { &PLACES[TASK_RUNNERS..] } else { &PLACES };
+    let mut found = places.iter().filter_map(|place| place(tree, project)).filter(|chain| has_tests(chain));
     let first = found.next()?;
     // An unknown program that is not installed is often what a forgotten config names, and CI knows better.
     let is_known = |chain: &Chain| chain.iter().any(|step| matches!(step.tool, Some(Tool::Framework(_))));
@@ -29,6 +32,12 @@ pub(super) fn tests(tree: &Tree, project: &Project, convention: &[Step]) -> Opti
         Some(next) => Some(with_fallback(first, &with_fallback(next, convention))),
         None => Some(with_fallback(first, convention)),
     }
+}
+
+/// A task runner's config that CI does not use is often a forgotten one.
+fn ci_needs_no_task_runner(tree: &Tree, project: &Project) -> bool {
+    let uses_one = |command: &Command| command.scope.in_managed_environment || command.text.contains("tox");
+    in_ci(tree, project).is_some_and(|chain| has_tests(&chain)) && !ci::jobs(tree).iter().flatten().any(uses_one)
 }
 
 fn in_tox(tree: &Tree, project: &Project) -> Option<Chain> {
