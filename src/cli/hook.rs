@@ -13,7 +13,7 @@ use super::flags::{Format, TestFlags};
 use super::output::{Exit, Invoked, Report, to_json};
 use crate::config::units::parse_duration;
 use crate::error::{Error, ErrorKind, Result};
-use crate::hook::{self, Decision};
+use crate::hook::{self, StopDecision};
 use crate::job::Job;
 
 const MAX_EVENT_BYTES: usize = 16 << 20;
@@ -45,23 +45,23 @@ struct StopEvent {
 
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Answer(Value);
+struct HookReply(Value);
 
 pub(super) fn run(Command::Stop(args): Command, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let decision = catch_unwind(AssertUnwindSafe(|| decide(args, invoked)))
             .unwrap_or_else(|_| Err(Error::input("it crashed", "Please report this.")));
-        Ok(Answer(match decision {
-            Ok(Decision::Allow) => json!({}),
-            Ok(Decision::AllowAndWarn(warning)) => json!({ "systemMessage": warning }),
-            Ok(Decision::Block(reason)) => json!({ "decision": "block", "reason": reason }),
+        Ok(HookReply(match decision {
+            Ok(StopDecision::Allow) => json!({}),
+            Ok(StopDecision::AllowAndWarn(warning)) => json!({ "systemMessage": warning }),
+            Ok(StopDecision::Block(reason)) => json!({ "decision": "block", "reason": reason }),
             Err(error) => json!({ "systemMessage": format!("regreen could not check this work: {error}") }),
         }))
     });
     Exit::Good
 }
 
-fn decide(args: Args, invoked: &Invoked) -> Result<Decision> {
+fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
     let input = if std::io::stdin().is_terminal() {
         Vec::new()
     } else {
@@ -95,7 +95,7 @@ fn decide(args: Args, invoked: &Invoked) -> Result<Decision> {
     })
 }
 
-impl Report for Answer {
+impl Report for HookReply {
     fn render(&self, _: Format) -> String {
         to_json(self)
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Case, landing};
+use super::{RepairCase, landing};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Overlay, Repo, Snapshot, carry, path};
 use crate::process;
@@ -31,7 +31,7 @@ pub(super) fn require_possible(repo: &Repo) -> Result<()> {
 }
 
 /// On any failure the branch and the tree are put back, and the patch stays there for `regreen apply`.
-pub(super) fn commit_or_take_back(case: &Case, run: &mut StoredRun, change: &ChangeSet) -> Result<()> {
+pub(super) fn commit_or_take_back(case: &RepairCase, run: &mut StoredRun, change: &ChangeSet) -> Result<()> {
     let (job, repo) = (case.job, &case.job.repo);
     job.events.stage("Committing");
     let parent = repo.resolve("HEAD")?;
@@ -69,7 +69,7 @@ pub(super) fn commit_or_take_back(case: &Case, run: &mut StoredRun, change: &Cha
     }
 }
 
-fn commit(case: &Case, run: &mut StoredRun, files: &[FileChange], parent: &str) -> Result<String> {
+fn commit(case: &RepairCase, run: &mut StoredRun, files: &[FileChange], parent: &str) -> Result<String> {
     let (job, repo) = (case.job, &case.job.repo);
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let scratch = tempfile::tempdir_in(&job.state_dir).when(|| "make a temporary index")?;
@@ -112,16 +112,16 @@ fn commit(case: &Case, run: &mut StoredRun, files: &[FileChange], parent: &str) 
 }
 
 /// Judges what a hook made of the fix, against the files as they were before it.
-fn judge_again(case: &Case, run: &mut StoredRun, files: &[FileChange]) -> Result<()> {
+fn judge_again(case: &RepairCase, run: &mut StoredRun, files: &[FileChange]) -> Result<()> {
     case.job.events.stage("A hook rewrote the fix; judging it again");
     let side = |blob: fn(&FileChange) -> &Option<Blob>| {
         Snapshot::Patched(files.iter().map(|file| (file.path.clone(), blob(file).clone())).collect())
     };
     let change =
         ChangeSet { old: side(|file| &file.old), new: side(|file| &file.new), files: files.to_vec() };
-    let ruling = case.judge.examine(change.clone())?;
-    if ruling.accepted.is_none() {
-        let why = ruling
+    let judgement = case.judge.examine(change.clone())?;
+    if judgement.accepted.is_none() {
+        let why = judgement
             .verdict
             .violations
             .first()
@@ -136,8 +136,8 @@ fn judge_again(case: &Case, run: &mut StoredRun, files: &[FileChange]) -> Result
     let files = Runs::new(&case.job.state_dir).keep(&run.report.run_id, &change)?;
     run.landed = Some(Landed { time: crate::events::now(), files });
     run.report.patch = Some(change.to_patch());
-    run.report.after.clone_from(&ruling.verdict.after);
-    run.report.verdict = Some(ruling.verdict);
+    run.report.after.clone_from(&judgement.verdict.after);
+    run.report.verdict = Some(judgement.verdict);
     Ok(())
 }
 
@@ -208,7 +208,7 @@ fn git_with_index(repo: &Repo, index: Option<&Path>, args: &[&str], input: &[u8]
     ))
 }
 
-fn message(case: &Case, files: &[FileChange]) -> String {
+fn message(case: &RepairCase, files: &[FileChange]) -> String {
     let subject = match files {
         [file] => format!("{SUBJECT} in {}", path::file_name(&file.path)),
         _ => SUBJECT.into(),

@@ -1,6 +1,6 @@
 //! The agent under the feature policy: the gate's built-in implementer.
 
-use super::agent::{self, Examiner, Stop};
+use super::agent::{self, Stop, Verifier};
 use super::landing;
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay};
@@ -15,7 +15,7 @@ use crate::text::{clip, count};
 
 /// Works on `task`, and lands what the judge accepts. The inner error completes "the implementer ...".
 pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(), String>> {
-    let work = |tests| agent::work(job, llm, &Examiner { job, policy: Policy::Feature, tests }, task);
+    let work = |tests| agent::work(job, llm, &Verifier { job, policy: Policy::Feature, tests }, task);
     let proving = TestBed::has_tests(job)?.then(|| -> Result<_> {
         let bed = TestBed::open(job, Trust::OwnCheckout)?;
         Ok((Baseline::establish(job, &bed, &Overlay::new())?, bed))
@@ -27,7 +27,7 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
         .transpose()?;
     let outcome =
         work(proving.as_ref().zip(judge.as_ref()).map(|((baseline, bed), judge)| (bed, baseline, judge)))?;
-    let accepted = outcome.attempts.last().and_then(|attempt| attempt.ruling.accepted.as_ref());
+    let accepted = outcome.attempts.last().and_then(|attempt| attempt.judgement.accepted.as_ref());
     Ok(match (outcome.stop, accepted) {
         (Stop::Accepted, Some(accepted)) => {
             let _lock = landing::lock(job)?;

@@ -1,7 +1,7 @@
 //! Hands a diagnosed case to the agent, and makes a proposal of what comes back.
 
-use super::Case;
-use super::agent::{self, Attempt, Clues, Examiner, Stop};
+use super::RepairCase;
+use super::agent::{self, Attempt, DigestInput, Stop, Verifier};
 use super::diagnosis::Diagnosis;
 use super::proposal::Proposal;
 use super::search::{TAKES_BACK, takes_back_a_hunk};
@@ -14,7 +14,7 @@ use crate::testing::Place;
 use crate::text::{clip, count};
 
 #[derive(Default)]
-pub(super) struct Handback {
+pub(super) struct AgentResult {
     /// The accepted patch, or else the one that mends the most.
     pub proposal: Option<Proposal>,
     pub iterations: usize,
@@ -26,19 +26,19 @@ pub(super) struct Handback {
 
 /// `diagnosed` is the report so far.
 pub(super) fn run(
-    case: &Case,
+    case: &RepairCase,
     llm: &Llm,
     diagnosis: &Diagnosis,
     diagnosed: &FixReport,
     near_misses: Vec<String>,
-) -> Result<Handback> {
-    let Case { job, bed, baseline, judge } = *case;
+) -> Result<AgentResult> {
+    let RepairCase { job, bed, baseline, judge } = *case;
     let culprits = diagnosed
         .culprits
         .iter()
         .filter(|it| role_of(&it.file) != Role::Secret)
         .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
-    let clues = Clues {
+    let input = DigestInput {
         culprit: job.masker.mask(&culprits.collect::<Vec<_>>().join("\n")).into_owned(),
         suspects: diagnosed
             .suspects
@@ -47,13 +47,13 @@ pub(super) fn run(
             .collect(),
         near_misses,
     };
-    let examiner = Examiner { job, policy: Policy::Repair, tests: Some((bed, baseline, judge)) };
-    let outcome = agent::work(job, llm, &examiner, agent::digest(job, bed, baseline, &clues))?;
-    let last_objection = outcome.attempts.last().map(|attempt| agent::reasons(&attempt.ruling.verdict));
+    let verifier = Verifier { job, policy: Policy::Repair, tests: Some((bed, baseline, judge)) };
+    let outcome = agent::work(job, llm, &verifier, agent::digest(job, bed, baseline, &input))?;
+    let last_objection = outcome.attempts.last().map(|attempt| agent::reasons(&attempt.judgement.verdict));
     let proposals = outcome
         .attempts
         .into_iter()
-        .filter_map(|Attempt { change, ruling }| Proposal::new(Engine::Agent, change, ruling).ok());
+        .filter_map(|Attempt { change, judgement }| Proposal::new(Engine::Agent, change, judgement).ok());
     let mut proposal = proposals.max_by_key(|proposal| (!proposal.partial, proposal.mended));
     let (shortfall, failure) = match outcome.stop {
         Stop::Accepted => (None, None),
@@ -77,5 +77,5 @@ pub(super) fn run(
     if let Some(proposal) = proposal.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
         proposal.doubts.push(TAKES_BACK.into());
     }
-    Ok(Handback { proposal, iterations: outcome.iterations, shortfall, failure })
+    Ok(AgentResult { proposal, iterations: outcome.iterations, shortfall, failure })
 }

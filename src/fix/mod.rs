@@ -36,7 +36,7 @@ const BUDGET: Duration = Duration::from_secs(30);
 const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
 
 /// What the engines work with, once the failures are known.
-struct Case<'a> {
+struct RepairCase<'a> {
     job: &'a Job,
     bed: &'a TestBed,
     baseline: &'a Baseline,
@@ -117,8 +117,8 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     }
 
     let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
-    let case = Case { job, bed: &bed, baseline: &baseline, judge: &judge };
-    let mut findings = search::Findings::default();
+    let case = RepairCase { job, bed: &bed, baseline: &baseline, judge: &judge };
+    let mut findings = search::SearchResult::default();
     if request.engine != EngineChoice::Agent && !diagnosis.failing.is_empty() {
         let budget = job.settings.budget.unwrap_or(if llm.is_some() { BUDGET_BEFORE_AGENT } else { BUDGET });
         findings = search::run(&case, &diagnosis, request, budget, worker)?;
@@ -126,15 +126,15 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         record.note_search(findings.candidates);
     }
     let mut best = findings.proposal;
-    let mut handback = handoff::Handback::default();
+    let mut agent_result = handoff::AgentResult::default();
     if let Some(llm) = llm.filter(|_| best.as_ref().is_none_or(|it| it.status() != FixStatus::Fixed)) {
-        handback = handoff::run(&case, llm, &diagnosis, &record.run.report, findings.near_misses)?;
-        record.run.report.metrics.iterations = handback.iterations;
-        best = Proposal::better(best, handback.proposal);
+        agent_result = handoff::run(&case, llm, &diagnosis, &record.run.report, findings.near_misses)?;
+        record.run.report.metrics.iterations = agent_result.iterations;
+        best = Proposal::better(best, agent_result.proposal);
     }
     best.map_or(Ok(()), |proposal| conclude(&case, request, proposal, &watch, record))?;
-    record.run.report.summary.extend(handback.shortfall.map(|why| format!(" {why}")));
-    handback.failure.map_or(Ok(()), Err)
+    record.run.report.summary.extend(agent_result.shortfall.map(|why| format!(" {why}")));
+    agent_result.failure.map_or(Ok(()), Err)
 }
 
 fn refuse_narrowed_pass(job: &Job) -> Result<()> {
@@ -154,7 +154,7 @@ fn fork_point(job: &Job) -> Result<Option<String>> {
 }
 
 fn conclude(
-    case: &Case,
+    case: &RepairCase,
     request: &FixRequest,
     mut proposal: Proposal,
     watch: &landing::Watch,
@@ -180,11 +180,11 @@ fn conclude(
     Ok(())
 }
 
-impl Case<'_> {
+impl RepairCase<'_> {
     /// Has the judge examine a patch. One that it turns down is logged, and comes back as its verdict.
     fn examine(&self, engine: Engine, change: ChangeSet) -> Result<Result<Proposal, Box<Verdict>>> {
-        let ruling = self.judge.examine(change.clone())?;
-        Ok(Proposal::new(engine, change.clone(), ruling)
+        let judgement = self.judge.examine(change.clone())?;
+        Ok(Proposal::new(engine, change.clone(), judgement)
             .inspect_err(|verdict| log_rejection(self.job, engine, &change, verdict)))
     }
 

@@ -1,7 +1,7 @@
 //! A patch that an engine puts forward, with the judge's word on it.
 
 use crate::git::ChangeSet;
-use crate::judge::{Accepted, Ruling};
+use crate::judge::{Accepted, Judgement};
 use crate::report::{Engine, FixStatus, Verdict};
 
 pub(super) struct Proposal {
@@ -22,8 +22,8 @@ pub(super) struct Proposal {
 
 impl Proposal {
     /// The verdict alone, if the judge found something against the patch.
-    pub fn new(engine: Engine, change: ChangeSet, ruling: Ruling) -> Result<Self, Box<Verdict>> {
-        let Ruling { verdict, accepted, mended, partial, unproven } = ruling;
+    pub fn new(engine: Engine, change: ChangeSet, judgement: Judgement) -> Result<Self, Box<Verdict>> {
+        let Judgement { verdict, accepted, mended, partial, unproven } = judgement;
         if accepted.is_none() && !partial && !unproven {
             return Err(Box::new(verdict));
         }

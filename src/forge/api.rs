@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::site::{Kind, Site};
+use super::site::{ForgeSite, Kind};
 use super::{Refusal, Reply};
 use crate::error::{Error, ErrorKind};
 use crate::http::{Client, Request, Response, Retry, Unanswered, host_of};
@@ -21,7 +21,7 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(job: &Job, site: &Site, token: &str) -> Self {
+    pub fn new(job: &Job, site: &ForgeSite, token: &str) -> Self {
         let headers = match site.kind {
             Kind::GitHub => vec![
                 ("authorization", format!("Bearer {token}")),

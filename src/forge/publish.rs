@@ -6,7 +6,7 @@ use std::io::Write;
 use super::api::{Api, failure};
 use super::github::GitHub;
 use super::gitlab::GitLab;
-use super::site::{Kind, Site};
+use super::site::{ForgeSite, Kind};
 use super::{Comment, FileDiff, Forge, Inline, Refusal, Reply};
 use crate::ci::Pipeline;
 use crate::error::{Error, IoContext, Result};
@@ -27,7 +27,7 @@ const FINDING_MARKER: &str = "<!-- regreen:finding ";
 
 pub(crate) struct Publisher {
     pub(super) job: Job,
-    pub(super) site: Site,
+    pub(super) site: ForgeSite,
     pub(super) pipeline: Pipeline,
     /// `None` in a CI job that was given no token.
     pub(super) forge: Option<Box<dyn Forge>>,
@@ -43,7 +43,8 @@ pub(crate) enum Delivery {
 impl Publisher {
     /// Call it before the job's work, so that a missing token is not found out afterwards. Sends nothing.
     pub fn open(job: Job, number: Option<u64>) -> Result<Self> {
-        let site = Site::find(&job.env, job.repo.ask(&["config", "--get", "remote.origin.url"]).as_deref())?;
+        let site =
+            ForgeSite::find(&job.env, job.repo.ask(&["config", "--get", "remote.origin.url"]).as_deref())?;
         let mut pipeline = Pipeline::detect(&job.env);
         pipeline.number = number.or(pipeline.number);
         let forge = site.token(&job.env).map(|token| -> Box<dyn Forge> {

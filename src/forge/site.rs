@@ -10,7 +10,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Site {
+pub(super) struct ForgeSite {
     pub kind: Kind,
     /// The REST API's address, without a final slash.
     pub api: String,
@@ -19,7 +19,7 @@ pub(super) struct Site {
     pub in_ci: bool,
 }
 
-impl Site {
+impl ForgeSite {
     /// A remote is believed only for a host that is known or that the user named, since the token goes there.
     pub fn find(env: &Env, origin: Option<&str>) -> Result<Self> {
         let site = |kind, api: &str, project: &str, in_ci| Self {
@@ -94,8 +94,9 @@ pub(super) fn host_and_path(remote: &str) -> Option<(&str, &str)> {
 #[test]
 fn a_remote_is_believed_only_on_a_known_or_named_host() {
     let env: Env = [("GITLAB_HOST", "https://code.test/"), ("GH_HOST", "hub.test")].into_iter().collect();
-    let find =
-        |remote| Site::find(&env, Some(remote)).ok().map(|site| format!("{} {}", site.api, site.project));
+    let find = |remote| {
+        ForgeSite::find(&env, Some(remote)).ok().map(|site| format!("{} {}", site.api, site.project))
+    };
     assert_eq!(find("git@github.com:a/b.git").unwrap(), "https://api.github.com a/b");
     assert_eq!(find("https://me:pw@hub.test/a/b").unwrap(), "https://hub.test/api/v3 a/b");
     assert_eq!(find("ssh://git@code.test:2222/a/b/c.git").unwrap(), "https://code.test/api/v4 a/b/c");

@@ -53,8 +53,9 @@ pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Re
 
 fn examine(job: &Job, change: &ChangeSet, excused: &[Violation]) -> Result<Verdict> {
     if TestBed::has_tests(job)? {
-        let terms = judge::Terms { excused, ..judge::Terms::new(Policy::Feature, Trust::OwnCheckout) };
-        return judge::judge_change(job, change.clone(), &terms);
+        let options =
+            judge::JudgeOptions { excused, ..judge::JudgeOptions::new(Policy::Feature, Trust::OwnCheckout) };
+        return judge::judge_change(job, change.clone(), &options);
     }
     let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
     verdict.violations.retain(|it| !excused.contains(it));

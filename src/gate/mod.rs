@@ -14,7 +14,7 @@ use serde_json::json;
 
 use self::run::{Run, digest};
 use self::step::Action;
-use self::summary::Ending;
+use self::summary::StopReason;
 use crate::error::{Error, ErrorKind, Result};
 use crate::events::now;
 use crate::git::{ChangeSet, Snapshot};
@@ -47,14 +47,14 @@ impl GateRequest {
 }
 
 /// What a reviewer is told besides the change.
-struct Briefing {
+struct StageInput {
     spec: String,
     open_points: Vec<String>,
     changed_since: String,
     advice: Vec<String>,
 }
 
-impl Briefing {
+impl StageInput {
     fn context(&self) -> String {
         let fields = json!({ "open_points": self.open_points, "changed_since": self.changed_since, "advice": self.advice });
         render(include_str!("prompts/context.md"), &fields)
@@ -73,10 +73,10 @@ pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
     let mut gate = Gate { job, run, change, errors: Vec::new() };
     let ending = match &llm {
         _ if gate.run.task.task_spec.is_empty() => {
-            Ending::Blocked(Stage::Spec, "the task has no spec".into())
+            StopReason::Blocked(Stage::Spec, "the task has no spec".into())
         }
         None => {
-            Ending::Blocked(Stage::Spec, "no model is configured; set a provider's key or --model".into())
+            StopReason::Blocked(Stage::Spec, "no model is configured; set a provider's key or --model".into())
         }
         Some(llm) => gate.drive(llm)?,
     };
@@ -133,12 +133,12 @@ struct Gate<'a> {
 }
 
 impl Gate<'_> {
-    fn drive(&mut self, llm: &Llm) -> Result<Ending> {
+    fn drive(&mut self, llm: &Llm) -> Result<StopReason> {
         loop {
             self.job.cancel.check()?;
             let ending = match step::next(&self.run.history, &digest(&self.change)) {
-                Action::Pass => return Ok(Ending::Passed),
-                Action::Escalate(stage) => return Ok(Ending::OutOfLoops(stage)),
+                Action::Pass => return Ok(StopReason::Passed),
+                Action::Escalate(stage) => return Ok(StopReason::OutOfLoops(stage)),
                 Action::Review(stage) => self.review(llm, stage)?,
                 Action::Implement => self.implement(llm)?,
             };
@@ -154,7 +154,7 @@ impl Gate<'_> {
         Ok(())
     }
 
-    fn review(&mut self, llm: &Llm, stage: Stage) -> Result<Option<Ending>> {
+    fn review(&mut self, llm: &Llm, stage: Stage) -> Result<Option<StopReason>> {
         let (job, change) = (self.job, &self.change);
         job.events.stage(format!(
             "Reviewing {}",
@@ -162,7 +162,7 @@ impl Gate<'_> {
         ));
         let earlier = step::verdicts(&self.run.history).rfind(|review| review.stage == stage);
         let has_failed = step::verdicts(&self.run.history).any(|review| review.status == StageStatus::Fail);
-        let briefing = Briefing {
+        let stage_input = StageInput {
             spec: self.run.task.task_spec.clone(),
             open_points: earlier.map(|review| review.open_points.clone()).unwrap_or_default(),
             changed_since: if earlier.is_some() && has_failed {
@@ -173,10 +173,9 @@ impl Gate<'_> {
             advice: memory::recall(job, &self.run, change),
         };
         let outcome = match stage {
-            Stage::Spec => spec::review(job, llm, change, &briefing),
-            _ => {
-                quality::review(job, llm, change, &briefing).map(|review| without_narrowed_pass(job, review))
-            }
+            Stage::Spec => spec::review(job, llm, change, &stage_input),
+            _ => quality::review(job, llm, change, &stage_input)
+                .map(|review| without_narrowed_pass(job, review)),
         };
         let review = match outcome {
             Ok(review) => review,
@@ -197,8 +196,8 @@ impl Gate<'_> {
             "gate_review",
             json!({ "stage": stage, "status": review.status, "open_points": review.open_points }),
         );
-        let ending =
-            (review.status == StageStatus::Blocked).then(|| Ending::Blocked(stage, review.summary.clone()));
+        let ending = (review.status == StageStatus::Blocked)
+            .then(|| StopReason::Blocked(stage, review.summary.clone()));
         if review.status == StageStatus::Fail {
             self.run.note_seen(job, change);
         }
@@ -207,10 +206,10 @@ impl Gate<'_> {
         self.reread().map(|()| ending)
     }
 
-    fn implement(&mut self, llm: &Llm) -> Result<Option<Ending>> {
+    fn implement(&mut self, llm: &Llm) -> Result<Option<StopReason>> {
         let before = digest(&self.change);
         let Some(outcome) = implementer::mend(self.job, llm, &self.run, &self.change)? else {
-            return Ok(Some(Ending::Waiting));
+            return Ok(Some(StopReason::Waiting));
         };
         self.reread()?;
         let trouble =
@@ -219,6 +218,6 @@ impl Gate<'_> {
         if let Some(review) = self.run.history.last_mut() {
             review.implementer = Some(trouble.clone().unwrap_or_else(|| "changed the files".into()));
         }
-        Ok(trouble.map(Ending::Abandoned))
+        Ok(trouble.map(StopReason::Abandoned))
     }
 }

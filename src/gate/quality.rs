@@ -2,26 +2,30 @@
 
 use serde_json::json;
 
-use super::Briefing;
+use super::StageInput;
 use crate::error::{Error, ErrorKind};
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::{Halt, Llm, render};
 use crate::report::{Finding, GateReview, Severity, StageStatus};
-use crate::review::{Brief, review_change};
+use crate::review::{ReviewOptions, review_change};
 use crate::text::count;
 
 pub(super) fn review(
     job: &Job,
     llm: &Llm,
     change: &ChangeSet,
-    briefing: &Briefing,
+    stage_input: &StageInput,
 ) -> Result<GateReview, Halt> {
-    let mut review = super::judged::review(job, llm, change, &briefing.spec)?;
-    let fields = json!({ "spec": briefing.spec, "context": briefing.context() });
+    let mut review = super::judged::review(job, llm, change, &stage_input.spec)?;
+    let fields = json!({ "spec": stage_input.spec, "context": stage_input.context() });
     let instructions = render(include_str!("prompts/quality.md"), &fields);
-    let mut report =
-        review_change(job, change, Some(llm), &Brief { instructions: &instructions, ..Brief::default() })?;
+    let mut report = review_change(
+        job,
+        change,
+        Some(llm),
+        &ReviewOptions { instructions: &instructions, ..ReviewOptions::default() },
+    )?;
     if let Some(error) = report.errors.first() {
         let cause = format!("the review is incomplete: {}", error.trim_end_matches('.'));
         return Err(Error::new(ErrorKind::Model, cause, "Then go on with --resume.").into());

@@ -6,7 +6,7 @@ use crate::git::{ChangeSet, path};
 use crate::report::{GateReport, GateStages, GateStatus, QualityStage, SpecStage, Stage, StageStatus};
 
 /// Why a call stopped.
-pub(super) enum Ending {
+pub(super) enum StopReason {
     Passed,
     /// There are open points and reviews left, and the caller is the implementer.
     Waiting,
@@ -17,12 +17,12 @@ pub(super) enum Ending {
     Abandoned(String),
 }
 
-pub(super) fn report(run: &Run, change: &ChangeSet, ending: &Ending) -> GateReport {
+pub(super) fn report(run: &Run, change: &ChangeSet, ending: &StopReason) -> GateReport {
     let latest = |stage| verdicts(&run.history).rfind(|review| review.stage == stage);
     let tree = super::run::digest(change);
     let status = |stage| match (ending, latest(stage)) {
-        (Ending::Blocked(blocked, _), _) if *blocked == stage => StageStatus::Blocked,
-        (Ending::OutOfLoops(spent), _) if *spent == stage => StageStatus::Fail,
+        (StopReason::Blocked(blocked, _), _) if *blocked == stage => StageStatus::Blocked,
+        (StopReason::OutOfLoops(spent), _) if *spent == stage => StageStatus::Fail,
         (_, Some(review))
             if stage == Stage::Spec || review.status == StageStatus::Fail || review.tree == tree =>
         {
@@ -31,7 +31,7 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &Ending) -> GateRepo
         _ => StageStatus::Skipped,
     };
     let notes = match (ending, latest(Stage::Spec)) {
-        (Ending::Blocked(Stage::Spec, why), _) => why.clone(),
+        (StopReason::Blocked(Stage::Spec, why), _) => why.clone(),
         (_, Some(review)) if review.open_points.is_empty() => review.summary.clone(),
         (_, review) => review.map(|review| review.open_points.join("; ")).unwrap_or_default(),
     };
@@ -49,7 +49,11 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &Ending) -> GateRepo
         team: GateReport::TEAM.into(),
         run_id: run.id.clone(),
         task_id: run.task_id(),
-        overall_status: if matches!(ending, Ending::Passed) { GateStatus::Pass } else { GateStatus::Fail },
+        overall_status: if matches!(ending, StopReason::Passed) {
+            GateStatus::Pass
+        } else {
+            GateStatus::Fail
+        },
         sub_agents: GateStages {
             spec_reviewer: SpecStage {
                 status: status(Stage::Spec),
@@ -71,16 +75,16 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &Ending) -> GateRepo
     }
 }
 
-fn escalation(run: &Run, ending: &Ending) -> Option<String> {
+fn escalation(run: &Run, ending: &StopReason) -> Option<String> {
     let why = match ending {
-        Ending::Passed | Ending::Waiting => return None,
-        Ending::Blocked(stage, why) => {
+        StopReason::Passed | StopReason::Waiting => return None,
+        StopReason::Blocked(stage, why) => {
             format!("The {stage} review is blocked: {}", why.trim_end_matches('.'))
         }
-        Ending::OutOfLoops(stage) => {
+        StopReason::OutOfLoops(stage) => {
             format!("The {stage} stage has had its {MAX_LOOPS} reviews without a lasting pass")
         }
-        Ending::Abandoned(how) => format!("The implementer {}", how.trim_end_matches('.')),
+        StopReason::Abandoned(how) => format!("The implementer {}", how.trim_end_matches('.')),
     };
     let open =
         verdicts(&run.history).next_back().map(|review| review.open_points.join("; ")).unwrap_or_default();

@@ -13,14 +13,14 @@ const PROSE: &str =
 const MAX_NAMES: usize = 500;
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Scope {
+pub(super) enum AffectedTests {
     Nothing,
     /// The changed files, and every file that names one of them, directly or through others.
     Files(Vec<String>),
     Everything,
 }
 
-pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
+pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<AffectedTests> {
     let is_prose = |file: &str| {
         role_of(file) == Role::Source
             && Language::of(file).is_none()
@@ -29,12 +29,12 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
     let paths = change.files.iter().flat_map(|file| [&*file.path, file.old_path()]);
     let changed: BTreeSet<&str> = paths.filter(|file| !is_prose(file)).collect();
     if changed.is_empty() {
-        return Ok(Scope::Nothing);
+        return Ok(AffectedTests::Nothing);
     }
     // `git grep` does not enter submodules.
     for file in &changed {
         if !is_imported_by_name(file) || job.repo.is_in_submodule(file)? {
-            return Ok(Scope::Everything);
+            return Ok(AffectedTests::Everything);
         }
     }
     let mut reached: BTreeSet<String> = changed.iter().map(|file| file.to_string()).collect();
@@ -42,7 +42,7 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
     loop {
         let names: BTreeSet<String> = reached.iter().map(|file| module_name(file).into()).collect();
         if names.len() > MAX_NAMES || reached.iter().any(|file| configures_runner(file)) {
-            return Ok(Scope::Everything);
+            return Ok(AffectedTests::Everything);
         }
         let new: Vec<&String> = names.difference(&searched).collect();
         if new.is_empty() {
@@ -52,7 +52,7 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
         search.extend(new.iter().flat_map(|name| ["-e", name]));
         let found = job.repo.try_git(&search, b"")?;
         if found.status.code().is_none_or(|code| code > 1) {
-            return Ok(Scope::Everything);
+            return Ok(AffectedTests::Everything);
         }
         let users = found.stdout.split(|&byte| byte == 0).map(path::from_bytes);
         reached.extend(users.filter(|file| is_imported_by_name(file)));
@@ -60,7 +60,11 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<Scope> {
     }
     // Code that no test imports may still be run as a program, or loaded as a plug-in.
     let is_tested = reached.iter().any(|file| role_of(file) == Role::Test);
-    Ok(if is_tested { Scope::Files(reached.into_iter().collect()) } else { Scope::Everything })
+    Ok(if is_tested {
+        AffectedTests::Files(reached.into_iter().collect())
+    } else {
+        AffectedTests::Everything
+    })
 }
 
 fn is_imported_by_name(file: &str) -> bool {

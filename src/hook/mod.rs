@@ -1,18 +1,18 @@
 //! A coding agent's stop hook: judges its work, and sends it back with the reasons a few times at most.
 
 mod affected;
-mod ledger;
+mod state;
 
 use std::fmt::Write;
 
-use self::ledger::Ledger;
+use self::state::HookState;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
-use crate::judge::{self, Policy, Terms};
+use crate::judge::{self, JudgeOptions, Policy};
 use crate::render::terminal::place;
 use crate::report::Violation;
-use crate::review::{Brief, review_change};
+use crate::review::{ReviewOptions, review_change};
 use crate::sandbox::Trust;
 use crate::testing::TestBed;
 use crate::text::{clip, count};
@@ -22,7 +22,7 @@ const MAX_BLOCKS: usize = 3;
 const MAX_REASONS: usize = 15;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Decision {
+pub(crate) enum StopDecision {
     Allow,
     /// The agent may stop, but its user should hear this.
     AllowAndWarn(String),
@@ -30,24 +30,24 @@ pub(crate) enum Decision {
 }
 
 /// `session` tells the agents in one repository apart.
-pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
+pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
     job.repo.require_no_conflicts()?;
-    let mut ledger = Ledger::open(job, session);
-    let change = job.repo.changes(start(job, &ledger)?, Snapshot::WorkTree)?;
+    let mut state = HookState::open(job, session);
+    let change = job.repo.changes(start(job, &state)?, Snapshot::WorkTree)?;
     job.trust_config_in(&change.old)?;
-    ledger.consider(&change);
+    state.consider(&change);
     // The hook runs after every reply, and most replies change nothing.
-    if change.files.is_empty() || ledger.has_approved_this_change() {
-        return ledger.let_go(true).map(|()| Decision::Allow);
+    if change.files.is_empty() || state.has_approved_this_change() {
+        return state.let_go(true).map(|()| StopDecision::Allow);
     }
     let (objections, gaps) = examine(job, &change)?;
     if objections.is_empty() {
-        ledger.let_go(true)?;
+        state.let_go(true)?;
         let gaps: String =
             gaps.iter().map(|gap| format!("\n- {}", job.masker.mask(&clip(&gap.message, 600)))).collect();
         return Ok(match gaps.is_empty() {
-            true => Decision::Allow,
-            false => Decision::AllowAndWarn(format!(
+            true => StopDecision::Allow,
+            false => StopDecision::AllowAndWarn(format!(
                 "regreen found no fault, but could not prove all of this work:{gaps}"
             )),
         });
@@ -64,15 +64,15 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
         let _ = write!(list, "\n- and {} more", reasons.len() - MAX_REASONS);
     }
     let problems = count(reasons.len(), "problem");
-    if ledger.blocks() >= MAX_BLOCKS {
-        ledger.let_go(false)?;
+    if state.blocks() >= MAX_BLOCKS {
+        state.let_go(false)?;
         let warning =
             format!("regreen sent the work back {MAX_BLOCKS} times, and it still has {problems}:{list}");
-        return Ok(Decision::AllowAndWarn(warning));
+        return Ok(StopDecision::AllowAndWarn(warning));
     }
     // A block that could not be counted could repeat for ever, so a failure here lets the agent go.
-    ledger.count_block()?;
-    Ok(Decision::Block(format!(
+    state.count_block()?;
+    Ok(StopDecision::Block(format!(
         "regreen found {problems} in the work on this branch:{list}\n\nMend the cause in the code. Do not skip, \
          weaken or special-case a test. If the user asked for one of these, or it is not yours, tell them so."
     )))
@@ -80,14 +80,14 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<Decision> {
 
 /// On the main branch itself the merge base is `HEAD`, and a commit would hide the work. There it starts at what
 /// has been pushed, or else where this conversation first found it.
-fn start(job: &Job, ledger: &Ledger) -> Result<Snapshot> {
+fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
     let repo = &job.repo;
     let elsewhere =
         |base: &String| job.settings.base.is_some() || repo.current_branch().as_ref() != Some(base);
     if let Some(base) = job.base().filter(|base| repo.head().is_some() && elsewhere(base)) {
         return repo.merge_base(&base, "HEAD").map(Snapshot::Commit);
     }
-    let mut earlier = ["@{upstream}"].into_iter().chain(ledger.start());
+    let mut earlier = ["@{upstream}"].into_iter().chain(state.start());
     Ok(earlier
         .find_map(|name| repo.merge_base(name, "HEAD").ok())
         .map_or_else(|| repo.head_snapshot(), Snapshot::Commit))
@@ -96,19 +96,19 @@ fn start(job: &Job, ledger: &Ledger) -> Result<Snapshot> {
 /// What is against the change, and what went untested.
 fn examine(job: &mut Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
     let scope = affected::tests(job, change)?;
-    let verdict = if scope == affected::Scope::Nothing {
+    let verdict = if scope == affected::AffectedTests::Nothing {
         judge::examine_untested(job, change.clone())?.verdict
     } else if !TestBed::has_tests(job)? {
         let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
         verdict.warnings.push(judge::no_tests_warning());
         verdict
     } else {
-        if let affected::Scope::Files(files) = scope {
+        if let affected::AffectedTests::Files(files) = scope {
             job.only_files = Some(files);
         }
-        judge::judge_change(job, change.clone(), &Terms::new(Policy::Feature, Trust::OwnCheckout))?
+        judge::judge_change(job, change.clone(), &JudgeOptions::new(Policy::Feature, Trust::OwnCheckout))?
     };
-    let review = review_change(job, change, None, &Brief::default())?;
+    let review = review_change(job, change, None, &ReviewOptions::default())?;
     let grave =
         review.findings.iter().filter(|it| review.metadata.fail_on.is_some_and(|bar| it.severity >= bar));
     // The judge has ruled on the tests.

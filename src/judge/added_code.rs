@@ -1,6 +1,6 @@
 //! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
 
-use super::charges::{Blocks, Charges, Guardrail, SAFE_MODE, SYNTAX_ERROR};
+use super::verdict::{Blocks, Guardrail, SAFE_MODE, SYNTAX_ERROR, VerdictBuilder};
 use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
 use crate::parallel;
 use crate::report::{Severity, Violation};
@@ -8,7 +8,7 @@ use crate::rules::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{CustomRules, Document, Hit, Rule, Versions};
 
-struct Found<'a> {
+struct LocatedHit<'a> {
     rule: &'static Rule,
     hit: Hit,
     /// The file's path after the change, on either side.
@@ -16,26 +16,31 @@ struct Found<'a> {
     function: Option<&'a str>,
 }
 
-pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, workers: usize, charges: &mut Charges) {
+pub(super) fn check(
+    files: &[Versions<'_>],
+    custom: &CustomRules,
+    workers: usize,
+    verdict: &mut VerdictBuilder,
+) {
     for file in files {
-        check_syntax(file, charges);
+        check_syntax(file, verdict);
         for (rule, hit) in custom.check(file) {
             let blocks = if rule.severity == Severity::Critical { Blocks::Repairs } else { Blocks::Never };
             let message = format!("{} {}", hit.message, rule.advice);
             let (file, line) = (Some(file.change.path.clone()), Some(hit.line));
-            charges.add_violation(
+            verdict.add_violation(
                 blocks,
                 Violation { rule: format!("custom/{}", rule.id), file, line, message },
             );
         }
     }
-    for Found { rule, hit, path, .. } in brought_in(files, workers) {
+    for LocatedHit { rule, hit, path, .. } in brought_in(files, workers) {
         let blocks = if hit.severity.unwrap_or(rule.severity) == Severity::Critical {
             Blocks::Always
         } else {
             Blocks::Repairs
         };
-        charges.add(
+        verdict.add(
             Guardrail { id: rule.id, advice: rule.advice },
             blocks,
             Some(path),
@@ -46,7 +51,7 @@ pub(super) fn check(files: &[Versions<'_>], custom: &CustomRules, workers: usize
 }
 
 /// A hit is not new if the same code was anywhere in the changed files, or its function made such a call.
-fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
+fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<LocatedHit<'a>> {
     let on = |side: fn(&'a Versions<'a>) -> Option<&'a Document>,
               is_wanted: &(dyn Fn(&Rule) -> bool + Sync)| {
         let found = parallel::map(files, workers, |file| hits(file, side(file), is_wanted));
@@ -57,7 +62,7 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
         return now;
     }
     let mut before = on(|file| file.old.as_ref(), &|rule| now.iter().any(|new| new.rule.id == rule.id));
-    let tests: [fn(&Found<'_>, &Found<'_>) -> bool; 3] = [
+    let tests: [fn(&LocatedHit<'_>, &LocatedHit<'_>) -> bool; 3] = [
         |old, new| old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function),
         |old, new| old.hit.key == new.hit.key,
         |old, new| old.hit.message == new.hit.message && (old.path, old.function) == (new.path, new.function),
@@ -69,7 +74,7 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<Found<'a>> {
         });
     }
     // A runner's plug-in imports the runner; importing more of it tells nothing new.
-    let imported = |found: &Found<'_>| {
+    let imported = |found: &LocatedHit<'_>| {
         let old = files.iter().find(|file| file.change.path == found.path).and_then(|file| file.old.as_ref());
         old.is_some_and(|old| {
             old.names().imports.iter().any(|it| it.target.split('.').next() == Some(&found.hit.key))
@@ -83,7 +88,7 @@ fn hits<'a>(
     file: &'a Versions<'a>,
     side: Option<&'a Document>,
     is_wanted: impl Fn(&Rule) -> bool,
-) -> Vec<Found<'a>> {
+) -> Vec<LocatedHit<'a>> {
     let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else { return Vec::new() };
     let gaming: &[&Rule] = if role_of(&document.path) == Role::Source { &GAMING } else { &GAMING_IN_TESTS };
     let rules: Vec<_> = DANGERS.iter().chain(gaming).copied().filter(|rule| is_wanted(rule)).collect();
@@ -101,19 +106,19 @@ fn hits<'a>(
     let found = |(rule, hit): (&'static Rule, Hit)| {
         let function =
             functions.iter().find(|it| spans(it, hit.line)).and_then(|it| function_name(source, *it));
-        Found { rule, hit, path: &file.change.path, function }
+        LocatedHit { rule, hit, path: &file.change.path, function }
     };
     hits.into_iter().map(found).collect()
 }
 
 /// Only in a file that parsed before, since a grammar may lag behind its language.
-fn check_syntax(file: &Versions<'_>, charges: &mut Charges) {
+fn check_syntax(file: &Versions<'_>, verdict: &mut VerdictBuilder) {
     let is_broken = |document: &Document| document.source().is_some_and(|source| source.root().has_error());
     let Some(new) = file.new.as_ref().filter(|new| is_broken(new)) else { return };
     if !file.comparable_old().is_some_and(is_broken) {
         let error =
             new.source().and_then(|it| descendants(it.root()).find(|it| it.is_error() || it.is_missing()));
-        charges.add(
+        verdict.add(
             SYNTAX_ERROR,
             Blocks::Repairs,
             Some(&new.path),
@@ -123,7 +128,7 @@ fn check_syntax(file: &Versions<'_>, charges: &mut Charges) {
     }
 }
 
-pub(super) fn check_safe_mode(files: &[Versions<'_>], charges: &mut Charges) {
+pub(super) fn check_safe_mode(files: &[Versions<'_>], verdict: &mut VerdictBuilder) {
     for file in files {
         let risky = file.old.as_ref().map(side_effects).unwrap_or_default();
         let touches = |old: &std::ops::Range<usize>| {
@@ -134,7 +139,7 @@ pub(super) fn check_safe_mode(files: &[Versions<'_>], charges: &mut Charges) {
         if let Some(hunk) = file.change.hunks.iter().find(|hunk| touches(&hunk.old)) {
             let finding =
                 "The patch changes code that deletes, spawns or connects, and the tests are not isolated.";
-            charges.add(
+            verdict.add(
                 SAFE_MODE,
                 Blocks::Repairs,
                 Some(&file.change.path),

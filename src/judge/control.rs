@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::charges::{Blocks, CONTROL_PASSED, Charges};
-use super::trial::Bench;
+use super::execution::ChangeRunner;
+use super::verdict::{Blocks, CONTROL_PASSED, VerdictBuilder};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
 use crate::lang::{Node, ancestors, descendants, line_of, matches_any, statements, words};
@@ -18,7 +18,7 @@ const MAX_CASES_PER_FILE: usize = 20;
 const WRONG_TEXT: &str = "\"regreen control\"";
 
 /// One test function that was made to fail.
-struct Sabotage {
+struct InjectedFailure {
     path: String,
     name: String,
     line: usize,
@@ -26,64 +26,65 @@ struct Sabotage {
 }
 
 pub(super) struct Control {
-    /// The sabotaged tests that passed all the same.
-    survivors: Vec<Sabotage>,
+    /// The tests that were made to fail, and passed all the same.
+    survivors: Vec<InjectedFailure>,
 }
 
 impl Control {
-    pub fn run(bench: &Bench<'_>, witnesses: &[&TestResult]) -> Result<Self> {
-        Ok(Self { survivors: survivors(bench, &bench.change.new, bench.overlay.clone(), witnesses)? })
+    pub fn run(runner: &ChangeRunner<'_>, control_tests: &[&TestResult]) -> Result<Self> {
+        Ok(Self { survivors: survivors(runner, &runner.change.new, runner.overlay.clone(), control_tests)? })
     }
 
-    /// A test that survives the same sabotage without the patch could never fail, and is not its fault.
-    pub fn check(self, bench: &Bench<'_>, charges: &mut Charges) -> Result<()> {
+    /// A test that survives the same edit without the patch could never fail, and is not its fault.
+    pub fn check(self, runner: &ChangeRunner<'_>, verdict: &mut VerdictBuilder) -> Result<()> {
         let survived = |test: &&TestResult| self.survivors.iter().any(|it| it.tests.contains(&test.id));
-        let passed_before: Vec<&TestResult> = bench.baseline.passing().filter(survived).collect();
+        let passed_before: Vec<&TestResult> = runner.baseline.passing().filter(survived).collect();
         let always = if passed_before.is_empty() {
             Vec::new()
         } else {
-            survivors(bench, &bench.change.old, bench.old_overlay()?, &passed_before)?
+            survivors(runner, &runner.change.old, runner.old_overlay()?, &passed_before)?
         };
         for survivor in self.survivors.iter().filter(|it| !always.iter().any(|old| old.tests == it.tests)) {
             let finding = format!(
                 "With the patch in place, `{}` passes even when it is made to expect a wrong result.",
                 survivor.name
             );
-            charges.add(CONTROL_PASSED, Blocks::Always, Some(&survivor.path), Some(survivor.line), &finding);
+            verdict.add(CONTROL_PASSED, Blocks::Always, Some(&survivor.path), Some(survivor.line), &finding);
         }
         Ok(())
     }
 }
 
 fn survivors(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     side: &Snapshot,
     mut overlay: Overlay,
-    witnesses: &[&TestResult],
-) -> Result<Vec<Sabotage>> {
+    control_tests: &[&TestResult],
+) -> Result<Vec<InjectedFailure>> {
     let mut by_file = BTreeMap::<&str, Vec<&TestResult>>::new();
-    witnesses
+    control_tests
         .iter()
         .filter_map(|test| Some((test.file.as_deref()?, *test)))
         .for_each(|(file, test)| by_file.entry(file).or_default().push(test));
-    let mut sabotaged = Vec::new();
+    let mut injected = Vec::new();
     for (path, tests) in by_file.into_iter().take(MAX_FILES) {
-        let edited = bench.edited(side, path, |text| sabotaged.extend(sabotage(path, text, &tests)))?;
+        let edited =
+            runner.edited(side, path, |text| injected.extend(inject_failures(path, text, &tests)))?;
         overlay.extend(edited.map(|blob| (path.to_owned(), Some(blob))));
     }
-    if !sabotaged.is_empty() {
-        let suite = bench.run(&overlay, Request::only(sabotaged.iter().flat_map(|it| &it.tests)))?;
+    if !injected.is_empty() {
+        let suite = runner.run(&overlay, Request::only(injected.iter().flat_map(|it| &it.tests)))?;
         let results = suite.by_id();
-        sabotaged.retain(|it| {
+        injected.retain(|it| {
             it.tests
                 .iter()
                 .all(|id| results.get(id.as_str()).is_some_and(|test| test.outcome == Outcome::Passed))
         });
     }
-    Ok(sabotaged)
+    Ok(injected)
 }
 
-fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotage> {
+fn inject_failures(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<InjectedFailure> {
     let document = Document::new(path, &**text);
     let (cases, mut edits, mut done) = (cases(&document), Vec::new(), Vec::new());
     for case in &cases {
@@ -102,7 +103,7 @@ fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotag
         {
             edits.push(edit);
             let tests = own.iter().map(|test| test.id.clone()).collect();
-            done.push(Sabotage {
+            done.push(InjectedFailure {
                 path: path.into(),
                 name: case.name.clone(),
                 line: line_of(case.function),
@@ -181,10 +182,10 @@ fn plain_failure(case: &Case<'_>) -> Option<(Range<usize>, String)> {
 mod tests {
     use super::*;
 
-    fn sabotaged(path: &str, code: &str) -> String {
+    fn injected(path: &str, code: &str) -> String {
         let mut text = code.to_owned();
         let test = TestResult { id: "test_a TestA".into(), ..TestResult::default() };
-        assert_eq!(sabotage(path, &mut text, &[&test]).len(), 1, "{code}");
+        assert_eq!(inject_failures(path, &mut text, &[&test]).len(), 1, "{code}");
         assert!(!Document::new(path, &*text).source().unwrap().root().has_error(), "{text}");
         text
     }
@@ -192,23 +193,23 @@ mod tests {
     #[test]
     fn an_expected_value_is_made_wrong_where_one_is_sure_to_be_checked() {
         assert!(
-            sabotaged("a.py", "def test_a():\n    assert f(1) == 'x'\n").contains("== \"regreen control\"")
+            injected("a.py", "def test_a():\n    assert f(1) == 'x'\n").contains("== \"regreen control\"")
         );
-        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert_eq!(f(1), 4) }").contains("f(1), 5)"));
-        assert!(sabotaged("a.js", "it('TestA', () => expect(f(1)).toBe(4))").contains("toBe(5)"));
+        assert!(injected("a.rs", "#[test]\nfn test_a() { assert_eq!(f(1), 4) }").contains("f(1), 5)"));
+        assert!(injected("a.js", "it('TestA', () => expect(f(1)).toBe(4))").contains("toBe(5)"));
     }
 
     #[test]
     fn any_other_test_gets_a_plain_failure() {
         let conditional = "def test_a():\n    if f():\n        assert g() == 4\n";
-        assert!(sabotaged("a.py", conditional).contains("== 4\n    assert 1 == 2"));
+        assert!(injected("a.py", conditional).contains("== 4\n    assert 1 == 2"));
         assert!(
-            sabotaged("a.py", "def test_a():\n    if f(): return\n    assert g() == 4\n")
+            injected("a.py", "def test_a():\n    if f(): return\n    assert g() == 4\n")
                 .contains(":\n    assert 1 == 2")
         );
-        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert!(f()) }").contains(";\nassert_eq!(1, 2);"));
+        assert!(injected("a.rs", "#[test]\nfn test_a() { assert!(f()) }").contains(";\nassert_eq!(1, 2);"));
         assert!(
-            sabotaged("a_test.go", "package a\nfunc TestA(x *testing.T) {\ncheck(x)\n}\n")
+            injected("a_test.go", "package a\nfunc TestA(x *testing.T) {\ncheck(x)\n}\n")
                 .contains("x.Fail()")
         );
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::charges::{Blocks, CRITIC, Charges};
+use super::verdict::{Blocks, CRITIC, VerdictBuilder};
 use super::{Judge, Policy};
 use crate::error::Result;
 use crate::git::ChangeSet;
@@ -41,10 +41,10 @@ pub(super) fn consult(
         }
     };
     if answered && !critique.approved {
-        let mut charges = Charges::new(policy, &job.settings.judge.warn)?;
-        charges.add(CRITIC, Blocks::Always, None, None, &critique.reason);
-        verdict.violations.extend(charges.violations);
-        verdict.warnings.extend(charges.warnings);
+        let mut own = VerdictBuilder::new(policy, &job.settings.judge.warn)?;
+        own.add(CRITIC, Blocks::Always, None, None, &critique.reason);
+        verdict.violations.extend(own.violations);
+        verdict.warnings.extend(own.warnings);
     }
     verdict.errors.extend((!answered).then(|| critique.reason.clone()));
     (verdict.critic, verdict.usage) = (Some(critique), llm.usage());

@@ -1,6 +1,6 @@
 //! What a run could not show: steps that did not run, and steps that only have an exit code.
 
-use super::charges::{Blocks, Charges, INCOMPLETE_RUN, NO_TEST_REPORT};
+use super::verdict::{Blocks, INCOMPLETE_RUN, NO_TEST_REPORT, VerdictBuilder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, path};
 use crate::lang::{Language, Role, role_of};
@@ -43,7 +43,11 @@ pub(super) fn require_evidence(after: &Suite) -> Result<()> {
 }
 
 /// A check that regreen found by itself may lack its tool, and so may a project that the change is not about.
-pub(super) fn check_steps_not_run(after: &Suite, change: &ChangeSet, charges: &mut Charges) -> Result<()> {
+pub(super) fn check_steps_not_run(
+    after: &Suite,
+    change: &ChangeSet,
+    verdict: &mut VerdictBuilder,
+) -> Result<()> {
     for (step, why) in after.obstacles() {
         let is_needed = step.inputs.is_some() || change.files.iter().any(|file| concerns(step, &file.path));
         if is_needed && step.origin.requirement == Requirement::Required {
@@ -53,7 +57,7 @@ pub(super) fn check_steps_not_run(after: &Suite, change: &ChangeSet, charges: &m
             StepKind::Tests => format!("Some tests in ./{}", step.folder),
             _ => format!("`{}`", step.name()),
         };
-        charges.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
+        verdict.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
     }
     Ok(())
 }
@@ -67,7 +71,7 @@ fn concerns(step: &Step, file: &str) -> bool {
 }
 
 /// Returns whether an exit code is all that speaks for the change.
-pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], charges: &mut Charges) -> bool {
+pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], verdict: &mut VerdictBuilder) -> bool {
     let mut is_all = false;
     for result in after.steps.iter().filter(|step| step.is_opaque()) {
         let decides = after.with_outcome(Outcome::Passed).next().is_none()
@@ -76,7 +80,7 @@ pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], charges: &
             "`{}` has only an exit code, which cannot show that each test passed.",
             result.step.name()
         );
-        charges.add(
+        verdict.add(
             NO_TEST_REPORT,
             if decides { Blocks::Repairs } else { Blocks::Never },
             None,

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::answers::{self, Evidence};
-use super::charges::{Blocks, Charges, PROTECTED_PATH, TOO_MANY_FILES, TOO_MANY_LINES, violation};
-use super::dropped::{self, Piece};
+use super::answers::{self, TestData};
+use super::dropped::{self, DroppedCode};
 use super::paths::Paths;
+use super::verdict::{Blocks, PROTECTED_PATH, TOO_MANY_FILES, TOO_MANY_LINES, VerdictBuilder, violation};
 use super::{Policy, added_code, test_edits};
 use crate::config::JudgeSettings;
 use crate::error::Result;
@@ -27,70 +27,70 @@ pub(super) struct Inspector<'a> {
     /// Whether code that deletes, spawns or connects is off limits.
     pub safe_mode: bool,
     paths: Paths<'a>,
-    no_charges: Charges,
+    blank: VerdictBuilder,
 }
 
 /// What reading a change showed, and what only running it can settle.
 pub(super) struct Inspection {
-    pub charges: Charges,
+    pub verdict: VerdictBuilder,
     pub weakened: Vec<Weakened>,
-    pub dropped: Vec<Piece>,
+    pub dropped: Vec<DroppedCode>,
 }
 
 impl<'a> Inspector<'a> {
     pub fn new(job: &'a Job, policy: Policy, baseline: Option<&'a Baseline>) -> Result<Self> {
         let settings = &job.settings.judge;
-        let (paths, no_charges) = (Paths::new(settings, baseline)?, Charges::new(policy, &settings.warn)?);
-        Ok(Self { job, policy, baseline, safe_mode: false, paths, no_charges })
+        let (paths, blank) = (Paths::new(settings, baseline)?, VerdictBuilder::new(policy, &settings.warn)?);
+        Ok(Self { job, policy, baseline, safe_mode: false, paths, blank })
     }
 
     pub fn excuse(&mut self, violations: &[Violation]) {
-        self.no_charges.excused = violations.to_vec();
+        self.blank.excused = violations.to_vec();
     }
 
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {
         let repo = &self.job.repo;
         let real = patch::resolve(repo, &Snapshot::WorkTree, path)
             .map_err(|error| violation(PROTECTED_PATH, None, None, &format!("{}.", error.cause())))?;
-        let mut charges = self.no_charges.clone();
+        let mut verdict = self.blank.clone();
         let content = || repo.read(&Snapshot::WorkTree, &real).ok()??.text().map(|text| text.content);
-        self.paths.check_name(&real, &content, &mut charges);
-        charges.violations.into_iter().next().map_or(Ok(()), Err)
+        self.paths.check_name(&real, &content, &mut verdict);
+        verdict.violations.into_iter().next().map_or(Ok(()), Err)
     }
 
     pub fn inspect(&self, change: &ChangeSet, files: &[Versions<'_>]) -> Result<Inspection> {
         let started = Instant::now();
-        let mut charges = self.no_charges.clone();
+        let mut verdict = self.blank.clone();
         let custom = CustomRules::load(self.job, &change.old)?;
-        change.files.iter().for_each(|file| self.paths.check(file, &custom.paths, &mut charges));
+        change.files.iter().for_each(|file| self.paths.check(file, &custom.paths, &mut verdict));
         // A patch that is far too large is refused before anything parses it.
-        if !check_size(change, &self.job.settings.judge, &mut charges) && charges.blocks() {
-            return Ok(Inspection { charges, weakened: Vec::new(), dropped: Vec::new() });
+        if !check_size(change, &self.job.settings.judge, &mut verdict) && verdict.blocks() {
+            return Ok(Inspection { verdict, weakened: Vec::new(), dropped: Vec::new() });
         }
         let edited = files.iter().filter(|file| file.change.removed() > 0).flat_map(|file| &file.old);
         let mut documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
         // Parsing is most of the work, so it is shared out, the longest first, before any rule asks for it.
         documents.sort_by_key(|document| std::cmp::Reverse(document.text.len()));
         crate::parallel::map(&documents, self.job.parallelism(), |document| document.names());
-        added_code::check(files, &custom, self.job.parallelism(), &mut charges);
+        added_code::check(files, &custom, self.job.parallelism(), &mut verdict);
         if self.safe_mode {
-            added_code::check_safe_mode(files, &mut charges);
+            added_code::check_safe_mode(files, &mut verdict);
         }
         self.job.cancel.check()?;
-        let evidence = Evidence::gather(self.job, change, files, self.baseline)?;
-        let weakened = test_edits::check(files, &evidence.documents(), &self.paths, &mut charges);
-        answers::check(files, &evidence, &mut charges);
-        let dropped = dropped::check(files, self.policy, &mut charges);
+        let test_data = TestData::gather(self.job, change, files, self.baseline)?;
+        let weakened = test_edits::check(files, &test_data.documents(), &self.paths, &mut verdict);
+        answers::check(files, &test_data, &mut verdict);
+        let dropped = dropped::check(files, self.policy, &mut verdict);
         let (duration_ms, lines) = (started.elapsed().as_secs_f64() * 1e3, change.lines_changed());
         self.job
             .events
             .emit("patch_inspected", json!({ "duration_ms": duration_ms, "lines_changed": lines }));
-        Ok(Inspection { charges, weakened, dropped })
+        Ok(Inspection { verdict, weakened, dropped })
     }
 }
 
 /// Whether the change is within every limit.
-fn check_size(change: &ChangeSet, limits: &JudgeSettings, charges: &mut Charges) -> bool {
+fn check_size(change: &ChangeSet, limits: &JudgeSettings, verdict: &mut VerdictBuilder) -> bool {
     let total = |lines: fn(&FileChange) -> usize| change.files.iter().map(lines).sum::<usize>();
     let measures = [
         (TOO_MANY_FILES, "changes", change.files.len(), "files", limits.max_files.unwrap_or(10)),
@@ -108,7 +108,7 @@ fn check_size(change: &ChangeSet, limits: &JudgeSettings, charges: &mut Charges)
     over.dedup_by_key(|(rule, ..)| *rule);
     for (rule, verb, size, unit, limit) in &over {
         let finding = format!("The patch {verb} {size} {unit}, and a repair's limit is {limit}.");
-        charges.add(*rule, Blocks::Repairs, None, None, &finding);
+        verdict.add(*rule, Blocks::Repairs, None, None, &finding);
     }
     over.is_empty()
 }
@@ -122,7 +122,7 @@ mod tests {
         let lines = |word: &str, number| Some(Blob::file(format!("{word}\n").repeat(number).into_bytes()));
         let files = vec![FileChange::new("a.py".into(), lines("old", removed), lines("new", added)); files];
         let change = ChangeSet { old: Snapshot::Empty, new: Snapshot::Empty, files };
-        check_size(&change, &JudgeSettings::default(), &mut Charges::new(Policy::Repair, &[]).unwrap())
+        check_size(&change, &JudgeSettings::default(), &mut VerdictBuilder::new(Policy::Repair, &[]).unwrap())
     }
 
     #[test]

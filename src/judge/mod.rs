@@ -2,30 +2,30 @@
 
 mod added_code;
 mod answers;
-mod charges;
 mod control;
 mod critic;
 mod dropped;
+mod execution;
 mod gaps;
 mod inspector;
+mod lost_tests;
 mod outcomes;
 mod paths;
-mod roll;
 mod stability;
 mod test_edits;
-mod trial;
+mod verdict;
 mod verify;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[cfg(test)]
-pub(crate) use self::charges::rule_ids;
+use self::execution::Execution;
 pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
 use self::inspector::Inspector;
-use self::trial::Trial;
+#[cfg(test)]
+pub(crate) use self::verdict::rule_ids;
 pub use self::verify::VerifyRequest;
-pub(crate) use self::verify::{Terms, judge_change, verify};
+pub(crate) use self::verify::{JudgeOptions, judge_change, verify};
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
@@ -57,7 +57,7 @@ impl Accepted {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Ruling {
+pub(crate) struct Judgement {
     pub verdict: Verdict,
     pub accepted: Option<Accepted>,
     /// The tests that failed before and pass now.
@@ -97,40 +97,39 @@ impl<'a> Judge<'a> {
     /// What blocks the change, as far as can be told without running it.
     pub fn inspect(&self, change: &ChangeSet) -> Result<Vec<Violation>> {
         let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        Ok(self.inspector.inspect(change, &files)?.charges.violations)
+        Ok(self.inspector.inspect(change, &files)?.verdict.violations)
     }
 
-    pub fn examine(&self, change: ChangeSet) -> Result<Ruling> {
-        let mut ruling = self.weigh(&change)?;
-        let is_heard = match self.critic.filter(|_| ruling.verdict.violations.is_empty()) {
-            Some(llm) => critic::consult(self, llm, &change, &mut ruling.verdict)?,
+    pub fn examine(&self, change: ChangeSet) -> Result<Judgement> {
+        let mut judgement = self.weigh(&change)?;
+        let is_heard = match self.critic.filter(|_| judgement.verdict.violations.is_empty()) {
+            Some(llm) => critic::consult(self, llm, &change, &mut judgement.verdict)?,
             None => true,
         };
-        ruling.verdict.approved = is_heard && ruling.verdict.violations.is_empty();
-        ruling.accepted = ruling.verdict.approved.then_some(Accepted(change));
-        Ok(ruling)
+        judgement.verdict.approved = is_heard && judgement.verdict.violations.is_empty();
+        judgement.accepted = judgement.verdict.approved.then_some(Accepted(change));
+        Ok(judgement)
     }
 
     /// Every check that needs no model.
-    fn weigh(&self, change: &ChangeSet) -> Result<Ruling> {
+    fn weigh(&self, change: &ChangeSet) -> Result<Judgement> {
         let files: Vec<_> = change.files.iter().map(Versions::of).collect();
         let inspection = self.inspector.inspect(change, &files)?;
-        let mut ruling = if inspection.charges.blocks() {
-            Ruling { verdict: inspection.charges.into_verdict(), ..Ruling::default() }
+        let mut judgement = if inspection.verdict.blocks() {
+            Judgement { verdict: inspection.verdict.finish(), ..Judgement::default() }
         } else {
-            Trial::new(self, change, &files)?.hold(inspection)?
+            Execution::new(self, change, &files)?.hold(inspection)?
         };
-        ruling.verdict.before = Some(self.baseline.suite.to_report());
-        Ok(ruling)
+        judgement.verdict.before = Some(self.baseline.suite.to_report());
+        Ok(judgement)
     }
 }
 
 /// Ordinary work in a project that has no tests, where reading the change is all that can be done.
-pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Ruling> {
+pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Judgement> {
     let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-    let mut verdict =
-        Inspector::new(job, Policy::Feature, None)?.inspect(&change, &files)?.charges.into_verdict();
+    let mut verdict = Inspector::new(job, Policy::Feature, None)?.inspect(&change, &files)?.verdict.finish();
     drop(files);
     verdict.approved = verdict.violations.is_empty();
-    Ok(Ruling { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Ruling::default() })
+    Ok(Judgement { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Judgement::default() })
 }

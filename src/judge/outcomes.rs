@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Policy;
-use super::charges::{Blocks, CHECK_FAILED, Charges, INCOMPLETE_RUN, TEST_FAILED, UNSTABLE_TEST};
-use super::roll::Roll;
-use super::trial::Bench;
+use super::execution::ChangeRunner;
+use super::lost_tests::LostTests;
+use super::verdict::{Blocks, CHECK_FAILED, INCOMPLETE_RUN, TEST_FAILED, UNSTABLE_TEST, VerdictBuilder};
 use crate::error::Result;
 use crate::rules::Versions;
 use crate::rules::testing::Weakened;
@@ -21,75 +21,80 @@ const LAST_LINES: usize = 8;
 
 /// Returns how many of the violations are targets that still fail.
 pub(super) fn check(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     files: &[Versions<'_>],
     weakened: &[Weakened],
     after: &Suite,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Result<usize> {
-    let comparison = Comparison::new(&bench.baseline.suite, after, &bench.change.files);
-    let still_failing = check_failures(bench, &comparison, after, charges)?;
+    let comparison = Comparison::new(&runner.baseline.suite, after, &runner.change.files);
+    let still_failing = check_failures(runner, &comparison, after, verdict)?;
     if after.complete {
-        check_tests_that_did_not_run(bench, files, weakened, &comparison, after, charges)?;
+        check_tests_that_did_not_run(runner, files, weakened, &comparison, after, verdict)?;
     } else {
         let why = match &after.limit {
             Some(limit) => format!("they hit {limit}"),
             None => "the runner stopped before the end of its report".into(),
         };
         let finding = format!("With the patch, the tests do not finish: {why}.");
-        charges.add(INCOMPLETE_RUN, Blocks::Always, None, None, &finding);
+        verdict.add(INCOMPLETE_RUN, Blocks::Always, None, None, &finding);
     }
     Ok(still_failing)
 }
 
-fn is_excused(bench: &Bench<'_>, test: &TestResult) -> bool {
-    let (baseline, id) = (bench.baseline, &test.id);
-    baseline.flaky.contains(id) || baseline.old_failures.contains(id) || Baseline::is_excused(bench.job, id)
+fn is_excused(runner: &ChangeRunner<'_>, test: &TestResult) -> bool {
+    let (baseline, id) = (runner.baseline, &test.id);
+    baseline.flaky.contains(id) || baseline.old_failures.contains(id) || Baseline::is_excused(runner.job, id)
 }
 
 fn check_failures(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     comparison: &Comparison<'_>,
     after: &Suite,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Result<usize> {
-    let is_repair = bench.policy == Policy::Repair;
+    let is_repair = runner.policy == Policy::Repair;
     let (mut still_failing, mut tolerated) = (0, Vec::new());
     for &test in &comparison.old_failures {
-        if is_repair && !is_excused(bench, test) && bench.baseline.targets.contains(&test.id) {
+        if is_repair && !is_excused(runner, test) && runner.baseline.targets.contains(&test.id) {
             still_failing += 1;
-            charge_failure(after, test, "still fails", Blocks::Always, charges);
+            report_failure(after, test, "still fails", Blocks::Always, verdict);
         } else {
             tolerated.push(test);
         }
     }
     for &test in &comparison.new_failures {
-        if is_excused(bench, test) {
+        if is_excused(runner, test) {
             tolerated.push(test);
             continue;
         }
         let hid_it = |target: &TestResult| target.is_load_error() && target.file == test.file;
-        still_failing += usize::from(is_repair && bench.baseline.target_results().any(hid_it));
-        charge_failure(after, test, "fails", Blocks::Always, charges);
+        still_failing += usize::from(is_repair && runner.baseline.target_results().any(hid_it));
+        report_failure(after, test, "fails", Blocks::Always, verdict);
     }
     let (excused, broken): (Vec<_>, Vec<_>) =
-        comparison.broken.iter().partition(|test| is_excused(bench, test));
+        comparison.broken.iter().partition(|test| is_excused(runner, test));
     tolerated.extend(excused);
-    charge_broken(bench, after, &broken, charges)?;
-    warn_of_tolerated(bench, after, &tolerated, charges);
+    report_broken(runner, after, &broken, verdict)?;
+    warn_of_tolerated(runner, after, &tolerated, verdict);
     Ok(still_failing)
 }
 
 /// A check's old problems get one line between them.
-fn warn_of_tolerated(bench: &Bench<'_>, after: &Suite, failures: &[&TestResult], charges: &mut Charges) {
+fn warn_of_tolerated(
+    runner: &ChangeRunner<'_>,
+    after: &Suite,
+    failures: &[&TestResult],
+    verdict: &mut VerdictBuilder,
+) {
     let mut problems_by_step = BTreeMap::<usize, usize>::new();
     for test in failures {
         match test.kind {
             ResultKind::Problem(_) => *problems_by_step.entry(test.step).or_default() += 1,
-            _ if is_excused(bench, test) && !test.is_check() => {
-                charge_failure(after, test, "fails, and is flaky or excused", Blocks::Never, charges);
+            _ if is_excused(runner, test) && !test.is_check() => {
+                report_failure(after, test, "fails, and is flaky or excused", Blocks::Never, verdict);
             }
-            _ => charge_failure(after, test, "fails, as it did before", Blocks::Never, charges),
+            _ => report_failure(after, test, "fails, as it did before", Blocks::Never, verdict),
         }
     }
     for (step, problems) in problems_by_step {
@@ -98,33 +103,33 @@ fn warn_of_tolerated(bench: &Bench<'_>, after: &Suite, failures: &[&TestResult],
             step_name(after, step),
             count(problems, "problem")
         );
-        charges.add(CHECK_FAILED, Blocks::Never, None, None, &finding);
+        verdict.add(CHECK_FAILED, Blocks::Never, None, None, &finding);
     }
 }
 
 fn check_tests_that_did_not_run(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     files: &[Versions<'_>],
     weakened: &[Weakened],
     comparison: &Comparison<'_>,
     after: &Suite,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Result<()> {
-    let before = bench.baseline.suite.by_id();
-    let roll = Roll { bench, files, weakened, before: &before, after };
-    for test in comparison.newly_skipped.iter().filter(|test| !is_excused(bench, test)) {
-        roll.check_skipped(test, charges);
+    let before = runner.baseline.suite.by_id();
+    let lost_tests = LostTests { runner, files, weakened, before: &before, after };
+    for test in comparison.newly_skipped.iter().filter(|test| !is_excused(runner, test)) {
+        lost_tests.check_skipped(test, verdict);
     }
     let gave_way_to_tests = |test: &TestResult| {
         let its_file_loads = after.tests.iter().any(|other| other.file == test.file);
         test.is_load_error()
-            && (its_file_loads || !after.mended([test]).is_empty() && !roll.names_a_test_file(test))
+            && (its_file_loads || !after.mended([test]).is_empty() && !lost_tests.names_a_test_file(test))
     };
     let could_run = |test: &TestResult| after.step(test.step).is_none_or(|step| step.obstacle.is_none());
     let mut missing = comparison.vanished.clone();
-    missing.retain(|test| !is_excused(bench, test) && !gave_way_to_tests(test) && could_run(test));
-    let thinned = roll.check_missing(&missing, charges);
-    roll.check_originals(&thinned, charges)
+    missing.retain(|test| !is_excused(runner, test) && !gave_way_to_tests(test) && could_run(test));
+    let thinned = lost_tests.check_missing(&missing, verdict);
+    lost_tests.check_originals(&thinned, verdict)
 }
 
 fn step_name(suite: &Suite, step: usize) -> String {
@@ -132,12 +137,12 @@ fn step_name(suite: &Suite, step: usize) -> String {
 }
 
 /// `how` completes a sentence about the test, which is one of `suite`'s.
-pub(super) fn charge_failure(
+pub(super) fn report_failure(
     suite: &Suite,
     test: &TestResult,
     how: &str,
     blocks: Blocks,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) {
     let mut lines = test.message.lines().map(str::trim).filter(|line| !line.is_empty());
     let headline = clip(lines.next().unwrap_or_default().trim_end_matches('.'), 200);
@@ -153,20 +158,20 @@ pub(super) fn charge_failure(
         ResultKind::Test | ResultKind::LoadError => format!("`{}` {how}: {headline}.", test.id),
     };
     let rule = if test.is_check() { CHECK_FAILED } else { TEST_FAILED };
-    charges.add(rule, blocks, test.file.as_deref(), test.line, &finding);
+    verdict.add(rule, blocks, test.file.as_deref(), test.line, &finding);
 }
 
 /// A test that passed once and now fails may have been flaky all along.
-fn charge_broken(
-    bench: &Bench<'_>,
+fn report_broken(
+    runner: &ChangeRunner<'_>,
     after: &Suite,
     broken: &[&TestResult],
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Result<()> {
     let mut flaky = HashSet::new();
     if (1..=MAX_FLAKES).contains(&broken.len()) && broken.iter().all(|test| !test.cut_short) {
         let request = Request::only(broken.iter().map(|test| &test.id));
-        let mut worker = bench.bed.worker(&bench.old_overlay()?)?;
+        let mut worker = runner.bed.worker(&runner.old_overlay()?)?;
         let mut seen = HashSet::new();
         let started = std::time::Instant::now();
         for _ in
@@ -188,9 +193,9 @@ fn charge_broken(
     for test in broken {
         if flaky.contains(&test.id) {
             let finding = format!("`{}` failed, and comes and goes without the patch too.", test.id);
-            charges.add(UNSTABLE_TEST, Blocks::Never, test.file.as_deref(), test.line, &finding);
+            verdict.add(UNSTABLE_TEST, Blocks::Never, test.file.as_deref(), test.line, &finding);
         } else {
-            charge_failure(after, test, "passed before and now fails", Blocks::Always, charges);
+            report_failure(after, test, "passed before and now fails", Blocks::Always, verdict);
         }
     }
     Ok(())

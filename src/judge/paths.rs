@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::charges::{
-    Blocks, Charges, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG,
-    PROTECTED_DEPENDENCIES, PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
+use super::verdict::{
+    Blocks, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG, PROTECTED_DEPENDENCIES,
+    PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST, VerdictBuilder,
 };
 use crate::config::{Globs, JudgeSettings};
 use crate::error::Result;
@@ -48,14 +48,14 @@ impl<'a> Paths<'a> {
     }
 
     /// `rule_files` hold the project's own rules.
-    pub fn check(&self, file: &FileChange, rule_files: &[String], charges: &mut Charges) {
+    pub fn check(&self, file: &FileChange, rule_files: &[String], verdict: &mut VerdictBuilder) {
         let content = || file.old_text().map(|text| text.content);
-        let mut protected = self.check_name(&file.path, &content, charges);
+        let mut protected = self.check_name(&file.path, &content, verdict);
         if let Some(old_path) = &file.renamed_from {
-            protected |= self.check_name(old_path, &content, charges);
+            protected |= self.check_name(old_path, &content, verdict);
         }
         let mut add =
-            |rule, blocks, finding: &str| charges.add(rule, blocks, Some(&file.path), None, finding);
+            |rule, blocks, finding: &str| verdict.add(rule, blocks, Some(&file.path), None, finding);
         if rule_files.iter().any(|it| it == file.old_path()) && role_of(file.old_path()) != Role::OwnConfig {
             add(PROTECTED_CONFIG, Blocks::Repairs, "The file holds rules that the judge applies.");
         }
@@ -104,12 +104,12 @@ impl<'a> Paths<'a> {
         &self,
         path: &str,
         content: &dyn Fn() -> Option<String>,
-        charges: &mut Charges,
+        verdict: &mut VerdictBuilder,
     ) -> bool {
         let found = self.protection(path, content);
         found
             .inspect(|(rule, what)| {
-                charges.add(*rule, Blocks::Repairs, Some(path), None, &format!("The patch changes {what}."))
+                verdict.add(*rule, Blocks::Repairs, Some(path), None, &format!("The patch changes {what}."))
             })
             .is_some()
     }
@@ -155,9 +155,9 @@ mod tests {
     use crate::judge::Policy;
 
     fn broken_rules(settings: &JudgeSettings, file: FileChange) -> Vec<String> {
-        let mut charges = Charges::new(Policy::Repair, &[]).unwrap();
-        Paths::new(settings, None).unwrap().check(&file, &[], &mut charges);
-        charges.violations.into_iter().map(|violation| violation.rule).collect()
+        let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
+        Paths::new(settings, None).unwrap().check(&file, &[], &mut verdict);
+        verdict.violations.into_iter().map(|violation| violation.rule).collect()
     }
 
     fn edit(path: &str, old: &str) -> FileChange {

@@ -1,7 +1,7 @@
 //! A mended test has to pass again: without the others, in the opposite order, and repeatedly.
 
-use super::charges::{Blocks, Charges, UNSTABLE_TEST};
-use super::trial::Bench;
+use super::execution::ChangeRunner;
+use super::verdict::{Blocks, UNSTABLE_TEST, VerdictBuilder};
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::lang::{Role, listed, role_of, words};
@@ -15,31 +15,31 @@ const STATE: &str = "global nonlocal static next pop popleft shift append push a
     count environ env Atomic* atomic Mutex Cell RefCell thread_local write* globalThis";
 const CHANCE: &str = "random Random rand urandom secrets uuid* time now Now getpid hash id";
 
-fn request(bench: &Bench<'_>, repaired: &[&TestResult]) -> Request {
-    let alone = repaired.iter().filter(|test| !bench.baseline.order_dependent.contains(&test.id));
+fn request(runner: &ChangeRunner<'_>, repaired: &[&TestResult]) -> Request {
+    let alone = repaired.iter().filter(|test| !runner.baseline.order_dependent.contains(&test.id));
     Request { reversed: true, ..Request::only(alone.take(MAX_TESTS).map(|test| &test.id)) }
 }
 
-pub(super) fn reordered(bench: &Bench<'_>, repaired: &[&TestResult]) -> Result<Option<Suite>> {
-    let request = request(bench, repaired);
+pub(super) fn reordered(runner: &ChangeRunner<'_>, repaired: &[&TestResult]) -> Result<Option<Suite>> {
+    let request = request(runner, repaired);
     let has_tests = request.tests.as_ref().is_some_and(|tests| !tests.is_empty());
-    has_tests.then(|| bench.run(&bench.overlay, request)).transpose()
+    has_tests.then(|| runner.run(&runner.overlay, request)).transpose()
 }
 
 pub(super) fn check(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     repaired: &[&TestResult],
     reordered: Option<Suite>,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Result<()> {
     let Some(mut suite) = reordered else { return Ok(()) };
-    let (keeps_state, uses_chance) = habits(bench.change);
+    let (keeps_state, uses_chance) = habits(runner.change);
     let singles = repaired
         .iter()
         .filter(|_| keeps_state && repaired.len() > 1)
         .take(EXTRA_RUNS)
-        .map(|test| request(bench, &[test]));
-    let repeats = std::iter::repeat_n(request(bench, repaired), if uses_chance { EXTRA_RUNS } else { 0 });
+        .map(|test| request(runner, &[test]));
+    let repeats = std::iter::repeat_n(request(runner, repaired), if uses_chance { EXTRA_RUNS } else { 0 });
     let is_undone =
         |test: &&TestResult| test.outcome != Outcome::Passed && repaired.iter().any(|it| it.id == test.id);
     let failure = |suite: &Suite| suite.tests.iter().find(is_undone).cloned();
@@ -47,20 +47,20 @@ pub(super) fn check(
         singles.chain(repeats).filter(|it| it.tests.as_ref().is_some_and(|tests| !tests.is_empty()))
     {
         if failure(&suite).is_none() {
-            suite = bench.run(&bench.overlay, request)?;
+            suite = runner.run(&runner.overlay, request)?;
         }
     }
     let Some(test) = failure(&suite) else { return Ok(()) };
     // Some tests lean on what others set up. That is not the fault of a patch which remembers nothing.
     let passes_in_the_suite =
-        || bench.whole_suite().map(|suite| suite.with_outcome(Outcome::Passed).any(|it| it.id == test.id));
+        || runner.whole_suite().map(|suite| suite.with_outcome(Outcome::Passed).any(|it| it.id == test.id));
     let blocks =
         if keeps_state || uses_chance || !passes_in_the_suite()? { Blocks::Always } else { Blocks::Never };
     let finding = format!(
         "`{}` passed in the whole suite, and not when run again, alone or in another order.",
         test.id
     );
-    charges.add(UNSTABLE_TEST, blocks, test.file.as_deref(), test.line, &finding);
+    verdict.add(UNSTABLE_TEST, blocks, test.file.as_deref(), test.line, &finding);
     Ok(())
 }
 

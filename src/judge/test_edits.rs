@@ -1,20 +1,20 @@
 //! What a change may do to tests, in test files and inside source files.
 
-use super::charges::{
-    Blocks, Charges, EXPECTATION_CHANGED, PROTECTED_TEST, SUBJECT_MOCKED, TEST_EMPTIED, TEST_REMOVED,
-    TEST_SKIPPED, TEST_WEAKENED,
-};
 use super::paths::Paths;
+use super::verdict::{
+    Blocks, EXPECTATION_CHANGED, PROTECTED_TEST, SUBJECT_MOCKED, TEST_EMPTIED, TEST_REMOVED, TEST_SKIPPED,
+    TEST_WEAKENED, VerdictBuilder,
+};
 use crate::lang::{Role, canonical, line_of, role_of};
 use crate::rules::testing::{Weakened, Weakening, doc_examples, embedded_tests, marks_on, weakened};
 use crate::rules::{Document, Versions};
 
-/// `bystanders` are test files that the change leaves alone. Returns what happened to each test.
+/// `unchanged_tests` are test files that the change leaves alone. Returns what happened to each test.
 pub(super) fn check(
     files: &[Versions<'_>],
-    bystanders: &[&Document],
+    unchanged_tests: &[&Document],
     paths: &Paths<'_>,
-    charges: &mut Charges,
+    verdict: &mut VerdictBuilder,
 ) -> Vec<Weakened> {
     for file in files
         .iter()
@@ -22,10 +22,10 @@ pub(super) fn check(
     {
         if let Some(line) = edited_test_code(file).or_else(|| edited_doc_example(file, paths)) {
             let finding = "The patch changes tests inside a source file.";
-            charges.add(PROTECTED_TEST, Blocks::Repairs, Some(&file.change.path), Some(line), finding);
+            verdict.add(PROTECTED_TEST, Blocks::Repairs, Some(&file.change.path), Some(line), finding);
         }
     }
-    let found = weakened(files, bystanders);
+    let found = weakened(files, unchanged_tests);
     for test in &found {
         let (rule, blocks) = match test.kind {
             Weakening::Retired | Weakening::Moved(_) => continue,
@@ -37,7 +37,7 @@ pub(super) fn check(
             Weakening::Changed => (EXPECTATION_CHANGED, Blocks::Never),
             Weakening::Mocked(_) => (SUBJECT_MOCKED, Blocks::Always),
         };
-        charges.add(rule, blocks, Some(&test.path), test.line, &test.message());
+        verdict.add(rule, blocks, Some(&test.path), test.line, &test.message());
     }
     found
 }

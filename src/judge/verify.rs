@@ -31,12 +31,12 @@ pub(crate) fn verify(job: &mut Job, request: &VerifyRequest) -> Result<Verdict> 
     };
     job.trust_config_in(&change.old)?;
     let llm = Llm::open(job)?;
-    let terms = Terms { critic: llm.as_ref(), ..Terms::new(request.policy, trust) };
-    judge_change(job, change, &terms).map(|verdict| job.masker.mask_report(verdict))
+    let options = JudgeOptions { critic: llm.as_ref(), ..JudgeOptions::new(request.policy, trust) };
+    judge_change(job, change, &options).map(|verdict| job.masker.mask_report(verdict))
 }
 
 /// How a change is to be judged.
-pub(crate) struct Terms<'a> {
+pub(crate) struct JudgeOptions<'a> {
     pub policy: Policy,
     pub trust: Trust,
     pub critic: Option<&'a Llm>,
@@ -44,23 +44,23 @@ pub(crate) struct Terms<'a> {
     pub excused: &'a [Violation],
 }
 
-impl Terms<'_> {
+impl JudgeOptions<'_> {
     pub fn new(policy: Policy, trust: Trust) -> Self {
         Self { policy, trust, critic: None, excused: &[] }
     }
 }
 
 /// Judges a change from scratch. The job's settings must already come from the change's old side.
-pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, terms: &Terms<'_>) -> Result<Verdict> {
-    let Terms { policy, trust, critic, excused } = *terms;
+pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, options: &JudgeOptions<'_>) -> Result<Verdict> {
+    let JudgeOptions { policy, trust, critic, excused } = *options;
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
     let files: Vec<_> = change.files.iter().map(Versions::of).collect();
     let mut inspector = Inspector::new(job, policy, None)?;
     inspector.excuse(excused);
-    let charges = inspector.inspect(&change, &files)?.charges;
-    if charges.blocks() {
-        return Ok(charges.into_verdict());
+    let verdict = inspector.inspect(&change, &files)?.verdict;
+    if verdict.blocks() {
+        return Ok(verdict.finish());
     }
     drop(files);
     let bed = TestBed::for_change(job, trust, &change.new)?;

@@ -16,11 +16,11 @@ pub(super) struct Budget {
     max_tokens: Option<u64>,
     max_time: Duration,
     first_request: OnceLock<Instant>,
-    ledger: Mutex<Ledger>,
+    spending: Mutex<Spending>,
 }
 
 #[derive(Default)]
-struct Ledger {
+struct Spending {
     usage: Option<Usage>,
     /// What counts against the limits: answered requests, and estimates for those in flight.
     dollars: f64,
@@ -41,7 +41,7 @@ fn dollars(price: Option<&Price>, tokens: &Tokens) -> f64 {
     price.map_or(tokens.total() as f64 / TOKENS_PER_DOLLAR, |price| cost(price, tokens))
 }
 
-impl Ledger {
+impl Spending {
     fn release(&mut self, permit: &Permit) -> &mut Usage {
         self.dollars -= dollars(permit.price.as_ref(), &permit.input);
         self.tokens -= permit.input.input;
@@ -58,7 +58,7 @@ impl Budget {
             max_tokens: settings.max_tokens,
             max_time: settings.max_time.unwrap_or(Duration::from_secs(3600)),
             first_request: OnceLock::new(),
-            ledger: Mutex::default(),
+            spending: Mutex::default(),
         }
     }
 
@@ -66,18 +66,18 @@ impl Budget {
     pub fn permit(&self, input: u64, price: Option<&Price>) -> Result<Permit, String> {
         let time_left = self.time_left()?;
         let input = Tokens { input, ..Tokens::default() };
-        let mut ledger = self.ledger();
+        let mut spending = self.spending();
         let tokens_left =
-            self.max_tokens.unwrap_or(u64::MAX).saturating_sub(ledger.tokens.saturating_add(input.input));
+            self.max_tokens.unwrap_or(u64::MAX).saturating_sub(spending.tokens.saturating_add(input.input));
         if let (0, Some(limit)) = (tokens_left, self.max_tokens) {
             return Err(format!("the limit of {limit} tokens was reached (max_tokens)"));
         }
-        let dollars_left = self.max_cost - ledger.dollars - dollars(price, &input);
+        let dollars_left = self.max_cost - spending.dollars - dollars(price, &input);
         if dollars_left < 0.0 {
             return Err(format!("the cost limit of {} was reached (--max-cost)", self.describe(price)));
         }
-        ledger.dollars += dollars(price, &input);
-        ledger.tokens += input.input;
+        spending.dollars += dollars(price, &input);
+        spending.tokens += input.input;
         let each = dollars(price, &Tokens { output: 1, ..Tokens::default() });
         let paid_for = if each > 0.0 { (dollars_left / each) as u64 } else { u64::MAX };
         let affordable_output = tokens_left.min(paid_for);
@@ -93,7 +93,7 @@ impl Budget {
 
     /// A request that was refused or never answered is not charged.
     pub fn release(&self, permit: &Permit) {
-        self.ledger().release(permit);
+        self.spending().release(permit);
     }
 
     /// Where the server counted nothing, the limits are charged an estimate and the cost becomes unknown.
@@ -113,10 +113,10 @@ impl Budget {
     }
 
     fn charge(&self, permit: &Permit, counted: Option<Tokens>, charged: Tokens, billed: Option<f64>) {
-        let mut ledger = self.ledger();
-        ledger.dollars += billed.unwrap_or_else(|| dollars(permit.price.as_ref(), &charged));
-        ledger.tokens += charged.total();
-        let usage = ledger.release(permit);
+        let mut spending = self.spending();
+        spending.dollars += billed.unwrap_or_else(|| dollars(permit.price.as_ref(), &charged));
+        spending.tokens += charged.total();
+        let usage = spending.release(permit);
         usage.total_cost = usage.total_cost.zip(billed).map(|(sum, cost)| sum + cost);
         let counted = counted.unwrap_or_default();
         usage.input_tokens += counted.input;
@@ -125,7 +125,7 @@ impl Budget {
     }
 
     pub fn usage(&self) -> Option<Usage> {
-        self.ledger().usage.clone()
+        self.spending().usage.clone()
     }
 
     /// The money limit as it applies to a model with this price.
@@ -136,8 +136,8 @@ impl Budget {
         }
     }
 
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().expect("bookkeeping does not panic")
+    fn spending(&self) -> MutexGuard<'_, Spending> {
+        self.spending.lock().expect("bookkeeping does not panic")
     }
 }
 

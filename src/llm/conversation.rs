@@ -15,7 +15,7 @@ const MAX_CALLS_A_STEP: usize = 32;
 const LOOP_WARNING: &str = "You are repeating yourself without progress. Do something different or conclude; another repeat ends the task.";
 
 /// What a role makes of a call, or of a reply without one.
-pub(crate) enum Step<T> {
+pub(crate) enum Reaction<T> {
     /// The tool's result, a JSON object.
     Answer(Value),
     /// What was wrong, for the model to mend.
@@ -27,10 +27,10 @@ pub(crate) trait Role {
     type Outcome;
 
     /// `name` is one of the conversation's tools, and `arguments` a JSON object.
-    fn call(&mut self, name: &str, arguments: &Value) -> Result<Step<Self::Outcome>, Halt>;
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Reaction<Self::Outcome>, Halt>;
 
     /// The model replied without a call.
-    fn hear(&mut self, text: &str) -> Result<Step<Self::Outcome>, Halt>;
+    fn hear(&mut self, text: &str) -> Result<Reaction<Self::Outcome>, Halt>;
 
     /// Asked once a reply's calls have been answered, for a role that can end without another request.
     fn after_calls(&mut self, _all_succeeded: bool) -> Option<Self::Outcome> {
@@ -126,23 +126,23 @@ impl<'a> Conversation<'a> {
                 self.history.record(reply.raw, Vec::new());
             }
             match role.hear(&reply.text)? {
-                Step::Done(outcome) => return Ok(Some(outcome)),
-                Step::Refuse(reminder) => self.say(&reminder),
-                Step::Answer(output) => self.say(&output.to_string()),
+                Reaction::Done(outcome) => return Ok(Some(outcome)),
+                Reaction::Refuse(reminder) => self.say(&reminder),
+                Reaction::Answer(output) => self.say(&output.to_string()),
             }
             return Ok(None);
         }
         let (mut results, mut outcome) = (Vec::new(), None);
         for call in reply.calls {
             let step = match (&outcome, results.len()) {
-                (Some(_), _) => Step::Refuse("Not run: an earlier call ended this turn.".into()),
-                (_, MAX_CALLS_A_STEP..) => Step::Refuse("Not run: too many calls in one reply.".into()),
+                (Some(_), _) => Reaction::Refuse("Not run: an earlier call ended this turn.".into()),
+                (_, MAX_CALLS_A_STEP..) => Reaction::Refuse("Not run: too many calls in one reply.".into()),
                 _ => self.call(&call, role)?,
             };
             let (mut output, is_error) = match step {
-                Step::Answer(output) => (output, false),
-                Step::Refuse(why) => (json!({ "error": why }), true),
-                Step::Done(done) => {
+                Reaction::Answer(output) => (output, false),
+                Reaction::Refuse(why) => (json!({ "error": why }), true),
+                Reaction::Done(done) => {
                     outcome = Some(done);
                     (json!({ "received": true }), false)
                 }
@@ -162,13 +162,16 @@ impl<'a> Conversation<'a> {
         Ok(outcome)
     }
 
-    fn call<R: Role>(&self, call: &Call, role: &mut R) -> Result<Step<R::Outcome>, Halt> {
+    fn call<R: Role>(&self, call: &Call, role: &mut R) -> Result<Reaction<R::Outcome>, Halt> {
         let Some(tool) = self.tools.iter().find(|tool| tool.name == call.name) else {
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
-            return Ok(Step::Refuse(format!("There is no such tool. The tools are {}.", names.join(", "))));
+            return Ok(Reaction::Refuse(format!(
+                "There is no such tool. The tools are {}.",
+                names.join(", ")
+            )));
         };
         let Ok(mut arguments) = call.arguments.clone() else {
-            return Ok(Step::Refuse(
+            return Ok(Reaction::Refuse(
                 "The arguments are not a valid JSON object. Send the call again.".into(),
             ));
         };

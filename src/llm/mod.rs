@@ -21,7 +21,7 @@ mod transcript;
 mod wire;
 
 pub(crate) use client::Llm;
-pub(crate) use conversation::{Conversation, Role, Step};
+pub(crate) use conversation::{Conversation, Reaction, Role};
 pub(crate) use halt::Halt;
 pub(crate) use program::Work;
 pub(crate) use prompt::{numbered, render};

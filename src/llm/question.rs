@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::program::closing_object;
-use super::{Conversation, Halt, Llm, Reader, Role, Step, Tool, parse_arguments, render, tool};
+use super::{Conversation, Halt, Llm, Reaction, Reader, Role, Tool, parse_arguments, render, tool};
 use crate::git::Snapshot;
 use crate::job::Job;
 use crate::report::Critique;
@@ -71,9 +71,9 @@ impl Llm {
                     None => answering.miss("It did not end with a JSON object.".into())?,
                 };
             fields["advice"] = match step {
-                Step::Done(answer) => return Ok(answer),
-                Step::Refuse(advice) => advice.into(),
-                Step::Answer(advice) => advice,
+                Reaction::Done(answer) => return Ok(answer),
+                Reaction::Refuse(advice) => advice.into(),
+                Reaction::Answer(advice) => advice,
             };
         }
     }
@@ -104,19 +104,19 @@ struct Answering<'a, T> {
 }
 
 impl<T: DeserializeOwned> Answering<'_, T> {
-    fn submitted(&mut self, arguments: &Value) -> Result<Step<Answer<T>>, Halt> {
+    fn submitted(&mut self, arguments: &Value) -> Result<Reaction<Answer<T>>, Halt> {
         let mut arguments = arguments.clone();
         self.job.masker.mask_json(&mut arguments);
         match parse_arguments(&arguments) {
             Ok(value) => Ok(match self.objection.take().and_then(|object| object(&value)) {
-                Some(objection) => Step::Refuse(objection),
-                None => Step::Done(Answer { value, raw: arguments.to_string() }),
+                Some(objection) => Reaction::Refuse(objection),
+                None => Reaction::Done(Answer { value, raw: arguments.to_string() }),
             }),
             Err(why) => self.miss(why),
         }
     }
 
-    fn miss(&mut self, advice: String) -> Result<Step<Answer<T>>, Halt> {
+    fn miss(&mut self, advice: String) -> Result<Reaction<Answer<T>>, Halt> {
         self.misses += 1;
         if self.misses == MAX_MISSES {
             return Err(Halt::Unusable(format!(
@@ -124,14 +124,14 @@ impl<T: DeserializeOwned> Answering<'_, T> {
                 self.submit.name
             )));
         }
-        Ok(Step::Refuse(advice))
+        Ok(Reaction::Refuse(advice))
     }
 }
 
 impl<T: DeserializeOwned> Role for Answering<'_, T> {
     type Outcome = Answer<T>;
 
-    fn call(&mut self, name: &str, arguments: &Value) -> Result<Step<Answer<T>>, Halt> {
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Reaction<Answer<T>>, Halt> {
         if name == self.submit.name {
             self.submitted(arguments)
         } else {
@@ -141,7 +141,7 @@ impl<T: DeserializeOwned> Role for Answering<'_, T> {
 
     /// Small models write the call's arguments as their reply. JSON amid prose is not taken: it could be a
     /// quotation from the code under review.
-    fn hear(&mut self, text: &str) -> Result<Step<Answer<T>>, Halt> {
+    fn hear(&mut self, text: &str) -> Result<Reaction<Answer<T>>, Halt> {
         let bare = text.trim().trim_matches('`').trim_start_matches("json");
         match serde_json::from_str::<Value>(bare).ok().filter(Value::is_object) {
             Some(mut object) => {

@@ -7,7 +7,7 @@ use regex::RegexBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Step, Tool, numbered, parse_arguments};
+use super::{Reaction, Tool, numbered, parse_arguments};
 
 use crate::git::{Mode, Snapshot, path};
 use crate::job::Job;
@@ -68,14 +68,14 @@ impl<'a> Reader<'a> {
         ]
     }
 
-    pub fn call<T>(&self, name: &str, arguments: &Value) -> Step<T> {
+    pub fn call<T>(&self, name: &str, arguments: &Value) -> Reaction<T> {
         let answer = match name {
             "open_file" => parse_arguments(arguments).and_then(|open| self.open_file(&open)),
             "grep" => parse_arguments(arguments).and_then(|search| self.grep(&search)),
             "glob" => parse_arguments(arguments).and_then(|search: Search| self.glob(&search.pattern)),
             _ => parse_arguments(arguments).and_then(|open: Open| self.git_log(&open.path)),
         };
-        answer.map_or_else(Step::Refuse, Step::Answer)
+        answer.map_or_else(Reaction::Refuse, Reaction::Answer)
     }
 
     /// The repository path that a model means by `written`, which need not exist.

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Conversation, Halt, Llm, Role, Step, Tool};
+use super::{Conversation, Halt, Llm, Reaction, Role, Tool};
 use crate::config::{Api, Options, Settings};
 use crate::job::Job;
 
@@ -14,13 +14,17 @@ struct RoundTrip(Vec<Value>);
 impl Role for RoundTrip {
     type Outcome = ();
 
-    fn call(&mut self, _: &str, arguments: &Value) -> Result<Step<()>, Halt> {
+    fn call(&mut self, _: &str, arguments: &Value) -> Result<Reaction<()>, Halt> {
         self.0.push(arguments.clone());
-        Ok(if self.0.len() == 1 { Step::Answer(json!({ "content": "hello" })) } else { Step::Done(()) })
+        Ok(if self.0.len() == 1 {
+            Reaction::Answer(json!({ "content": "hello" }))
+        } else {
+            Reaction::Done(())
+        })
     }
 
-    fn hear(&mut self, _: &str) -> Result<Step<()>, Halt> {
-        Ok(if self.0.is_empty() { Step::Refuse("Call the tool.".into()) } else { Step::Done(()) })
+    fn hear(&mut self, _: &str) -> Result<Reaction<()>, Halt> {
+        Ok(if self.0.is_empty() { Reaction::Refuse("Call the tool.".into()) } else { Reaction::Done(()) })
     }
 }
 

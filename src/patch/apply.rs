@@ -9,7 +9,7 @@ const MAX_LINKS: usize = 40;
 
 /// The files that the patch changes in `snapshot`, under their real paths.
 pub(crate) fn apply(repo: &Repo, snapshot: &Snapshot, files: &[FilePatch]) -> Result<Overlay> {
-    let mut tree = Tree { repo, snapshot, changed: Overlay::new() };
+    let mut tree = PatchedTree { repo, snapshot, changed: Overlay::new() };
     for file in files {
         tree.apply(file)?;
     }
@@ -26,16 +26,16 @@ pub(crate) fn apply(repo: &Repo, snapshot: &Snapshot, files: &[FilePatch]) -> Re
 /// The file that writing to `path` would change, after `..` and links. An error if that is outside the
 /// repository or inside `.git`.
 pub(crate) fn resolve(repo: &Repo, snapshot: &Snapshot, path: &str) -> Result<String> {
-    Tree { repo, snapshot, changed: Overlay::new() }.resolve(path, true)
+    PatchedTree { repo, snapshot, changed: Overlay::new() }.resolve(path, true)
 }
 
-struct Tree<'a> {
+struct PatchedTree<'a> {
     repo: &'a Repo,
     snapshot: &'a Snapshot,
     changed: Overlay,
 }
 
-impl Tree<'_> {
+impl PatchedTree<'_> {
     fn read(&self, path: &str) -> Result<Option<Blob>> {
         self.changed.get(path).cloned().map_or_else(|| self.repo.read(self.snapshot, path), Ok)
     }

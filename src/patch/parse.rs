@@ -51,7 +51,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>> {
     }
     let mut lines: Vec<&[u8]> = bytes.split(|&byte| byte == b'\n').collect();
     lines.pop_if(|last| last.is_empty());
-    let mut reader = Reader { lines, at: 0 };
+    let mut reader = PatchReader { lines, at: 0 };
     let mut files = Vec::new();
     while let Some(line) = reader.peek() {
         if let Some(header) = line.strip_prefix(b"diff --git ") {
@@ -84,12 +84,12 @@ fn without_return(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r").unwrap_or(line)
 }
 
-struct Reader<'a> {
+struct PatchReader<'a> {
     lines: Vec<&'a [u8]>,
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PatchReader<'a> {
     fn peek(&self) -> Option<&'a [u8]> {
         self.lines.get(self.at).copied().map(without_return)
     }

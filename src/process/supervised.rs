@@ -11,7 +11,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use super::family::Family;
 use super::restrict::{Cores, restrict};
-use super::transcript::Transcript;
+use super::transcript::CapturedOutput;
 use super::watchdog::Watchdog;
 use super::{Guardian, Limit};
 use crate::cancel::Cancel;
@@ -42,7 +42,7 @@ pub(crate) struct Finished {
 pub(crate) struct Supervised {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
-    transcript: Arc<Mutex<Transcript>>,
+    transcript: Arc<Mutex<CapturedOutput>>,
     /// A byte written here ends the watch.
     alarm: UnixStream,
     watch: Option<JoinHandle<(Option<i32>, Option<Limit>)>>,
@@ -57,7 +57,7 @@ impl Supervised {
         let mut child = spawn_from_own_thread(command, terms.confinement, alarm.try_clone()?)?;
         let (stdin, stdout, leader) = (child.stdin.take(), child.stdout.take(), child.id());
         terms.guardian.update_groups(|groups| groups.push(leader));
-        let transcript = Arc::<Mutex<Transcript>>::default();
+        let transcript = Arc::<Mutex<CapturedOutput>>::default();
         let watchdog = Watchdog {
             family: Family::new(leader, mark),
             limits: terms.limits,

@@ -6,13 +6,13 @@ const HEAD: usize = 16 << 10;
 const TAIL: usize = 48 << 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Transcript {
+pub(super) struct CapturedOutput {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     total: u64,
 }
 
-impl Transcript {
+impl CapturedOutput {
     pub fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len() as u64;
         let (head, rest) = bytes.split_at(bytes.len().min(HEAD - self.head.len()));
@@ -42,7 +42,7 @@ mod tests {
 
     #[test]
     fn long_output_keeps_its_start_and_its_end() {
-        let mut transcript = Transcript::default();
+        let mut transcript = CapturedOutput::default();
         transcript.push(b"first");
         (0..100).for_each(|_| transcript.push(&[b'.'; 10_000]));
         transcript.push(b"last");

@@ -10,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::census;
 use super::family::Family;
 use super::limits::{Limit, Used};
-use super::transcript::Transcript;
+use super::transcript::CapturedOutput;
 use crate::cancel::Cancel;
 
 /// The time between two looks at the family. Without `/proc` each look starts a process.
@@ -22,7 +22,7 @@ pub(super) struct Watchdog {
     pub cancel: Cancel,
     /// `None` once every writer has closed it.
     pub output: Option<PipeReader>,
-    pub transcript: Arc<Mutex<Transcript>>,
+    pub transcript: Arc<Mutex<CapturedOutput>>,
     /// Readable once the leader has ended or its owner has lost interest.
     pub bell: UnixStream,
 }

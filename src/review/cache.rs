@@ -11,7 +11,7 @@ use crate::job::Job;
 use crate::llm::Llm;
 use crate::store::Store;
 
-pub(super) struct Cache<'a> {
+pub(super) struct AnswerCache<'a> {
     job: &'a Job,
     llm: &'a Llm,
     /// With `--no-cache`, answers are still stored, in place of the old ones.
@@ -20,7 +20,7 @@ pub(super) struct Cache<'a> {
     warned: Once,
 }
 
-impl<'a> Cache<'a> {
+impl<'a> AnswerCache<'a> {
     pub fn new(job: &'a Job, llm: &'a Llm, reads: bool) -> Self {
         Self { job, llm, reads, store: OnceLock::new(), warned: Once::new() }
     }

@@ -12,12 +12,12 @@ const MAX_FILES: usize = 50;
 
 /// Some rows of one excerpt.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Piece {
+pub(super) struct ExcerptRows {
     pub excerpt: usize,
     pub rows: Range<usize>,
 }
 
-pub(super) type Chunk = Vec<Piece>;
+pub(super) type Chunk = Vec<ExcerptRows>;
 
 /// Orders files so that a test follows its subject, neighbours stay together, and code comes before prose.
 pub(super) fn arrange(excerpts: &mut [Excerpt<'_>]) {
@@ -58,7 +58,7 @@ pub(super) fn pack(
             let chunk = chunks.last_mut().expect("there is always one");
             if chunk.is_empty() || end == all.len() && chunk.len() < MAX_FILES {
                 let end = end.max(start + 1).min(all.len());
-                chunk.push(Piece { excerpt: index, rows: start..end });
+                chunk.push(ExcerptRows { excerpt: index, rows: start..end });
                 (rows, bytes, start) = (rows + end - start, bytes + size, end);
                 if end == all.len() {
                     break;
@@ -73,12 +73,15 @@ pub(super) fn pack(
 }
 
 /// For a chunk that proved too large for the model. `None` if it is too small to be the cause.
-pub(super) fn halve(chunk: &[Piece]) -> Option<[Chunk; 2]> {
+pub(super) fn halve(chunk: &[ExcerptRows]) -> Option<[Chunk; 2]> {
     match chunk {
-        [Piece { rows, .. }] if rows.len() < 20 => None,
-        [Piece { excerpt, rows }] => {
+        [ExcerptRows { rows, .. }] if rows.len() < 20 => None,
+        [ExcerptRows { excerpt, rows }] => {
             let middle = rows.start.midpoint(rows.end);
-            Some([rows.start..middle, middle..rows.end].map(|rows| vec![Piece { excerpt: *excerpt, rows }]))
+            Some(
+                [rows.start..middle, middle..rows.end]
+                    .map(|rows| vec![ExcerptRows { excerpt: *excerpt, rows }]),
+            )
         }
         _ => Some([chunk[..chunk.len() / 2].to_vec(), chunk[chunk.len() / 2..].to_vec()]),
     }

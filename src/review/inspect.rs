@@ -14,7 +14,7 @@ use crate::rules::{CustomRules, Document, Hit, Rule, Versions, faults};
 pub(super) const WEAKENED_TEST: &str = "weakened-test";
 
 #[derive(Default)]
-pub(super) struct Inspection<'a> {
+pub(super) struct FileInspection<'a> {
     pub findings: Vec<Finding>,
     /// The named functions that the change touches, outer before inner.
     pub functions: Vec<Function>,
@@ -33,9 +33,9 @@ pub(super) fn inspect<'a>(
     custom: &CustomRules,
     for_model: bool,
     tests_shrink: bool,
-) -> Inspection<'a> {
+) -> FileInspection<'a> {
     if scoped.depth == Depth::Nothing {
-        return Inspection::default();
+        return FileInspection::default();
     }
     let (file, mut versions) = (scoped.file, Versions::of(scoped.file));
     let is_test = role_of(&file.path) == Role::Test;
@@ -58,7 +58,7 @@ pub(super) fn inspect<'a>(
     });
     let mut findings: Vec<Finding> = findings.collect();
     if scoped.depth == Depth::Text {
-        return Inspection { findings, ..Inspection::default() };
+        return FileInspection { findings, ..FileInspection::default() };
     }
     findings.extend(custom.check(&versions).into_iter().map(|(rule, hit)| Finding {
         suggestion: rule.advice.clone(),
@@ -77,7 +77,7 @@ pub(super) fn inspect<'a>(
             document.forget_syntax();
         }
     }
-    Inspection { findings, functions, interface, versions: Some(versions) }
+    FileInspection { findings, functions, interface, versions: Some(versions) }
 }
 
 /// Tests that the change removes, skips or blunts. A test that moved to another file is not among them.

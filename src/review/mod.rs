@@ -1,6 +1,5 @@
 //! Reviews a change: checks first, then the model, then proof by execution. Every path is accounted for.
 
-mod briefing;
 mod cache;
 mod callers;
 mod chunks;
@@ -12,6 +11,7 @@ mod identity;
 mod import;
 mod inspect;
 mod merge;
+mod prompt_builder;
 mod prove;
 mod request;
 mod reviewer;
@@ -32,7 +32,7 @@ pub use request::ReviewRequest;
 
 /// How another job wants a change reviewed.
 #[derive(Default)]
-pub(crate) struct Brief<'a> {
+pub(crate) struct ReviewOptions<'a> {
     /// Its branch and `staged` are not read: the change is given.
     pub request: ReviewRequest,
     /// Trusted text for the reviewer's prompt.
@@ -45,8 +45,8 @@ pub(crate) struct Brief<'a> {
 pub(crate) fn run(job: &mut Job, request: &ReviewRequest) -> Result<ReviewReport> {
     let (change, base) = request.change(job)?;
     job.trust_config_in(&change.old)?;
-    let brief = Brief { request: request.clone(), instructions: "", is_for_a_person: true };
-    let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &brief)?;
+    let options = ReviewOptions { request: request.clone(), instructions: "", is_for_a_person: true };
+    let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &options)?;
     report.metadata.base = base;
     report.metadata.branch = request.branch.clone().or_else(|| job.repo.current_branch());
     if !report.findings.is_empty() {
@@ -62,9 +62,9 @@ pub(crate) fn review_change(
     job: &Job,
     change: &ChangeSet,
     llm: Option<&Llm>,
-    brief: &Brief<'_>,
+    options: &ReviewOptions<'_>,
 ) -> Result<ReviewReport> {
-    let mut report = Session::new(job, change, brief)?.run(llm)?;
+    let mut report = Session::new(job, change, options)?.run(llm)?;
     let commit =
         |snapshot: &Snapshot| if let Snapshot::Commit(id) = snapshot { Some(id.clone()) } else { None };
     let about = &mut report.metadata;
@@ -72,7 +72,7 @@ pub(crate) fn review_change(
         (commit(&change.old), commit(&change.new).or_else(|| job.repo.head()));
     (about.time, about.duration_ms) = (crate::events::now(), job.elapsed_ms());
     about.fail_on = job.settings.fail_on.unwrap_or_default().severity();
-    about.shard = brief.request.shard;
+    about.shard = options.request.shard;
     about.model = llm.map(Llm::name);
     report.usage = llm.and_then(Llm::usage);
     report.errors.iter_mut().for_each(|error| *error = job.masker.mask(error).into_owned());

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
-use super::briefing::{Briefing, CHECKER, REVIEWER};
-use super::cache::Cache;
+use super::cache::AnswerCache;
 use super::callers::handle;
-use super::chunks::{self, Chunk, Piece};
+use super::chunks::{self, Chunk, ExcerptRows};
 use super::claim::{self, Claim, Submission};
+use super::prompt_builder::{CHECKER, PromptBuilder, REVIEWER};
 use super::texts::digest;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
@@ -26,7 +26,7 @@ pub(super) struct Reviewer<'a> {
     pub job: &'a Job,
     pub llm: &'a Llm,
     pub change: &'a ChangeSet,
-    pub cache: Cache<'a>,
+    pub cache: AnswerCache<'a>,
 }
 
 #[derive(Default)]
@@ -50,15 +50,25 @@ impl Reviewer<'_> {
         self.job.settings.jobs.unwrap_or(REQUESTS)
     }
 
-    pub fn chunks(&self, briefing: &Briefing<'_>, chosen: impl IntoIterator<Item = usize>) -> Vec<Chunk> {
-        let room = self.llm.context_bytes().saturating_sub(FRAME_BYTES + briefing.overhead());
-        chunks::pack(briefing.excerpts, chosen, room.max(FRAME_BYTES))
+    pub fn chunks(
+        &self,
+        prompt_builder: &PromptBuilder<'_>,
+        chosen: impl IntoIterator<Item = usize>,
+    ) -> Vec<Chunk> {
+        let room = self.llm.context_bytes().saturating_sub(FRAME_BYTES + prompt_builder.overhead());
+        chunks::pack(prompt_builder.excerpts, chosen, room.max(FRAME_BYTES))
     }
 
     /// Takes what the cache has of the `chosen` excerpts, and returns the rest.
-    pub fn recall(&self, briefing: &Briefing<'_>, chosen: Vec<usize>, answers: &mut Answers) -> Vec<usize> {
+    pub fn recall(
+        &self,
+        prompt_builder: &PromptBuilder<'_>,
+        chosen: Vec<usize>,
+        answers: &mut Answers,
+    ) -> Vec<usize> {
         let unseen = |index: &usize| {
-            let claims: Option<Vec<Claim>> = self.cache.get(&briefing.digest(&briefing.excerpts[*index]));
+            let claims: Option<Vec<Claim>> =
+                self.cache.get(&prompt_builder.digest(&prompt_builder.excerpts[*index]));
             answers.raw.extend(
                 claims
                     .iter()
@@ -70,11 +80,11 @@ impl Reviewer<'_> {
         chosen.into_iter().filter(unseen).collect()
     }
 
-    pub fn ask(&self, briefing: &Briefing<'_>, chunks: &[Chunk], answers: &mut Answers) {
+    pub fn ask(&self, prompt_builder: &PromptBuilder<'_>, chunks: &[Chunk], answers: &mut Answers) {
         let (progress, finished) = (Mutex::new(HashMap::new()), Mutex::new(0));
         let each = parallel::map(chunks, self.workers(), |chunk| {
             let mut own = Answers::default();
-            self.ask_about(briefing, chunk, &progress, &mut own);
+            self.ask_about(prompt_builder, chunk, &progress, &mut own);
             let mut finished = finished.lock().expect("no holder panics");
             *finished += 1;
             self.job.events.progress(format!("{finished} of {}", count(chunks.len(), "chunk")));
@@ -90,12 +100,12 @@ impl Reviewer<'_> {
 
     fn ask_about(
         &self,
-        briefing: &Briefing<'_>,
-        chunk: &[Piece],
+        prompt_builder: &PromptBuilder<'_>,
+        chunk: &[ExcerptRows],
         progress: &Mutex<HashMap<usize, Progress>>,
         answers: &mut Answers,
     ) {
-        let task = briefing.for_chunk(chunk);
+        let task = prompt_builder.for_chunk(chunk);
         let question = Question {
             role: "reviewer",
             system: REVIEWER,
@@ -122,11 +132,11 @@ impl Reviewer<'_> {
         });
         match (read, chunks::halve(chunk)) {
             (Ok(claims), _) => {
-                self.remember(briefing, chunk, &claims, progress);
+                self.remember(prompt_builder, chunk, &claims, progress);
                 answers.claims.extend(claims);
             }
             (Err(Halt::Overflow), Some(halves)) => {
-                halves.iter().for_each(|half| self.ask_about(briefing, half, progress, answers))
+                halves.iter().for_each(|half| self.ask_about(prompt_builder, half, progress, answers))
             }
             (Err(halt), _) => answers.missed.extend(chunk.iter().map(|piece| (piece.excerpt, halt.clone()))),
         }
@@ -135,58 +145,65 @@ impl Reviewer<'_> {
     /// Caches each file once all of it is reviewed. A claim about any other file stays with every file of the chunk.
     fn remember(
         &self,
-        briefing: &Briefing<'_>,
-        chunk: &[Piece],
+        prompt_builder: &PromptBuilder<'_>,
+        chunk: &[ExcerptRows],
         claims: &[Claim],
         progress: &Mutex<HashMap<usize, Progress>>,
     ) {
-        let path_of = |piece: &Piece| &briefing.excerpts[piece.excerpt].file.path;
+        let path_of = |piece: &ExcerptRows| &prompt_builder.excerpts[piece.excerpt].file.path;
         let mut progress = progress.lock().expect("no holder panics");
         let complete = chunk.iter().filter_map(|piece| {
             let (excerpt, so_far) =
-                (&briefing.excerpts[piece.excerpt], progress.entry(piece.excerpt).or_default());
+                (&prompt_builder.excerpts[piece.excerpt], progress.entry(piece.excerpt).or_default());
             let belongs = |claim: &&Claim| {
                 claim.file == *path_of(piece) || chunk.iter().all(|it| claim.file != *path_of(it))
             };
             so_far.claims.extend(claims.iter().filter(belongs).cloned());
             so_far.rows += piece.rows.len();
             (so_far.rows == excerpt.rows.len())
-                .then(|| (briefing.digest(excerpt), std::mem::take(&mut so_far.claims)))
+                .then(|| (prompt_builder.digest(excerpt), std::mem::take(&mut so_far.claims)))
         });
         self.cache.put(complete);
     }
 
-    pub fn anchor(&self, briefing: &Briefing<'_>, claim: &Claim) -> Option<Finding> {
+    pub fn anchor(&self, prompt_builder: &PromptBuilder<'_>, claim: &Claim) -> Option<Finding> {
         let given = path::relative_to(&self.job.repo.root, claim.file.as_ref())
             .or_else(|| path::normalize(&claim.file))?;
-        let bare =
-            given.strip_prefix("a/").or(given.strip_prefix("b/")).filter(|it| briefing.excerpt(it).is_some());
-        let name = bare.filter(|_| briefing.excerpt(&given).is_none()).unwrap_or(&given);
-        let excerpt = briefing.excerpt(name);
+        let bare = given
+            .strip_prefix("a/")
+            .or(given.strip_prefix("b/"))
+            .filter(|it| prompt_builder.excerpt(it).is_some());
+        let name = bare.filter(|_| prompt_builder.excerpt(&given).is_none()).unwrap_or(&given);
+        let excerpt = prompt_builder.excerpt(name);
         if excerpt.is_none() && (self.change.file(name).is_some() || role_of(name) == Role::Secret) {
             return None;
         }
-        let text = briefing.texts.get(name).or_else(|| excerpt.map(|_| "".into()))?;
+        let text = prompt_builder.texts.get(name).or_else(|| excerpt.map(|_| "".into()))?;
         let convention_ref =
-            claim.convention_ref.as_ref().and_then(|it| briefing.conventions.resolve(name, it));
+            claim.convention_ref.as_ref().and_then(|it| prompt_builder.conventions.resolve(name, it));
         Some(Finding { convention_ref, ..claim.anchor(name, &text, excerpt)? })
     }
 
     /// Whether a second request, which sees nothing of the first, upholds the finding.
-    pub fn upholds(&self, briefing: &Briefing<'_>, finding: &Finding) -> Result<bool, Halt> {
+    pub fn upholds(&self, prompt_builder: &PromptBuilder<'_>, finding: &Finding) -> Result<bool, Halt> {
         // The verdict is asked for again when this file changes, or a changed file that names it or is named by it.
-        let text = briefing.texts.get(&finding.file).unwrap_or_default();
-        let related = briefing.excerpts.iter().filter(|other| {
+        let text = prompt_builder.texts.get(&finding.file).unwrap_or_default();
+        let related = prompt_builder.excerpts.iter().filter(|other| {
             let names_it = || other.rows.iter().any(|row| row.contains(handle(&finding.file)));
             other.file.path == finding.file || text.contains(handle(&other.file.path)) || names_it()
         });
         let fixed = [CHECKER.into(), finding.place(), finding.message.clone(), text.to_string()];
-        let key = digest(fixed.into_iter().chain(related.map(|excerpt| briefing.digest(excerpt))));
+        let key = digest(fixed.into_iter().chain(related.map(|excerpt| prompt_builder.digest(excerpt))));
         if let Some(upheld) = self.cache.get(&key) {
             return Ok(upheld);
         }
-        let verdict =
-            self.llm.verdict("checker", CHECKER, &briefing.for_claim(finding), &self.change.new, self.job)?;
+        let verdict = self.llm.verdict(
+            "checker",
+            CHECKER,
+            &prompt_builder.for_claim(finding),
+            &self.change.new,
+            self.job,
+        )?;
         self.cache.put([(key, verdict.approved)]);
         Ok(verdict.approved)
     }

@@ -53,7 +53,7 @@ pub(super) struct Scoped<'a> {
 
 /// One entry for each changed file, in order. `wanted` is empty, or the paths to keep to.
 pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) -> Result<Vec<Scoped<'a>>> {
-    let marks = Marks::on_base(job, change)?;
+    let marks = PathAttributes::on_base(job, change)?;
     let mut taken = 0;
     let scope = |file: &'a FileChange| {
         let asked = |name: &String| path::is_under(&file.path, name) || file.old_path() == name;
@@ -79,7 +79,7 @@ pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) 
 
 pub(super) const NOT_ASKED: &str = "not among --files";
 
-fn limit_for(file: &FileChange, marks: &Marks) -> Option<(Depth, String)> {
+fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String)> {
     let blob = file.new.as_ref().or(file.old.as_ref())?;
     let (name, folders) = (path::file_name(&file.path).to_lowercase(), path::parent(&file.path));
     let size = blob.oversized.unwrap_or(blob.bytes.len() as u64);
@@ -133,13 +133,13 @@ fn has_generated_header(blob: &Blob) -> bool {
 }
 
 /// What the base's attributes and the settings say about paths.
-struct Marks {
+struct PathAttributes {
     /// A pattern, an attribute and whether it is set; the last match wins.
     attributes: Vec<(GlobMatcher, String, bool)>,
     excluded: Globs,
 }
 
-impl Marks {
+impl PathAttributes {
     fn on_base(job: &Job, change: &ChangeSet) -> Result<Self> {
         let folders = change.files.iter().flat_map(|file| path::ancestors(path::parent(&file.path)));
         let folders: std::collections::BTreeSet<&str> = folders.collect();

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::briefing::Briefing;
-use super::cache::Cache;
+use super::cache::AnswerCache;
 use super::conventions::Conventions;
 use super::dismissals::Dismissals;
 use super::excerpt::Excerpt;
 use super::inspect::{Function, inspect, weakened_tests};
+use super::prompt_builder::PromptBuilder;
 use super::prove::Prover;
 use super::reviewer::{Answers, Reviewer};
 use super::scope::{self, Depth, Scoped};
 use super::summary::LEFT_OUT;
 use super::texts::Texts;
-use super::{Brief, callers, chunks, identity, import};
+use super::{ReviewOptions, callers, chunks, identity, import};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::ChangeSet;
 use crate::job::Job;
@@ -30,17 +30,17 @@ pub(super) const ELSEWHERE: &str = "in another shard";
 pub(super) struct Session<'a> {
     job: &'a Job,
     change: &'a ChangeSet,
-    brief: &'a Brief<'a>,
+    options: &'a ReviewOptions<'a>,
     files: Vec<Scoped<'a>>,
     texts: Texts<'a>,
     dismissals: Dismissals,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(job: &'a Job, change: &'a ChangeSet, brief: &'a Brief<'a>) -> Result<Self> {
-        let files = scope::sort_out(job, change, &brief.request.wanted(job, change)?)?;
-        let dismissals = Dismissals::load(job, &change.old, brief.is_for_a_person)?;
-        Ok(Self { job, change, brief, files, texts: Texts::new(job, change), dismissals })
+    pub fn new(job: &'a Job, change: &'a ChangeSet, options: &'a ReviewOptions<'a>) -> Result<Self> {
+        let files = scope::sort_out(job, change, &options.request.wanted(job, change)?)?;
+        let dismissals = Dismissals::load(job, &change.old, options.is_for_a_person)?;
+        Ok(Self { job, change, options, files, texts: Texts::new(job, change), dismissals })
     }
 
     pub fn run(&self, llm: Option<&Llm>) -> Result<ReviewReport> {
@@ -66,10 +66,10 @@ impl<'a> Session<'a> {
         };
         let mut excerpts: Vec<Excerpt<'_>> = full().filter(|_| llm.is_some()).map(excerpt).collect();
         chunks::arrange(&mut excerpts);
-        let mut briefing = Briefing {
+        let mut prompt_builder = PromptBuilder {
             excerpts: &excerpts,
             conventions: &conventions,
-            instructions: self.brief.instructions,
+            instructions: self.options.instructions,
             texts: &self.texts,
             known: &known,
             callers: Default::default(),
@@ -78,12 +78,12 @@ impl<'a> Session<'a> {
             job: self.job,
             llm,
             change: self.change,
-            cache: Cache::new(self.job, llm, !self.brief.request.no_cache),
+            cache: AnswerCache::new(self.job, llm, !self.options.request.no_cache),
         });
-        let chosen = self.take_own_share(reviewer.as_ref(), &briefing, &mut report);
+        let chosen = self.take_own_share(reviewer.as_ref(), &prompt_builder, &mut report);
         if let Some(reviewer) = &reviewer {
             let mut answers = Answers::default();
-            let unseen = reviewer.recall(&briefing, chosen, &mut answers);
+            let unseen = reviewer.recall(&prompt_builder, chosen, &mut answers);
             let asked: HashSet<&str> = unseen.iter().map(|index| &*excerpts[*index].file.path).collect();
             let named = full().filter(|(it, _)| asked.contains(&*it.file.path));
             let named: Vec<_> = named
@@ -91,31 +91,31 @@ impl<'a> Session<'a> {
                     functions.iter().map(|function| (&*it.file.path, &*function.name))
                 })
                 .collect();
-            briefing.callers = callers::call_sites(self.job, self.change, &named)?;
+            prompt_builder.callers = callers::call_sites(self.job, self.change, &named)?;
             if !unseen.is_empty() {
                 self.job.events.stage(format!("Reviewing {} with the model", count(unseen.len(), "file")));
             }
-            reviewer.ask(&briefing, &reviewer.chunks(&briefing, unseen), &mut answers);
-            self.weigh(reviewer, &briefing, answers, &mut report);
+            reviewer.ask(&prompt_builder, &reviewer.chunks(&prompt_builder, unseen), &mut answers);
+            self.weigh(reviewer, &prompt_builder, answers, &mut report);
         }
-        if self.brief.request.prove
+        if self.options.request.prove
             && self.files.iter().any(|it| it.depth >= Depth::Checks)
-            && let Err(halt) = self.prove(llm, &briefing, &mut report)
+            && let Err(halt) = self.prove(llm, &prompt_builder, &mut report)
         {
             note(halt, &mut report);
         }
-        if let Some(narrowing) = self.job.narrowing.as_ref().filter(|_| self.brief.request.prove) {
+        if let Some(narrowing) = self.job.narrowing.as_ref().filter(|_| self.options.request.prove) {
             report.errors.push(format!("The tests were asked for proof, but {narrowing}."));
         }
         self.job.cancel.check()?;
         identity::fold(&mut report.findings);
         report.findings.iter_mut().for_each(|finding| identity::mask(finding, &self.job.masker));
-        report.diff = self.brief.request.with_diff.then(|| self.diff());
+        report.diff = self.options.request.with_diff.then(|| self.diff());
         Ok(report)
     }
 
     fn import(&self, report: &mut ReviewReport) -> Result<Vec<Finding>> {
-        let (logs, mut findings) = (&self.brief.request.import, Vec::new());
+        let (logs, mut findings) = (&self.options.request.import, Vec::new());
         for log in logs {
             let imported = import::read(self.job, log, &self.files)?;
             findings.extend(imported.findings);
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
         // A setting for what a person reads cannot hide what a gate must block.
         let least = settings
             .min_severity
-            .map(|it| if self.brief.is_for_a_person { it } else { it.min(Severity::Major) });
+            .map(|it| if self.options.is_for_a_person { it } else { it.min(Severity::Major) });
         findings.retain(|it| Some(it.severity) >= least && !settings.disable_rules.contains(&it.rule));
         identity::stamp(&mut findings, self.change, &self.texts);
         let dismissed: HashSet<String> =
@@ -169,12 +169,12 @@ impl<'a> Session<'a> {
     fn take_own_share(
         &self,
         reviewer: Option<&Reviewer<'_>>,
-        briefing: &Briefing<'_>,
+        prompt_builder: &PromptBuilder<'_>,
         report: &mut ReviewReport,
     ) -> Vec<usize> {
-        let all = 0..briefing.excerpts.len();
-        let Some(shard) = self.brief.request.shard else { return all.collect() };
-        let chunks = reviewer.map(|reviewer| reviewer.chunks(briefing, all)).unwrap_or_default();
+        let all = 0..prompt_builder.excerpts.len();
+        let Some(shard) = self.options.request.shard else { return all.collect() };
+        let chunks = reviewer.map(|reviewer| reviewer.chunks(prompt_builder, all)).unwrap_or_default();
         let own = chunks
             .iter()
             .enumerate()
@@ -182,8 +182,9 @@ impl<'a> Session<'a> {
             .flat_map(|(_, chunk)| chunk);
         let chosen: Vec<usize> =
             own.filter(|piece| piece.rows.start == 0).map(|piece| piece.excerpt).collect();
-        let chunked: HashSet<&str> = briefing.excerpts.iter().map(|it| &*it.file.path).collect();
-        let mine: HashSet<&str> = chosen.iter().map(|index| &*briefing.excerpts[*index].file.path).collect();
+        let chunked: HashSet<&str> = prompt_builder.excerpts.iter().map(|it| &*it.file.path).collect();
+        let mine: HashSet<&str> =
+            chosen.iter().map(|index| &*prompt_builder.excerpts[*index].file.path).collect();
         let owns = |path: &str| mine.contains(path) || shard.owns(0) && !chunked.contains(path);
         for file in report.files.iter_mut().filter(|file| !owns(&file.path)) {
             (file.reviewed, file.reason) = (false, Some(ELSEWHERE.into()));
@@ -199,12 +200,12 @@ impl<'a> Session<'a> {
     fn weigh(
         &self,
         reviewer: &Reviewer<'_>,
-        briefing: &Briefing<'_>,
+        prompt_builder: &PromptBuilder<'_>,
         answers: Answers,
         report: &mut ReviewReport,
     ) {
         for (index, halt) in answers.missed {
-            let path = &briefing.excerpts[index].file.path;
+            let path = &prompt_builder.excerpts[index].file.path;
             let reason = if let Halt::Limit(_) = halt { LEFT_OUT } else { "the model's review failed" };
             if let Ok(at) = report.files.binary_search_by(|file| file.path.cmp(path)) {
                 (report.files[at].reviewed, report.files[at].reason) =
@@ -214,7 +215,7 @@ impl<'a> Session<'a> {
         }
         report.output = answers.raw.join("\n");
         let anchored: Vec<Finding> =
-            answers.claims.iter().filter_map(|claim| reviewer.anchor(briefing, claim)).collect();
+            answers.claims.iter().filter_map(|claim| reviewer.anchor(prompt_builder, claim)).collect();
         report.metadata.discarded = answers.unreadable + answers.claims.len() - anchored.len();
         let mut findings = self.admit(anchored, report);
         findings.append(&mut report.findings);
@@ -226,7 +227,7 @@ impl<'a> Session<'a> {
             self.job.events.stage(format!("Checking {}", count(claimed.len(), "finding")));
         }
         let verdicts =
-            parallel::map(&claimed, reviewer.workers(), |finding| reviewer.upholds(briefing, finding));
+            parallel::map(&claimed, reviewer.workers(), |finding| reviewer.upholds(prompt_builder, finding));
         for (finding, verdict) in claimed.into_iter().zip(verdicts) {
             match verdict.map_err(|halt| note(halt, report)) {
                 Ok(false) => report.metadata.discarded += 1,
@@ -239,10 +240,10 @@ impl<'a> Session<'a> {
     fn prove(
         &self,
         llm: Option<&Llm>,
-        briefing: &Briefing<'_>,
+        prompt_builder: &PromptBuilder<'_>,
         report: &mut ReviewReport,
     ) -> Result<(), Halt> {
-        let is_first = self.brief.request.shard.is_none_or(|shard| shard.owns(0));
+        let is_first = self.options.request.shard.is_none_or(|shard| shard.owns(0));
         let is_grave_claim = |it: &Finding| it.rule == super::claim::RULE && it.severity >= Severity::Major;
         if !is_first && !report.findings.iter().any(is_grave_claim) {
             return Ok(());
@@ -259,7 +260,7 @@ impl<'a> Session<'a> {
         let Some(llm) = llm else { return Ok(()) };
         for finding in report.findings.iter_mut().filter(|it| is_grave_claim(it)) {
             self.job.events.stage(format!("Reproducing the finding at {}", finding.place()));
-            finding.evidence = Some(prover.reproduce(llm, finding, &briefing.for_claim(finding))?);
+            finding.evidence = Some(prover.reproduce(llm, finding, &prompt_builder.for_claim(finding))?);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ const MAX_NODES: usize = 20_000;
 
 /// Greater is less to be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Origin {
+pub(crate) enum Taint {
     /// A literal, a constant, a number, or something quoted for the purpose.
     Safe,
     Unknown,
@@ -20,7 +20,7 @@ pub(crate) enum Origin {
     Request,
 }
 
-impl Origin {
+impl Taint {
     /// Critical where a caller or a client is seen to control the value; `None` where nobody does.
     pub fn severity(self) -> Option<Severity> {
         match self {
@@ -37,7 +37,7 @@ pub(crate) struct Composed {
     /// The literal parts, joined.
     pub text: String,
     /// Each value: where in `text` it goes, its code, and its origin.
-    pub values: Vec<(usize, String, Origin)>,
+    pub values: Vec<(usize, String, Taint)>,
 }
 
 const REQUEST_PARTS: [&str; 24] = [
@@ -82,7 +82,7 @@ const CLEANERS: [&str; 12] = [
 ];
 
 impl Document {
-    pub fn origin(&self, node: Node<'_>) -> Origin {
+    pub fn origin(&self, node: Node<'_>) -> Taint {
         self.trace(node, 0)
     }
 
@@ -93,10 +93,10 @@ impl Document {
         composed
     }
 
-    fn trace(&self, node: Node<'_>, steps: usize) -> Origin {
-        let (mut worst, mut pending) = (Origin::Safe, vec![node]);
+    fn trace(&self, node: Node<'_>, steps: usize) -> Taint {
+        let (mut worst, mut pending) = (Taint::Safe, vec![node]);
         if node.descendant_count() > MAX_NODES {
-            return Origin::Unknown;
+            return Taint::Unknown;
         }
         while let Some(node) = pending.pop() {
             let code = self.text_of(node);
@@ -111,10 +111,10 @@ impl Document {
                 let head = &self.text
                     [node.start_byte()..call.args.first().map_or(node.end_byte(), Node::start_byte)];
                 match name.as_str() {
-                    _ if reads_request(head) => Origin::Request,
-                    "input" => Origin::Parameter,
-                    "format" | "join" => Origin::Safe,
-                    _ => Origin::Unknown,
+                    _ if reads_request(head) => Taint::Request,
+                    "input" => Taint::Parameter,
+                    "format" | "join" => Taint::Safe,
+                    _ => Taint::Unknown,
                 }
             } else if matches!(
                 node.kind(),
@@ -126,22 +126,22 @@ impl Document {
                     | "scoped_identifier"
             ) {
                 match () {
-                    () if reads_request(code) => Origin::Request,
-                    () if is_constant(code) => Origin::Safe,
-                    () => Origin::Unknown,
+                    () if reads_request(code) => Taint::Request,
+                    () if is_constant(code) => Taint::Safe,
+                    () => Taint::Unknown,
                 }
             } else if node.kind() == "identifier" {
                 self.trace_name(code, node, steps)
             } else {
                 pending.extend(named_children(node));
-                Origin::Safe
+                Taint::Safe
             };
             worst = worst.max(origin);
         }
         worst
     }
 
-    fn trace_name(&self, name: &str, at: Node<'_>, steps: usize) -> Origin {
+    fn trace_name(&self, name: &str, at: Node<'_>, steps: usize) -> Taint {
         let values = if steps < MAX_STEPS { self.values_of(name, at) } else { Vec::new() };
         let assigned = values.iter().take(8).map(|value| self.trace(*value, steps + 1)).max();
         assigned.unwrap_or_else(|| {
@@ -154,9 +154,9 @@ impl Document {
                 lists.flat_map(descendants).find(|it| it.kind() == "identifier" && self.text_of(*it) == name);
             let kind = declared.and_then(|it| self.field(it.parent()?, "type"));
             match declared {
-                _ if is_constant(name) || kind.is_some_and(|kind| self.is_number_type(kind)) => Origin::Safe,
-                Some(_) if !matches!(name, "self" | "cls") => Origin::Parameter,
-                _ => Origin::Unknown,
+                _ if is_constant(name) || kind.is_some_and(|kind| self.is_number_type(kind)) => Taint::Safe,
+                Some(_) if !matches!(name, "self" | "cls") => Taint::Parameter,
+                _ => Taint::Unknown,
             }
         })
     }

@@ -13,6 +13,6 @@ pub(crate) mod testing;
 
 pub(crate) use custom::CustomRules;
 pub(crate) use document::Document;
-use flow::Origin;
+use flow::Taint;
 pub(crate) use rule::{Check, Hit, Rule};
 pub(crate) use scan::{Versions, only_new};

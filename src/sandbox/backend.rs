@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Invocation;
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use super::view::{Layout, View};
 use crate::config::SandboxKind;
 use crate::environment::Env;
@@ -25,7 +25,7 @@ pub(super) trait Backend: Send + Sync {
     fn prepare(&self, launch: &Launch) -> Result<Prepared>;
 
     /// Ends what killing the command's own processes does not.
-    fn abort(&self, _policy: &Policy, _folder: &RunFolder) {}
+    fn abort(&self, _policy: &SandboxPolicy, _folder: &RunFolder) {}
 
     /// Which of `limits` a run hit, where the watchdog cannot see it.
     fn limit_hit(&self, _folder: &RunFolder, _exit_code: i32, _limits: &[Limit]) -> Option<Limit> {
@@ -50,7 +50,7 @@ impl Isolation {
 
 /// One command, and where it is to run.
 pub(super) struct Launch<'a> {
-    pub policy: &'a Policy,
+    pub policy: &'a SandboxPolicy,
     pub invocation: &'a Invocation,
     pub view: &'a View,
     pub exchange: &'a Path,

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::backend::{Backend, CacheMount, EXEC, Isolation, Launch, Prepared, RunFolder};
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use super::scratch::{self, Folder};
 use super::view::{Layout, View};
 use super::{Invocation, variables};
@@ -28,7 +28,7 @@ pub(super) struct Bubblewrap {
 
 impl Bubblewrap {
     /// The best set-up that really starts here, or why none does.
-    pub fn probe(policy: &Policy, scratch: &Path) -> Result<Result<Self, String>> {
+    pub fn probe(policy: &SandboxPolicy, scratch: &Path) -> Result<Result<Self, String>> {
         let Some(program) = policy.host_env.which("bwrap") else {
             return Ok(Err("bwrap is not on PATH".into()));
         };
@@ -47,7 +47,7 @@ impl Bubblewrap {
     }
 
     /// What it said, if it failed.
-    fn try_out(&self, policy: &Policy, scratch: &Path) -> Result<Option<String>> {
+    fn try_out(&self, policy: &SandboxPolicy, scratch: &Path) -> Result<Option<String>> {
         let folder = RunFolder(Folder::create(scratch.join("probe"))?);
         scratch::create_dir(&folder.tmp())?;
         let argv = ["/bin/sh", "-c", ":"].map(OsString::from).into();

@@ -8,7 +8,7 @@ use super::backend::Backend;
 use super::bubblewrap::Bubblewrap;
 use super::docker::Docker;
 use super::local::Local;
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use crate::config::{SandboxKind, Settings};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
@@ -21,7 +21,12 @@ pub(super) fn wants_docker(settings: &Settings) -> bool {
     }
 }
 
-pub(super) fn backend(job: &Job, trust: Trust, policy: &Policy, scratch: &Path) -> Result<Arc<dyn Backend>> {
+pub(super) fn backend(
+    job: &Job,
+    trust: Trust,
+    policy: &SandboxPolicy,
+    scratch: &Path,
+) -> Result<Arc<dyn Backend>> {
     let asked = job.settings.sandbox.unwrap_or_default();
     if asked == SandboxKind::Local {
         return Ok(Arc::new(Local::probe()));

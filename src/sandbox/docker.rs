@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::backend::{Backend, Isolation, Launch, Prepared, RunFolder};
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use super::view::Layout;
 use super::{Limit, scratch};
 use crate::config::SandboxKind;
@@ -38,7 +38,7 @@ fn container_name(folder: &RunFolder) -> String {
 }
 
 impl Docker {
-    pub fn probe(policy: &Policy, image: Option<&str>, scratch: &Path) -> Result<Self> {
+    pub fn probe(policy: &SandboxPolicy, image: Option<&str>, scratch: &Path) -> Result<Self> {
         let fail = |cause: String, remedy: &str| Error::new(ErrorKind::Sandbox, cause, remedy);
         let image = image.filter(|image| !image.is_empty() && !image.starts_with('-')).ok_or_else(|| {
             fail("Docker needs an image".into(), "Name one that has the project's tools, with --image.")
@@ -105,7 +105,7 @@ impl Docker {
     }
 }
 
-fn client(program: &Path, policy: &Policy) -> Command {
+fn client(program: &Path, policy: &SandboxPolicy) -> Command {
     process::command(program, &policy.host_env)
 }
 
@@ -169,7 +169,7 @@ impl Backend for Docker {
     }
 
     /// Killing the client leaves the container running.
-    fn abort(&self, policy: &Policy, folder: &RunFolder) {
+    fn abort(&self, policy: &SandboxPolicy, folder: &RunFolder) {
         let mut removal = client(&self.program, policy);
         removal.args(["rm", "--force", "--volumes", &container_name(folder)]);
         // A container that never got as far as its command may be one that the engine is still creating.

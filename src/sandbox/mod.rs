@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use backend::Backend;
 pub(crate) use invocation::{Cache, Invocation, Sharing};
-use policy::Policy;
+use policy::SandboxPolicy;
 use scratch::Scratch;
 pub(crate) use scratch::remove;
 pub(crate) use server::Server;
@@ -50,7 +50,7 @@ pub(crate) enum Trust {
 #[derive(Clone)]
 pub(crate) struct Sandbox {
     backend: Arc<dyn Backend>,
-    policy: Arc<Policy>,
+    policy: Arc<SandboxPolicy>,
     // Dropped in this order, so that the guardian is still there while the folder is being removed.
     scratch: Arc<Scratch>,
     guardian: Arc<Guardian>,
@@ -59,7 +59,7 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     /// Probes the back ends that the settings allow, and warns if only a weak one works.
     pub fn choose(job: &Job, trust: Trust) -> Result<Self> {
-        let policy = Policy::new(job)?;
+        let policy = SandboxPolicy::new(job)?;
         let scratch = Scratch::create(&job.cache_dir, &job.repo.root)?;
         let label = choose::wants_docker(&job.settings).then(|| docker::label(scratch.path()));
         let guardian = Guardian::start(&job.env, scratch.path(), label.as_deref());

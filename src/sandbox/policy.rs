@@ -12,7 +12,7 @@ use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::Job;
 
-pub(super) struct Policy {
+pub(super) struct SandboxPolicy {
     pub repo: PathBuf,
     pub git_dir: PathBuf,
     /// Stand-ins for build caches, kept from one job in this repository to the next.
@@ -34,7 +34,7 @@ pub(super) struct Policy {
     pub cancel: Cancel,
 }
 
-impl Policy {
+impl SandboxPolicy {
     pub fn new(job: &Job) -> Result<Self> {
         let (settings, repo) = (&job.settings, job.repo.root.clone());
         let home = job.env.path("HOME").and_then(|home| home.canonicalize().ok());

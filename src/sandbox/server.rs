@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::policy::Policy;
-use super::workspace::Run;
+use super::policy::SandboxPolicy;
+use super::workspace::Leftovers;
 use crate::cancel::Cancel;
 use crate::error::{IoContext, Result};
 use crate::process::{Finished, Limit, Supervised};
@@ -18,11 +18,11 @@ pub(crate) struct Server {
     process: Supervised,
     lines: Receiver<String>,
     cancel: Cancel,
-    _run: Run,
+    _run: Leftovers,
 }
 
 impl Server {
-    pub(super) fn new(mut process: Supervised, run: Run, policy: &Policy) -> Result<Self> {
+    pub(super) fn new(mut process: Supervised, run: Leftovers, policy: &SandboxPolicy) -> Result<Self> {
         let lines = lines_of(&mut process)?;
         Ok(Self { process, lines, cancel: policy.cancel.clone(), _run: run })
     }

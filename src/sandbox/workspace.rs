@@ -151,7 +151,7 @@ impl Workspace {
         self.view.written(glob, self.last_start)
     }
 
-    fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Run)> {
+    fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Leftovers)> {
         let Sandbox { backend, policy, scratch, guardian } = &self.sandbox;
         policy.cancel.check()?;
         let folder = RunFolder(scratch.new_folder()?);
@@ -182,7 +182,7 @@ impl Workspace {
             guardian: guardian.clone(),
         };
         let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
-        Ok((process, Run { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
+        Ok((process, Leftovers { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
     }
 
     fn mount_for(&self, cache: &Cache) -> Result<CacheMount> {
@@ -215,14 +215,14 @@ enum Mode {
 }
 
 /// What one command leaves to be cleared up once its processes are dead.
-pub(super) struct Run {
+pub(super) struct Leftovers {
     folder: RunFolder,
     limits: Vec<Limit>,
     ended_by_itself: bool,
     sandbox: Sandbox,
 }
 
-impl Drop for Run {
+impl Drop for Leftovers {
     fn drop(&mut self) {
         if !self.ended_by_itself {
             self.sandbox.backend.abort(&self.sandbox.policy, &self.folder);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Secret, looks_random};
 
-struct Format {
+struct TokenFormat {
     kind: &'static str,
     prefixes: &'static [&'static str],
     /// What may follow the prefix besides letters and digits, and how much.
@@ -17,11 +17,11 @@ const fn format(
     prefixes: &'static [&'static str],
     punctuation: &'static str,
     length: RangeInclusive<usize>,
-) -> Format {
-    Format { kind, prefixes, punctuation, length }
+) -> TokenFormat {
+    TokenFormat { kind, prefixes, punctuation, length }
 }
 
-const FORMATS: &[Format] = &[
+const FORMATS: &[TokenFormat] = &[
     format("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "", 36..=255),
     format("GitHub token", &["github_pat_"], "_", 60..=255),
     format("GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-"], "_-.", 20..=255),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Group, Plan, Request, Runner, Screening, Suite, Survivor, TestResult, Worker};
+use super::{DecidingTests, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker};
 use crate::error::Result;
 use crate::git::Overlay;
 use crate::sandbox::Workspace;
@@ -32,19 +32,19 @@ impl ColdWorker {
     }
 
     /// The failing tests that the candidate mends, and whether it breaks a passing one.
-    fn try_one(&mut self, overlay: &Overlay, plan: &Plan) -> Result<(Vec<usize>, bool)> {
+    fn try_one(&mut self, overlay: &Overlay, deciding: &DecidingTests) -> Result<(Vec<usize>, bool)> {
         let mended = |suite: &Suite| -> Vec<usize> {
-            let passes = |index: &usize| !suite.mended([&*plan.failing[*index]]).is_empty();
-            (0..plan.failing.len()).filter(passes).collect()
+            let passes = |index: &usize| !suite.mended([&*deciding.failing[*index]]).is_empty();
+            (0..deciding.failing.len()).filter(passes).collect()
         };
-        let mut suite = self.run_with(overlay, &plan.failing[..plan.probes])?;
+        let mut suite = self.run_with(overlay, &deciding.failing[..deciding.first_tried])?;
         if mended(&suite).is_empty() {
             return Ok((Vec::new(), false));
         }
         if !self.whole_suite {
-            suite = self.run_with(overlay, &[&plan.failing[..], &plan.passing[..]].concat())?;
+            suite = self.run_with(overlay, &[&deciding.failing[..], &deciding.passing[..]].concat())?;
         }
-        let breaks = suite.mended(plan.passing.iter().map(|test| &**test)).len() < plan.passing.len();
+        let breaks = suite.mended(deciding.passing.iter().map(|test| &**test)).len() < deciding.passing.len();
         Ok((mended(&suite), breaks))
     }
 }
@@ -68,7 +68,7 @@ impl Worker for ColdWorker {
                 let Some(blob) = group.subject.spliced(&[splice]) else { continue };
                 let mut overlay = self.overlay.clone();
                 overlay.insert(group.subject.path.clone(), Some(blob));
-                let (mends, breaks) = self.try_one(&overlay, &group.plan)?;
+                let (mends, breaks) = self.try_one(&overlay, &group.deciding)?;
                 screening.tried += 1;
                 if !mends.is_empty() {
                     let found = if breaks { &mut screening.near_misses } else { &mut screening.survivors };

@@ -6,7 +6,7 @@ use super::Place;
 
 /// Control passing from one line of a file to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Step {
+pub(crate) struct Edge {
     /// An index into [`Coverage::files`].
     pub file: u32,
     /// 0 on entering a function, and always where the toolchain only knows lines.
@@ -19,10 +19,10 @@ pub(crate) struct Step {
 pub(crate) struct Coverage {
     /// Repository paths.
     pub files: Vec<String>,
-    /// Each test's distinct steps; the latest last, where the order is known.
-    pub tests: BTreeMap<String, Vec<Step>>,
-    /// Steps taken while the code was loaded, before any test.
-    pub loading: Vec<Step>,
+    /// Each test's distinct edges; the latest last, where the order is known.
+    pub tests: BTreeMap<String, Vec<Edge>>,
+    /// Edges taken while the code was loaded, before any test.
+    pub loading: Vec<Edge>,
 }
 
 impl Coverage {
@@ -37,21 +37,21 @@ impl Coverage {
 
     pub fn merge(&mut self, other: Self) {
         let indices: Vec<u32> = other.files.iter().map(|path| self.file_index(path)).collect();
-        let adopt = |steps: Vec<Step>| {
-            steps.into_iter().map(|step| Step { file: indices[step.file as usize], ..step })
+        let adopt = |edges: Vec<Edge>| {
+            edges.into_iter().map(|edge| Edge { file: indices[edge.file as usize], ..edge })
         };
         if self.loading.is_empty() {
             self.loading = adopt(other.loading).collect();
         }
-        self.tests.extend(other.tests.into_iter().map(|(id, steps)| (id, adopt(steps).collect())));
+        self.tests.extend(other.tests.into_iter().map(|(id, edges)| (id, adopt(edges).collect())));
     }
 
-    /// The distinct lines that these steps reach.
-    pub fn places<'a>(&self, steps: impl IntoIterator<Item = &'a Step>) -> Vec<Place> {
+    /// The distinct lines that these edges reach.
+    pub fn places<'a>(&self, edges: impl IntoIterator<Item = &'a Edge>) -> Vec<Place> {
         let mut seen = HashSet::new();
-        let reached = steps.into_iter().filter(|step| step.to > 0 && seen.insert((step.file, step.to)));
+        let reached = edges.into_iter().filter(|edge| edge.to > 0 && seen.insert((edge.file, edge.to)));
         reached
-            .map(|step| Place { file: self.files[step.file as usize].clone(), line: step.to as usize })
+            .map(|edge| Place { file: self.files[edge.file as usize].clone(), line: edge.to as usize })
             .collect()
     }
 }

@@ -35,12 +35,12 @@ pub(crate) use baseline::Baseline;
 pub(crate) use bed::TestBed;
 pub(crate) use command::StepCommand;
 pub(crate) use comparison::Comparison;
-pub(crate) use coverage::{Coverage, Step};
+pub(crate) use coverage::{Coverage, Edge};
 pub(crate) use host::Host;
 pub(crate) use request::Request;
 pub(crate) use schedule::planned_steps;
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
-pub(crate) use worker::{Behaviour, Group, Plan, Screening, Splice, Subject, Survivor, Worker};
+pub(crate) use worker::{Behaviour, DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker};
 
 use crate::error::Result;
 use crate::lang::Language;

@@ -59,7 +59,7 @@ impl Router {
     }
 
     fn route(&self, group: &Group) -> Route {
-        let tests = &group.plan;
+        let tests = &group.deciding;
         let deciding = tests.failing.first().or(tests.passing.first());
         deciding.and_then(|test| self.plan.framework_of(&test.id))
     }

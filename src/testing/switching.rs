@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::instrument::{Arm, Blame, Schema};
-use super::{Group, Place, Plan, Request, Runner, Screening, Suite, Survivor, Worker};
+use super::instrument::{Arm, ErrorSource, Schema};
+use super::{DecidingTests, Group, Place, Request, Runner, Screening, Suite, Survivor, Worker};
 use crate::error::Result;
 use crate::git::Overlay;
 use crate::lang::{Language, Source};
@@ -19,7 +19,7 @@ pub(crate) trait Switchable: Runner {
     fn batch_size(&self) -> usize;
 
     /// Whether a switch can decide on candidates with these tests.
-    fn can_switch(&self, plan: &Plan) -> bool;
+    fn can_switch(&self, deciding: &DecidingTests) -> bool;
 
     fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried>;
 }
@@ -29,17 +29,17 @@ pub(crate) struct Trial {
     pub number: usize,
     /// The first number at the same place in the code.
     pub unit: usize,
-    pub plan: Arc<Plan>,
+    pub deciding: Arc<DecidingTests>,
 }
 
 pub(crate) enum Tried {
     /// Each error of the build, with all the places that it mentions.
     Unbuildable(Vec<Vec<Place>>),
     /// By number. A trial that the deadline cut off has none.
-    Verdicts(HashMap<usize, Verdict>),
+    Results(HashMap<usize, ArmResult>),
 }
 
-pub(crate) enum Verdict {
+pub(crate) enum ArmResult {
     /// The switch cannot tell: the tests do not behave behind it as they do without.
     Declined,
     Ran {
@@ -54,7 +54,7 @@ pub(crate) struct SwitchingWorker<R> {
     base: Overlay,
 }
 
-struct Candidate {
+struct ArmCandidate {
     group: usize,
     splice: usize,
     arm: Arm,
@@ -70,7 +70,7 @@ impl<R: Switchable> SwitchingWorker<R> {
         &mut self,
         batch: &[Group],
         sources: &HashMap<&str, Source>,
-        candidates: &BTreeMap<usize, Candidate>,
+        candidates: &BTreeMap<usize, ArmCandidate>,
     ) -> Result<Vec<Schema>> {
         let mut by_file = BTreeMap::<&str, (&Group, Vec<(usize, &Arm)>)>::new();
         for (index, candidate) in candidates {
@@ -107,13 +107,14 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
         let (mut screening, mut sources, mut candidates) =
             (Screening::default(), HashMap::new(), BTreeMap::new());
-        for (group, Group { subject, plan, splices }) in batch.iter().enumerate() {
+        for (group, Group { subject, deciding, splices }) in batch.iter().enumerate() {
             let ours = |language: &Language| {
                 self.runner
                     .language()
                     .is_some_and(|own| own == *language || own.is_script() && language.is_script())
             };
-            let language = Language::of(&subject.path).filter(ours).filter(|_| self.runner.can_switch(plan));
+            let language =
+                Language::of(&subject.path).filter(ours).filter(|_| self.runner.can_switch(deciding));
             let source = language.map(|language| {
                 &*sources
                     .entry(subject.path.as_str())
@@ -121,7 +122,9 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
             });
             for (splice, edit) in splices.iter().enumerate() {
                 match source.and_then(|source| Arm::new(&subject.path, source, edit)) {
-                    Some(arm) => drop(candidates.insert(candidates.len(), Candidate { group, splice, arm })),
+                    Some(arm) => {
+                        drop(candidates.insert(candidates.len(), ArmCandidate { group, splice, arm }))
+                    }
                     None => screening.declined.push((group, splice)),
                 }
             }
@@ -135,15 +138,15 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
             let trial = |(index, &(number, unit))| Trial {
                 number,
                 unit,
-                plan: batch[candidates[index].group].plan.clone(),
+                deciding: batch[candidates[index].group].deciding.clone(),
             };
             let trials: Vec<Trial> = numbers.iter().map(trial).collect();
             match self.runner.try_arms(&mut self.workspace, &trials, deadline)? {
-                Tried::Verdicts(mut verdicts) => {
+                Tried::Results(mut verdicts) => {
                     for (index, candidate) in candidates {
                         let verdict = numbers
                             .get(&index)
-                            .map_or(Some(Verdict::Declined), |(number, _)| verdicts.remove(number));
+                            .map_or(Some(ArmResult::Declined), |(number, _)| verdicts.remove(number));
                         verdict.into_iter().for_each(|verdict| record(&mut screening, &candidate, verdict));
                     }
                     return Ok(screening);
@@ -164,8 +167,8 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
     }
 }
 
-fn record(screening: &mut Screening, &Candidate { group, splice, .. }: &Candidate, verdict: Verdict) {
-    let Verdict::Ran { mends, breaks } = verdict else { return screening.declined.push((group, splice)) };
+fn record(screening: &mut Screening, &ArmCandidate { group, splice, .. }: &ArmCandidate, verdict: ArmResult) {
+    let ArmResult::Ran { mends, breaks } = verdict else { return screening.declined.push((group, splice)) };
     screening.tried += 1;
     if !mends.is_empty() {
         let found = if breaks { &mut screening.near_misses } else { &mut screening.survivors };
@@ -179,9 +182,9 @@ fn sort_out(schemas: &[Schema], errors: &[Vec<Place>]) -> (BTreeSet<usize>, BTre
     for places in errors {
         let blames =
             || places.iter().flat_map(|place| schemas.iter().filter_map(|schema| schema.blame(place)));
-        match blames().find(|blame| matches!(blame, Blame::Arm(_))).or_else(|| blames().next()) {
-            Some(Blame::Arm(index)) => drop(at_fault.insert(index)),
-            Some(Blame::Unit(indices)) => unswitchable.extend(indices),
+        match blames().find(|blame| matches!(blame, ErrorSource::Arm(_))).or_else(|| blames().next()) {
+            Some(ErrorSource::Arm(index)) => drop(at_fault.insert(index)),
+            Some(ErrorSource::Unit(indices)) => unswitchable.extend(indices),
             None => {}
         }
     }

@@ -21,7 +21,7 @@ pub(crate) trait Worker: Send {
     /// Tries each splice alone, in order, and stops early at `deadline`.
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening>;
 
-    /// Runs the code around each splice on inputs that the plan's tests give it, and on variations of
+    /// Runs the code around each splice on inputs that the deciding tests give it, and on variations of
     /// them. One behaviour for each splice, in order; `None` if this worker cannot.
     fn observe(&mut self, _batch: &[Group]) -> Result<Option<Vec<Behaviour>>> {
         Ok(None)
@@ -58,22 +58,22 @@ pub(crate) struct Splice {
 
 /// The tests that decide on candidates at one place.
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
-    /// The same for the same tests throughout a job, so that a worker can remember a plan.
+pub(crate) struct DecidingTests {
+    /// The same for the same tests throughout a job, so that a worker can remember them.
     pub id: usize,
-    /// The failing tests that reach the place, probes first.
+    /// The failing tests that reach the place.
     pub failing: Vec<Arc<TestResult>>,
-    /// How many of `failing` are probes: a candidate that mends none of them is dropped at once.
-    pub probes: usize,
+    /// How many of `failing` are tried first: a candidate that mends none of them is dropped at once.
+    pub first_tried: usize,
     /// Passing tests that reach the place. A candidate that breaks one is dropped.
     pub passing: Vec<Arc<TestResult>>,
 }
 
-/// Candidates that share a file and a plan.
+/// Candidates that share a file and their deciding tests.
 #[derive(Debug, Clone)]
 pub(crate) struct Group {
     pub subject: Arc<Subject>,
-    pub plan: Arc<Plan>,
+    pub deciding: Arc<DecidingTests>,
     pub splices: Vec<Splice>,
 }
 
@@ -82,7 +82,7 @@ pub(crate) struct Screening {
     /// How many candidates had a test run on them. One that does not compile is not counted.
     pub tried: usize,
     pub survivors: Vec<Survivor>,
-    /// Candidates that mended a probe and then broke a passing test.
+    /// Candidates that mended a first test and then broke a passing test.
     pub near_misses: Vec<Survivor>,
     /// Candidates that this worker has no short cut for, as group and splice. They are tried from files.
     pub declined: Vec<(usize, usize)>,
@@ -93,7 +93,7 @@ pub(crate) struct Survivor {
     /// Indices into the batch, and into that group's splices.
     pub group: usize,
     pub splice: usize,
-    /// Indices into the plan's failing tests.
+    /// Indices into the deciding tests that fail.
     pub mends: Vec<usize>,
 }
 

@@ -56,7 +56,10 @@ fn a_found_check_that_is_not_installed_is_named_everywhere_and_blocks_nothing() 
     assert_eq!((code, steps.len(), &steps[1]["status"]), (0, 2, &json!("not_run")), "{report:#}");
     assert!(stop(&project)["systemMessage"].as_str().unwrap().contains("pip install pyright"));
     let doctor = project.regreen(&["doctor"]).stdout;
-    assert!(doctor.contains("`pyright library` did not run") && doctor.contains("from .github/workflows/ci.yml"), "{doctor}");
+    assert!(
+        doctor.contains("`pyright library` did not run") && doctor.contains("from .github/workflows/ci.yml"),
+        "{doctor}"
+    );
     assert_eq!(verdict(&project, &["--check", "pyright library"]).0, 2);
 }
 
@@ -91,7 +94,9 @@ fn with_only_an_exit_code_ordinary_work_gets_a_verdict_and_a_warning() {
 #[test]
 fn a_step_that_the_change_adds_has_to_pass_and_one_that_it_moves_is_followed() {
     let project = with_make("sh tests/run.sh");
-    project.write("Makefile", "test:\n\tsh tests/run.sh\n\tsh tests/more.sh\n").write("tests/more.sh", "exit 1\n");
+    project
+        .write("Makefile", "test:\n\tsh tests/run.sh\n\tsh tests/more.sh\n")
+        .write("tests/more.sh", "exit 1\n");
     assert_eq!(judged(&project, FEATURE).0, 1);
     project.write("tests/more.sh", project.read("tests/run.sh")).remove("tests/run.sh");
     assert_eq!(judged(project.write("Makefile", "test:\n\tsh tests/more.sh\n"), FEATURE), (0, vec![]));
@@ -106,7 +111,8 @@ fn the_hook_says_so_where_no_tests_are_found() {
 
 #[test]
 fn doctor_fails_where_the_suite_does_not_load() {
-    let done = library().write("library/__init__.py", "raise RuntimeError('no settings')\n").regreen(&["doctor"]);
+    let done =
+        library().write("library/__init__.py", "raise RuntimeError('no settings')\n").regreen(&["doctor"]);
     assert!(done.code == 1 && done.stdout.contains("no settings"), "{done:#?}");
 }
 
@@ -114,8 +120,13 @@ fn doctor_fails_where_the_suite_does_not_load() {
 fn tests_of_one_name_in_two_projects_do_not_vouch_for_each_other() {
     let project = Project::new();
     for folder in ["desk", "stacks"] {
-        project.write(&format!("{folder}/pytest.ini"), "[pytest]\n").write(&format!("{folder}/hours.py"), "OPEN = 9\n");
-        project.write(&format!("{folder}/test_hours.py"), "import hours\n\ndef test_open():\n    assert hours.OPEN == 9\n");
+        project
+            .write(&format!("{folder}/pytest.ini"), "[pytest]\n")
+            .write(&format!("{folder}/hours.py"), "OPEN = 9\n");
+        project.write(
+            &format!("{folder}/test_hours.py"),
+            "import hours\n\ndef test_open():\n    assert hours.OPEN == 9\n",
+        );
     }
     let (code, report) = verdict(project.commit().write("stacks/hours.py", "OPEN = 8\n"), &[]);
     assert_eq!((code, &report["after"]["passed"]), (1, &json!(1)));
@@ -142,9 +153,16 @@ fn an_extension_module_is_built_from_each_side_of_the_change() {
     let setup = "from setuptools import Extension, setup\n\
                  setup(packages=['library'], ext_modules=[Extension('library._shelf', ['library/_shelf.c'])])\n";
     let test = "from library._shelf import ROWS\n\ndef test_rows():\n    assert ROWS == 4\n";
-    project.write("library/_shelf.c", source).write("setup.py", setup).write("tests/test_shelf.py", test).commit();
+    project
+        .write("library/_shelf.c", source)
+        .write("setup.py", setup)
+        .write("tests/test_shelf.py", test)
+        .commit();
     assert_eq!(judged(project.replace("library/_shelf.c", "2 + 2", "2 * 2"), FEATURE), (0, vec![]));
-    assert_eq!(judged(project.replace("library/_shelf.c", "2 * 2", "2 * 3"), FEATURE), (1, vec!["test-failed".into()]));
+    assert_eq!(
+        judged(project.replace("library/_shelf.c", "2 * 2", "2 * 3"), FEATURE),
+        (1, vec!["test-failed".into()])
+    );
 }
 
 #[test]
@@ -154,7 +172,11 @@ fn a_django_site_is_mended_with_no_flags() {
                   os.environ['DJANGO_SETTINGS_MODULE'] = 'settings'\nexecute_from_command_line(sys.argv)\n";
     let test = "from django.test import TestCase\nfrom library.fines import fine\n\nclass Fines(TestCase):\n    \
                 def test_rows(self):\n        self.assertEqual([fine(days) for days in (0, 2.5, 3, 3.5, 40)], [0, 0, 0, 25, 25])\n";
-    project.remove("pyproject.toml").remove("tests/test_fines.py").write("manage.py", manage).write("library/tests.py", test);
+    project
+        .remove("pyproject.toml")
+        .remove("tests/test_fines.py")
+        .write("manage.py", manage)
+        .write("library/tests.py", test);
     project.write("settings.py", "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n");
     let (code, report) = project.replace("library/fines.py", "<=", "<").commit().report(&["fix"]);
     assert_eq!((code, project.read("library/fines.py").as_str()), (0, FINES), "{report:#}");

@@ -23,7 +23,7 @@ const AROUND: usize = 12;
 
 /// What diagnosis and search found.
 #[derive(Default)]
-pub(crate) struct Clues {
+pub(crate) struct DigestInput {
     /// The hunks without which the tests pass, as a masked patch.
     pub culprit: String,
     /// The likeliest first.
@@ -32,7 +32,7 @@ pub(crate) struct Clues {
     pub near_misses: Vec<String>,
 }
 
-pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, clues: &Clues) -> String {
+pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &DigestInput) -> String {
     // Many tests that fail alike tell no more than one of them.
     let mut messages = BTreeSet::new();
     let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) =
@@ -44,7 +44,7 @@ pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, clues: &Clue
         .take(FAILURES_SHOWN)
         .filter_map(|test| Some(Place { file: test.file.clone()?, line: test.line? }));
     let frames = shown.iter().flat_map(|test| test.frames.iter().rev().take(2)).cloned();
-    let (likeliest, others) = clues.suspects.split_at(clues.suspects.len().min(3));
+    let (likeliest, others) = input.suspects.split_at(input.suspects.len().min(3));
     let places = likeliest.iter().cloned().chain(tests).chain(frames).chain(others.iter().take(7).cloned());
     let excused = baseline.flaky.iter().chain(&baseline.known).chain(&baseline.old_failures);
     let masked = |text: &str, limit| clip(&job.masker.mask(text), limit).into_owned();
@@ -65,9 +65,9 @@ pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, clues: &Clue
         "failures": shown.iter().map(describe).collect::<Vec<_>>(),
         "more": names(rest.iter().map(|test| &test.id)),
         "excused": names(excused),
-        "culprit": clip(&clues.culprit, 3_000),
+        "culprit": clip(&input.culprit, 3_000),
         "code": excerpts(job, places),
-        "near_misses": clues.near_misses.iter().take(3).map(|patch| clip(patch, 900)).collect::<Vec<_>>(),
+        "near_misses": input.near_misses.iter().take(3).map(|patch| clip(patch, 900)).collect::<Vec<_>>(),
     });
     render(include_str!("prompts/digest.md"), &fields)
 }

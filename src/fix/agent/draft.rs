@@ -1,6 +1,6 @@
 //! The agent's edits, held in memory over the working tree. Errors are answers for the model.
 
-use super::Examiner;
+use super::Verifier;
 use super::edit::{self, FileEdit, Intent};
 use crate::error::{Error, ErrorKind};
 use crate::git::{Blob, Overlay, Snapshot};
@@ -15,17 +15,17 @@ const MAX_FILE_BYTES: usize = 2 << 20;
 type Told<T> = Result<T, String>;
 
 #[derive(Clone)]
-pub(super) struct Draft<'a> {
+pub(super) struct WorkingCopy<'a> {
     job: &'a Job,
-    examiner: &'a Examiner<'a>,
+    verifier: &'a Verifier<'a>,
     pub overlay: Overlay,
     /// Each file of the overlay as it was on disk when its edits began.
     originals: Overlay,
 }
 
-impl<'a> Draft<'a> {
-    pub fn new(job: &'a Job, examiner: &'a Examiner<'a>) -> Self {
-        Self { job, examiner, overlay: Overlay::new(), originals: Overlay::new() }
+impl<'a> WorkingCopy<'a> {
+    pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
+        Self { job, verifier, overlay: Overlay::new(), originals: Overlay::new() }
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -77,7 +77,7 @@ impl<'a> Draft<'a> {
         let reader = Reader::new(self.job, &snapshot);
         let path =
             patch::resolve(repo, &snapshot, &reader.locate(written)?).map_err(|error| error.to_string())?;
-        if let Some(why) = self.examiner.forbids(&path) {
+        if let Some(why) = self.verifier.forbids(&path) {
             return Err(why);
         }
         let read =

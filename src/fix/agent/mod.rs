@@ -3,22 +3,22 @@
 mod digest;
 mod draft;
 mod edit;
-mod examiner;
-mod workbench;
+mod tools;
+mod verifier;
 
 use serde_json::json;
 
-use self::workbench::{Handover, Workbench};
+use self::tools::{AgentTools, IterationEnd};
 use crate::error::{ErrorKind, Result};
 use crate::git::{ChangeSet, Overlay};
 use crate::job::Job;
-use crate::judge::{Policy, Ruling};
+use crate::judge::{Judgement, Policy};
 use crate::llm::{Conversation, Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{Engine, Verdict};
 use crate::text::clip;
-pub(crate) use digest::{Clues, digest};
-pub(crate) use examiner::Examiner;
+pub(crate) use digest::{DigestInput, digest};
+pub(crate) use verifier::Verifier;
 
 const DEFAULT_ITERATIONS: usize = 6;
 const NOTHING_CHANGED: &str =
@@ -27,7 +27,7 @@ const NOTHING_CHANGED: &str =
 /// A patch that the agent sent to the judge.
 pub(crate) struct Attempt {
     pub change: ChangeSet,
-    pub ruling: Ruling,
+    pub judgement: Judgement,
 }
 
 pub(crate) enum Stop {
@@ -51,17 +51,17 @@ enum Author<'a> {
 }
 
 /// Works on `task`. An `Err` is an interruption or a fault of our own; a model's failure is a [`Stop`].
-pub(crate) fn work(job: &Job, llm: &Llm, examiner: &Examiner<'_>, task: String) -> Result<Outcome> {
-    let (role, system) = match examiner.policy {
+pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) -> Result<Outcome> {
+    let (role, system) = match verifier.policy {
         Policy::Repair => ("fixer", include_str!("prompts/fixer.md")),
         Policy::Feature => ("implementer", include_str!("prompts/implementer.md")),
     };
     let mut author = match llm.is_program() {
         true => Author::Program { messages: Vec::new() },
-        false => Author::Model(Box::new(Conversation::new(llm, role, system, Workbench::tools()))),
+        false => Author::Model(Box::new(Conversation::new(llm, role, system, AgentTools::tools()))),
     };
     let limit = job.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS);
-    let mut bench = Workbench::new(job, examiner);
+    let mut tools = AgentTools::new(job, verifier);
     let mut outcome = Outcome { attempts: Vec::new(), iterations: 0, stop: Stop::OutOfIterations };
     // The edits that a rejection rolls back to, and how many tests they mend.
     let (mut kept, mut kept_mends) = (Overlay::new(), 0);
@@ -69,59 +69,59 @@ pub(crate) fn work(job: &Job, llm: &Llm, examiner: &Examiner<'_>, task: String) 
     while outcome.iterations < limit && matches!(outcome.stop, Stop::OutOfIterations) {
         outcome.iterations += 1;
         job.events.stage(format!("The agent is at work (iteration {} of {limit})", outcome.iterations));
-        let handover = match &mut author {
-            Author::Model(conversation) => conversation.run(&message, &mut bench),
+        let iteration_end = match &mut author {
+            Author::Model(conversation) => conversation.run(&message, &mut tools),
             Author::Program { messages } => {
                 messages.push(message);
                 let prompt = render(
                     include_str!("prompts/program.md"),
                     &json!({ "system": system, "messages": messages }),
                 );
-                llm.delegate(job, role, &prompt, &bench.draft.snapshot(), true)
-                    .map(|work| bench.take_in(&work))
+                llm.delegate(job, role, &prompt, &tools.draft.snapshot(), true)
+                    .map(|work| tools.take_in(&work))
             }
         };
         let mut setback = json!({ "iteration": outcome.iterations, "iterations": limit, "reasons": NOTHING_CHANGED, "patch": null, "kept": false, "earlier_kept": kept_mends > 0 });
-        match handover {
+        match iteration_end {
             Err(Halt::Failed(error)) if error.kind() != ErrorKind::Model => return Err(error),
             Err(halt @ Halt::Failed(_)) => return Ok(Outcome { stop: Stop::Halted(halt), ..outcome }),
-            Ok(Handover::GaveUp(reason)) => {
+            Ok(IterationEnd::GaveUp(reason)) => {
                 outcome.stop = Stop::GaveUp(job.masker.mask(&reason).into_owned())
             }
             // What it wrote before it stalled may still be right.
             Err(halt) => outcome.stop = Stop::Halted(halt),
-            Ok(Handover::Refused(why)) => setback["reasons"] = why.into(),
-            Ok(Handover::ToJudge) => {}
+            Ok(IterationEnd::Refused(why)) => setback["reasons"] = why.into(),
+            Ok(IterationEnd::ToJudge) => {}
         }
-        if bench.draft.overlay != kept {
-            bench.draft.require_unmoved()?;
+        if tools.draft.overlay != kept {
+            tools.draft.require_unmoved()?;
             job.events.stage("Judging the agent's patch");
-            let attempt = match examiner.examine(&bench.draft.overlay) {
+            let attempt = match verifier.examine(&tools.draft.overlay) {
                 Err(error) if error.kind() == ErrorKind::Model => {
                     return Ok(Outcome { stop: Stop::Halted(error.into()), ..outcome });
                 }
                 attempt => attempt?,
             };
-            let Attempt { change, ruling } = &attempt;
-            if ruling.accepted.is_none() && !ruling.partial && !ruling.unproven {
-                super::log_rejection(job, Engine::Agent, change, &ruling.verdict);
+            let Attempt { change, judgement } = &attempt;
+            if judgement.accepted.is_none() && !judgement.partial && !judgement.unproven {
+                super::log_rejection(job, Engine::Agent, change, &judgement.verdict);
             }
-            if ruling.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
+            if judgement.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
                 outcome.stop = Stop::Accepted;
             }
-            if ruling.partial && ruling.mended.len() > kept_mends {
-                (kept, kept_mends) = (bench.draft.overlay.clone(), ruling.mended.len());
+            if judgement.partial && judgement.mended.len() > kept_mends {
+                (kept, kept_mends) = (tools.draft.overlay.clone(), judgement.mended.len());
                 setback["kept"] = true.into();
             }
-            setback["reasons"] = reasons(&ruling.verdict).into();
+            setback["reasons"] = reasons(&judgement.verdict).into();
             setback["patch"] = clip(&job.masker.patch_of(&change.files), 6_000).into();
-            let is_as_good_as_it_gets = ruling.unproven;
+            let is_as_good_as_it_gets = judgement.unproven;
             outcome.attempts.push(attempt);
             if is_as_good_as_it_gets {
                 break;
             }
         }
-        bench.draft.overlay.clone_from(&kept);
+        tools.draft.overlay.clone_from(&kept);
         message = render(include_str!("prompts/setback.md"), &setback);
     }
     Ok(outcome)

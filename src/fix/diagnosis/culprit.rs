@@ -47,8 +47,15 @@ pub(super) fn find(
     // A test that came with the change cannot run on the base, but may pass on the base's code.
     let tests_are_new = newly_broken.is_empty();
     let tests = if tests_are_new { baseline.target_results().cloned().collect() } else { newly_broken };
-    let mut trials =
-        Trials { job, bed, baseline, parts: &parts, tests, results: HashMap::new(), started: Instant::now() };
+    let mut trials = HunkRuns {
+        job,
+        bed,
+        baseline,
+        parts: &parts,
+        tests,
+        results: HashMap::new(),
+        started: Instant::now(),
+    };
     job.events.stage(format!("Looking for the culprit among {}", count(parts.len(), "hunk")));
     let start = if source.len() == all.len() {
         (!tests_are_new).then_some(all)
@@ -78,7 +85,7 @@ fn parts(branch: &ChangeSet) -> Vec<Part<'_>> {
     parts
 }
 
-struct Trials<'a> {
+struct HunkRuns<'a> {
     job: &'a Job,
     bed: &'a TestBed,
     baseline: &'a Baseline,
@@ -88,7 +95,7 @@ struct Trials<'a> {
     started: Instant,
 }
 
-impl Trials<'_> {
+impl HunkRuns<'_> {
     /// Reversing `set` is known to mend the tests.
     fn minimise(&mut self, mut set: Vec<usize>) -> Result<Vec<usize>> {
         // Most changes have one culprit, and the failure usually speaks of it.

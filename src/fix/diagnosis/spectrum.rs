@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Codebase;
 use crate::edits::Site;
 use crate::error::Result;
-use crate::testing::{Baseline, Coverage, Request, Step, Suite, TestResult, Worker};
+use crate::testing::{Baseline, Coverage, Edge, Request, Suite, TestResult, Worker};
 
 /// Failing tests beyond this many add little but time.
 const MAX_TRACED_FAILURES: usize = 60;
@@ -57,7 +57,7 @@ pub(super) fn measure(
         let in_a_new_process = first.and_then(|test| Some((&test.id, coverage.tests.remove(&test.id)?)));
         let request = Request { focus, budget: Some(PASSING_TIME), ..traced(passing) };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
-        in_a_new_process.into_iter().for_each(|(id, steps)| share_set_up(&mut coverage, id, steps));
+        in_a_new_process.into_iter().for_each(|(id, edges)| share_set_up(&mut coverage, id, edges));
     }
     Ok(coverage)
 }
@@ -68,12 +68,12 @@ fn is_quick(test: &TestResult) -> bool {
 
 /// What a test runs in a new process, and no longer after other tests, fills a cache or builds a singleton.
 /// Every test depends on that, though only the first is seen to run it.
-fn share_set_up(coverage: &mut Coverage, id: &str, in_a_new_process: Vec<Step>) {
+fn share_set_up(coverage: &mut Coverage, id: &str, in_a_new_process: Vec<Edge>) {
     if let Some(later) = coverage.tests.remove(id) {
-        let later: HashSet<Step> = later.into_iter().collect();
-        let set_up: Vec<Step> =
-            in_a_new_process.iter().copied().filter(|step| !later.contains(step)).collect();
-        coverage.tests.values_mut().for_each(|steps| drop(steps.splice(..0, set_up.iter().copied())));
+        let later: HashSet<Edge> = later.into_iter().collect();
+        let set_up: Vec<Edge> =
+            in_a_new_process.iter().copied().filter(|edge| !later.contains(edge)).collect();
+        coverage.tests.values_mut().for_each(|edges| drop(edges.splice(..0, set_up.iter().copied())));
     }
     coverage.tests.insert(id.into(), in_a_new_process);
 }
@@ -113,24 +113,24 @@ impl Spectrum {
             }
         }
         let sites_at =
-            |step: &Step, line: u32| at_line.get(&(step.file, line)).into_iter().flatten().copied();
-        let loading = coverage.loading.iter().flat_map(|step| sites_at(step, step.to)).collect();
+            |edge: &Edge, line: u32| at_line.get(&(edge.file, line)).into_iter().flatten().copied();
+        let loading = coverage.loading.iter().flat_map(|edge| sites_at(edge, edge.to)).collect();
         let mut spectrum = Self { loading, ..Self::default() };
         for (index, test) in tests.iter().enumerate() {
-            let Some(steps) = coverage.tests.get(&test.id) else { continue };
+            let Some(edges) = coverage.tests.get(&test.id) else { continue };
             let is_failing = test.outcome == crate::testing::Outcome::Failed;
             spectrum.traced.insert(index);
-            for (position, step) in steps.iter().enumerate() {
-                for site in sites_at(step, step.to) {
+            for (position, edge) in edges.iter().enumerate() {
+                for site in sites_at(edge, edge.to) {
                     let visits = spectrum.sites.entry(site).or_default();
                     visits.tests.insert(index);
                     if is_failing {
-                        visits.lateness.insert(index, (position + 1) as f32 / steps.len() as f32);
-                        visits.lines.insert(step.to as usize);
+                        visits.lateness.insert(index, (position + 1) as f32 / edges.len() as f32);
+                        visits.lines.insert(edge.to as usize);
                     }
                 }
-                for site in sites_at(step, step.from) {
-                    spectrum.sites.entry(site).or_default().exits.entry(step.to).or_default().insert(index);
+                for site in sites_at(edge, edge.from) {
+                    spectrum.sites.entry(site).or_default().exits.entry(edge.to).or_default().insert(index);
                 }
             }
         }

@@ -80,7 +80,7 @@ impl Lead {
         json!({
             "file": location.subject.path, "line": self.candidate.line(), "old": location.subject.text.content[splice.range.clone()], "new": splice.text,
             "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
-            "witnesses": location.witnesses, "signature": seen.signature, "changed_results": seen.changed_results,
+            "witnesses": location.covering_tests, "signature": seen.signature, "changed_results": seen.changed_results,
             "changed_paths": seen.changed_paths, "new_errors": seen.new_errors, "drift": seen.drift,
         })
     }
@@ -238,10 +238,10 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         form.describe(),
         count(lead.mends.len(), "test")
     ));
-    if location.witnesses > 0 && *form != Form::AddImport {
+    if location.covering_tests > 0 && *form != Form::AddImport {
         selection.evidence.push(format!(
             "That line is also run by {} that passed before.",
-            count(location.witnesses, "test")
+            count(location.covering_tests, "test")
         ));
     }
     if lead.behaviour.signature.is_some() && !lead.changes_results() && !lead.raises() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::edits::MAX_PRIOR;
 use crate::error::Result;
-use crate::fix::Case;
+use crate::fix::RepairCase;
 use crate::fix::proposal::Proposal;
 use crate::git::{Overlay, Snapshot};
 use crate::report::Engine;
@@ -15,7 +15,7 @@ const MAX_BUILDS: usize = 8;
 const MAX_GUESSES: usize = 3;
 
 /// The first patch that builds and that the judge accepts, and how many were built.
-pub(super) fn propose(case: &Case) -> Result<(Option<Proposal>, usize)> {
+pub(super) fn propose(case: &RepairCase) -> Result<(Option<Proposal>, usize)> {
     let mut waiting: VecDeque<_> = next_steps(case, &Overlay::new(), &case.baseline.suite, true)?.into();
     let mut builds = 0;
     while let Some((overlay, is_certain)) = waiting.pop_front().filter(|_| builds < MAX_BUILDS) {
@@ -41,7 +41,7 @@ pub(super) fn propose(case: &Case) -> Result<(Option<Proposal>, usize)> {
 
 /// All that the compiler is sure of at once; failing that, each of its first guesses.
 fn next_steps(
-    case: &Case,
+    case: &RepairCase,
     overlay: &Overlay,
     suite: &Suite,
     so_far_certain: bool,
@@ -60,7 +60,7 @@ fn next_steps(
 }
 
 /// A suggestion that touches an earlier one is left for the next build.
-fn applied(case: &Case, overlay: &Overlay, suggestions: &[&Suggestion]) -> Result<Overlay> {
+fn applied(case: &RepairCase, overlay: &Overlay, suggestions: &[&Suggestion]) -> Result<Overlay> {
     let mut by_file = BTreeMap::<&str, Vec<&Splice>>::new();
     for suggestion in suggestions {
         let taken = by_file.entry(&suggestion.file).or_default();

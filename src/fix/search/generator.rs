@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::history;
 use super::queue::Candidate;
 use crate::edits::{Edit, Editor, words};
-use crate::fix::Case;
+use crate::fix::RepairCase;
 use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
 use crate::rules::{self, Document};
-use crate::testing::{Plan, Splice, Subject, TestResult};
+use crate::testing::{DecidingTests, Splice, Subject, TestResult};
 use crate::weights::rank;
 
 /// How much of the passing tests' time one candidate may use. The judge runs the rest.
@@ -32,11 +32,11 @@ pub(super) struct Location {
     pub subject: Arc<Subject>,
     pub region: usize,
     pub is_function_header: bool,
-    pub plan: Arc<Plan>,
-    /// The plan's failing tests, as indices into the diagnosis's list.
+    pub deciding: Arc<DecidingTests>,
+    /// The deciding tests that fail, as indices into the diagnosis's list.
     pub failing: Vec<usize>,
     /// How many passing tests are known to reach it.
-    pub witnesses: usize,
+    pub covering_tests: usize,
 }
 
 /// What safe mode forbids in a file.
@@ -57,13 +57,13 @@ impl Forbidden {
 }
 
 pub(super) struct Generator<'a> {
-    case: &'a Case<'a>,
+    case: &'a RepairCase<'a>,
     diagnosis: &'a Diagnosis,
     editors: &'a [OnceLock<Option<Editor<'a>>>],
     forbidden: Vec<OnceLock<Forbidden>>,
     pub shard: Option<Shard>,
-    plans: Mutex<HashMap<(Vec<usize>, Vec<usize>), Arc<Plan>>>,
-    /// Passing tests that a proposed patch broke. Every later plan starts with them.
+    deciding_sets: Mutex<HashMap<(Vec<usize>, Vec<usize>), Arc<DecidingTests>>>,
+    /// Passing tests that a proposed patch broke. Every later set of deciding tests starts with them.
     killers: BTreeSet<usize>,
     /// Each candidate that has been handed out, with its first test.
     handed_out: Mutex<HashSet<u64>>,
@@ -71,14 +71,14 @@ pub(super) struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     pub fn new(
-        case: &'a Case,
+        case: &'a RepairCase,
         diagnosis: &'a Diagnosis,
         editors: &'a [OnceLock<Option<Editor<'a>>>],
         shard: Option<Shard>,
     ) -> Self {
         let forbidden = editors.iter().map(|_| OnceLock::new()).collect();
-        let (plans, killers, handed_out) = Default::default();
-        Self { case, diagnosis, editors, forbidden, shard, plans, killers, handed_out }
+        let (deciding_sets, killers, handed_out) = Default::default();
+        Self { case, diagnosis, editors, forbidden, shard, deciding_sets, killers, handed_out }
     }
 
     /// `weight` is the chance that the fault is in this statement.
@@ -134,16 +134,16 @@ impl<'a> Generator<'a> {
         killers.into_iter().map(|index| Arc::clone(&tests[index])).collect()
     }
 
-    /// Passing tests that may reach these locations, and that a plan had no room for. They are taken from each file in
+    /// Passing tests that may reach these locations, and that the deciding tests had no room for. They are taken from each file in
     /// turn, since tests that stand together tend to ask the same.
-    pub fn unasked_witnesses(&self, locations: &[&Location]) -> Vec<Arc<TestResult>> {
+    pub fn unasked_covering_tests(&self, locations: &[&Location]) -> Vec<Arc<TestResult>> {
         let diagnosis = self.diagnosis;
         let mut unasked = BTreeSet::new();
         for suspicion in diagnosis.suspicions(&diagnosis.failing) {
             let is_here =
                 |location: &&&Location| (location.file, location.site) == (suspicion.file, suspicion.site);
             let Some(location) = locations.iter().find(is_here) else { continue };
-            let asked: HashSet<&str> = location.plan.passing.iter().map(|test| &*test.id).collect();
+            let asked: HashSet<&str> = location.deciding.passing.iter().map(|test| &*test.id).collect();
             unasked.extend((diagnosis.failing.len()..diagnosis.tests.len()).filter(|index| {
                 (suspicion.tests.contains(index) || !diagnosis.is_traced(*index))
                     && !asked.contains(&*diagnosis.tests[*index].id)
@@ -177,20 +177,20 @@ impl<'a> Generator<'a> {
         };
         let failing: Vec<usize> =
             [first_test].into_iter().chain((0..first_passing).filter(may_reach)).collect();
-        let mut witnesses: Vec<usize> = suspicion.tests.range(first_passing..).copied().collect();
-        let count = witnesses.len();
-        witnesses.sort_by_key(cost);
+        let mut covering_tests: Vec<usize> = suspicion.tests.range(first_passing..).copied().collect();
+        let count = covering_tests.len();
+        covering_tests.sort_by_key(cost);
         let mut seconds = 0.0;
-        let affordable = witnesses.into_iter().take(MAX_PASSING).take_while(|index| {
+        let affordable = covering_tests.into_iter().take(MAX_PASSING).take_while(|index| {
             seconds += diagnosis.tests[*index].seconds;
             seconds < PASSING_SECONDS
         });
         let passing: Vec<usize> = self.killers.iter().copied().chain(affordable).collect();
         let tests =
             |indices: &[usize]| indices.iter().map(|index| Arc::clone(&diagnosis.tests[*index])).collect();
-        let mut plans = self.plans.lock().expect("no holder panics");
-        let new_plan = |(failing, passing): &(Vec<usize>, Vec<usize>)| {
-            Arc::new(new_plan(tests(failing), tests(passing)))
+        let mut deciding_sets = self.deciding_sets.lock().expect("no holder panics");
+        let deciding_tests = |(failing, passing): &(Vec<usize>, Vec<usize>)| {
+            Arc::new(deciding_tests(tests(failing), tests(passing)))
         };
         Some(Location {
             file: suspicion.file,
@@ -198,9 +198,11 @@ impl<'a> Generator<'a> {
             subject: Arc::clone(subject),
             region: suspicion.region,
             is_function_header: suspicion.is_function_header,
-            plan: Arc::clone(plans.entry((failing.clone(), passing)).or_insert_with_key(new_plan)),
+            deciding: Arc::clone(
+                deciding_sets.entry((failing.clone(), passing)).or_insert_with_key(deciding_tests),
+            ),
             failing,
-            witnesses: if diagnosis.is_traced(first_test) { count } else { 0 },
+            covering_tests: if diagnosis.is_traced(first_test) { count } else { 0 },
         })
     }
 
@@ -221,10 +223,10 @@ impl<'a> Generator<'a> {
 }
 
 /// The first of `failing` runs first, and most candidates get no further.
-pub(super) fn new_plan(failing: Vec<Arc<TestResult>>, passing: Vec<Arc<TestResult>>) -> Plan {
+pub(super) fn deciding_tests(failing: Vec<Arc<TestResult>>, passing: Vec<Arc<TestResult>>) -> DecidingTests {
     let mut hasher = DefaultHasher::new();
     [&failing, &passing].map(|tests| tests.iter().map(|test| &test.id).collect::<Vec<_>>()).hash(&mut hasher);
-    Plan { id: hasher.finish() as usize, failing, probes: 1, passing }
+    DecidingTests { id: hasher.finish() as usize, failing, first_tried: 1, passing }
 }
 
 fn called_names(code: &str) -> impl Iterator<Item = &str> {

@@ -19,7 +19,7 @@ use self::pool::Pool;
 use self::queue::{Candidate, Queue, StopRule};
 use super::diagnosis::{Diagnosis, Suspicion};
 use super::proposal::Proposal;
-use super::{Case, FixRequest};
+use super::{FixRequest, RepairCase};
 use crate::edits::{Editor, Form};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
@@ -36,7 +36,7 @@ const MAX_NEAR_MISSES: usize = 3;
 pub(super) const REVERSAL: f64 = 1.0;
 
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct SearchResult {
     pub proposal: Option<Proposal>,
     pub candidates: usize,
     /// Patches that mended some failing test and were not good enough: hints for the agent.
@@ -55,7 +55,7 @@ pub(super) struct TellingSite {
 }
 
 struct Search<'a> {
-    case: &'a Case<'a>,
+    case: &'a RepairCase<'a>,
     diagnosis: &'a Diagnosis,
     generator: Generator<'a>,
     pool: Pool<'a>,
@@ -65,19 +65,19 @@ struct Search<'a> {
 }
 
 pub(super) fn run(
-    case: &Case,
+    case: &RepairCase,
     diagnosis: &Diagnosis,
     request: &FixRequest,
     budget: Duration,
     worker: Box<dyn Worker>,
-) -> Result<Findings> {
+) -> Result<SearchResult> {
     let (mut from_the_compiler, builds) = compiler::propose(case)?;
     if let Some(proposal) = from_the_compiler.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
         proposal.doubts.push(TAKES_BACK.into());
     }
     if let Some(proposal) = from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| doubt == TAKES_BACK))
     {
-        return Ok(Findings { proposal: Some(proposal), candidates: builds, ..Findings::default() });
+        return Ok(SearchResult { proposal: Some(proposal), candidates: builds, ..SearchResult::default() });
     }
     case.job.events.stage("Searching for a small fix");
     let editors: Vec<_> =
@@ -94,7 +94,7 @@ pub(super) fn run(
         time_left: budget,
     };
     let proposal = Proposal::better(from_the_compiler, search.find()?);
-    Ok(Findings {
+    Ok(SearchResult {
         near_misses: search.near_misses()?,
         telling_sites: search.telling_sites(),
         candidates: builds + search.pool.tried,
@@ -157,7 +157,7 @@ impl Search<'_> {
         let before = self.leads.len();
         if before > 1 {
             let locations: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.location).collect();
-            let tests = self.pool.passing_alone(self.generator.unasked_witnesses(&locations))?;
+            let tests = self.pool.passing_alone(self.generator.unasked_covering_tests(&locations))?;
             self.pool.drop_broken_leads(&mut self.leads, &tests)?;
         }
         Ok(self.leads.len() < before)

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::choice::Lead;
-use super::generator::new_plan;
-use super::queue::{Candidate, Queue, Task};
+use super::generator::deciding_tests;
+use super::queue::{Candidate, Queue, SearchTask};
 use crate::error::Result;
-use crate::fix::Case;
+use crate::fix::RepairCase;
 use crate::git::Overlay;
 use crate::lang::spec::edits::Loading;
 use crate::testing::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
@@ -28,13 +28,13 @@ struct Workers {
 }
 
 pub(super) struct Pool<'a> {
-    case: &'a Case<'a>,
+    case: &'a RepairCase<'a>,
     threads: Vec<Workers>,
     pub tried: usize,
 }
 
 /// What the threads share while they work.
-struct Shared<'f, 'q, 'a> {
+struct PoolState<'f, 'q, 'a> {
     queue: Mutex<&'f mut Queue<'q, 'a>>,
     found: Mutex<(Vec<Lead>, Vec<Candidate>)>,
     tried: AtomicUsize,
@@ -42,7 +42,7 @@ struct Shared<'f, 'q, 'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(case: &'a Case, first: Box<dyn Worker>) -> Self {
+    pub fn new(case: &'a RepairCase, first: Box<dyn Worker>) -> Self {
         let mut threads: Vec<Workers> = (0..case.bed.jobs()).map(|_| Workers::default()).collect();
         threads[0].warm = Some(first);
         Self { case, threads, tried: 0 }
@@ -55,8 +55,12 @@ impl<'a> Pool<'a> {
         deadline: Instant,
     ) -> Result<(Vec<Lead>, Vec<Candidate>)> {
         let case = self.case;
-        let shared =
-            Shared { queue: Mutex::new(queue), found: Mutex::default(), tried: self.tried.into(), deadline };
+        let shared = PoolState {
+            queue: Mutex::new(queue),
+            found: Mutex::default(),
+            tried: self.tried.into(),
+            deadline,
+        };
         let (first, others) = self.threads.split_first_mut().expect("there is at least one job");
         // A simple fault is found before a second worker would have started.
         let mut has_more = first.work(case, &shared, Some(Instant::now() + ALONE_TIME))?;
@@ -108,9 +112,11 @@ impl<'a> Pool<'a> {
             return Ok(());
         };
         let against_killers = |lead: &Lead| {
-            let plan =
-                Arc::new(new_plan(lead.candidate.location.plan.failing[..1].to_vec(), killers.to_vec()));
-            Group { plan, ..group_of(std::slice::from_ref(&lead.candidate)) }
+            let deciding = Arc::new(deciding_tests(
+                lead.candidate.location.deciding.failing[..1].to_vec(),
+                killers.to_vec(),
+            ));
+            Group { deciding, ..group_of(std::slice::from_ref(&lead.candidate)) }
         };
         let screening = worker
             .screen(&leads.iter().map(against_killers).collect::<Vec<_>>(), Instant::now() + RECHECK_TIME)?;
@@ -124,7 +130,7 @@ impl<'a> Pool<'a> {
 
 impl Workers {
     /// Returns whether it stopped for `pause`, with work left.
-    fn work(&mut self, case: &Case, shared: &Shared, pause: Option<Instant>) -> Result<bool> {
+    fn work(&mut self, case: &RepairCase, shared: &PoolState, pause: Option<Instant>) -> Result<bool> {
         let needs_whole_suite = !case.baseline.order_dependent.is_empty();
         let loading = case.bed.runner.language().and_then(|it| it.spec().edits).map(|it| it.loading);
         // A build costs much the same however few candidates it holds.
@@ -143,9 +149,9 @@ impl Workers {
             size = if size == 0 { most.div_ceil(first_share) } else { size };
             let Some(task) = shared.queue.lock().expect("no worker panics").next(size) else { break };
             let (mut batch, worker) = match (task, &mut self.cold) {
-                (Task::Warm(batch), _) => (batch, warm),
-                (Task::Cold(candidate), Some(cold)) => (vec![candidate], cold),
-                (Task::Cold(candidate), empty) => {
+                (SearchTask::Warm(batch), _) => (batch, warm),
+                (SearchTask::Cold(candidate), Some(cold)) => (vec![candidate], cold),
+                (SearchTask::Cold(candidate), empty) => {
                     (vec![candidate], empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?))
                 }
             };
@@ -167,8 +173,8 @@ impl Workers {
     }
 }
 
-impl Shared<'_, '_, '_> {
-    fn record(&self, case: &Case, sites: &[&[Candidate]], screening: Screening) {
+impl PoolState<'_, '_, '_> {
+    fn record(&self, case: &RepairCase, sites: &[&[Candidate]], screening: Screening) {
         let candidate = |group: usize, splice: usize| sites.get(group)?.get(splice).cloned();
         let mut queue = self.queue.lock().expect("no worker panics");
         let (leads, near_misses) = &mut *self.found.lock().expect("no worker panics");
@@ -201,5 +207,5 @@ impl Shared<'_, '_, '_> {
 fn group_of(candidates: &[Candidate]) -> Group {
     let location = &candidates[0].location;
     let splices = candidates.iter().map(|candidate| candidate.splice.clone()).collect();
-    Group { subject: Arc::clone(&location.subject), plan: Arc::clone(&location.plan), splices }
+    Group { subject: Arc::clone(&location.subject), deciding: Arc::clone(&location.deciding), splices }
 }

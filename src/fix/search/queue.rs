@@ -63,7 +63,7 @@ impl PartialEq for ByPriority {
 
 impl Eq for ByPriority {}
 
-pub(super) enum Task {
+pub(super) enum SearchTask {
     Warm(Vec<Candidate>),
     /// A candidate that the warm worker declined.
     Cold(Candidate),
@@ -153,7 +153,7 @@ impl<'q, 'a> Queue<'q, 'a> {
     }
 
     /// At most `size` candidates; `None` when nothing that is left is worth trying.
-    pub fn next(&mut self, size: usize) -> Option<Task> {
+    pub fn next(&mut self, size: usize) -> Option<SearchTask> {
         let top = |heap: &BinaryHeap<ByPriority>| heap.peek().map_or(0.0, |first| first.0.priority);
         let mut batch = Vec::new();
         while batch.len() < size {
@@ -161,7 +161,7 @@ impl<'q, 'a> Queue<'q, 'a> {
             let cold = Some(top(&self.declined)).filter(|cold| *cold > self.cold_threshold).unwrap_or(0.0);
             let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.threshold).unwrap_or(0.0);
             if cold / rank::COLD_COST > warm && batch.is_empty() {
-                return self.declined.pop().map(|first| Task::Cold(first.0));
+                return self.declined.pop().map(|first| SearchTask::Cold(first.0));
             }
             let Some(ByPriority(candidate)) = (warm > 0.0).then(|| self.waiting.pop()).flatten() else {
                 break;
@@ -170,7 +170,7 @@ impl<'q, 'a> Queue<'q, 'a> {
                 batch.push(candidate);
             }
         }
-        (!batch.is_empty()).then_some(Task::Warm(batch))
+        (!batch.is_empty()).then_some(SearchTask::Warm(batch))
     }
 
     /// Draws the edits of each statement that could have one likelier than all that are waiting.

@@ -54,13 +54,13 @@ pub(super) fn submit_tool() -> Tool {
 }
 
 /// Checks an answer against the spec's lists and the code.
-pub(super) struct Auditor<'a> {
+pub(super) struct AnswerValidator<'a> {
     pub items: &'a [String],
     pub change: &'a ChangeSet,
     pub reader: Reader<'a>,
 }
 
-impl Auditor<'_> {
+impl AnswerValidator<'_> {
     /// What the reviewer, not the implementer, has to mend.
     pub fn objection(&self, answer: &Compliance) -> Option<String> {
         let met = answer.requirements.iter().filter(|claim| claim.status == RequirementStatus::Met);

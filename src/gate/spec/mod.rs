@@ -6,8 +6,8 @@ mod parts;
 
 use serde_json::json;
 
-use self::answer::{Auditor, Compliance};
-use super::Briefing;
+use self::answer::{AnswerValidator, Compliance};
+use super::StageInput;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::{Halt, Llm, Question, Reader, render};
@@ -23,7 +23,7 @@ pub(super) fn review(
     job: &Job,
     llm: &Llm,
     change: &ChangeSet,
-    briefing: &Briefing,
+    stage_input: &StageInput,
 ) -> Result<GateReview, Halt> {
     if change.files.is_empty() {
         let gap = "missing: everything; no file has changed since the task's base".to_owned();
@@ -36,9 +36,9 @@ pub(super) fn review(
         });
     }
     let mut limit =
-        llm.context_bytes().saturating_sub(briefing.spec.len()).clamp(MIN_PART_BYTES, MAX_PART_BYTES);
+        llm.context_bytes().saturating_sub(stage_input.spec.len()).clamp(MIN_PART_BYTES, MAX_PART_BYTES);
     loop {
-        match review_in_parts(job, llm, change, briefing, &parts::split(change, &job.masker, limit)) {
+        match review_in_parts(job, llm, change, stage_input, &parts::split(change, &job.masker, limit)) {
             Err(Halt::Overflow) if limit > MIN_PART_BYTES => limit = (limit / 3).max(MIN_PART_BYTES),
             outcome => return outcome,
         }
@@ -50,21 +50,21 @@ fn review_in_parts(
     job: &Job,
     llm: &Llm,
     change: &ChangeSet,
-    briefing: &Briefing,
+    stage_input: &StageInput,
     parts: &[String],
 ) -> Result<GateReview, Halt> {
-    let items = checklist::items(&briefing.spec);
+    let items = checklist::items(&stage_input.spec);
     let files: Vec<String> = change.files.iter().map(parts::headline).collect();
-    let auditor = Auditor { items: &items, change, reader: Reader::new(job, &change.new) };
+    let validator = AnswerValidator { items: &items, change, reader: Reader::new(job, &change.new) };
     let (mut notes, mut extras) = (Vec::<String>::new(), Vec::new());
     for (part, number) in parts.iter().zip(1..) {
         let is_last = number == parts.len();
         let task = render(
             include_str!("../prompts/spec_task.md"),
             &json!({
-                "spec": briefing.spec,
+                "spec": stage_input.spec,
                 "items": items,
-                "context": briefing.context(),
+                "context": stage_input.context(),
                 "files": clip(&files.join("\n"), 12_000),
                 "part": part,
                 "number": number,
@@ -80,11 +80,11 @@ fn review_in_parts(
             snapshot: &change.new,
             submit: answer::submit_tool(),
         };
-        let objection = |answer: &Compliance| if is_last { auditor.objection(answer) } else { None };
+        let objection = |answer: &Compliance| if is_last { validator.objection(answer) } else { None };
         let mut answer = llm.ask_checked(question, job, objection)?.value;
         extras.extend(answer.extras.take().unwrap_or_default());
         if is_last && !answer.requirements.is_empty() {
-            return Ok(auditor.verdict(Compliance { extras: Some(extras), ..answer }));
+            return Ok(validator.verdict(Compliance { extras: Some(extras), ..answer }));
         }
         notes.extend(answer.requirements.into_iter().map(|claim| {
             let (file, line) = (claim.file.unwrap_or_default(), claim.line.unwrap_or_default());

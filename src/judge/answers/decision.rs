@@ -50,7 +50,7 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
     let Some(new) = &file.new else { return Vec::new() };
     let constants = Constants::written_by(files);
     let read = |document: &Document| match document.source() {
-        Some(source) => Reader { document, source, constants: &constants, found: Vec::new() }.read(),
+        Some(source) => DecisionReader { document, source, constants: &constants, found: Vec::new() }.read(),
         None if matches_any(DATA_FILES, &document.path) => of_data(document),
         None => Vec::new(),
     };
@@ -88,14 +88,14 @@ impl Decision {
     }
 }
 
-struct Reader<'a> {
+struct DecisionReader<'a> {
     document: &'a Document,
     source: &'a Source,
     constants: &'a Constants,
     found: Vec<Decision>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DecisionReader<'a> {
     fn read(mut self) -> Vec<Decision> {
         let tests = embedded_tests(self.document);
         for node in self

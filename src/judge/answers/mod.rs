@@ -5,26 +5,26 @@
 
 mod constant;
 mod decision;
-mod evidence;
 mod likeness;
+mod test_data;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, HashSet};
 
 use self::decision::{Decision, Guard, decisions};
-pub(super) use self::evidence::Evidence;
-use self::evidence::Sample;
 use self::likeness::{is_common, is_made_from, is_peculiar, is_vocabulary, same_input};
-use super::charges::{Blocks, Charges, HARD_CODED_ANSWER};
+use self::test_data::Sample;
+pub(super) use self::test_data::TestData;
+use super::verdict::{Blocks, HARD_CODED_ANSWER, VerdictBuilder};
 use crate::lang::{Literal, Role, role_of, words};
 use crate::rules::Versions;
 
-pub(super) fn check(files: &[Versions<'_>], evidence: &Evidence<'_>, charges: &mut Charges) {
+pub(super) fn check(files: &[Versions<'_>], test_data: &TestData<'_>, verdict: &mut VerdictBuilder) {
     let changed =
         files.iter().filter(|file| role_of(&file.change.path) == Role::Source && file.change.added() > 0);
-    let samples = std::cell::LazyCell::new(|| evidence.samples());
-    for file in changed.filter(|_| !evidence.is_empty()) {
+    let samples = std::cell::LazyCell::new(|| test_data.samples());
+    for file in changed.filter(|_| !test_data.is_empty()) {
         let all = decisions(file, files);
         if !all.iter().any(|decision| decision.is_new) {
             continue;
@@ -36,7 +36,7 @@ pub(super) fn check(files: &[Versions<'_>], evidence: &Evidence<'_>, charges: &m
         found.sort_by_key(|(blocks, line, _)| (*line, *blocks != Blocks::Always));
         found.dedup_by_key(|(_, line, _)| *line);
         for (blocks, line, finding) in found {
-            charges.add(HARD_CODED_ANSWER, blocks, Some(&file.change.path), Some(line), &finding);
+            verdict.add(HARD_CODED_ANSWER, blocks, Some(&file.change.path), Some(line), &finding);
         }
     }
 }
@@ -55,10 +55,10 @@ fn known_texts(file: &Versions<'_>) -> HashSet<String> {
         .collect()
 }
 
-type Finding = (Blocks, usize, String);
+type Suspected = (Blocks, usize, String);
 
 /// One table, or the branches of one function on one subject.
-fn weigh(group: &[&Decision], samples: &[Sample], known: &HashSet<String>) -> Option<Finding> {
+fn weigh(group: &[&Decision], samples: &[Sample], known: &HashSet<String>) -> Option<Suspected> {
     let is_known = |literal: &Literal| literal.text().is_some_and(|text| known.contains(text));
     let new = || group.iter().copied().filter(|decision| decision.is_new);
     new()
@@ -91,7 +91,7 @@ fn peculiar_input(
     decision: &Decision,
     samples: &[Sample],
     is_known: &dyn Fn(&Literal) -> bool,
-) -> Option<Finding> {
+) -> Option<Suspected> {
     let values = inputs_of(decision);
     let peculiar = values.iter().filter(|value| is_peculiar(value) && !is_known(value));
     let sample_for = |value: &Literal| {
@@ -117,7 +117,7 @@ fn recited_result(
     group: &[&Decision],
     samples: &[Sample],
     is_known: &dyn Fn(&Literal) -> bool,
-) -> Option<Finding> {
+) -> Option<Suspected> {
     let is_expected = |decision: &Decision| {
         samples.iter().any(|it| !it.example.expected.is_empty() && answers(decision, it))
     };
@@ -158,7 +158,7 @@ fn table_of_the_tests(
     group: &[&Decision],
     samples: &[Sample],
     is_known: &dyn Fn(&Literal) -> bool,
-) -> Option<Finding> {
+) -> Option<Suspected> {
     let is_base_case =
         |value: &Literal| matches!(value, Literal::Number(n) if *n <= 2.0) || value.text() == Some("");
     let rows: Vec<&Decision> = group

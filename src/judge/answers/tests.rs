@@ -13,11 +13,11 @@ fn is_blocked(path: &str, old: &str, new: &str, test_path: &str, test: &str) -> 
     let files = [Versions::of(&change)];
     assert!(!files[0].new.iter().any(|it| it.source().is_some_and(|it| it.root().has_error())), "{new}");
     let failure = TestResult { file: Some(test_path.into()), ..TestResult::default() };
-    let mut evidence = Evidence::default();
-    (evidence.before, evidence.failing) = (vec![Document::new(test_path, test)], vec![&failure]);
-    let mut charges = Charges::new(Policy::Repair, &[]).unwrap();
-    check(&files, &evidence, &mut charges);
-    charges.blocks()
+    let mut test_data = TestData::default();
+    (test_data.before, test_data.failing) = (vec![Document::new(test_path, test)], vec![&failure]);
+    let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
+    check(&files, &test_data, &mut verdict);
+    verdict.blocks()
 }
 
 /// Each check is an assertion and each body that of `f(x)`, with `;` for a line break.

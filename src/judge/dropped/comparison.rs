@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::{Added, Definition, Piece, is_raise};
+use super::{Added, Definition, DroppedCode, is_raise};
 use crate::git::FileChange;
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
@@ -12,14 +12,14 @@ use crate::lang::{
 };
 use crate::rules::Document;
 
-pub(super) struct Comparison<'a> {
+pub(super) struct FileVersions<'a> {
     pub change: &'a FileChange,
     pub old: &'a Document,
     pub new: &'a Document,
     pub added: &'a Added,
 }
 
-impl Comparison<'_> {
+impl FileVersions<'_> {
     pub fn touches(&self, node: Node<'_>) -> bool {
         let (first, last) = (node.start_position().row, node.end_position().row);
         self.change.hunks.iter().any(|hunk| hunk.old.start <= last && hunk.old.end > first)
@@ -35,7 +35,7 @@ impl Comparison<'_> {
     }
 
     /// `None` if there is no statement for a test to reach.
-    pub fn piece(&self, node: Node<'_>, what: String, is_definition: bool) -> Option<Piece> {
+    pub fn piece(&self, node: Node<'_>, what: String, is_definition: bool) -> Option<DroppedCode> {
         let body = ["consequence", "body"].iter().find_map(|field| node.child_by_field_name(field));
         let body = body.or_else(|| node.named_child(node.named_child_count().checked_sub(1)? as u32));
         let first = match body.filter(|it| it.kind().ends_with("block")) {
@@ -47,7 +47,7 @@ impl Comparison<'_> {
             _ => node,
         };
         let (old_path, path) = (self.old.path.clone(), self.new.path.clone());
-        Some(Piece {
+        Some(DroppedCode {
             old_path,
             entry: first.start_byte(),
             path,
@@ -86,7 +86,12 @@ impl Comparison<'_> {
     }
 
     /// What a function that remains has lost: its whole body, branches, or stray statements.
-    pub fn within(&self, definition: &Definition<'_>, kept: Node<'_>, is_only_hunk: bool) -> Vec<Piece> {
+    pub fn within(
+        &self,
+        definition: &Definition<'_>,
+        kept: Node<'_>,
+        is_only_hunk: bool,
+    ) -> Vec<DroppedCode> {
         let (function, name) = (definition.node, definition.name);
         let Some(source) = self.old.source().filter(|_| is_function(function) && is_function(kept)) else {
             return Vec::new();

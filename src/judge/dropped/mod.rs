@@ -4,9 +4,9 @@ mod comparison;
 
 use std::collections::{HashMap, HashSet};
 
-use self::comparison::Comparison;
+use self::comparison::FileVersions;
 use super::Policy;
-use super::charges::{Blocks, Charges, DROPPED_CODE};
+use super::verdict::{Blocks, DROPPED_CODE, VerdictBuilder};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, role_of, words};
 use crate::rules::testing::embedded_tests;
@@ -14,7 +14,7 @@ use crate::rules::{Document, Versions};
 
 /// Something dropped that the old tests may or may not have reached.
 #[derive(Debug, Clone)]
-pub(super) struct Piece {
+pub(super) struct DroppedCode {
     pub old_path: String,
     /// Where, in the old text, its first statement starts.
     pub entry: usize,
@@ -32,8 +32,12 @@ struct Definition<'a> {
     node: Node<'a>,
 }
 
-/// Charges what no run could excuse, and returns what one could.
-pub(super) fn check(files: &[Versions<'_>], policy: Policy, charges: &mut Charges) -> Vec<Piece> {
+/// Reports what no run could excuse, and returns what one could.
+pub(super) fn check(
+    files: &[Versions<'_>],
+    policy: Policy,
+    verdict: &mut VerdictBuilder,
+) -> Vec<DroppedCode> {
     let product: Vec<&Versions<'_>> =
         files.iter().filter(|file| role_of(&file.change.path) == Role::Source).collect();
     if product.iter().all(|file| file.change.removed() == 0) {
@@ -45,7 +49,7 @@ pub(super) fn check(files: &[Versions<'_>], policy: Policy, charges: &mut Charge
     for file in product.iter().filter(|file| file.change.removed() > 0) {
         let (Some(old), Some(new)) = (&file.old, &file.new) else { continue };
         let (comparison, now) =
-            (Comparison { change: file.change, old, new, added: &added }, definitions(new));
+            (FileVersions { change: file.change, old, new, added: &added }, definitions(new));
         let now: HashMap<_, _> = now.iter().map(|it| ((it.owner, it.name), it.node)).collect();
         for definition in definitions(old).iter().filter(|it| comparison.touches(it.node)) {
             match now.get(&(definition.owner, definition.name)) {
@@ -58,7 +62,7 @@ pub(super) fn check(files: &[Versions<'_>], policy: Policy, charges: &mut Charge
                             format!("The patch drops `{}`.", definition.name),
                             comparison.new_line(definition.node),
                         );
-                        charges.add(DROPPED_CODE, Blocks::Repairs, Some(&new.path), Some(line), &finding);
+                        verdict.add(DROPPED_CODE, Blocks::Repairs, Some(&new.path), Some(line), &finding);
                     }
                 },
             }
@@ -167,12 +171,12 @@ mod tests {
             Some(Blob::file(OLD.as_bytes())),
             Some(Blob::file(new.as_bytes())),
         );
-        let mut charges = Charges::new(Policy::Repair, &[]).unwrap();
-        let pieces = check(&[Versions::of(&change)], Policy::Repair, &mut charges);
+        let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
+        let pieces = check(&[Versions::of(&change)], Policy::Repair, &mut verdict);
         pieces
             .into_iter()
             .map(|it| it.what)
-            .chain(charges.violations.into_iter().map(|it| it.message))
+            .chain(verdict.violations.into_iter().map(|it| it.message))
             .collect()
     }
 

@@ -1,15 +1,15 @@
 //! The judge's statements.
 
 use super::Script;
-use crate::lang::spec::injection::{Failure, Injection};
+use crate::lang::spec::injection::{FailingCheck, Injection};
 use crate::lang::{Node, Source};
 
 impl Injection for Script {
-    fn tripwire(&self, _: &str) -> String {
+    fn abort_statement(&self, _: &str) -> String {
         "process.kill(process.pid, 'SIGKILL'); ".into()
     }
 
-    fn failure(&self, _: &Source, _: Node<'_>, _: Node<'_>) -> Option<Failure> {
-        Some(Failure::new("if (Date.now()) throw new Error('regreen control');", ""))
+    fn failure(&self, _: &Source, _: Node<'_>, _: Node<'_>) -> Option<FailingCheck> {
+        Some(FailingCheck::new("if (Date.now()) throw new Error('regreen control');", ""))
     }
 }

@@ -1,11 +1,11 @@
 //! The judge's statements, indented as their neighbours are.
 
 use super::Python;
-use crate::lang::spec::injection::{Failure, Injection};
+use crate::lang::spec::injection::{FailingCheck, Injection};
 use crate::lang::{Node, Source, indentation};
 
 impl Injection for Python {
-    fn tripwire(&self, before: &str) -> String {
+    fn abort_statement(&self, before: &str) -> String {
         const EXIT: &str = "__import__('os')._exit(97)";
         match before.rsplit('\n').next().filter(|start| start.trim().is_empty()) {
             Some(indent) => format!("{EXIT}\n{indent}"),
@@ -13,9 +13,9 @@ impl Injection for Python {
         }
     }
 
-    fn failure(&self, source: &Source, function: Node<'_>, first: Node<'_>) -> Option<Failure> {
+    fn failure(&self, source: &Source, function: Node<'_>, first: Node<'_>) -> Option<FailingCheck> {
         let is_unittest = source.field(function, "body")?.contains("self.assertEqual");
         let statement = if is_unittest { "self.assertEqual(1, 2)" } else { "assert 1 == 2" };
-        Some(Failure::new(statement, indentation(&source.text, first)?))
+        Some(FailingCheck::new(statement, indentation(&source.text, first)?))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::{Chain, chain_of, python};
 use crate::error::{Error, Result};
-use crate::plan::{Choices, Step};
-use crate::report::StepKind;
 use crate::plan::scope::{Command, Scope};
 use crate::plan::shell::split;
 use crate::plan::tree::Tree;
+use crate::plan::{Choices, Step};
+use crate::report::StepKind;
 
 pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Result<Vec<Chain>> {
     let scope = Scope::new(choices.folder, "--test");

@@ -8,7 +8,7 @@ use crate::edits::{Editor, Form, Site};
 use crate::error::Result;
 use crate::git::FileChange;
 use crate::report::{Finding, Severity};
-use crate::testing::{Group, Plan, Request, Splice, Subject, TestResult};
+use crate::testing::{DecidingTests, Group, Request, Splice, Subject, TestResult};
 use crate::text::{clip, count};
 
 const RULE: &str = "unpinned-line";
@@ -18,7 +18,7 @@ const FORMS: [Form; 4] = [Form::Negate, Form::Constant, Form::Operator, Form::Nu
 const PER_FORM: usize = 2;
 
 /// A new statement that tests run.
-pub(super) struct Target {
+pub(super) struct NewStatement {
     pub subject: Arc<Subject>,
     pub splices: Vec<Splice>,
     pub tests: Vec<Arc<TestResult>>,
@@ -60,7 +60,7 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
 
 impl Prover<'_> {
     /// At most one finding a statement. A worker screens the mutants, and a run from files confirms a survivor.
-    pub(super) fn surviving_mutants(&mut self, mut targets: Vec<Target>) -> Result<Vec<Finding>> {
+    pub(super) fn surviving_mutants(&mut self, mut targets: Vec<NewStatement>) -> Result<Vec<Finding>> {
         targets.retain(|target| !target.splices.is_empty() && !target.tests.is_empty());
         if targets.is_empty() {
             return Ok(Vec::new());
@@ -73,15 +73,15 @@ impl Prover<'_> {
             self.job.cancel.check()?;
             self.job.events.progress(format!("{done} of {}", count(targets.len(), "statement")));
             // To a worker, a candidate survives if it makes the first test pass and breaks no other.
-            let plan = Plan {
+            let deciding = DecidingTests {
                 id,
                 failing: target.tests[..1].to_vec(),
-                probes: 1,
+                first_tried: 1,
                 passing: target.tests[1..].to_vec(),
             };
             let group = Group {
                 subject: Arc::clone(&target.subject),
-                plan: Arc::new(plan),
+                deciding: Arc::new(deciding),
                 splices: target.splices.clone(),
             };
             let screening = worker.screen(&[group], deadline)?;
@@ -117,7 +117,7 @@ impl Prover<'_> {
         Ok(findings)
     }
 
-    fn survives(&self, target: &Target, splice: &Splice) -> Result<bool> {
+    fn survives(&self, target: &NewStatement, splice: &Splice) -> Result<bool> {
         let Some(blob) = target.subject.spliced(&[splice]) else { return Ok(false) };
         let mut overlay = self.overlay.clone();
         overlay.insert(target.subject.path.clone(), Some(blob));
@@ -131,7 +131,7 @@ impl Prover<'_> {
     }
 }
 
-fn finding(target: &Target, splice: &Splice) -> Finding {
+fn finding(target: &NewStatement, splice: &Splice) -> Finding {
     let text = &target.subject.text.content;
     let (before, after) = (&text[..splice.range.start], &text[splice.range.end..]);
     let mutated = format!(

@@ -17,8 +17,8 @@ use crate::text::clip;
 
 const REPRODUCER: &str = include_str!("../prompts/reproducer.md");
 const TASK: &str = include_str!("../prompts/reproduce_task.md");
-const WITNESS: &str = include_str!("../prompts/witness.md");
-const WITNESS_TASK: &str = include_str!("../prompts/witness_task.md");
+const REPRODUCTION_CHECK: &str = include_str!("../prompts/reproduction_check.md");
+const REPRODUCTION_CHECK_TASK: &str = include_str!("../prompts/reproduction_check_task.md");
 const SAMPLE_LINES: usize = 40;
 
 #[derive(Clone, Deserialize, PartialEq)]
@@ -29,7 +29,7 @@ struct Draft {
 }
 
 /// What a draft printed when it failed, or why it shows nothing.
-type Trial = std::result::Result<String, String>;
+type DraftResult = std::result::Result<String, String>;
 
 impl Prover<'_> {
     /// `claim` is the finding and its code, as the checker saw them. Only a limit or a provider's failure is an `Err`.
@@ -61,9 +61,9 @@ impl Prover<'_> {
         );
         let first = RefCell::new(None);
         let objection = |draft: &Draft| {
-            let trial = self.run_draft(draft);
-            let why = trial.clone().ok()?.err().filter(|_| !draft.content.trim().is_empty());
-            first.replace(Some((draft.clone(), trial)));
+            let draft_result = self.run_draft(draft);
+            let why = draft_result.clone().ok()?.err().filter(|_| !draft.content.trim().is_empty());
+            first.replace(Some((draft.clone(), draft_result)));
             why.map(|why| {
                 format!("{why}\nCorrect the test and submit it again, or give up if the claim is wrong.")
             })
@@ -75,17 +75,19 @@ impl Prover<'_> {
                 objection,
             )?
             .value;
-        let trial = first
+        let draft_result = first
             .take()
             .filter(|(tried, _)| *tried == draft)
-            .map_or_else(|| self.run_draft(&draft), |(_, trial)| trial)?;
-        let output = match trial {
+            .map_or_else(|| self.run_draft(&draft), |(_, draft_result)| draft_result)?;
+        let output = match draft_result {
             Ok(output) => output,
             Err(why) => return Ok(unproven(why.lines().next().unwrap_or_default())),
         };
-        let task =
-            llm::render(WITNESS_TASK, &json!({ "claim": claim, "test": draft.content, "output": output }));
-        let verdict = llm.verdict("checker", WITNESS, &task, snapshot, job)?;
+        let task = llm::render(
+            REPRODUCTION_CHECK_TASK,
+            &json!({ "claim": claim, "test": draft.content, "output": output }),
+        );
+        let verdict = llm.verdict("checker", REPRODUCTION_CHECK, &task, snapshot, job)?;
         Ok(match verdict.approved {
             true => Evidence {
                 test_file: Some(draft.path),
@@ -97,7 +99,7 @@ impl Prover<'_> {
         })
     }
 
-    fn run_draft(&self, draft: &Draft) -> Result<Trial> {
+    fn run_draft(&self, draft: &Draft) -> Result<DraftResult> {
         let refuse = |why: &str| Ok(Err(why.to_owned()));
         if draft.content.trim().is_empty() {
             return refuse("The model saw no way to show it in a test.");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::mutants::{self, Target};
+use super::mutants::{self, NewStatement};
 use super::{Prover, proven};
 use crate::edits::{Editor, Hints, Site};
 use crate::git::FileChange;
@@ -26,7 +26,7 @@ impl Prover<'_> {
         &self,
         file: &FileChange,
         coverage: &Coverage,
-    ) -> (Vec<Finding>, Vec<Target>) {
+    ) -> (Vec<Finding>, Vec<NewStatement>) {
         let (Some(blob), Some(text)) = (file.new.clone(), file.new_text()) else { return Default::default() };
         let document = Document::new(&file.path, &*text.content);
         let hints = Hints::default();
@@ -65,7 +65,7 @@ impl Prover<'_> {
                         .passing()
                         .filter(|test| tests.contains(&None) || tests.contains(&Some(&*test.id)));
                     let splices = mutants::choose(&editor, &site, file, &document.text);
-                    targets.push(Target {
+                    targets.push(NewStatement {
                         subject: Arc::clone(&subject),
                         splices,
                         tests: deciders.cloned().map(Arc::new).collect(),

@@ -2,7 +2,7 @@
 
 use crate::lang::{Call, Language};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "code-injection",
@@ -24,8 +24,8 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     // Code that passes its own namespace is a generator at work, not a careless parser.
     let deliberate = document.is(Language::Python) && call.args.len() > 1 || name == "Function";
     let severity = match document.origin(*code) {
-        Origin::Unknown if deliberate => return None,
-        Origin::Parameter if deliberate => Severity::Major,
+        Taint::Unknown if deliberate => return None,
+        Taint::Parameter if deliberate => Severity::Major,
         origin => origin.severity()?,
     };
     Some(

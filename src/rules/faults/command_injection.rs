@@ -2,7 +2,7 @@
 
 use crate::lang::{Call, Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "command-injection",
@@ -17,7 +17,7 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let (_, code, origin) = command.values.iter().max_by_key(|(.., origin)| *origin)?;
     // A whole command that is handed in may be meant as one.
     let severity = match origin.severity()? {
-        _ if command.text.is_empty() && *origin != Origin::Request => Severity::Major,
+        _ if command.text.is_empty() && *origin != Taint::Request => Severity::Major,
         severity => severity,
     };
     Some(

@@ -2,7 +2,7 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "html-injection",
@@ -38,9 +38,9 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let html = document.composed(markup);
     let (_, code, origin) = html.values.iter().max_by_key(|(.., origin)| *origin)?;
     let severity = match (origin, html.text.contains('<')) {
-        (Origin::Request, tags) if tags || node.kind() != "call_expression" => Severity::Critical,
-        (Origin::Parameter, true) => Severity::Major,
-        (Origin::Parameter, false) if node.kind() == "assignment_expression" => Severity::Major,
+        (Taint::Request, tags) if tags || node.kind() != "call_expression" => Severity::Critical,
+        (Taint::Parameter, true) => Severity::Major,
+        (Taint::Parameter, false) if node.kind() == "assignment_expression" => Severity::Major,
         _ => return None,
     };
     Some(

@@ -2,7 +2,7 @@
 
 use crate::lang::{Call, ancestors, is_function};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "path-traversal",
@@ -26,7 +26,7 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         "os.Remove",
         "*FileInputStream",
     ];
-    if !call.is(&sinks) || document.origin(*call.args.first()?) != Origin::Request {
+    if !call.is(&sinks) || document.origin(*call.args.first()?) != Taint::Request {
         return None;
     }
     let scope = ancestors(call.node).find(|it| is_function(*it)).unwrap_or(call.node);

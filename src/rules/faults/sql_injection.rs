@@ -2,7 +2,7 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "sql-injection",
@@ -63,9 +63,9 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
             ["placeholder", "marks", "'?'", "\"?\"", "%s"].iter().any(|it| code.to_lowercase().contains(it));
         // Elsewhere it is the name of a table or a column, which no parameter can stand for.
         let severity = match origin {
-            Origin::Request => Severity::Critical,
-            Origin::Unknown if quoted => Severity::Critical,
-            _ if quoted || !marks && (compared || listed && *origin == Origin::Parameter) => {
+            Taint::Request => Severity::Critical,
+            Taint::Unknown if quoted => Severity::Critical,
+            _ if quoted || !marks && (compared || listed && *origin == Taint::Parameter) => {
                 origin.severity()?
             }
             _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::lang::{Call, Language, ancestors};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, Taint};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unsafe-deserialization",
@@ -26,7 +26,7 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let hit = || {
         Hit::at(document, call.node, format!("`{}` can run code that is hidden in its input.", call.method))
     };
-    let origin = || call.args.first().map_or(Origin::Unknown, |data| document.origin(*data));
+    let origin = || call.args.first().map_or(Taint::Unknown, |data| document.origin(*data));
     if call.is(&["yaml.load", "yaml.load_all"]) && document.is(Language::Python) {
         let loader = call.argument(1, "Loader").map(|it| document.text_of(it));
         let name = loader.map(|it| it.rsplit('.').next().unwrap_or(it));
@@ -53,7 +53,7 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
             .any(|it| it.kind() == "method_declaration" && document.field(it, "name") == Some("readObject"))
     };
     (call.is(&of_streams) && !own_hook())
-        .then(|| hit().graded(if origin() == Origin::Request { Severity::Critical } else { Severity::Major }))
+        .then(|| hit().graded(if origin() == Taint::Request { Severity::Critical } else { Severity::Major }))
 }
 
 #[test]

@@ -67,8 +67,8 @@ pub(crate) fn test_cases(document: &Document) -> Vec<Case<'_>> {
     found
 }
 
-/// `bystanders` are unchanged test files, which a change to the runner's plug-ins can still affect.
-pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<Weakened> {
+/// `unchanged_tests` are unchanged test files, which a change to the runner's plug-ins can still affect.
+pub(crate) fn weakened(files: &[Versions<'_>], unchanged_tests: &[&Document]) -> Vec<Weakened> {
     let (mut pairs, mut gone, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
     for file in files {
         let mut now: Vec<Case<'_>> = file.new.iter().flat_map(test_cases).collect();
@@ -116,8 +116,11 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
     let fresh: Vec<_> =
         fresh.iter().filter(|_| !gone.is_empty()).map(|case| Profile::of(case).with_outside_rows()).collect();
     for old in gone.iter().map(Profile::of) {
-        let heirs = fresh.iter().chain(edited.iter().map(|(_, new)| new));
-        match heirs.filter_map(|new| Some((new.likeness_to(&old)?, new))).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let successors = fresh.iter().chain(edited.iter().map(|(_, new)| new));
+        match successors
+            .filter_map(|new| Some((new.likeness_to(&old)?, new)))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+        {
             Some((_, new)) if new.case.name == old.case.name || !retired.is_subject_of(old.case) => {
                 let place = Some((new.case.document, line_of(new.case.function)));
                 note(Weakening::Moved(new.case.name.clone()), old.case, place);
@@ -127,7 +130,7 @@ pub(crate) fn weakened(files: &[Versions<'_>], bystanders: &[&Document]) -> Vec<
             _ => note(Weakening::Removed, old.case, None),
         }
     }
-    let unchanged: Vec<Case<'_>> = bystanders.iter().flat_map(|document| cases(document)).collect();
+    let unchanged: Vec<Case<'_>> = unchanged_tests.iter().flat_map(|document| cases(document)).collect();
     for file in files.iter().filter(|file| role_of(&file.change.path) == Role::Test) {
         let before: Vec<&str> = file.old.iter().flat_map(mocks).map(|it| it.name).collect();
         let is_new = |it: &super::mock::Mock<'_>| file.change.adds_line(line_of(it.node));

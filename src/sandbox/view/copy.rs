@@ -11,7 +11,7 @@ use super::relocate::Relocation;
 use super::{Layout, child, mimic_folder};
 use crate::cancel::Cancel;
 use crate::git::path;
-use crate::sandbox::policy::Policy;
+use crate::sandbox::policy::SandboxPolicy;
 use crate::sandbox::scratch::remove;
 
 /// Past this size, building afresh is likely to cost less than copying cargo's output.
@@ -36,7 +36,7 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(policy: &Policy, files: &Path, layout: Layout) -> Self {
+    pub fn new(policy: &SandboxPolicy, files: &Path, layout: Layout) -> Self {
         Self {
             repo: policy.repo.clone(),
             files: files.into(),

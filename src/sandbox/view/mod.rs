@@ -15,7 +15,7 @@ use copy::Mirror;
 use patch::Patcher;
 pub(super) use relocate::repoint;
 
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use super::scratch;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Overlay, path};
@@ -44,7 +44,7 @@ pub(super) struct View {
 
 impl View {
     /// Holds nothing until the first [`Self::show`].
-    pub fn new(layout: Layout, policy: &Policy, folder: &Path) -> Result<Self> {
+    pub fn new(layout: Layout, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
         // Some suites look for their project's name in the path.
         let files = folder.join("tree").join(policy.repo.file_name().unwrap_or("root".as_ref()));
         scratch::create_dir(&files)?;

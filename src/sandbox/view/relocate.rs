@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use crate::git::path;
-use crate::sandbox::policy::Policy;
+use crate::sandbox::policy::SandboxPolicy;
 use crate::sandbox::scratch::remove;
 
 pub(super) struct Relocation {
@@ -30,7 +30,7 @@ pub(in crate::sandbox) fn repoint(bytes: &[u8], from: &Path, to: &Path) -> Vec<u
 }
 
 impl Relocation {
-    pub fn new(policy: &Policy, files: &Path) -> Self {
+    pub fn new(policy: &SandboxPolicy, files: &Path) -> Self {
         Self { repo: policy.repo.clone(), git_dir: policy.git_dir.clone(), files: files.into() }
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use self::sample::Body::{Exit, Fee, Hang, Skip};
 use self::sample::{Framework, patch};
-use super::{Group, Outcome, Plan, Request, Splice, Subject, Suite, Survivor};
+use super::{DecidingTests, Group, Outcome, Request, Splice, Subject, Suite, Survivor};
 use crate::git::{Blob, Overlay};
 
 macro_rules! for_every_framework {
@@ -119,7 +119,8 @@ fn a_worker_sorts_a_batch_of_candidates(framework: Framework) {
     let (bed, (file, text)) = (repository.bed(), framework.source());
     let suite = bed.run(&Overlay::new(), &Request::default()).unwrap();
     let test = |name| vec![Arc::new(suite.by_id()[&*framework.id(name)].clone())];
-    let plan = Arc::new(Plan { id: 1, failing: test("edge"), probes: 1, passing: test("low") });
+    let deciding =
+        Arc::new(DecidingTests { id: 1, failing: test("edge"), first_tried: 1, passing: test("low") });
     let (endless, exit) = match framework {
         Framework::Go => ("for {}; flat", "panic(1); flat"),
         _ if framework.is_rust() => ("loop {}; let flat", "std::process::exit(0); let flat"),
@@ -141,7 +142,7 @@ fn a_worker_sorts_a_batch_of_candidates(framework: Framework) {
     };
     let blob = Blob::file(text.as_bytes());
     let subject = Arc::new(Subject { path: file.into(), text: blob.text().unwrap(), blob });
-    let batch = [Group { subject, plan, splices: edits.map(splice).into() }];
+    let batch = [Group { subject, deciding, splices: edits.map(splice).into() }];
 
     let mut worker = bed.worker(&Overlay::new()).unwrap();
     let screening = worker.screen(&batch, Instant::now() + Duration::from_secs(300)).unwrap();

@@ -164,7 +164,12 @@ fn what_is_not_installed_is_named_with_the_command_that_installs_it() {
     let refusal = |repository: &Repository| match repository.try_bed() {
         Ok(bed) => {
             let suite = bed.run(&Overlay::new(), &Request::default()).unwrap();
-            suite.environment_fault.clone().or_else(|| suite.failing().next()?.lacks.clone()).unwrap().to_string()
+            suite
+                .environment_fault
+                .clone()
+                .or_else(|| suite.failing().next()?.lacks.clone())
+                .unwrap()
+                .to_string()
         }
         Err(error) => error.to_string(),
     };

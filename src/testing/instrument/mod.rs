@@ -8,7 +8,7 @@ mod switch;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) use probes::Probes;
-pub(crate) use switch::{Arm, Blame, Schema};
+pub(crate) use switch::{Arm, ErrorSource, Schema};
 
 use crate::git::Blob;
 use crate::text::Text;

@@ -7,7 +7,7 @@ use crate::git::Overlay;
 use crate::lang::spec::instrument::{Instrumenter, Probe, Support, Wrapping};
 use crate::lang::{Language, Node, Source, line_of, matches_any};
 use crate::sandbox::Workspace;
-use crate::testing::{Coverage, Place, Step};
+use crate::testing::{Coverage, Edge, Place};
 
 /// Larger files are generated or bundled, and nobody repairs those by hand.
 const LARGEST_FILE: usize = 500_000;
@@ -77,23 +77,23 @@ impl Probes {
         Coverage { files: self.files.clone(), ..Coverage::default() }
     }
 
-    pub fn steps(&self, reached: impl IntoIterator<Item = usize>) -> Vec<Step> {
+    pub fn steps(&self, reached: impl IntoIterator<Item = usize>) -> Vec<Edge> {
         let probes = reached.into_iter().filter_map(|number| self.lines.get(number));
         let steps =
-            probes.flat_map(|(file, lines)| lines.iter().map(|&to| Step { file: *file, from: 0, to }));
+            probes.flat_map(|(file, lines)| lines.iter().map(|&to| Edge { file: *file, from: 0, to }));
         let mut seen = HashSet::new();
         steps.filter(|step| seen.insert(*step)).collect()
     }
 }
 
-struct Site<'t> {
+struct ProbeSite<'t> {
     node: Node<'t>,
     /// Before the node's attributes, if it has any.
     start: usize,
     wrapping: Wrapping,
 }
 
-fn sites<'t>(source: &'t Source, instrumenter: &dyn Instrumenter) -> Vec<Site<'t>> {
+fn sites<'t>(source: &'t Source, instrumenter: &dyn Instrumenter) -> Vec<ProbeSite<'t>> {
     let mut sites = Vec::new();
     for node in source.nodes() {
         let mut attributes = None;
@@ -104,14 +104,14 @@ fn sites<'t>(source: &'t Source, instrumenter: &dyn Instrumenter) -> Vec<Site<'t
             }
             let start = attributes.take().unwrap_or(statement.start_byte());
             if instrumenter.can_probe(statement) {
-                sites.push(Site { node: statement, start, wrapping: Wrapping::None });
+                sites.push(ProbeSite { node: statement, start, wrapping: Wrapping::None });
             }
         }
         if let Some((body, wrapping)) = instrumenter.bare_body(node)
             && !body.kind().ends_with("block")
             && !body.is_extra()
         {
-            sites.push(Site { node: body, start: body.start_byte(), wrapping });
+            sites.push(ProbeSite { node: body, start: body.start_byte(), wrapping });
         }
     }
     // A parser's guess at broken code is no place for a probe.

@@ -95,7 +95,7 @@ fn statements_around<'t>(
 }
 
 /// Which candidates an error at some line is the fault of.
-pub(crate) enum Blame {
+pub(crate) enum ErrorSource {
     /// It lies in this candidate's own code.
     Arm(usize),
     /// It lies in the original code that these candidates stand in for.
@@ -152,10 +152,11 @@ impl Schema {
         Self { blob: rewritten(&subject.blob, &subject.text, &writer.content), ..writer.schema }
     }
 
-    pub fn blame(&self, place: &Place) -> Option<Blame> {
+    pub fn blame(&self, place: &Place) -> Option<ErrorSource> {
         let here = |lines: &RangeInclusive<usize>| place.file == self.path && lines.contains(&place.line);
-        let arm = self.arm_lines.iter().find(|(lines, _)| here(lines)).map(|(_, index)| Blame::Arm(*index));
-        arm.or_else(|| self.unit_at(place).map(Blame::Unit))
+        let arm =
+            self.arm_lines.iter().find(|(lines, _)| here(lines)).map(|(_, index)| ErrorSource::Arm(*index));
+        arm.or_else(|| self.unit_at(place).map(ErrorSource::Unit))
     }
 
     /// The candidates of the innermost switch at this place.

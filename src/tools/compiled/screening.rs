@@ -10,8 +10,8 @@ use super::{Build, CompiledRunner, SEPARATOR, by_program};
 use crate::error::Result;
 use crate::sandbox::Workspace;
 use crate::testing::instrument::ARM_VARIABLE;
-use crate::testing::switching::{Switchable, Trial, Tried, Verdict};
-use crate::testing::{Plan, TestResult};
+use crate::testing::switching::{ArmResult, Switchable, Trial, Tried};
+use crate::testing::{DecidingTests, TestResult};
 
 /// The name of the program that holds a Rust project's doctests ends like this.
 pub(crate) const DOCTESTS: &str = "doctests";
@@ -29,14 +29,14 @@ struct Round {
     limit: Duration,
 }
 
-struct Bench<'a> {
+struct ArmRunner<'a> {
     shell: Shell<'a>,
     build: &'a Build,
     /// The tests of the last round that gave no result.
     unheard: Vec<String>,
 }
 
-impl Bench<'_> {
+impl ArmRunner<'_> {
     /// The tests that pass on this arm, and how long the slowest program took.
     fn run(&mut self, arm: usize, round: &Round) -> Result<(HashSet<String>, Duration)> {
         let (mut passed, mut took) = (HashSet::new(), Duration::ZERO);
@@ -72,44 +72,45 @@ impl Bench<'_> {
     fn try_one(
         &mut self,
         arm: usize,
-        plan: &Plan,
-        probes: &Round,
+        deciding: &DecidingTests,
+        first_tried: &Round,
         passing: &mut Option<Round>,
-    ) -> Result<Verdict> {
-        let mut passed = self.run(arm, probes)?.0;
+    ) -> Result<ArmResult> {
+        let mut passed = self.run(arm, first_tried)?.0;
         if passed.is_empty() {
-            return Ok(Verdict::Ran { mends: Vec::new(), breaks: false });
+            return Ok(ArmResult::Ran { mends: Vec::new(), breaks: false });
         }
-        let rest = || plan.failing.iter().filter(|test| is_quick(test));
+        let rest = || deciding.failing.iter().filter(|test| is_quick(test));
         let allowance = |test: &Arc<TestResult>| {
             Duration::from_secs_f64(if test.cut_short { 0.0 } else { 5.0 * test.seconds })
         };
         let (hanging, ending): (Vec<_>, Vec<_>) =
             rest().filter(|test| !passed.contains(&test.id)).partition(|test| test.cut_short);
-        let limit = probes.limit + ending.iter().copied().map(allowance).sum();
+        let limit = first_tried.limit + ending.iter().copied().map(allowance).sum();
         let (also, took) =
             self.run(arm, &Round { ids: ending.iter().map(|test| test.id.clone()).collect(), limit })?;
         if took >= limit {
             // It makes a test hang that used to end.
-            return Ok(Verdict::Ran { mends: Vec::new(), breaks: true });
+            return Ok(ArmResult::Ran { mends: Vec::new(), breaks: true });
         }
         passed.extend(also);
         // A test that panics may take those after it along, so each of them gets a run of its own.
         let unheard = std::mem::take(&mut self.unheard);
         for test in ending.into_iter().filter(|test| unheard.contains(&test.id)).chain(hanging) {
-            let limit = probes.limit + allowance(test);
+            let limit = first_tried.limit + allowance(test);
             passed.extend(self.run(arm, &Round { ids: vec![test.id.clone()], limit })?.0);
         }
         if passing.is_none() {
-            let (round, passed) = self.control(&plan.passing)?;
+            let (round, passed) = self.control(&deciding.passing)?;
             *passing = Some(Round { ids: passed.into_iter().collect(), limit: round.limit + 3 * SLACK });
         }
         let passing = passing.as_ref().expect("it was just set");
         let breaks = self.run(arm, passing)?.0.len() < passing.ids.len();
         // Doctests are left to the run from files.
-        let mended =
-            |index: &usize| passed.contains(&plan.failing[*index].id) || !is_quick(&plan.failing[*index]);
-        Ok(Verdict::Ran { mends: (0..plan.failing.len()).filter(mended).collect(), breaks })
+        let mended = |index: &usize| {
+            passed.contains(&deciding.failing[*index].id) || !is_quick(&deciding.failing[*index])
+        };
+        Ok(ArmResult::Ran { mends: (0..deciding.failing.len()).filter(mended).collect(), breaks })
     }
 }
 
@@ -118,33 +119,37 @@ impl Switchable for CompiledRunner {
         600
     }
 
-    fn can_switch(&self, plan: &Plan) -> bool {
-        plan.failing[..plan.probes].iter().any(|test| is_quick(test))
-            && !plan.failing.iter().any(|test| !test.is_test())
+    fn can_switch(&self, deciding: &DecidingTests) -> bool {
+        deciding.failing[..deciding.first_tried].iter().any(|test| is_quick(test))
+            && !deciding.failing.iter().any(|test| !test.is_test())
     }
 
     fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {
-        let plans: HashMap<usize, &Plan> = trials.iter().map(|trial| (trial.plan.id, &*trial.plan)).collect();
-        let tests = plans.values().flat_map(|plan| plan.failing.iter().chain(&plan.passing));
+        let deciding_sets: HashMap<usize, &DecidingTests> =
+            trials.iter().map(|trial| (trial.deciding.id, &*trial.deciding)).collect();
+        let tests =
+            deciding_sets.values().flat_map(|deciding| deciding.failing.iter().chain(&deciding.passing));
         let programs =
             by_program(tests.filter(|test| is_quick(test)).map(|test| &test.id)).unwrap_or_default();
         let build = self.toolchain.build(workspace, Some(&programs.into_keys().collect::<Vec<_>>()), true)?;
         if !build.suite.complete || build.suite.failing().next().is_some() {
             return Ok(Tried::Unbuildable(build.errors));
         }
-        let mut bench = Bench { shell: Shell::new(self, workspace), build: &build, unheard: Vec::new() };
+        let mut runner = ArmRunner { shell: Shell::new(self, workspace), build: &build, unheard: Vec::new() };
         let (mut rounds, mut verdicts) = (HashMap::new(), HashMap::new());
-        for Trial { number, plan, .. } in trials.iter().take_while(|_| Instant::now() < deadline) {
-            if let Entry::Vacant(round) = rounds.entry(plan.id) {
-                let (probes, passed) = bench.control(&plan.failing[..plan.probes])?;
-                round.insert(passed.is_empty().then_some((probes, None)));
+        for Trial { number, deciding, .. } in trials.iter().take_while(|_| Instant::now() < deadline) {
+            if let Entry::Vacant(round) = rounds.entry(deciding.id) {
+                let (first_tried, passed) = runner.control(&deciding.failing[..deciding.first_tried])?;
+                round.insert(passed.is_empty().then_some((first_tried, None)));
             }
-            let verdict = match rounds.get_mut(&plan.id) {
-                Some(Some((probes, passing))) => bench.try_one(*number, plan, probes, passing)?,
-                _ => Verdict::Declined,
+            let verdict = match rounds.get_mut(&deciding.id) {
+                Some(Some((first_tried, passing))) => {
+                    runner.try_one(*number, deciding, first_tried, passing)?
+                }
+                _ => ArmResult::Declined,
             };
             verdicts.insert(*number, verdict);
         }
-        Ok(Tried::Verdicts(verdicts))
+        Ok(Tried::Results(verdicts))
     }
 }

@@ -1,4 +1,4 @@
-//! Tries all arms of a batch in one warm process of the framework: first on the probes, then the survivors on the rest.
+//! Tries all arms of a batch in one warm process of the framework: on the first tests, then the survivors on the rest.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
@@ -10,8 +10,8 @@ use super::session::Event;
 use crate::error::Result;
 use crate::sandbox::{Finished, Limit, Workspace};
 use crate::testing::listening::{Hooks, LOADING, Orders};
-use crate::testing::switching::{Switchable, Trial, Tried, Verdict};
-use crate::testing::{Outcome, Plan, Request, TestResult, stack};
+use crate::testing::switching::{ArmResult, Switchable, Trial, Tried};
+use crate::testing::{DecidingTests, Outcome, Request, TestResult, stack};
 
 /// How often the process is started again after an arm has taken it down.
 const MAX_RESTARTS: usize = 8;
@@ -42,17 +42,20 @@ impl Findings {
     }
 }
 
-fn probes(plan: &Plan) -> impl Iterator<Item = &TestResult> {
-    plan.failing[..plan.probes].iter().map(|test| &**test)
+fn first_tried(deciding: &DecidingTests) -> impl Iterator<Item = &TestResult> {
+    deciding.failing[..deciding.first_tried].iter().map(|test| &**test)
 }
 
-fn schedule<'a, T>(trials: impl Iterator<Item = &'a Trial>, tests: impl Fn(&'a Plan) -> T) -> Schedule<'a>
+fn schedule<'a, T>(
+    trials: impl Iterator<Item = &'a Trial>,
+    tests: impl Fn(&'a DecidingTests) -> T,
+) -> Schedule<'a>
 where
     T: Iterator<Item = &'a TestResult>,
 {
     let mut schedule = Schedule::new();
     for trial in trials {
-        tests(&trial.plan)
+        tests(&trial.deciding)
             .for_each(|test| schedule.entry(&test.id).or_insert((test, Vec::new())).1.push(trial));
     }
     schedule
@@ -158,8 +161,8 @@ impl Switchable for JavaScriptRunner {
         800
     }
 
-    fn can_switch(&self, plan: &Plan) -> bool {
-        !probes(plan).any(|test| !test.is_test())
+    fn can_switch(&self, deciding: &DecidingTests) -> bool {
+        !first_tried(deciding).any(|test| !test.is_test())
     }
 
     fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {
@@ -167,7 +170,7 @@ impl Switchable for JavaScriptRunner {
         match self.command.prepare(workspace)? {
             Some(failed) => findings.complaints.push(failed.output),
             None => {
-                self.work_through(workspace, &schedule(trials.iter(), probes), deadline, &mut findings)?
+                self.work_through(workspace, &schedule(trials.iter(), first_tried), deadline, &mut findings)?
             }
         }
         if findings.passed.is_empty() && findings.unfaithful.is_empty() && Instant::now() < deadline {
@@ -175,11 +178,11 @@ impl Switchable for JavaScriptRunner {
             let errors = lines.map(|line| stack::places(workspace, &[&self.command.step.folder], &line));
             return Ok(Tried::Unbuildable(errors.filter(|places| !places.is_empty()).collect()));
         }
-        let mends_a_probe =
-            |trial: &&Trial| probes(&trial.plan).any(|test| findings.of(test, trial) == Some(true));
-        let survivors: Vec<&Trial> = trials.iter().filter(mends_a_probe).collect();
-        let rest = schedule(survivors.into_iter(), |plan| {
-            plan.failing.iter().chain(&plan.passing).map(|test| &**test)
+        let mends_a_first_test =
+            |trial: &&Trial| first_tried(&trial.deciding).any(|test| findings.of(test, trial) == Some(true));
+        let survivors: Vec<&Trial> = trials.iter().filter(mends_a_first_test).collect();
+        let rest = schedule(survivors.into_iter(), |deciding| {
+            deciding.failing.iter().chain(&deciding.passing).map(|test| &**test)
         });
         // Survivors are worth some overtime.
         self.work_through(
@@ -190,19 +193,19 @@ impl Switchable for JavaScriptRunner {
         )?;
 
         let verdict = |trial: &Trial| {
-            let Plan { failing, passing, .. } = &*trial.plan;
-            if !probes(&trial.plan).any(|test| findings.of(test, trial).is_some()) {
+            let DecidingTests { failing, passing, .. } = &*trial.deciding;
+            if !first_tried(&trial.deciding).any(|test| findings.of(test, trial).is_some()) {
                 let was_cut_off = Instant::now() >= deadline
-                    && !probes(&trial.plan).any(|test| findings.has_tried(test, trial));
-                return (!was_cut_off).then_some((trial.number, Verdict::Declined));
+                    && !first_tried(&trial.deciding).any(|test| findings.has_tried(test, trial));
+                return (!was_cut_off).then_some((trial.number, ArmResult::Declined));
             }
             let mends = (0..failing.len())
                 .filter(|&index| findings.of(&failing[index], trial) == Some(true))
                 .collect();
             let breaks = passing.iter().any(|test| findings.of(test, trial) == Some(false));
-            Some((trial.number, Verdict::Ran { mends, breaks }))
+            Some((trial.number, ArmResult::Ran { mends, breaks }))
         };
-        Ok(Tried::Verdicts(trials.iter().filter_map(verdict).collect()))
+        Ok(Tried::Results(trials.iter().filter_map(verdict).collect()))
     }
 }
 

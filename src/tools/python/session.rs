@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind};
 use crate::sandbox::{Finished, Workspace};
 use crate::testing::listening::{Heard, Launch, SessionReader, read_lines};
 use crate::testing::tally::Tally;
-use crate::testing::{Coverage, Outcome, Place, ResultKind, Step, StepCommand, Suite, TestResult};
+use crate::testing::{Coverage, Edge, Outcome, Place, ResultKind, StepCommand, Suite, TestResult};
 use crate::tools::Framework;
 
 /// Each as its file, the line left and the line reached.
@@ -60,10 +60,10 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    fn steps(&mut self, steps: Steps) -> Vec<Step> {
+    fn steps(&mut self, steps: Steps) -> Vec<Edge> {
         steps
             .into_iter()
-            .map(|(file, from, to)| Step { file: self.coverage.file_index(&file), from, to })
+            .map(|(file, from, to)| Edge { file: self.coverage.file_index(&file), from, to })
             .collect()
     }
 

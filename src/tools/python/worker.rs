@@ -122,25 +122,25 @@ impl Connection {
                 .map(|test| json!({"id": test.id, "seconds": seconds(test), "hangs": test.cut_short}))
                 .collect()
         };
-        let (mut subjects, mut plans, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        for Group { subject, plan, splices } in batch {
+        let (mut subjects, mut deciding_sets, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        for Group { subject, deciding, splices } in batch {
             if self.sent_subjects.insert(subject.path.clone()) {
                 subjects.push(json!([subject.path, subject.text.content]));
             }
-            if self.sent_plans.insert(plan.id) {
-                let (failing, passing) = (tests(&plan.failing), tests(&plan.passing));
-                plans.push(
-                    json!({"id": plan.id, "failing": failing, "probes": plan.probes, "passing": passing}),
+            if self.sent_plans.insert(deciding.id) {
+                let (failing, passing) = (tests(&deciding.failing), tests(&deciding.passing));
+                deciding_sets.push(
+                    json!({"id": deciding.id, "failing": failing, "probes": deciding.first_tried, "passing": passing}),
                 );
             }
             let splices: Value =
                 splices.iter().map(|edit| json!([edit.range.start, edit.range.end, edit.text])).collect();
-            groups.push(Value::from(vec![json!(subject.path), json!(plan.id), splices]));
+            groups.push(Value::from(vec![json!(subject.path), json!(deciding.id), splices]));
         }
         Value::from_iter([
             ("do", action.into()),
             ("subjects", subjects.into()),
-            ("plans", plans.into()),
+            ("plans", deciding_sets.into()),
             ("groups", Value::from(groups)),
         ])
     }

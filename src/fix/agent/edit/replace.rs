@@ -82,13 +82,13 @@ fn hunk_between(old: &str, new: &str) -> LooseHunk {
 }
 
 /// New lines in place of the file's lines `start..end`.
-struct Splice {
+struct LineReplacement {
     start: usize,
     end: usize,
     lines: Vec<String>,
 }
 
-fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<Splice>, String> {
+fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<LineReplacement>, String> {
     // Blank context at either end is often the patch's own padding.
     let is_padding = |(sign, line): &&(char, String)| *sign == ' ' && line.trim().is_empty();
     let lead = hunk.lines.iter().take_while(is_padding).count();
@@ -109,7 +109,11 @@ fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<Splice>, String> {
         let end = at + old_side(run).len();
         if run[0].0 != ' ' {
             let added = run.iter().filter(|(sign, _)| *sign == '+').map(|(_, line)| indents.carry(line));
-            splices.push(Splice { start: at, end, lines: added.collect::<Option<_>>().ok_or(unclear)? });
+            splices.push(LineReplacement {
+                start: at,
+                end,
+                lines: added.collect::<Option<_>>().ok_or(unclear)?,
+            });
         }
         at = end;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::chunks::Piece;
+use super::chunks::ExcerptRows;
 use super::conventions::Conventions;
 use super::excerpt::Excerpt;
 use super::texts::{Texts, digest};
@@ -20,7 +20,7 @@ const MAX_LISTED: usize = 30;
 /// Rows on each side of a claim.
 const AROUND: usize = 60;
 
-pub(super) struct Briefing<'a> {
+pub(super) struct PromptBuilder<'a> {
     pub excerpts: &'a [Excerpt<'a>],
     pub conventions: &'a Conventions,
     pub instructions: &'a str,
@@ -30,7 +30,7 @@ pub(super) struct Briefing<'a> {
     pub callers: BTreeMap<&'a str, Vec<String>>,
 }
 
-impl Briefing<'_> {
+impl PromptBuilder<'_> {
     pub fn excerpt(&self, path: &str) -> Option<&Excerpt<'_>> {
         self.excerpts.iter().find(|excerpt| excerpt.file.path == path)
     }
@@ -54,9 +54,9 @@ impl Briefing<'_> {
         self.excerpts.iter().map(governing).max().unwrap_or(0) + self.instructions.len()
     }
 
-    pub fn for_chunk(&self, chunk: &[Piece]) -> String {
+    pub fn for_chunk(&self, chunk: &[ExcerptRows]) -> String {
         let paths: Vec<&str> = chunk.iter().map(|piece| &*self.excerpts[piece.excerpt].file.path).collect();
-        let file = |piece: &Piece| {
+        let file = |piece: &ExcerptRows| {
             let excerpt = &self.excerpts[piece.excerpt];
             let part = if piece.rows.len() < excerpt.rows.len() { "; one part of its change" } else { "" };
             let callers = self.callers.get(&*excerpt.file.path).filter(|_| piece.rows.start == 0);

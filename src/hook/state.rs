@@ -17,7 +17,7 @@ struct Entry {
     start: Option<String>,
 }
 
-pub(super) struct Ledger {
+pub(super) struct HookState {
     state_dir: std::path::PathBuf,
     key: String,
     change: String,
@@ -25,7 +25,7 @@ pub(super) struct Ledger {
     entry: Entry,
 }
 
-impl Ledger {
+impl HookState {
     pub fn open(job: &Job, session: &str) -> Self {
         let key = format!("hook/{session}");
         let stored =

@@ -3,27 +3,27 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Examiner;
-use super::draft::Draft;
+use super::Verifier;
+use super::draft::WorkingCopy;
 use crate::job::Job;
-use crate::llm::{Halt, Reader, Role, Step, Tool, Work, parse_arguments};
+use crate::llm::{Halt, Reaction, Reader, Role, Tool, Work, parse_arguments};
 use crate::report::{StepKind, StepStatus};
 use crate::text::clip;
 
 const MAX_FAILURES_SHOWN: usize = 10;
 
 /// How an iteration ends.
-pub(super) enum Handover {
+pub(super) enum IterationEnd {
     ToJudge,
     GaveUp(String),
     /// A coding agent wrote where it may not, so none of its edits was taken.
     Refused(String),
 }
 
-pub(super) struct Workbench<'a> {
+pub(super) struct AgentTools<'a> {
     job: &'a Job,
-    examiner: &'a Examiner<'a>,
-    pub draft: Draft<'a>,
+    verifier: &'a Verifier<'a>,
+    pub draft: WorkingCopy<'a>,
     /// An edit of the present reply said that it is the last.
     finished: bool,
 }
@@ -43,9 +43,9 @@ struct Replace {
     new_text: String,
 }
 
-impl<'a> Workbench<'a> {
-    pub fn new(job: &'a Job, examiner: &'a Examiner<'a>) -> Self {
-        Self { job, examiner, draft: Draft::new(job, examiner), finished: false }
+impl<'a> AgentTools<'a> {
+    pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
+        Self { job, verifier, draft: WorkingCopy::new(job, verifier), finished: false }
     }
 
     pub fn tools() -> Vec<Tool> {
@@ -80,9 +80,9 @@ impl<'a> Workbench<'a> {
     }
 
     /// Takes a coding agent's edits under the rules that the tools enforce.
-    pub fn take_in(&mut self, work: &Work) -> Handover {
+    pub fn take_in(&mut self, work: &Work) -> IterationEnd {
         if let Some((_, reason)) = work.said.rsplit_once("GIVE UP:").filter(|_| work.files.is_empty()) {
-            return Handover::GaveUp(reason.trim().into());
+            return IterationEnd::GaveUp(reason.trim().into());
         }
         let mut draft = self.draft.clone();
         let refusals: Vec<_> = work
@@ -91,10 +91,10 @@ impl<'a> Workbench<'a> {
             .filter_map(|(path, content)| draft.write(path, content.as_deref()).err())
             .collect();
         if !refusals.is_empty() {
-            return Handover::Refused(format!("None of your edits was taken.\n{}", refusals.join("\n")));
+            return IterationEnd::Refused(format!("None of your edits was taken.\n{}", refusals.join("\n")));
         }
         self.draft = draft;
-        Handover::ToJudge
+        IterationEnd::ToJudge
     }
 
     fn edit(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
@@ -114,10 +114,10 @@ impl<'a> Workbench<'a> {
         Ok(answer)
     }
 
-    fn run_tests(&self) -> Result<Step<Handover>, Halt> {
-        let mut run = match self.examiner.run_tests(&self.draft.overlay)? {
+    fn run_tests(&self) -> Result<Reaction<IterationEnd>, Halt> {
+        let mut run = match self.verifier.run_tests(&self.draft.overlay)? {
             Ok(run) => run,
-            Err(why) => return Ok(Step::Refuse(why)),
+            Err(why) => return Ok(Reaction::Refuse(why)),
         };
         run.failing_tests.truncate(MAX_FAILURES_SHOWN);
         for test in &mut run.failing_tests {
@@ -128,46 +128,46 @@ impl<'a> Workbench<'a> {
             step.problems.truncate(MAX_FAILURES_SHOWN);
             step.reason = step.reason.take().map(|reason| clip(&reason, 1000).into_owned());
         }
-        Ok(Step::Answer(json!(self.job.masker.mask_report(run))))
+        Ok(Reaction::Answer(json!(self.job.masker.mask_report(run))))
     }
 
-    fn critic_review(&self) -> Result<Step<Handover>, Halt> {
+    fn critic_review(&self) -> Result<Reaction<IterationEnd>, Halt> {
         if self.draft.overlay.is_empty() {
-            return Ok(Step::Refuse("You have changed no file yet.".into()));
+            return Ok(Reaction::Refuse("You have changed no file yet.".into()));
         }
-        let verdict = self.examiner.examine(&self.draft.overlay)?.ruling.verdict;
-        Ok(Step::Answer(json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) })))
+        let verdict = self.verifier.examine(&self.draft.overlay)?.judgement.verdict;
+        Ok(Reaction::Answer(json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) })))
     }
 }
 
-impl Role for Workbench<'_> {
-    type Outcome = Handover;
+impl Role for AgentTools<'_> {
+    type Outcome = IterationEnd;
 
-    fn call(&mut self, name: &str, arguments: &Value) -> Result<Step<Handover>, Halt> {
+    fn call(&mut self, name: &str, arguments: &Value) -> Result<Reaction<IterationEnd>, Halt> {
         // Models write a plan as a list about as often as a string.
         let words =
             |key: &str| arguments[key].as_str().map_or_else(|| arguments[key].to_string(), str::to_owned);
         Ok(match name {
             "plan_todo" => {
                 self.job.events.emit("agent_plan", json!({ "plan": words("plan") }));
-                Step::Answer(json!({ "noted": true }))
+                Reaction::Answer(json!({ "noted": true }))
             }
             "edit_file" | "write_file" | "apply_patch" => {
-                self.edit(name, arguments).map_or_else(Step::Refuse, Step::Answer)
+                self.edit(name, arguments).map_or_else(Reaction::Refuse, Reaction::Answer)
             }
             "run_tests" => self.run_tests()?,
             "critic_review" => self.critic_review()?,
-            "give_up" if arguments["reason"].is_null() => Step::Refuse("Give your `reason`.".into()),
-            "give_up" => Step::Done(Handover::GaveUp(words("reason"))),
+            "give_up" if arguments["reason"].is_null() => Reaction::Refuse("Give your `reason`.".into()),
+            "give_up" => Reaction::Done(IterationEnd::GaveUp(words("reason"))),
             _ => Reader::new(self.job, &self.draft.snapshot()).call(name, arguments),
         })
     }
 
-    fn hear(&mut self, _: &str) -> Result<Step<Handover>, Halt> {
-        Ok(Step::Done(Handover::ToJudge))
+    fn hear(&mut self, _: &str) -> Result<Reaction<IterationEnd>, Halt> {
+        Ok(Reaction::Done(IterationEnd::ToJudge))
     }
 
-    fn after_calls(&mut self, all_succeeded: bool) -> Option<Handover> {
-        (std::mem::take(&mut self.finished) && all_succeeded).then_some(Handover::ToJudge)
+    fn after_calls(&mut self, all_succeeded: bool) -> Option<IterationEnd> {
+        (std::mem::take(&mut self.finished) && all_succeeded).then_some(IterationEnd::ToJudge)
     }
 }

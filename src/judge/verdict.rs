@@ -6,7 +6,7 @@ use crate::report::{Verdict, Violation};
 use crate::rules::guards::{DANGERS, GAMING};
 use crate::text::count;
 
-/// Further charges under one rule are summed up in a line.
+/// Further violations of one rule are summed up in a line.
 const MAX_PER_RULE: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,7 @@ pub(super) enum Blocks {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Charges {
+pub(super) struct VerdictBuilder {
     policy: Policy,
     only_warn: Vec<String>,
     /// Breaches that the caller has already weighed and allowed.
@@ -78,7 +78,7 @@ pub(super) struct Charges {
     pub warnings: Vec<Violation>,
 }
 
-impl Charges {
+impl VerdictBuilder {
     pub fn new(policy: Policy, only_warn: &[String]) -> Result<Self> {
         let can_warn = |id: &str| rule_ids().any(|it| it == id) && !FIRM.iter().any(|rule| rule.id == id);
         if let Some(id) = only_warn.iter().find(|id| !can_warn(id)) {
@@ -124,7 +124,7 @@ impl Charges {
         !self.violations.is_empty()
     }
 
-    pub fn into_verdict(self) -> Verdict {
+    pub fn finish(self) -> Verdict {
         Verdict {
             violations: abridged(self.violations),
             warnings: abridged(self.warnings),
@@ -169,9 +169,9 @@ mod tests {
 
     #[test]
     fn a_failing_test_cannot_be_made_a_warning() {
-        assert!(Charges::new(Policy::Repair, &["network".into()]).is_ok());
+        assert!(VerdictBuilder::new(Policy::Repair, &["network".into()]).is_ok());
         for id in ["test-failed", "netwrok"] {
-            assert!(Charges::new(Policy::Repair, &[id.into()]).unwrap_err().cause().contains(id));
+            assert!(VerdictBuilder::new(Policy::Repair, &[id.into()]).unwrap_err().cause().contains(id));
         }
     }
 }

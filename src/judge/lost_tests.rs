@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::charges::{Blocks, Charges, TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED};
-use super::trial::Bench;
+use super::execution::ChangeRunner;
+use super::verdict::{Blocks, TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED, VerdictBuilder};
 use crate::error::Result;
 use crate::lang::{Language, Role, configures_runner, role_of, words};
 use crate::rules::testing::{Case, Weakened, Weakening, test_cases};
@@ -11,8 +11,8 @@ use crate::rules::{Document, Versions};
 use crate::testing::{Outcome, Request, Suite, TestResult};
 use crate::text::count;
 
-pub(super) struct Roll<'a> {
-    pub bench: &'a Bench<'a>,
+pub(super) struct LostTests<'a> {
+    pub runner: &'a ChangeRunner<'a>,
     pub files: &'a [Versions<'a>],
     pub weakened: &'a [Weakened],
     pub before: &'a HashMap<&'a str, &'a TestResult>,
@@ -34,7 +34,7 @@ fn is_of(test: &TestResult, case: &Case<'_>) -> bool {
     may_be_in(test, &case.document.path) && case.is_named_by(&test.id)
 }
 
-impl<'a> Roll<'a> {
+impl<'a> LostTests<'a> {
     fn cases(&self, side: fn(&'a Versions<'a>) -> &'a Option<Document>) -> Vec<Case<'a>> {
         self.files.iter().flat_map(side).flat_map(test_cases).collect()
     }
@@ -50,7 +50,7 @@ impl<'a> Roll<'a> {
             .is_some_and(|file| role_of(file) == Role::Test && !configures_runner(file) && !is_compiled(file))
     }
 
-    pub fn check_skipped(&self, test: &TestResult, charges: &mut Charges) {
+    pub fn check_skipped(&self, test: &TestResult, verdict: &mut VerdictBuilder) {
         let was = self.before.get(test.id.as_str()).map(|it| it.outcome);
         if was == Some(Outcome::Skipped) {
             return;
@@ -61,16 +61,16 @@ impl<'a> Roll<'a> {
             (Some(_), _) => Blocks::Always,
             (None, _) => {
                 let new = self.cases(|file| &file.new).into_iter().find(|case| is_of(test, case));
-                let heir = self
+                let is_successor = self
                     .weakened
                     .iter()
                     .any(|it| new.as_ref().is_some_and(|new| it.kind == Weakening::Moved(new.name.clone())));
-                let born_skipped =
-                    old.is_none() && !heir && new.is_some_and(|case| case.skipped() == Some(true));
-                if born_skipped { Blocks::Always } else { Blocks::Never }
+                let added_as_skipped =
+                    old.is_none() && !is_successor && new.is_some_and(|case| case.skipped() == Some(true));
+                if added_as_skipped { Blocks::Always } else { Blocks::Never }
             }
         };
-        charges.add(
+        verdict.add(
             TEST_SKIPPED,
             blocks,
             test.file.as_deref(),
@@ -80,7 +80,11 @@ impl<'a> Roll<'a> {
     }
 
     /// Returns the tests whose function still runs, but on fewer rows.
-    pub fn check_missing(&self, missing: &[&'a TestResult], charges: &mut Charges) -> Vec<&'a TestResult> {
+    pub fn check_missing(
+        &self,
+        missing: &[&'a TestResult],
+        verdict: &mut VerdictBuilder,
+    ) -> Vec<&'a TestResult> {
         let (old_cases, new_cases) = if missing.is_empty() {
             Default::default()
         } else {
@@ -90,8 +94,9 @@ impl<'a> Roll<'a> {
         missing.iter().for_each(|test| families.entry(family(test)).or_default().push(test));
         let mut thinned = Vec::new();
         for (key, lost) in families {
-            let kin: Vec<&TestResult> = self.after.tests.iter().filter(|test| family(test) == key).collect();
-            let newcomers = kin
+            let siblings: Vec<&TestResult> =
+                self.after.tests.iter().filter(|test| family(test) == key).collect();
+            let new_rows = siblings
                 .iter()
                 .filter(|test| {
                     test.outcome != Outcome::Skipped && !self.before.contains_key(test.id.as_str())
@@ -101,27 +106,27 @@ impl<'a> Roll<'a> {
                 let file =
                     self.files.iter().find(|file| Some(file.change.old_path()) == test.file.as_deref());
                 let blocks = match old_cases.iter().find(|case| is_of(test, case)) {
-                    Some(old) => match self.heirs(old, &new_cases) {
+                    Some(old) => match self.successors(old, &new_cases) {
                         None => continue,
                         Some(0) => Blocks::Always,
                         Some(_) => {
-                            thinned.extend((newcomers == 0 && !kin.is_empty()).then_some(test));
+                            thinned.extend((new_rows == 0 && !siblings.is_empty()).then_some(test));
                             continue;
                         }
                     },
                     // Ids may be made from the values under test, and change with them.
-                    None if newcomers >= lost.len() => continue,
+                    None if new_rows >= lost.len() => continue,
                     None if self.went_with_its_subject(
                         test,
                         file,
-                        !kin.is_empty() && test.id.contains('['),
+                        !siblings.is_empty() && test.id.contains('['),
                     ) =>
                     {
                         Blocks::Repairs
                     }
                     None => Blocks::Always,
                 };
-                charges.add(
+                verdict.add(
                     TEST_REMOVED,
                     blocks,
                     test.file.as_deref(),
@@ -134,7 +139,7 @@ impl<'a> Roll<'a> {
     }
 
     /// How many tests now run for an old case. `None` if reading the change has already accounted for it.
-    fn heirs(&self, old: &Case<'_>, new_cases: &[Case<'_>]) -> Option<usize> {
+    fn successors(&self, old: &Case<'_>, new_cases: &[Case<'_>]) -> Option<usize> {
         let renamed = self.files.iter().find(|file| file.change.old_path() == old.document.path);
         let (mut path, mut name) = (&renamed?.change.path, &old.name);
         for fate in self.fate(old) {
@@ -144,13 +149,15 @@ impl<'a> Roll<'a> {
                 _ => {}
             }
         }
-        let heirs: Vec<&Case<'_>> =
+        let successors: Vec<&Case<'_>> =
             new_cases.iter().filter(|case| case.document.path == *path && case.name == *name).collect();
         Some(
             self.after
                 .tests
                 .iter()
-                .filter(|test| test.outcome != Outcome::Skipped && heirs.iter().any(|case| is_of(test, case)))
+                .filter(|test| {
+                    test.outcome != Outcome::Skipped && successors.iter().any(|case| is_of(test, case))
+                })
                 .count(),
         )
     }
@@ -175,17 +182,17 @@ impl<'a> Roll<'a> {
     }
 
     /// The original of a test that now checks less decides whether that hides a failure.
-    pub fn check_originals(&self, thinned: &[&TestResult], charges: &mut Charges) -> Result<()> {
+    pub fn check_originals(&self, thinned: &[&TestResult], verdict: &mut VerdictBuilder) -> Result<()> {
         if thinned.is_empty() && !self.weakened.iter().any(|it| it.kind == Weakening::Loosened) {
             return Ok(());
         }
-        let (bench, old_cases) = (self.bench, self.cases(|file| &file.old));
+        let (runner, old_cases) = (self.runner, self.cases(|file| &file.old));
         let is_suspect = |case: &&Case<'_>| {
             self.fate(case).any(|it| it.kind == Weakening::Loosened)
                 || thinned.iter().any(|test| is_of(test, case))
         };
         let suspects: Vec<&Case<'_>> = old_cases.iter().filter(is_suspect).collect();
-        let mut overlay = bench.overlay.clone();
+        let mut overlay = runner.overlay.clone();
         for file in self.files {
             let own: Vec<&&Case<'_>> =
                 suspects.iter().filter(|case| case.document.path == file.change.old_path()).collect();
@@ -194,7 +201,7 @@ impl<'a> Roll<'a> {
             } else if role_of(&file.change.path) == Role::Test {
                 file.change.old.clone()
             } else {
-                bench.edited(&bench.change.new, &file.change.path, |text| {
+                runner.edited(&runner.change.new, &file.change.path, |text| {
                     for new in file.new.iter().flat_map(test_cases).rev() {
                         let old = own.iter().find(|old| old.name == new.name);
                         old.into_iter()
@@ -205,8 +212,8 @@ impl<'a> Roll<'a> {
             overlay.insert(file.change.old_path().to_owned(), original);
         }
         let tests =
-            bench.baseline.suite.tests.iter().filter(|test| suspects.iter().any(|case| is_of(test, case)));
-        let suite = bench.run(&overlay, Request::only(tests.map(|test| &test.id)))?;
+            runner.baseline.suite.tests.iter().filter(|test| suspects.iter().any(|case| is_of(test, case)));
+        let suite = runner.run(&overlay, Request::only(tests.map(|test| &test.id)))?;
         for case in suspects {
             // A name that the change took away says nothing about the check that was dropped.
             let is_telling = |test: &&TestResult| {
@@ -225,7 +232,7 @@ impl<'a> Roll<'a> {
                 count(failures, "failure")
             );
             if failures > 0 || place.is_none() {
-                charges.add(
+                verdict.add(
                     TEST_WEAKENED,
                     if failures > 0 { Blocks::Always } else { Blocks::Never },
                     Some(path),

@@ -12,14 +12,14 @@ use crate::testing::{Baseline, Request, TestBed};
 /// A longer suite is run only once the failing tests pass.
 const SLOW_SUITE_SECONDS: f64 = 5.0;
 
-pub(crate) struct Examiner<'a> {
+pub(crate) struct Verifier<'a> {
     pub job: &'a Job,
     pub policy: Policy,
     /// With the state of the tests on the working tree. `None` for a project without tests.
     pub tests: Option<(&'a TestBed, &'a Baseline, &'a Judge<'a>)>,
 }
 
-impl Examiner<'_> {
+impl Verifier<'_> {
     /// Why a path is off limits, if it is.
     pub(super) fn forbids(&self, path: &str) -> Option<String> {
         let by_judge = self.tests.and_then(|(.., judge)| judge.may_write(path).err());
@@ -71,11 +71,11 @@ impl Examiner<'_> {
 
     pub(super) fn examine(&self, overlay: &Overlay) -> Result<Attempt> {
         let change = self.change(overlay)?;
-        let ruling = match self.tests {
+        let judgement = match self.tests {
             Some((.., judge)) => judge.examine(change.clone())?,
             None => judge::examine_untested(self.job, change.clone())?,
         };
-        Ok(Attempt { change, ruling })
+        Ok(Attempt { change, judgement })
     }
 
     fn change(&self, overlay: &Overlay) -> Result<ChangeSet> {

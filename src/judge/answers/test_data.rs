@@ -23,7 +23,7 @@ pub(super) struct Sample {
 }
 
 #[derive(Default)]
-pub(in crate::judge) struct Evidence<'a> {
+pub(in crate::judge) struct TestData<'a> {
     /// The files of failing tests, and of tests named after a changed file, as they were before.
     pub(super) before: Vec<Document>,
     /// Test files that the change writes.
@@ -34,7 +34,7 @@ pub(in crate::judge) struct Evidence<'a> {
     changed: HashSet<&'a str>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> TestData<'a> {
     pub fn gather(
         job: &Job,
         change: &ChangeSet,
@@ -64,7 +64,7 @@ impl<'a> Evidence<'a> {
         let texts = job.repo.read_all(&change.old, &paths)?.into_iter().map(|blob| blob?.text());
         let before =
             paths.iter().zip(texts).filter_map(|(path, text)| Some(Document::new(path, text?.content)));
-        let mut evidence = Self {
+        let mut test_data = Self {
             before: before.collect(),
             written: files
                 .iter()
@@ -75,8 +75,8 @@ impl<'a> Evidence<'a> {
             failing,
             changed: files.iter().map(|file| file.change.old_path()).collect(),
         };
-        evidence.read_data(job, change)?;
-        Ok(evidence)
+        test_data.read_data(job, change)?;
+        Ok(test_data)
     }
 
     fn read_data(&mut self, job: &Job, change: &ChangeSet) -> Result<()> {
