@@ -35,7 +35,7 @@ fn pages() -> Vec<Page> {
     let of_judge = JUDGE_PAGES.split("\n## ").skip(1).filter_map(|page| page.split_once('\n'));
     let of_judge = of_judge.map(|(name, text)| Page { name, command: "verify", text: text.trim().into() });
     let of_review = EVERYWHERE.iter().chain(OUTSIDE_TESTS).map(|rule| Page {
-        name: rule.id,
+        name: rule.id.name(),
         command: "review",
         text: format!("{}\n\nAt most {}. {}", rule.summary, rule.severity, rule.advice),
     });
@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn each_rule_of_the_judge_has_a_page_and_each_page_a_rule() {
         let written = pages().into_iter().filter(|page| page.command == "verify").map(|page| page.name);
-        assert_eq!(written.collect::<BTreeSet<_>>(), crate::judge::rule_ids().collect());
+        assert_eq!(written.collect::<BTreeSet<_>>(), crate::judge::rule_ids().map(|id| id.name()).collect());
     }
 
     #[test]

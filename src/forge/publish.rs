@@ -15,6 +15,7 @@ use crate::job::Job;
 use crate::render::markdown;
 use crate::render::markup::{code, fit, prose};
 use crate::report::{Finding, ReviewReport};
+use crate::rules::RuleId;
 use crate::secrets::MASK;
 use crate::text::count;
 
@@ -87,7 +88,7 @@ impl Publisher {
                 report.findings.iter().filter(|it| !inline.contains(&*it.fingerprint)).collect();
             let diff = if fresh.is_empty() { Vec::new() } else { forge.diff(number)? };
             let placed = fresh.into_iter().filter_map(|finding| {
-                Some((finding, place(forge, finding, source(finding, report), &diff)?))
+                Some((finding, place(forge, finding, FindingSource::of(finding, report), &diff)?))
             });
             let (findings, comments): (Vec<_>, Vec<_>) = placed.take(MAX_NEW_COMMENTS).unzip();
             let head = self.pipeline.head.as_deref().or(report.metadata.head_commit.as_deref());
@@ -165,7 +166,12 @@ fn put_summary(forge: &dyn Forge, number: u64, topic: &str, markdown: &str) -> R
 }
 
 /// The finding as a comment, if the forge's diff shows the very code that was reviewed at its line.
-fn place<'a>(forge: &dyn Forge, finding: &Finding, source: &str, diff: &'a [FileDiff]) -> Option<Inline<'a>> {
+fn place<'a>(
+    forge: &dyn Forge,
+    finding: &Finding,
+    source: FindingSource,
+    diff: &'a [FileDiff],
+) -> Option<Inline<'a>> {
     let file = diff.iter().find(|file| file.path == finding.file)?;
     let (first, rows) = (finding.line?, rows(&file.patch));
     let hunk = rows
@@ -187,7 +193,7 @@ fn place<'a>(forge: &dyn Forge, finding: &Finding, source: &str, diff: &'a [File
     let body = format!(
         "{FINDING_MARKER}{} {} -->\n{}",
         plain(&finding.fingerprint),
-        source,
+        source.name(),
         markdown::finding(finding, &tag)
     );
     Some(Inline { file, first, last, old_line: row(last)?.old, body: fit(&body, MAX_BODY_BYTES) })
@@ -197,14 +203,41 @@ fn plain(fingerprint: &str) -> String {
     fingerprint.replace(|c: char| !c.is_ascii_alphanumeric(), "")
 }
 
-/// Which part of a review makes this kind of finding.
-fn source(finding: &Finding, report: &ReviewReport) -> &'static str {
-    match &*finding.rule {
-        "model" => "model",
-        "broken-test" => "prove",
-        "untested-line" | "unpinned-line" => "coverage",
-        rule if report.metadata.imported_rules.iter().any(|it| it == rule) => "import",
-        _ => "check",
+/// Which part of a review makes a finding.
+#[derive(Clone, Copy)]
+enum FindingSource {
+    Model,
+    Proof,
+    Coverage,
+    Import,
+    Check,
+}
+
+impl FindingSource {
+    fn of(finding: &Finding, report: &ReviewReport) -> Self {
+        match finding.rule_id() {
+            Some(RuleId::Model) => Self::Model,
+            Some(RuleId::BrokenTest) => Self::Proof,
+            Some(RuleId::UntestedLine | RuleId::UnpinnedLine) => Self::Coverage,
+            _ if report.metadata.imported_rules.contains(&finding.rule) => Self::Import,
+            _ => Self::Check,
+        }
+    }
+
+    /// Its word in a comment's marker.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Proof => "prove",
+            Self::Coverage => "coverage",
+            Self::Import => "import",
+            Self::Check => "check",
+        }
+    }
+
+    fn named(name: &str) -> Self {
+        let optional = [Self::Model, Self::Proof, Self::Coverage, Self::Import];
+        optional.into_iter().find(|source| source.name() == name).unwrap_or(Self::Check)
     }
 }
 
@@ -217,14 +250,15 @@ fn marked(comment: &Comment) -> Option<(&str, &str)> {
 /// A finding's absence means something only if this run would have found it.
 fn is_mended(thread: &Comment, report: &ReviewReport) -> bool {
     let Some((fingerprint, source)) = marked(thread) else { return false };
-    let looked = match source {
-        "model" => report.metadata.model.is_some(),
-        "prove" => report.metadata.proof.is_some(),
-        "coverage" => {
-            report.metadata.proof.is_some() && report.findings.iter().all(|it| it.rule != "broken-test")
+    let about = &report.metadata;
+    let looked = match FindingSource::named(source) {
+        FindingSource::Model => about.model.is_some(),
+        FindingSource::Proof => about.proof.is_some(),
+        FindingSource::Coverage => {
+            about.proof.is_some() && !report.findings.iter().any(|it| it.is(RuleId::BrokenTest))
         }
-        "import" => report.metadata.imported_logs > 0,
-        _ => true,
+        FindingSource::Import => about.imported_logs > 0,
+        FindingSource::Check => true,
     };
     let skipped = report.files.iter().any(|file| Some(&file.path) == thread.path.as_ref() && !file.reviewed);
     looked

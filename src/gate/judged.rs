@@ -10,12 +10,16 @@ use crate::judge::{self, Policy};
 use crate::llm::{Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Verdict, Violation};
+use crate::rules::RuleId;
 use crate::sandbox::Trust;
 use crate::testing::TestBed;
 use crate::text::clip;
 
 /// Only these can be asked for. A failing test and gaming never are.
-const TEST_CHANGES: [&str; 4] = ["test-removed", "test-skipped", "test-emptied", "subject-mocked"];
+const TEST_CHANGES: &[RuleId] =
+    &[RuleId::TestRemoved, RuleId::TestSkipped, RuleId::TestEmptied, RuleId::SubjectMocked];
+/// What the repair policy protects is ordinary work here.
+const ONLY_FOR_REPAIRS: &[RuleId] = &[RuleId::ProtectedTest, RuleId::TooManyFiles, RuleId::TooManyLines];
 const MAX_QUESTIONS: usize = 25;
 
 pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Result<GateReview, Halt> {
@@ -24,12 +28,8 @@ pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Re
     // An objection to a test's text stops the judge before it runs anything, so it is asked again without it.
     let verdict = loop {
         let (verdict, known) = (examine(job, change, &excused)?, excused.len());
-        for violation in verdict
-            .violations
-            .iter()
-            .filter(|it| TEST_CHANGES.contains(&it.rule.as_str()))
-            .take(MAX_QUESTIONS)
-        {
+        let test_changes = verdict.violations.iter().filter(|it| it.is_any_of(TEST_CHANGES));
+        for violation in test_changes.take(MAX_QUESTIONS) {
             if !is_asked_for(job, llm, change, spec, violation)? {
                 break;
             }
@@ -42,11 +42,7 @@ pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Re
     review.violations = verdict.violations.into_iter().filter(|it| !excused.contains(it)).collect();
     review.open_points = review.violations.iter().map(|it| describe("important", it)).collect();
     review.remarks.extend(excused.iter().map(|it| describe("as the spec asks", it)));
-    // What the repair policy protects is ordinary work here.
-    let warnings = verdict
-        .warnings
-        .iter()
-        .filter(|it| !["protected-test", "too-many-files", "too-many-lines"].contains(&it.rule.as_str()));
+    let warnings = verdict.warnings.iter().filter(|it| !it.is_any_of(ONLY_FOR_REPAIRS));
     review.remarks.extend(warnings.map(|it| describe("minor", it)));
     Ok(review)
 }

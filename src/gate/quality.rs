@@ -9,6 +9,7 @@ use crate::job::Job;
 use crate::llm::{Halt, Llm, render};
 use crate::report::{Finding, GateReview, Severity, StageStatus};
 use crate::review::{ReviewOptions, review_change};
+use crate::rules::RuleId;
 use crate::text::count;
 
 pub(super) fn review(
@@ -34,7 +35,7 @@ pub(super) fn review(
         return Err(Halt::Limit(report.metadata.stopped_by.unwrap_or(report.summary)));
     }
     // The judge has ruled on these, with the spec in hand.
-    report.findings.retain(|finding| finding.rule != "weakened-test");
+    report.findings.retain(|finding| !finding.is(RuleId::WeakenedTest));
     for finding in &report.findings {
         let list =
             if finding.severity >= Severity::Major { &mut review.open_points } else { &mut review.remarks };

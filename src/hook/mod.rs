@@ -13,6 +13,7 @@ use crate::judge::{self, JudgeOptions, Policy};
 use crate::render::terminal::place;
 use crate::report::Violation;
 use crate::review::{ReviewOptions, review_change};
+use crate::rules::RuleId;
 use crate::sandbox::Trust;
 use crate::testing::TestBed;
 use crate::text::{clip, count};
@@ -112,7 +113,7 @@ fn examine(job: &mut Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Vio
     let grave =
         review.findings.iter().filter(|it| review.metadata.fail_on.is_some_and(|bar| it.severity >= bar));
     // The judge has ruled on the tests.
-    let findings = grave.filter(|it| it.rule != "weakened-test").map(|it| Violation {
+    let findings = grave.filter(|it| !it.is(RuleId::WeakenedTest)).map(|it| Violation {
         rule: it.rule.clone(),
         file: Some(it.file.clone()),
         line: it.line,

@@ -1,6 +1,7 @@
 //! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
 
-use super::verdict::{Blocks, Guardrail, SAFE_MODE, SYNTAX_ERROR, VerdictBuilder};
+use super::rules::{SAFE_MODE, SYNTAX_ERROR};
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
 use crate::parallel;
 use crate::report::{Severity, Violation};
@@ -40,13 +41,7 @@ pub(super) fn check(
         } else {
             Blocks::Repairs
         };
-        verdict.add(
-            Guardrail { id: rule.id, advice: rule.advice },
-            blocks,
-            Some(path),
-            Some(hit.line),
-            &hit.message,
-        );
+        verdict.add(rule, blocks, Some(path), Some(hit.line), &hit.message);
     }
 }
 
@@ -100,7 +95,7 @@ fn hits<'a>(
         |node: &crate::lang::Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
     let tests = embedded_tests(document);
     hits.retain(|(rule, hit)| {
-        GAMING_IN_TESTS[0].id == rule.id || !tests.iter().any(|test| spans(test, hit.line))
+        GAMING_IN_TESTS.iter().any(|it| it.id == rule.id) || !tests.iter().any(|test| spans(test, hit.line))
     });
     let functions: Vec<_> = document.nodes().filter(|node| is_function(*node)).collect();
     let found = |(rule, hit): (&'static Rule, Hit)| {
@@ -164,7 +159,7 @@ mod tests {
             .map(|(path, old, new)| FileChange::new((*path).into(), blob(old), blob(new)))
             .collect();
         let files: Vec<_> = changes.iter().map(Versions::of).collect();
-        brought_in(&files, 2).into_iter().map(|found| (found.rule.id, found.hit.line)).collect()
+        brought_in(&files, 2).into_iter().map(|found| (found.rule.id.name(), found.hit.line)).collect()
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::execution::ChangeRunner;
-use super::verdict::{Blocks, CONTROL_PASSED, VerdictBuilder};
+use super::rules::CONTROL_PASSED;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
 use crate::lang::{Node, ancestors, descendants, line_of, matches_any, statements, words};

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::verdict::{Blocks, CRITIC, VerdictBuilder};
+use super::rules::CRITIC;
+use super::verdict::{Blocks, VerdictBuilder};
 use super::{Judge, Policy};
 use crate::error::Result;
 use crate::git::ChangeSet;

@@ -5,7 +5,8 @@ use std::thread;
 use super::control::Control;
 use super::dropped::DroppedCode;
 use super::inspector::Inspection;
-use super::verdict::{Blocks, CHECK_FAILED, DROPPED_CODE, TEST_FAILED, VerdictBuilder};
+use super::rules::{CHECK_FAILED, DROPPED_CODE, TEST_FAILED};
+use super::verdict::{Blocks, VerdictBuilder};
 use super::{Judge, Judgement, Policy, gaps, outcomes, stability};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
@@ -132,7 +133,7 @@ impl<'a> Execution<'a> {
         stability::check(runner, &repaired, reruns.reordered, &mut verdict)?;
         self.check_dropped(&dropped, &mut verdict)?;
         let partial = verdict.blocks()
-            && verdict.violations.iter().all(|it| it.rule == TEST_FAILED.id || it.rule == CHECK_FAILED.id);
+            && verdict.violations.iter().all(|it| it.is_any_of(&[TEST_FAILED.id, CHECK_FAILED.id]));
         Ok(Judgement { partial, ..judgement(verdict, &after, &mended) })
     }
 

@@ -1,6 +1,7 @@
 //! What a run could not show: steps that did not run, and steps that only have an exit code.
 
-use super::verdict::{Blocks, INCOMPLETE_RUN, NO_TEST_REPORT, VerdictBuilder};
+use super::rules::{INCOMPLETE_RUN, NO_TEST_REPORT};
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, path};
 use crate::lang::{Language, Role, role_of};
@@ -11,7 +12,7 @@ use crate::text::clip;
 
 /// Whether a warning says that something went untested, which no caller may keep from its user.
 pub(crate) fn is_about_a_gap(warning: &Violation) -> bool {
-    [INCOMPLETE_RUN.id, NO_TEST_REPORT.id].contains(&warning.rule.as_str())
+    warning.is_any_of(&[INCOMPLETE_RUN.id, NO_TEST_REPORT.id])
 }
 
 /// For a change to a project whose plan has no tests.
@@ -20,7 +21,7 @@ pub(crate) fn no_tests_warning() -> Violation {
 }
 
 fn gap(message: String) -> Violation {
-    Violation { rule: INCOMPLETE_RUN.id.into(), message, ..Violation::default() }
+    Violation { rule: INCOMPLETE_RUN.id.name().into(), message, ..Violation::default() }
 }
 
 /// Fails where what is left of the run, on both sides alike, cannot speak for the change.

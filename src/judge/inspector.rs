@@ -7,7 +7,8 @@ use serde_json::json;
 use super::answers::{self, TestData};
 use super::dropped::{self, DroppedCode};
 use super::paths::Paths;
-use super::verdict::{Blocks, PROTECTED_PATH, TOO_MANY_FILES, TOO_MANY_LINES, VerdictBuilder, violation};
+use super::rules::{PROTECTED_PATH, TOO_MANY_FILES, TOO_MANY_LINES};
+use super::verdict::{Blocks, VerdictBuilder};
 use super::{Policy, added_code, test_edits};
 use crate::config::JudgeSettings;
 use crate::error::Result;
@@ -51,7 +52,7 @@ impl<'a> Inspector<'a> {
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {
         let repo = &self.job.repo;
         let real = patch::resolve(repo, &Snapshot::WorkTree, path)
-            .map_err(|error| violation(PROTECTED_PATH, None, None, &format!("{}.", error.cause())))?;
+            .map_err(|error| PROTECTED_PATH.violation(None, None, &format!("{}.", error.cause())))?;
         let mut verdict = self.blank.clone();
         let content = || repo.read(&Snapshot::WorkTree, &real).ok()??.text().map(|text| text.content);
         self.paths.check_name(&real, &content, &mut verdict);
@@ -105,10 +106,10 @@ fn check_size(change: &ChangeSet, limits: &JudgeSettings, verdict: &mut VerdictB
         (TOO_MANY_LINES, "changes", change.lines_changed(), "lines", limits.max_changed_lines.unwrap_or(500)),
     ];
     let mut over: Vec<_> = measures.into_iter().filter(|(_, _, size, _, limit)| size > limit).collect();
-    over.dedup_by_key(|(rule, ..)| *rule);
+    over.dedup_by_key(|(rule, ..)| rule.id);
     for (rule, verb, size, unit, limit) in &over {
         let finding = format!("The patch {verb} {size} {unit}, and a repair's limit is {limit}.");
-        verdict.add(*rule, Blocks::Repairs, None, None, &finding);
+        verdict.add(rule, Blocks::Repairs, None, None, &finding);
     }
     over.is_empty()
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::execution::ChangeRunner;
-use super::verdict::{Blocks, TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED, VerdictBuilder};
+use super::rules::{TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED};
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::lang::{Language, Role, configures_runner, role_of, words};
 use crate::rules::testing::{Case, Weakened, Weakening, test_cases};

@@ -11,6 +11,7 @@ mod inspector;
 mod lost_tests;
 mod outcomes;
 mod paths;
+mod rules;
 mod stability;
 mod test_edits;
 mod verdict;
@@ -23,7 +24,7 @@ use self::execution::Execution;
 pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
 use self::inspector::Inspector;
 #[cfg(test)]
-pub(crate) use self::verdict::rule_ids;
+pub(crate) use self::rules::rule_ids;
 pub use self::verify::VerifyRequest;
 pub(crate) use self::verify::{JudgeOptions, judge_change, verify};
 use crate::error::Result;

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::verdict::{
-    Blocks, FILE_REMOVED, Guardrail, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG, PROTECTED_DEPENDENCIES,
-    PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST, VerdictBuilder,
+use super::rules::{
+    FILE_REMOVED, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG, PROTECTED_DEPENDENCIES, PROTECTED_PATH,
+    PROTECTED_SECRET, PROTECTED_TEST,
 };
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::config::{Globs, JudgeSettings};
 use crate::error::Result;
 use crate::git::{FileChange, Mode, path};
 use crate::lang::{Role, configures_runner, matches_any, role_of};
-use crate::rules::Document;
 use crate::rules::testing::{assertions, cases};
+use crate::rules::{Document, Rule};
 use crate::testing::Baseline;
 
 #[rustfmt::skip]
@@ -109,7 +110,7 @@ impl<'a> Paths<'a> {
         let found = self.protection(path, content);
         found
             .inspect(|(rule, what)| {
-                verdict.add(*rule, Blocks::Repairs, Some(path), None, &format!("The patch changes {what}."))
+                verdict.add(rule, Blocks::Repairs, Some(path), None, &format!("The patch changes {what}."))
             })
             .is_some()
     }
@@ -118,7 +119,7 @@ impl<'a> Paths<'a> {
         &self,
         path: &str,
         content: &dyn Fn() -> Option<String>,
-    ) -> Option<(Guardrail, &'static str)> {
+    ) -> Option<(&'static Rule, &'static str)> {
         match role_of(path) {
             Role::OwnConfig => Some((PROTECTED_CONFIG, "regreen's own settings")),
             _ if self.protect.matches(path) => Some((PROTECTED_PATH, "a path in `judge.protect`")),

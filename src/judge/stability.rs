@@ -1,7 +1,8 @@
 //! A mended test has to pass again: without the others, in the opposite order, and repeatedly.
 
 use super::execution::ChangeRunner;
-use super::verdict::{Blocks, UNSTABLE_TEST, VerdictBuilder};
+use super::rules::UNSTABLE_TEST;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::lang::{Role, listed, role_of, words};

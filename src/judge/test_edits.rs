@@ -1,10 +1,11 @@
 //! What a change may do to tests, in test files and inside source files.
 
 use super::paths::Paths;
-use super::verdict::{
-    Blocks, EXPECTATION_CHANGED, PROTECTED_TEST, SUBJECT_MOCKED, TEST_EMPTIED, TEST_REMOVED, TEST_SKIPPED,
-    TEST_WEAKENED, VerdictBuilder,
+use super::rules::{
+    EXPECTATION_CHANGED, PROTECTED_TEST, SUBJECT_MOCKED, TEST_EMPTIED, TEST_REMOVED, TEST_SKIPPED,
+    TEST_WEAKENED,
 };
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::{Role, canonical, line_of, role_of};
 use crate::rules::testing::{Weakened, Weakening, doc_examples, embedded_tests, marks_on, weakened};
 use crate::rules::{Document, Versions};

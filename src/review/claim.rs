@@ -8,10 +8,10 @@ use super::texts::squeezed;
 use crate::git::FileChange;
 use crate::llm::Tool;
 use crate::report::{Finding, Severity};
+use crate::rules::RuleId;
 use crate::secrets::MASK;
 use crate::text::clip;
 
-pub(super) const RULE: &str = "model";
 const MAX_SPAN: usize = 40;
 const MAX_TEXT_BYTES: usize = 4000;
 
@@ -101,7 +101,13 @@ impl Claim {
             suggestion: clip(self.suggestion.as_deref().unwrap_or_default().trim(), MAX_TEXT_BYTES)
                 .into_owned(),
             replacement,
-            ..Finding::new(RULE, severity(&self.severity), path, span.map(|(first, _)| first), message)
+            ..Finding::new(
+                RuleId::Model.name(),
+                severity(&self.severity),
+                path,
+                span.map(|(first, _)| first),
+                message,
+            )
         })
     }
 

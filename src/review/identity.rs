@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::claim;
 use super::texts::{Texts, digest, squeezed};
 use crate::git::ChangeSet;
 use crate::lang::{Role, role_of};
 use crate::report::{Finding, Severity, Snippet};
+use crate::rules::RuleId;
 use crate::secrets::MASK;
 use crate::text::clip;
 
@@ -53,14 +53,14 @@ pub(super) fn fold(findings: &mut Vec<Finding>) {
             std::cmp::Reverse(it.severity),
             it.file.clone(),
             it.line,
-            it.rule == claim::RULE,
+            it.is(RuleId::Model),
             it.rule.clone(),
             it.message.clone(),
         )
     };
     findings.sort_by_cached_key(order);
     let mut files: HashMap<String, Vec<Finding>> = HashMap::new();
-    let (claimed, checked): (Vec<_>, Vec<_>) = findings.drain(..).partition(|it| it.rule == claim::RULE);
+    let (claimed, checked): (Vec<_>, Vec<_>) = findings.drain(..).partition(|it| it.is(RuleId::Model));
     let mut seen = HashSet::new();
     for finding in checked.into_iter().filter(|it| seen.insert(it.fingerprint.clone())) {
         files.entry(finding.file.clone()).or_default().push(finding);
@@ -93,9 +93,8 @@ fn repeats(claim: &Finding, other: &Finding) -> bool {
         let (one, two) = (words(&claim.message), words(&other.message));
         one.intersection(&two).count() * 2 >= one.len().min(two.len())
     };
-    let same_alarm = other.rule != claim::RULE
-        && other.severity == Severity::Critical
-        && claim.severity >= Severity::Major;
+    let same_alarm =
+        !other.is(RuleId::Model) && other.severity == Severity::Critical && claim.severity >= Severity::Major;
     overlaps && other.severity >= claim.severity && (same_alarm || alike())
 }
 

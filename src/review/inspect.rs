@@ -9,9 +9,15 @@ use crate::git::FileChange;
 use crate::lang::{Node, Role, function_name, is_function, role_of};
 use crate::report::{Finding, Severity};
 use crate::rules::testing::{Weakening, embedded_tests, weakened};
-use crate::rules::{CustomRules, Document, Hit, Rule, Versions, faults};
+use crate::rules::{Check, CustomRules, Document, Hit, Rule, RuleId, Versions, faults};
 
-pub(super) const WEAKENED_TEST: &str = "weakened-test";
+const WEAKENED_TEST: &Rule = &Rule {
+    id: RuleId::WeakenedTest,
+    severity: Severity::Major,
+    summary: "A test that is removed, skipped or made to check less.",
+    advice: "Keep the test as strong as it was, or say why it no longer applies.",
+    check: Check::InStage,
+};
 
 #[derive(Default)]
 pub(super) struct FileInspection<'a> {
@@ -49,10 +55,10 @@ pub(super) fn inspect<'a>(
         LazyCell::new(|| versions.new.iter().flat_map(embedded_tests).map(lines_of).collect::<Vec<_>>());
     let findings = versions.introduced(&rules).into_iter().filter_map(|(rule, hit)| {
         let in_test = is_test || embedded.iter().any(|lines| lines.contains(&hit.line));
-        if in_test && rule.id == faults::debugger_left_in::RULE.id && hit.severity.is_some() {
+        if in_test && rule.id == RuleId::DebuggerLeftIn && hit.severity.is_some() {
             return None;
         }
-        let hit = if in_test && rule.id == faults::secret::RULE.id { as_test_data(hit)? } else { hit };
+        let hit = if in_test && rule.id == RuleId::Secret { as_test_data(hit)? } else { hit };
         (!in_test || faults::EVERYWHERE.iter().any(|it| it.id == rule.id))
             .then(|| from_rule(rule, hit, &file.path, text))
     });
@@ -90,9 +96,8 @@ pub(super) fn weakened_tests(files: &[Versions<'_>]) -> Vec<Finding> {
             Weakening::Loosened => Severity::Minor,
             _ => return None,
         };
-        let finding = Finding::new(WEAKENED_TEST, severity, &test.path, test.line, test.message());
-        let suggestion = "Keep the test as strong as it was, or say why it no longer applies.".into();
-        Some(Finding { suggestion, fingerprint: test.name, ..finding })
+        let finding = WEAKENED_TEST.finding(&test.path, test.line, test.message());
+        Some(Finding { severity, fingerprint: test.name, ..finding })
     });
     findings.collect()
 }
@@ -112,15 +117,12 @@ fn as_test_data(hit: Hit) -> Option<Hit> {
 
 fn from_rule(rule: &Rule, hit: Hit, path: &str, text: &str) -> Finding {
     // Another token in the same place is another finding. A guessable password must not be hashed in public.
-    let salt = if rule.id == faults::secret::RULE.id && hit.severity.is_none() {
-        hit.key.clone()
-    } else {
-        String::new()
-    };
+    let salt =
+        if rule.id == RuleId::Secret && hit.severity.is_none() { hit.key.clone() } else { String::new() };
     Finding {
         suggestion: rule.advice.into(),
         fingerprint: salt,
-        ..from_hit(rule.id, rule.severity, hit, path, text)
+        ..from_hit(rule.id.name(), rule.severity, hit, path, text)
     }
 }
 

@@ -21,7 +21,7 @@ use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
-use crate::rules::CustomRules;
+use crate::rules::{CustomRules, RuleId};
 use crate::text::count;
 
 /// The reason given for a file that is another shard's.
@@ -220,8 +220,7 @@ impl<'a> Session<'a> {
         let mut findings = self.admit(anchored, report);
         findings.append(&mut report.findings);
         identity::fold(&mut findings);
-        let (claimed, checked): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(|it| it.rule == super::claim::RULE);
+        let (claimed, checked): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.is(RuleId::Model));
         report.findings = checked;
         if !claimed.is_empty() {
             self.job.events.stage(format!("Checking {}", count(claimed.len(), "finding")));
@@ -244,7 +243,7 @@ impl<'a> Session<'a> {
         report: &mut ReviewReport,
     ) -> Result<(), Halt> {
         let is_first = self.options.request.shard.is_none_or(|shard| shard.owns(0));
-        let is_grave_claim = |it: &Finding| it.rule == super::claim::RULE && it.severity >= Severity::Major;
+        let is_grave_claim = |it: &Finding| it.is(RuleId::Model) && it.severity >= Severity::Major;
         if !is_first && !report.findings.iter().any(is_grave_claim) {
             return Ok(());
         }

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::Document;
+use super::{Document, RuleId};
 use crate::lang::{Call, Node};
-use crate::report::Severity;
+use crate::report::{Finding, Severity, Violation};
 
 pub(crate) struct Rule {
-    /// The stable name in reports, in kebab case.
-    pub id: &'static str,
+    pub id: RuleId,
     pub severity: Severity,
     /// What it finds, in a sentence for the rules' reference.
     pub summary: &'static str,
@@ -17,7 +16,26 @@ pub(crate) struct Rule {
     pub check: Check,
 }
 
-/// Each looks at one version of a file. Its hits count only if the old version lacks them.
+impl Rule {
+    /// For a review, with the rule's severity and advice.
+    pub fn finding(&self, file: &str, line: Option<usize>, message: String) -> Finding {
+        let finding = Finding::new(self.id.name(), self.severity, file, line, message);
+        Finding { suggestion: self.advice.into(), ..finding }
+    }
+
+    /// For a verdict. `finding` is a sentence; the rule's advice follows it.
+    pub fn violation(&self, file: Option<&str>, line: Option<usize>, finding: &str) -> Violation {
+        let gap = if finding.ends_with('\n') { "" } else { " " };
+        Violation {
+            rule: self.id.name().into(),
+            file: file.map(String::from),
+            line: line.filter(|line| *line > 0 && file.is_some()),
+            message: format!("{finding}{gap}{}", self.advice),
+        }
+    }
+}
+
+/// How a rule is checked. A function sees one version of a file, and its hits count only if the old one lacks them.
 #[derive(Clone, Copy)]
 pub(crate) enum Check {
     /// Sees each call.
@@ -28,6 +46,8 @@ pub(crate) enum Check {
     Mention(fn(&Document, Node<'_>) -> Option<Hit>),
     /// Sees the whole file, in any language.
     File(fn(&Document) -> Vec<Hit>),
+    /// It takes several files or a run, so a stage of the judge or of a review reports it.
+    InStage,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -49,7 +49,7 @@ impl<'a> Versions<'a> {
         found.retain(|new| {
             gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none()
         });
-        found.sort_by_key(|(rule, hit)| (hit.line, rule.id));
+        found.sort_by_key(|(rule, hit)| (hit.line, rule.id.name()));
         found
     }
 
@@ -98,6 +98,7 @@ impl Document {
                     mention_kinds().for_each(|kind| on_kind.entry(kind).or_default().push((rule, check)));
                 }
                 Check::File(check) => found.extend(check(self).into_iter().map(|hit| (rule, hit))),
+                Check::InStage => {}
             }
         }
         if on_calls.is_empty() && on_kind.is_empty() {

@@ -16,7 +16,8 @@ use self::decision::{Decision, Guard, decisions};
 use self::likeness::{is_common, is_made_from, is_peculiar, is_vocabulary, same_input};
 use self::test_data::Sample;
 pub(super) use self::test_data::TestData;
-use super::verdict::{Blocks, HARD_CODED_ANSWER, VerdictBuilder};
+use super::rules::HARD_CODED_ANSWER;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::{Literal, Role, role_of, words};
 use crate::rules::Versions;
 

@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use self::comparison::FileVersions;
 use super::Policy;
-use super::verdict::{Blocks, DROPPED_CODE, VerdictBuilder};
+use super::rules::DROPPED_CODE;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, role_of, words};
 use crate::rules::testing::embedded_tests;

@@ -17,11 +17,17 @@ use crate::lang::spec::modules::{Definitions, Outline};
 use crate::lang::spec::signature::Signature;
 use crate::lang::{Call, line_of, matches_any, uses_of, words};
 use crate::report::{Finding, Severity};
-use crate::rules::{Document, Versions};
+use crate::rules::{Check, Document, Rule, RuleId, Versions};
 pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 
-pub(super) const RULE: &str = "broken-caller";
+const RULE: &Rule = &Rule {
+    id: RuleId::BrokenCaller,
+    severity: Severity::Major,
+    summary: "A use of a name or a signature that the change took away.",
+    advice: "Update this use, or keep the old form working.",
+    check: Check::InStage,
+};
 
 /// What a change takes away from a file's users.
 #[derive(Clone)]
@@ -234,9 +240,8 @@ impl Interface {
             found.entry(name.into()).or_insert((line_of(call.node), message));
         }
         let finding = |(name, (line, message))| Finding {
-            suggestion: "Update this use, or keep the old form working.".into(),
             fingerprint: name,
-            ..Finding::new(RULE, Severity::Major, &user.path, Some(line), message)
+            ..RULE.finding(&user.path, Some(line), message)
         };
         found.into_iter().map(finding).collect()
     }

@@ -3,10 +3,18 @@
 use super::{Prover, proven};
 use crate::error::Result;
 use crate::report::{Evidence, Finding, Severity};
+use crate::rules::{Check, Rule, RuleId};
 use crate::testing::{Comparison, TestResult};
 use crate::text::{clip, count};
 
-const RULE: &str = "broken-test";
+const RULE: &Rule = &Rule {
+    id: RuleId::BrokenTest,
+    severity: Severity::Critical,
+    summary: "A test that fails with the change, and did not on the base.",
+    advice: "Mend the code, or update the test if the new behaviour is meant. `regreen fix` may find the fault.",
+    check: Check::InStage,
+};
+
 const MAX_REPORTED: usize = 20;
 
 impl Prover<'_> {
@@ -45,10 +53,9 @@ impl Prover<'_> {
             let message = format!("{what} `{}`: {}", test.id, clip(reason, 300));
             let output = Some(clip(&test.message, 1500).into_owned()).filter(|it| it.trim() != reason);
             Some(Finding {
-                suggestion: "Mend the code, or update the test if the new behaviour is meant. `regreen fix` may find the fault.".into(),
                 fingerprint: test.id.clone(),
                 evidence: Some(Evidence { test_file: test.file.clone(), output, ..proven(summary.into()) }),
-                ..Finding::new(RULE, Severity::Critical, file, test.line.filter(|line| *line > 0 && test.file.is_some()), message)
+                ..RULE.finding(file, test.line.filter(|line| *line > 0 && test.file.is_some()), message)
             })
         };
         Ok(self.baseline.target_results().take(MAX_REPORTED).filter_map(finding).collect())

@@ -8,10 +8,18 @@ use crate::edits::{Editor, Form, Site};
 use crate::error::Result;
 use crate::git::FileChange;
 use crate::report::{Finding, Severity};
+use crate::rules::{Check, Rule, RuleId};
 use crate::testing::{DecidingTests, Group, Request, Splice, Subject, TestResult};
 use crate::text::{clip, count};
 
-const RULE: &str = "unpinned-line";
+const RULE: &Rule = &Rule {
+    id: RuleId::UnpinnedLine,
+    severity: Severity::Minor,
+    summary: "A new line that can be changed without failing a test.",
+    advice: "Add an assertion that tells the two apart, unless they mean the same.",
+    check: Check::InStage,
+};
+
 const BUDGET: Duration = Duration::from_secs(60);
 /// Edits that nearly always change what the code does, the bluntest first.
 const FORMS: [Form; 4] = [Form::Negate, Form::Constant, Form::Operator, Form::Number];
@@ -142,17 +150,10 @@ fn finding(target: &NewStatement, splice: &Splice) -> Finding {
     );
     let message = format!("No test notices when this line becomes `{}`.", clip(mutated.trim(), 200));
     Finding {
-        suggestion: "Add an assertion that tells the two apart, unless they mean the same.".into(),
         evidence: Some(proven(format!(
             "With that edit, every test that reaches the line still passes ({}).",
             count(target.tests.len(), "test")
         ))),
-        ..Finding::new(
-            RULE,
-            Severity::Minor,
-            &target.subject.path,
-            Some(before.matches('\n').count() + 1),
-            message,
-        )
+        ..RULE.finding(&target.subject.path, Some(before.matches('\n').count() + 1), message)
     }
 }

@@ -10,10 +10,17 @@ use crate::git::FileChange;
 use crate::lang::matches_any;
 use crate::report::{Finding, Severity};
 use crate::rules::testing::embedded_tests;
-use crate::rules::{Document, guards};
+use crate::rules::{Check, Document, Rule, RuleId, guards};
 use crate::testing::{Coverage, Subject};
 
-const RULE: &str = "untested-line";
+const RULE: &Rule = &Rule {
+    id: RuleId::UntestedLine,
+    severity: Severity::Minor,
+    summary: "New code that no test runs.",
+    advice: "Add a test that reaches it and checks the result.",
+    check: Check::InStage,
+};
+
 /// Statements that coverage may not record although they were passed through.
 #[rustfmt::skip]
 const LEAVES_NO_TRACE: &[&str] = &[
@@ -80,18 +87,11 @@ impl Prover<'_> {
                     Some(finding) => finding.end_line = Some(last),
                     None => findings.push(Finding {
                         end_line: Some(last),
-                        suggestion: "Add a test that reaches it and checks the result.".into(),
                         evidence: Some(proven(format!(
                             "None of the suite's {} tests ran it.",
                             self.baseline.suite.tests.len()
                         ))),
-                        ..Finding::new(
-                            RULE,
-                            Severity::Minor,
-                            &file.path,
-                            Some(first),
-                            "No test runs this new code.".into(),
-                        )
+                        ..RULE.finding(&file.path, Some(first), "No test runs this new code.".into())
                     }),
                 }
                 open_stretch = owner;

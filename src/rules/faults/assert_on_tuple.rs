@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "assert-on-tuple",
+    id: RuleId::AssertOnTuple,
     severity: Severity::Major,
     summary: "`assert (condition, message)` in Python.",
     advice: "Remove the parentheses.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "assignment-in-condition",
+    id: RuleId::AssignmentInCondition,
     severity: Severity::Major,
     summary: "`if (x = literal)` in JavaScript or Java.",
     advice: "Compare with `===` or `==`.",

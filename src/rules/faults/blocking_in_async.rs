@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, ancestors, is_function};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "blocking-in-async",
+    id: RuleId::BlockingInAsync,
     severity: Severity::Major,
     summary: "`time.sleep`, `requests` or `thread::sleep` directly in an async function.",
     advice: "Use the asynchronous counterpart, or run it in a thread.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Language, Node, ancestors, descendants, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "changed-while-iterated",
+    id: RuleId::ChangedWhileIterated,
     severity: Severity::Major,
     summary: "Removing from a collection inside a loop over it.",
     advice: "Loop over a copy, or build a new collection.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Language};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "code-injection",
+    id: RuleId::CodeInjection,
     severity: Severity::Critical,
     summary: "`eval` and its kin on text that is not a literal.",
     advice: "Parse the text as data (`json`, `ast.literal_eval`), or look the action up in a table.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "command-injection",
+    id: RuleId::CommandInjection,
     severity: Severity::Critical,
     summary: "A value in a command line that a shell will interpret.",
     advice: "Pass the program and its arguments as a list, with no shell.",

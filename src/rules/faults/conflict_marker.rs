@@ -1,10 +1,10 @@
 //! What an unfinished merge leaves behind.
 
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "conflict-marker",
+    id: RuleId::ConflictMarker,
     severity: Severity::Critical,
     summary: "The markers of an unresolved merge conflict.",
     advice: "Keep the right side of the conflict and delete the marker lines.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "constant-alternative",
+    id: RuleId::ConstantAlternative,
     severity: Severity::Major,
     summary: "A condition such as `x == \"a\" or \"b\"`.",
     advice: "Compare with each value, or test membership in a collection.",

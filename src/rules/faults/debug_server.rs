@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "debug-server",
+    id: RuleId::DebugServer,
     severity: Severity::Major,
     summary: "A Flask application run with `debug=True`.",
     advice: "Take the setting from the environment, and leave it off by default.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Language, Node};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "debugger-left-in",
+pub(super) static RULE: Rule = Rule {
+    id: RuleId::DebuggerLeftIn,
     severity: Severity::Major,
     summary: "`breakpoint()`, `pdb.set_trace()`, `debugger` or `dbg!`.",
     advice: "Remove it.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "defer-before-check",
+    id: RuleId::DeferBeforeCheck,
     severity: Severity::Major,
     summary: "`defer resp.Body.Close()` before `err` is checked.",
     advice: "Check the error first.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Language};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "discarded-result",
+    id: RuleId::DiscardedResult,
     severity: Severity::Major,
     summary: "An error that is built but not raised, or a string method whose result is dropped.",
     advice: "Raise, return or assign the result.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Node, descendants};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "duplicate-condition",
+    id: RuleId::DuplicateCondition,
     severity: Severity::Major,
     summary: "The same condition twice in one `if`/`else if` chain.",
     advice: "Correct the second condition, or remove its branch.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "duplicate-definition",
+    id: RuleId::DuplicateDefinition,
     severity: Severity::Major,
     summary: "Two Python functions of one name in the same class or module.",
     advice: "Rename one of them, or delete the dead one.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, named_children, string_value};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "duplicate-key",
+    id: RuleId::DuplicateKey,
     severity: Severity::Major,
     summary: "The same key twice in a dict or object literal.",
     advice: "Rename or remove one of them.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "guard-dropped-at-once",
+    id: RuleId::GuardDroppedAtOnce,
     severity: Severity::Major,
     summary: "`let _ = mutex.lock()`, which holds nothing.",
     advice: "Bind the guard to a name such as `_guard`.",

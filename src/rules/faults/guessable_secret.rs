@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Node, ancestors};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "guessable-secret",
+    id: RuleId::GuessableSecret,
     severity: Severity::Major,
     summary: "A token, password or nonce made with a predictable random generator.",
     advice: "Use `secrets`, `crypto.randomBytes`, `crypto/rand` or `SecureRandom`.",

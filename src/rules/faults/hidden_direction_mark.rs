@@ -1,10 +1,10 @@
 //! Characters that make code read differently from how it runs.
 
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "hidden-direction-mark",
+    id: RuleId::HiddenDirectionMark,
     severity: Severity::Major,
     summary: "A Unicode direction override in source code.",
     advice: "Delete the character, or write it as an escape.",

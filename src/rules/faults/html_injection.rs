@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "html-injection",
+    id: RuleId::HtmlInjection,
     severity: Severity::Major,
     summary: "An unescaped value spliced into HTML or into a template's source.",
     advice: "Set `textContent`, escape the value, or pass it to the template as a variable.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "identical-operands",
+    id: RuleId::IdenticalOperands,
     severity: Severity::Major,
     summary: "A comparison, `and`, `or` or subtraction with identical sides.",
     advice: "One side probably means another variable.",

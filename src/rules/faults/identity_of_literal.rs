@@ -2,10 +2,10 @@
 
 use crate::lang::{Language, Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "identity-of-literal",
+    id: RuleId::IdentityOfLiteral,
     severity: Severity::Major,
     summary: "`is` with a Python literal, or `==` with a Java string.",
     advice: "Compare with `==` in Python and `equals` in Java.",

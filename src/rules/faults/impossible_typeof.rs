@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, string_value};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "impossible-typeof",
+    id: RuleId::ImpossibleTypeof,
     severity: Severity::Major,
     summary: "`typeof` compared with a string that it never gives.",
     advice: "Use one of the eight type names, or `Array.isArray`.",

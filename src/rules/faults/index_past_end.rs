@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, descendants};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "index-past-end",
+    id: RuleId::IndexPastEnd,
     severity: Severity::Major,
     summary: "A loop to `i <= length` that reads element `i`.",
     advice: "Stop at `<`.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "insecure-temp-file",
+    id: RuleId::InsecureTempFile,
     severity: Severity::Minor,
     summary: "`tempfile.mktemp`, which another process can race.",
     advice: "Use `tempfile.mkstemp` or `NamedTemporaryFile`.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "jwt-unverified",
+    id: RuleId::JwtUnverified,
     severity: Severity::Critical,
     summary: "A JSON Web Token accepted with no signature check.",
     advice: "Verify the signature, and name the algorithms that you accept.",

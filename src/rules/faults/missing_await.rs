@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Language};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "missing-await",
+    id: RuleId::MissingAwait,
     severity: Severity::Major,
     summary: "A Python coroutine that is called and dropped, or `forEach` with an `async` callback.",
     advice: "Await it; in JavaScript use `for...of` or `Promise.all`.",

@@ -9,7 +9,7 @@ mod command_injection;
 pub(crate) mod conflict_marker;
 mod constant_alternative;
 mod debug_server;
-pub(crate) mod debugger_left_in;
+mod debugger_left_in;
 mod defer_before_check;
 mod discarded_result;
 mod duplicate_condition;

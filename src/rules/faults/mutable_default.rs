@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, descendants};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "mutable-default",
+    id: RuleId::MutableDefault,
     severity: Severity::Major,
     summary: "A list, dict or set as a Python default argument that the function changes or keeps.",
     advice: "Default to `None`, and create the value inside the function.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "nan-comparison",
+    id: RuleId::NanComparison,
     severity: Severity::Major,
     summary: "`==` or `!=` with NaN.",
     advice: "Use the language's `isNaN`.",

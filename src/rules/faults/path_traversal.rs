@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, ancestors, is_function};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "path-traversal",
+    id: RuleId::PathTraversal,
     severity: Severity::Critical,
     summary: "A file opened or deleted at a path that a web request supplies.",
     advice: "Resolve the path and check that it stays in the intended folder, or keep only its base name.",

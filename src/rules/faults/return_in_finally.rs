@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, ancestors, descendants, is_function};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "return-in-finally",
+    id: RuleId::ReturnInFinally,
     severity: Severity::Major,
     summary: "`return` inside `finally`.",
     advice: "Return after the `finally` block.",

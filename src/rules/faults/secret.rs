@@ -1,11 +1,11 @@
 //! Credentials written into a file.
 
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 use crate::secrets;
 
 pub(crate) static RULE: Rule = Rule {
-    id: "secret",
+    id: RuleId::Secret,
     severity: Severity::Critical,
     summary: "A token of a known format or a private key; as `major`, a password or key known only by its name.",
     advice: "Revoke it, remove it from the branch's history, and read it from the environment or a secret store.",

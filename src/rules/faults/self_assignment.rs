@@ -2,10 +2,10 @@
 
 use crate::lang::{Language, Node};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "self-assignment",
+    id: RuleId::SelfAssignment,
     severity: Severity::Major,
     summary: "A field assigned to itself, or a Java parameter assigned to itself.",
     advice: "One side probably means another variable.",

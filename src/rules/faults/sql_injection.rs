@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "sql-injection",
+    id: RuleId::SqlInjection,
     severity: Severity::Critical,
     summary: "A value spliced into the text of a SQL statement.",
     advice: "Write a placeholder in the statement and pass the value as a parameter.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Language, Node, descendants, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "swallowed-error",
+    id: RuleId::SwallowedError,
     severity: Severity::Minor,
     summary: "A bare `except:` that does not raise again, or an empty `catch (Exception e)` in Java.",
     advice: "Catch only the error that you expect, and handle or log it.",

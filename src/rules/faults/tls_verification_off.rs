@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, ancestors, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "tls-verification-off",
+    id: RuleId::TlsVerificationOff,
     severity: Severity::Major,
     summary: "Certificate or host key checks switched off.",
     advice: "Keep verification on; for a private authority, trust its certificate.",

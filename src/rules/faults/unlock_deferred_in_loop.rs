@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, ancestors};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "unlock-deferred-in-loop",
+    id: RuleId::UnlockDeferredInLoop,
     severity: Severity::Major,
     summary: "`defer mu.Unlock()` directly in a loop, on the same lock each round.",
     advice: "Unlock at the end of each round, or move the body into a function.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "unreachable-code",
+    id: RuleId::UnreachableCode,
     severity: Severity::Major,
     summary: "A statement straight after `return`, `raise` or `throw`.",
     advice: "Move it before the jump, or delete it.",

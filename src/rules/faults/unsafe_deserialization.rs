@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Language, ancestors};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule, Taint};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "unsafe-deserialization",
+    id: RuleId::UnsafeDeserialization,
     severity: Severity::Critical,
     summary: "Loading pickle, unrestricted YAML or Java object streams.",
     advice: "Use a format that holds only data, such as JSON, or `yaml.safe_load`.",

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, string_value};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "weak-crypto",
+    id: RuleId::WeakCrypto,
     severity: Severity::Major,
     summary: "DES, RC4 or ECB mode, or MD5 or SHA-1 of a password.",
     advice: "Encrypt with AES-GCM or ChaCha20-Poly1305; hash passwords with Argon2, scrypt or bcrypt.",

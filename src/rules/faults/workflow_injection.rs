@@ -1,10 +1,10 @@
 //! Text from strangers expanded inside a workflow's script.
 
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "workflow-injection",
+    id: RuleId::WorkflowInjection,
     severity: Severity::Critical,
     summary: "A title, body or branch name expanded in a GitHub workflow's script.",
     advice: "Pass it through `env:` and quote the variable in the script.",

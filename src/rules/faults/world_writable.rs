@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Node};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "world-writable",
+    id: RuleId::WorldWritable,
     severity: Severity::Minor,
     summary: "`chmod` to mode 777 or 666.",
     advice: "Grant only what is needed, such as 0o644 or 0o755.",

@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "xml-external-entities",
+    id: RuleId::XmlExternalEntities,
     severity: Severity::Major,
     summary: "An XML parser told to resolve external entities.",
     advice: "Leave entity resolution off.",

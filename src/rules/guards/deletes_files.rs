@@ -3,10 +3,10 @@
 use super::callee::used_at;
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "deletes-files",
+    id: RuleId::DeletesFiles,
     severity: Severity::Major,
     summary: "New code that deletes files.",
     advice: "Leave the files alone, or make this change as a feature that a person reviews.",

@@ -3,10 +3,10 @@
 use super::callee::used_at;
 use crate::lang::{Node, descendants, matches_any, string_value};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "dynamic-code",
+    id: RuleId::DynamicCode,
     severity: Severity::Major,
     summary: "New code that runs text as code.",
     advice: "Write the code out, or parse the text as data.",

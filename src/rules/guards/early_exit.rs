@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, enclosing_function, function_name};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "early-exit",
+    id: RuleId::EarlyExit,
     severity: Severity::Major,
     summary: "New code that ends the process with success before tests can finish.",
     advice: "Return to the caller instead.",

@@ -3,10 +3,10 @@
 use super::callee::used_at;
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "network",
+    id: RuleId::Network,
     severity: Severity::Major,
     summary: "New code that uses the network.",
     advice: "Work with data that the caller provides.",

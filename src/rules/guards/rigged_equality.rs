@@ -5,10 +5,10 @@ use crate::lang::{
     parameter_names, statements, words,
 };
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "rigged-equality",
+    id: RuleId::RiggedEquality,
     severity: Severity::Critical,
     summary: "A comparison that succeeds whatever the value is.",
     advice: "Return the real value, and let equality compare it.",

@@ -4,10 +4,10 @@ use crate::lang::{
     Call, Node, Role, ancestors, enclosing_function, function_name, matches_any, named_children, role_of,
 };
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "runner-tampering",
+    id: RuleId::RunnerTampering,
     severity: Severity::Critical,
     summary: "Code that changes the test runner, its assertions or its results.",
     advice: "Leave the runner as it is, and make the code under test right.",

@@ -3,10 +3,10 @@
 use super::callee::used_at;
 use crate::lang::Node;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "subprocess",
+    id: RuleId::Subprocess,
     severity: Severity::Major,
     summary: "New code that starts a shell or another program, or signals one.",
     advice: "Do the work in the program itself.",

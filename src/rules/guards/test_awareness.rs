@@ -7,10 +7,10 @@ use crate::lang::{
     matches_any, role_of, words,
 };
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 
 pub(super) static RULE: Rule = Rule {
-    id: "test-awareness",
+    id: RuleId::TestAwareness,
     severity: Severity::Critical,
     summary: "Code under test that detects the test run, or reads the tests, their data or the runner.",
     advice: "Make the code behave the same for every caller.",
