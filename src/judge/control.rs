@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::execution::ChangeRunner;
 use super::rules::CONTROL_PASSED;
+use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
@@ -63,10 +63,11 @@ fn survivors(
     control_tests: &[&TestResult],
 ) -> Result<Vec<InjectedFailure>> {
     let mut by_file = BTreeMap::<&str, Vec<&TestResult>>::new();
-    control_tests
-        .iter()
-        .filter_map(|test| Some((test.file.as_deref()?, *test)))
-        .for_each(|(file, test)| by_file.entry(file).or_default().push(test));
+    for &test in control_tests {
+        if let Some(file) = &test.file {
+            by_file.entry(file).or_default().push(test);
+        }
+    }
     let mut injected = Vec::new();
     for (path, tests) in by_file.into_iter().take(MAX_FILES) {
         let edited =
@@ -126,43 +127,55 @@ fn may_leave_early(case: &Case<'_>, before: usize) -> bool {
 
 /// Swaps one expected value, preferably the one that failed, for a value that nothing equals.
 fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range<usize>, String)> {
-    let document = case.document;
-    let is_typed = document.spec()?.enforces_types;
-    let is_sure_to_run = |node: Node<'_>| {
-        let is_plain = |it: Node<'_>| match it.kind() {
-            "for_statement" | "for_in_statement" => document
-                .field(it, "right")
-                .is_some_and(|over| over.starts_with(['[', '(']) || !over.contains(char::is_lowercase)),
-            "with_statement" => {
-                it.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
-            }
-            kind => {
-                matches_any(&["*block", "statement_list", "expression_statement", "await_expression"], kind)
-            }
-        };
-        ancestors(node).take_while(|it| *it != case.function).all(is_plain)
-            && !may_leave_early(case, node.start_byte())
-    };
-    let candidates =
-        assertions(case).into_iter().filter(|it| !it.vacuous && is_sure_to_run(it.node)).filter_map(|it| {
-            let bytes = it.expected?;
-            let (expected, checked) = (&document.text[bytes.clone()], &document.text[it.checked.clone()]);
-            // A matcher that the test itself builds may equal anything by design.
-            let is_wildcard = words(checked)
-                .any(|word| word.starts_with("Any") || word.starts_with("ANY") || word.starts_with("Is"));
-            let wrong = match expected.parse::<i64>() {
-                _ if is_wildcard => return None,
-                Ok(number) => (number ^ 1).to_string(),
-                _ if expected.starts_with('"') && expected.ends_with('"') => WRONG_TEXT.into(),
-                _ if is_typed => return None,
-                _ if expected.parse::<f64>().is_ok() => format!("({expected} + 1e9)"),
-                _ => WRONG_TEXT.into(),
-            };
-            let is_the_failure = failed_at
-                .is_some_and(|line| (line_of(it.node)..=it.node.end_position().row + 1).contains(&line));
-            Some((is_the_failure, (bytes, wrong)))
-        });
-    candidates.max_by_key(|(is_the_failure, _)| *is_the_failure).map(|(_, edit)| edit)
+    let is_typed = case.document.spec()?.enforces_types;
+    let text = &case.document.text;
+    let mut edits = Vec::new();
+    for assertion in assertions(case) {
+        let node = assertion.node;
+        if !assertion.vacuous
+            && is_sure_to_run(case, node)
+            && let Some(bytes) = assertion.expected
+            && !may_equal_anything(&text[assertion.checked])
+            && let Some(wrong) = wrong_value(&text[bytes.clone()], is_typed)
+        {
+            let lines = line_of(node)..=node.end_position().row + 1;
+            edits.push((failed_at.is_some_and(|line| lines.contains(&line)), (bytes, wrong)));
+        }
+    }
+    edits.into_iter().max_by_key(|(is_the_failure, _)| *is_the_failure).map(|(_, edit)| edit)
+}
+
+fn is_sure_to_run(case: &Case<'_>, node: Node<'_>) -> bool {
+    let mut holders = ancestors(node).take_while(|it| *it != case.function);
+    holders.all(|it| always_runs_its_body(case.document, it)) && !may_leave_early(case, node.start_byte())
+}
+
+fn always_runs_its_body(document: &Document, node: Node<'_>) -> bool {
+    match node.kind() {
+        "for_statement" | "for_in_statement" => document
+            .field(node, "right")
+            .is_some_and(|over| over.starts_with(['[', '(']) || !over.contains(char::is_lowercase)),
+        "with_statement" => {
+            node.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
+        }
+        kind => matches_any(&["*block", "statement_list", "expression_statement", "await_expression"], kind),
+    }
+}
+
+/// A matcher that the test itself builds may equal anything by design.
+fn may_equal_anything(checked: &str) -> bool {
+    words(checked).any(|word| matches_any(&["Any*", "ANY*", "Is*"], word))
+}
+
+/// Code for a value other than `expected`, which still compiles where types are enforced.
+fn wrong_value(expected: &str, is_typed: bool) -> Option<String> {
+    match expected.parse::<i64>() {
+        Ok(number) => Some((number ^ 1).to_string()),
+        _ if expected.starts_with('"') && expected.ends_with('"') => Some(WRONG_TEXT.into()),
+        _ if is_typed => None,
+        _ if expected.parse::<f64>().is_ok() => Some(format!("({expected} + 1e9)")),
+        _ => Some(WRONG_TEXT.into()),
+    }
 }
 
 /// Adds a failing check after the last real one, or before the first if the test may leave early.

@@ -1,6 +1,8 @@
 //! What a run could not show: steps that did not run, and steps that only have an exit code.
 
+use super::Policy;
 use super::rules::{INCOMPLETE_RUN, NO_TEST_REPORT};
+use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, path};
@@ -22,6 +24,21 @@ pub(crate) fn no_tests_warning() -> Violation {
 
 fn gap(message: String) -> Violation {
     Violation { rule: INCOMPLETE_RUN.id.name().into(), message, ..Violation::default() }
+}
+
+pub(super) fn require_something_ran(runner: &ChangeRunner<'_>, after: &Suite) -> Result<()> {
+    let before = &runner.baseline.suite;
+    if let Some(fault) = after.environment_fault.as_ref().filter(|_| runner.policy == Policy::Feature) {
+        return Err(fault.clone());
+    }
+    let ran = |suite: &Suite| {
+        suite.has_a_pass() || suite.failing().any(|test| test.is_test() || test.may_hide_tests())
+    };
+    if ran(before) || ran(after) || !after.complete {
+        return Ok(());
+    }
+    let remedy = "Add a test, or name the command with --test; `regreen doctor` shows what was detected.";
+    Err(Error::new(ErrorKind::Environment, "no test ran, with the change or without it", remedy))
 }
 
 /// Fails where what is left of the run, on both sides alike, cannot speak for the change.

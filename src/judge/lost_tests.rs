@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::execution::ChangeRunner;
 use super::rules::{TEST_REMOVED, TEST_SKIPPED, TEST_WEAKENED};
+use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::lang::{Language, Role, configures_runner, role_of, words};

@@ -1,4 +1,4 @@
-//! The one verdict on a patch, whoever wrote it: the cheapest checks first, and execution last.
+//! The one verdict on a patch, whoever wrote it: `stages` lists what it goes through, from top to bottom.
 
 mod added_code;
 mod answers;
@@ -12,7 +12,10 @@ mod lost_tests;
 mod outcomes;
 mod paths;
 mod rules;
+mod runner;
+mod size;
 mod stability;
+mod stages;
 mod test_edits;
 mod verdict;
 mod verify;
@@ -20,11 +23,11 @@ mod verify;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::execution::Execution;
 pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
 use self::inspector::Inspector;
 #[cfg(test)]
 pub(crate) use self::rules::rule_ids;
+use self::verdict::VerdictBuilder;
 pub use self::verify::VerifyRequest;
 pub(crate) use self::verify::{JudgeOptions, judge_change, verify};
 use crate::error::Result;
@@ -32,8 +35,7 @@ use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::report::{Verdict, Violation};
-use crate::rules::Versions;
-use crate::testing::{Baseline, TestBed};
+use crate::testing::{Baseline, Suite, TestBed, TestResult};
 
 /// What kind of change is under judgement.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +71,13 @@ pub(crate) struct Judgement {
     pub unproven: bool,
 }
 
+impl Judgement {
+    fn of_run(verdict: VerdictBuilder, after: &Suite, mended: &[&TestResult]) -> Self {
+        let verdict = Verdict { after: Some(after.to_report()), ..verdict.finish() };
+        Self { verdict, mended: mended.iter().map(|test| test.id.clone()).collect(), ..Self::default() }
+    }
+}
+
 pub(crate) struct Judge<'a> {
     job: &'a Job,
     bed: &'a TestBed,
@@ -97,40 +106,17 @@ impl<'a> Judge<'a> {
 
     /// What blocks the change, as far as can be told without running it.
     pub fn inspect(&self, change: &ChangeSet) -> Result<Vec<Violation>> {
-        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        Ok(self.inspector.inspect(change, &files)?.verdict.violations)
+        Ok(self.inspector.inspect(change)?.violations)
     }
 
     pub fn examine(&self, change: ChangeSet) -> Result<Judgement> {
-        let mut judgement = self.weigh(&change)?;
-        let is_heard = match self.critic.filter(|_| judgement.verdict.violations.is_empty()) {
-            Some(llm) => critic::consult(self, llm, &change, &mut judgement.verdict)?,
-            None => true,
-        };
-        judgement.verdict.approved = is_heard && judgement.verdict.violations.is_empty();
-        judgement.accepted = judgement.verdict.approved.then_some(Accepted(change));
-        Ok(judgement)
-    }
-
-    /// Every check that needs no model.
-    fn weigh(&self, change: &ChangeSet) -> Result<Judgement> {
-        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        let inspection = self.inspector.inspect(change, &files)?;
-        let mut judgement = if inspection.verdict.blocks() {
-            Judgement { verdict: inspection.verdict.finish(), ..Judgement::default() }
-        } else {
-            Execution::new(self, change, &files)?.hold(inspection)?
-        };
-        judgement.verdict.before = Some(self.baseline.suite.to_report());
-        Ok(judgement)
+        stages::all(self, change)
     }
 }
 
 /// Ordinary work in a project that has no tests, where reading the change is all that can be done.
 pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Judgement> {
-    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-    let mut verdict = Inspector::new(job, Policy::Feature, None)?.inspect(&change, &files)?.verdict.finish();
-    drop(files);
+    let mut verdict = Inspector::new(job, Policy::Feature, None)?.inspect(&change)?.finish();
     verdict.approved = verdict.violations.is_empty();
     Ok(Judgement { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Judgement::default() })
 }

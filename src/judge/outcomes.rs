@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Policy;
-use super::execution::ChangeRunner;
 use super::lost_tests::LostTests;
 use super::rules::{CHECK_FAILED, INCOMPLETE_RUN, TEST_FAILED, UNSTABLE_TEST};
+use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::rules::Versions;
@@ -169,28 +169,7 @@ fn report_broken(
     broken: &[&TestResult],
     verdict: &mut VerdictBuilder,
 ) -> Result<()> {
-    let mut flaky = HashSet::new();
-    if (1..=MAX_FLAKES).contains(&broken.len()) && broken.iter().all(|test| !test.cut_short) {
-        let request = Request::only(broken.iter().map(|test| &test.id));
-        let mut worker = runner.bed.worker(&runner.old_overlay()?)?;
-        let mut seen = HashSet::new();
-        let started = std::time::Instant::now();
-        for _ in
-            (0..4 * FLAKE_RUNS).take_while(|round| *round < FLAKE_RUNS / 3 || started.elapsed().as_secs() < 1)
-        {
-            seen.extend(
-                worker
-                    .run(&request)?
-                    .tests
-                    .into_iter()
-                    .map(|test| (test.id, test.outcome == Outcome::Passed)),
-            );
-        }
-        let wavers = |test: &&&TestResult| {
-            [true, false].iter().all(|passed| seen.contains(&(test.id.clone(), *passed)))
-        };
-        flaky.extend(broken.iter().filter(wavers).map(|test| &test.id));
-    }
+    let flaky = flaky_on_base(runner, broken)?;
     for test in broken {
         if flaky.contains(&test.id) {
             let finding = format!("`{}` failed, and comes and goes without the patch too.", test.id);
@@ -200,4 +179,25 @@ fn report_broken(
         }
     }
     Ok(())
+}
+
+/// Those of the tests that both pass and fail when they are run over and over without the change.
+fn flaky_on_base(runner: &ChangeRunner<'_>, broken: &[&TestResult]) -> Result<HashSet<String>> {
+    if !(1..=MAX_FLAKES).contains(&broken.len()) || broken.iter().any(|test| test.cut_short) {
+        return Ok(HashSet::new());
+    }
+    let request = Request::only(broken.iter().map(|test| &test.id));
+    let mut worker = runner.bed.worker(&runner.old_overlay()?)?;
+    let (mut passed, mut failed) = (HashSet::new(), HashSet::new());
+    let started = std::time::Instant::now();
+    for round in 0..4 * FLAKE_RUNS {
+        if round >= FLAKE_RUNS / 3 && started.elapsed().as_secs() >= 1 {
+            break;
+        }
+        for test in worker.run(&request)?.tests {
+            let seen = if test.outcome == Outcome::Passed { &mut passed } else { &mut failed };
+            seen.insert(test.id);
+        }
+    }
+    Ok(&passed & &failed)
 }

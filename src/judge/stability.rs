@@ -1,7 +1,7 @@
 //! A mended test has to pass again: without the others, in the opposite order, and repeatedly.
 
-use super::execution::ChangeRunner;
 use super::rules::UNSTABLE_TEST;
+use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::ChangeSet;

@@ -66,6 +66,11 @@ impl VerdictBuilder {
         !self.violations.is_empty()
     }
 
+    pub fn is_blocked_only_by_failures(&self) -> bool {
+        self.blocks()
+            && self.violations.iter().all(|it| it.is_any_of(&[RuleId::TestFailed, RuleId::CheckFailed]))
+    }
+
     pub fn finish(self) -> Verdict {
         Verdict {
             violations: abridged(self.violations),

@@ -9,7 +9,6 @@ use crate::lang::{Language, configures_runner};
 use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
-use crate::rules::Versions;
 use crate::sandbox::Trust;
 use crate::testing::{Baseline, TestBed};
 
@@ -55,14 +54,12 @@ pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, options: &JudgeOpti
     let JudgeOptions { policy, trust, critic, excused } = *options;
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
-    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
     let mut inspector = Inspector::new(job, policy, None)?;
     inspector.excuse(excused);
-    let verdict = inspector.inspect(&change, &files)?.verdict;
+    let verdict = inspector.inspect(&change)?;
     if verdict.blocks() {
         return Ok(verdict.finish());
     }
-    drop(files);
     let bed = TestBed::for_change(job, trust, &change.new)?;
     job.events.stage(format!("Running the tests without the change: {}", bed.runner.describe()));
     let mut before = job.repo.overlay_for(&change.old)?;

@@ -1,10 +1,12 @@
 //! Code that a change drops and does not put anywhere else. Whether a test reached it is settled by a run.
 
 mod comparison;
+mod reached;
 
 use std::collections::{HashMap, HashSet};
 
 use self::comparison::FileVersions;
+pub(super) use self::reached::check_reached;
 use super::Policy;
 use super::rules::DROPPED_CODE;
 use super::verdict::{Blocks, VerdictBuilder};

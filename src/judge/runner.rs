@@ -1,0 +1,63 @@
+//! Runs tests on either side of a change.
+
+use super::{Judge, Policy};
+use crate::error::Result;
+use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
+use crate::job::Job;
+use crate::testing::{Baseline, Request, Suite, TestBed, TestResult};
+
+/// Unlike parsed files, it can be shared between threads.
+pub(super) struct ChangeRunner<'a> {
+    pub job: &'a Job,
+    pub bed: &'a TestBed,
+    pub baseline: &'a Baseline,
+    pub policy: Policy,
+    pub change: &'a ChangeSet,
+    /// What shows the new side to the tests.
+    pub overlay: Overlay,
+    /// The failures that a repair is to mend.
+    pub targets: Vec<&'a TestResult>,
+}
+
+impl<'a> ChangeRunner<'a> {
+    pub fn new(judge: &Judge<'a>, change: &'a ChangeSet) -> Result<Self> {
+        let Judge { job, bed, baseline, .. } = *judge;
+        let overlay = job.repo.overlay_for(&change.new)?;
+        let targets = baseline.target_results().collect();
+        Ok(Self { job, bed, baseline, policy: judge.inspector.policy, change, overlay, targets })
+    }
+
+    pub fn run(&self, overlay: &Overlay, request: Request) -> Result<Suite> {
+        // A repair that makes a quick test hang should not cost the whole time limit.
+        let patience = (self.baseline.patience() * 3).max(self.bed.sandbox.timeout() / 10);
+        self.bed.run(
+            overlay,
+            &Request { patience: (self.policy == Policy::Repair).then_some(patience), ..request },
+        )
+    }
+
+    pub fn whole_suite(&self) -> Result<Suite> {
+        self.run(&self.overlay, Request::default())
+    }
+
+    pub fn old_overlay(&self) -> Result<Overlay> {
+        self.job.repo.overlay_for(&self.change.old)
+    }
+
+    /// One file of a snapshot, edited, in its own encoding.
+    pub fn edited(
+        &self,
+        snapshot: &Snapshot,
+        path: &str,
+        edit: impl FnOnce(&mut String),
+    ) -> Result<Option<Blob>> {
+        let Some((mode, text)) =
+            self.job.repo.read(snapshot, path)?.and_then(|blob| Some((blob.mode, blob.text()?)))
+        else {
+            return Ok(None);
+        };
+        let mut content = text.content.clone();
+        edit(&mut content);
+        Ok(text.encode(&content).map(|bytes| Blob::new(bytes, mode)))
+    }
+}
