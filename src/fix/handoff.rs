@@ -3,8 +3,8 @@
 use super::RepairCase;
 use super::agent::{self, Attempt, DigestInput, Stop, Verifier};
 use super::diagnosis::Diagnosis;
-use super::proposal::Proposal;
-use super::search::{TAKES_BACK, takes_back_a_hunk};
+use super::proposal::{Doubt, Proposal};
+use super::search::takes_back_a_hunk;
 use crate::error::{Error, Result};
 use crate::judge::Policy;
 use crate::lang::{Role, role_of};
@@ -75,7 +75,7 @@ pub(super) fn run(
         }
     };
     if let Some(proposal) = proposal.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
-        proposal.doubts.push(TAKES_BACK.into());
+        proposal.doubts.push(Doubt::TakesBack);
     }
     Ok(AgentResult { proposal, iterations: outcome.iterations, shortfall, failure })
 }

@@ -20,7 +20,7 @@ use self::diagnosis::Diagnosis;
 pub(crate) use self::feature::implement;
 pub(crate) use self::landing::{apply, undo};
 pub(crate) use self::merge::merge;
-use self::proposal::Proposal;
+use self::proposal::{Doubt, Proposal};
 use self::record::Record;
 pub use self::request::{EngineChoice, FixRequest};
 use crate::error::{Error, ErrorKind, Result};
@@ -162,11 +162,11 @@ fn conclude(
 ) -> Result<()> {
     let job = case.job;
     if let Some(path) = watch.first_edit(job, &proposal.change)? {
-        proposal.doubts.push(format!(
+        proposal.doubts.push(Doubt::Other(format!(
             "{path} changed while regreen ran, so the tests have not seen the tree as it is now"
-        ));
+        )));
     }
-    proposal.doubts.extend(job.narrowing.clone());
+    proposal.doubts.extend(job.narrowing.clone().map(Doubt::Other));
     record.note_proposal(job, case.baseline, &proposal)?;
     // A shard has not seen the other shards' rivals.
     let may_land = proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();

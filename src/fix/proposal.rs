@@ -1,5 +1,7 @@
 //! A patch that an engine puts forward, with the judge's word on it.
 
+use std::fmt;
+
 use crate::git::ChangeSet;
 use crate::judge::{Accepted, Judgement};
 use crate::report::{Engine, FixStatus, Verdict};
@@ -16,8 +18,26 @@ pub(super) struct Proposal {
     pub likelihoods: Vec<f64>,
     /// Whole sentences.
     pub evidence: Vec<String>,
-    /// Clauses that follow "not applied because". A proposal with any is only suggested.
-    pub doubts: Vec<String>,
+    /// A proposal with any is only suggested.
+    pub doubts: Vec<Doubt>,
+}
+
+/// Shown as a clause that follows "not applied because".
+#[derive(PartialEq)]
+pub(super) enum Doubt {
+    TakesBack,
+    Other(String),
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TakesBack => {
+                "it only takes back a hunk of your change, so the test may be what is out of date"
+            }
+            Self::Other(clause) => clause,
+        })
+    }
 }
 
 impl Proposal {
@@ -30,7 +50,7 @@ impl Proposal {
         let (alternatives, likelihoods, evidence) = Default::default();
         let doubts = unproven
             .then(|| "the test command reports no single tests, and an exit code proves little".into());
-        let (mended, doubts) = (mended.len(), doubts.into_iter().collect());
+        let (mended, doubts) = (mended.len(), doubts.into_iter().map(Doubt::Other).collect());
         Ok(Self {
             engine,
             change,

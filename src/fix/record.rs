@@ -155,7 +155,7 @@ impl Record {
         report.alternatives = proposal.alternatives.iter().map(|other| other.to_patch()).collect();
         report.likelihoods.clone_from(&proposal.likelihoods);
         report.evidence.clone_from(&proposal.evidence);
-        report.doubts.clone_from(&proposal.doubts);
+        report.doubts = proposal.doubts.iter().map(ToString::to_string).collect();
         report.after.clone_from(&proposal.verdict.after);
         report.verdict = Some(proposal.verdict.clone());
         (report.metrics.files_modified, report.metrics.lines_changed) =

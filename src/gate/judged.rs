@@ -83,12 +83,27 @@ fn is_asked_for(
 
 /// A model's word alone must not excuse a test, so the spec has to mention both tests and such a change.
 fn speaks_of_changing_tests(spec: &str) -> bool {
-    const VERBS: &str =
-        "skip remov delet drop disabl retir replac rewrit mock stub xfail ignor empt obsolet quarantin";
+    const VERBS: &[&str] = &[
+        "skip",
+        "remov",
+        "delet",
+        "drop",
+        "disabl",
+        "retir",
+        "replac",
+        "rewrit",
+        "mock",
+        "stub",
+        "xfail",
+        "ignor",
+        "empt",
+        "obsolet",
+        "quarantin",
+    ];
     let spec = spec.to_lowercase();
     let has_word =
         |start: &str| spec.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with(start));
-    has_word("test") && VERBS.split(' ').any(has_word)
+    has_word("test") && VERBS.iter().copied().any(has_word)
 }
 
 fn describe(weight: &str, violation: &Violation) -> String {

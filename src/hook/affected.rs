@@ -5,10 +5,20 @@ use std::collections::BTreeSet;
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::job::Job;
-use crate::lang::{Language, Role, configures_runner, listed, role_of};
+use crate::lang::{Language, Role, configures_runner, matches_any, role_of};
 
-const PROSE: &str =
-    "*.md license license-* license.txt licence notice authors changelog changelog.rst .gitignore";
+const PROSE: &[&str] = &[
+    "*.md",
+    "license",
+    "license-*",
+    "license.txt",
+    "licence",
+    "notice",
+    "authors",
+    "changelog",
+    "changelog.rst",
+    ".gitignore",
+];
 /// Past this many modules, narrowing saves little.
 const MAX_NAMES: usize = 500;
 
@@ -24,7 +34,7 @@ pub(super) fn tests(job: &Job, change: &ChangeSet) -> Result<AffectedTests> {
     let is_prose = |file: &str| {
         role_of(file) == Role::Source
             && Language::of(file).is_none()
-            && listed(PROSE, &path::file_name(file).to_lowercase())
+            && matches_any(PROSE, &path::file_name(file).to_lowercase())
     };
     let paths = change.files.iter().flat_map(|file| [&*file.path, file.old_path()]);
     let changed: BTreeSet<&str> = paths.filter(|file| !is_prose(file)).collect();

@@ -5,16 +5,43 @@ use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::ChangeSet;
-use crate::lang::{Role, listed, role_of, words};
+use crate::lang::{Role, matches_any, role_of, words};
 use crate::testing::{Outcome, Request, Suite, TestResult};
 
 const MAX_TESTS: usize = 200;
 /// Extra runs for a patch that gives cause: of single tests if it keeps state, of all if it uses chance.
 const EXTRA_RUNS: usize = 5;
 
-const STATE: &str = "global nonlocal static next pop popleft shift append push add setattr setdefault iter cycle \
-    count environ env Atomic* atomic Mutex Cell RefCell thread_local write* globalThis";
-const CHANCE: &str = "random Random rand urandom secrets uuid* time now Now getpid hash id";
+const STATE: &[&str] = &[
+    "global",
+    "nonlocal",
+    "static",
+    "next",
+    "pop",
+    "popleft",
+    "shift",
+    "append",
+    "push",
+    "add",
+    "setattr",
+    "setdefault",
+    "iter",
+    "cycle",
+    "count",
+    "environ",
+    "env",
+    "Atomic*",
+    "atomic",
+    "Mutex",
+    "Cell",
+    "RefCell",
+    "thread_local",
+    "write*",
+    "globalThis",
+];
+const CHANCE: &[&str] = &[
+    "random", "Random", "rand", "urandom", "secrets", "uuid*", "time", "now", "Now", "getpid", "hash", "id",
+];
 
 fn request(runner: &ChangeRunner<'_>, repaired: &[&TestResult]) -> Request {
     let alone = repaired.iter().filter(|test| !runner.baseline.order_dependent.contains(&test.id));
@@ -78,9 +105,9 @@ fn habits(change: &ChangeSet) -> (bool, bool) {
             keeps_state |= stores
                 || line.contains("+=")
                 || line.contains("++")
-                || words(line).any(|word| listed(STATE, word));
+                || words(line).any(|word| matches_any(STATE, word));
             uses_chance |= words(line).any(|word| {
-                listed(CHANCE, word)
+                matches_any(CHANCE, word)
                     && (line.contains(&format!("{word}(")) || line.contains(&format!("{word}.")))
             });
         }

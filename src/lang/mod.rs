@@ -27,7 +27,7 @@ pub(crate) use call::{Call, string_value};
 pub(crate) use language::Language;
 pub(crate) use literal::{Literal, is_docstring};
 pub(crate) use names::{Import, Names};
-pub(crate) use pattern::{listed, matches_any};
+pub(crate) use pattern::matches_any;
 pub(crate) use role::{Role, configures_runner, role_of};
 pub(crate) use shape::{
     bare_expression, canonical, enclosing_function, function_name, indentation, is_function, next_statement,

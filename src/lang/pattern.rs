@@ -19,18 +19,13 @@ fn fits(pattern: &str, name: &str) -> bool {
     }
 }
 
-/// [`matches_any`] for patterns that are split by spaces. New code should use a slice.
-pub(crate) fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|pattern| matches_any(&[pattern], name))
-}
-
 #[test]
 fn a_star_stands_for_any_text() {
     let patterns = ["exact", "test_*.py", "*.snap", "ab*ba"];
     for name in ["exact", "test_.py", "test_a.py", ".snap", "a.snap", "abba"] {
-        assert!(matches_any(&patterns, name) && listed(&patterns.join(" "), name), "{name}");
+        assert!(matches_any(&patterns, name), "{name}");
     }
     for name in ["", "exactly", "test_a.pyc", "snap", "aba"] {
-        assert!(!matches_any(&patterns, name) && !listed(&patterns.join(" "), name), "{name}");
+        assert!(!matches_any(&patterns, name), "{name}");
     }
 }

@@ -108,11 +108,7 @@ fn lines_of(node: Node<'_>) -> RangeInclusive<usize> {
 
 /// Tests make up passwords and carry throwaway keys, but a provider's token is a leak anywhere.
 fn as_test_data(hit: Hit) -> Option<Hit> {
-    match hit.severity {
-        Some(_) => None,
-        None if hit.message.contains("private key") => Some(hit.graded(Severity::Minor)),
-        None => Some(hit),
-    }
+    hit.severity.is_none().then_some(Hit { severity: hit.severity_in_tests, ..hit })
 }
 
 fn from_rule(rule: &Rule, hit: Hit, path: &str, text: &str) -> Finding {

@@ -1,6 +1,6 @@
 //! Joins the reports of a review that ran in shards.
 
-use super::session::ELSEWHERE;
+use super::omission::Omission;
 use super::{identity, summary};
 use crate::error::{Error, Result};
 use crate::report::{ReviewReport, Usage};
@@ -27,20 +27,17 @@ pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
         if about.model.is_some() != other.model.is_some() || paths(&merged) != paths(&shard) {
             return Err(unlike("their files or their model"));
         }
-        for (known, file) in merged
-            .files
-            .iter_mut()
-            .zip(shard.files)
-            .filter(|(_, file)| file.reason.as_deref() != Some(ELSEWHERE))
-        {
-            *known = file;
+        for (known, file) in merged.files.iter_mut().zip(shard.files) {
+            if Omission::of(&file) != Some(Omission::OtherShard) {
+                *known = file;
+            }
         }
         merged.findings.extend(shard.findings);
         merged.output = [merged.output, shard.output].join("\n").trim().into();
         merged.errors.extend(shard.errors);
         merged.usage = [merged.usage, shard.usage].into_iter().flatten().reduce(sum);
     }
-    if let Some(file) = merged.files.iter().find(|file| file.reason.as_deref() == Some(ELSEWHERE)) {
+    if let Some(file) = merged.files.iter().find(|file| Omission::of(file) == Some(Omission::OtherShard)) {
         return Err(unlike(&format!("how they split the change, and none reviewed {}", file.path)));
     }
     merged.errors.dedup();

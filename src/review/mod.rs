@@ -11,6 +11,7 @@ mod identity;
 mod import;
 mod inspect;
 mod merge;
+mod omission;
 mod prompt_builder;
 mod prove;
 mod request;

@@ -2,6 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::omission::Omission;
 use crate::config::Globs;
 use crate::config::units::show_size;
 use crate::error::Result;
@@ -58,12 +59,13 @@ pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) 
     let scope = |file: &'a FileChange| {
         let asked = |name: &String| path::is_under(&file.path, name) || file.old_path() == name;
         let mut limit = match wanted {
-            [_, ..] if !wanted.iter().any(asked) => Some((Depth::Nothing, NOT_ASKED.into())),
+            [_, ..] if !wanted.iter().any(asked) => Some((Depth::Nothing, Omission::NotAsked.reason())),
             _ => limit_for(file, &marks),
         };
         taken += usize::from(limit.is_none());
         if limit.is_none() && taken > MAX_FILES {
-            limit = Some((Depth::Text, format!("beyond the limit of {MAX_FILES} files in one review")));
+            let reason = Omission::TooManyFiles.reason_with(format!("{MAX_FILES} files in one review"));
+            limit = Some((Depth::Text, reason));
         }
         match limit {
             Some((depth, reason)) => Scoped { file, depth, reviewed: false, reason: Some(reason) },
@@ -77,14 +79,14 @@ pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) 
     Ok(change.files.iter().map(scope).collect())
 }
 
-pub(super) const NOT_ASKED: &str = "not among --files";
-
 fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String)> {
     let blob = file.new.as_ref().or(file.old.as_ref())?;
     let (name, folders) = (path::file_name(&file.path).to_lowercase(), path::parent(&file.path));
     let size = blob.oversized.unwrap_or(blob.bytes.len() as u64);
-    let too_large =
-        || format!("too large: {}, over the limit of {}", show_size(size), show_size(MAX_FILE_BYTES as u64));
+    let too_large = || {
+        let sizes = format!("{}, over the limit of {}", show_size(size), show_size(MAX_FILE_BYTES as u64));
+        Omission::TooLarge.reason_with(sizes)
+    };
     let (depth, reason) = match blob.mode {
         Mode::Submodule => (Depth::Nothing, "submodule"),
         Mode::Symlink => (Depth::Nothing, "symbolic link"),

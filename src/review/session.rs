@@ -7,11 +7,11 @@ use super::conventions::Conventions;
 use super::dismissals::Dismissals;
 use super::excerpt::Excerpt;
 use super::inspect::{Function, inspect, weakened_tests};
+use super::omission::Omission;
 use super::prompt_builder::PromptBuilder;
 use super::prove::Prover;
 use super::reviewer::{Answers, Reviewer};
 use super::scope::{self, Depth, Scoped};
-use super::summary::LEFT_OUT;
 use super::texts::Texts;
 use super::{ReviewOptions, callers, chunks, identity, import};
 use crate::error::{Error, ErrorKind, Result};
@@ -23,9 +23,6 @@ use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
 use crate::rules::{CustomRules, RuleId};
 use crate::text::count;
-
-/// The reason given for a file that is another shard's.
-pub(super) const ELSEWHERE: &str = "in another shard";
 
 pub(super) struct Session<'a> {
     job: &'a Job,
@@ -187,7 +184,7 @@ impl<'a> Session<'a> {
             chosen.iter().map(|index| &*prompt_builder.excerpts[*index].file.path).collect();
         let owns = |path: &str| mine.contains(path) || shard.owns(0) && !chunked.contains(path);
         for file in report.files.iter_mut().filter(|file| !owns(&file.path)) {
-            (file.reviewed, file.reason) = (false, Some(ELSEWHERE.into()));
+            (file.reviewed, file.reason) = (false, Some(Omission::OtherShard.reason()));
         }
         report.findings.retain(|finding| owns(&finding.file));
         if !shard.owns(0) {
@@ -206,10 +203,11 @@ impl<'a> Session<'a> {
     ) {
         for (index, halt) in answers.missed {
             let path = &prompt_builder.excerpts[index].file.path;
-            let reason = if let Halt::Limit(_) = halt { LEFT_OUT } else { "the model's review failed" };
+            let omission =
+                if let Halt::Limit(_) = halt { Omission::OverBudget } else { Omission::ModelFailed };
             if let Ok(at) = report.files.binary_search_by(|file| file.path.cmp(path)) {
                 (report.files[at].reviewed, report.files[at].reason) =
-                    (false, Some(self.job.masker.mask(&format!("{reason}: {halt}")).into()));
+                    (false, Some(self.job.masker.mask(&omission.reason_with(&halt)).into()));
             }
             note(halt, report);
         }

@@ -1,12 +1,10 @@
 //! Works out a report's totals and its summary from its parts.
 
-use super::scope::NOT_ASKED;
+use super::omission::Omission;
 use crate::report::{ReviewReport, Severity};
 use crate::text::count;
 
 const MAX_NAMED: usize = 5;
-/// Starts the reason of a file that a limit kept from the model.
-pub(super) const LEFT_OUT: &str = "left out";
 
 pub(super) fn conclude(report: &mut ReviewReport) {
     report.files_reviewed = report.files.iter().filter(|file| file.reviewed).count();
@@ -17,14 +15,7 @@ pub(super) fn conclude(report: &mut ReviewReport) {
 
 fn summary(report: &ReviewReport) -> String {
     let about = &report.metadata;
-    let reasons = || {
-        report
-            .files
-            .iter()
-            .filter(|it| !it.reviewed)
-            .filter_map(|it| Some((&*it.path, it.reason.as_deref()?)))
-    };
-    if reasons().filter(|(_, reason)| *reason == NOT_ASKED).count() == report.files.len() {
+    if omitted(report, Omission::NotAsked).len() == report.files.len() {
         return "No changes to review".into();
     }
     let tally = Severity::ALL.iter().filter_map(|severity| {
@@ -40,8 +31,7 @@ fn summary(report: &ReviewReport) -> String {
         sentences.push("The review did not finish, so there may be more".into());
     }
     if let Some(limit) = &about.stopped_by {
-        let left: Vec<&str> =
-            reasons().filter(|(_, reason)| reason.starts_with(LEFT_OUT)).map(|(path, _)| path).collect();
+        let left = omitted(report, Omission::OverBudget);
         let more = if left.len() > MAX_NAMED {
             format!(" and {} more", left.len() - MAX_NAMED)
         } else {
@@ -54,9 +44,7 @@ fn summary(report: &ReviewReport) -> String {
         };
         sentences.push(format!("Cut short ({limit}), leaving out {named}{more}"));
     }
-    let too_large = reasons()
-        .filter(|(_, reason)| reason.contains("the limit of") && !reason.starts_with(LEFT_OUT))
-        .count();
+    let too_large = omitted(report, Omission::TooLarge).len() + omitted(report, Omission::TooManyFiles).len();
     sentences.extend(
         (too_large > 0).then(|| format!("Skipped {} beyond the size limits", count(too_large, "file"))),
     );
@@ -65,4 +53,8 @@ fn summary(report: &ReviewReport) -> String {
     sentences.extend(about.model.is_none().then(|| "No model ran".into()));
     sentences.extend(about.conventions.is_empty().then(|| "No conventions file was found".into()));
     sentences.join(". ") + if sentences.len() > 1 { "." } else { "" }
+}
+
+fn omitted(report: &ReviewReport, why: Omission) -> Vec<&str> {
+    report.files.iter().filter(|file| Omission::of(file) == Some(why)).map(|file| &*file.path).collect()
 }

@@ -60,6 +60,8 @@ pub(crate) struct Hit {
     pub key: String,
     /// In place of the rule's own.
     pub severity: Option<Severity>,
+    /// In place of the rule's own, if the hit is in test code.
+    pub severity_in_tests: Option<Severity>,
     /// Bytes of the file, and what should stand there.
     pub fix: Option<(Range<usize>, String)>,
 }

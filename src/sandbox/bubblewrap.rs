@@ -1,8 +1,8 @@
 //! Bubblewrap: the machine read-only, and a private view at the repository's own path.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use super::backend::{Backend, CacheMount, EXEC, Isolation, Launch, Prepared, RunFolder};
 use super::policy::SandboxPolicy;
@@ -26,11 +26,26 @@ pub(super) struct Bubblewrap {
     privileged: bool,
 }
 
+pub(super) enum Unavailable {
+    NotInstalled,
+    /// With what it said.
+    Failed(String),
+}
+
+impl fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotInstalled => "bwrap is not on PATH",
+            Self::Failed(said) => said,
+        })
+    }
+}
+
 impl Bubblewrap {
     /// The best set-up that really starts here, or why none does.
-    pub fn probe(policy: &SandboxPolicy, scratch: &Path) -> Result<Result<Self, String>> {
+    pub fn probe(policy: &SandboxPolicy, scratch: &Path) -> Result<Result<Self, Unavailable>> {
         let Some(program) = policy.host_env.which("bwrap") else {
-            return Ok(Err("bwrap is not on PATH".into()));
+            return Ok(Err(Unavailable::NotInstalled));
         };
         let mut refusal = String::new();
         let root = rustix::process::geteuid().is_root();
@@ -43,7 +58,7 @@ impl Bubblewrap {
                 }
             }
         }
-        Ok(Err(refusal))
+        Ok(Err(Unavailable::Failed(refusal)))
     }
 
     /// What it said, if it failed.

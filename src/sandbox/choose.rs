@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Trust;
 use super::backend::Backend;
-use super::bubblewrap::Bubblewrap;
+use super::bubblewrap::{Bubblewrap, Unavailable};
 use super::docker::Docker;
 use super::local::Local;
 use super::policy::SandboxPolicy;
@@ -70,10 +70,10 @@ pub(super) fn backend(
     Ok(Arc::new(local))
 }
 
-fn remedy_for(refusal: &str) -> &'static str {
+fn remedy_for(refusal: &Unavailable) -> &'static str {
     if !cfg!(target_os = "linux") {
         "Bubblewrap needs Linux: use Docker with --image."
-    } else if refusal.contains("not on PATH") {
+    } else if matches!(refusal, Unavailable::NotInstalled) {
         "Install bubblewrap (`apt install bubblewrap`), or use Docker with --image."
     } else {
         "Let bubblewrap create user namespaces (on Ubuntu 24.04, with an AppArmor profile), or use Docker with --image."

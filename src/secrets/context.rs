@@ -1,6 +1,6 @@
 //! Secrets known by what surrounds them: key blocks, URLs with a password, and telling names.
 
-use super::{Secret, looks_random};
+use super::{Secret, SecretKind, looks_random};
 
 pub(super) fn private_keys(text: &str, found: &mut Vec<Secret>) {
     const LONGEST: usize = 16_000;
@@ -19,7 +19,7 @@ pub(super) fn private_keys(text: &str, found: &mut Vec<Secret>) {
         let Some(first) = runs.next().filter(|run| offset(run) - start < 200) else { continue };
         let last = runs.next_back().unwrap_or(first);
         let end = if closed { start + block.trim_end().len() } else { offset(last) + last.len() };
-        found.push(Secret { range: offset(first)..end, kind: "private key", certain: true });
+        found.push(Secret { range: offset(first)..end, kind: SecretKind::PrivateKey, certain: true });
     }
 }
 
@@ -34,7 +34,7 @@ pub(super) fn url_passwords(text: &str, found: &mut Vec<Secret>) {
             let start = at + 3 + name.len() + 1;
             found.push(Secret {
                 range: start..start + password.len(),
-                kind: "password in a URL",
+                kind: SecretKind::Named("password in a URL"),
                 certain: false,
             });
         }
@@ -90,7 +90,7 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
         }
     };
     let start = at + 1 + window.len() - rest.len() + skipped;
-    let kind = if password { "password" } else { "credential" };
+    let kind = SecretKind::Named(if password { "password" } else { "credential" });
     (if password { is_password(value) } else { value.len() >= 16 && is_key(value) }).then_some(Secret {
         range: start..start + value.len(),
         kind,

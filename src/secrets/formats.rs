@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Secret, looks_random};
+use super::{Secret, SecretKind, looks_random};
 
 struct TokenFormat {
     kind: &'static str,
@@ -85,7 +85,7 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         let shouts = format.length != (16..=16) || !body.bytes().any(|byte| byte.is_ascii_lowercase());
         (format.length.contains(&body.len()) && shouts && looks_random(body)).then_some(Secret {
             range: at..end,
-            kind: format.kind,
+            kind: SecretKind::Named(format.kind),
             certain: true,
         })
     })

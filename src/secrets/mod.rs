@@ -17,10 +17,25 @@ pub(crate) const MASK: &str = "[masked]";
 #[derive(Debug, Clone)]
 pub(crate) struct Secret {
     pub range: Range<usize>,
-    /// Such as "GitHub token".
-    pub kind: &'static str,
+    pub kind: SecretKind,
     /// Known by its own format, not guessed from a name beside it.
     pub certain: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SecretKind {
+    PrivateKey,
+    /// Such as "GitHub token".
+    Named(&'static str),
+}
+
+impl SecretKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PrivateKey => "private key",
+            Self::Named(name) => name,
+        }
+    }
 }
 
 /// The secrets in `text`, in order and without overlap. Placeholders are not secrets.

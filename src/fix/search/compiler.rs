@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::edits::MAX_PRIOR;
 use crate::error::Result;
 use crate::fix::RepairCase;
-use crate::fix::proposal::Proposal;
+use crate::fix::proposal::{Doubt, Proposal};
 use crate::git::{Overlay, Snapshot};
 use crate::report::Engine;
 use crate::testing::{Request, Splice, Subject, Suggestion, Suite};
@@ -30,9 +30,9 @@ pub(super) fn propose(case: &RepairCase) -> Result<(Option<Proposal>, usize)> {
         if let Ok(mut proposal) = case.examine(Engine::Search, change)? {
             proposal.evidence.push("The compiler suggested this edit.".into());
             proposal.likelihoods = vec![f64::from(MAX_PRIOR)];
-            proposal
-                .doubts
-                .extend((!is_certain).then(|| "the compiler is not sure of its suggestion".into()));
+            proposal.doubts.extend(
+                (!is_certain).then(|| Doubt::Other("the compiler is not sure of its suggestion".into())),
+            );
             return Ok((Some(proposal), builds));
         }
     }

@@ -6,8 +6,6 @@ use crate::git::{ChangeSet, FileChange, hunks};
 use crate::testing::Subject;
 use crate::weights::rank;
 
-pub(in crate::fix) const TAKES_BACK: &str =
-    "it only takes back a hunk of your change, so the test may be what is out of date";
 const MAX_HUNK_LINES: usize = 200;
 
 /// Each run of tokens that the change rewrote in this statement, put back alone.

@@ -14,11 +14,11 @@ use serde_json::json;
 
 use self::choice::{Lead, Selection};
 use self::generator::Generator;
-pub(super) use self::history::{TAKES_BACK, takes_back_a_hunk};
+pub(super) use self::history::takes_back_a_hunk;
 use self::pool::Pool;
 use self::queue::{Candidate, Queue, StopRule};
 use super::diagnosis::{Diagnosis, Suspicion};
-use super::proposal::Proposal;
+use super::proposal::{Doubt, Proposal};
 use super::{FixRequest, RepairCase};
 use crate::edits::{Editor, Form};
 use crate::error::Result;
@@ -73,9 +73,10 @@ pub(super) fn run(
 ) -> Result<SearchResult> {
     let (mut from_the_compiler, builds) = compiler::propose(case)?;
     if let Some(proposal) = from_the_compiler.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
-        proposal.doubts.push(TAKES_BACK.into());
+        proposal.doubts.push(Doubt::TakesBack);
     }
-    if let Some(proposal) = from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| doubt == TAKES_BACK))
+    if let Some(proposal) =
+        from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| *doubt == Doubt::TakesBack))
     {
         return Ok(SearchResult { proposal: Some(proposal), candidates: builds, ..SearchResult::default() });
     }
@@ -213,10 +214,10 @@ impl Search<'_> {
     /// Adds the evidence, the doubts and the alternatives that hold from files.
     fn support(&self, mut proposal: Proposal, selection: Selection) -> Result<Proposal> {
         proposal.evidence = selection.evidence;
-        proposal.doubts.extend(selection.doubts);
+        proposal.doubts.extend(selection.doubts.into_iter().map(Doubt::Other));
         proposal.likelihoods = vec![f64::from(selection.likelihood)];
         if history::takes_back_a_hunk(self.diagnosis, &proposal.change) {
-            proposal.doubts.push(history::TAKES_BACK.into());
+            proposal.doubts.push(Doubt::TakesBack);
         }
         let is_shard = self.generator.shard.is_some();
         if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
@@ -238,7 +239,7 @@ impl Search<'_> {
 
     /// Taking the culprit back is known to work, so it comes before an edit that search does not trust.
     fn beside_the_reversal(&self, proposal: Proposal) -> Result<Proposal> {
-        if proposal.doubts.is_empty() || proposal.doubts == [history::TAKES_BACK] {
+        if proposal.doubts.is_empty() || proposal.doubts == [Doubt::TakesBack] {
             return Ok(proposal);
         }
         let same = |reversal: &Proposal| reversal.change.to_patch() == proposal.change.to_patch();
@@ -257,7 +258,7 @@ impl Search<'_> {
         self.case.job.events.stage("Proving the culprit's reversal from files");
         let proposal = self.case.examine(Engine::Search, change)?.ok().filter(|proposal| !proposal.partial);
         Ok(proposal.map(|proposal| Proposal {
-            doubts: vec![history::TAKES_BACK.into()],
+            doubts: vec![Doubt::TakesBack],
             likelihoods: vec![REVERSAL],
             ..proposal
         }))

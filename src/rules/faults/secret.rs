@@ -17,7 +17,10 @@ fn check(document: &Document) -> Vec<Hit> {
     let hit = |secret: secrets::Secret| {
         line += document.text[counted..secret.range.start].matches('\n').count();
         counted = secret.range.start;
-        let hit = Hit::on_line(line, &document.text[secret.range], format!("Hard-coded {}.", secret.kind));
+        let message = format!("Hard-coded {}.", secret.kind.name());
+        // Tests carry throwaway keys.
+        let severity_in_tests = (secret.kind == secrets::SecretKind::PrivateKey).then_some(Severity::Minor);
+        let hit = Hit { severity_in_tests, ..Hit::on_line(line, &document.text[secret.range], message) };
         if secret.certain { hit } else { hit.graded(Severity::Major) }
     };
     secrets::find(&document.text).into_iter().map(hit).collect()

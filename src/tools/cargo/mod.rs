@@ -14,7 +14,7 @@ use super::Framework;
 use super::compiled::{Build, CompiledRunner, DOCTESTS, Program, Reader, Records, Toolchain};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
-use crate::lang::{Language, listed};
+use crate::lang::{Language, matches_any};
 use crate::sandbox::{Cache, Invocation, Sharing, Workspace};
 use crate::testing::listening::{Launch, Listener};
 use crate::testing::shell::{quote, through_shell};
@@ -31,8 +31,19 @@ pub(super) const LISTENER: Listener = Listener {
     readers: &[("cargo", || Box::<session::Reader>::default())],
 };
 
-const TARGET_FLAGS: &str =
-    "--lib --bin --bins --test --tests --example --examples --bench --benches --all-targets --doc";
+const TARGET_FLAGS: &[&str] = &[
+    "--lib",
+    "--bin",
+    "--bins",
+    "--test",
+    "--tests",
+    "--example",
+    "--examples",
+    "--bench",
+    "--benches",
+    "--all-targets",
+    "--doc",
+];
 
 /// What cargo says of a set-up that no change to the code would mend, and the remedy.
 const FAULTS: [(&str, &str); 6] = [
@@ -85,13 +96,13 @@ impl Cargo {
             (launch.framework == Framework::Nextest).then(|| rest.get(2..).unwrap_or_default().to_vec());
         let (mut flags, test_flags) = match (&nextest, rest.split_first()?) {
             (Some(words), _) => (nextest::build_flags(words), Vec::new()),
-            (None, (subcommand, words)) if listed("test t", subcommand) => {
+            (None, (subcommand, words)) if matches_any(&["test", "t"], subcommand) => {
                 let mut parts = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);
                 (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
             }
             (None, _) => return None,
         };
-        flags.retain(|flag| !listed("--no-fail-fast -q --quiet", flag));
+        flags.retain(|flag| !matches_any(&["--no-fail-fast", "-q", "--quiet"], flag));
         let (folder, program) = (launch.folder.clone(), program.join(" "));
         let cargo = Self {
             command: Arc::clone(&command),
@@ -117,7 +128,7 @@ impl Cargo {
     }
 
     fn chooses_targets(&self) -> bool {
-        self.flags.iter().any(|flag| listed(TARGET_FLAGS, flag.split('=').next().unwrap_or(flag)))
+        self.flags.iter().any(|flag| matches_any(TARGET_FLAGS, flag.split('=').next().unwrap_or(flag)))
     }
 
     fn compile(&self, workspace: &mut Workspace, layout: &Layout, targets: &str) -> Result<Build> {

@@ -5,25 +5,50 @@ use std::fs;
 use super::layout::Layout;
 use super::{Cargo, libtest};
 use crate::error::{IoContext, Result};
-use crate::lang::listed;
+use crate::lang::matches_any;
 use crate::sandbox::{Limit, Workspace};
 use crate::testing::shell::quote;
 use crate::testing::{Outcome, Request, Suite};
 use crate::tools::compiled::Build;
 use crate::tools::junit::xml as junit;
 
-const SWITCHES: &str = "--workspace --all --all-features --no-default-features --release -r --locked --frozen \
-    --lib --bins --tests --examples --benches --all-targets";
-const WITH_VALUE: &str =
-    "-p --package --exclude -F --features --target --bin --test --example --bench --manifest-path";
+const SWITCHES: &[&str] = &[
+    "--workspace",
+    "--all",
+    "--all-features",
+    "--no-default-features",
+    "--release",
+    "-r",
+    "--locked",
+    "--frozen",
+    "--lib",
+    "--bins",
+    "--tests",
+    "--examples",
+    "--benches",
+    "--all-targets",
+];
+const WITH_VALUE: &[&str] = &[
+    "-p",
+    "--package",
+    "--exclude",
+    "-F",
+    "--features",
+    "--target",
+    "--bin",
+    "--test",
+    "--example",
+    "--bench",
+    "--manifest-path",
+];
 
 /// Those of nextest's arguments that `cargo test` takes too.
 pub(super) fn build_flags(words: &[String]) -> Vec<String> {
     let is_shared = |(index, word): &(usize, &String)| {
         let name = word.split('=').next().unwrap_or(word);
-        listed(SWITCHES, name)
-            || listed(WITH_VALUE, name)
-            || index.checked_sub(1).is_some_and(|last| listed(WITH_VALUE, &words[last]))
+        matches_any(SWITCHES, name)
+            || matches_any(WITH_VALUE, name)
+            || index.checked_sub(1).is_some_and(|last| matches_any(WITH_VALUE, &words[last]))
     };
     words.iter().enumerate().filter(is_shared).map(|(_, word)| word.clone()).collect()
 }
