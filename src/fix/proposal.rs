@@ -1,7 +1,9 @@
 //! A patch that an engine puts forward, with the judge's word on it.
 
+use std::fmt;
+
 use crate::git::ChangeSet;
-use crate::judge::{Accepted, Ruling};
+use crate::judge::{Accepted, Judgement};
 use crate::report::{Engine, FixStatus, Verdict};
 
 pub(super) struct Proposal {
@@ -16,21 +18,39 @@ pub(super) struct Proposal {
     pub likelihoods: Vec<f64>,
     /// Whole sentences.
     pub evidence: Vec<String>,
-    /// Clauses that follow "not applied because". A proposal with any is only suggested.
-    pub doubts: Vec<String>,
+    /// A proposal with any is only suggested.
+    pub doubts: Vec<Doubt>,
+}
+
+/// Shown as a clause that follows "not applied because".
+#[derive(PartialEq)]
+pub(super) enum Doubt {
+    TakesBack,
+    Other(String),
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::TakesBack => {
+                "it only takes back a hunk of your change, so the test may be what is out of date"
+            }
+            Self::Other(clause) => clause,
+        })
+    }
 }
 
 impl Proposal {
     /// The verdict alone, if the judge found something against the patch.
-    pub fn new(engine: Engine, change: ChangeSet, ruling: Ruling) -> Result<Self, Box<Verdict>> {
-        let Ruling { verdict, accepted, mended, partial, unproven } = ruling;
+    pub fn new(engine: Engine, change: ChangeSet, judgement: Judgement) -> Result<Self, Box<Verdict>> {
+        let Judgement { verdict, accepted, mended, partial, unproven } = judgement;
         if accepted.is_none() && !partial && !unproven {
             return Err(Box::new(verdict));
         }
         let (alternatives, likelihoods, evidence) = Default::default();
         let doubts = unproven
             .then(|| "the test command reports no single tests, and an exit code proves little".into());
-        let (mended, doubts) = (mended.len(), doubts.into_iter().collect());
+        let (mended, doubts) = (mended.len(), doubts.into_iter().map(Doubt::Other).collect());
         Ok(Self {
             engine,
             change,

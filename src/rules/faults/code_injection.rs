@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Language};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "code-injection",
+    id: RuleId::CodeInjection,
     severity: Severity::Critical,
     summary: "`eval` and its kin on text that is not a literal.",
     advice: "Parse the text as data (`json`, `ast.literal_eval`), or look the action up in a table.",
@@ -24,8 +24,8 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     // Code that passes its own namespace is a generator at work, not a careless parser.
     let deliberate = document.is(Language::Python) && call.args.len() > 1 || name == "Function";
     let severity = match document.origin(*code) {
-        Origin::Unknown if deliberate => return None,
-        Origin::Parameter if deliberate => Severity::Major,
+        Taint::Unknown if deliberate => return None,
+        Taint::Parameter if deliberate => Severity::Major,
         origin => origin.severity()?,
     };
     Some(

@@ -2,10 +2,10 @@
 
 use crate::lang::Call;
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "sql-injection",
+    id: RuleId::SqlInjection,
     severity: Severity::Critical,
     summary: "A value spliced into the text of a SQL statement.",
     advice: "Write a placeholder in the statement and pass the value as a parameter.",
@@ -63,9 +63,9 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
             ["placeholder", "marks", "'?'", "\"?\"", "%s"].iter().any(|it| code.to_lowercase().contains(it));
         // Elsewhere it is the name of a table or a column, which no parameter can stand for.
         let severity = match origin {
-            Origin::Request => Severity::Critical,
-            Origin::Unknown if quoted => Severity::Critical,
-            _ if quoted || !marks && (compared || listed && *origin == Origin::Parameter) => {
+            Taint::Request => Severity::Critical,
+            Taint::Unknown if quoted => Severity::Critical,
+            _ if quoted || !marks && (compared || listed && *origin == Taint::Parameter) => {
                 origin.severity()?
             }
             _ => return None,
