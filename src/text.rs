@@ -6,7 +6,19 @@ use std::sync::LazyLock;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::bytes::Regex;
 
-/// A decoded file. `content` has no byte-order mark and keeps the file's own line endings.
+/// The text of a file that is only read: UTF-8, unless a byte-order mark says otherwise. Invalid bytes
+/// become U+FFFD. `None` for binary data.
+pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+    let (content, _, _) = UTF_8.decode(bytes);
+    (!is_binary(content.as_bytes())).then(|| content.into_owned())
+}
+
+/// Git's rule: a zero byte near the start.
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(8000)].contains(&0)
+}
+
+/// A file that may be patched or diffed. `content` has no byte-order mark and keeps the file's own line endings.
 #[derive(Debug, Clone)]
 pub(crate) struct Text {
     pub content: String,
@@ -23,7 +35,7 @@ impl Text {
         {
             return Some(Self { content: content.into_owned(), encoding, bom: true });
         }
-        if bytes[..bytes.len().min(8000)].contains(&0) {
+        if is_binary(bytes) {
             return None;
         }
         // Windows-1252 gives every byte a character, so the last choice cannot fail.
@@ -109,6 +121,15 @@ mod tests {
             let text = Text::decode(&bytes).unwrap();
             prop_assert_eq!(text.encode(&text.content), Some(bytes));
         }
+    }
+
+    #[test]
+    fn a_file_that_is_only_read_is_utf8_unless_it_is_marked() {
+        for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+            assert_eq!(decode(bytes).as_deref(), Some("é"));
+        }
+        assert_eq!(decode(b"caf\xe9").as_deref(), Some("caf\u{fffd}"));
+        assert_eq!(decode(b"\x89PNG\0"), None);
     }
 
     #[test]

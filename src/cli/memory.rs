@@ -11,7 +11,7 @@ use crate::job::Job;
 use crate::render::terminal::{BOLD, DIM, indented, paint};
 use crate::report::Memory;
 use crate::store::Store;
-use crate::text::{Text, count};
+use crate::text::{self, count};
 
 const MAX_EXPORT_BYTES: usize = 256 << 20;
 
@@ -110,8 +110,8 @@ fn parse_export(bytes: &[u8]) -> Result<Vec<Memory>> {
     if bytes.len() > MAX_EXPORT_BYTES {
         return Err(wrong("it is larger than 256MiB".into()));
     }
-    let text = Text::decode(bytes).ok_or_else(|| wrong("it is not text".into()))?;
-    serde_json::from_str(&text.content).map_err(|error| wrong(error.to_string()))
+    let text = text::decode(bytes).ok_or_else(|| wrong("it is not text".into()))?;
+    serde_json::from_str(&text).map_err(|error| wrong(error.to_string()))
 }
 
 impl Report for Entries {

@@ -10,7 +10,7 @@ use super::post::PostFlags;
 use super::review::Shown;
 use crate::error::{Error, Result};
 use crate::report::{FixReport, GateReport, ReviewReport, Shard};
-use crate::text::Text;
+use crate::text;
 
 const MAX_REPORT_BYTES: usize = 256 << 20;
 
@@ -66,8 +66,7 @@ fn files_of(invoked: &Invoked, name: &Path) -> Vec<PathBuf> {
 }
 
 fn read(invoked: &Invoked, file: &Path) -> Result<Saved> {
-    let text =
-        Text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).map(|text| text.content).unwrap_or_default();
+    let text = text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).unwrap_or_default();
     let name = file.display().to_string();
     serde_json::from_str(&text).map_err(|error| unreadable(&name, &error)).map(|value| (name, value))
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{AGENT_PREFIX, SandboxKind, Settings};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
-use crate::text::Text;
+use crate::text;
 
 pub(crate) const PROJECT_FILE: &str = "regreen.toml";
 
@@ -100,7 +100,7 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
 }
 
 fn parse_file(name: &str, bytes: &[u8]) -> Result<Settings> {
-    let content = Text::decode(bytes).map(|text| text.content).ok_or_else(|| {
+    let content = text::decode(bytes).ok_or_else(|| {
         Error::new(ErrorKind::Config, format!("{name} is not a text file"), "Save it as UTF-8 TOML.")
     })?;
     toml::from_str(&content).map_err(|error| {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::git::{Repo, path};
 use crate::job::Job;
-use crate::text::Text;
+use crate::text;
 
 /// Every review carries the whole spec.
 pub(crate) const MAX_SPEC_BYTES: usize = 256 << 10;
@@ -155,14 +155,8 @@ fn decode(bytes: &[u8], what: &str) -> Result<String> {
     if bytes.len() > MAX_INPUT_BYTES {
         return Err(too_large(what, MAX_INPUT_BYTES));
     }
-    // Some tools write UTF-16 without a byte-order mark; its first character gives it away.
-    let mark: &[u8] = match bytes {
-        [1..=127, 0, ..] => b"\xff\xfe",
-        [0, 1..=127, ..] => b"\xfe\xff",
-        _ => b"",
-    };
-    let text = Text::decode(&[mark, bytes].concat()).filter(|text| !text.content.contains('\0'));
-    text.map(|text| text.content)
+    text::decode(bytes)
+        .filter(|text| !text.contains('\0'))
         .ok_or_else(|| Error::input(format!("the {what} is not a text file"), "Save it as UTF-8 text."))
 }
 
@@ -180,11 +174,12 @@ mod tests {
         let json = "{\r\n\"task_spec\": \"Café\", \"task_id\": 17, \"git_shas\": \" abc \", \"changed_files\": null, \"title\": 1}\r\n";
         let wanted = Task { git_shas: vec!["abc".into()], task_id: Some("17".into()), ..Task::new("Café") };
         let utf16: Vec<u8> = json.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in
-            [json.into(), format!("\u{feff}{json}").into_bytes(), [b"\xff\xfe", &utf16[..]].concat(), utf16]
+        for bytes in [json.into(), format!("\u{feff}{json}").into_bytes(), [b"\xff\xfe", &utf16[..]].concat()]
         {
             assert_eq!(Task::from_json(&bytes).unwrap(), wanted);
         }
+        // Without a byte-order mark, the encoding is not guessed.
+        assert_eq!(Task::from_json(&utf16).unwrap_err().remedy(), "Save it as UTF-8 text.");
     }
 
     #[test]

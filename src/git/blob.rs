@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use crate::text::Text;
+use crate::text::{self, Text};
 
 /// Larger files are listed, but never loaded.
 pub(crate) const MAX_BLOB_BYTES: u64 = 32 << 20;
@@ -96,5 +96,10 @@ impl Blob {
     /// `None` for binary data, links, submodules and oversized files.
     pub fn text(&self) -> Option<Text> {
         self.is_regular().then(|| Text::decode(&self.bytes))?
+    }
+
+    /// Like [`Self::text`], for a file that is never patched or diffed.
+    pub fn read_only_text(&self) -> Option<String> {
+        self.is_regular().then(|| text::decode(&self.bytes))?
     }
 }

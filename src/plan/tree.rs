@@ -127,7 +127,7 @@ impl<'a> Tree<'a> {
             self.note(format!("{file} was not read, because it is larger than 1 MiB."));
             return None;
         }
-        Some(blob.text()?.content.replace("\r\n", "\n"))
+        Some(blob.read_only_text()?.replace("\r\n", "\n"))
     }
 
     pub fn contains(&self, folder: &str, name: &str, wanted: &str) -> bool {

@@ -43,23 +43,22 @@ impl Conventions {
                 let beside = |target: &str| {
                     Some((path::normalize(&path::join(path::parent(&name), target.trim()))?, folder))
                 };
-                match blob.as_ref().map(|blob| (blob, blob.text())) {
+                match blob.as_ref().map(|blob| (blob, blob.read_only_text())) {
                     Some((link, _)) if link.mode == Mode::Symlink => {
                         wanted.extend(beside(&path::from_bytes(&link.bytes)))
                     }
                     Some((_, Some(mut text))) => {
-                        wanted
-                            .extend(text.content.lines().filter_map(|line| beside(line.strip_prefix('@')?)));
-                        if text.content.len() > MAX_BYTES {
+                        wanted.extend(text.lines().filter_map(|line| beside(line.strip_prefix('@')?)));
+                        if text.len() > MAX_BYTES {
                             job.events
                                 .warn(format!("only the first 64 KiB of {name} are used as conventions"));
-                            text.content.truncate(text.content.floor_char_boundary(MAX_BYTES));
+                            text.truncate(text.floor_char_boundary(MAX_BYTES));
                         }
                         found.push(Convention {
-                            headings: headings(&text.content),
+                            headings: headings(&text),
                             path: name,
                             folder: folder.into(),
-                            text: text.content,
+                            text,
                         });
                     }
                     _ if configured.contains(&name) => {

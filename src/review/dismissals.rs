@@ -52,7 +52,8 @@ fn local(job: &Job) -> Result<Vec<Dismissal>> {
 fn parse(blob: Option<Blob>) -> Result<Shared> {
     let Some(blob) = blob else { return Ok(Shared::default()) };
     let invalid = |why: &str, remedy| Error::new(ErrorKind::Config, format!("{SHARED_FILE} {why}"), remedy);
-    let text = blob.text().ok_or_else(|| invalid("is not a text file", "Save it as UTF-8 TOML."))?.content;
+    let text =
+        blob.read_only_text().ok_or_else(|| invalid("is not a text file", "Save it as UTF-8 TOML."))?;
     let unreadable = |error: toml::de::Error| {
         invalid(&format!("cannot be read: {}", error.message()), "Correct it, or delete it.")
     };

@@ -57,7 +57,7 @@ impl CustomRules {
         }
         let mut rules = Vec::new();
         for (file, blob) in paths.iter().zip(job.repo.read_all(base, &paths)?) {
-            let text = blob.and_then(|blob| blob.text()).map(|text| text.content).unwrap_or_default();
+            let text = blob.and_then(|blob| blob.read_only_text()).unwrap_or_default();
             rules.extend(parse(file, &text)?);
         }
         Ok(Self { rules, paths })

@@ -4,7 +4,7 @@ use crate::git::path;
 use crate::sandbox::Workspace;
 use crate::testing::tally::{MAX_MESSAGE_BYTES, load_error};
 use crate::testing::{Host, stack};
-use crate::text::Text;
+use crate::text;
 use crate::tools::compiled::Build;
 
 pub(super) struct Module {
@@ -17,8 +17,8 @@ impl Module {
     /// As the working tree names it, so that its tests have the same ids on both sides of a change.
     pub fn around(host: &Host, folder: &str) -> Option<Self> {
         let root = host.nearest(folder, "go.mod")?;
-        let manifest = Text::decode(&std::fs::read(host.absolute(&path::join(root, "go.mod"))).ok()?)?;
-        let line = manifest.content.lines().find_map(|line| line.strip_prefix("module"))?;
+        let manifest = text::decode(&std::fs::read(host.absolute(&path::join(root, "go.mod"))).ok()?)?;
+        let line = manifest.lines().find_map(|line| line.strip_prefix("module"))?;
         Some(Self { root: root.into(), name: line.split_whitespace().next()?.trim_matches('"').into() })
     }
 

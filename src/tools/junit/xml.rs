@@ -5,7 +5,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::testing::tally::MAX_MESSAGE_BYTES;
 use crate::testing::{Outcome, TestResult};
-use crate::text::{Text, clip};
+use crate::text::{self, clip};
 
 #[derive(Debug, Default)]
 pub(crate) struct Case {
@@ -51,8 +51,8 @@ impl Case {
 
 /// Fails on a file that is cut off, is not a report, or counts failures that it does not list.
 pub(crate) fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
-    let text = Text::decode(bytes).ok_or("it is not text")?;
-    let mut reader = Reader::from_str(&text.content);
+    let text = text::decode(bytes).ok_or("it is not text")?;
+    let mut reader = Reader::from_str(&text);
     reader.config_mut().expand_empty_elements = true;
     let (mut cases, mut open, mut suite) = (Vec::<Case>::new(), Vec::<String>::new(), None);
     let mut counts_failures = false;
