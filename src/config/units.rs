@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytesize::Unit;
 use serde::{Deserialize, Deserializer, Serializer, de};
 
 fn quantity(text: &str) -> Option<(f64, String)> {
@@ -24,22 +25,20 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
 }
 
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
-    let bytes = quantity(text).and_then(|(number, unit)| match unit.as_str() {
+    let invalid = || format!("`{text}` is not a size such as 512MiB or 1GiB");
+    let (number, unit) = quantity(text).ok_or_else(invalid)?;
+    let unit = match unit.as_str() {
         // A small bare number is far more likely a forgotten unit than a count of bytes.
-        "" if number >= 4096.0 => Some(number),
-        "b" => Some(number),
-        "kb" => Some(number * 1e3),
-        "mb" => Some(number * 1e6),
-        "gb" => Some(number * 1e9),
-        "k" | "kib" => Some(number * 1024.0),
-        "m" | "mib" => Some(number * 1024f64.powi(2)),
-        "g" | "gib" => Some(number * 1024f64.powi(3)),
-        _ => None,
-    });
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| format!("`{text}` is not a size such as 512MiB or 1GiB"))
+        "" if number >= 4096.0 => "b".to_owned(),
+        // A lone letter is binary, as in Docker's flags. `bytesize` would read it as decimal.
+        "k" | "m" | "g" | "t" | "p" | "e" => format!("{unit}ib"),
+        _ => unit,
+    };
+    let unit: Unit = unit.parse().map_err(|_| invalid())?;
+    Ok((number * unit) as u64)
 }
 
-/// "1GiB", "512MiB".
+/// "1GiB", "512MiB": as the flags are written, where `bytesize` would show "1.0 GiB".
 pub(crate) fn show_size(bytes: u64) -> String {
     let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes >> shift > 0);
     let (shift, name) = unit.unwrap_or((0, "B"));
@@ -91,5 +90,22 @@ mod tests {
         assert!(
             parse_duration("-1s").is_err() && parse_duration("soon").is_err() && parse_size("512").is_err()
         );
+    }
+
+    #[test]
+    fn only_kb_mb_and_gb_are_decimal() {
+        for (text, bytes) in [
+            ("4096", 4096),
+            ("7B", 7),
+            ("2k", 2 << 10),
+            ("512M", 512 << 20),
+            ("+.5 g", 512 << 20),
+            ("1gib", 1 << 30),
+            ("2kB", 2_000),
+            ("1.5MB", 1_500_000),
+            ("1GB", 1_000_000_000),
+        ] {
+            assert_eq!(parse_size(text), Ok(bytes), "{text}");
+        }
     }
 }

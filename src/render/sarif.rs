@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, as GitHub's code scanning and editors read it.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::located::{Located, full_text};
@@ -57,9 +58,7 @@ fn message(text: &str) -> Value {
 }
 
 pub(crate) fn uri(file: &str) -> String {
-    let escape = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path::to_bytes(file).into_iter().map(escape).collect()
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    percent_encode(&path::to_bytes(file), ESCAPED).to_string()
 }

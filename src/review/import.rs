@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::scope::{Depth, Scoped, is_rewritten};
@@ -9,7 +10,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::path;
 use crate::job::Job;
 use crate::report::{Finding, Severity};
-use crate::text::{Text, clip};
+use crate::text::{self, clip};
 
 const MAX_BYTES: u64 = 128 << 20;
 const MAX_QUOTED: usize = 300;
@@ -31,9 +32,9 @@ pub(super) fn read(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Import
     if bytes.len() as u64 > MAX_BYTES {
         return Err(refuse("is over the limit of 128 MiB".into()));
     }
-    let text = Text::decode(&bytes).ok_or_else(|| refuse("is not text".into()))?;
+    let text = text::decode(&bytes).ok_or_else(|| refuse("is not text".into()))?;
     let document: Value =
-        serde_json::from_str(&text.content).map_err(|error| refuse(format!("is not JSON ({error})")))?;
+        serde_json::from_str(&text).map_err(|error| refuse(format!("is not JSON ({error})")))?;
     let runs = document["runs"].as_array().ok_or_else(|| refuse("has no `runs`".into()))?;
     let results = runs.iter().flat_map(|run| list(&run["results"]).iter().map(move |result| (run, result)));
     let findings = results.filter_map(|(run, result)| finding(job, run, result, files)).collect();
@@ -135,7 +136,8 @@ fn locate<'a>(job: &Job, run: &Value, location: &Value, files: &'a [Scoped<'a>])
     let uri = base
         .filter(|_| !uri.contains("://"))
         .map_or_else(|| uri.to_owned(), |base| format!("{}/{uri}", base.trim_end_matches('/')));
-    let name = unescape(uri.strip_prefix("file://").unwrap_or(&uri)).replace('\\', "/");
+    let bytes: Vec<u8> = percent_decode_str(uri.strip_prefix("file://").unwrap_or(&uri)).collect();
+    let name = path::from_bytes(&bytes).replace('\\', "/");
     let changed =
         |name: &str| files.binary_search_by(|it| it.file.path.as_str().cmp(name)).ok().map(|at| &files[at]);
     if !name.starts_with('/') {
@@ -151,16 +153,4 @@ fn locate<'a>(job: &Job, run: &Value, location: &Value, files: &'a [Scoped<'a>])
             changed(tails.find(|tail| changed(tail).is_some() || job.repo.absolute(tail).is_file())?)
         }
     }
-}
-
-fn unescape(uri: &str) -> String {
-    let mut parts = uri.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    path::from_bytes(&bytes)
 }

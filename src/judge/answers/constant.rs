@@ -2,6 +2,10 @@
 
 use std::collections::HashMap;
 
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+
 use crate::lang::{
     Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, listed,
 };
@@ -138,14 +142,11 @@ fn from_hex(text: &str) -> Option<String> {
 }
 
 fn from_base64(text: &str) -> Option<String> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let (mut bits, mut held, mut bytes) = (0u32, 0, Vec::new());
-    for digit in text.trim_end_matches('=').chars() {
-        (bits, held) = ((bits << 6 | DIGITS.find(digit)? as u32) & 0xffff, held + 6);
-        if held >= 8 {
-            held -= 8;
-            bytes.push((bits >> held) as u8);
-        }
-    }
-    String::from_utf8(bytes).ok()
+    // As lenient as the decoders that a patch can call: any padding, and stray bits at the end.
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    let digits = text.trim_end_matches('=').as_bytes();
+    // Node ignores a last digit that completes no byte.
+    let length = digits.len() - usize::from(digits.len() % 4 == 1);
+    String::from_utf8(LENIENT.decode(&digits[..length]).ok()?).ok()
 }
