@@ -27,7 +27,7 @@ fn may_be_in(test: &TestResult, path: &str) -> bool {
 }
 
 fn is_compiled(path: &str) -> bool {
-    [".rs", ".go", ".java"].iter().any(|extension| path.ends_with(extension))
+    Language::of(path).is_some_and(|language| language.spec().enforces_types)
 }
 
 fn is_of(test: &TestResult, case: &Case<'_>) -> bool {

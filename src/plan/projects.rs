@@ -2,10 +2,8 @@
 
 use super::tree::Tree;
 use crate::git::path;
+use crate::lang::spec::files::FILES;
 use crate::lang::{Role, role_of};
-
-const MANIFESTS: [&str; 6] =
-    ["Cargo.toml", "go.mod", "package.json", "pyproject.toml", "setup.py", "manage.py"];
 
 /// Projects in these are samples and borrowed code, whose tests are not the repository's.
 const NOT_OURS: [&str; 20] = [
@@ -36,12 +34,12 @@ pub(super) fn top<'a>(tree: &Tree, started_in: &'a str) -> &'a str {
     if holds_manifest(tree, started_in) {
         return started_in;
     }
-    let is_project = |folder: &&str| MANIFESTS.iter().any(|name| tree.has(folder, name));
+    let is_project = |folder: &&str| FILES.manifests.iter().any(|name| tree.has(folder, name));
     path::ancestors(started_in).find(is_project).unwrap_or(started_in)
 }
 
 pub(super) fn holds_manifest(tree: &Tree, folder: &str) -> bool {
-    tree.files_under(folder).any(|file| MANIFESTS.contains(&path::file_name(file)))
+    tree.files_under(folder).any(|file| FILES.manifests.contains(&path::file_name(file)))
 }
 
 /// The folders at and below the [`top`] that have this manifest, each before those below it.

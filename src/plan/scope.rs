@@ -8,7 +8,7 @@ use super::words::{Word, is_variable_name, joined, quote, values, variables_read
 use super::{FileFilter, Origin, Requirement, Step};
 use crate::git::path::file_name;
 use crate::lang::Language;
-use crate::tools::{Framework, Tool, recognise};
+use crate::tools::{Tool, recognise};
 
 const MAX_DEPTH: usize = 16;
 const MAX_CALLS: usize = 5000;
@@ -177,21 +177,10 @@ impl Command {
             variables: self.scope.variables.clone(),
             launcher: self.scope.launcher.clone(),
             tool,
-            language: tool.map(language_of).or(self.scope.language),
+            language: tool.map(Tool::language).or(self.scope.language),
             origin: Origin { description: self.scope.origin.clone(), requirement: Requirement::Required },
             files: self.files.clone(),
             ..Step::default()
         }
-    }
-}
-
-fn language_of(tool: Tool) -> Language {
-    use Framework::*;
-    match tool {
-        Tool::Checker(checker) => checker.language,
-        Tool::Framework(Pytest | Unittest | Django) => Language::Python,
-        Tool::Framework(Jest | Vitest | Mocha | NodeTest | Ava | Tape) => Language::JavaScript,
-        Tool::Framework(CargoTest | Nextest) => Language::Rust,
-        Tool::Framework(GoTest) => Language::Go,
     }
 }

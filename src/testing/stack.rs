@@ -1,15 +1,19 @@
 //! Finds places in the repository in what compilers and failing tests print.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{Place, TestResult};
 use crate::git::path;
+use crate::lang::Language;
 use crate::sandbox::Workspace;
 
 /// Stands in for the repository's root, whose own path may hold spaces and brackets.
 const ROOT: &str = "\u{1}";
+
+const MAX_PLACES: usize = 60;
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?:\x01([^\n:\x01]+?\.\w+)|([^\s:()'"\[\x01]+\.\w+))(?::\[?|\(|", line |:line )(\d+)"#)
@@ -41,9 +45,29 @@ pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec
         let file = candidates.iter().filter_map(|file| path::normalize(file)).find(own)?;
         Some(Place { file, line: found[3].parse().ok()? })
     });
-    let mut places: Vec<Place> = found.take(60).collect();
+    let mut places: Vec<Place> = found.take(MAX_PLACES).collect();
     places.dedup();
     places
+}
+
+/// The frames that lie in `files`, innermost first, of a trace that only its language can read.
+pub(crate) fn frames(language: Language, files: &BTreeSet<&str>, near: &str, trace: &str) -> Vec<Place> {
+    let mut places = Vec::new();
+    for frame in language.spec().tests.frames(trace) {
+        if let Some(file) = file_ending_with(files, near, &frame.path_end) {
+            places.push(Place { file: file.into(), line: frame.line });
+        }
+    }
+    places.dedup();
+    places.truncate(MAX_PLACES);
+    places
+}
+
+/// Of several, the one that is least deep in the folder `near`.
+pub(crate) fn file_ending_with<'a>(files: &BTreeSet<&'a str>, near: &str, end: &str) -> Option<&'a str> {
+    let fits = |file: &&str| file.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('/'));
+    let distance = |file: &&str| (!path::is_under(file, near), file.matches('/').count());
+    files.iter().copied().filter(fits).min_by_key(distance)
 }
 
 /// Sets a failure's frames from a trace that prints the innermost first, and its place from those.

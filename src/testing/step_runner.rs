@@ -14,7 +14,7 @@ use crate::plan::{Requirement, words_of};
 use crate::report::{Problem, StepKind, StepStatus};
 use crate::sandbox::Workspace;
 use crate::text::count;
-use crate::tools::{self, Framework, Tool};
+use crate::tools::{self, Tool};
 
 pub(super) struct StepRunner {
     pub command: Arc<StepCommand>,
@@ -108,8 +108,9 @@ impl StepRunner {
 
     fn run_tests(&self, workspace: &mut Workspace, request: &Request) -> Result<(Suite, Vec<Problem>)> {
         let is_narrowed = self.has_tests() && !self.command.host.select.is_empty();
-        // nextest reports through a setting of its own, which its runner adds to the command as written.
-        if is_narrowed || self.command.step.tool == Some(Tool::Framework(Framework::Nextest)) {
+        let needs_its_runner =
+            matches!(self.command.step.tool, Some(Tool::Framework(it)) if it.reports_to_its_runner());
+        if is_narrowed || needs_its_runner {
             let mut suite = self.framework().run(workspace, request)?;
             // A floor of coverage, for one, cannot hold for a part of the tests.
             let problems = if is_narrowed {

@@ -7,9 +7,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::ecosystem::ECOSYSTEMS;
 use super::javascript::Package;
 use super::python::Interpreter;
-use super::{Tool, cargo, go};
+use super::{Tool, cargo, ecosystem, go};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
 use crate::lang::Language;
@@ -90,8 +91,8 @@ impl<'a> Environments<'a> {
         variables.extend(
             OFFLINE.iter().filter(|_| !host.network).map(|&(name, value)| (name.into(), value.into())),
         );
-        let mut needs: Vec<PathBuf> =
-            ["node", "cargo", "go"].iter().filter_map(|program| host.env.which(program)).collect();
+        let programs = ecosystem::programs().map(|(program, _)| program).chain(["node"]);
+        let mut needs: Vec<PathBuf> = programs.filter_map(|program| host.env.which(program)).collect();
         needs.extend(package.node_modules.iter().cloned());
         if let Some(Ok(python)) = &python {
             variables.extend(python.variables.iter().cloned());
@@ -101,7 +102,8 @@ impl<'a> Environments<'a> {
         let sharing =
             if matches!(step.tool, Some(Tool::Checker(_))) { Sharing::Writable } else { Sharing::Private };
         let cache = if is_in("go.mod") { Some(go::cache(host, sharing)) } else { cargo::cache(host) };
-        let compiles = is_in("go.mod") || is_in("Cargo.toml");
+        let compiles =
+            ECOSYSTEMS.iter().flat_map(|it| it.language.spec().files.manifests).any(|name| is_in(name));
         Environment {
             variables,
             needs,
@@ -182,11 +184,7 @@ impl Environment {
                 "Install what it needs, or correct the command.",
             )),
             _ if let Some(name) = name.filter(is_its_own) => Some(self.not_installed(step, name)),
-            _ => match language_of(step) {
-                Some(Language::Rust) => cargo::environment_fault(output),
-                Some(Language::Go) => go::environment_fault(output),
-                _ => None,
-            },
+            _ => (ecosystem::of(language_of(step)?)?.fault)(output),
         }
     }
 
@@ -202,12 +200,8 @@ impl Environment {
             ("node" | "npm" | "npx", ..) => {
                 with("Install Node.js 20 or later, or name an --image that has it.".into())
             }
-            ("cargo", ..) => with("Install Rust (from rustup.rs), or name an --image that has it.".into()),
+            _ if let Some(remedy) = ecosystem::how_to_install(name) => with(remedy.into()),
             ("nextest", ..) => with("Install it with `cargo install cargo-nextest --locked`.".into()),
-            ("go", ..) => with(
-                "Install Go (`apt install golang-go`, or from go.dev), or name an --image that has it."
-                    .into(),
-            ),
             (_, Some(Language::Python), _) if let Some(python) = self.interpreter() => python.lacks(name),
             (_, Some(language), _) if language.is_script() && self.package.declares(name) => {
                 self.package.not_installed(name)
@@ -220,9 +214,5 @@ impl Environment {
 }
 
 fn language_of(step: &Step) -> Option<Language> {
-    match step.tool {
-        Some(Tool::Checker(checker)) => Some(checker.language),
-        Some(Tool::Framework(framework)) => Some(framework.language()),
-        None => step.language,
-    }
+    step.tool.map(Tool::language).or(step.language)
 }

@@ -3,8 +3,10 @@
 mod cargo;
 pub(crate) mod checkers;
 mod compiled;
+mod ecosystem;
 mod environment;
 mod go;
+mod java;
 mod javascript;
 pub(crate) mod junit;
 mod python;
@@ -56,6 +58,8 @@ fn runner(command: &Arc<StepCommand>, launch: &Launch) -> Option<Arc<dyn Runner>
         Framework::Tape => return None,
         Framework::CargoTest | Framework::Nextest => Arc::new(cargo::Cargo::runner(command, launch)?),
         Framework::GoTest => Arc::new(go::Go::runner(command, launch)?),
+        Framework::Maven => Arc::new(java::JavaRunner::maven(command)),
+        Framework::Gradle => Arc::new(java::JavaRunner::gradle(command)),
     })
 }
 

@@ -4,6 +4,7 @@ mod launchers;
 
 use self::launchers::{after_options, program_name, tool_position};
 use super::checkers::{self, Checker};
+use super::java;
 use crate::lang::Language;
 use crate::report::StepKind;
 
@@ -11,6 +12,15 @@ use crate::report::StepKind;
 pub(crate) enum Tool {
     Framework(Framework),
     Checker(&'static Checker),
+}
+
+impl Tool {
+    pub fn language(self) -> Language {
+        match self {
+            Self::Framework(framework) => framework.language(),
+            Self::Checker(checker) => checker.language,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +37,8 @@ pub(crate) enum Framework {
     CargoTest,
     Nextest,
     GoTest,
+    Maven,
+    Gradle,
 }
 
 impl Framework {
@@ -38,7 +50,13 @@ impl Framework {
             }
             Self::CargoTest | Self::Nextest => Language::Rust,
             Self::GoTest => Language::Go,
+            Self::Maven | Self::Gradle => Language::Java,
         }
+    }
+
+    /// Whether it reports through flags that its runner adds to the command as written, and not to a listener.
+    pub fn reports_to_its_runner(self) -> bool {
+        matches!(self, Self::Nextest | Self::Maven | Self::Gradle)
     }
 
     pub fn name(self) -> &'static str {
@@ -55,6 +73,8 @@ impl Framework {
             Self::CargoTest => "cargo test",
             Self::Nextest => "cargo nextest",
             Self::GoTest => "go test",
+            Self::Maven => "Maven",
+            Self::Gradle => "Gradle",
         }
     }
 }
@@ -112,7 +132,7 @@ fn framework(program: &str, arguments: &[String]) -> Option<Framework> {
         ("cargo", ["test" | "t", ..]) => Framework::CargoTest,
         ("cargo", ["nextest", "run" | "r", ..]) => Framework::Nextest,
         ("go", ["test", ..]) => Framework::GoTest,
-        _ => return None,
+        (program, arguments) => java::framework(program, arguments)?,
     })
 }
 

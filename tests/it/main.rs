@@ -12,6 +12,7 @@ mod forge;
 mod gate;
 mod harness;
 mod installs;
+mod java;
 mod languages;
 mod memory;
 mod models;

@@ -39,6 +39,7 @@ static FILES: Files = Files {
     tests: &["*_test.go"],
     is_test: None,
     runner_config: &[],
+    manifests: &["go.mod"],
     dependencies: &["go.mod", "go.sum", "go.work", "go.work.sum"],
     manifests_with_runner_config: &[],
     installed_folders: &[],

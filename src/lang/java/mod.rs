@@ -1,6 +1,7 @@
 //! Java.
 
 mod bindings;
+mod frames;
 mod hazards;
 mod injection;
 mod modules;
@@ -38,6 +39,7 @@ static FILES: Files = Files {
     tests: &[],
     is_test: Some(names_a_test_class),
     runner_config: &["junit-platform.properties", "testng.xml"],
+    manifests: &["pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
     dependencies: &[
         "pom.xml", "*.gradle", "*.gradle.kts", "gradle.properties", "*.versions.toml", "*.lockfile",
     ],

@@ -56,6 +56,7 @@ static FILES: Files = Files {
         "karma.conf.*", "playwright.config.*", "cypress.config.*", "ava.config.*",
         "node.config.json", ".taprc", ".nycrc*", ".c8rc*", "babel.config.*", ".babelrc*", ".swcrc",
     ],
+    manifests: &["package.json"],
     dependencies: &[
         "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", "*.lockb",
         ".pnpmfile.cjs", ".pnp.*", ".yarnrc*", ".nvmrc", "deno.json", "deno.jsonc",

@@ -43,6 +43,7 @@ static FILES: Files = Files {
         "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini",
         "tox.toml", "noxfile.py", ".coveragerc", "sitecustomize.py", "usercustomize.py", "*.pth",
     ],
+    manifests: &["pyproject.toml", "setup.py", "manage.py"],
     dependencies: &[
         "pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "requirements*.in",
         "*requirements.txt", "constraints*.txt", "pipfile", "environment.yml", "environment.yaml",

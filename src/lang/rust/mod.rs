@@ -39,6 +39,7 @@ static FILES: Files = Files {
     tests: &["*_test.rs", "*_tests.rs", "test.rs", "tests.rs", "*.snap.new"],
     is_test: None,
     runner_config: &["nextest.toml"],
+    manifests: &["Cargo.toml"],
     dependencies: &["cargo.toml", "rust-toolchain", "rust-toolchain.toml"],
     manifests_with_runner_config: &["cargo.toml"],
     installed_folders: &[".cargo"],

@@ -11,6 +11,8 @@ pub(crate) struct Files {
     pub is_test: Option<fn(&str) -> bool>,
     /// The test runner's config and plug-ins.
     pub runner_config: &'static [&'static str],
+    /// Whole names, in their own letter case, of the files that make a folder a project.
+    pub manifests: &'static [&'static str],
     /// Manifests, lock files and build scripts.
     pub dependencies: &'static [&'static str],
     /// Those manifests that can configure the test runner too.
@@ -28,6 +30,7 @@ pub(crate) static FILES: LazyLock<Files> = LazyLock::new(|| Files {
     tests: join(|it| it.files.tests),
     is_test: None,
     runner_config: join(|it| it.files.runner_config),
+    manifests: join(|it| it.files.manifests),
     dependencies: join(|it| it.files.dependencies),
     manifests_with_runner_config: join(|it| it.files.manifests_with_runner_config),
     installed_folders: join(|it| it.files.installed_folders),

@@ -18,6 +18,16 @@ pub(crate) trait TestIdioms: Sync {
         words(id).any(|word| word == name)
     }
 
+    /// How `call` skips the test that makes it, where [`TestWords`] cannot tell that from its name.
+    fn skip_by(&self, _source: &Source, _call: &Call<'_>) -> Option<Skip> {
+        None
+    }
+
+    /// The frames of a failure's trace, innermost first. Only for traces that do not print paths.
+    fn frames(&self, _trace: &str) -> Vec<Frame> {
+        Vec::new()
+    }
+
     /// The name or the module that `call` replaces with a mock.
     fn mocked_by<'a>(&self, _source: &'a Source, _call: &Call<'a>) -> Option<&'a str> {
         None
@@ -46,6 +56,19 @@ pub(crate) trait TestIdioms: Sync {
     fn doc_tests(&self) -> Option<&'static DocTests> {
         None
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Skip {
+    Sometimes,
+    Always,
+}
+
+/// A line of a stack trace.
+pub(crate) struct Frame {
+    /// As much of the file's path as the trace tells: `shop/Cart.java`.
+    pub path_end: String,
+    pub line: usize,
 }
 
 /// What tells one test from another.

@@ -4,6 +4,7 @@ mod cargo;
 mod checks;
 mod flags;
 mod go;
+mod java;
 mod javascript;
 mod make;
 mod python;
@@ -23,7 +24,8 @@ type Chain = Vec<Step>;
 type Source = fn(&Tree, Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>>;
 
 /// In the order in which their steps run.
-const TESTS: &[Source] = &[python::tests, cargo::tests, go::tests, javascript::tests, make::tests];
+const TESTS: &[Source] =
+    &[python::tests, cargo::tests, java::tests, go::tests, javascript::tests, make::tests];
 const FOUND_CHECKS: &[Source] = &[checks::in_ci, checks::in_pre_commit];
 
 pub(super) fn chosen(choices: Choices<'_>) -> Vec<Source> {

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::lang::spec::testing::{CaseHead, TEST_WORDS};
+use crate::lang::spec::testing::{CaseHead, Skip, TEST_WORDS};
 use crate::lang::{Node, ancestors, descendants, is_function, matches_any, words};
 use crate::rules::Document;
 
@@ -58,16 +58,20 @@ impl Case<'_> {
         if constant || !conditional && marked(TEST_WORDS.skip_marks) {
             return Some(true);
         }
-        let calls = descendants(self.body).filter(|node| self.skips(*node));
-        let always = calls.map(|call| !self.is_in_a_branch(call)).max();
+        let calls = descendants(self.body).filter_map(|node| Some((node, self.skip_at(node)?)));
+        let always = calls.map(|(call, skip)| skip == Skip::Always && !self.is_in_a_branch(call)).max();
         always.or((conditional && !marked(&["cfg_attr"]) || marked(&["ignore"])).then_some(false))
     }
 
-    fn skips(&self, node: Node<'_>) -> bool {
-        let Some(call) = self.document.call(node) else { return false };
+    fn skip_at(&self, node: Node<'_>) -> Option<Skip> {
+        let call = self.document.call(node)?;
         let is_the_test = |receiver| matches_any(TEST_WORDS.skip_receivers, self.document.text_of(receiver));
-        matches_any(TEST_WORDS.skip_methods, call.method)
-            || call.method == "skip" && call.args.len() < 2 && call.receiver.is_none_or(is_the_test)
+        let is_named_so = matches_any(TEST_WORDS.skip_methods, call.method)
+            || call.method == "skip" && call.args.len() < 2 && call.receiver.is_none_or(is_the_test);
+        if is_named_so {
+            return Some(Skip::Always);
+        }
+        self.document.spec()?.tests.skip_by(self.document.source()?, &call)
     }
 
     fn is_in_a_branch(&self, node: Node<'_>) -> bool {
@@ -123,6 +127,27 @@ mod tests {
         }
         let go = "package a\nfunc TestMain(m *testing.M) {}\nfunc TestA(t *testing.T) { t.Skip() }";
         assert_eq!(found("a_test.go", go), [("TestA".to_owned(), Some(true))]);
+    }
+
+    #[test]
+    fn junit_s_annotations_and_assumptions_skip_a_test() {
+        for (members, skip) in [
+            (
+                "@BeforeTest void b() {} @DisplayName(\"A Test\") void c() {} @org.junit.Test void a() {}",
+                None,
+            ),
+            ("@ParameterizedTest @ValueSource(ints = 1) void a(int n) { upload.abort(); }", None),
+            ("@Test @Disabled(\"later\") void a() {}", Some(true)),
+            ("@Ignore @Test public void a() {}", Some(true)),
+            ("@Disabled @Nested class B { @Test void a() {} }", Some(true)),
+            ("@Test void a() { Assumptions.assumeTrue(false); }", Some(true)),
+            ("@Test void a() { assumeTrue(isLinux()); }", Some(false)),
+            ("@Test @DisabledOnOs(WINDOWS) void a() {}", Some(false)),
+            ("@DisabledIf(\"slow\") class B { @RepeatedTest(2) void a() {} }", Some(false)),
+        ] {
+            let code = format!("class ATest {{ {members} }}");
+            assert_eq!(found("ATest.java", &code), [("a".to_owned(), skip)], "{members}");
+        }
     }
 
     #[test]

@@ -12,6 +12,7 @@ use self::diagnostics::Messages;
 use self::layout::Layout;
 use super::Framework;
 use super::compiled::{Build, CompiledRunner, DOCTESTS, Program, Reader, Records, Toolchain};
+use super::ecosystem::Ecosystem;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
 use crate::lang::{Language, listed};
@@ -43,6 +44,12 @@ const FAULTS: [(&str, &str); 6] = [
     ("linker `", "Install a C toolchain (`apt install build-essential`)."),
     ("could not find `Cargo.toml`", "Name the crate's folder."),
 ];
+
+pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
+    language: Language::Rust,
+    programs: &[("cargo", "Install Rust (from rustup.rs), or name an --image that has it.")],
+    fault: environment_fault,
+};
 
 pub(super) fn environment_fault(said: &str) -> Option<Error> {
     let said = &said[said.find("error")?..];

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use self::module::Module;
 use super::compiled::{Build, CompiledRunner, Program, Reader, Records, Toolchain};
+use super::ecosystem::Ecosystem;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
 use crate::lang::Language;
@@ -30,6 +31,15 @@ pub(super) const LISTENER: Listener = Listener {
         ("go", || Box::<session::BuildReader>::default()),
         ("go-program", || Box::<session::ProgramReader>::default()),
     ],
+};
+
+pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
+    language: Language::Go,
+    programs: &[(
+        "go",
+        "Install Go (`apt install golang-go`, or from go.dev), or name an --image that has it.",
+    )],
+    fault: environment_fault,
 };
 
 /// Linux takes at most 128 KiB in one argument.
