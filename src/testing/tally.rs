@@ -16,13 +16,14 @@ pub(crate) struct Tally {
     running: Vec<(TestResult, Instant)>,
     /// The process said that it had run all that it meant to.
     pub ended: bool,
+    began: Instant,
     last_news: Instant,
 }
 
 impl Default for Tally {
     fn default() -> Self {
         let (results, positions, running) = Default::default();
-        Self { results, positions, running, ended: false, last_news: Instant::now() }
+        Self { results, positions, running, ended: false, began: Instant::now(), last_news: Instant::now() }
     }
 }
 
@@ -103,7 +104,9 @@ impl Tally {
 
     fn fail_running_tests(&mut self, finished: &Finished, timeout: Duration) {
         let Some((_, since)) = self.running.last() else { return };
-        let suite_is_too_slow = finished.limit == Some(Limit::Time(timeout)) && since.elapsed() < timeout / 2;
+        // Starting up may have taken much of the time, so the test is measured against the tests alone.
+        let took_most_of_the_time = since.elapsed() > (self.began.elapsed() / 2).max(timeout / 10);
+        let suite_is_too_slow = finished.limit == Some(Limit::Time(timeout)) && !took_most_of_the_time;
         if suite_is_too_slow {
             return;
         }
