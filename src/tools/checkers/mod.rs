@@ -88,7 +88,7 @@ mod tests {
             ("eslint", "--fix --fix-type layout .", "."),
             ("biome", "check --write --unsafe", "check"),
             ("prettier", "--write .", ". --check"),
-            ("tsc", "-p .", "-p . --noEmit"),
+            ("tsc", "-p .", "-p ."),
             ("gofmt", "-s -w .", "-l -s ."),
             ("golangci-lint", "run --fix", "run --fix=false"),
             ("cargo fmt", "--all -- --emit files", "--all --check --"),

@@ -1,7 +1,7 @@
 //! The TypeScript compiler.
 
 use super::Checker;
-use super::arguments::{has, kind_unless};
+use super::arguments::kind_unless;
 use super::formats::{Pattern, compile, problem};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
@@ -11,21 +11,14 @@ pub(super) static CHECKER: Checker = Checker {
     language: Language::TypeScript,
     install: "`npm install --save-dev typescript`",
     kind,
-    check_only,
+    // What it emits stays in the sandbox, and some configs refuse --noEmit.
+    check_only: <[String]>::to_vec,
     problems,
 };
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
     let kind = if emits_nothing(arguments) { StepKind::Types } else { StepKind::Build };
     kind_unless(arguments, &["--watch", "-w", "--init", "--showConfig", "--clean", "-v"], kind)
-}
-
-fn check_only(arguments: &[String]) -> Vec<String> {
-    // Projects that refer to one another are checked against each other's output, so those must emit.
-    if emits_nothing(arguments) || has(arguments, &["--build", "-b", "--emitDeclarationOnly"]) {
-        return arguments.to_vec();
-    }
-    [arguments, &["--noEmit".to_owned()]].concat()
 }
 
 fn emits_nothing(arguments: &[String]) -> bool {
