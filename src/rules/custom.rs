@@ -111,9 +111,8 @@ fn parse(file: &str, yaml: &str) -> Result<Vec<CustomRule>> {
     };
     let mut rules = Vec::new();
     for (rule, written) in parsed.into_iter().zip(written) {
-        use SupportLang::{Go, Java, JavaScript, Python, Rust, Tsx, TypeScript};
         // A folder of rules may be shared with ast-grep itself, which knows more languages.
-        if !matches!(rule.language, Python | JavaScript | TypeScript | Tsx | Rust | Go | Java) {
+        if !Language::ALL.iter().any(|language| language.ast_grep() == rule.language) {
             continue;
         }
         let severity = match written["severity"].as_str() {
