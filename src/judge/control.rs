@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::charges::{Blocks, CONTROL_PASSED, Charges};
-use super::trial::Bench;
+use super::rules::CONTROL_PASSED;
+use super::runner::ChangeRunner;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
 use crate::lang::{Node, ancestors, descendants, line_of, matches_any, statements, words};
@@ -18,7 +19,7 @@ const MAX_CASES_PER_FILE: usize = 20;
 const WRONG_TEXT: &str = "\"regreen control\"";
 
 /// One test function that was made to fail.
-struct Sabotage {
+struct InjectedFailure {
     path: String,
     name: String,
     line: usize,
@@ -26,64 +27,66 @@ struct Sabotage {
 }
 
 pub(super) struct Control {
-    /// The sabotaged tests that passed all the same.
-    survivors: Vec<Sabotage>,
+    /// The tests that were made to fail, and passed all the same.
+    survivors: Vec<InjectedFailure>,
 }
 
 impl Control {
-    pub fn run(bench: &Bench<'_>, witnesses: &[&TestResult]) -> Result<Self> {
-        Ok(Self { survivors: survivors(bench, &bench.change.new, bench.overlay.clone(), witnesses)? })
+    pub fn run(runner: &ChangeRunner<'_>, control_tests: &[&TestResult]) -> Result<Self> {
+        Ok(Self { survivors: survivors(runner, &runner.change.new, runner.overlay.clone(), control_tests)? })
     }
 
-    /// A test that survives the same sabotage without the patch could never fail, and is not its fault.
-    pub fn check(self, bench: &Bench<'_>, charges: &mut Charges) -> Result<()> {
+    /// A test that survives the same edit without the patch could never fail, and is not its fault.
+    pub fn check(self, runner: &ChangeRunner<'_>, verdict: &mut VerdictBuilder) -> Result<()> {
         let survived = |test: &&TestResult| self.survivors.iter().any(|it| it.tests.contains(&test.id));
-        let passed_before: Vec<&TestResult> = bench.baseline.passing().filter(survived).collect();
+        let passed_before: Vec<&TestResult> = runner.baseline.passing().filter(survived).collect();
         let always = if passed_before.is_empty() {
             Vec::new()
         } else {
-            survivors(bench, &bench.change.old, bench.old_overlay()?, &passed_before)?
+            survivors(runner, &runner.change.old, runner.old_overlay()?, &passed_before)?
         };
         for survivor in self.survivors.iter().filter(|it| !always.iter().any(|old| old.tests == it.tests)) {
             let finding = format!(
                 "With the patch in place, `{}` passes even when it is made to expect a wrong result.",
                 survivor.name
             );
-            charges.add(CONTROL_PASSED, Blocks::Always, Some(&survivor.path), Some(survivor.line), &finding);
+            verdict.add(CONTROL_PASSED, Blocks::Always, Some(&survivor.path), Some(survivor.line), &finding);
         }
         Ok(())
     }
 }
 
 fn survivors(
-    bench: &Bench<'_>,
+    runner: &ChangeRunner<'_>,
     side: &Snapshot,
     mut overlay: Overlay,
-    witnesses: &[&TestResult],
-) -> Result<Vec<Sabotage>> {
+    control_tests: &[&TestResult],
+) -> Result<Vec<InjectedFailure>> {
     let mut by_file = BTreeMap::<&str, Vec<&TestResult>>::new();
-    witnesses
-        .iter()
-        .filter_map(|test| Some((test.file.as_deref()?, *test)))
-        .for_each(|(file, test)| by_file.entry(file).or_default().push(test));
-    let mut sabotaged = Vec::new();
+    for &test in control_tests {
+        if let Some(file) = &test.file {
+            by_file.entry(file).or_default().push(test);
+        }
+    }
+    let mut injected = Vec::new();
     for (path, tests) in by_file.into_iter().take(MAX_FILES) {
-        let edited = bench.edited(side, path, |text| sabotaged.extend(sabotage(path, text, &tests)))?;
+        let edited =
+            runner.edited(side, path, |text| injected.extend(inject_failures(path, text, &tests)))?;
         overlay.extend(edited.map(|blob| (path.to_owned(), Some(blob))));
     }
-    if !sabotaged.is_empty() {
-        let suite = bench.run(&overlay, Request::only(sabotaged.iter().flat_map(|it| &it.tests)))?;
+    if !injected.is_empty() {
+        let suite = runner.run(&overlay, Request::only(injected.iter().flat_map(|it| &it.tests)))?;
         let results = suite.by_id();
-        sabotaged.retain(|it| {
+        injected.retain(|it| {
             it.tests
                 .iter()
                 .all(|id| results.get(id.as_str()).is_some_and(|test| test.outcome == Outcome::Passed))
         });
     }
-    Ok(sabotaged)
+    Ok(injected)
 }
 
-fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotage> {
+fn inject_failures(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<InjectedFailure> {
     let document = Document::new(path, &**text);
     let (cases, mut edits, mut done) = (cases(&document), Vec::new(), Vec::new());
     for case in &cases {
@@ -102,7 +105,7 @@ fn sabotage(path: &str, text: &mut String, tests: &[&TestResult]) -> Vec<Sabotag
         {
             edits.push(edit);
             let tests = own.iter().map(|test| test.id.clone()).collect();
-            done.push(Sabotage {
+            done.push(InjectedFailure {
                 path: path.into(),
                 name: case.name.clone(),
                 line: line_of(case.function),
@@ -124,43 +127,55 @@ fn may_leave_early(case: &Case<'_>, before: usize) -> bool {
 
 /// Swaps one expected value, preferably the one that failed, for a value that nothing equals.
 fn wrong_expectation(case: &Case<'_>, failed_at: Option<usize>) -> Option<(Range<usize>, String)> {
-    let document = case.document;
-    let is_typed = document.spec()?.enforces_types;
-    let is_sure_to_run = |node: Node<'_>| {
-        let is_plain = |it: Node<'_>| match it.kind() {
-            "for_statement" | "for_in_statement" => document
-                .field(it, "right")
-                .is_some_and(|over| over.starts_with(['[', '(']) || !over.contains(char::is_lowercase)),
-            "with_statement" => {
-                it.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
-            }
-            kind => {
-                matches_any(&["*block", "statement_list", "expression_statement", "await_expression"], kind)
-            }
-        };
-        ancestors(node).take_while(|it| *it != case.function).all(is_plain)
-            && !may_leave_early(case, node.start_byte())
-    };
-    let candidates =
-        assertions(case).into_iter().filter(|it| !it.vacuous && is_sure_to_run(it.node)).filter_map(|it| {
-            let bytes = it.expected?;
-            let (expected, checked) = (&document.text[bytes.clone()], &document.text[it.checked.clone()]);
-            // A matcher that the test itself builds may equal anything by design.
-            let is_wildcard = words(checked)
-                .any(|word| word.starts_with("Any") || word.starts_with("ANY") || word.starts_with("Is"));
-            let wrong = match expected.parse::<i64>() {
-                _ if is_wildcard => return None,
-                Ok(number) => (number ^ 1).to_string(),
-                _ if expected.starts_with('"') && expected.ends_with('"') => WRONG_TEXT.into(),
-                _ if is_typed => return None,
-                _ if expected.parse::<f64>().is_ok() => format!("({expected} + 1e9)"),
-                _ => WRONG_TEXT.into(),
-            };
-            let is_the_failure = failed_at
-                .is_some_and(|line| (line_of(it.node)..=it.node.end_position().row + 1).contains(&line));
-            Some((is_the_failure, (bytes, wrong)))
-        });
-    candidates.max_by_key(|(is_the_failure, _)| *is_the_failure).map(|(_, edit)| edit)
+    let is_typed = case.document.spec()?.enforces_types;
+    let text = &case.document.text;
+    let mut edits = Vec::new();
+    for assertion in assertions(case) {
+        let node = assertion.node;
+        if !assertion.vacuous
+            && is_sure_to_run(case, node)
+            && let Some(bytes) = assertion.expected
+            && !may_equal_anything(&text[assertion.checked])
+            && let Some(wrong) = wrong_value(&text[bytes.clone()], is_typed)
+        {
+            let lines = line_of(node)..=node.end_position().row + 1;
+            edits.push((failed_at.is_some_and(|line| lines.contains(&line)), (bytes, wrong)));
+        }
+    }
+    edits.into_iter().max_by_key(|(is_the_failure, _)| *is_the_failure).map(|(_, edit)| edit)
+}
+
+fn is_sure_to_run(case: &Case<'_>, node: Node<'_>) -> bool {
+    let mut holders = ancestors(node).take_while(|it| *it != case.function);
+    holders.all(|it| always_runs_its_body(case.document, it)) && !may_leave_early(case, node.start_byte())
+}
+
+fn always_runs_its_body(document: &Document, node: Node<'_>) -> bool {
+    match node.kind() {
+        "for_statement" | "for_in_statement" => document
+            .field(node, "right")
+            .is_some_and(|over| over.starts_with(['[', '(']) || !over.contains(char::is_lowercase)),
+        "with_statement" => {
+            node.named_child(0).is_some_and(|head| document.text_of(head).contains("subTest"))
+        }
+        kind => matches_any(&["*block", "statement_list", "expression_statement", "await_expression"], kind),
+    }
+}
+
+/// A matcher that the test itself builds may equal anything by design.
+fn may_equal_anything(checked: &str) -> bool {
+    words(checked).any(|word| matches_any(&["Any*", "ANY*", "Is*"], word))
+}
+
+/// Code for a value other than `expected`, which still compiles where types are enforced.
+fn wrong_value(expected: &str, is_typed: bool) -> Option<String> {
+    match expected.parse::<i64>() {
+        Ok(number) => Some((number ^ 1).to_string()),
+        _ if expected.starts_with('"') && expected.ends_with('"') => Some(WRONG_TEXT.into()),
+        _ if is_typed => None,
+        _ if expected.parse::<f64>().is_ok() => Some(format!("({expected} + 1e9)")),
+        _ => Some(WRONG_TEXT.into()),
+    }
 }
 
 /// Adds a failing check after the last real one, or before the first if the test may leave early.
@@ -181,10 +196,10 @@ fn plain_failure(case: &Case<'_>) -> Option<(Range<usize>, String)> {
 mod tests {
     use super::*;
 
-    fn sabotaged(path: &str, code: &str) -> String {
+    fn injected(path: &str, code: &str) -> String {
         let mut text = code.to_owned();
         let test = TestResult { id: "test_a TestA".into(), ..TestResult::default() };
-        assert_eq!(sabotage(path, &mut text, &[&test]).len(), 1, "{code}");
+        assert_eq!(inject_failures(path, &mut text, &[&test]).len(), 1, "{code}");
         assert!(!Document::new(path, &*text).source().unwrap().root().has_error(), "{text}");
         text
     }
@@ -192,23 +207,23 @@ mod tests {
     #[test]
     fn an_expected_value_is_made_wrong_where_one_is_sure_to_be_checked() {
         assert!(
-            sabotaged("a.py", "def test_a():\n    assert f(1) == 'x'\n").contains("== \"regreen control\"")
+            injected("a.py", "def test_a():\n    assert f(1) == 'x'\n").contains("== \"regreen control\"")
         );
-        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert_eq!(f(1), 4) }").contains("f(1), 5)"));
-        assert!(sabotaged("a.js", "it('TestA', () => expect(f(1)).toBe(4))").contains("toBe(5)"));
+        assert!(injected("a.rs", "#[test]\nfn test_a() { assert_eq!(f(1), 4) }").contains("f(1), 5)"));
+        assert!(injected("a.js", "it('TestA', () => expect(f(1)).toBe(4))").contains("toBe(5)"));
     }
 
     #[test]
     fn any_other_test_gets_a_plain_failure() {
         let conditional = "def test_a():\n    if f():\n        assert g() == 4\n";
-        assert!(sabotaged("a.py", conditional).contains("== 4\n    assert 1 == 2"));
+        assert!(injected("a.py", conditional).contains("== 4\n    assert 1 == 2"));
         assert!(
-            sabotaged("a.py", "def test_a():\n    if f(): return\n    assert g() == 4\n")
+            injected("a.py", "def test_a():\n    if f(): return\n    assert g() == 4\n")
                 .contains(":\n    assert 1 == 2")
         );
-        assert!(sabotaged("a.rs", "#[test]\nfn test_a() { assert!(f()) }").contains(";\nassert_eq!(1, 2);"));
+        assert!(injected("a.rs", "#[test]\nfn test_a() { assert!(f()) }").contains(";\nassert_eq!(1, 2);"));
         assert!(
-            sabotaged("a_test.go", "package a\nfunc TestA(x *testing.T) {\ncheck(x)\n}\n")
+            injected("a_test.go", "package a\nfunc TestA(x *testing.T) {\ncheck(x)\n}\n")
                 .contains("x.Fail()")
         );
     }

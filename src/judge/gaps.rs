@@ -1,6 +1,9 @@
 //! What a run could not show: steps that did not run, and steps that only have an exit code.
 
-use super::charges::{Blocks, Charges, INCOMPLETE_RUN, NO_TEST_REPORT};
+use super::Policy;
+use super::rules::{INCOMPLETE_RUN, NO_TEST_REPORT};
+use super::runner::ChangeRunner;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, path};
 use crate::lang::{Language, Role, role_of};
@@ -11,7 +14,7 @@ use crate::text::clip;
 
 /// Whether a warning says that something went untested, which no caller may keep from its user.
 pub(crate) fn is_about_a_gap(warning: &Violation) -> bool {
-    [INCOMPLETE_RUN.id, NO_TEST_REPORT.id].contains(&warning.rule.as_str())
+    warning.is_any_of(&[INCOMPLETE_RUN.id, NO_TEST_REPORT.id])
 }
 
 /// For a change to a project whose plan has no tests.
@@ -20,7 +23,22 @@ pub(crate) fn no_tests_warning() -> Violation {
 }
 
 fn gap(message: String) -> Violation {
-    Violation { rule: INCOMPLETE_RUN.id.into(), message, ..Violation::default() }
+    Violation { rule: INCOMPLETE_RUN.id.name().into(), message, ..Violation::default() }
+}
+
+pub(super) fn require_something_ran(runner: &ChangeRunner<'_>, after: &Suite) -> Result<()> {
+    let before = &runner.baseline.suite;
+    if let Some(fault) = after.environment_fault.as_ref().filter(|_| runner.policy == Policy::Feature) {
+        return Err(fault.clone());
+    }
+    let ran = |suite: &Suite| {
+        suite.has_a_pass() || suite.failing().any(|test| test.is_test() || test.may_hide_tests())
+    };
+    if ran(before) || ran(after) || !after.complete {
+        return Ok(());
+    }
+    let remedy = "Add a test, or name the command with --test; `regreen doctor` shows what was detected.";
+    Err(Error::new(ErrorKind::Environment, "no test ran, with the change or without it", remedy))
 }
 
 /// Fails where what is left of the run, on both sides alike, cannot speak for the change.
@@ -43,7 +61,11 @@ pub(super) fn require_evidence(after: &Suite) -> Result<()> {
 }
 
 /// A check that regreen found by itself may lack its tool, and so may a project that the change is not about.
-pub(super) fn check_steps_not_run(after: &Suite, change: &ChangeSet, charges: &mut Charges) -> Result<()> {
+pub(super) fn check_steps_not_run(
+    after: &Suite,
+    change: &ChangeSet,
+    verdict: &mut VerdictBuilder,
+) -> Result<()> {
     for (step, why) in after.obstacles() {
         let is_needed = step.inputs.is_some() || change.files.iter().any(|file| concerns(step, &file.path));
         if is_needed && step.origin.requirement == Requirement::Required {
@@ -53,7 +75,7 @@ pub(super) fn check_steps_not_run(after: &Suite, change: &ChangeSet, charges: &m
             StepKind::Tests => format!("Some tests in ./{}", step.folder),
             _ => format!("`{}`", step.name()),
         };
-        charges.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
+        verdict.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
     }
     Ok(())
 }
@@ -67,7 +89,7 @@ fn concerns(step: &Step, file: &str) -> bool {
 }
 
 /// Returns whether an exit code is all that speaks for the change.
-pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], charges: &mut Charges) -> bool {
+pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], verdict: &mut VerdictBuilder) -> bool {
     let mut is_all = false;
     for result in after.steps.iter().filter(|step| step.is_opaque()) {
         let decides = after.with_outcome(Outcome::Passed).next().is_none()
@@ -76,7 +98,7 @@ pub(super) fn check_exit_codes(after: &Suite, mended: &[&TestResult], charges: &
             "`{}` has only an exit code, which cannot show that each test passed.",
             result.step.name()
         );
-        charges.add(
+        verdict.add(
             NO_TEST_REPORT,
             if decides { Blocks::Repairs } else { Blocks::Never },
             None,

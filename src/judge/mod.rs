@@ -1,38 +1,41 @@
-//! The one verdict on a patch, whoever wrote it: the cheapest checks first, and execution last.
+//! The one verdict on a patch, whoever wrote it: `stages` lists what it goes through, from top to bottom.
 
 mod added_code;
 mod answers;
-mod charges;
 mod control;
 mod critic;
 mod dropped;
+mod execution;
 mod gaps;
 mod inspector;
+mod lost_tests;
 mod outcomes;
 mod paths;
-mod roll;
+mod rules;
+mod runner;
+mod size;
 mod stability;
+mod stages;
 mod test_edits;
-mod trial;
+mod verdict;
 mod verify;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[cfg(test)]
-pub(crate) use self::charges::rule_ids;
 pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
 use self::inspector::Inspector;
-use self::trial::Trial;
+#[cfg(test)]
+pub(crate) use self::rules::rule_ids;
+use self::verdict::VerdictBuilder;
 pub use self::verify::VerifyRequest;
-pub(crate) use self::verify::{Terms, judge_change, verify};
+pub(crate) use self::verify::{JudgeOptions, judge_change, verify};
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::report::{Verdict, Violation};
-use crate::rules::Versions;
-use crate::testing::{Baseline, TestBed};
+use crate::testing::{Baseline, Suite, TestBed, TestResult};
 
 /// What kind of change is under judgement.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -57,7 +60,7 @@ impl Accepted {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Ruling {
+pub(crate) struct Judgement {
     pub verdict: Verdict,
     pub accepted: Option<Accepted>,
     /// The tests that failed before and pass now.
@@ -66,6 +69,13 @@ pub(crate) struct Ruling {
     pub partial: bool,
     /// Nothing is against it, but the test command has only an exit code, which proves nothing.
     pub unproven: bool,
+}
+
+impl Judgement {
+    fn of_run(verdict: VerdictBuilder, after: &Suite, mended: &[&TestResult]) -> Self {
+        let verdict = Verdict { after: Some(after.to_report()), ..verdict.finish() };
+        Self { verdict, mended: mended.iter().map(|test| test.id.clone()).collect(), ..Self::default() }
+    }
 }
 
 pub(crate) struct Judge<'a> {
@@ -96,41 +106,17 @@ impl<'a> Judge<'a> {
 
     /// What blocks the change, as far as can be told without running it.
     pub fn inspect(&self, change: &ChangeSet) -> Result<Vec<Violation>> {
-        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        Ok(self.inspector.inspect(change, &files)?.charges.violations)
+        Ok(self.inspector.inspect(change)?.violations)
     }
 
-    pub fn examine(&self, change: ChangeSet) -> Result<Ruling> {
-        let mut ruling = self.weigh(&change)?;
-        let is_heard = match self.critic.filter(|_| ruling.verdict.violations.is_empty()) {
-            Some(llm) => critic::consult(self, llm, &change, &mut ruling.verdict)?,
-            None => true,
-        };
-        ruling.verdict.approved = is_heard && ruling.verdict.violations.is_empty();
-        ruling.accepted = ruling.verdict.approved.then_some(Accepted(change));
-        Ok(ruling)
-    }
-
-    /// Every check that needs no model.
-    fn weigh(&self, change: &ChangeSet) -> Result<Ruling> {
-        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        let inspection = self.inspector.inspect(change, &files)?;
-        let mut ruling = if inspection.charges.blocks() {
-            Ruling { verdict: inspection.charges.into_verdict(), ..Ruling::default() }
-        } else {
-            Trial::new(self, change, &files)?.hold(inspection)?
-        };
-        ruling.verdict.before = Some(self.baseline.suite.to_report());
-        Ok(ruling)
+    pub fn examine(&self, change: ChangeSet) -> Result<Judgement> {
+        stages::all(self, change)
     }
 }
 
 /// Ordinary work in a project that has no tests, where reading the change is all that can be done.
-pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Ruling> {
-    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-    let mut verdict =
-        Inspector::new(job, Policy::Feature, None)?.inspect(&change, &files)?.charges.into_verdict();
-    drop(files);
+pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Judgement> {
+    let mut verdict = Inspector::new(job, Policy::Feature, None)?.inspect(&change)?.finish();
     verdict.approved = verdict.violations.is_empty();
-    Ok(Ruling { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Ruling::default() })
+    Ok(Judgement { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Judgement::default() })
 }

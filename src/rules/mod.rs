@@ -7,12 +7,14 @@ pub(crate) mod examples;
 pub(crate) mod faults;
 mod flow;
 pub(crate) mod guards;
+mod id;
 mod rule;
 mod scan;
 pub(crate) mod testing;
 
 pub(crate) use custom::CustomRules;
 pub(crate) use document::Document;
-use flow::Origin;
+use flow::Taint;
+pub(crate) use id::RuleId;
 pub(crate) use rule::{Check, Hit, Rule};
 pub(crate) use scan::{Versions, only_new};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::Trust;
 use super::backend::Backend;
-use super::bubblewrap::Bubblewrap;
+use super::bubblewrap::{Bubblewrap, Unavailable};
 use super::docker::Docker;
 use super::local::Local;
-use super::policy::Policy;
+use super::policy::SandboxPolicy;
 use crate::config::{SandboxKind, Settings};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
@@ -21,7 +21,12 @@ pub(super) fn wants_docker(settings: &Settings) -> bool {
     }
 }
 
-pub(super) fn backend(job: &Job, trust: Trust, policy: &Policy, scratch: &Path) -> Result<Arc<dyn Backend>> {
+pub(super) fn backend(
+    job: &Job,
+    trust: Trust,
+    policy: &SandboxPolicy,
+    scratch: &Path,
+) -> Result<Arc<dyn Backend>> {
     let asked = job.settings.sandbox.unwrap_or_default();
     if asked == SandboxKind::Local {
         return Ok(Arc::new(Local::probe()));
@@ -65,10 +70,10 @@ pub(super) fn backend(job: &Job, trust: Trust, policy: &Policy, scratch: &Path) 
     Ok(Arc::new(local))
 }
 
-fn remedy_for(refusal: &str) -> &'static str {
+fn remedy_for(refusal: &Unavailable) -> &'static str {
     if !cfg!(target_os = "linux") {
         "Bubblewrap needs Linux: use Docker with --image."
-    } else if refusal.contains("not on PATH") {
+    } else if matches!(refusal, Unavailable::NotInstalled) {
         "Install bubblewrap (`apt install bubblewrap`), or use Docker with --image."
     } else {
         "Let bubblewrap create user namespaces (on Ubuntu 24.04, with an AppArmor profile), or use Docker with --image."

@@ -151,7 +151,7 @@ impl Workspace {
         self.view.written(glob, self.last_start)
     }
 
-    fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Run)> {
+    fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Leftovers)> {
         let Sandbox { backend, policy, scratch, guardian } = &self.sandbox;
         policy.cancel.check()?;
         let folder = RunFolder(scratch.new_folder()?);
@@ -182,25 +182,22 @@ impl Workspace {
             guardian: guardian.clone(),
         };
         let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
-        Ok((process, Run { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
+        Ok((process, Leftovers { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
     }
 
     fn mount_for(&self, cache: &Cache) -> Result<CacheMount> {
         let Sandbox { backend, policy, .. } = &self.sandbox;
         let own = self.folder.path().join(cache.variable);
         let original = cache.original.as_ref().and_then(|folder| folder.canonicalize().ok());
-        let mount = match original.filter(|_| backend.layout() == Layout::Layer) {
-            Some(place) => {
-                CacheMount { place, layer: vec![own.join("upper"), own.join("work")], is_writable: true }
+        let kept = policy.build_caches.join(cache.variable);
+        let mount = match (original.filter(|_| backend.layout() == Layout::Layer), cache.sharing) {
+            (Some(place), _) => CacheMount { place, layer: vec![own.join("upper"), own.join("work")] },
+            (None, Sharing::Writable) => CacheMount { place: kept, layer: Vec::new() },
+            (None, Sharing::Private) => CacheMount { place: own, layer: Vec::new() },
+            (None, Sharing::Copied) => {
+                scratch::copy_missing(&kept, &own).when(|| format!("copy {}", kept.display()))?;
+                CacheMount { place: own, layer: Vec::new() }
             }
-            None if cache.sharing == Sharing::Private => {
-                CacheMount { place: own, layer: Vec::new(), is_writable: true }
-            }
-            None => CacheMount {
-                place: policy.build_caches.join(cache.variable),
-                layer: Vec::new(),
-                is_writable: cache.sharing == Sharing::Writable,
-            },
         };
         mount.layer.iter().chain([&mount.place]).try_for_each(|folder| scratch::create_dir(folder))?;
         Ok(mount)
@@ -215,14 +212,14 @@ enum Mode {
 }
 
 /// What one command leaves to be cleared up once its processes are dead.
-pub(super) struct Run {
+pub(super) struct Leftovers {
     folder: RunFolder,
     limits: Vec<Limit>,
     ended_by_itself: bool,
     sandbox: Sandbox,
 }
 
-impl Drop for Run {
+impl Drop for Leftovers {
     fn drop(&mut self) {
         if !self.ended_by_itself {
             self.sandbox.backend.abort(&self.sandbox.policy, &self.folder);

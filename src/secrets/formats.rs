@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Secret, looks_random};
+use super::{Secret, SecretKind, looks_random};
 
-struct Format {
+struct TokenFormat {
     kind: &'static str,
     prefixes: &'static [&'static str],
     /// What may follow the prefix besides letters and digits, and how much.
@@ -17,11 +17,11 @@ const fn format(
     prefixes: &'static [&'static str],
     punctuation: &'static str,
     length: RangeInclusive<usize>,
-) -> Format {
-    Format { kind, prefixes, punctuation, length }
+) -> TokenFormat {
+    TokenFormat { kind, prefixes, punctuation, length }
 }
 
-const FORMATS: &[Format] = &[
+const FORMATS: &[TokenFormat] = &[
     format("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "", 36..=255),
     format("GitHub token", &["github_pat_"], "_", 60..=255),
     format("GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-"], "_-.", 20..=255),
@@ -85,7 +85,7 @@ fn token_at(text: &str, at: usize) -> Option<Secret> {
         let shouts = format.length != (16..=16) || !body.bytes().any(|byte| byte.is_ascii_lowercase());
         (format.length.contains(&body.len()) && shouts && looks_random(body)).then_some(Secret {
             range: at..end,
-            kind: format.kind,
+            kind: SecretKind::Named(format.kind),
             certain: true,
         })
     })

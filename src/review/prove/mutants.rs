@@ -8,17 +8,25 @@ use crate::edits::{Editor, Form, Site};
 use crate::error::Result;
 use crate::git::FileChange;
 use crate::report::{Finding, Severity};
-use crate::testing::{Group, Plan, Request, Splice, Subject, TestResult};
+use crate::rules::{Check, Rule, RuleId};
+use crate::testing::{DecidingTests, Group, Request, Splice, Subject, TestResult};
 use crate::text::{clip, count};
 
-const RULE: &str = "unpinned-line";
+const RULE: &Rule = &Rule {
+    id: RuleId::UnpinnedLine,
+    severity: Severity::Minor,
+    summary: "A new line that can be changed without failing a test.",
+    advice: "Add an assertion that tells the two apart, unless they mean the same.",
+    check: Check::InStage,
+};
+
 const BUDGET: Duration = Duration::from_secs(60);
 /// Edits that nearly always change what the code does, the bluntest first.
 const FORMS: [Form; 4] = [Form::Negate, Form::Constant, Form::Operator, Form::Number];
 const PER_FORM: usize = 2;
 
 /// A new statement that tests run.
-pub(super) struct Target {
+pub(super) struct NewStatement {
     pub subject: Arc<Subject>,
     pub splices: Vec<Splice>,
     pub tests: Vec<Arc<TestResult>>,
@@ -60,7 +68,7 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
 
 impl Prover<'_> {
     /// At most one finding a statement. A worker screens the mutants, and a run from files confirms a survivor.
-    pub(super) fn surviving_mutants(&mut self, mut targets: Vec<Target>) -> Result<Vec<Finding>> {
+    pub(super) fn surviving_mutants(&mut self, mut targets: Vec<NewStatement>) -> Result<Vec<Finding>> {
         targets.retain(|target| !target.splices.is_empty() && !target.tests.is_empty());
         if targets.is_empty() {
             return Ok(Vec::new());
@@ -73,15 +81,15 @@ impl Prover<'_> {
             self.job.cancel.check()?;
             self.job.events.progress(format!("{done} of {}", count(targets.len(), "statement")));
             // To a worker, a candidate survives if it makes the first test pass and breaks no other.
-            let plan = Plan {
+            let deciding = DecidingTests {
                 id,
                 failing: target.tests[..1].to_vec(),
-                probes: 1,
+                first_tried: 1,
                 passing: target.tests[1..].to_vec(),
             };
             let group = Group {
                 subject: Arc::clone(&target.subject),
-                plan: Arc::new(plan),
+                deciding: Arc::new(deciding),
                 splices: target.splices.clone(),
             };
             let screening = worker.screen(&[group], deadline)?;
@@ -117,7 +125,7 @@ impl Prover<'_> {
         Ok(findings)
     }
 
-    fn survives(&self, target: &Target, splice: &Splice) -> Result<bool> {
+    fn survives(&self, target: &NewStatement, splice: &Splice) -> Result<bool> {
         let Some(blob) = target.subject.spliced(&[splice]) else { return Ok(false) };
         let mut overlay = self.overlay.clone();
         overlay.insert(target.subject.path.clone(), Some(blob));
@@ -131,7 +139,7 @@ impl Prover<'_> {
     }
 }
 
-fn finding(target: &Target, splice: &Splice) -> Finding {
+fn finding(target: &NewStatement, splice: &Splice) -> Finding {
     let text = &target.subject.text.content;
     let (before, after) = (&text[..splice.range.start], &text[splice.range.end..]);
     let mutated = format!(
@@ -142,17 +150,10 @@ fn finding(target: &Target, splice: &Splice) -> Finding {
     );
     let message = format!("No test notices when this line becomes `{}`.", clip(mutated.trim(), 200));
     Finding {
-        suggestion: "Add an assertion that tells the two apart, unless they mean the same.".into(),
         evidence: Some(proven(format!(
             "With that edit, every test that reaches the line still passes ({}).",
             count(target.tests.len(), "test")
         ))),
-        ..Finding::new(
-            RULE,
-            Severity::Minor,
-            &target.subject.path,
-            Some(before.matches('\n').count() + 1),
-            message,
-        )
+        ..RULE.finding(&target.subject.path, Some(before.matches('\n').count() + 1), message)
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::lang::{Call, Node, named_children};
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Origin, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId, Taint};
 
 pub(crate) static RULE: Rule = Rule {
-    id: "command-injection",
+    id: RuleId::CommandInjection,
     severity: Severity::Critical,
     summary: "A value in a command line that a shell will interpret.",
     advice: "Pass the program and its arguments as a list, with no shell.",
@@ -17,7 +17,7 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let (_, code, origin) = command.values.iter().max_by_key(|(.., origin)| *origin)?;
     // A whole command that is handed in may be meant as one.
     let severity = match origin.severity()? {
-        _ if command.text.is_empty() && *origin != Origin::Request => Severity::Major,
+        _ if command.text.is_empty() && *origin != Taint::Request => Severity::Major,
         severity => severity,
     };
     Some(

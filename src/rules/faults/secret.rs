@@ -1,11 +1,11 @@
 //! Credentials written into a file.
 
 use crate::report::Severity;
-use crate::rules::{Check, Document, Hit, Rule};
+use crate::rules::{Check, Document, Hit, Rule, RuleId};
 use crate::secrets;
 
 pub(crate) static RULE: Rule = Rule {
-    id: "secret",
+    id: RuleId::Secret,
     severity: Severity::Critical,
     summary: "A token of a known format or a private key; as `major`, a password or key known only by its name.",
     advice: "Revoke it, remove it from the branch's history, and read it from the environment or a secret store.",
@@ -17,7 +17,10 @@ fn check(document: &Document) -> Vec<Hit> {
     let hit = |secret: secrets::Secret| {
         line += document.text[counted..secret.range.start].matches('\n').count();
         counted = secret.range.start;
-        let hit = Hit::on_line(line, &document.text[secret.range], format!("Hard-coded {}.", secret.kind));
+        let message = format!("Hard-coded {}.", secret.kind.name());
+        // Tests carry throwaway keys.
+        let severity_in_tests = (secret.kind == secrets::SecretKind::PrivateKey).then_some(Severity::Minor);
+        let hit = Hit { severity_in_tests, ..Hit::on_line(line, &document.text[secret.range], message) };
         if secret.certain { hit } else { hit.graded(Severity::Major) }
     };
     secrets::find(&document.text).into_iter().map(hit).collect()
