@@ -4,6 +4,7 @@ mod codebase;
 mod culprit;
 mod spectrum;
 mod suspects;
+mod traces;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

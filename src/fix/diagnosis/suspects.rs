@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::Diagnosis;
 use super::spectrum::SiteId;
+use super::{Diagnosis, traces};
 use crate::edits::{Hints, Site, words};
 use crate::report::Suspect;
 
@@ -372,6 +372,9 @@ fn quoted_lines(code: &str, first_line: usize, name: &str, hints: &Hints) -> Has
 
 /// The suspects to show: the likeliest lines, spread out so that one function does not fill the list.
 pub(in crate::fix) fn shortlist(diagnosis: &Diagnosis, mut suspicions: Vec<Suspicion>) -> Vec<Suspect> {
+    if suspicions.is_empty() {
+        return traces::suspects(diagnosis, SHORTLIST);
+    }
     let mut shown: Vec<Suspect> = Vec::new();
     let top = suspicions.iter().map(|suspicion| suspicion.score).fold(f32::MIN_POSITIVE, f32::max);
     while shown.len() < SHORTLIST {
