@@ -27,8 +27,6 @@ pub(crate) struct Job {
     pub state_dir: PathBuf,
     /// The user's cache folder, for sandboxes' scratch space.
     pub cache_dir: PathBuf,
-    /// If set, the Python and JavaScript runners leave out the tests of other files.
-    pub only_files: Option<Vec<String>>,
     /// Where the repository's settings came from.
     pub trusted: Snapshot,
     /// See [`Options::narrowing`].
@@ -66,7 +64,6 @@ impl Job {
             env,
             events,
             masker,
-            only_files: None,
             trusted: Snapshot::WorkTree,
             narrowing: options.narrowing.clone(),
             layers,

@@ -64,31 +64,24 @@ impl Record {
 
     pub fn note_green(&mut self, baseline: &Baseline) {
         let suite = &baseline.suite;
-        let not_run = suite.obstacles().map(|(step, why)| format!(" `{}` did not run: {why}", step.name()));
-        let opaque = suite.steps.iter().filter(|step| step.is_opaque());
-        let caveats = opaque
-            .map(|it| format!(" `{}` passed, and reports no single tests.", it.step.name()))
-            .chain(not_run);
-        let checks = suite
-            .steps
-            .iter()
-            .filter(|it| it.step.kind != StepKind::Tests && it.status == StepStatus::Passed);
-        let checks = match checks.count() {
-            0 => String::new(),
-            checks => format!(" and {}", count(checks, "other step")),
+        let passed = || suite.steps.iter().filter(|it| it.status == StepStatus::Passed);
+        let others = passed().filter(|it| it.step.kind != StepKind::Tests).count();
+        let mut summary = match (baseline.passing().count(), others) {
+            (0, _) => count(passed().count(), "step"),
+            (tests, 0) => count(tests, "test"),
+            (tests, _) => format!("{} and {}", count(tests, "test"), count(others, "other step")),
         };
-        let excused = match baseline.known.len() {
-            0 => String::new(),
-            known => format!(", and {} excused", count(known, "known failure")),
+        summary += &match baseline.known.len() {
+            0 => " passed.".into(),
+            known => format!(" passed, and {} excused.", count(known, "known failure")),
         };
-        self.conclude(
-            FixStatus::AlreadyGreen,
-            format!(
-                "{}{checks} passed{excused}.{}",
-                count(baseline.passing().count(), "test"),
-                caveats.collect::<String>()
-            ),
-        );
+        for opaque in passed().filter(|it| it.is_opaque()) {
+            summary += &format!(" `{}` has only an exit code.", opaque.step.name());
+        }
+        for (step, why) in suite.obstacles() {
+            summary += &format!(" `{}` did not run: {why}", step.name());
+        }
+        self.conclude(FixStatus::AlreadyGreen, summary);
     }
 
     pub fn note_flaky(&mut self, baseline: &Baseline) {

@@ -1,6 +1,6 @@
 //! A coding agent's stop hook: judges its work, and sends it back with the reasons a few times at most.
 
-mod affected;
+mod prose;
 mod state;
 
 use std::fmt::Write;
@@ -95,18 +95,14 @@ fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
 }
 
 /// What is against the change, and what went untested.
-fn examine(job: &mut Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
-    let scope = affected::tests(job, change)?;
-    let verdict = if scope == affected::AffectedTests::Nothing {
+fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
+    let verdict = if prose::is_all_of(change) {
         judge::examine_untested(job, change.clone())?.verdict
     } else if !TestBed::has_tests(job)? {
         let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
         verdict.warnings.push(judge::no_tests_warning());
         verdict
     } else {
-        if let affected::AffectedTests::Files(files) = scope {
-            job.only_files = Some(files);
-        }
         judge::judge_change(job, change.clone(), &JudgeOptions::new(Policy::Feature, Trust::OwnCheckout))?
     };
     let review = review_change(job, change, None, &ReviewOptions::default())?;

@@ -55,7 +55,7 @@ pub(super) fn require_evidence(after: &Suite) -> Result<()> {
     if after.has_a_pass() {
         return Ok(());
     }
-    let remedy = "Mend the suite first; `regreen doctor` shows how it runs here.";
+    let remedy = "Mend the suite first, or what --select names; `regreen doctor` shows how it runs here.";
     let none = || Error::new(ErrorKind::Environment, "no test passes, so none speaks for the change", remedy);
     Err(after.failing().find_map(|test| test.lacks.clone()).unwrap_or_else(none))
 }
@@ -78,6 +78,26 @@ pub(super) fn check_steps_not_run(
         verdict.add_violation(Blocks::Never, gap(format!("{what} did not run: {why}")));
     }
     Ok(())
+}
+
+/// A failure that blocks nothing can still keep other things from being tested, on both sides alike.
+pub(super) fn check_tolerated_failures(after: &Suite, verdict: &mut VerdictBuilder) {
+    for result in after.steps.iter().filter(|it| it.step.origin.requirement == Requirement::Required) {
+        let failures = || after.failing().filter(|failure| failure.step == result.index);
+        let name = result.step.name();
+        let message = if let Some(unloadable) = failures().find(|failure| failure.is_load_error()) {
+            format!("`{}` does not load, so its tests did not run.", unloadable.id)
+        } else if failures().any(|failure| matches!(failure.kind, ResultKind::Step(_))) {
+            format!("`{name}` fails without the change too, so its exit code says nothing of the change.")
+        } else if result.step.tool.is_none() && failures().any(TestResult::is_test) {
+            format!(
+                "`{name}` has a failing test, so any command that it runs after the tests may not have run."
+            )
+        } else {
+            continue;
+        };
+        verdict.add_violation(Blocks::Never, gap(message));
+    }
 }
 
 /// Whether the file is one of the sources or manifests of the step's project.

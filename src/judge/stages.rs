@@ -94,6 +94,7 @@ fn run(runner: &ChangeRunner<'_>, files: &[Versions<'_>], inspection: Inspection
     // Gaps
     gaps::require_evidence(&after)?;
     gaps::check_steps_not_run(&after, runner.change, &mut verdict)?;
+    gaps::check_tolerated_failures(&after, &mut verdict);
     let has_only_exit_codes = gaps::check_exit_codes(&after, &mended, &mut verdict);
     if has_only_exit_codes && runner.policy == Policy::Repair {
         return Ok(Judgement { unproven: still_failing == 0, ..Judgement::of_run(verdict, &after, &mended) });

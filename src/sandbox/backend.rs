@@ -70,11 +70,7 @@ pub(super) struct CacheMount {
 impl Launch<'_> {
     /// The machine's own folders that the command may write to.
     pub fn shared(&self) -> Vec<PathBuf> {
-        let cache = self
-            .cache
-            .iter()
-            .filter(|cache| cache.layer.is_empty())
-            .map(|cache| cache.place.clone());
+        let cache = self.cache.iter().filter(|cache| cache.layer.is_empty()).map(|cache| cache.place.clone());
         let own = [self.exchange, self.folder.path()].map(Path::to_owned);
         self.policy.binds.iter().cloned().chain(own).chain(cache).collect()
     }

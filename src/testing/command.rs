@@ -151,8 +151,11 @@ impl StepCommand {
         };
         let files = self.host.files_under(&self.step.folder, overlay).into_iter();
         let below = files.map(|file| file[self.step.folder.len()..].trim_start_matches('/'));
-        let matching = below.filter(|file| has_extension(file) && include.matches(file).matched_all() && !exclude.is_match(file));
-        let named = matching.map(|file| if filter.by_top_folder { file.split('/').next().unwrap_or(file) } else { file });
+        let matching = below.filter(|file| {
+            has_extension(file) && include.matches(file).matched_all() && !exclude.is_match(file)
+        });
+        let named = matching
+            .map(|file| if filter.by_top_folder { file.split('/').next().unwrap_or(file) } else { file });
         BTreeSet::from_iter(named).into_iter().collect()
     }
 

@@ -23,8 +23,6 @@ pub(crate) struct Host {
     /// Those that the project has files in.
     pub languages: HashSet<Language>,
     pub select: Vec<String>,
-    /// If set, pytest leaves out the tests of other files, unless it measures coverage.
-    pub only_files: Option<Vec<String>>,
     /// The tests run in an image, whose programs cannot be looked for from here.
     pub in_image: bool,
     pub network: bool,
@@ -47,7 +45,6 @@ impl Host {
             base_files,
             languages,
             select: settings.select.clone(),
-            only_files: job.only_files.clone(),
             in_image: settings.image.is_some()
                 && matches!(settings.sandbox, None | Some(SandboxKind::Auto | SandboxKind::Docker)),
             network: settings.network == Some(true),

@@ -74,7 +74,7 @@ impl PlanRunner {
         let (mut whole, mut failed_builds) = (Suite::empty(), HashMap::<usize, String>::new());
         for runner in self.in_force() {
             let step = &runner.command.step;
-            if !runner.command.applies_to(workspace) {
+            if !runner.applies_to(workspace) {
                 continue;
             }
             let needs_the_build = matches!(step.kind, StepKind::Tests | StepKind::Other);

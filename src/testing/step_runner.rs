@@ -68,6 +68,15 @@ impl StepRunner {
         self.framework().language()
     }
 
+    /// A required step that the change still names has to run, and to fail, where its folder is gone.
+    pub fn applies_to(&self, workspace: &Workspace) -> bool {
+        let step = &self.command.step;
+        let is_unconditional = step.inputs.is_none() && step.files.is_none();
+        let is_still_named =
+            self.presence != Presence::BaseOnly && step.origin.requirement == Requirement::Required;
+        is_unconditional && is_still_named || self.command.applies_to(workspace)
+    }
+
     /// Whether the change has replaced this step, and deleted a file that the step names.
     pub fn has_lost_a_file(&self, workspace: &Workspace) -> bool {
         if self.presence != Presence::BaseOnly {
@@ -92,7 +101,9 @@ impl StepRunner {
             (None, StepKind::Tests | StepKind::Other) => self.run_tests(workspace, request)?,
             (None, _) => self.command.run_plainly(workspace)?,
         };
-        let obstacle = self.first_obstacle.get_or_init(|| suite.environment_fault.clone().or_else(|| self.refusal(&suite)));
+        let obstacle = self
+            .first_obstacle
+            .get_or_init(|| suite.environment_fault.clone().or_else(|| self.refusal(&suite)));
         let is_optional = self.command.step.origin.requirement == Requirement::Optional;
         if let Some(obstacle) = obstacle.as_ref().or(suite.environment_fault.as_ref().filter(|_| is_optional))
         {
@@ -107,8 +118,13 @@ impl StepRunner {
         let step = &self.command.step;
         let failure = suite.failing().find(|failure| matches!(failure.kind, ResultKind::Step(_)))?;
         if step.origin.requirement == Requirement::Optional && matches!(step.tool, Some(Tool::Checker(_))) {
-            let cause = format!("`{}` fails here and names no problem: {}", step.name(), clip(&failure.message, 400));
-            return Some(Error::new(ErrorKind::Environment, cause, "Make it run by hand, or pass --no-checks."));
+            let cause =
+                format!("`{}` fails here and names no problem: {}", step.name(), clip(&failure.message, 400));
+            return Some(Error::new(
+                ErrorKind::Environment,
+                cause,
+                "Make it run by hand, or pass --no-checks.",
+            ));
         }
         // What a task runner would have installed may be a plug-in, without which a framework does not start.
         failure.lacks.clone().filter(|_| !step.fallback.is_empty())

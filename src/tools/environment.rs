@@ -171,9 +171,13 @@ impl Environment {
             return Some(self.not_installed(step, checker.name));
         }
         let (name, pinned) = (checker.name, step.version.as_ref().filter(|_| !host.in_image)?);
-        let installed = self.interpreter().and_then(|python| python.version_of(name)).or_else(|| self.package.version_of(name))?;
+        let installed = self
+            .interpreter()
+            .and_then(|python| python.version_of(name))
+            .or_else(|| self.package.version_of(name))?;
         let cause = format!("the project pins {name} {pinned}, and {installed} is installed");
-        (installed != *pinned).then(|| Error::new(ErrorKind::Environment, cause, format!("Install {name} {pinned}.")))
+        (installed != *pinned)
+            .then(|| Error::new(ErrorKind::Environment, cause, format!("Install {name} {pinned}.")))
     }
 
     /// Set if a step failed because its program is not there.

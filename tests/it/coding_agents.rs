@@ -103,21 +103,20 @@ fn committed_work_that_breaks_a_test_is_sent_back_three_times_and_then_let_go() 
 }
 
 #[test]
-fn only_the_tests_that_the_change_can_reach_run_unless_that_is_unknown() {
+fn a_test_that_reaches_the_change_without_naming_it_counts_and_a_slow_suite_is_named() {
     let project = library();
+    let test = "import importlib\n\n\ndef test_rate():\n    assert importlib.import_module('library.ra' + 'tes').RATE == 1\n";
+    project.write("library/rates.py", "RATE = 1\n").write("tests/test_desk.py", test);
     project
-        .write("library/desk.py", "from library.rates import RATE\n")
-        .write("library/rates.py", "RATE = 1\n");
-    project.write(
-        "tests/test_desk.py",
-        "from library import desk\n\n\ndef test_rate():\n    assert desk.RATE == 1\n",
-    );
-    project
-        .write("tests/test_hangs.py", "import time\n\n\ndef test_hangs():\n    time.sleep(500)\n")
+        .write(
+            "tests/test_named.py",
+            "from library import rates\n\n\ndef test_set():\n    assert rates.RATE\n",
+        )
         .commit();
     assert_blocks(project.write("library/rates.py", "RATE = 2\n"), "test_rate");
-    let unknown = stop(project.write("library/rates.json", "{}"), &["--deadline", "2s"]);
-    assert!(unknown["systemMessage"].as_str().unwrap().contains("--deadline"), "{unknown}");
+    project.write("tests/test_hangs.py", "import time\n\n\ndef test_hangs():\n    time.sleep(500)\n");
+    let late = stop(&project, &["--deadline", "2s"]);
+    assert!(late["systemMessage"].as_str().unwrap().contains("--deadline"), "{late}");
 }
 
 #[test]

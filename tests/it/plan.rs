@@ -182,3 +182,39 @@ fn a_django_site_is_mended_with_no_flags() {
     assert_eq!((code, project.read("library/fines.py").as_str()), (0, FINES), "{report:#}");
     assert_eq!(report["before"]["failing_tests"][0]["id"], "library.tests.Fines.test_rows");
 }
+
+#[test]
+fn a_step_whose_folder_is_renamed_under_it_fails() {
+    let project = with_make("sh tests/run.sh");
+    project.write("checks/run.sh", project.read("tests/run.sh")).remove("tests/run.sh");
+    std::fs::remove_dir(project.root.join("tests")).unwrap();
+    assert_eq!(judged(&project, &[FEATURE, &["--test", "cd tests && sh -n run.sh"]].concat()).0, 1);
+}
+
+#[test]
+fn an_old_failure_that_may_hide_other_tests_is_named() {
+    let project = library();
+    project.write("tests/test_old.py", "def test_old():\n    assert False\n");
+    project.write("run.sh", "set -e\npytest\nfalse\n").write("regreen.toml", "test = 'sh run.sh'\n").commit();
+    let answer = stop(project.write("library/new.py", "NEW = 1\n"));
+    assert!(answer["systemMessage"].as_str().unwrap().contains("may not have run"), "{answer}");
+}
+
+#[test]
+fn a_new_line_in_a_greps_output_is_a_new_problem() {
+    let project = library();
+    project
+        .write("library/notes.py", "# TODO old\n")
+        .commit()
+        .write("library/notes.py", "# TODO old\n# TODO new\n");
+    let (code, report) = verdict(&project, &["--check", "! grep -Hn TODO library/notes.py"]);
+    assert_eq!((code, &report["violations"][0]["line"]), (1, &json!(2)), "{report:#}");
+}
+
+#[test]
+fn without_ci_the_checks_of_toxs_default_environments_count() {
+    let project = library();
+    let config = "[tox]\nenvlist = py,lint\n[testenv]\ncommands = pytest\n[testenv:lint]\ncommands = ruff check --select F .\n";
+    project.write("tox.ini", config).commit().write("library/new.py", UNUSED_IMPORT);
+    assert_eq!(judged(&project, FEATURE), (1, vec!["check-failed".into()]));
+}

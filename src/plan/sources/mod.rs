@@ -26,7 +26,7 @@ type Source = fn(&Tree, Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>>;
 /// In the order in which their steps run.
 const TESTS: &[Source] =
     &[python::tests, cargo::tests, java::tests, go::tests, javascript::tests, make::tests];
-const FOUND_CHECKS: &[Source] = &[checks::in_ci, checks::in_pre_commit];
+const FOUND_CHECKS: &[Source] = &[checks::in_ci, checks::in_tox, checks::in_pre_commit];
 
 pub(super) fn chosen(choices: Choices<'_>) -> Vec<Source> {
     let mut sources = if choices.test.is_some() { vec![flags::tests as Source] } else { TESTS.to_vec() };

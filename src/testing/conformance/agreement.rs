@@ -53,7 +53,7 @@ const DJANGO: Project = Project {
     ..UNITTEST
 };
 const JEST: Project = Project {
-    command: "jest --coverage",
+    command: "jest --cacheDirectory .cache --coverage",
     source: SCRIPT,
     others: &[
         (
@@ -80,9 +80,10 @@ const VITEST: Project = Project {
     ..JEST
 };
 const MOCHA: Project = Project {
-    command: "mocha --bail --reporter dot",
+    command: "mocha --bail --reporter=dot test/fee.js empty.js",
     others: &[
         MANIFEST,
+        ("empty.js", ""),
         ("test/fee.js", "it('low', () => require('assert').equal(require('../fee').fee(10), 5));"),
     ],
     failure_outside_tests: ("test/fee.js", "after(() => { throw new Error('no'); });"),

@@ -74,7 +74,9 @@ impl Output {
     fn text(&mut self, line: &str, tally: &mut Tally) {
         let named = named_test(line).filter(|_| self.speaker.is_none());
         // A test may print what a harness would, as trybuild does.
-        let is_another = |running: &str| named.as_ref().map_or(line.starts_with("test result: "), |(name, _)| name != running);
+        let is_another = |running: &str| {
+            named.as_ref().map_or(line.starts_with("test result: "), |(name, _)| name != running)
+        };
         if tally.running().is_some_and(|(running, _)| is_another(running)) {
             return;
         }

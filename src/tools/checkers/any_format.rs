@@ -26,9 +26,18 @@ pub(crate) fn problems_in_any_format(output: &str) -> Vec<Problem> {
     problems.extend(annotations::problems(output, &["error"]));
     let lines = output.lines().map(|line| line.strip_prefix("vet: ").unwrap_or(line));
     problems.extend(lines.filter_map(located::parse).filter_map(|found| in_common_form(&found)));
+    if problems.is_empty() {
+        problems.extend(output.lines().filter_map(in_greps_form));
+    }
     // In `make: error: ...`, the first word is no file.
     problems.retain(|problem| has_extension(&problem.file) || problem.line.is_some());
     problems
+}
+
+fn in_greps_form(line: &str) -> Option<Problem> {
+    static MATCH: Pattern = Pattern::new(|| compile(r"^([^:\s]+):(\d+):([^\d\s].*)"));
+    let (_, [file, line, text]) = MATCH.captures(line)?.extract();
+    Some(Problem { file: file.into(), line: line.parse().ok(), rule: None, message: text.trim_end().into() })
 }
 
 fn in_common_form(found: &Located<'_>) -> Option<Problem> {

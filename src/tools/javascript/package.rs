@@ -55,7 +55,10 @@ impl Package {
     }
 
     pub fn version_of(&self, name: &str) -> Option<String> {
-        let manifest = self.node_modules.iter().find_map(|folder| std::fs::read(folder.join(name).join("package.json")).ok())?;
+        let manifest = self
+            .node_modules
+            .iter()
+            .find_map(|folder| std::fs::read(folder.join(name).join("package.json")).ok())?;
         Some(serde_json::from_slice::<Value>(&manifest).ok()?["version"].as_str()?.into())
     }
 

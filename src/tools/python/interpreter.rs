@@ -94,7 +94,9 @@ impl Interpreter {
 
     /// Of a package in the project's environment.
     pub fn version_of(&self, package: &str) -> Option<String> {
-        let version = |name: String| Some(name.strip_prefix(package)?.strip_prefix('-')?.strip_suffix(".dist-info")?.to_owned());
+        let version = |name: String| {
+            Some(name.strip_prefix(package)?.strip_prefix('-')?.strip_suffix(".dist-info")?.to_owned())
+        };
         distributions(self.bin.as_ref()?.parent()?).into_iter().find_map(version)
     }
 

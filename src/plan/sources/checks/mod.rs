@@ -9,8 +9,9 @@ use super::Chain;
 use crate::error::Result;
 use crate::git::path;
 use crate::lang::Language;
+use crate::plan::expansion::expand;
 use crate::plan::network::fetches_tool;
-use crate::plan::scope::Command;
+use crate::plan::scope::{Command, Scope};
 use crate::plan::tree::{Tree, resolve};
 use crate::plan::words::{Word, appended, joined, quote, values, words_of};
 use crate::plan::{Choices, Requirement, Step, ci, projects};
@@ -27,6 +28,15 @@ pub(super) fn in_ci(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Res
 
 pub(super) fn in_pre_commit(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>> {
     Ok(new_checks(tree, choices, earlier, &pre_commit::hooks(tree)))
+}
+
+/// Those of the environments that plain `tox` runs. Where there is CI, that tells which of them count.
+pub(super) fn in_tox(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>> {
+    if !ci::jobs(tree).is_empty() {
+        return Ok(Vec::new());
+    }
+    let scope = Scope::new(projects::top(tree, choices.folder), "tox").searching();
+    Ok(new_checks(tree, choices, earlier, &expand(tree, "tox", &scope)))
 }
 
 fn new_checks(tree: &Tree, choices: Choices<'_>, earlier: &[Chain], commands: &[Command]) -> Vec<Chain> {

@@ -96,7 +96,8 @@ fn commands_of(tree: &Tree, config: &Value, repository: &Value, hook: &Value) ->
         None => words.extend(published.args.iter().map(|arg| (*arg).to_owned())),
     }
     let line = words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ");
-    let scope = Scope { version: version_in(&repository["rev"]), ..Scope::new("", format!("{FILE}, hook `{id}`")) };
+    let scope =
+        Scope { version: version_in(&repository["rev"]), ..Scope::new("", format!("{FILE}, hook `{id}`")) };
     let mut commands = expand(tree, &line, &scope.searching());
     if let Some(types) = published.types.filter(|_| hook["pass_filenames"] != false)
         && let Some(last) = commands.last_mut().filter(|last| takes_files(last))

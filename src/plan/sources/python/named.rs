@@ -37,7 +37,8 @@ pub(super) fn tests(tree: &Tree, project: &Project, convention: &[Step]) -> Opti
 /// A task runner's config that CI does not use is often a forgotten one.
 fn ci_needs_no_task_runner(tree: &Tree, project: &Project) -> bool {
     let uses_one = |command: &Command| command.scope.in_managed_environment || command.text.contains("tox");
-    in_ci(tree, project).is_some_and(|chain| has_tests(&chain)) && !ci::jobs(tree).iter().flatten().any(uses_one)
+    in_ci(tree, project).is_some_and(|chain| has_tests(&chain))
+        && !ci::jobs(tree).iter().flatten().any(uses_one)
 }
 
 fn in_tox(tree: &Tree, project: &Project) -> Option<Chain> {

@@ -11,7 +11,8 @@ const asksForInformation = (args) => args.some((arg) => /^--(help|version|init|l
 
 /** `args` less the options that match, each with its value if the next word fits `value`. */
 function without(args, option, value = /^(true|false|\d+)$/) {
-  return args.filter((arg, at) => !option.test(arg) && !(at > 0 && option.test(args[at - 1]) && value.test(arg)));
+  const awaitsValue = (arg = '') => option.test(arg) && !arg.includes('=');
+  return args.filter((arg, at) => !option.test(arg) && !(awaitsValue(args[at - 1]) && value.test(arg)));
 }
 
 function adding(args, ...options) {
@@ -32,7 +33,7 @@ function versionOf(name, program) {
 
 exports.jest = function (args, program) {
   if (asksForInformation(args)) return args;
-  args = without(args, /^(-b|--(bail|watch|watchAll|watchman|ci|cacheDirectory))(=|$)/);
+  args = without(without(args, /^--cacheDirectory(=|$)/, /^[^-]/), /^(-b|--(bail|watch|watchAll|watchman|ci))(=|$)/);
   if (!orders.as_written) args = without(args, /^--(coverage|collectCoverage|forceExit|passWithNoTests)(=|$)/);
   const hasWorkers = args.some((arg) => /^(-i|-w|--runInBand|--maxWorkers)(=|$)/.test(arg));
   const escaped = orders.files?.map((file) => file.replace(/[^\w/]/g, '\\$&'));

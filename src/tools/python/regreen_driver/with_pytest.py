@@ -15,7 +15,6 @@ from .sessions import Session
 Wrapper = Generator[None, Any, None]
 # These only work when pytest's own hooks run around the test.
 HOOKED_FIXTURES = {"caplog", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary", "subtests"}
-NO_TESTS_COLLECTED = 5
 PLAIN_MARKS = {"parametrize", "skipif", "usefixtures"}
 
 
@@ -29,7 +28,7 @@ class Plugin:
         self.wanted = None if everything else set(tests)
         self.id_by_item: dict[Any, str] = {}
         self.items: dict[str, Any] = {}
-        self.is_pruned = self.has_loaded = False
+        self.has_loaded = False
         self.hooks_matter = True
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -59,21 +58,11 @@ class Plugin:
         # None of these can change whether the run passes. The last failures of the user's own runs could.
         carry_on = {"maxfail": 0, "continue_on_collection_errors": True, "usepdb": False, "stepwise": False}
         vars(config.option).update(carry_on, lf=False)
-        # Rendering a traceback costs far more than most tests, and only its frames are used.
-        from _pytest.nodes import Node
-
-        Node._repr_failure_py = lambda _node, excinfo, *_, **__: excinfo.exconly()  # type: ignore[method-assign]
+        shorten_tracebacks(config)
         if self.orders["select"]:
             config.args[:] = self.orders["select"]
-        if hasattr(pytest, "version_tuple"):
-            self.prune(config)
-
-    def prune(self, config: Any) -> None:
-        if self.orders["only_files"] is not None and not measures_coverage():
-            root = self.recorder.project.root
-            config.pluginmanager.register(Pruner({os.path.join(root, path) for path in self.orders["only_files"]}))
-            self.is_pruned = True
-        if self.wanted is not None:
+        # Before pytest 7, the hook that prunes has other arguments.
+        if self.wanted is not None and hasattr(pytest, "version_tuple"):
             paths = {os.path.join(self.names.start, test.split("::")[0]) for test in self.wanted}
             if all(map(os.path.exists, paths)):
                 config.pluginmanager.register(Pruner(paths))
@@ -124,9 +113,7 @@ class Plugin:
             self.server.serve(self)
         yield
 
-    def pytest_sessionfinish(self, session: Any) -> None:
-        if self.is_pruned and session.exitstatus == NO_TESTS_COLLECTED:
-            session.exitstatus = 0
+    def pytest_sessionfinish(self) -> None:
         if self.has_loaded:
             self.recorder.end()
 
@@ -231,15 +218,22 @@ class Pruner:
         return None if any(str(folder) in self.paths for folder in collection_path.parents) else True
 
 
+def shorten_tracebacks(config: Any) -> None:
+    """Rendering one costs far more than most tests, and only its frames are used."""
+    from _pytest.nodes import Node
+
+    render = Node._repr_failure_py
+
+    def render_unless_ours(node: Any, excinfo: Any, *args: Any, **kwargs: Any) -> Any:
+        # A test may run pytest in this process, and read what that prints.
+        return excinfo.exconly() if node.config is config else render(node, excinfo, *args, **kwargs)
+
+    Node._repr_failure_py = render_unless_ours  # type: ignore[method-assign, assignment, unused-ignore]
+
+
 def path_of(node: Any) -> str:
     return str(getattr(node, "path", None) or node.fspath)
 
 
 def root_of(config: Any) -> str:
     return str(getattr(config, "rootpath", None) or config.rootdir)
-
-
-def measures_coverage() -> bool:
-    """A floor of coverage only holds for the whole suite."""
-    measurement = getattr(sys.modules.get("coverage"), "Coverage", None)
-    return measurement is not None and bool(getattr(measurement, "current", lambda: True)())
