@@ -19,26 +19,52 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     /// All empty outside CI.
     pub fn detect(env: &Env) -> Self {
-        let first = |names: &[&str]| names.iter().find_map(|name| env.get(name)).map(String::from);
+        let first = |names: &[&str]| {
+            names
+                .iter()
+                .find_map(|name| env.get(name))
+                .map(String::from)
+        };
         if env.get("CI_API_V4_URL").or(env.get("GITLAB_CI")).is_some() {
             return Self {
-                number: env.get("CI_MERGE_REQUEST_IID").and_then(|number| number.parse().ok()),
+                number: env
+                    .get("CI_MERGE_REQUEST_IID")
+                    .and_then(|number| number.parse().ok()),
                 head: first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA"]),
                 branch: first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"]),
                 base_branch: first(&["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"]),
                 base_commit: first(&["CI_MERGE_REQUEST_DIFF_BASE_SHA"]),
             };
         }
-        let event = env.path("GITHUB_EVENT_PATH").and_then(|path| std::fs::read(path).ok());
-        let event: Value = event.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let event = env
+            .path("GITHUB_EVENT_PATH")
+            .and_then(|path| std::fs::read(path).ok());
+        let event: Value = event
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default();
         let run = &event["workflow_run"];
-        let request =
-            Some(&event["pull_request"]).filter(|it| it.is_object()).unwrap_or(&run["pull_requests"][0]);
-        let commented_on =
-            event["issue"]["number"].as_u64().filter(|_| event["issue"]["pull_request"].is_object());
-        let in_ref = || env.get("GITHUB_REF")?.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
+        let request = Some(&event["pull_request"])
+            .filter(|it| it.is_object())
+            .unwrap_or(&run["pull_requests"][0]);
+        let commented_on = event["issue"]["number"]
+            .as_u64()
+            .filter(|_| event["issue"]["pull_request"].is_object());
+        let in_ref = || {
+            env.get("GITHUB_REF")?
+                .strip_prefix("refs/pull/")?
+                .split('/')
+                .next()?
+                .parse()
+                .ok()
+        };
         let text = |value: &Value| value.as_str().map(String::from);
-        let pushed = || Some(env.get("GITHUB_REF")?.strip_prefix("refs/heads/")?.to_owned());
+        let pushed = || {
+            Some(
+                env.get("GITHUB_REF")?
+                    .strip_prefix("refs/heads/")?
+                    .to_owned(),
+            )
+        };
         Self {
             number: request["number"].as_u64().or(commented_on).or_else(in_ref),
             head: text(&request["head"]["sha"]),
@@ -53,8 +79,15 @@ impl Pipeline {
 
     /// The request's base in this clone. If the clone lacks it, a name that makes the error say what to fetch.
     pub fn base(&self, repo: &Repo) -> Option<String> {
-        let remote = self.base_branch.as_ref().map(|branch| format!("origin/{branch}"));
-        let names = || [&remote, &self.base_commit, &self.base_branch].into_iter().flatten();
+        let remote = self
+            .base_branch
+            .as_ref()
+            .map(|branch| format!("origin/{branch}"));
+        let names = || {
+            [&remote, &self.base_commit, &self.base_branch]
+                .into_iter()
+                .flatten()
+        };
         names()
             .find(|name| repo.find_commit(name).is_some())
             .or(names().next().filter(|_| repo.is_shallow()))

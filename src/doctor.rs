@@ -55,10 +55,22 @@ impl Checkup {
             Ok((detail, None)) => (State::Ok, detail, None),
             Ok((detail, Some(remedy))) => (State::Limited, detail, Some(remedy)),
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
-            Err(error) => (State::Problem, error.cause().into(), Some(error.remedy().into())),
+            Err(error) => (
+                State::Problem,
+                error.cause().into(),
+                Some(error.remedy().into()),
+            ),
         };
-        self.checks.push(Check { name, state, detail, remedy });
-        self.healthy = self.checks.iter().all(|check| check.state != State::Problem);
+        self.checks.push(Check {
+            name,
+            state,
+            detail,
+            remedy,
+        });
+        self.healthy = self
+            .checks
+            .iter()
+            .all(|check| check.state != State::Problem);
         Ok(state != State::Problem)
     }
 }
@@ -69,19 +81,28 @@ pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
     let mut job = match Job::open(options) {
         Ok(job) => job,
         Err(error) => {
-            checkup
-                .add(if error.kind() == ErrorKind::Config { "config" } else { "repository" }, Err(error))?;
+            checkup.add(
+                if error.kind() == ErrorKind::Config {
+                    "config"
+                } else {
+                    "repository"
+                },
+                Err(error),
+            )?;
             return Ok(checkup);
         }
     };
     let git = job.repo.ask(&["--version"]).unwrap_or_default();
     checkup.add(
         "repository",
-        job.repo.require_no_conflicts().map(|()| (format!("{} ({git})", job.repo.root.display()), None)),
+        job.repo
+            .require_no_conflicts()
+            .map(|()| (format!("{} ({git})", job.repo.root.display()), None)),
     )?;
     checkup.add(
         "config",
-        job.trust_config_in(&Snapshot::WorkTree).map(|()| ("every setting is understood".into(), None)),
+        job.trust_config_in(&Snapshot::WorkTree)
+            .map(|()| ("every setting is understood".into(), None)),
     )?;
     checkup.add("base", base(&job))?;
     checkup.add("state", state(&job))?;
@@ -99,9 +120,13 @@ pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
 
 fn base(job: &Job) -> Result<Found> {
     Ok(match job.base() {
-        Some(base) => {
-            (format!("{base}, which this branch left at {:.10}", job.repo.merge_base(&base, "HEAD")?), None)
-        }
+        Some(base) => (
+            format!(
+                "{base}, which this branch left at {:.10}",
+                job.repo.merge_base(&base, "HEAD")?
+            ),
+            None,
+        ),
         None => (
             "there is no main or master branch".into(),
             Some("Name what changes start from with --base or REGREEN_BASE.".into()),
@@ -110,7 +135,11 @@ fn base(job: &Job) -> Result<Found> {
 }
 
 fn state(job: &Job) -> Result<Found> {
-    let nearest = job.state_dir.ancestors().find(|folder| folder.exists()).unwrap_or(&job.state_dir);
+    let nearest = job
+        .state_dir
+        .ancestors()
+        .find(|folder| folder.exists())
+        .unwrap_or(&job.state_dir);
     tempfile::tempfile_in(nearest)
         .map_err(|error| Error::io(format!("write in {}", nearest.display()), &error))?;
     Ok((job.state_dir.display().to_string(), None))
@@ -120,24 +149,41 @@ fn sandbox(job: &Job) -> Result<Found> {
     let sandbox = Sandbox::choose(job, Trust::OwnCheckout)?;
     let weak = (sandbox.kind() == crate::SandboxKind::Local)
         .then(|| "Search runs in safe mode. For full isolation install bubblewrap, or name a Docker image with --image.".into());
-    Ok((format!("{}: {}", sandbox.describe(), sandbox.enforced().join(", ")), weak))
+    Ok((
+        format!("{}: {}", sandbox.describe(), sandbox.enforced().join(", ")),
+        weak,
+    ))
 }
 
 fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()> {
     let bed = match TestBed::open(job, Trust::OwnCheckout) {
         Ok(bed) if run_tests => bed,
-        other => return checkup.add("runner", other.map(|bed| (bed.runner.describe(), None))).map(drop),
+        other => {
+            return checkup
+                .add("runner", other.map(|bed| (bed.runner.describe(), None)))
+                .map(drop);
+        }
     };
-    job.events.stage("Running the plan (--quick leaves this out)");
+    job.events
+        .stage("Running the plan (--quick leaves this out)");
     let baseline = Baseline::first_run(job, &bed, &Overlay::new());
-    let steps = baseline.as_ref().map_or(&[][..], |baseline| &baseline.suite.steps);
+    let steps = baseline
+        .as_ref()
+        .map_or(&[][..], |baseline| &baseline.suite.steps);
     let opaque = steps.iter().any(StepResult::is_opaque);
-    let advice =
-        opaque.then(|| "Patches can only be suggested. Name the command's JUnit report with --junit.".into());
+    let advice = opaque.then(|| {
+        "Patches can only be suggested. Name the command's JUnit report with --junit.".into()
+    });
     // After the run, which shows what a wrapper starts.
     checkup.add("runner", Ok((bed.runner.describe(), advice)))?;
-    if checkup.add("tests", baseline.clone().and_then(|baseline| tests(&baseline)))? {
-        steps.iter().filter_map(step).try_for_each(|found| checkup.add("step", Ok(found)).map(drop))?;
+    if checkup.add(
+        "tests",
+        baseline.clone().and_then(|baseline| tests(&baseline)),
+    )? {
+        steps
+            .iter()
+            .filter_map(step)
+            .try_for_each(|found| checkup.add("step", Ok(found)).map(drop))?;
     }
     Ok(())
 }
@@ -145,13 +191,24 @@ fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()>
 fn tests(baseline: &Baseline) -> Result<Found> {
     baseline.require_tests_that_can_run()?;
     let (suite, report) = (&baseline.suite, baseline.suite.to_report());
-    if let Some(lack) = baseline.target_results().find_map(|test| test.lacks.clone()) {
+    if let Some(lack) = baseline
+        .target_results()
+        .find_map(|test| test.lacks.clone())
+    {
         return Err(lack);
     }
     let does_not_load = |failure: &&TestResult| !failure.is_test() || suite.failing().count() > 1;
-    if let Some(failure) = baseline.target_results().find(does_not_load).filter(|_| !suite.has_a_pass()) {
-        let cause =
-            format!("no test passes ({}). {}: {}", report.message, failure.id, clip(&failure.message, 600));
+    if let Some(failure) = baseline
+        .target_results()
+        .find(does_not_load)
+        .filter(|_| !suite.has_a_pass())
+    {
+        let cause = format!(
+            "no test passes ({}). {}: {}",
+            report.message,
+            failure.id,
+            clip(&failure.message, 600)
+        );
         return Err(Error::new(
             ErrorKind::Environment,
             cause,
@@ -160,14 +217,20 @@ fn tests(baseline: &Baseline) -> Result<Found> {
     }
     let advice = (suite.seconds() > 60.0)
         .then(|| "Each patch is proven on the whole suite; --select narrows it.".into());
-    Ok((format!("they run in the sandbox: {}", report.message), advice))
+    Ok((
+        format!("they run in the sandbox: {}", report.message),
+        advice,
+    ))
 }
 
 /// `None` for a step that leaves nothing to say.
 fn step(result: &StepResult) -> Option<Found> {
     let name = result.step.name();
     match (&result.obstacle, result.status) {
-        (Some(why), _) => Some((format!("`{name}` did not run: {}", why.cause()), Some(why.remedy().into()))),
+        (Some(why), _) => Some((
+            format!("`{name}` did not run: {}", why.cause()),
+            Some(why.remedy().into()),
+        )),
         (None, StepStatus::Failed) if result.step.kind != StepKind::Tests => {
             let reason = clip(result.reason.as_deref().unwrap_or_default(), 300);
             Some((

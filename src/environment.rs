@@ -12,11 +12,17 @@ pub(crate) struct Env(BTreeMap<OsString, OsString>);
 impl Env {
     /// An empty variable counts as unset.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+        self.0
+            .get(OsStr::new(name))?
+            .to_str()
+            .filter(|value| !value.is_empty())
     }
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        self.0.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+        self.0
+            .get(OsStr::new(name))
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
     }
 
     pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
@@ -28,7 +34,9 @@ impl Env {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
-        self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
+        self.0
+            .iter()
+            .map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
     /// The first executable of this name on `PATH`.
@@ -37,23 +45,35 @@ impl Env {
     }
 
     pub fn which_where(&self, program: &str, suits: impl Fn(&Path) -> bool) -> Option<PathBuf> {
-        std::env::split_paths(&self.path("PATH")?).map(|folder| folder.join(program)).find(|path| {
-            path.is_absolute()
-                && path.metadata().is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
-                && suits(path)
-        })
+        std::env::split_paths(&self.path("PATH")?)
+            .map(|folder| folder.join(program))
+            .find(|path| {
+                path.is_absolute()
+                    && path
+                        .metadata()
+                        .is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+                    && suits(path)
+            })
     }
 
     /// regreen's folder under an XDG base directory, such as `XDG_CACHE_HOME` with the fallback `.cache`.
     pub fn own_folder(&self, variable: &str, under_home: &str) -> Option<PathBuf> {
         let base = self.path(variable).filter(|path| path.is_absolute());
-        Some(base.or_else(|| Some(self.path("HOME")?.join(under_home)))?.join("regreen"))
+        Some(
+            base.or_else(|| Some(self.path("HOME")?.join(under_home)))?
+                .join("regreen"),
+        )
     }
 }
 
 impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Env {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+        )
     }
 }
 

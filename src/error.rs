@@ -38,8 +38,16 @@ pub enum ErrorKind {
 
 impl Error {
     /// `cause` starts in lower case and has no full stop; `remedy` is a sentence.
-    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), remedy: remedy.into() }
+    pub(crate) fn new(
+        kind: ErrorKind,
+        cause: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            cause: cause.into(),
+            remedy: remedy.into(),
+        }
     }
 
     pub(crate) fn input(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
@@ -47,7 +55,11 @@ impl Error {
     }
 
     pub(crate) fn interrupted() -> Self {
-        Self::new(ErrorKind::Interrupted, "interrupted", "Run the command again when you are ready.")
+        Self::new(
+            ErrorKind::Interrupted,
+            "interrupted",
+            "Run the command again when you are ready.",
+        )
     }
 
     /// `action` completes "could not ...".
@@ -62,7 +74,11 @@ impl Error {
             io::ErrorKind::NotFound => "Check that the path exists.",
             _ => "Check the path and the disk, then run the command again.",
         };
-        Self::new(ErrorKind::Io, format!("could not {action}: {error}"), remedy)
+        Self::new(
+            ErrorKind::Io,
+            format!("could not {action}: {error}"),
+            remedy,
+        )
     }
 
     /// What the error is about.

@@ -42,7 +42,11 @@ pub(crate) struct Events {
 
 impl Events {
     pub fn new(observer: Option<Observer>, masker: Masker) -> Self {
-        Self { observer, logs: Arc::default(), masker }
+        Self {
+            observer,
+            logs: Arc::default(),
+            masker,
+        }
     }
 
     /// Appends every later event to `path` as JSON Lines.

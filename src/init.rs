@@ -35,16 +35,22 @@ pub(crate) enum Workflow {
 impl Workflow {
     fn file(self) -> (&'static str, &'static str) {
         match self {
-            Self::Review => {
-                (".github/workflows/regreen-review.yml", include_str!("../integrations/github/review.yml"))
-            }
-            Self::Fix => {
-                (".github/workflows/regreen-fix.yml", include_str!("../integrations/github/fix.yml"))
-            }
-            Self::Matrix => {
-                (".github/workflows/regreen-matrix.yml", include_str!("../integrations/github/matrix.yml"))
-            }
-            Self::Gitlab => (".gitlab/regreen.yml", include_str!("../integrations/gitlab/regreen.yml")),
+            Self::Review => (
+                ".github/workflows/regreen-review.yml",
+                include_str!("../integrations/github/review.yml"),
+            ),
+            Self::Fix => (
+                ".github/workflows/regreen-fix.yml",
+                include_str!("../integrations/github/fix.yml"),
+            ),
+            Self::Matrix => (
+                ".github/workflows/regreen-matrix.yml",
+                include_str!("../integrations/github/matrix.yml"),
+            ),
+            Self::Gitlab => (
+                ".gitlab/regreen.yml",
+                include_str!("../integrations/gitlab/regreen.yml"),
+            ),
         }
     }
 }
@@ -70,8 +76,13 @@ pub(crate) fn set_up(
     action: Option<&str>,
     hook: bool,
 ) -> Result<Setup> {
-    let is_name = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c));
-    if let Some(action) = action.filter(|it| !is_name(it) || !(it.contains('@') || it.starts_with("./"))) {
+    let is_name = |text: &str| {
+        text.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c))
+    };
+    if let Some(action) =
+        action.filter(|it| !is_name(it) || !(it.contains('@') || it.starts_with("./")))
+    {
         return Err(Error::input(
             format!("`{action}` does not name an Action"),
             "Write it as OWNER/REPO@REF.",
@@ -87,20 +98,24 @@ pub(crate) fn set_up(
     )?;
     for workflow in workflows {
         let (name, template) = workflow.file();
-        if setup.create(job, name, &template.replace(PLACEHOLDER, action.unwrap_or(PLACEHOLDER)))? {
+        if setup.create(
+            job,
+            name,
+            &template.replace(PLACEHOLDER, action.unwrap_or(PLACEHOLDER)),
+        )? {
             setup.next_steps.extend(match workflow {
-                Workflow::Gitlab => {
-                    Some(format!("Include {name} in .gitlab-ci.yml, and set the variables that it names."))
-                }
-                Workflow::Fix => {
-                    Some(format!("In {name}, name your test workflow and install what your tests need."))
-                }
+                Workflow::Gitlab => Some(format!(
+                    "Include {name} in .gitlab-ci.yml, and set the variables that it names."
+                )),
+                Workflow::Fix => Some(format!(
+                    "In {name}, name your test workflow and install what your tests need."
+                )),
                 _ => None,
             });
             if action.is_none() && template.contains(PLACEHOLDER) {
-                setup
-                    .next_steps
-                    .push(format!("In {name}, replace {PLACEHOLDER} with where you get regreen from."));
+                setup.next_steps.push(format!(
+                    "In {name}, replace {PLACEHOLDER} with where you get regreen from."
+                ));
             }
         }
     }
@@ -109,14 +124,21 @@ pub(crate) fn set_up(
         Some(None) => setup.kept.push(AGENT_SETTINGS.into()),
         None => {}
     }
-    match job.trust_config_in(&Snapshot::WorkTree).and_then(|()| planned_steps(job)) {
-        Ok(plan) if plan.is_empty() => {
-            setup.next_steps.push(format!("No tests were found. Set `test` in {PROJECT_FILE}."))
-        }
+    match job
+        .trust_config_in(&Snapshot::WorkTree)
+        .and_then(|()| planned_steps(job))
+    {
+        Ok(plan) if plan.is_empty() => setup.next_steps.push(format!(
+            "No tests were found. Set `test` in {PROJECT_FILE}."
+        )),
         Ok(plan) => setup.plan = plan,
-        Err(error) => setup.next_steps.push(format!("The plan cannot be read: {error}")),
+        Err(error) => setup
+            .next_steps
+            .push(format!("The plan cannot be read: {error}")),
     }
-    setup.next_steps.push("Run `regreen doctor` to see that the tests run in the sandbox.".into());
+    setup
+        .next_steps
+        .push("Run `regreen doctor` to see that the tests run in the sandbox.".into());
     Ok(setup)
 }
 
@@ -134,12 +156,15 @@ impl Setup {
 
     fn replace(&mut self, job: &Job, name: &str, content: &str) -> Result<()> {
         let real = crate::patch::resolve(&job.repo, &Snapshot::WorkTree, name)?;
-        let (target, draft) =
-            (job.repo.absolute(&real), job.repo.absolute(&format!("{real}.{}", job.run_id)));
+        let (target, draft) = (
+            job.repo.absolute(&real),
+            job.repo.absolute(&format!("{real}.{}", job.run_id)),
+        );
         fs::create_dir_all(job.repo.absolute(path::parent(&real)))
             .and_then(|()| File::create_new(&draft)?.write_all(content.as_bytes()))
             .and_then(|()| {
-                fs::metadata(&target).map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))
+                fs::metadata(&target)
+                    .map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))
             })
             .and_then(|()| fs::rename(&draft, &target))
             .inspect_err(|_| drop(fs::remove_file(&draft)))
@@ -163,21 +188,31 @@ fn with_hook(job: &Job) -> Result<Option<String>> {
         read => read.when(|| format!("read {AGENT_SETTINGS}"))?,
     };
     let text = Text::decode(&bytes).ok_or_else(|| unreadable("is not text"))?;
-    let content = if text.content.trim().is_empty() { "{}" } else { &text.content };
+    let content = if text.content.trim().is_empty() {
+        "{}"
+    } else {
+        &text.content
+    };
     let mut settings: Value =
         serde_json::from_str(content).map_err(|why| unreadable(&format!("is not JSON: {why}")))?;
     if settings["hooks"]["Stop"].to_string().contains(HOOK_COMMAND) {
         return Ok(None);
     }
     // The agent may stop in any folder, and a project below the root has a config of its own.
-    let folder = shlex::try_quote(&job.project).ok().filter(|_| !job.project.is_empty());
-    let flag =
-        folder.map(|folder| format!(" -C \"$(git rev-parse --show-toplevel)\"/{folder}")).unwrap_or_default();
-    let hooks =
-        settings.as_object_mut().and_then(|all| all.entry("hooks").or_insert(json!({})).as_object_mut());
+    let folder = shlex::try_quote(&job.project)
+        .ok()
+        .filter(|_| !job.project.is_empty());
+    let flag = folder
+        .map(|folder| format!(" -C \"$(git rev-parse --show-toplevel)\"/{folder}"))
+        .unwrap_or_default();
+    let hooks = settings
+        .as_object_mut()
+        .and_then(|all| all.entry("hooks").or_insert(json!({})).as_object_mut());
     let on_stop = hooks.and_then(|hooks| hooks.entry("Stop").or_insert(json!([])).as_array_mut());
     on_stop
         .ok_or_else(|| unreadable("has `hooks` in another shape"))?
         .push(json!({ "hooks": [{ "type": "command", "command": format!("{HOOK_COMMAND}{flag}"), "timeout": 300 }] }));
-    Ok(Some(format!("{settings:#}\n").replace('\n', text.newline())))
+    Ok(Some(
+        format!("{settings:#}\n").replace('\n', text.newline()),
+    ))
 }

@@ -37,9 +37,17 @@ pub(crate) struct Job {
 impl Job {
     /// Applies every layer of settings but the repository's own; see [`Self::trust_config_in`].
     pub fn open(options: &Options) -> Result<Self> {
-        let dir = options.dir.canonicalize().ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
-            Error::input(format!("{} is not a folder", options.dir.display()), "Name the project's folder.")
-        })?;
+        let dir = options
+            .dir
+            .canonicalize()
+            .ok()
+            .filter(|dir| dir.is_dir())
+            .ok_or_else(|| {
+                Error::input(
+                    format!("{} is not a folder", options.dir.display()),
+                    "Name the project's folder.",
+                )
+            })?;
         let env = options.env.clone();
         let repo = Repo::discover(&dir, &env)?;
         let layers = Layers::new(&options.settings, &env)?;
@@ -57,9 +65,12 @@ impl Job {
             state_dir: env
                 .path("REGREEN_STATE")
                 .map_or_else(|| repo.common_dir.join("regreen"), |p| dir.join(p)),
-            cache_dir: env.own_folder("XDG_CACHE_HOME", ".cache").unwrap_or_else(|| {
-                std::env::temp_dir().join(format!("regreen-{}", rustix::process::getuid().as_raw()))
-            }),
+            cache_dir: env
+                .own_folder("XDG_CACHE_HOME", ".cache")
+                .unwrap_or_else(|| {
+                    std::env::temp_dir()
+                        .join(format!("regreen-{}", rustix::process::getuid().as_raw()))
+                }),
             repo,
             env,
             events,
@@ -73,12 +84,16 @@ impl Job {
     /// Adds the `regreen.toml` files of `snapshot`, from the root down to the project. A job that judges a
     /// change passes its base, so that the change cannot set its own rules.
     pub fn trust_config_in(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let mut paths: Vec<_> =
-            path::ancestors(&self.project).map(|dir| path::join(dir, PROJECT_FILE)).collect();
+        let mut paths: Vec<_> = path::ancestors(&self.project)
+            .map(|dir| path::join(dir, PROJECT_FILE))
+            .collect();
         paths.reverse();
         let blobs = self.repo.read_all(snapshot, &paths)?;
-        let files: Vec<_> =
-            paths.into_iter().zip(blobs).filter_map(|(path, b)| Some((path, b?.bytes))).collect();
+        let files: Vec<_> = paths
+            .into_iter()
+            .zip(blobs)
+            .filter_map(|(path, b)| Some((path, b?.bytes)))
+            .collect();
         self.settings = self.layers.resolve(&files)?;
         self.trusted = snapshot.clone();
         Ok(())
@@ -87,12 +102,18 @@ impl Job {
     /// The base that the user named, else that of CI's pull request, else the repository's main branch, if it has one.
     pub fn base(&self) -> Option<String> {
         let of_request = || Pipeline::detect(&self.env).base(&self.repo);
-        self.settings.base.clone().or_else(of_request).or_else(|| self.repo.default_base())
+        self.settings
+            .base
+            .clone()
+            .or_else(of_request)
+            .or_else(|| self.repo.default_base())
     }
 
     /// How many things run at once.
     pub fn parallelism(&self) -> usize {
-        self.settings.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+        self.settings
+            .jobs
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
 
     pub fn elapsed_ms(&self) -> u64 {

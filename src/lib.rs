@@ -54,10 +54,11 @@ pub use fix::{EngineChoice, FixRequest};
 pub use gate::{GateRequest, Task};
 pub use judge::{Policy, VerifyRequest};
 pub use report::{
-    Critique, Culprit, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport, GateReview,
-    GateStages, GateStatus, Metrics, Problem, QualityStage, Requirement, RequirementStatus, ReviewMetadata,
-    ReviewReport, ReviewedFile, Severity, Shard, Snippet, SpecStage, Stage, StageStatus, StepKind, StepRun,
-    StepStatus, Suspect, TestRun, Usage, Verdict, Violation,
+    Critique, Culprit, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport,
+    GateReview, GateStages, GateStatus, Metrics, Problem, QualityStage, Requirement,
+    RequirementStatus, ReviewMetadata, ReviewReport, ReviewedFile, Severity, Shard, Snippet,
+    SpecStage, Stage, StageStatus, StepKind, StepRun, StepStatus, Suspect, TestRun, Usage, Verdict,
+    Violation,
 };
 pub use review::ReviewRequest;
 

@@ -21,7 +21,10 @@ pub(crate) fn map<'a, T: Sync, R: Send>(
         let threads: Vec<_> = (0..workers.min(items.len())).map(spawn).collect();
         threads
             .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .flat_map(|it| {
+                it.join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .collect()
     });
     done.sort_by_key(|(index, _)| *index);

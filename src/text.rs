@@ -33,28 +33,37 @@ impl Text {
             && let Some(content) =
                 encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..])
         {
-            return Some(Self { content: content.into_owned(), encoding, bom: true });
+            return Some(Self {
+                content: content.into_owned(),
+                encoding,
+                bom: true,
+            });
         }
         if is_binary(bytes) {
             return None;
         }
         // Windows-1252 gives every byte a character, so the last choice cannot fail.
-        [declared_encoding(bytes), Some(UTF_8), Some(WINDOWS_1252)].into_iter().flatten().find_map(
-            |encoding| {
-                let content = encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
+        [declared_encoding(bytes), Some(UTF_8), Some(WINDOWS_1252)]
+            .into_iter()
+            .flatten()
+            .find_map(|encoding| {
+                let content =
+                    encoding.decode_without_bom_handling_and_without_replacement(bytes)?;
                 (encoding == UTF_8 || encoding.encode(&content).0 == bytes).then(|| Self {
                     content: content.into_owned(),
                     encoding,
                     bom: false,
                 })
-            },
-        )
+            })
     }
 
     /// Other content in this file's encoding; `None` if that cannot hold one of its characters.
     pub fn encode(&self, content: &str) -> Option<Vec<u8>> {
-        let content =
-            if self.bom { Cow::Owned(format!("\u{feff}{content}")) } else { Cow::Borrowed(content) };
+        let content = if self.bom {
+            Cow::Owned(format!("\u{feff}{content}"))
+        } else {
+            Cow::Borrowed(content)
+        };
         if self.encoding == UTF_16LE {
             return Some(content.encode_utf16().flat_map(u16::to_le_bytes).collect());
         }
@@ -72,19 +81,27 @@ impl Text {
 }
 
 pub(crate) fn newline_of(content: &str) -> &'static str {
-    if content.matches("\r\n").count() * 2 > content.matches('\n').count() { "\r\n" } else { "\n" }
+    if content.matches("\r\n").count() * 2 > content.matches('\n').count() {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// The encoding named by a `coding:` comment in the first two lines (PEP 263).
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    static COOKIE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)\A(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)").expect("valid"));
+    static COOKIE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\A(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)").expect("valid")
+    });
     let head = &bytes[..bytes.len().min(400)];
     if !head.windows(6).any(|window| window == b"coding") {
         return None;
     }
-    let label = String::from_utf8_lossy(&COOKIE.captures(head)?[1]).to_lowercase().replace("latin-", "latin");
-    Encoding::for_label_no_replacement(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
+    let label = String::from_utf8_lossy(&COOKIE.captures(head)?[1])
+        .to_lowercase()
+        .replace("latin-", "latin");
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .filter(|encoding| encoding.is_ascii_compatible())
 }
 
 /// At most `limit` bytes of `text`: its start and its end, with the size of the gap between them.
@@ -94,7 +111,12 @@ pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
     let head = text.floor_char_boundary(limit / 2);
     let tail = text.ceil_char_boundary(text.len() - limit / 2);
-    Cow::Owned(format!("{} [{} bytes left out] {}", &text[..head], tail - head, &text[tail..]))
+    Cow::Owned(format!(
+        "{} [{} bytes left out] {}",
+        &text[..head],
+        tail - head,
+        &text[tail..]
+    ))
 }
 
 /// "1 test", "2 tests".
@@ -125,7 +147,12 @@ mod tests {
 
     #[test]
     fn a_file_that_is_only_read_is_utf8_unless_it_is_marked() {
-        for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+        for bytes in [
+            &b"\xc3\xa9"[..],
+            b"\xef\xbb\xbf\xc3\xa9",
+            b"\xff\xfe\xe9\0",
+            b"\xfe\xff\0\xe9",
+        ] {
             assert_eq!(decode(bytes).as_deref(), Some("é"));
         }
         assert_eq!(decode(b"caf\xe9").as_deref(), Some("caf\u{fffd}"));

@@ -35,7 +35,14 @@ pub(super) fn apply(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
         let done = fix::apply(&job, args.run_id.as_deref(), args.alternative.unwrap_or(0))?;
-        Ok(written(&job, done, ["Applied. `regreen undo` takes it back.", "That patch is applied already."]))
+        Ok(written(
+            &job,
+            done,
+            [
+                "Applied. `regreen undo` takes it back.",
+                "That patch is applied already.",
+            ],
+        ))
     })
 }
 
@@ -48,12 +55,24 @@ pub(super) fn undo(invoked: &Invoked) -> Exit {
         } else {
             "Undone."
         };
-        Ok(written(&job, done, [summary, "That fix had been taken back already."]))
+        Ok(written(
+            &job,
+            done,
+            [summary, "That fix had been taken back already."],
+        ))
     })
 }
 
-fn written(job: &Job, (run, change): (StoredRun, ChangeSet), [done, nothing_to_do]: [&str; 2]) -> Written {
-    let summary = if change.files.is_empty() { nothing_to_do } else { done };
+fn written(
+    job: &Job,
+    (run, change): (StoredRun, ChangeSet),
+    [done, nothing_to_do]: [&str; 2],
+) -> Written {
+    let summary = if change.files.is_empty() {
+        nothing_to_do
+    } else {
+        done
+    };
     Written {
         run_id: run.report.run_id,
         summary: summary.into(),

@@ -19,13 +19,23 @@ pub(super) struct Console {
 impl Console {
     pub fn new(quiet: bool) -> Self {
         let dumb = std::env::var_os("TERM").is_none_or(|term| term == "dumb");
-        Self { quiet, live: !quiet && !dumb && std::io::stderr().is_terminal(), spinner: OnceLock::new() }
+        Self {
+            quiet,
+            live: !quiet && !dumb && std::io::stderr().is_terminal(),
+            spinner: OnceLock::new(),
+        }
     }
 
     pub fn show(&self, event: &Event) {
-        let Some(message) = event.message() else { return };
+        let Some(message) = event.message() else {
+            return;
+        };
         match event.name() {
-            "warning" => self.line(&format!("{} {}", paint(YELLOW.bold(), "warning:"), inert(message))),
+            "warning" => self.line(&format!(
+                "{} {}",
+                paint(YELLOW.bold(), "warning:"),
+                inert(message)
+            )),
             "stage" if self.live => {
                 let spinner = self.spinner.get_or_init(start_spinner);
                 spinner.set_prefix(inert(message));
@@ -58,7 +68,8 @@ impl Console {
 }
 
 fn start_spinner() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner:.green} {elapsed:>3.dim} {prefix} {wide_msg:.dim}");
+    let style =
+        ProgressStyle::with_template("{spinner:.green} {elapsed:>3.dim} {prefix} {wide_msg:.dim}");
     let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
     spinner.enable_steady_tick(Duration::from_millis(100));
     spinner

@@ -63,7 +63,11 @@ impl Report for Listed {
     fn render(&self, _: Format) -> String {
         let entry = |it: &Dismissal| {
             let finding = inert(it.finding.as_deref().unwrap_or_default());
-            format!("{}  {finding}\n{}", paint(BOLD, &it.fingerprint), indented(&it.reason, 2))
+            format!(
+                "{}  {finding}\n{}",
+                paint(BOLD, &it.fingerprint),
+                indented(&it.reason, 2)
+            )
         };
         self.dismissals.iter().map(entry).collect::<String>() + &self.message + "\n"
     }

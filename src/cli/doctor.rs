@@ -39,17 +39,32 @@ impl Report for Checkup {
                 State::Problem => paint(RED, "✗"),
             };
             let name = paint(BOLD, format!("{:1$}", check.name, MARGIN - 2));
-            out += &format!("{mark} {name}{}", indented(&check.detail, MARGIN).trim_start());
-            out.extend(check.remedy.iter().map(|remedy| format!("{:MARGIN$}{}\n", "", paint(DIM, remedy))));
+            out += &format!(
+                "{mark} {name}{}",
+                indented(&check.detail, MARGIN).trim_start()
+            );
+            out.extend(
+                check
+                    .remedy
+                    .iter()
+                    .map(|remedy| format!("{:MARGIN$}{}\n", "", paint(DIM, remedy))),
+            );
         }
         out + &crate::render::plan::planned(&self.plan)
     }
 
     fn exit(&self) -> Exit {
-        if self.healthy { Exit::Good } else { Exit::Negative }
+        if self.healthy {
+            Exit::Good
+        } else {
+            Exit::Negative
+        }
     }
 
     fn failure(error: &Error) -> Value {
-        json!(Self { errors: vec![error.to_string()], ..Self::default() })
+        json!(Self {
+            errors: vec![error.to_string()],
+            ..Self::default()
+        })
     }
 }

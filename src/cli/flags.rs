@@ -17,7 +17,13 @@ pub(super) struct Global {
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub dir: Option<PathBuf>,
     /// How to write the result; every command has text and json
-    #[arg(long, global = true, value_enum, default_value_t, env = "REGREEN_FORMAT")]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        env = "REGREEN_FORMAT"
+    )]
     pub format: Format,
     /// Append events to FILE as JSON Lines
     #[arg(long, global = true, value_name = "FILE", env = "REGREEN_EVENTS")]

@@ -61,7 +61,13 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.implementer = args.implementer;
         options.settings.agent_timeout = args.agent_timeout;
         let outbox = args.post.outbox(invoked, &options, false)?;
-        let mut report = crate::gate(&options, &GateRequest { task, resume: args.resume })?;
+        let mut report = crate::gate(
+            &options,
+            &GateRequest {
+                task,
+                resume: args.resume,
+            },
+        )?;
         if invoked.format() == Format::Html {
             report.diff = super::shown_diff::since(&options, report.base.as_deref());
         }
@@ -94,7 +100,11 @@ impl Report for GateReport {
     }
 
     fn failure(error: &Error) -> Value {
-        let mut report = Self { team: Self::TEAM.into(), errors: vec![error.to_string()], ..Self::default() };
+        let mut report = Self {
+            team: Self::TEAM.into(),
+            errors: vec![error.to_string()],
+            ..Self::default()
+        };
         report.sub_agents.spec_reviewer.status = StageStatus::Blocked;
         json!(report)
     }

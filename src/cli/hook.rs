@@ -55,7 +55,9 @@ pub(super) fn run(Command::Stop(args): Command, invoked: &Invoked) -> Exit {
             Ok(StopDecision::Allow) => json!({}),
             Ok(StopDecision::AllowAndWarn(warning)) => json!({ "systemMessage": warning }),
             Ok(StopDecision::Block(reason)) => json!({ "decision": "block", "reason": reason }),
-            Err(error) => json!({ "systemMessage": format!("regreen could not check this work: {error}") }),
+            Err(error) => {
+                json!({ "systemMessage": format!("regreen could not check this work: {error}") })
+            }
         }))
     });
     Exit::Good

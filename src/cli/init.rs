@@ -24,14 +24,25 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
-        init::set_up(&mut Job::open(&invoked.options())?, &args.workflow, args.action.as_deref(), args.hook)
+        init::set_up(
+            &mut Job::open(&invoked.options())?,
+            &args.workflow,
+            args.action.as_deref(),
+            args.hook,
+        )
     })
 }
 
 impl Report for Setup {
     fn render(&self, _: Format) -> String {
-        let written = self.written.iter().map(|name| format!("{} {}\n", paint(GREEN, "wrote"), inert(name)));
-        let kept = self.kept.iter().map(|name| format!("{} {}\n", paint(DIM, "kept "), inert(name)));
+        let written = self
+            .written
+            .iter()
+            .map(|name| format!("{} {}\n", paint(GREEN, "wrote"), inert(name)));
+        let kept = self
+            .kept
+            .iter()
+            .map(|name| format!("{} {}\n", paint(DIM, "kept "), inert(name)));
         let steps = self.next_steps.iter().map(|step| format!("  {step}\n"));
         written
             .chain(kept)
@@ -41,6 +52,9 @@ impl Report for Setup {
     }
 
     fn failure(error: &Error) -> Value {
-        json!(Self { errors: vec![error.to_string()], ..Self::default() })
+        json!(Self {
+            errors: vec![error.to_string()],
+            ..Self::default()
+        })
     }
 }

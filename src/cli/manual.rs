@@ -31,7 +31,9 @@ pub(super) fn completions(args: &CompletionsArgs, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let mut script = Vec::new();
         clap_complete::generate(args.shell, &mut Cli::command(), "regreen", &mut script);
-        Ok(Generated { text: String::from_utf8_lossy(&script).into() })
+        Ok(Generated {
+            text: String::from_utf8_lossy(&script).into(),
+        })
     })
 }
 
@@ -42,9 +44,13 @@ pub(super) fn man(args: &ManArgs, invoked: &Invoked) -> Exit {
             Some(folder) => std::fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
                 .when(|| format!("write the pages in {}", folder.display()))?,
-            None => clap_mangen::Man::new(Cli::command()).render(&mut page).when(|| "draw the page")?,
+            None => clap_mangen::Man::new(Cli::command())
+                .render(&mut page)
+                .when(|| "draw the page")?,
         }
-        Ok(Generated { text: String::from_utf8_lossy(&page).into() })
+        Ok(Generated {
+            text: String::from_utf8_lossy(&page).into(),
+        })
     })
 }
 

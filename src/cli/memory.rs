@@ -68,7 +68,11 @@ pub(super) fn run(command: Command, invoked: &Invoked) -> Exit {
             Store::open_existing(&job.state_dir)?.map_or(Ok(Vec::new()), |store| query(&store))
         };
         match command {
-            Command::Store { content, kind, tags } => {
+            Command::Store {
+                content,
+                kind,
+                tags,
+            } => {
                 if content.trim().is_empty() || kind.trim().is_empty() {
                     return Err(Error::input(
                         "the entry's content or type is empty",
@@ -77,15 +81,23 @@ pub(super) fn run(command: Command, invoked: &Invoked) -> Exit {
                 }
                 let entries = vec![Memory::new(&kind, &job.masker.mask(&content), &tags)];
                 Store::open(&job.state_dir)?.remember(&entries)?;
-                Ok(Entries { text: Some(format!("Stored {}\n", entries[0].id)), entries })
+                Ok(Entries {
+                    text: Some(format!("Stored {}\n", entries[0].id)),
+                    entries,
+                })
             }
-            Command::Search { text } => {
-                Ok(Entries { entries: read(&|store| store.search_memory(&text.join(" ")))?, text: None })
-            }
-            Command::List => Ok(Entries { entries: read(&Store::memories)?, text: None }),
-            Command::Export => {
-                read(&Store::memories).map(|entries| Entries { text: Some(to_json(&entries)), entries })
-            }
+            Command::Search { text } => Ok(Entries {
+                entries: read(&|store| store.search_memory(&text.join(" ")))?,
+                text: None,
+            }),
+            Command::List => Ok(Entries {
+                entries: read(&Store::memories)?,
+                text: None,
+            }),
+            Command::Export => read(&Store::memories).map(|entries| Entries {
+                text: Some(to_json(&entries)),
+                entries,
+            }),
             Command::Import { .. } => {
                 let entries = parse_export(&input)?;
                 let added = Store::open(&job.state_dir)?.remember(&entries)?;
@@ -94,7 +106,10 @@ pub(super) fn run(command: Command, invoked: &Invoked) -> Exit {
                     count(added, "new item"),
                     entries.len() - added
                 );
-                Ok(Entries { entries, text: Some(text) })
+                Ok(Entries {
+                    entries,
+                    text: Some(text),
+                })
             }
         }
     })

@@ -35,11 +35,16 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     let saved: Result<Vec<Saved>> = files.map(|file| read(invoked, &file)).collect();
     let has = |key: &str| saved.as_ref().is_ok_and(|all| all[0].1.get(key).is_some());
     let outbox = |is_fix: bool| match args.open_pr && !is_fix {
-        true => Err(Error::input("only a fix can become a pull request", "Leave out --open-pr.")),
+        true => Err(Error::input(
+            "only a fix can become a pull request",
+            "Leave out --open-pr.",
+        )),
         false => args.post.outbox(invoked, &invoked.options(), args.open_pr),
     };
     if has("metrics") {
-        invoked.report(|| outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, crate::fix::merge)?))
+        invoked.report(|| {
+            outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, crate::fix::merge)?)
+        })
     } else if has("sub_agents") {
         invoked.report(|| {
             outbox(false)?.gate(join(
@@ -50,25 +55,41 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
         })
     } else {
         invoked.report(|| {
-            let report = join(saved?, |it: &ReviewReport| it.metadata.shard, crate::review::merge)?;
-            Ok(Shown { report: outbox(false)?.review(report)?, grouping: Default::default() })
+            let report = join(
+                saved?,
+                |it: &ReviewReport| it.metadata.shard,
+                crate::review::merge,
+            )?;
+            Ok(Shown {
+                report: outbox(false)?.review(report)?,
+                grouping: Default::default(),
+            })
         })
     }
 }
 
 /// A folder without reports stands for itself, and so gets the error of a file that cannot be read.
 fn files_of(invoked: &Invoked, name: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(invoked.path(name)).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(invoked.path(name))
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| name.join(entry.file_name())).collect();
     files.retain(|file| file.extension().is_some_and(|end| end == "json"));
     files.sort();
-    if files.is_empty() { vec![name.into()] } else { files }
+    if files.is_empty() {
+        vec![name.into()]
+    } else {
+        files
+    }
 }
 
 fn read(invoked: &Invoked, file: &Path) -> Result<Saved> {
     let text = text::decode(&invoked.read(file, MAX_REPORT_BYTES)?).unwrap_or_default();
     let name = file.display().to_string();
-    serde_json::from_str(&text).map_err(|error| unreadable(&name, &error)).map(|value| (name, value))
+    serde_json::from_str(&text)
+        .map_err(|error| unreadable(&name, &error))
+        .map(|value| (name, value))
 }
 
 fn unreadable(name: &str, error: &serde_json::Error) -> Error {
@@ -92,7 +113,10 @@ fn join<R: DeserializeOwned>(
             (None, _) if alone => return Ok(report),
             (None, Some(error)) => {
                 return Err(Error::input(
-                    format!("the run that wrote {name} failed: {}", error.trim_end_matches('.')),
+                    format!(
+                        "the run that wrote {name} failed: {}",
+                        error.trim_end_matches('.')
+                    ),
                     "Run that shard again.",
                 ));
             }
@@ -112,17 +136,20 @@ fn join<R: DeserializeOwned>(
             format!("Give the reports of shards 1/{count} to {count}/{count}, each once."),
         ))
     };
-    if let Some((other, _)) =
-        shards.iter().find(|(shard, _)| shard.count != count || !(1..=count).contains(&shard.index))
+    if let Some((other, _)) = shards
+        .iter()
+        .find(|(shard, _)| shard.count != count || !(1..=count).contains(&shard.index))
     {
         return refuse(format!("shard {other} belongs to another split"));
     }
     if let Some(pair) = shards.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         return refuse(format!("shard {} is there twice", pair[0].0));
     }
-    if let Some(index) =
-        (1..=count).find(|index| shards.get(index - 1).is_none_or(|(shard, _)| shard.index != *index))
-    {
+    if let Some(index) = (1..=count).find(|index| {
+        shards
+            .get(index - 1)
+            .is_none_or(|(shard, _)| shard.index != *index)
+    }) {
         return refuse(format!("shard {index}/{count} is missing"));
     }
     merge(shards.into_iter().map(|(_, report)| report).collect())

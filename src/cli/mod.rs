@@ -40,8 +40,7 @@ struct Cli {
     global: Global,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 good, 1 a negative verdict, 2 the job could not be done, 3 no verdict, 130 interrupted.";
+const EXIT_CODES: &str = "Exit codes: 0 good, 1 a negative verdict, 2 the job could not be done, 3 no verdict, 130 interrupted.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -69,16 +69,28 @@ pub(super) struct Caller {
 
 impl Invoked {
     pub fn new(global: Global) -> Self {
-        Self { console: Arc::new(Console::new(global.quiet)), global, caller: None }
+        Self {
+            console: Arc::new(Console::new(global.quiet)),
+            global,
+            caller: None,
+        }
     }
 
     pub fn on_behalf_of(&self, caller: Caller) -> Self {
-        Self { caller: Some(caller), ..Self::new(Global { format: Format::Json, ..self.global.clone() }) }
+        Self {
+            caller: Some(caller),
+            ..Self::new(Global {
+                format: Format::Json,
+                ..self.global.clone()
+            })
+        }
     }
 
     /// What [`Self::report`] left for the caller.
     pub fn into_report(self) -> Value {
-        self.caller.and_then(|caller| caller.report.into_inner()).unwrap_or_default()
+        self.caller
+            .and_then(|caller| caller.report.into_inner())
+            .unwrap_or_default()
     }
 
     pub fn has_dir(&self) -> bool {
@@ -100,19 +112,24 @@ impl Invoked {
 
     /// A path from the command line, as seen from `-C`.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.global.dir.as_ref().map_or_else(|| path.as_ref().to_owned(), |dir| dir.join(&path))
+        self.global
+            .dir
+            .as_ref()
+            .map_or_else(|| path.as_ref().to_owned(), |dir| dir.join(&path))
     }
 
     /// A file from the command line, or standard input for `-`. Stops one byte past `limit`.
     pub fn read(&self, file: &Path, limit: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let mut take = |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
+        let mut take =
+            |source: &mut dyn Read| source.take(limit as u64 + 1).read_to_end(&mut bytes);
         let read = match &self.caller {
             _ if file != "-" => File::open(self.path(file)).and_then(|mut file| take(&mut file)),
             Some(caller) => take(&mut &caller.input[..]),
             None => take(&mut io::stdin()),
         };
-        read.map(|_| bytes).map_err(|error| Error::io(format!("read {}", file.display()), &error))
+        read.map(|_| bytes)
+            .map_err(|error| Error::io(format!("read {}", file.display()), &error))
     }
 
     /// Options with live progress, and with signals wired to cancel the job. Call it once.
@@ -122,14 +139,19 @@ impl Invoked {
         let mut options = Options::new(dir).on_event(move |event| console.show(event));
         options.events = self.global.events.as_ref().map(|file| self.path(file));
         if let Some(caller) = &self.caller {
-            (options.cancel, options.observer) = (caller.cancel.clone(), Some(Arc::clone(&caller.observer)));
+            (options.cancel, options.observer) =
+                (caller.cancel.clone(), Some(Arc::clone(&caller.observer)));
             options.narrowing.clone_from(&caller.narrowing);
             return options;
         }
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             // A second signal ends the program at once. Without handlers the first one does, which is safe too.
             let flag = options.cancel.flag();
-            let _ = signal_hook::flag::register_conditional_shutdown(signal, Exit::Interrupted as i32, flag);
+            let _ = signal_hook::flag::register_conditional_shutdown(
+                signal,
+                Exit::Interrupted as i32,
+                flag,
+            );
             let _ = signal_hook::flag::register(signal, options.cancel.flag());
         }
         options
@@ -142,21 +164,40 @@ impl Invoked {
         self.console.clear();
         let (document, exit) = match outcome {
             Ok(report) => {
-                report.errors().iter().for_each(|error| self.complain(error));
-                (if format == Format::Json { to_json(&report) } else { report.render(format) }, report.exit())
+                report
+                    .errors()
+                    .iter()
+                    .for_each(|error| self.complain(error));
+                (
+                    if format == Format::Json {
+                        to_json(&report)
+                    } else {
+                        report.render(format)
+                    },
+                    report.exit(),
+                )
             }
             Err(error) => {
                 self.complain(&format!("{}\n  {}", error.cause(), error.remedy()));
-                let document =
-                    if format == Format::Json { to_json(&R::failure(&error)) } else { String::new() };
+                let document = if format == Format::Json {
+                    to_json(&R::failure(&error))
+                } else {
+                    String::new()
+                };
                 (
                     document,
-                    if error.kind() == ErrorKind::Interrupted { Exit::Interrupted } else { Exit::Failed },
+                    if error.kind() == ErrorKind::Interrupted {
+                        Exit::Interrupted
+                    } else {
+                        Exit::Failed
+                    },
                 )
             }
         };
         if let Some(caller) = &self.caller {
-            caller.report.get_or_init(|| serde_json::from_str(&document).unwrap_or_default());
+            caller
+                .report
+                .get_or_init(|| serde_json::from_str(&document).unwrap_or_default());
             return exit;
         }
         match write_result(&document, format) {
@@ -170,7 +211,8 @@ impl Invoked {
     }
 
     fn complain(&self, error: &str) {
-        self.console.line(&format!("{} {}", paint(RED.bold(), "error:"), inert(error)));
+        self.console
+            .line(&format!("{} {}", paint(RED.bold(), "error:"), inert(error)));
     }
 }
 
@@ -178,10 +220,21 @@ fn require_format(format: Format, offered: &[Format]) -> Result<()> {
     if format == Format::Json || offered.contains(&format) {
         return Ok(());
     }
-    let name = |format: &Format| format.to_possible_value().map(|value| value.get_name().to_owned());
-    let names: Vec<String> = offered.iter().chain([&Format::Json]).filter_map(name).collect();
+    let name = |format: &Format| {
+        format
+            .to_possible_value()
+            .map(|value| value.get_name().to_owned())
+    };
+    let names: Vec<String> = offered
+        .iter()
+        .chain([&Format::Json])
+        .filter_map(name)
+        .collect();
     Err(Error::input(
-        format!("this command has no `{}` format", name(&format).unwrap_or_default()),
+        format!(
+            "this command has no `{}` format",
+            name(&format).unwrap_or_default()
+        ),
         format!("Choose one of: {}.", names.join(", ")),
     ))
 }
@@ -191,8 +244,11 @@ pub(super) fn to_json(document: &impl Serialize) -> String {
 }
 
 fn write_result(document: &str, format: Format) -> io::Result<()> {
-    let mut out: Box<dyn Write> =
-        if format == Format::Text { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
+    let mut out: Box<dyn Write> = if format == Format::Text {
+        Box::new(anstream::stdout())
+    } else {
+        Box::new(io::stdout())
+    };
     out.write_all(document.as_bytes())?;
     out.flush()
 }
@@ -205,12 +261,20 @@ pub(super) fn usage_error(error: &clap::Error) -> Exit {
     }
     let args: Vec<_> = std::env::args_os().collect();
     // To a coding agent, exit 2 from its hook means "keep working", and it would never be let go.
-    if args.windows(2).any(|pair| pair[0] == "hook" && pair[1] == "stop") {
+    if args
+        .windows(2)
+        .any(|pair| pair[0] == "hook" && pair[1] == "stop")
+    {
         return Exit::Negative;
     }
-    if args.windows(2).any(|pair| (pair[0] == "--format" && pair[1] == "json") || pair[1] == "--format=json")
+    if args
+        .windows(2)
+        .any(|pair| (pair[0] == "--format" && pair[1] == "json") || pair[1] == "--format=json")
     {
-        let _ = write_result(&to_json(&json!({ "errors": [error.to_string().trim()] })), Format::Json);
+        let _ = write_result(
+            &to_json(&json!({ "errors": [error.to_string().trim()] })),
+            Format::Json,
+        );
     }
     Exit::Failed
 }

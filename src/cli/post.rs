@@ -29,11 +29,26 @@ pub(super) struct Outbox<'a> {
 
 impl PostFlags {
     /// Fails at once if there is no forge or no token.
-    pub fn outbox<'a>(&self, invoked: &'a Invoked, options: &Options, open_pr: bool) -> Result<Outbox<'a>> {
-        let publisher =
-            (self.post || open_pr).then(|| Publisher::open(Job::open(options)?, self.pr)).transpose()?;
-        let target = publisher.as_ref().filter(|_| open_pr).map(Publisher::target).transpose()?;
-        Ok(Outbox { invoked, publisher, posts: self.post, target })
+    pub fn outbox<'a>(
+        &self,
+        invoked: &'a Invoked,
+        options: &Options,
+        open_pr: bool,
+    ) -> Result<Outbox<'a>> {
+        let publisher = (self.post || open_pr)
+            .then(|| Publisher::open(Job::open(options)?, self.pr))
+            .transpose()?;
+        let target = publisher
+            .as_ref()
+            .filter(|_| open_pr)
+            .map(Publisher::target)
+            .transpose()?;
+        Ok(Outbox {
+            invoked,
+            publisher,
+            posts: self.post,
+            target,
+        })
     }
 }
 
@@ -43,26 +58,38 @@ impl Outbox<'_> {
     }
 
     pub fn review(&self, mut report: ReviewReport) -> Result<ReviewReport> {
-        let delivery = self.poster().map(|publisher| publisher.post_review(&report)).transpose();
+        let delivery = self
+            .poster()
+            .map(|publisher| publisher.post_review(&report))
+            .transpose();
         if keep(delivery, &mut report.errors)? == Some(Delivery::Annotate) {
-            self.invoked.annotate(render::github::annotations(&(&report).into()));
+            self.invoked
+                .annotate(render::github::annotations(&(&report).into()));
         }
         Ok(report)
     }
 
     pub fn gate(&self, mut report: GateReport) -> Result<GateReport> {
-        let delivery =
-            self.poster().map(|it| it.post_summary("gate", &render::gate_markdown::markdown(&report)));
+        let delivery = self
+            .poster()
+            .map(|it| it.post_summary("gate", &render::gate_markdown::markdown(&report)));
         keep(delivery.transpose(), &mut report.errors)?;
         Ok(report)
     }
 
     pub fn fix(&self, mut report: FixReport) -> Result<FixReport> {
-        let proposal =
-            self.publisher.as_ref().zip(self.target.as_ref()).filter(|_| report.status == FixStatus::Fixed);
-        let address = proposal.map(|(publisher, target)| publisher.propose(target, &report)).transpose();
+        let proposal = self
+            .publisher
+            .as_ref()
+            .zip(self.target.as_ref())
+            .filter(|_| report.status == FixStatus::Fixed);
+        let address = proposal
+            .map(|(publisher, target)| publisher.propose(target, &report))
+            .transpose();
         report.pull_request = keep(address, &mut report.errors)?;
-        let delivery = self.poster().map(|it| it.post_summary("fix", &render::fix_markdown::fix(&report)));
+        let delivery = self
+            .poster()
+            .map(|it| it.post_summary("fix", &render::fix_markdown::fix(&report)));
         keep(delivery.transpose(), &mut report.errors)?;
         Ok(report)
     }

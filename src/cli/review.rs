@@ -71,7 +71,8 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     args.tests.apply(&mut options.settings);
     args.model.apply(&mut options.settings);
     let settings = &mut options.settings;
-    (settings.base, settings.fail_on, settings.min_severity) = (args.base, args.fail_on, args.min_severity);
+    (settings.base, settings.fail_on, settings.min_severity) =
+        (args.base, args.fail_on, args.min_severity);
     settings.budget = args.budget;
     let mut request = ReviewRequest {
         branch: args.branch,
@@ -81,19 +82,31 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         import: args.import.iter().map(|log| invoked.path(log)).collect(),
         no_cache: args.no_cache,
         shard: args.shard,
-        with_diff: invoked.format() == Format::Html || args.shard.is_some_and(|shard| shard.owns(0)),
+        with_diff: invoked.format() == Format::Html
+            || args.shard.is_some_and(|shard| shard.owns(0)),
     };
     invoked.report(|| {
         let outbox = args.post.outbox(invoked, &options, false)?;
-        request.branch =
-            request.branch.take().or_else(|| outbox.head_under_merge().filter(|_| !request.staged));
-        Ok(Shown { report: outbox.review(crate::review(&options, &request)?)?, grouping: args.group_by })
+        request.branch = request
+            .branch
+            .take()
+            .or_else(|| outbox.head_under_merge().filter(|_| !request.staged));
+        Ok(Shown {
+            report: outbox.review(crate::review(&options, &request)?)?,
+            grouping: args.group_by,
+        })
     })
 }
 
 impl Report for Shown {
-    const FORMATS: &[Format] =
-        &[Format::Text, Format::Markdown, Format::Html, Format::Sarif, Format::Github, Format::Gitlab];
+    const FORMATS: &[Format] = &[
+        Format::Text,
+        Format::Markdown,
+        Format::Html,
+        Format::Sarif,
+        Format::Github,
+        Format::Gitlab,
+    ];
 
     fn render(&self, format: Format) -> String {
         match format {
@@ -121,6 +134,10 @@ impl Report for Shown {
 
     fn failure(error: &Error) -> Value {
         let summary = format!("The review could not be done: {}", error.cause());
-        json!(ReviewReport { summary, errors: vec![error.to_string()], ..ReviewReport::default() })
+        json!(ReviewReport {
+            summary,
+            errors: vec![error.to_string()],
+            ..ReviewReport::default()
+        })
     }
 }

@@ -32,12 +32,22 @@ struct Page {
 }
 
 fn pages() -> Vec<Page> {
-    let of_judge = JUDGE_PAGES.split("\n## ").skip(1).filter_map(|page| page.split_once('\n'));
-    let of_judge = of_judge.map(|(name, text)| Page { name, command: "verify", text: text.trim().into() });
+    let of_judge = JUDGE_PAGES
+        .split("\n## ")
+        .skip(1)
+        .filter_map(|page| page.split_once('\n'));
+    let of_judge = of_judge.map(|(name, text)| Page {
+        name,
+        command: "verify",
+        text: text.trim().into(),
+    });
     let of_review = EVERYWHERE.iter().chain(OUTSIDE_TESTS).map(|rule| Page {
         name: rule.id.name(),
         command: "review",
-        text: format!("{}\n\nAt most {}. {}", rule.summary, rule.severity, rule.advice),
+        text: format!(
+            "{}\n\nAt most {}. {}",
+            rule.summary, rule.severity, rule.advice
+        ),
     });
     of_judge.chain(of_review).collect()
 }
@@ -61,7 +71,12 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
 impl Report for Pages {
     fn render(&self, _: Format) -> String {
         let line = |page: &Page| {
-            format!("{:7} {:25} {}\n", page.command, page.name, page.text.lines().next().unwrap_or_default())
+            format!(
+                "{:7} {:25} {}\n",
+                page.command,
+                page.name,
+                page.text.lines().next().unwrap_or_default()
+            )
         };
         match &self.rules[..] {
             [page] => format!("{}\n\n{}\n", paint(BOLD, page.name), page.text),
@@ -78,8 +93,14 @@ mod tests {
 
     #[test]
     fn each_rule_of_the_judge_has_a_page_and_each_page_a_rule() {
-        let written = pages().into_iter().filter(|page| page.command == "verify").map(|page| page.name);
-        assert_eq!(written.collect::<BTreeSet<_>>(), crate::judge::rule_ids().map(|id| id.name()).collect());
+        let written = pages()
+            .into_iter()
+            .filter(|page| page.command == "verify")
+            .map(|page| page.name);
+        assert_eq!(
+            written.collect::<BTreeSet<_>>(),
+            crate::judge::rule_ids().map(|id| id.name()).collect()
+        );
     }
 
     #[test]

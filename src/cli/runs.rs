@@ -50,10 +50,20 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
         };
         let past = |StoredRun { time, report, .. }: StoredRun| {
             let transcripts = crate::llm::transcripts_of(&job.state_dir, &report.run_id);
-            let transcripts = transcripts.is_dir().then(|| transcripts.display().to_string());
-            PastRun { time, rejections: runs.rejections(&report.run_id), transcripts, report }
+            let transcripts = transcripts
+                .is_dir()
+                .then(|| transcripts.display().to_string());
+            PastRun {
+                time,
+                rejections: runs.rejections(&report.run_id),
+                transcripts,
+                report,
+            }
         };
-        Ok(PastRuns { runs: chosen.into_iter().map(past).collect(), in_full: args.run_id.is_some() })
+        Ok(PastRuns {
+            runs: chosen.into_iter().map(past).collect(),
+            in_full: args.run_id.is_some(),
+        })
     })
 }
 
@@ -62,12 +72,18 @@ impl Report for PastRuns {
         if self.runs.is_empty() {
             return "No runs are stored\n".into();
         }
-        self.runs.iter().map(if self.in_full { in_full } else { in_a_line }).collect()
+        self.runs
+            .iter()
+            .map(if self.in_full { in_full } else { in_a_line })
+            .collect()
     }
 }
 
 fn in_a_line(run: &PastRun) -> String {
-    let (id, time) = (run.report.run_id.get(..8).unwrap_or_default(), run.time.get(..16).unwrap_or_default());
+    let (id, time) = (
+        run.report.run_id.get(..8).unwrap_or_default(),
+        run.time.get(..16).unwrap_or_default(),
+    );
     let summary = run.report.summary.lines().next().unwrap_or_default();
     let status = crate::store::name_of(run.report.status);
     format!(
@@ -79,7 +95,11 @@ fn in_a_line(run: &PastRun) -> String {
 }
 
 fn in_full(run: &PastRun) -> String {
-    let mut out = format!("{}  {}\n\n", paint(BOLD, &run.report.run_id), paint(DIM, &run.time));
+    let mut out = format!(
+        "{}  {}\n\n",
+        paint(BOLD, &run.report.run_id),
+        paint(DIM, &run.time)
+    );
     out += &run.report.render(Format::Text);
     out.extend(run.report.errors.iter().map(|error| indented(error, 0)));
     for (rejection, number) in run.rejections.iter().zip(1..) {
@@ -90,7 +110,12 @@ fn in_full(run: &PastRun) -> String {
         out += &diff(&rejection.patch);
         for it in &rejection.violations {
             out += &indented(
-                &format!("{} {}\n  {}", it.rule, place(it.file.as_deref(), it.line), it.message),
+                &format!(
+                    "{} {}\n  {}",
+                    it.rule,
+                    place(it.file.as_deref(), it.line),
+                    it.message
+                ),
                 2,
             );
         }

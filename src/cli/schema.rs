@@ -55,7 +55,10 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
 
 /// Describes what is written, where a field that may be null is still always present.
 pub(super) fn of_report<T: JsonSchema>() -> Schema {
-    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+    SchemaSettings::draft2020_12()
+        .for_serialize()
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 impl Report for Schema {

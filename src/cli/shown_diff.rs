@@ -9,8 +9,13 @@ use crate::patch;
 /// All work since the merge base with `base`. Empty if it cannot be read: the page stands without it.
 pub(super) fn since(options: &Options, base: Option<&str>) -> String {
     between(options, |job| {
-        let start = base.map(|base| job.repo.merge_base(base, "HEAD")).transpose()?;
-        Ok((start.map_or(Snapshot::Empty, Snapshot::Commit), Snapshot::WorkTree))
+        let start = base
+            .map(|base| job.repo.merge_base(base, "HEAD"))
+            .transpose()?;
+        Ok((
+            start.map_or(Snapshot::Empty, Snapshot::Commit),
+            Snapshot::WorkTree,
+        ))
     })
 }
 

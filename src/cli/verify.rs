@@ -30,16 +30,24 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
-        let patch = args.patch.map(|file| invoked.read(&file, MAX_PATCH_BYTES)).transpose()?;
+        let patch = args
+            .patch
+            .map(|file| invoked.read(&file, MAX_PATCH_BYTES))
+            .transpose()?;
         let mut options = invoked.options();
         options.settings.base = args.base;
         args.tests.apply(&mut options.settings);
         args.model.apply(&mut options.settings);
-        let request = VerifyRequest { patch, policy: args.policy };
+        let request = VerifyRequest {
+            patch,
+            policy: args.policy,
+        };
         let mut verdict = crate::verify(&options, &request)?;
         if let Some(narrowing) = options.narrowing.as_ref().filter(|_| verdict.approved) {
             verdict.approved = false;
-            verdict.errors.push(format!("Nothing was found wrong, but {narrowing}."));
+            verdict
+                .errors
+                .push(format!("Nothing was found wrong, but {narrowing}."));
         }
         if invoked.format() == Format::Html {
             verdict.diff = match &request.patch {
@@ -52,8 +60,14 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
 }
 
 impl Report for Verdict {
-    const FORMATS: &[Format] =
-        &[Format::Text, Format::Markdown, Format::Html, Format::Sarif, Format::Github, Format::Gitlab];
+    const FORMATS: &[Format] = &[
+        Format::Text,
+        Format::Markdown,
+        Format::Html,
+        Format::Sarif,
+        Format::Github,
+        Format::Gitlab,
+    ];
 
     fn render(&self, format: Format) -> String {
         match format {
@@ -79,6 +93,9 @@ impl Report for Verdict {
     }
 
     fn failure(error: &Error) -> Value {
-        json!(Self { errors: vec![error.to_string()], ..Self::default() })
+        json!(Self {
+            errors: vec![error.to_string()],
+            ..Self::default()
+        })
     }
 }

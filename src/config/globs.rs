@@ -11,12 +11,19 @@ pub(crate) struct Globs(GlobSet);
 
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let invalid =
-            |error: globset::Error| Error::new(ErrorKind::Config, error.to_string(), "Correct that pattern.");
+        let invalid = |error: globset::Error| {
+            Error::new(
+                ErrorKind::Config,
+                error.to_string(),
+                "Correct that pattern.",
+            )
+        };
         let mut set = GlobSet::builder();
         for pattern in patterns {
             let pattern = pattern.trim_end_matches('/');
-            let rooted = pattern.strip_prefix('/').or_else(|| pattern.strip_prefix("./"));
+            let rooted = pattern
+                .strip_prefix('/')
+                .or_else(|| pattern.strip_prefix("./"));
             let glob = rooted.map_or_else(|| format!("**/{pattern}"), str::to_owned);
             for glob in [format!("{glob}/**"), glob] {
                 set.add(

@@ -35,13 +35,17 @@ pub(crate) struct Layers {
 impl Layers {
     pub fn new(flags: &Settings, env: &Env) -> Result<Self> {
         let mut user = Value::Null;
-        if let Some(path) =
-            env.own_folder("XDG_CONFIG_HOME", ".config").map(|folder| folder.join("config.toml"))
+        if let Some(path) = env
+            .own_folder("XDG_CONFIG_HOME", ".config")
+            .map(|folder| folder.join("config.toml"))
         {
             match fs::read(&path) {
                 Ok(bytes) => user = to_layer(&parse_file(&path.display().to_string(), &bytes)?),
                 Err(error)
-                    if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                    ) => {}
                 Err(error) => return Err(Error::io(format!("read {}", path.display()), &error)),
             }
         }
@@ -79,16 +83,26 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
     // `auto` could undo a sandbox that the user asked for by name.
     settings.sandbox.take_if(|kind| *kind == SandboxKind::Auto);
     let layer = to_layer(&settings);
-    let forbidden = (USER_ONLY.iter().find(|key| layer.get(key).is_some()).map(|key| format!("`{key}`")))
-        .or_else(|| (settings.sandbox == Some(SandboxKind::Local)).then(|| "`sandbox = \"local\"`".into()))
-        .or_else(|| {
-            let program = settings.model.as_ref().filter(|model| model.trim().starts_with(AGENT_PREFIX))?;
-            Some(format!("`model = \"{program}\"`, which runs a program"))
-        })
-        .or_else(|| {
-            let inherited = settings.env.iter().find(|entry| !entry.contains('='))?;
-            Some(format!("`env = [\"{inherited}\"]`, which hands one of your own variables to the tests"))
-        });
+    let forbidden = (USER_ONLY
+        .iter()
+        .find(|key| layer.get(key).is_some())
+        .map(|key| format!("`{key}`")))
+    .or_else(|| {
+        (settings.sandbox == Some(SandboxKind::Local)).then(|| "`sandbox = \"local\"`".into())
+    })
+    .or_else(|| {
+        let program = settings
+            .model
+            .as_ref()
+            .filter(|model| model.trim().starts_with(AGENT_PREFIX))?;
+        Some(format!("`model = \"{program}\"`, which runs a program"))
+    })
+    .or_else(|| {
+        let inherited = settings.env.iter().find(|entry| !entry.contains('='))?;
+        Some(format!(
+            "`env = [\"{inherited}\"]`, which hands one of your own variables to the tests"
+        ))
+    });
     match forbidden {
         None => Ok(layer),
         Some(what) => Err(Error::new(
@@ -101,22 +115,39 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
 
 fn parse_file(name: &str, bytes: &[u8]) -> Result<Settings> {
     let content = text::decode(bytes).ok_or_else(|| {
-        Error::new(ErrorKind::Config, format!("{name} is not a text file"), "Save it as UTF-8 TOML.")
+        Error::new(
+            ErrorKind::Config,
+            format!("{name} is not a text file"),
+            "Save it as UTF-8 TOML.",
+        )
     })?;
     toml::from_str(&content).map_err(|error| {
-        let line = error.span().map_or(1, |span| content[..span.start].matches('\n').count() + 1);
+        let line = error
+            .span()
+            .map_or(1, |span| content[..span.start].matches('\n').count() + 1);
         let (problem, remedy) = explain(error.message().trim());
-        Error::new(ErrorKind::Config, format!("{name}:{line}: {problem}"), remedy)
+        Error::new(
+            ErrorKind::Config,
+            format!("{name}:{line}: {problem}"),
+            remedy,
+        )
     })
 }
 
 /// Turns serde's list of every field into the one that was probably meant.
 fn explain(message: &str) -> (String, String) {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next().filter(|_| message.starts_with("unknown field")) {
-        None => (message.to_owned(), "Correct that line; the file is TOML.".into()),
+    match quoted
+        .next()
+        .filter(|_| message.starts_with("unknown field"))
+    {
+        None => (
+            message.to_owned(),
+            "Correct that line; the file is TOML.".into(),
+        ),
         Some(key) => {
-            let scored = quoted.map(|known| (strsim::jaro_winkler(&key.to_lowercase(), known), known));
+            let scored =
+                quoted.map(|known| (strsim::jaro_winkler(&key.to_lowercase(), known), known));
             let remedy = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((likeness, known)) if likeness > 0.8 => format!("Did you mean `{known}`?"),
                 _ => "Remove it; `regreen schema config` lists the keys.".into(),
@@ -135,14 +166,24 @@ fn from_variables(env: &Env) -> Result<Value> {
     for (key, default) in defaults {
         let name = format!("REGREEN_{}", key.to_uppercase());
         let Some(text) = env.get(&name) else { continue };
-        let fits = |value: &Value| serde_json::from_value::<Settings>(serde_json::json!({ &key: value }));
-        let as_text =
-            if default.is_array() { text.split(',').map(str::trim).collect() } else { Value::from(text) };
-        let mut others = serde_json::from_str(text).into_iter().chain(truth(text).map(Value::Bool));
+        let fits =
+            |value: &Value| serde_json::from_value::<Settings>(serde_json::json!({ &key: value }));
+        let as_text = if default.is_array() {
+            text.split(',').map(str::trim).collect()
+        } else {
+            Value::from(text)
+        };
+        let mut others = serde_json::from_str(text)
+            .into_iter()
+            .chain(truth(text).map(Value::Bool));
         let value = match fits(&as_text) {
             Ok(_) => as_text,
             Err(error) => others.find(|value| fits(value).is_ok()).ok_or_else(|| {
-                Error::new(ErrorKind::Config, format!("{name}: {error}"), "Correct or unset that variable.")
+                Error::new(
+                    ErrorKind::Config,
+                    format!("{name}: {error}"),
+                    "Correct or unset that variable.",
+                )
             })?,
         };
         layer.insert(key, value);
@@ -193,31 +234,57 @@ mod tests {
     use super::*;
 
     fn resolve(flags: &Settings, variables: &[(&str, &str)], project: &str) -> Result<Settings> {
-        Layers::new(flags, &variables.iter().copied().collect())?.resolve(&[(PROJECT_FILE.into(), project)])
+        Layers::new(flags, &variables.iter().copied().collect())?
+            .resolve(&[(PROJECT_FILE.into(), project)])
     }
 
     #[test]
     fn a_flag_beats_a_variable_which_beats_the_project_file() {
-        let flags = Settings { jobs: Some(1), ..Settings::default() };
-        let variables = [("REGREEN_JOBS", "2"), ("REGREEN_PIDS", "20"), ("REGREEN_NETWORK", "1")];
+        let flags = Settings {
+            jobs: Some(1),
+            ..Settings::default()
+        };
+        let variables = [
+            ("REGREEN_JOBS", "2"),
+            ("REGREEN_PIDS", "20"),
+            ("REGREEN_NETWORK", "1"),
+        ];
         let found = resolve(&flags, &variables, "jobs = 3\npids = 30\ntimeout = \"2m\"").unwrap();
-        assert_eq!((found.jobs, found.pids, found.network), (Some(1), Some(20), Some(true)));
+        assert_eq!(
+            (found.jobs, found.pids, found.network),
+            (Some(1), Some(20), Some(true))
+        );
         assert_eq!(found.timeout, Some(Duration::from_secs(120)));
     }
 
     #[test]
     fn a_mistyped_key_is_named_with_its_line_and_the_likely_one() {
-        let error = resolve(&Settings::default(), &[], "\u{feff}jobs = 1\r\ntimout = 5\r\n").unwrap_err();
-        assert_eq!(error.to_string(), "regreen.toml:2: unknown key `timout`. Did you mean `timeout`?");
+        let error = resolve(
+            &Settings::default(),
+            &[],
+            "\u{feff}jobs = 1\r\ntimout = 5\r\n",
+        )
+        .unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "regreen.toml:2: unknown key `timout`. Did you mean `timeout`?"
+        );
     }
 
     #[test]
     fn a_repository_cannot_weaken_the_sandbox() {
-        for line in
-            ["network = true", "bind = ['/']", "sandbox = 'local'", "env = ['AWS_SECRET']", "base = 'HEAD'"]
-        {
+        for line in [
+            "network = true",
+            "bind = ['/']",
+            "sandbox = 'local'",
+            "env = ['AWS_SECRET']",
+            "base = 'HEAD'",
+        ] {
             let error = resolve(&Settings::default(), &[], line).unwrap_err();
-            assert!(error.cause().contains("a repository may not"), "{line}: {error}");
+            assert!(
+                error.cause().contains("a repository may not"),
+                "{line}: {error}"
+            );
         }
     }
 }

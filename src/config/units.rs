@@ -7,8 +7,12 @@ use serde::{Deserialize, Deserializer, Serializer, de};
 
 fn quantity(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
-    Some((number.trim().parse().ok().filter(|number| *number > 0.0)?, unit.to_lowercase()))
+    let (number, unit) =
+        text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    Some((
+        number.trim().parse().ok().filter(|number| *number > 0.0)?,
+        unit.to_lowercase(),
+    ))
 }
 
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
@@ -40,9 +44,14 @@ pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
 
 /// "1GiB", "512MiB": as the flags are written, where `bytesize` would show "1.0 GiB".
 pub(crate) fn show_size(bytes: u64) -> String {
-    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes >> shift > 0);
+    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+        .into_iter()
+        .find(|(shift, _)| bytes >> shift > 0);
     let (shift, name) = unit.unwrap_or((0, "B"));
-    format!("{}{name}", (bytes as f64 / f64::from(1 << shift) * 10.0).round() / 10.0)
+    format!(
+        "{}{name}",
+        (bytes as f64 / f64::from(1 << shift) * 10.0).round() / 10.0
+    )
 }
 
 fn written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
@@ -57,12 +66,22 @@ fn written<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>,
 pub(crate) mod duration {
     use super::*;
 
-    pub fn serialize<S: Serializer>(value: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
-        serde::Serialize::serialize(&value.map(|value| format!("{}s", value.as_secs_f64())), serializer)
+    pub fn serialize<S: Serializer>(
+        value: &Option<Duration>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serde::Serialize::serialize(
+            &value.map(|value| format!("{}s", value.as_secs_f64())),
+            serializer,
+        )
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
-        written(deserializer)?.map(|text| parse_duration(&text).map_err(de::Error::custom)).transpose()
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<Duration>, D::Error> {
+        written(deserializer)?
+            .map(|text| parse_duration(&text).map_err(de::Error::custom))
+            .transpose()
     }
 }
 
@@ -74,8 +93,12 @@ pub(crate) mod size {
         serde::Serialize::serialize(&value.map(|bytes| format!("{bytes}B")), serializer)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-        written(deserializer)?.map(|text| parse_size(&text).map_err(de::Error::custom)).transpose()
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<u64>, D::Error> {
+        written(deserializer)?
+            .map(|text| parse_size(&text).map_err(de::Error::custom))
+            .transpose()
     }
 }
 
@@ -86,9 +109,14 @@ mod tests {
     #[test]
     fn quantities_are_read_as_people_write_them() {
         assert_eq!(parse_duration("1.5 min"), Ok(Duration::from_secs(90)));
-        assert_eq!(parse_size("1.5 GiB").map(show_size).as_deref(), Ok("1.5GiB"));
+        assert_eq!(
+            parse_size("1.5 GiB").map(show_size).as_deref(),
+            Ok("1.5GiB")
+        );
         assert!(
-            parse_duration("-1s").is_err() && parse_duration("soon").is_err() && parse_size("512").is_err()
+            parse_duration("-1s").is_err()
+                && parse_duration("soon").is_err()
+                && parse_size("512").is_err()
         );
     }
 

@@ -52,7 +52,11 @@ impl<'e, 'a> Collector<'e, 'a> {
 
     /// The node's text, in parentheses unless it binds at least as tightly as `binding`.
     pub fn operand(&self, node: Node, binding: u8) -> Cow<'a, str> {
-        bracketed(self.text(node), slot::tightness(self.source, self.grammar, node), binding)
+        bracketed(
+            self.text(node),
+            slot::tightness(self.source, self.grammar, node),
+            binding,
+        )
     }
 
     pub fn atom(&self, node: Node) -> Cow<'a, str> {
@@ -60,7 +64,13 @@ impl<'e, 'a> Collector<'e, 'a> {
     }
 
     /// Offers each choice in place of the slot's whole node.
-    pub fn replace(&mut self, slot: &Slot, form: Form, rate: f32, choices: impl IntoIterator<Item = Choice>) {
+    pub fn replace(
+        &mut self,
+        slot: &Slot,
+        form: Form,
+        rate: f32,
+        choices: impl IntoIterator<Item = Choice>,
+    ) {
         self.offer(slot, slot.node.byte_range(), form, rate, choices);
     }
 
@@ -75,17 +85,35 @@ impl<'e, 'a> Collector<'e, 'a> {
         choices: impl IntoIterator<Item = Choice>,
     ) {
         let present = &self.source.text[range.clone()];
-        let choices: Vec<Choice> = choices.into_iter().filter(|choice| choice.text != present).collect();
+        let choices: Vec<Choice> = choices
+            .into_iter()
+            .filter(|choice| choice.text != present)
+            .collect();
         let total: f32 = choices.iter().map(|choice| choice.weight).sum();
-        for Choice { text, weight, from_tests } in choices {
-            let familiarity = if self.is_familiar(slot, &range, &text) { place::FAMILIAR } else { 1.0 };
+        for Choice {
+            text,
+            weight,
+            from_tests,
+        } in choices
+        {
+            let familiarity = if self.is_familiar(slot, &range, &text) {
+                place::FAMILIAR
+            } else {
+                1.0
+            };
             let text = if text.contains('\n') {
                 text.replace("\r\n", "\n").replace('\n', self.newline)
             } else {
                 text
             };
             let prior = rate * slot.weight * familiarity * weight / total;
-            self.edits.push(Edit { range: range.clone(), text, form, prior, from_tests });
+            self.edits.push(Edit {
+                range: range.clone(),
+                text,
+                form,
+                prior,
+                from_tests,
+            });
         }
     }
 
@@ -93,13 +121,25 @@ impl<'e, 'a> Collector<'e, 'a> {
     fn is_familiar(&self, slot: &Slot, range: &Range<usize>, text: &str) -> bool {
         let is_one_token = slot.node.byte_range() == *range && !text.contains(['(', ' ', '[']);
         let around = if is_one_token { slot.parent } else { slot.node }.byte_range();
-        if around.start > range.start || around.end < range.end || around.len() > MAX_EXPRESSION_BYTES {
+        if around.start > range.start
+            || around.end < range.end
+            || around.len() > MAX_EXPRESSION_BYTES
+        {
             return false;
         }
         let whole = &self.source.text;
-        let edited = [&whole[around.start..range.start], text, &whole[range.end..around.end]].concat();
+        let edited = [
+            &whole[around.start..range.start],
+            text,
+            &whole[range.end..around.end],
+        ]
+        .concat();
         edited.len() >= around.len().min(8)
-            && self.editor.ingredients.expressions.contains_key(edited.as_str())
+            && self
+                .editor
+                .ingredients
+                .expressions
+                .contains_key(edited.as_str())
     }
 
     /// Forms that arrive at the same text become one edit, under the likeliest of them.
@@ -107,17 +147,25 @@ impl<'e, 'a> Collector<'e, 'a> {
         for edit in &mut self.edits {
             shrink(edit, &self.source.text);
         }
-        self.edits.sort_by(|a, b| a.from_tests.cmp(&b.from_tests).then(b.prior.total_cmp(&a.prior)));
+        self.edits.sort_by(|a, b| {
+            a.from_tests
+                .cmp(&b.from_tests)
+                .then(b.prior.total_cmp(&a.prior))
+        });
         let mut seen: HashMap<(Range<usize>, String), usize> = HashMap::new();
         let mut merged: Vec<Edit> = Vec::new();
         for edit in self.edits {
-            let index = *seen.entry((edit.range.clone(), edit.text.clone())).or_insert(merged.len());
+            let index = *seen
+                .entry((edit.range.clone(), edit.text.clone()))
+                .or_insert(merged.len());
             match merged.get_mut(index) {
                 Some(first) => first.prior += edit.prior,
                 None => merged.push(edit),
             }
         }
-        merged.iter_mut().for_each(|edit| edit.prior = edit.prior.min(MAX_PRIOR));
+        merged
+            .iter_mut()
+            .for_each(|edit| edit.prior = edit.prior.min(MAX_PRIOR));
         merged.sort_by(|a, b| b.prior.total_cmp(&a.prior));
         merged
     }
@@ -127,12 +175,24 @@ impl<'e, 'a> Collector<'e, 'a> {
 fn shrink(edit: &mut Edit, whole: &str) {
     let old = &whole[edit.range.clone()];
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let same_start = old.char_indices().zip(edit.text.chars()).take_while(|((_, a), b)| a == b);
-    let start =
-        same_start.filter(|((_, a), _)| !is_word(*a)).last().map_or(0, |((at, a), _)| at + a.len_utf8());
+    let same_start = old
+        .char_indices()
+        .zip(edit.text.chars())
+        .take_while(|((_, a), b)| a == b);
+    let start = same_start
+        .filter(|((_, a), _)| !is_word(*a))
+        .last()
+        .map_or(0, |((at, a), _)| at + a.len_utf8());
     let (old, new) = (&old[start..], &edit.text[start..]);
-    let same_end = old.char_indices().rev().zip(new.chars().rev()).take_while(|((_, a), b)| a == b);
-    let end = same_end.filter(|((_, a), _)| !is_word(*a)).last().map_or(0, |((at, _), _)| old.len() - at);
+    let same_end = old
+        .char_indices()
+        .rev()
+        .zip(new.chars().rev())
+        .take_while(|((_, a), b)| a == b);
+    let end = same_end
+        .filter(|((_, a), _)| !is_word(*a))
+        .last()
+        .map_or(0, |((at, _), _)| old.len() - at);
     edit.text = new[..new.len() - end].to_owned();
     edit.range = edit.range.start + start..edit.range.end - end;
 }

@@ -27,11 +27,15 @@ impl Hints {
     pub fn add_failure(&mut self, message: &str) {
         self.names.extend(words(message).map(Into::into));
         let raised = words(message).filter(|word| names_an_error(word));
-        raised.filter(|name| *name != "AssertionError").for_each(|name| remember(&mut self.errors, name));
+        raised
+            .filter(|name| *name != "AssertionError")
+            .for_each(|name| remember(&mut self.errors, name));
         let strings = self.add_literals(message.lines().next().unwrap_or_default());
         if let [.., first, second] = &strings[..] {
             for (from, to) in [difference(first, second), difference(second, first)] {
-                if from.len() + to.len() <= MAX_LITERAL_BYTES && self.differences.len() < MAX_LITERALS {
+                if from.len() + to.len() <= MAX_LITERAL_BYTES
+                    && self.differences.len() < MAX_LITERALS
+                {
                     self.differences.push((from.into(), to.into()));
                 }
             }
@@ -62,11 +66,15 @@ impl Hints {
 }
 
 pub(super) fn names_an_error(name: &str) -> bool {
-    ["Error", "Exception", "Warning"].iter().any(|end| name.ends_with(end))
+    ["Error", "Exception", "Warning"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 fn remember(list: &mut Vec<String>, item: &str) {
-    if list.len() < MAX_LITERALS && item.len() <= MAX_LITERAL_BYTES && !list.iter().any(|known| known == item)
+    if list.len() < MAX_LITERALS
+        && item.len() <= MAX_LITERAL_BYTES
+        && !list.iter().any(|known| known == item)
     {
         list.push(item.into());
     }
@@ -75,7 +83,10 @@ fn remember(list: &mut Vec<String>, item: &str) {
 /// Both strings, less the start and the end that they share.
 pub(crate) fn difference<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
-        pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
+        pairs
+            .take_while(|(a, b)| a == b)
+            .map(|(a, _)| a.len_utf8())
+            .sum()
     };
     let start = shared(&mut a.chars().zip(b.chars()));
     let (a, b) = (&a[start..], &b[start..]);

@@ -35,7 +35,10 @@ pub(super) struct Ingredients<'a> {
 
 impl<'a> Ingredients<'a> {
     pub fn of(source: &'a Source, grammar: &EditGrammar) -> Self {
-        let mut found = Self { sites: Site::all(source), ..Self::default() };
+        let mut found = Self {
+            sites: Site::all(source),
+            ..Self::default()
+        };
         let mut class = "";
         for node in source.nodes() {
             let (kind, text) = (node.kind(), source.text_of(node));
@@ -51,12 +54,21 @@ impl<'a> Ingredients<'a> {
                 count(&mut found.strings, text);
             } else if let Some((object, name)) = grammar.member_parts(node) {
                 for receiver in [source.text_of(object), ""] {
-                    count(found.members.entry(receiver).or_default(), source.text_of(name));
+                    count(
+                        found.members.entry(receiver).or_default(),
+                        source.text_of(name),
+                    );
                 }
             } else if let Some(name) = grammar.callee_name(node) {
-                found.calls.entry(source.text_of(name)).or_default().push(node);
+                found
+                    .calls
+                    .entry(source.text_of(name))
+                    .or_default()
+                    .push(node);
             } else if kind.starts_with("import_") && kind.ends_with("statement") {
-                found.imported.extend(words(text).filter(|word| !["import", "from", "as"].contains(word)));
+                found
+                    .imported
+                    .extend(words(text).filter(|word| !["import", "from", "as"].contains(word)));
             } else if kind.starts_with("class_") {
                 class = source.field(node, "name").unwrap_or(class);
             } else if grammar.functions.contains(&kind)
@@ -67,18 +79,29 @@ impl<'a> Ingredients<'a> {
                 found.collections.push(node);
             }
             if kind.starts_with("if_") || kind.starts_with("elif_") || kind.starts_with("while_") {
-                found.conditions.extend(node.child_by_field_name("condition"));
+                found
+                    .conditions
+                    .extend(node.child_by_field_name("condition"));
             }
         }
-        found.globals = found.sites.iter().filter_map(|site| site.defined_name(source)).collect();
+        found.globals = found
+            .sites
+            .iter()
+            .filter_map(|site| site.defined_name(source))
+            .collect();
         found
     }
 
     fn add_function(&mut self, source: &'a Source, name: &'a str, function: Node<'a>) {
         self.signatures.insert(name, parameters(source, function));
-        let declared = function.child_by_field_name("parameters").map(named_children).unwrap_or_default();
+        let declared = function
+            .child_by_field_name("parameters")
+            .map(named_children)
+            .unwrap_or_default();
         for entry in declared {
-            if let Some((parameter, default)) = source.field(entry, "name").zip(source.field(entry, "value"))
+            if let Some((parameter, default)) = source
+                .field(entry, "name")
+                .zip(source.field(entry, "value"))
             {
                 let known = self.defaults.entry((name, parameter)).or_insert(default);
                 *known = if *known == default { default } else { "" };
@@ -88,7 +111,10 @@ impl<'a> Ingredients<'a> {
 
     /// The members that the file takes from a receiver with this text.
     pub fn members_of(&self, receiver: &str) -> impl Iterator<Item = &'a str> + use<'a, '_> {
-        self.members.get(receiver).into_iter().flat_map(|counts| counts.keys().copied())
+        self.members
+            .get(receiver)
+            .into_iter()
+            .flat_map(|counts| counts.keys().copied())
     }
 }
 
@@ -98,14 +124,25 @@ fn count<'a>(counts: &mut Counts<'a>, text: &'a str) {
 
 /// `None` for Python's `f(x for x in xs)`, whose brackets are the generator's.
 pub(super) fn arguments(call: Node<'_>) -> Option<(Node<'_>, Vec<Node<'_>>)> {
-    let list = call.child_by_field_name("arguments").filter(|list| list.kind().starts_with("argument"))?;
+    let list = call
+        .child_by_field_name("arguments")
+        .filter(|list| list.kind().starts_with("argument"))?;
     Some((list, named_children(list)))
 }
 
 pub(super) fn parameters<'a>(source: &'a Source, function: Node<'_>) -> Vec<&'a str> {
-    let declared = function.child_by_field_name("parameters").map(named_children).unwrap_or_default();
+    let declared = function
+        .child_by_field_name("parameters")
+        .map(named_children)
+        .unwrap_or_default();
     let name = |parameter| {
-        descendants(parameter).find(|node| node.kind() == "identifier").map(|node| source.text_of(node))
+        descendants(parameter)
+            .find(|node| node.kind() == "identifier")
+            .map(|node| source.text_of(node))
     };
-    declared.into_iter().filter_map(name).filter(|name| !["self", "cls"].contains(name)).collect()
+    declared
+        .into_iter()
+        .filter_map(name)
+        .filter(|name| !["self", "cls"].contains(name))
+        .collect()
 }

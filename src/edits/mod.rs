@@ -47,7 +47,12 @@ impl<'a> Editor<'a> {
     /// `None` for a language without a grammar table.
     pub fn new(source: &'a Source, hints: &'a Hints) -> Option<Self> {
         let grammar = source.language.spec().edits?;
-        Some(Self { source, grammar, hints, ingredients: Ingredients::of(source, grammar) })
+        Some(Self {
+            source,
+            grammar,
+            hints,
+            ingredients: Ingredients::of(source, grammar),
+        })
     }
 
     /// By its index in [`Site::all`].

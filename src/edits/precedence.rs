@@ -23,5 +23,9 @@ pub(super) const COMPARISON: u8 = 5;
 pub(super) const ATOM: u8 = 12;
 
 pub(super) fn bracketed(text: &str, tightness: u8, binding: u8) -> Cow<'_, str> {
-    if tightness < binding { Cow::Owned(format!("({text})")) } else { Cow::Borrowed(text) }
+    if tightness < binding {
+        Cow::Owned(format!("({text})"))
+    } else {
+        Cow::Borrowed(text)
+    }
 }

@@ -33,17 +33,29 @@ pub(super) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn around(editor: &Editor<'a>, site: &Site<'a>) -> Self {
         let (source, grammar) = (editor.source, editor.grammar);
-        let outermost = ancestors(site.node).filter(|node| grammar.functions.contains(&node.kind())).last();
+        let outermost = ancestors(site.node)
+            .filter(|node| grammar.functions.contains(&node.kind()))
+            .last();
         let region = outermost.unwrap_or(site.node);
-        let mut scope = Self { locals: locals(editor, region), ..Self::default() };
-        let [mut values, mut expressions, mut literals]: [BTreeMap<&str, (f32, u8)>; 3] = Default::default();
-        for node in descendants(region).filter(|node| node.is_named() && grammar.is_value(node.kind())) {
+        let mut scope = Self {
+            locals: locals(editor, region),
+            ..Self::default()
+        };
+        let [mut values, mut expressions, mut literals]: [BTreeMap<&str, (f32, u8)>; 3] =
+            Default::default();
+        for node in
+            descendants(region).filter(|node| node.is_named() && grammar.is_value(node.kind()))
+        {
             let text = source.text_of(node);
-            let of_self =
-                grammar.member_parts(node).is_some_and(|(object, _)| is_self(source.text_of(object)));
+            let of_self = grammar
+                .member_parts(node)
+                .is_some_and(|(object, _)| is_self(source.text_of(object)));
             let list = match node.kind() {
                 _ if text.len() > MAX_EXPRESSION_BYTES || text.contains('\n') => continue,
-                "identifier" if scope.locals.contains(text) || editor.ingredients.globals.contains(&text) => {
+                "identifier"
+                    if scope.locals.contains(text)
+                        || editor.ingredients.globals.contains(&text) =>
+                {
                     &mut values
                 }
                 "identifier" => continue,
@@ -53,13 +65,27 @@ impl<'a> Scope<'a> {
             };
             let distance = line_of(node) as f32 - *site.lines.start() as f32;
             // What only appears further down may not have a value yet.
-            let nearness = if distance > 0.0 { nearness::FURTHER_DOWN } else { 1.0 }
-                * (nearness::DISTANT_VALUE + 1.0 / (1.0 + distance.abs() / nearness::VALUE_HALVING_LINES));
-            let entry = list.entry(text).or_insert((0.0, slot::tightness(source, grammar, node)));
-            entry.0 = entry.0.max(if is_self(text) { weight::SELF } else { nearness });
+            let nearness = if distance > 0.0 {
+                nearness::FURTHER_DOWN
+            } else {
+                1.0
+            } * (nearness::DISTANT_VALUE
+                + 1.0 / (1.0 + distance.abs() / nearness::VALUE_HALVING_LINES));
+            let entry = list
+                .entry(text)
+                .or_insert((0.0, slot::tightness(source, grammar, node)));
+            entry.0 = entry.0.max(if is_self(text) {
+                weight::SELF
+            } else {
+                nearness
+            });
         }
         // A parameter that nothing uses is often the one that was meant.
-        for name in site.function.map(|function| parameters(source, function)).unwrap_or_default() {
+        for name in site
+            .function
+            .map(|function| parameters(source, function))
+            .unwrap_or_default()
+        {
             let uses = descendants(region)
                 .filter(|node| node.kind() == "identifier" && source.text_of(*node) == name);
             if uses.count() == 1 {
@@ -67,11 +93,20 @@ impl<'a> Scope<'a> {
             }
         }
         for name in &editor.ingredients.globals {
-            values.entry(name).or_insert((weight::GLOBAL_UNUSED_HERE, ATOM));
+            values
+                .entry(name)
+                .or_insert((weight::GLOBAL_UNUSED_HERE, ATOM));
         }
         if scope.locals.contains("self") {
-            for text in editor.ingredients.expressions.keys().filter(|text| is_member_of_self(text)) {
-                values.entry(text).or_insert((weight::FIELD_UNUSED_HERE, ATOM));
+            for text in editor
+                .ingredients
+                .expressions
+                .keys()
+                .filter(|text| is_member_of_self(text))
+            {
+                values
+                    .entry(text)
+                    .or_insert((weight::FIELD_UNUSED_HERE, ATOM));
             }
         }
         let [values, expressions, literals] =
@@ -88,7 +123,9 @@ impl<'a> Scope<'a> {
         let text = editor.source.text_of(node);
         let is_known = |name: &str| {
             self.locals.contains(name)
-                || [&ingredients.globals, &ingredients.imported].iter().any(|names| names.contains(&name))
+                || [&ingredients.globals, &ingredients.imported]
+                    .iter()
+                    .any(|names| names.contains(&name))
                 || ingredients.calls.contains_key(name)
                 || text.contains(&format!(".{name}"))
                 || text.contains(&format!("{name}="))
@@ -106,12 +143,16 @@ fn is_self(name: &str) -> bool {
 }
 
 fn is_member_of_self(text: &str) -> bool {
-    text.strip_prefix("self.").is_some_and(|name| words(name).next() == Some(name))
+    text.strip_prefix("self.")
+        .is_some_and(|name| words(name).next() == Some(name))
 }
 
 fn ranked<'a>(editor: &Editor, fragments: BTreeMap<&'a str, (f32, u8)>) -> Vec<Fragment<'a>> {
-    let fragment =
-        |(text, (weight, tightness))| Fragment { text, weight: weight * editor.mention(text), tightness };
+    let fragment = |(text, (weight, tightness))| Fragment {
+        text,
+        weight: weight * editor.mention(text),
+        tightness,
+    };
     let mut fragments: Vec<Fragment> = fragments.into_iter().map(fragment).collect();
     fragments.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     fragments
@@ -143,11 +184,13 @@ fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
                 .iter()
                 .find_map(|field| node.child_by_field_name(field)),
         };
-        if let Some(binder) = binder
-            .filter(|binder| ![editor.grammar.member.kind, editor.grammar.index].contains(&binder.kind()))
-        {
+        if let Some(binder) = binder.filter(|binder| {
+            ![editor.grammar.member.kind, editor.grammar.index].contains(&binder.kind())
+        }) {
             names.extend(
-                descendants(binder).filter(|n| n.kind() == "identifier").map(|n| editor.source.text_of(n)),
+                descendants(binder)
+                    .filter(|n| n.kind() == "identifier")
+                    .map(|n| editor.source.text_of(n)),
             );
         }
     }
@@ -158,7 +201,10 @@ impl Editor<'_> {
     /// How much likelier a name is for being mentioned by the failures.
     pub(super) fn mention(&self, text: &str) -> f32 {
         let name = text.rsplit('.').next().unwrap_or(text);
-        match (self.hints.names.contains(name), self.hints.nearby_names.contains(name)) {
+        match (
+            self.hints.names.contains(name),
+            self.hints.nearby_names.contains(name),
+        ) {
             _ if name.len() < 2 => 1.0,
             (true, _) => weight::NAMED_BY_FAILURE,
             (_, true) => weight::NAMED_BY_TEST,
@@ -174,5 +220,9 @@ pub(super) fn likeness(a: &str, b: &str) -> f32 {
         .any(|part| part.len() > 2 && part != "self" && b.split(['_', '.']).any(|p| p == part));
     let similarity = strsim::normalized_damerau_levenshtein(a, b) as f32;
     1.0 + nearness::SAME_SPELLING * similarity.powi(4)
-        + if shares_a_word { nearness::SHARED_WORD } else { 0.0 }
+        + if shares_a_word {
+            nearness::SHARED_WORD
+        } else {
+            0.0
+        }
 }

@@ -19,20 +19,39 @@ pub(crate) struct Site<'a> {
 impl<'a> Site<'a> {
     /// Every site of the file in source order; none for a language without a grammar table.
     pub fn all(source: &'a Source) -> Vec<Self> {
-        let Some(grammar) = source.language.spec().edits else { return Vec::new() };
+        let Some(grammar) = source.language.spec().edits else {
+            return Vec::new();
+        };
         let mut sites = Vec::new();
         let mut pending = vec![(source.root(), false, None)];
         while let Some((node, is_site, function)) = pending.pop() {
-            let children: Vec<Node> =
-                node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect();
+            let children: Vec<Node> = node
+                .named_children(&mut node.walk())
+                .filter(|child| !child.is_extra())
+                .collect();
             if is_site && !grammar.blocks.contains(&node.kind()) && !is_documentation(node) {
                 sites.push(Self::new(source, grammar, node, &children, function));
             }
-            let function = if grammar.functions.contains(&node.kind()) { Some(node) } else { function };
+            let function = if grammar.functions.contains(&node.kind()) {
+                Some(node)
+            } else {
+                function
+            };
             let is_block = grammar.blocks.contains(&node.kind());
-            let as_site =
-                |child: Node<'a>| (child, is_block || grammar.clauses.contains(&child.kind()), function);
-            pending.extend(children.into_iter().rev().filter(|child| child.child_count() > 0).map(as_site));
+            let as_site = |child: Node<'a>| {
+                (
+                    child,
+                    is_block || grammar.clauses.contains(&child.kind()),
+                    function,
+                )
+            };
+            pending.extend(
+                children
+                    .into_iter()
+                    .rev()
+                    .filter(|child| child.child_count() > 0)
+                    .map(as_site),
+            );
         }
         sites
     }
@@ -45,7 +64,8 @@ impl<'a> Site<'a> {
         function: Option<Node<'a>>,
     ) -> Self {
         let inner = children.iter().find(|child| ends_site(grammar, **child));
-        let text = source.text[node.start_byte()..inner.map_or(node.end_byte(), Node::start_byte)].trim_end();
+        let text = source.text[node.start_byte()..inner.map_or(node.end_byte(), Node::start_byte)]
+            .trim_end();
         let first = line_of(node);
         Self {
             node,
@@ -63,8 +83,15 @@ impl<'a> Site<'a> {
 
     /// The name and the lines of the function that it is in, or is the header of.
     pub fn owner(&self, source: &'a Source) -> Option<(&'a str, RangeInclusive<usize>)> {
-        let defined = self.node.child_by_field_name("definition").unwrap_or(self.node);
-        let function = if self.is_function_header { defined } else { self.function? };
+        let defined = self
+            .node
+            .child_by_field_name("definition")
+            .unwrap_or(self.node);
+        let function = if self.is_function_header {
+            defined
+        } else {
+            self.function?
+        };
         Some((
             source.field(function, "name").unwrap_or_default(),
             line_of(function)..=function.end_position().row + 1,
@@ -73,7 +100,9 @@ impl<'a> Site<'a> {
 
     /// The names of the functions and classes around it, innermost first.
     pub fn owner_names(&self, source: &'a Source) -> impl Iterator<Item = &'a str> + use<'a> {
-        std::iter::once(self.node).chain(ancestors(self.node)).filter_map(|node| source.field(node, "name"))
+        std::iter::once(self.node)
+            .chain(ancestors(self.node))
+            .filter_map(|node| source.field(node, "name"))
     }
 
     /// The name that a statement outside any function gives a value to.
@@ -81,23 +110,41 @@ impl<'a> Site<'a> {
         if self.function.is_some() || self.is_function_header {
             return None;
         }
-        let declared = self.node.child_by_field_name("declaration").unwrap_or(self.node);
-        let named = [Some(declared), declared.named_child(0)].into_iter().flatten().find_map(|node| {
-            let gives_value =
-                node.child_by_field_name("right").or_else(|| node.child_by_field_name("value")).is_some();
-            source.field(node, "left").or_else(|| source.field(node, "name")).filter(|_| gives_value)
-        });
+        let declared = self
+            .node
+            .child_by_field_name("declaration")
+            .unwrap_or(self.node);
+        let named = [Some(declared), declared.named_child(0)]
+            .into_iter()
+            .flatten()
+            .find_map(|node| {
+                let gives_value = node
+                    .child_by_field_name("right")
+                    .or_else(|| node.child_by_field_name("value"))
+                    .is_some();
+                source
+                    .field(node, "left")
+                    .or_else(|| source.field(node, "name"))
+                    .filter(|_| gives_value)
+            });
         super::words(named?).next()
     }
 
     /// What an assignment, a declaration or a loop gives a value to, as it is written.
     pub fn target(&self, source: &'a Source) -> Option<&'a str> {
-        let parts = [Some(self.node), self.node.named_child(0)].into_iter().flatten();
-        let sets =
-            |node: &Node| ["assignment", "declarat", "for_"].iter().any(|kind| node.kind().contains(kind));
-        parts
-            .filter(sets)
-            .find_map(|node| ["left", "pattern", "name"].iter().find_map(|field| source.field(node, field)))
+        let parts = [Some(self.node), self.node.named_child(0)]
+            .into_iter()
+            .flatten();
+        let sets = |node: &Node| {
+            ["assignment", "declarat", "for_"]
+                .iter()
+                .any(|kind| node.kind().contains(kind))
+        };
+        parts.filter(sets).find_map(|node| {
+            ["left", "pattern", "name"]
+                .iter()
+                .find_map(|field| source.field(node, field))
+        })
     }
 
     pub fn is_in_function(&self) -> bool {
@@ -110,5 +157,8 @@ pub(super) fn ends_site(grammar: &EditGrammar, node: Node) -> bool {
 }
 
 pub(super) fn is_documentation(node: Node) -> bool {
-    node.kind() == "expression_statement" && node.named_child(0).is_some_and(|child| child.kind() == "string")
+    node.kind() == "expression_statement"
+        && node
+            .named_child(0)
+            .is_some_and(|child| child.kind() == "string")
 }

@@ -14,28 +14,49 @@ const SUBJECT: &str = "Fix failing tests";
 
 pub(super) fn require_possible(repo: &Repo) -> Result<()> {
     let refuse = |cause: &str, remedy: &str| {
-        Err(Error::new(ErrorKind::Repository, format!("the fix cannot be committed: {cause}"), remedy))
+        Err(Error::new(
+            ErrorKind::Repository,
+            format!("the fix cannot be committed: {cause}"),
+            remedy,
+        ))
     };
     if repo.head().is_none() {
-        refuse("the repository has no commit yet", "Make a first commit, or leave out --commit.")
+        refuse(
+            "the repository has no commit yet",
+            "Make a first commit, or leave out --commit.",
+        )
     } else if ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
         .iter()
         .any(|name| repo.find_commit(name).is_some())
     {
-        refuse("a merge, cherry-pick or revert is under way", "Finish it, or leave out --commit.")
+        refuse(
+            "a merge, cherry-pick or revert is under way",
+            "Finish it, or leave out --commit.",
+        )
     } else if repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_none() {
-        refuse("git does not know who you are", "Set user.name and user.email with `git config`.")
+        refuse(
+            "git does not know who you are",
+            "Set user.name and user.email with `git config`.",
+        )
     } else {
         Ok(())
     }
 }
 
 /// On any failure the branch and the tree are put back, and the patch stays there for `regreen apply`.
-pub(super) fn commit_or_take_back(case: &RepairCase, run: &mut StoredRun, change: &ChangeSet) -> Result<()> {
+pub(super) fn commit_or_take_back(
+    case: &RepairCase,
+    run: &mut StoredRun,
+    change: &ChangeSet,
+) -> Result<()> {
     let (job, repo) = (case.job, &case.job.repo);
     job.events.stage("Committing");
     let parent = repo.resolve("HEAD")?;
-    let files: Vec<FileChange> = change.files.iter().flat_map(FileChange::without_rename).collect();
+    let files: Vec<FileChange> = change
+        .files
+        .iter()
+        .flat_map(FileChange::without_rename)
+        .collect();
     match commit(case, run, &files, &parent) {
         Ok(id) => {
             run.report.commit = Some(id);
@@ -44,32 +65,57 @@ pub(super) fn commit_or_take_back(case: &RepairCase, run: &mut StoredRun, change
         Err(error) => {
             // The user may have committed or saved while the hooks ran.
             let is_ours = |head: &String| {
-                let about = repo.ask(&["log", "-1", "--format=%P %B", head]).unwrap_or_default();
+                let about = repo
+                    .ask(&["log", "-1", "--format=%P %B", head])
+                    .unwrap_or_default();
                 about.starts_with(&format!("{parent} ")) && about.contains(SUBJECT)
             };
             if let Some(made) = repo.head().filter(is_ours) {
-                repo.git(&["update-ref", "-m", "regreen: take back a commit", "HEAD", &parent, &made])?;
+                repo.git(&[
+                    "update-ref",
+                    "-m",
+                    "regreen: take back a commit",
+                    "HEAD",
+                    &parent,
+                    &made,
+                ])?;
             }
-            let before: Overlay = files.iter().map(|file| (file.path.clone(), file.old.clone())).collect();
+            let before: Overlay = files
+                .iter()
+                .map(|file| (file.path.clone(), file.old.clone()))
+                .collect();
             let undone = repo.changes(Snapshot::Patched(before.clone()), Snapshot::WorkTree)?;
             let mut kept = String::new();
-            if !undone.files.iter().map(|file| &file.new).eq(files.iter().map(|file| &file.new)) {
+            if !undone
+                .files
+                .iter()
+                .map(|file| &file.new)
+                .eq(files.iter().map(|file| &file.new))
+            {
                 kept = format!(
                     " With `--alternative {}` it brings the files back as they last were.",
                     run.patches.len()
                 );
-                run.patches.push(Runs::new(&job.state_dir).keep(&run.report.run_id, &undone)?);
+                run.patches
+                    .push(Runs::new(&job.state_dir).keep(&run.report.run_id, &undone)?);
             }
             landing::write(job, &before)?;
             (run.landed, run.report.applied) = (None, false);
-            let remedy =
-                format!("{} `regreen apply` applies the fix without committing it.{kept}", error.remedy());
+            let remedy = format!(
+                "{} `regreen apply` applies the fix without committing it.{kept}",
+                error.remedy()
+            );
             Err(Error::new(error.kind(), error.cause(), remedy))
         }
     }
 }
 
-fn commit(case: &RepairCase, run: &mut StoredRun, files: &[FileChange], parent: &str) -> Result<String> {
+fn commit(
+    case: &RepairCase,
+    run: &mut StoredRun,
+    files: &[FileChange],
+    parent: &str,
+) -> Result<String> {
     let (job, repo) = (case.job, &case.job.repo);
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let scratch = tempfile::tempdir_in(&job.state_dir).when(|| "make a temporary index")?;
@@ -81,15 +127,21 @@ fn commit(case: &RepairCase, run: &mut StoredRun, files: &[FileChange], parent: 
         git_with_index(repo, Some(&index), &["read-tree", parent], b"")?;
         let staged = made_in(repo, &Snapshot::Commit(parent.into()), &files)?;
         stage(repo, Some(&index), &staged)?;
-        let committed =
-            git_with_index(repo, Some(&index), &["commit", "--quiet", "--file=-"], message.as_bytes());
+        let committed = git_with_index(
+            repo,
+            Some(&index),
+            &["commit", "--quiet", "--file=-"],
+            message.as_bytes(),
+        );
         let on_disk = repo.read_all(&Snapshot::WorkTree, &paths)?;
-        let rewritten = files.iter().zip(&on_disk).any(|(file, now)| file.new != *now);
+        let rewritten = files
+            .iter()
+            .zip(&on_disk)
+            .any(|(file, now)| file.new != *now);
         if rewritten {
-            files
-                .iter_mut()
-                .zip(on_disk)
-                .for_each(|(file, now)| *file = FileChange::new(file.path.clone(), file.old.take(), now));
+            files.iter_mut().zip(on_disk).for_each(|(file, now)| {
+                *file = FileChange::new(file.path.clone(), file.old.take(), now)
+            });
             judge_again(case, run, &files)?;
         }
         match committed {
@@ -100,12 +152,25 @@ fn commit(case: &RepairCase, run: &mut StoredRun, files: &[FileChange], parent: 
         }
     }
     let made = repo.resolve("HEAD")?;
-    let in_commit = repo.changes(Snapshot::Commit(parent.into()), Snapshot::Commit(made.clone()))?;
+    let in_commit = repo.changes(
+        Snapshot::Commit(parent.into()),
+        Snapshot::Commit(made.clone()),
+    )?;
     let judged = made_in(repo, &Snapshot::Commit(parent.into()), &files)?;
-    if let Some(other) = in_commit.files.iter().find(|file| judged.get(&file.path) != Some(&file.new)) {
-        let cause =
-            format!("a hook put a change to {} in the commit that is not part of the judged fix", other.path);
-        return Err(Error::new(ErrorKind::Repository, cause, "Commit the fix by hand."));
+    if let Some(other) = in_commit
+        .files
+        .iter()
+        .find(|file| judged.get(&file.path) != Some(&file.new))
+    {
+        let cause = format!(
+            "a hook put a change to {} in the commit that is not part of the judged fix",
+            other.path
+        );
+        return Err(Error::new(
+            ErrorKind::Repository,
+            cause,
+            "Commit the fix by hand.",
+        ));
     }
     stage(repo, None, &made_in(repo, &Snapshot::Index, &files)?)?;
     Ok(made)
@@ -113,12 +178,22 @@ fn commit(case: &RepairCase, run: &mut StoredRun, files: &[FileChange], parent: 
 
 /// Judges what a hook made of the fix, against the files as they were before it.
 fn judge_again(case: &RepairCase, run: &mut StoredRun, files: &[FileChange]) -> Result<()> {
-    case.job.events.stage("A hook rewrote the fix; judging it again");
+    case.job
+        .events
+        .stage("A hook rewrote the fix; judging it again");
     let side = |blob: fn(&FileChange) -> &Option<Blob>| {
-        Snapshot::Patched(files.iter().map(|file| (file.path.clone(), blob(file).clone())).collect())
+        Snapshot::Patched(
+            files
+                .iter()
+                .map(|file| (file.path.clone(), blob(file).clone()))
+                .collect(),
+        )
     };
-    let change =
-        ChangeSet { old: side(|file| &file.old), new: side(|file| &file.new), files: files.to_vec() };
+    let change = ChangeSet {
+        old: side(|file| &file.old),
+        new: side(|file| &file.new),
+        files: files.to_vec(),
+    };
     let judgement = case.judge.examine(change.clone())?;
     if judgement.accepted.is_none() {
         let why = judgement
@@ -134,7 +209,10 @@ fn judge_again(case: &RepairCase, run: &mut StoredRun, files: &[FileChange]) -> 
         ));
     }
     let files = Runs::new(&case.job.state_dir).keep(&run.report.run_id, &change)?;
-    run.landed = Some(Landed { time: crate::events::now(), files });
+    run.landed = Some(Landed {
+        time: crate::events::now(),
+        files,
+    });
     run.report.patch = Some(change.to_patch());
     run.report.after.clone_from(&judgement.verdict.after);
     run.report.verdict = Some(judgement.verdict);
@@ -147,14 +225,24 @@ fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Ove
     for file in files {
         if repo.is_in_submodule(&file.path)? {
             let cause = format!("the fix edits {}, which is in a submodule", file.path);
-            return Err(Error::new(ErrorKind::Repository, cause, "Commit it in the submodule yourself."));
+            return Err(Error::new(
+                ErrorKind::Repository,
+                cause,
+                "Commit it in the submodule yourself.",
+            ));
         }
-        let as_stored =
-            |blob: &Option<Blob>| blob.as_ref().map(|blob| cleaned(repo, &file.path, blob)).transpose();
-        let made = match (as_stored(&file.old)?, as_stored(&file.new)?, repo.read(snapshot, &file.path)?) {
-            (Some(old), Some(new), Some(there)) => {
-                carry(&old.bytes, &new.bytes, &there.bytes).map(|bytes| Some(Blob::new(bytes, there.mode)))
-            }
+        let as_stored = |blob: &Option<Blob>| {
+            blob.as_ref()
+                .map(|blob| cleaned(repo, &file.path, blob))
+                .transpose()
+        };
+        let made = match (
+            as_stored(&file.old)?,
+            as_stored(&file.new)?,
+            repo.read(snapshot, &file.path)?,
+        ) {
+            (Some(old), Some(new), Some(there)) => carry(&old.bytes, &new.bytes, &there.bytes)
+                .map(|bytes| Some(Blob::new(bytes, there.mode))),
             (old, new, there) => (old == there).then_some(new),
         };
         let made = made.ok_or_else(|| {
@@ -162,7 +250,11 @@ fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Ove
                 "the fix edits lines of {} that are not committed, so it cannot be committed alone",
                 file.path
             );
-            Error::new(ErrorKind::Repository, cause, "Commit your own changes first.")
+            Error::new(
+                ErrorKind::Repository,
+                cause,
+                "Commit your own changes first.",
+            )
         })?;
         overlay.insert(file.path.clone(), made);
     }
@@ -171,10 +263,18 @@ fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Ove
 
 /// The blob as git would store it, after line-ending conversion and filters.
 fn cleaned(repo: &Repo, file: &str, blob: &Blob) -> Result<Blob> {
-    let args: [OsString; 5] =
-        ["hash-object".into(), "-w".into(), "--stdin".into(), "--path".into(), path::to_os(file).into()];
+    let args: [OsString; 5] = [
+        "hash-object".into(),
+        "-w".into(),
+        "--stdin".into(),
+        "--path".into(),
+        path::to_os(file).into(),
+    ];
     let id = repo.git_with_input(&args, &blob.bytes)?;
-    Ok(Blob::new(repo.git(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])?, blob.mode))
+    Ok(Blob::new(
+        repo.git(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])?,
+        blob.mode,
+    ))
 }
 
 fn stage(repo: &Repo, index: Option<&Path>, overlay: &Overlay) -> Result<()> {
@@ -186,16 +286,33 @@ fn stage(repo: &Repo, index: Option<&Path>, overlay: &Overlay) -> Result<()> {
         )?;
         // Mode 0 removes the entry.
         let mode = blob.as_ref().map_or("0", |blob| blob.mode.octal());
-        entries
-            .extend([mode.as_bytes(), b" ", id.trim_ascii(), b"\t", &path::to_bytes(file), b"\0"].concat());
+        entries.extend(
+            [
+                mode.as_bytes(),
+                b" ",
+                id.trim_ascii(),
+                b"\t",
+                &path::to_bytes(file),
+                b"\0",
+            ]
+            .concat(),
+        );
     }
-    git_with_index(repo, index, &["update-index", "-z", "--index-info"], &entries)
+    git_with_index(
+        repo,
+        index,
+        &["update-index", "-z", "--index-info"],
+        &entries,
+    )
 }
 
 fn git_with_index(repo: &Repo, index: Option<&Path>, args: &[&str], input: &[u8]) -> Result<()> {
     let mut command = repo.command();
     // Hooks are the user's own, and expect git as the user has it.
-    command.args(args).envs(index.map(|index| ("GIT_INDEX_FILE", index))).env_remove("GIT_LITERAL_PATHSPECS");
+    command
+        .args(args)
+        .envs(index.map(|index| ("GIT_INDEX_FILE", index)))
+        .env_remove("GIT_LITERAL_PATHSPECS");
     let done = process::capture(&mut command, input).when(|| "run git")?;
     if done.status.success() {
         return Ok(());
@@ -222,6 +339,8 @@ fn message(case: &RepairCase, files: &[FileChange]) -> String {
         .collect();
     case.job
         .masker
-        .mask(&format!("{subject}\n\nThese tests pass now, and none that passed has broken:\n\n{tests}"))
+        .mask(&format!(
+            "{subject}\n\nThese tests pass now, and none that passed has broken:\n\n{tests}"
+        ))
         .into_owned()
 }

@@ -15,7 +15,18 @@ use crate::text::{clip, count};
 
 /// Works on `task`, and lands what the judge accepts. The inner error completes "the implementer ...".
 pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(), String>> {
-    let work = |tests| agent::work(job, llm, &Verifier { job, policy: Policy::Feature, tests }, task);
+    let work = |tests| {
+        agent::work(
+            job,
+            llm,
+            &Verifier {
+                job,
+                policy: Policy::Feature,
+                tests,
+            },
+            task,
+        )
+    };
     let proving = TestBed::has_tests(job)?.then(|| -> Result<_> {
         let bed = TestBed::open(job, Trust::OwnCheckout)?;
         Ok((Baseline::establish(job, &bed, &Overlay::new())?, bed))
@@ -25,13 +36,24 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
         .as_ref()
         .map(|(baseline, bed)| Judge::new(job, bed, baseline, Policy::Feature))
         .transpose()?;
-    let outcome =
-        work(proving.as_ref().zip(judge.as_ref()).map(|((baseline, bed), judge)| (bed, baseline, judge)))?;
-    let accepted = outcome.attempts.last().and_then(|attempt| attempt.judgement.accepted.as_ref());
+    let outcome = work(
+        proving
+            .as_ref()
+            .zip(judge.as_ref())
+            .map(|((baseline, bed), judge)| (bed, baseline, judge)),
+    )?;
+    let accepted = outcome
+        .attempts
+        .last()
+        .and_then(|attempt| attempt.judgement.accepted.as_ref());
     Ok(match (outcome.stop, accepted) {
         (Stop::Accepted, Some(accepted)) => {
             let _lock = landing::lock(job)?;
-            Ok(landing::land(job, &mut stored_run(job, accepted.change())?, accepted.change())?)
+            Ok(landing::land(
+                job,
+                &mut stored_run(job, accepted.change())?,
+                accepted.change(),
+            )?)
         }
         (Stop::GaveUp(reason), _) => Err(format!("gave up: {}", clip(reason.trim(), 1_000))),
         (Stop::Halted(halt), _) => Err(format!("stopped: {halt}")),
@@ -54,5 +76,10 @@ fn stored_run(job: &Job, change: &ChangeSet) -> Result<StoredRun> {
     };
     Runs::new(&job.state_dir).create(&report.run_id)?;
     let root = job.repo.root.to_string_lossy().into_owned();
-    Ok(StoredRun { time: crate::events::now(), root, report, ..StoredRun::default() })
+    Ok(StoredRun {
+        time: crate::events::now(),
+        root,
+        report,
+        ..StoredRun::default()
+    })
 }

@@ -32,39 +32,72 @@ pub(super) fn run(
     diagnosed: &FixReport,
     near_misses: Vec<String>,
 ) -> Result<AgentResult> {
-    let RepairCase { job, bed, baseline, judge } = *case;
+    let RepairCase {
+        job,
+        bed,
+        baseline,
+        judge,
+    } = *case;
     let culprits = diagnosed
         .culprits
         .iter()
         .filter(|it| role_of(&it.file) != Role::Secret)
         .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
     let input = DigestInput {
-        culprit: job.masker.mask(&culprits.collect::<Vec<_>>().join("\n")).into_owned(),
+        culprit: job
+            .masker
+            .mask(&culprits.collect::<Vec<_>>().join("\n"))
+            .into_owned(),
         suspects: diagnosed
             .suspects
             .iter()
-            .map(|it| Place { file: it.file.clone(), line: it.line })
+            .map(|it| Place {
+                file: it.file.clone(),
+                line: it.line,
+            })
             .collect(),
         near_misses,
     };
-    let verifier = Verifier { job, policy: Policy::Repair, tests: Some((bed, baseline, judge)) };
-    let outcome = agent::work(job, llm, &verifier, agent::digest(job, bed, baseline, &input))?;
-    let last_objection = outcome.attempts.last().map(|attempt| agent::reasons(&attempt.judgement.verdict));
+    let verifier = Verifier {
+        job,
+        policy: Policy::Repair,
+        tests: Some((bed, baseline, judge)),
+    };
+    let outcome = agent::work(
+        job,
+        llm,
+        &verifier,
+        agent::digest(job, bed, baseline, &input),
+    )?;
+    let last_objection = outcome
+        .attempts
+        .last()
+        .map(|attempt| agent::reasons(&attempt.judgement.verdict));
     let proposals = outcome
         .attempts
         .into_iter()
-        .filter_map(|Attempt { change, judgement }| Proposal::new(Engine::Agent, change, judgement).ok());
+        .filter_map(|Attempt { change, judgement }| {
+            Proposal::new(Engine::Agent, change, judgement).ok()
+        });
     let mut proposal = proposals.max_by_key(|proposal| (!proposal.partial, proposal.mended));
     let (shortfall, failure) = match outcome.stop {
         Stop::Accepted => (None, None),
         Stop::Halted(Halt::Failed(error)) => (None, Some(error)),
         Stop::Halted(halt) => (Some(format!("The agent stopped: {halt}.")), None),
-        Stop::GaveUp(reason) => (Some(format!("The agent gave up: {}", clip(reason.trim(), 1_000))), None),
-        Stop::OutOfIterations if proposal.as_ref().is_some_and(|proposal| !proposal.partial) => (None, None),
+        Stop::GaveUp(reason) => (
+            Some(format!("The agent gave up: {}", clip(reason.trim(), 1_000))),
+            None,
+        ),
+        Stop::OutOfIterations if proposal.as_ref().is_some_and(|proposal| !proposal.partial) => {
+            (None, None)
+        }
         Stop::OutOfIterations => {
-            let last = last_objection.as_deref().and_then(|reasons| reasons.lines().next());
-            let last =
-                last.map(|reason| format!(" Its last patch: {}", clip(reason, 300))).unwrap_or_default();
+            let last = last_objection
+                .as_deref()
+                .and_then(|reasons| reasons.lines().next());
+            let last = last
+                .map(|reason| format!(" Its last patch: {}", clip(reason, 300)))
+                .unwrap_or_default();
             (
                 Some(format!(
                     "The agent found no whole fix in {}.{last}",
@@ -74,8 +107,16 @@ pub(super) fn run(
             )
         }
     };
-    if let Some(proposal) = proposal.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
+    if let Some(proposal) = proposal
+        .as_mut()
+        .filter(|it| takes_back_a_hunk(diagnosis, &it.change))
+    {
         proposal.doubts.push(Doubt::TakesBack);
     }
-    Ok(AgentResult { proposal, iterations: outcome.iterations, shortfall, failure })
+    Ok(AgentResult {
+        proposal,
+        iterations: outcome.iterations,
+        shortfall,
+        failure,
+    })
 }

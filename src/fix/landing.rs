@@ -22,15 +22,24 @@ pub(super) struct Watch {
 impl Watch {
     pub fn start(job: &Job) -> Result<Self> {
         let head = job.repo.head_snapshot();
-        Ok(Self { at_start: uncommitted_code(job, &head)?, head })
+        Ok(Self {
+            at_start: uncommitted_code(job, &head)?,
+            head,
+        })
     }
 
     /// A file of code or tests that is not as it was, unless another run has landed this very patch in it.
     pub fn first_edit(&self, job: &Job, patch: &ChangeSet) -> Result<Option<String>> {
         let now = uncommitted_code(job, &self.head)?;
-        let is_ours = |path: &String| patch.file(path).is_some_and(|file| now.get(path) == Some(&file.new));
+        let is_ours = |path: &String| {
+            patch
+                .file(path)
+                .is_some_and(|file| now.get(path) == Some(&file.new))
+        };
         let mut paths = now.keys().chain(self.at_start.keys());
-        Ok(paths.find(|path| now.get(*path) != self.at_start.get(*path) && !is_ours(path)).cloned())
+        Ok(paths
+            .find(|path| now.get(*path) != self.at_start.get(*path) && !is_ours(path))
+            .cloned())
     }
 }
 
@@ -38,8 +47,12 @@ fn uncommitted_code(job: &Job, head: &Snapshot) -> Result<Overlay> {
     let matters = |file: &String| {
         Language::of(file).is_some() || matches!(role_of(file), Role::Test | Role::Dependencies)
     };
-    let paths: Vec<String> =
-        job.repo.paths_that_may_differ(head, &Snapshot::WorkTree)?.into_iter().filter(matters).collect();
+    let paths: Vec<String> = job
+        .repo
+        .paths_that_may_differ(head, &Snapshot::WorkTree)?
+        .into_iter()
+        .filter(matters)
+        .collect();
     let blobs = job.repo.read_all(&Snapshot::WorkTree, &paths)?;
     Ok(paths.into_iter().zip(blobs).collect())
 }
@@ -73,7 +86,11 @@ fn still_to_write(job: &Job, change: &ChangeSet) -> Result<Overlay> {
 }
 
 /// Applies a stored patch on the user's word: 0 is the run's own, and from 1 its alternatives.
-pub(crate) fn apply(job: &Job, run_id: Option<&str>, alternative: usize) -> Result<(StoredRun, ChangeSet)> {
+pub(crate) fn apply(
+    job: &Job,
+    run_id: Option<&str>,
+    alternative: usize,
+) -> Result<(StoredRun, ChangeSet)> {
     let _lock = lock(job)?;
     let runs = Runs::new(&job.state_dir);
     let latest = || -> Result<StoredRun> {
@@ -81,21 +98,36 @@ pub(crate) fn apply(job: &Job, run_id: Option<&str>, alternative: usize) -> Resu
             .all()?
             .into_iter()
             .find(|run| Path::new(&run.root) == job.repo.root && !run.patches.is_empty());
-        found.ok_or_else(|| Error::input("no run here has a patch to apply", "Run `regreen fix` first."))
+        found.ok_or_else(|| {
+            Error::input(
+                "no run here has a patch to apply",
+                "Run `regreen fix` first.",
+            )
+        })
     };
     let mut run = run_id.map_or_else(latest, |id| runs.find(id))?;
     let id = run.report.run_id.clone();
-    let stored = run.patches.get(alternative).ok_or_else(|| match run.patches.len() {
-        0 => Error::input(format!("run {id} found no patch"), "Name another run."),
-        found => Error::input(
-            format!("run {id} has no alternative {alternative}"),
-            format!("It has {}.", found - 1),
-        ),
-    })?;
+    let stored = run
+        .patches
+        .get(alternative)
+        .ok_or_else(|| match run.patches.len() {
+            0 => Error::input(format!("run {id} found no patch"), "Name another run."),
+            found => Error::input(
+                format!("run {id} has no alternative {alternative}"),
+                format!("It has {}.", found - 1),
+            ),
+        })?;
     let remedy = "If one of this run's patches is applied, `regreen undo` it first; otherwise run `regreen fix` again.";
-    let overlay =
-        carried(job, runs.restore(&id, stored)?.iter().map(|file| (file, &file.old, &file.new)), remedy)?;
-    let change = job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
+    let overlay = carried(
+        job,
+        runs.restore(&id, stored)?
+            .iter()
+            .map(|file| (file, &file.old, &file.new)),
+        remedy,
+    )?;
+    let change = job
+        .repo
+        .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
     run.root = job.repo.root.to_string_lossy().into_owned();
     write_and_remember(job, &mut run, overlay)?;
     Ok((run, change))
@@ -104,10 +136,13 @@ pub(crate) fn apply(job: &Job, run_id: Option<&str>, alternative: usize) -> Resu
 /// Takes back the patch that was applied last in this working tree.
 pub(crate) fn undo(job: &Job) -> Result<(StoredRun, ChangeSet)> {
     let _lock = lock(job)?;
-    let here =
-        Runs::new(&job.state_dir).all()?.into_iter().filter(|run| Path::new(&run.root) == job.repo.root);
-    let last =
-        here.filter_map(|run| Some((run.landed.as_ref()?.time.clone(), run))).max_by(|a, b| a.0.cmp(&b.0));
+    let here = Runs::new(&job.state_dir)
+        .all()?
+        .into_iter()
+        .filter(|run| Path::new(&run.root) == job.repo.root);
+    let last = here
+        .filter_map(|run| Some((run.landed.as_ref()?.time.clone(), run)))
+        .max_by(|a, b| a.0.cmp(&b.0));
     let (_, mut run) = last.ok_or_else(|| {
         Error::input(
             "there is no applied fix to undo",
@@ -120,10 +155,18 @@ pub(crate) fn undo(job: &Job) -> Result<(StoredRun, ChangeSet)> {
 
 pub(super) fn take_back(job: &Job, run: &mut StoredRun) -> Result<ChangeSet> {
     let runs = Runs::new(&job.state_dir);
-    let files = runs.restore(&run.report.run_id, run.landed.as_ref().map_or(&[], |landed| &landed.files))?;
-    let overlay =
-        carried(job, files.iter().map(|file| (file, &file.new, &file.old)), "Take the fix back by hand.")?;
-    let change = job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
+    let files = runs.restore(
+        &run.report.run_id,
+        run.landed.as_ref().map_or(&[], |landed| &landed.files),
+    )?;
+    let overlay = carried(
+        job,
+        files.iter().map(|file| (file, &file.new, &file.old)),
+        "Take the fix back by hand.",
+    )?;
+    let change = job
+        .repo
+        .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
     write(job, &overlay)?;
     (run.landed, run.report.applied) = (None, false);
     runs.save(run)?;
@@ -142,8 +185,8 @@ fn carried<'a>(
             (_, _, now) if now == *to => continue,
             (_, _, now) if now == *from => to.clone(),
             (Some(from), Some(to), Some(now)) if now.is_regular() => {
-                let bytes =
-                    carry(&from.bytes, &to.bytes, &now.bytes).ok_or_else(|| moved(&file.path, remedy))?;
+                let bytes = carry(&from.bytes, &to.bytes, &now.bytes)
+                    .ok_or_else(|| moved(&file.path, remedy))?;
                 Some(Blob::new(bytes, now.mode))
             }
             _ => return Err(moved(&file.path, remedy)),
@@ -165,15 +208,27 @@ fn moved(path: &str, remedy: &str) -> Error {
 fn write_and_remember(job: &Job, run: &mut StoredRun, overlay: Overlay) -> Result<()> {
     if !overlay.is_empty() {
         let runs = Runs::new(&job.state_dir);
-        let change = job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
-        let earlier = run
-            .landed
-            .replace(Landed { time: events::now(), files: runs.keep(&run.report.run_id, &change)? });
+        let change = job
+            .repo
+            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
+        let earlier = run.landed.replace(Landed {
+            time: events::now(),
+            files: runs.keep(&run.report.run_id, &change)?,
+        });
         let masked = |run: &StoredRun, applied: bool| {
-            let report = crate::report::FixReport { applied, ..job.masker.mask_report(run.report.clone()) };
-            StoredRun { report, ..run.clone() }
+            let report = crate::report::FixReport {
+                applied,
+                ..job.masker.mask_report(run.report.clone())
+            };
+            StoredRun {
+                report,
+                ..run.clone()
+            }
         };
-        if let Err(error) = runs.save(&masked(run, true)).and_then(|()| write(job, &overlay)) {
+        if let Err(error) = runs
+            .save(&masked(run, true))
+            .and_then(|()| write(job, &overlay))
+        {
             run.landed = earlier;
             let _ = runs.save(&masked(run, run.report.applied));
             return Err(error);
@@ -188,14 +243,19 @@ pub(super) fn write(job: &Job, overlay: &Overlay) -> Result<()> {
     let mut staged = BTreeMap::new();
     for (file, blob) in overlay {
         let target = job.repo.absolute(file);
-        let mut folders = path::ancestors(path::parent(file)).map(|folder| job.repo.absolute(folder));
-        if path::normalize(file).as_ref() != Some(file) || folders.any(|folder| folder.is_symlink()) {
+        let mut folders =
+            path::ancestors(path::parent(file)).map(|folder| job.repo.absolute(folder));
+        if path::normalize(file).as_ref() != Some(file) || folders.any(|folder| folder.is_symlink())
+        {
             return Err(Error::input(
                 format!("{file} is not a plain path inside the repository"),
                 "Apply this patch by hand.",
             ));
         }
-        let ready = blob.as_ref().map(|blob| stage(job, &target, blob)).transpose();
+        let ready = blob
+            .as_ref()
+            .map(|blob| stage(job, &target, blob))
+            .transpose();
         staged.insert(target, ready.when(|| format!("write {file}"))?);
     }
     for (target, ready) in staged {
@@ -217,14 +277,21 @@ fn stage(job: &Job, target: &Path, blob: &Blob) -> io::Result<tempfile::TempPath
         .state_dir
         .metadata()
         .is_ok_and(|state| folder.metadata().is_ok_and(|own| own.dev() == state.dev()));
-    let place =
-        if on_one_disk && job.state_dir.starts_with(&job.repo.root) { &job.state_dir } else { folder };
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".regreen-").permissions(fs::Permissions::from_mode(if blob.mode == Mode::Executable {
-        0o777
+    let place = if on_one_disk && job.state_dir.starts_with(&job.repo.root) {
+        &job.state_dir
     } else {
-        0o666
-    }));
+        folder
+    };
+    let mut builder = tempfile::Builder::new();
+    builder
+        .prefix(".regreen-")
+        .permissions(fs::Permissions::from_mode(
+            if blob.mode == Mode::Executable {
+                0o777
+            } else {
+                0o666
+            },
+        ));
     if blob.mode == Mode::Symlink {
         let destination = path::to_os(&path::from_bytes(&blob.bytes));
         return Ok(builder
@@ -245,7 +312,8 @@ fn stage(job: &Job, target: &Path, blob: &Blob) -> io::Result<tempfile::TempPath
     if let Ok(before) = target.metadata().and_then(|old| old.modified())
         && before.elapsed().is_ok_and(|age| age.as_secs() == 0)
     {
-        file.as_file().set_modified(before + std::time::Duration::from_secs(1))?;
+        file.as_file()
+            .set_modified(before + std::time::Duration::from_secs(1))?;
     }
     file.as_file().sync_all()?;
     Ok(file.into_temp_path())

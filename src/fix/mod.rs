@@ -58,9 +58,10 @@ pub(crate) fn fix(job: &Job, request: &FixRequest) -> Result<FixReport> {
 /// Search alone, and each shard of a search, asks no model, not even the critic.
 fn model_for(job: &Job, request: &FixRequest) -> Result<Option<Llm>> {
     match request.engine {
-        EngineChoice::Agent if request.shard.is_some() => {
-            Err(Error::input("only search can be split into shards", "Leave out --shard or --engine agent."))
-        }
+        EngineChoice::Agent if request.shard.is_some() => Err(Error::input(
+            "only search can be split into shards",
+            "Leave out --shard or --engine agent.",
+        )),
         EngineChoice::Auto if request.shard.is_none() => Llm::open(job),
         EngineChoice::Agent => Llm::open(job)?.map(Some).ok_or_else(|| {
             Error::new(
@@ -85,7 +86,9 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     let watch = landing::Watch::start(job)?;
     job.events.stage("Running the tests");
     // It warms up on another core while the tests run.
-    let early_worker = (bed.jobs() > 1).then(|| bed.worker(&untouched)).transpose()?;
+    let early_worker = (bed.jobs() > 1)
+        .then(|| bed.worker(&untouched))
+        .transpose()?;
     let mut baseline = Baseline::first_run(job, &bed, &untouched)?;
     record.note_bed(&bed);
     record.note_baseline(&baseline);
@@ -95,7 +98,8 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         return refuse_narrowed_pass(job);
     }
 
-    job.events.stage(format!("{}; checking for flakiness", baseline.headline()));
+    job.events
+        .stage(format!("{}; checking for flakiness", baseline.headline()));
     let mut worker = early_worker.map_or_else(|| bed.worker(&untouched), Ok)?;
     baseline.set_aside_flaky(&bed, &untouched, worker.as_mut())?;
     record.note_baseline(&baseline);
@@ -106,9 +110,12 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     let history = diagnosis::compare_with_base(job, &bed, &mut baseline, base)?;
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
-    if let Some((test, lack)) = baseline.target_results().find_map(|test| Some((test, test.lacks.as_ref()?)))
+    if let Some((test, lack)) = baseline
+        .target_results()
+        .find_map(|test| Some((test, test.lacks.as_ref()?)))
     {
-        job.events.warn(format!("no edit can mend {}: {lack}", test.id));
+        job.events
+            .warn(format!("no edit can mend {}: {lack}", test.id));
     }
     let diagnosis = Diagnosis::new(job, &bed, &baseline, history, worker.as_mut())?;
     record.note_diagnosis(&baseline, &diagnosis, &[]);
@@ -117,29 +124,58 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     }
 
     let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
-    let case = RepairCase { job, bed: &bed, baseline: &baseline, judge: &judge };
+    let case = RepairCase {
+        job,
+        bed: &bed,
+        baseline: &baseline,
+        judge: &judge,
+    };
     let mut findings = search::SearchResult::default();
     if request.engine != EngineChoice::Agent && !diagnosis.failing.is_empty() {
-        let budget = job.settings.budget.unwrap_or(if llm.is_some() { BUDGET_BEFORE_AGENT } else { BUDGET });
+        let budget = job.settings.budget.unwrap_or(if llm.is_some() {
+            BUDGET_BEFORE_AGENT
+        } else {
+            BUDGET
+        });
         findings = search::run(&case, &diagnosis, request, budget, worker)?;
         record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
         record.note_search(findings.candidates);
     }
     let mut best = findings.proposal;
     let mut agent_result = handoff::AgentResult::default();
-    if let Some(llm) = llm.filter(|_| best.as_ref().is_none_or(|it| it.status() != FixStatus::Fixed)) {
-        agent_result = handoff::run(&case, llm, &diagnosis, &record.run.report, findings.near_misses)?;
+    if let Some(llm) = llm.filter(|_| {
+        best.as_ref()
+            .is_none_or(|it| it.status() != FixStatus::Fixed)
+    }) {
+        agent_result = handoff::run(
+            &case,
+            llm,
+            &diagnosis,
+            &record.run.report,
+            findings.near_misses,
+        )?;
         record.run.report.metrics.iterations = agent_result.iterations;
         best = Proposal::better(best, agent_result.proposal);
     }
-    best.map_or(Ok(()), |proposal| conclude(&case, request, proposal, &watch, record))?;
-    record.run.report.summary.extend(agent_result.shortfall.map(|why| format!(" {why}")));
+    best.map_or(Ok(()), |proposal| {
+        conclude(&case, request, proposal, &watch, record)
+    })?;
+    record
+        .run
+        .report
+        .summary
+        .extend(agent_result.shortfall.map(|why| format!(" {why}")));
     agent_result.failure.map_or(Ok(()), Err)
 }
 
 fn refuse_narrowed_pass(job: &Job) -> Result<()> {
-    let Some(narrowing) = &job.narrowing else { return Ok(()) };
-    Err(Error::input(format!("the tests that ran passed, but {narrowing}"), "Call it again that way."))
+    let Some(narrowing) = &job.narrowing else {
+        return Ok(());
+    };
+    Err(Error::input(
+        format!("the tests that ran passed, but {narrowing}"),
+        "Call it again that way.",
+    ))
 }
 
 /// The commit that the change started from, if there is one.
@@ -166,11 +202,16 @@ fn conclude(
             "{path} changed while regreen ran, so the tests have not seen the tree as it is now"
         )));
     }
-    proposal.doubts.extend(job.narrowing.clone().map(Doubt::Other));
+    proposal
+        .doubts
+        .extend(job.narrowing.clone().map(Doubt::Other));
     record.note_proposal(job, case.baseline, &proposal)?;
     // A shard has not seen the other shards' rivals.
-    let may_land = proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();
-    let Some(accepted) = proposal.accepted.as_ref().filter(|_| may_land) else { return Ok(()) };
+    let may_land =
+        proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();
+    let Some(accepted) = proposal.accepted.as_ref().filter(|_| may_land) else {
+        return Ok(());
+    };
     job.cancel.check()?;
     let _lock = landing::lock(job)?;
     landing::land(job, &mut record.run, accepted.change())?;
@@ -190,19 +231,28 @@ impl RepairCase<'_> {
 
     /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
     fn confirms(&self, change: &ChangeSet) -> Result<bool> {
-        let Snapshot::Patched(overlay) = &change.new else { return Ok(false) };
+        let Snapshot::Patched(overlay) = &change.new else {
+            return Ok(false);
+        };
         if !self.judge.inspect(change)?.is_empty() {
             return Ok(false);
         }
-        let suite = self
-            .bed
-            .run(overlay, &Request { patience: Some(self.baseline.patience()), ..Request::default() })?;
+        let suite = self.bed.run(
+            overlay,
+            &Request {
+                patience: Some(self.baseline.patience()),
+                ..Request::default()
+            },
+        )?;
         let comparison = Comparison::new(&self.baseline.suite, &suite, &change.files);
         let is_expected = |test: &&TestResult| !self.baseline.flaky.contains(&test.id);
-        let mends_all = suite.mended(self.baseline.target_results()).len() == self.baseline.targets.len();
-        let mut lost = comparison.regressions().chain(comparison.newly_skipped.iter().copied());
-        let keeps_all =
-            !lost.any(|test| is_expected(&test)) && comparison.vanished.iter().all(|test| !test.is_test());
+        let mends_all =
+            suite.mended(self.baseline.target_results()).len() == self.baseline.targets.len();
+        let mut lost = comparison
+            .regressions()
+            .chain(comparison.newly_skipped.iter().copied());
+        let keeps_all = !lost.any(|test| is_expected(&test))
+            && comparison.vanished.iter().all(|test| !test.is_test());
         Ok(suite.complete && mends_all && keeps_all)
     }
 }

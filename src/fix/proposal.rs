@@ -42,14 +42,25 @@ impl fmt::Display for Doubt {
 
 impl Proposal {
     /// The verdict alone, if the judge found something against the patch.
-    pub fn new(engine: Engine, change: ChangeSet, judgement: Judgement) -> Result<Self, Box<Verdict>> {
-        let Judgement { verdict, accepted, mended, partial, unproven } = judgement;
+    pub fn new(
+        engine: Engine,
+        change: ChangeSet,
+        judgement: Judgement,
+    ) -> Result<Self, Box<Verdict>> {
+        let Judgement {
+            verdict,
+            accepted,
+            mended,
+            partial,
+            unproven,
+        } = judgement;
         if accepted.is_none() && !partial && !unproven {
             return Err(Box::new(verdict));
         }
         let (alternatives, likelihoods, evidence) = Default::default();
-        let doubts = unproven
-            .then(|| "the test command reports no single tests, and an exit code proves little".into());
+        let doubts = unproven.then(|| {
+            "the test command reports no single tests, and an exit code proves little".into()
+        });
         let (mended, doubts) = (mended.len(), doubts.into_iter().map(Doubt::Other).collect());
         Ok(Self {
             engine,

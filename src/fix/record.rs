@@ -24,10 +24,12 @@ pub(super) struct Record {
 impl Record {
     pub fn start(job: &Job, request: &FixRequest) -> Result<Self> {
         let runs = Runs::new(&job.state_dir);
-        let logged =
-            runs.create(&job.run_id).and_then(|folder| job.events.log_to(&folder.join("events.jsonl")));
+        let logged = runs
+            .create(&job.run_id)
+            .and_then(|folder| job.events.log_to(&folder.join("events.jsonl")));
         if let Err(error) = &logged {
-            job.events.warn(format!("this run will not be stored: {error}"));
+            job.events
+                .warn(format!("this run will not be stored: {error}"));
         }
         job.events.emit(
             "deep_agent_start",
@@ -41,7 +43,12 @@ impl Record {
         };
         let root = job.repo.root.to_string_lossy().into_owned();
         Ok(Self {
-            run: StoredRun { time: events::now(), root, report, ..StoredRun::default() },
+            run: StoredRun {
+                time: events::now(),
+                root,
+                report,
+                ..StoredRun::default()
+            },
             runs,
             can_store: logged.is_ok(),
         })
@@ -57,19 +64,33 @@ impl Record {
     pub fn note_baseline(&mut self, baseline: &Baseline) {
         let report = &mut self.run.report;
         report.before = Some(baseline.suite.to_report());
-        [report.flaky_tests, report.old_failures, report.known_failures] =
-            [&baseline.flaky, &baseline.old_failures, &baseline.known]
-                .map(|ids| ids.iter().cloned().collect());
+        [
+            report.flaky_tests,
+            report.old_failures,
+            report.known_failures,
+        ] = [&baseline.flaky, &baseline.old_failures, &baseline.known]
+            .map(|ids| ids.iter().cloned().collect());
     }
 
     pub fn note_green(&mut self, baseline: &Baseline) {
         let suite = &baseline.suite;
-        let passed = || suite.steps.iter().filter(|it| it.status == StepStatus::Passed);
-        let others = passed().filter(|it| it.step.kind != StepKind::Tests).count();
+        let passed = || {
+            suite
+                .steps
+                .iter()
+                .filter(|it| it.status == StepStatus::Passed)
+        };
+        let others = passed()
+            .filter(|it| it.step.kind != StepKind::Tests)
+            .count();
         let mut summary = match (baseline.passing().count(), others) {
             (0, _) => count(passed().count(), "step"),
             (tests, 0) => count(tests, "test"),
-            (tests, _) => format!("{} and {}", count(tests, "test"), count(others, "other step")),
+            (tests, _) => format!(
+                "{} and {}",
+                count(tests, "test"),
+                count(others, "other step")
+            ),
         };
         summary += &match baseline.known.len() {
             0 => " passed.".into(),
@@ -102,28 +123,42 @@ impl Record {
         telling_sites: &[TellingSite],
     ) {
         let mut suspicions = diagnosis.suspicions_of_each_fault();
-        let top = suspicions.iter().map(|suspicion| suspicion.score).fold(0.0, f32::max);
+        let top = suspicions
+            .iter()
+            .map(|suspicion| suspicion.score)
+            .fold(0.0, f32::max);
         for suspicion in &mut suspicions {
-            let here =
-                telling_sites.iter().filter(|it| (it.file, it.site) == (suspicion.file, suspicion.site));
+            let here = telling_sites
+                .iter()
+                .filter(|it| (it.file, it.site) == (suspicion.file, suspicion.site));
             if let Some(best) = here.max_by(|a, b| a.belief.total_cmp(&b.belief)) {
                 suspicion.score += top * best.belief;
                 suspicion.line = best.line.unwrap_or(suspicion.line);
             }
         }
         self.run.report.suspects = shortlist(diagnosis, suspicions);
-        self.run.report.culprits =
-            diagnosis.blame.as_ref().map(|blame| blame.culprits.clone()).unwrap_or_default();
+        self.run.report.culprits = diagnosis
+            .blame
+            .as_ref()
+            .map(|blame| blame.culprits.clone())
+            .unwrap_or_default();
         self.conclude(FixStatus::NotFixed, format!("{}.", baseline.headline()));
     }
 
     pub fn note_search(&mut self, candidates: usize) {
         self.run.report.metrics.candidates = candidates;
-        self.run.report.summary +=
-            &format!(" Search tried {} and found no fix.", count(candidates, "small edit"));
+        self.run.report.summary += &format!(
+            " Search tried {} and found no fix.",
+            count(candidates, "small edit")
+        );
     }
 
-    pub fn note_proposal(&mut self, job: &Job, baseline: &Baseline, proposal: &Proposal) -> Result<()> {
+    pub fn note_proposal(
+        &mut self,
+        job: &Job,
+        baseline: &Baseline,
+        proposal: &Proposal,
+    ) -> Result<()> {
         let noun = if baseline.target_results().any(|target| target.is_check()) {
             "failure"
         } else {
@@ -137,15 +172,25 @@ impl Record {
         let summary = match proposal.status() {
             FixStatus::Fixed => format!("A patch to {files} mends {targets} and breaks none."),
             FixStatus::Suggested => {
-                format!("A patch to {files} mends {targets}, but {}.", proposal.doubts[0])
+                format!(
+                    "A patch to {files} mends {targets}, but {}.",
+                    proposal.doubts[0]
+                )
             }
-            _ => format!("A patch to {files} mends {} of {targets} and breaks none.", proposal.mended),
+            _ => format!(
+                "A patch to {files} mends {} of {targets} and breaks none.",
+                proposal.mended
+            ),
         };
         self.conclude(proposal.status(), summary);
         let report = &mut self.run.report;
         report.engine = Some(proposal.engine);
         report.patch = Some(change.to_patch());
-        report.alternatives = proposal.alternatives.iter().map(|other| other.to_patch()).collect();
+        report.alternatives = proposal
+            .alternatives
+            .iter()
+            .map(|other| other.to_patch())
+            .collect();
         report.likelihoods.clone_from(&proposal.likelihoods);
         report.evidence.clone_from(&proposal.evidence);
         report.doubts = proposal.doubts.iter().map(ToString::to_string).collect();
@@ -155,8 +200,9 @@ impl Record {
             (change.files.len(), change.lines_changed());
         if self.can_store {
             let patches = [change].into_iter().chain(&proposal.alternatives);
-            self.run.patches =
-                patches.map(|patch| self.runs.keep(&job.run_id, patch)).collect::<Result<_>>()?;
+            self.run.patches = patches
+                .map(|patch| self.runs.keep(&job.run_id, patch))
+                .collect::<Result<_>>()?;
         }
         Ok(())
     }
@@ -171,7 +217,12 @@ impl Record {
                 FixStatus::Error,
                 format!(
                     "Could not finish: {}.",
-                    error.cause().lines().next().unwrap_or_default().trim_end_matches(':')
+                    error
+                        .cause()
+                        .lines()
+                        .next()
+                        .unwrap_or_default()
+                        .trim_end_matches(':')
                 ),
             );
             self.run.report.errors.push(error.to_string());
@@ -184,7 +235,16 @@ impl Record {
             FixStatus::Error => "deep_agent_error",
             _ => "deep_agent_incomplete",
         };
-        let FixReport { run_id, status, summary, engine, metrics, usage, errors, .. } = report;
+        let FixReport {
+            run_id,
+            status,
+            summary,
+            engine,
+            metrics,
+            usage,
+            errors,
+            ..
+        } = report;
         let fields = json!({
             "run_id": run_id, "status": status, "summary": summary, "engine": engine, "metrics": metrics, "usage": usage, "errors": errors,
         });

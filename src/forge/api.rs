@@ -30,7 +30,12 @@ impl Api {
             ],
             Kind::GitLab => vec![("private-token", token.into())],
         };
-        Self { root: site.api.clone(), client: Client::new(job), headers, token_advice: site.token_advice() }
+        Self {
+            root: site.api.clone(),
+            client: Client::new(job),
+            headers,
+            token_advice: site.token_advice(),
+        }
     }
 
     pub fn get(&self, url: &str) -> Reply<Value> {
@@ -38,12 +43,16 @@ impl Api {
     }
 
     pub fn write(&self, method: &'static str, url: &str, body: &Value) -> Reply<Value> {
-        self.send(method, url, Some(body.to_string())).map(|response| response.json())
+        self.send(method, url, Some(body.to_string()))
+            .map(|response| response.json())
     }
 
     /// Every page of a list.
     pub fn list(&self, url: &str) -> Reply<Vec<Value>> {
-        let first = format!("{url}{}per_page=100", if url.contains('?') { '&' } else { '?' });
+        let first = format!(
+            "{url}{}per_page=100",
+            if url.contains('?') { '&' } else { '?' }
+        );
         let (mut items, mut next) = (Vec::new(), first.clone());
         for _ in 0..MAX_PAGES {
             let response = self.send("GET", &next, None)?;
@@ -58,12 +67,20 @@ impl Api {
                 .header("link")
                 .and_then(|links| links.split(',').find(|link| link.contains("rel=\"next\"")));
             let linked = linked.and_then(|link| link.split(['<', '>']).nth(1));
-            next = match (response.header("x-next-page").filter(|page| !page.is_empty()), linked) {
+            next = match (
+                response
+                    .header("x-next-page")
+                    .filter(|page| !page.is_empty()),
+                linked,
+            ) {
                 (Some(page), _) => format!("{first}&page={page}"),
                 // The token goes along, so a link is followed only within the API.
                 (None, Some(link)) if link.starts_with(&format!("{}/", self.root)) => link.into(),
                 (None, Some(link)) => {
-                    format!("{url}?{}", link.split_once('?').map_or("", |(_, query)| query))
+                    format!(
+                        "{url}?{}",
+                        link.split_once('?').map_or("", |(_, query)| query)
+                    )
                 }
                 (None, None) => return Ok(items),
             };
@@ -95,7 +112,9 @@ impl Api {
             Refusal::Failed(match why {
                 Unanswered::Interrupted => Error::interrupted(),
                 Unanswered::TimedOut => failure(format!("{host} did not answer in time"), RERUN),
-                Unanswered::Unreachable(how) => failure(format!("could not reach {host}: {how}"), RERUN),
+                Unanswered::Unreachable(how) => {
+                    failure(format!("could not reach {host}: {how}"), RERUN)
+                }
             })
         })?;
         let path = url.strip_prefix(&self.root).unwrap_or(url);
@@ -111,14 +130,14 @@ impl Api {
         };
         match response.status {
             200..300 => Ok(response),
-            _ if rate_limit(&response).is_some() => {
-                Err(Refusal::Failed(error("Run the command again when the rate limit has passed.")))
-            }
+            _ if rate_limit(&response).is_some() => Err(Refusal::Failed(error(
+                "Run the command again when the rate limit has passed.",
+            ))),
             403 => Err(Refusal::ReadOnly(error(self.token_advice))),
             401 | 404 => Err(Refusal::Failed(error(self.token_advice))),
-            400 | 409 | 422 => {
-                Err(Refusal::Invalid(error("Check that the request is open and that its branches exist.")))
-            }
+            400 | 409 | 422 => Err(Refusal::Invalid(error(
+                "Check that the request is open and that its branches exist.",
+            ))),
             _ => Err(Refusal::Failed(error(RERUN))),
         }
     }
@@ -133,11 +152,20 @@ pub(super) fn failure(cause: String, remedy: &str) -> Error {
 /// How long to wait, if this is a rate limit. GitHub also sends those as 403.
 fn rate_limit(response: &Response) -> Option<Duration> {
     let exhausted = response.header("x-ratelimit-remaining") == Some("0");
-    let says_so =
-        || exhausted || response.header("retry-after").is_some() || response.body.contains("rate limit");
-    let reset =
-        response.header("x-ratelimit-reset").filter(|_| exhausted).and_then(|time| time.parse::<i64>().ok());
-    let seconds = reset.map_or(60, |time| time.saturating_sub(jiff::Timestamp::now().as_second()).max(0) + 1);
+    let says_so = || {
+        exhausted
+            || response.header("retry-after").is_some()
+            || response.body.contains("rate limit")
+    };
+    let reset = response
+        .header("x-ratelimit-reset")
+        .filter(|_| exhausted)
+        .and_then(|time| time.parse::<i64>().ok());
+    let seconds = reset.map_or(60, |time| {
+        time.saturating_sub(jiff::Timestamp::now().as_second())
+            .max(0)
+            + 1
+    });
     (response.status == 429 || response.status == 403 && says_so())
         .then(|| Duration::from_secs(seconds.unsigned_abs()))
 }

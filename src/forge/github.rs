@@ -12,8 +12,7 @@ const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $af
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     pageInfo { hasNextPage endCursor }
     nodes { id isResolved comments(first: 1) { nodes { databaseId } } } } } } }";
-const RESOLVE: &str =
-    "mutation($threadId: ID!) { resolveReviewThread(input: {threadId: $threadId}) { thread { id } } }";
+const RESOLVE: &str = "mutation($threadId: ID!) { resolveReviewThread(input: {threadId: $threadId}) { thread { id } } }";
 
 pub(super) struct GitHub {
     api: Api,
@@ -25,9 +24,18 @@ pub(super) struct GitHub {
 impl GitHub {
     pub fn new(api: Api, project: &str, env: &Env) -> Self {
         let derived = || format!("{}/graphql", api.root.trim_end_matches("/v3"));
-        let graphql = env.get("GITHUB_GRAPHQL_URL").map_or_else(derived, String::from);
-        let login = env.get("REGREEN_FORGE_USER").map_or_else(OnceCell::new, |login| login.to_owned().into());
-        Self { api, project: project.into(), graphql, login }
+        let graphql = env
+            .get("GITHUB_GRAPHQL_URL")
+            .map_or_else(derived, String::from);
+        let login = env
+            .get("REGREEN_FORGE_USER")
+            .map_or_else(OnceCell::new, |login| login.to_owned().into());
+        Self {
+            api,
+            project: project.into(),
+            graphql,
+            login,
+        }
     }
 
     fn url(&self, path: &str) -> String {
@@ -53,12 +61,21 @@ impl GitHub {
             body: text(&it["body"]),
             path: it["path"].as_str().map(String::from),
         };
-        Ok(self.api.list(&self.url(path))?.iter().filter(is_own).map(comment).collect())
+        Ok(self
+            .api
+            .list(&self.url(path))?
+            .iter()
+            .filter(is_own)
+            .map(comment)
+            .collect())
     }
 
     fn query(&self, query: &str, variables: Value) -> Reply<Value> {
-        let mut answer =
-            self.api.write("POST", &self.graphql, &json!({ "query": query, "variables": variables }))?;
+        let mut answer = self.api.write(
+            "POST",
+            &self.graphql,
+            &json!({ "query": query, "variables": variables }),
+        )?;
         match answer["errors"][0]["message"].as_str() {
             Some(message) => Err(Refusal::Failed(failure(
                 format!("GitHub says: {message}"),
@@ -72,14 +89,18 @@ impl GitHub {
 impl Forge for GitHub {
     fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
         let owner = self.project.split('/').next().unwrap_or_default();
-        let found = self
-            .api
-            .get(&self.url(&format!("pulls?state=open&head={}", component(&format!("{owner}:{branch}")))))?;
-        Ok(found[0]["number"].as_u64().map(|number| (number, text(&found[0]["html_url"]))))
+        let found = self.api.get(&self.url(&format!(
+            "pulls?state=open&head={}",
+            component(&format!("{owner}:{branch}"))
+        )))?;
+        Ok(found[0]["number"]
+            .as_u64()
+            .map(|number| (number, text(&found[0]["html_url"]))))
     }
 
     fn open_request(&self, it: &NewRequest<'_>) -> Reply<String> {
-        let fields = json!({ "title": it.title, "head": it.branch, "base": it.base, "body": it.body });
+        let fields =
+            json!({ "title": it.title, "head": it.branch, "base": it.base, "body": it.body });
         match self.api.write("POST", &self.url("pulls"), &fields) {
             Err(Refusal::ReadOnly(error)) => Err(Refusal::ReadOnly(failure(
                 error.cause().into(),
@@ -95,7 +116,12 @@ impl Forge for GitHub {
             old_path: text(&it["previous_filename"]),
             patch: text(&it["patch"]),
         };
-        Ok(self.api.list(&self.url(&format!("pulls/{number}/files")))?.iter().map(file).collect())
+        Ok(self
+            .api
+            .list(&self.url(&format!("pulls/{number}/files")))?
+            .iter()
+            .map(file)
+            .collect())
     }
 
     fn summaries(&self, number: u64) -> Reply<Vec<Comment>> {
@@ -107,14 +133,21 @@ impl Forge for GitHub {
             Some(id) => ("PATCH", format!("issues/comments/{id}")),
             None => ("POST", format!("issues/{number}/comments")),
         };
-        self.api.write(method, &self.url(&path), &json!({ "body": body })).map(drop)
+        self.api
+            .write(method, &self.url(&path), &json!({ "body": body }))
+            .map(drop)
     }
 
     fn threads(&self, number: u64) -> Reply<Vec<Comment>> {
         self.own_comments(&format!("pulls/{number}/comments"))
     }
 
-    fn comment(&self, number: u64, head: Option<&str>, comments: &[Inline<'_>]) -> Reply<Vec<bool>> {
+    fn comment(
+        &self,
+        number: u64,
+        head: Option<&str>,
+        comments: &[Inline<'_>],
+    ) -> Reply<Vec<bool>> {
         let anchored = |it: &Inline<'_>| {
             let mut comment =
                 json!({ "path": it.file.path, "body": it.body, "line": it.last, "side": "RIGHT" });
@@ -132,7 +165,11 @@ impl Forge for GitHub {
             review["commit_id"] = head.into();
         }
         // One bad anchor rejects the whole review, and the answer does not say which.
-        match self.api.write("POST", &self.url(&format!("pulls/{number}/reviews")), &review) {
+        match self.api.write(
+            "POST",
+            &self.url(&format!("pulls/{number}/reviews")),
+            &review,
+        ) {
             Err(Refusal::Invalid(_)) => Ok(vec![false; comments.len()]),
             posted => posted.map(|_| vec![true; comments.len()]),
         }
@@ -142,11 +179,16 @@ impl Forge for GitHub {
         let (owner, name) = self.project.split_once('/').unwrap_or_default();
         let (mut after, mut resolved) = (Value::Null, 0);
         loop {
-            let data = self
-                .query(THREADS, json!({ "owner": owner, "name": name, "number": number, "after": after }))?;
+            let data = self.query(
+                THREADS,
+                json!({ "owner": owner, "name": name, "number": number, "after": after }),
+            )?;
             let page = &data["repository"]["pullRequest"]["reviewThreads"];
-            for thread in
-                page["nodes"].as_array().into_iter().flatten().filter(|it| it["isResolved"] == false)
+            for thread in page["nodes"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|it| it["isResolved"] == false)
             {
                 let id = text(&thread["comments"]["nodes"][0]["databaseId"]);
                 if threads.iter().any(|it| it.id == id) {

@@ -16,7 +16,11 @@ pub(super) struct GitLab {
 impl GitLab {
     pub fn new(api: Api, project: &str) -> Self {
         Self {
-            requests: format!("{}/projects/{}/merge_requests", api.root, component(project)),
+            requests: format!(
+                "{}/projects/{}/merge_requests",
+                api.root,
+                component(project)
+            ),
             api,
             user: OnceCell::new(),
         }
@@ -33,18 +37,22 @@ impl GitLab {
             self.user.get_or_init(|| user["id"].clone());
         }
         let path = note["position"]["new_path"].as_str().map(String::from);
-        Ok((self.user.get() == Some(&note["author"]["id"])).then(|| Comment {
-            id: text(id),
-            body: text(&note["body"]),
-            path,
-        }))
+        Ok(
+            (self.user.get() == Some(&note["author"]["id"])).then(|| Comment {
+                id: text(id),
+                body: text(&note["body"]),
+                path,
+            }),
+        )
     }
 }
 
 /// A line such as `/close` is a command, and not every version of GitLab sees that it stands in a code block.
 fn without_quick_actions(body: &str) -> String {
-    let is_action =
-        |line: &str| line.strip_prefix('/').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_action = |line: &str| {
+        line.strip_prefix('/')
+            .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    };
     if !body.lines().any(is_action) {
         return body.into();
     }
@@ -58,9 +66,14 @@ fn without_quick_actions(body: &str) -> String {
 
 impl Forge for GitLab {
     fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
-        let found =
-            self.api.get(&format!("{}?state=opened&source_branch={}", self.requests, component(branch)))?;
-        Ok(found[0]["iid"].as_u64().map(|number| (number, text(&found[0]["web_url"]))))
+        let found = self.api.get(&format!(
+            "{}?state=opened&source_branch={}",
+            self.requests,
+            component(branch)
+        ))?;
+        Ok(found[0]["iid"]
+            .as_u64()
+            .map(|number| (number, text(&found[0]["web_url"]))))
     }
 
     fn open_request(&self, it: &NewRequest<'_>) -> Reply<String> {
@@ -71,7 +84,9 @@ impl Forge for GitLab {
             "description": without_quick_actions(it.body),
             "remove_source_branch": true,
         });
-        Ok(text(&self.api.write("POST", &self.requests, &fields)?["web_url"]))
+        Ok(text(
+            &self.api.write("POST", &self.requests, &fields)?["web_url"],
+        ))
     }
 
     fn diff(&self, number: u64) -> Reply<Vec<FileDiff>> {
@@ -80,24 +95,41 @@ impl Forge for GitLab {
             old_path: text(&it["old_path"]),
             patch: text(&it["diff"]),
         };
-        Ok(self.api.list(&self.url(number, "diffs"))?.iter().map(file).collect())
+        Ok(self
+            .api
+            .list(&self.url(number, "diffs"))?
+            .iter()
+            .map(file)
+            .collect())
     }
 
     fn summaries(&self, number: u64) -> Reply<Vec<Comment>> {
         let notes = self.api.list(&self.url(number, "notes"))?;
-        notes.iter().filter_map(|note| self.own(&note["id"], note).transpose()).collect()
+        notes
+            .iter()
+            .filter_map(|note| self.own(&note["id"], note).transpose())
+            .collect()
     }
 
     fn put_summary(&self, number: u64, id: Option<&str>, body: &str) -> Reply<()> {
-        let (method, path) = id.map_or(("POST", "notes".into()), |id| ("PUT", format!("notes/{id}")));
+        let (method, path) = id.map_or(("POST", "notes".into()), |id| {
+            ("PUT", format!("notes/{id}"))
+        });
         self.api
-            .write(method, &self.url(number, &path), &json!({ "body": without_quick_actions(body) }))
+            .write(
+                method,
+                &self.url(number, &path),
+                &json!({ "body": without_quick_actions(body) }),
+            )
             .map(drop)
     }
 
     fn threads(&self, number: u64) -> Reply<Vec<Comment>> {
         let threads = self.api.list(&self.url(number, "discussions"))?;
-        threads.iter().filter_map(|thread| self.own(&thread["id"], &thread["notes"][0]).transpose()).collect()
+        threads
+            .iter()
+            .filter_map(|thread| self.own(&thread["id"], &thread["notes"][0]).transpose())
+            .collect()
     }
 
     fn comment(&self, number: u64, _: Option<&str>, comments: &[Inline<'_>]) -> Reply<Vec<bool>> {
@@ -116,7 +148,10 @@ impl Forge for GitLab {
                 position["old_line"] = line.into();
             }
             let fields = json!({ "body": without_quick_actions(&it.body), "position": position });
-            match self.api.write("POST", &self.url(number, "discussions"), &fields) {
+            match self
+                .api
+                .write("POST", &self.url(number, "discussions"), &fields)
+            {
                 Err(Refusal::Invalid(_)) => Ok(false),
                 posted => posted.map(|_| true),
             }
@@ -127,7 +162,8 @@ impl Forge for GitLab {
     fn resolve(&self, number: u64, threads: &[&Comment]) -> Reply<usize> {
         let mut open = self.api.list(&self.url(number, "discussions"))?;
         open.retain(|thread| {
-            thread["notes"][0]["resolved"] != true && threads.iter().any(|it| thread["id"] == *it.id)
+            thread["notes"][0]["resolved"] != true
+                && threads.iter().any(|it| thread["id"] == *it.id)
         });
         for thread in &open {
             let url = self.url(number, &format!("discussions/{}", text(&thread["id"])));

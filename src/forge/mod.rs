@@ -75,7 +75,8 @@ trait Forge {
     /// The first comment of each inline thread, resolved or not.
     fn threads(&self, number: u64) -> Reply<Vec<Comment>>;
     /// Says of each comment whether the forge took it.
-    fn comment(&self, number: u64, head: Option<&str>, comments: &[Inline<'_>]) -> Reply<Vec<bool>>;
+    fn comment(&self, number: u64, head: Option<&str>, comments: &[Inline<'_>])
+    -> Reply<Vec<bool>>;
     /// Resolves those of these threads that are open, and counts them.
     fn resolve(&self, number: u64, threads: &[&Comment]) -> Reply<usize>;
     /// The tag that makes a code block a one-click replacement of so many lines.

@@ -25,12 +25,16 @@ impl Publisher {
     /// Call it before the fix. What is pushed must be what was tested, and nothing of the user's besides.
     pub fn target(&self) -> Result<Target> {
         let repo = &self.job.repo;
-        let refuse =
-            |cause: String, remedy| failure(format!("no pull request can be opened: {cause}"), remedy);
+        let refuse = |cause: String, remedy| {
+            failure(format!("no pull request can be opened: {cause}"), remedy)
+        };
         self.forge.as_ref().ok_or_else(|| self.no_token())?;
         let commit = repo.resolve("HEAD")?;
         let branch = self.branch().ok_or_else(|| {
-            refuse("HEAD is on no branch".into(), "Check out the branch that the fix is for.")
+            refuse(
+                "HEAD is on no branch".into(),
+                "Check out the branch that the fix is for.",
+            )
         })?;
         if let Some(file) = repo
             .changes(Snapshot::Commit(commit.clone()), Snapshot::WorkTree)?
@@ -45,11 +49,16 @@ impl Publisher {
         }
         let tip = match repo.find_commit(&format!("refs/remotes/origin/{branch}")) {
             Some(tip) => tip,
-            None => {
-                self.with_remote("ls-remote", &format!("refs/heads/{branch}"))?.split('\t').take(1).collect()
-            }
+            None => self
+                .with_remote("ls-remote", &format!("refs/heads/{branch}"))?
+                .split('\t')
+                .take(1)
+                .collect(),
         };
-        if repo.ask(&["merge-base", "--is-ancestor", &commit, &tip]).is_none() {
+        if repo
+            .ask(&["merge-base", "--is-ancestor", &commit, &tip])
+            .is_none()
+        {
             return Err(refuse(
                 format!("HEAD is not part of origin/{branch}"),
                 "Push it first; in CI, check out the branch and not its trial merge.",
@@ -69,8 +78,9 @@ impl Publisher {
         }
         let patch = report.patch.as_deref().unwrap_or_default();
         // The report may come from a job that ran foreign code, and this job holds the token.
-        for name in
-            patch::parse(patch.as_bytes())?.iter().flat_map(|file| file.old_path.iter().chain(&file.new_path))
+        for name in patch::parse(patch.as_bytes())?
+            .iter()
+            .flat_map(|file| file.old_path.iter().chain(&file.new_path))
         {
             if role_of(name) != Role::Source {
                 return Err(failure(
@@ -83,7 +93,11 @@ impl Publisher {
         let index = scratch.path().join("index").to_string_lossy().into_owned();
         let staging = [("GIT_INDEX_FILE", &*index)];
         self.git(&["read-tree", &target.commit], &staging, "")?;
-        self.git(&["apply", "--cached", "--whitespace=nowarn", "-"], &staging, patch)?;
+        self.git(
+            &["apply", "--cached", "--whitespace=nowarn", "-"],
+            &staging,
+            patch,
+        )?;
         let tree = self.git(&["write-tree"], &staging, "")?;
         let branch = format!("regreen/fix-{}-{}", &target.commit[..7], &tree[..7]);
         let reference = format!("refs/heads/{branch}");
@@ -95,10 +109,16 @@ impl Publisher {
                 ("GIT_AUTHOR_EMAIL", address),
                 ("GIT_COMMITTER_EMAIL", address),
             ];
-            let identity: &[_] =
-                if self.job.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() { &[] } else { &stand_in };
-            let commit =
-                self.git(&["commit-tree", &tree, "-p", &target.commit, "-m", TITLE], identity, "")?;
+            let identity: &[_] = if self.job.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() {
+                &[]
+            } else {
+                &stand_in
+            };
+            let commit = self.git(
+                &["commit-tree", &tree, "-p", &target.commit, "-m", TITLE],
+                identity,
+                "",
+            )?;
             self.with_remote("push", &format!("{commit}:{reference}"))?;
         }
         let body = fit(&fix_markdown::fix(report), MAX_BODY_BYTES);
@@ -109,12 +129,16 @@ impl Publisher {
             body: &body,
         }) {
             Ok(address) => Ok(address),
-            Err(Refusal::Invalid(error)) => {
-                forge.find_request(&branch)?.map(|(_, address)| address).ok_or(error)
-            }
+            Err(Refusal::Invalid(error)) => forge
+                .find_request(&branch)?
+                .map(|(_, address)| address)
+                .ok_or(error),
             Err(refusal) => {
                 let error = Error::from(refusal);
-                Err(failure(format!("the fix is pushed as {branch}, but {}", error.cause()), error.remedy()))
+                Err(failure(
+                    format!("the fix is pushed as {branch}, but {}", error.cause()),
+                    error.remedy(),
+                ))
             }
         }
     }
@@ -123,7 +147,11 @@ impl Publisher {
     fn with_remote(&self, action: &str, argument: &str) -> Result<String> {
         const HELPER: &str =
             "!f() { echo username=x-access-token; echo \"password=$REGREEN_PUSH_TOKEN\"; }; f";
-        let origin = self.job.repo.ask(&["remote", "get-url", "--push", "origin"]).unwrap_or_default();
+        let origin = self
+            .job
+            .repo
+            .ask(&["remote", "get-url", "--push", "origin"])
+            .unwrap_or_default();
         let api_host = host_and_path(&format!("{}/", self.site.api))
             .map(|(host, _)| host.trim_start_matches("api.").to_owned());
         match host_and_path(&origin)
@@ -135,8 +163,23 @@ impl Publisher {
                     format!("credential.https://{host}.helper={HELPER}"),
                     format!("https://{host}/{path}.git"),
                 );
-                let token = [("REGREEN_PUSH_TOKEN", self.site.token(&self.job.env).unwrap_or_default())];
-                self.git(&["-c", "credential.helper=", "-c", &helper, action, &url, argument], &token, "")
+                let token = [(
+                    "REGREEN_PUSH_TOKEN",
+                    self.site.token(&self.job.env).unwrap_or_default(),
+                )];
+                self.git(
+                    &[
+                        "-c",
+                        "credential.helper=",
+                        "-c",
+                        &helper,
+                        action,
+                        &url,
+                        argument,
+                    ],
+                    &token,
+                    "",
+                )
             }
             None => self.git(&[action, "origin", argument], &[], ""),
         }
@@ -144,13 +187,25 @@ impl Publisher {
 
     fn git(&self, args: &[&str], variables: &[(&str, &str)], input: &str) -> Result<String> {
         let mut command = self.job.repo.command();
-        let done = process::capture(command.args(args).envs(variables.iter().copied()), input.as_bytes())
-            .when(|| "run git")?;
+        let done = process::capture(
+            command.args(args).envs(variables.iter().copied()),
+            input.as_bytes(),
+        )
+        .when(|| "run git")?;
         if done.status.success() {
             return Ok(String::from_utf8_lossy(&done.stdout).trim().into());
         }
-        let said = self.job.masker.mask(&String::from_utf8_lossy(&done.stderr)).trim().to_owned();
-        let remedy = "Check that this is the commit that was fixed, and that you may push to `origin`.";
-        Err(failure(format!("git could not propose the fix: {}", clip(&said, 1000)), remedy))
+        let said = self
+            .job
+            .masker
+            .mask(&String::from_utf8_lossy(&done.stderr))
+            .trim()
+            .to_owned();
+        let remedy =
+            "Check that this is the commit that was fixed, and that you may push to `origin`.";
+        Err(failure(
+            format!("git could not propose the fix: {}", clip(&said, 1000)),
+            remedy,
+        ))
     }
 }

@@ -28,31 +28,50 @@ impl ForgeSite {
             project: project.into(),
             in_ci,
         };
-        let gitlab_project = ["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID", "CI_PROJECT_PATH"]
-            .iter()
-            .find_map(|name| env.get(name));
+        let gitlab_project = [
+            "CI_MERGE_REQUEST_PROJECT_ID",
+            "CI_PROJECT_ID",
+            "CI_PROJECT_PATH",
+        ]
+        .iter()
+        .find_map(|name| env.get(name));
         if let Some((api, project)) = env.get("CI_API_V4_URL").zip(gitlab_project) {
-            return Ok(site(Kind::GitLab, api, project, env.get("GITLAB_CI").is_some()));
+            return Ok(site(
+                Kind::GitLab,
+                api,
+                project,
+                env.get("GITLAB_CI").is_some(),
+            ));
         }
         let github = |host: &str| match env.get("GITHUB_API_URL") {
             Some(api) => api.into(),
-            None if host == "github.com" || host.ends_with(".ghe.com") => format!("https://api.{host}"),
+            None if host == "github.com" || host.ends_with(".ghe.com") => {
+                format!("https://api.{host}")
+            }
             None => format!("https://{host}/api/v3"),
         };
         let named = |variable| {
-            env.get(variable).map(|host| host.trim_start_matches("https://").trim_end_matches('/'))
+            env.get(variable)
+                .map(|host| host.trim_start_matches("https://").trim_end_matches('/'))
         };
         if let Some(project) = env.get("GITHUB_REPOSITORY") {
-            let host = named("GITHUB_SERVER_URL").or(named("GH_HOST")).unwrap_or("github.com");
-            return Ok(site(Kind::GitHub, &github(host), project, env.get("GITHUB_ACTIONS").is_some()));
+            let host = named("GITHUB_SERVER_URL")
+                .or(named("GH_HOST"))
+                .unwrap_or("github.com");
+            return Ok(site(
+                Kind::GitHub,
+                &github(host),
+                project,
+                env.get("GITHUB_ACTIONS").is_some(),
+            ));
         }
         match origin.and_then(host_and_path) {
             Some((host, path)) if host == "github.com" || named("GH_HOST") == Some(host) => {
                 Ok(site(Kind::GitHub, &github(host), path, false))
             }
-            Some((host, path)) if host == "gitlab.com" || named("GITLAB_HOST") == Some(host) => {
-                Ok(site(Kind::GitLab, &format!("https://{host}/api/v4"), path, false))
-            }
+            Some((host, path)) if host == "gitlab.com" || named("GITLAB_HOST") == Some(host) => Ok(
+                site(Kind::GitLab, &format!("https://{host}/api/v4"), path, false),
+            ),
             _ => Err(Error::new(
                 ErrorKind::Forge,
                 "this is not a CI job of GitHub or GitLab, and `origin` is on neither",
@@ -62,8 +81,11 @@ impl ForgeSite {
     }
 
     pub fn token<'a>(&self, env: &'a Env) -> Option<&'a str> {
-        let names: &[&str] =
-            if self.kind == Kind::GitHub { &["GITHUB_TOKEN", "GH_TOKEN"] } else { &["GITLAB_TOKEN"] };
+        let names: &[&str] = if self.kind == Kind::GitHub {
+            &["GITHUB_TOKEN", "GH_TOKEN"]
+        } else {
+            &["GITLAB_TOKEN"]
+        };
         names.iter().find_map(|name| env.get(name)).map(str::trim)
     }
 
@@ -87,18 +109,38 @@ pub(super) fn host_and_path(remote: &str) -> Option<(&str, &str)> {
         None => remote.split_once(':')?,
     };
     let host = authority.rsplit('@').next()?;
-    let host = if remote.starts_with("ssh://") { host.split(':').next()? } else { host };
+    let host = if remote.starts_with("ssh://") {
+        host.split(':').next()?
+    } else {
+        host
+    };
     Some((host, path.trim_matches('/').trim_end_matches(".git")))
 }
 
 #[test]
 fn a_remote_is_believed_only_on_a_known_or_named_host() {
-    let env: Env = [("GITLAB_HOST", "https://code.test/"), ("GH_HOST", "hub.test")].into_iter().collect();
+    let env: Env = [
+        ("GITLAB_HOST", "https://code.test/"),
+        ("GH_HOST", "hub.test"),
+    ]
+    .into_iter()
+    .collect();
     let find = |remote| {
-        ForgeSite::find(&env, Some(remote)).ok().map(|site| format!("{} {}", site.api, site.project))
+        ForgeSite::find(&env, Some(remote))
+            .ok()
+            .map(|site| format!("{} {}", site.api, site.project))
     };
-    assert_eq!(find("git@github.com:a/b.git").unwrap(), "https://api.github.com a/b");
-    assert_eq!(find("https://me:pw@hub.test/a/b").unwrap(), "https://hub.test/api/v3 a/b");
-    assert_eq!(find("ssh://git@code.test:2222/a/b/c.git").unwrap(), "https://code.test/api/v4 a/b/c");
+    assert_eq!(
+        find("git@github.com:a/b.git").unwrap(),
+        "https://api.github.com a/b"
+    );
+    assert_eq!(
+        find("https://me:pw@hub.test/a/b").unwrap(),
+        "https://hub.test/api/v3 a/b"
+    );
+    assert_eq!(
+        find("ssh://git@code.test:2222/a/b/c.git").unwrap(),
+        "https://code.test/api/v4 a/b/c"
+    );
     assert_eq!(find("https://github.com@other.test/a/b"), None);
 }

@@ -17,8 +17,12 @@ pub(super) fn mend(
     run: &Run,
     change: &ChangeSet,
 ) -> Result<Option<Result<(), String>>> {
-    let command =
-        job.settings.implementer.as_deref().map(str::trim).filter(|command| !["", "none"].contains(command));
+    let command = job
+        .settings
+        .implementer
+        .as_deref()
+        .map(str::trim)
+        .filter(|command| !["", "none"].contains(command));
     let (Some(command), Some(review)) = (command, step::verdicts(&run.history).next_back()) else {
         return Ok(None);
     };
@@ -37,8 +41,12 @@ pub(super) fn mend(
     if command == "builtin" {
         let listing = super::spec::split(change, &job.masker, usize::MAX).concat();
         let fields = json!({ "brief": brief, "listing": crate::text::clip(&listing, 20_000) });
-        return crate::fix::implement(job, llm, render(include_str!("prompts/builtin.md"), &fields))
-            .map(Some);
+        return crate::fix::implement(
+            job,
+            llm,
+            render(include_str!("prompts/builtin.md"), &fields),
+        )
+        .map(Some);
     }
     let delegate = Delegate {
         command,

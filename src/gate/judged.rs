@@ -16,19 +16,35 @@ use crate::testing::TestBed;
 use crate::text::clip;
 
 /// Only these can be asked for. A failing test and gaming never are.
-const TEST_CHANGES: &[RuleId] =
-    &[RuleId::TestRemoved, RuleId::TestSkipped, RuleId::TestEmptied, RuleId::SubjectMocked];
+const TEST_CHANGES: &[RuleId] = &[
+    RuleId::TestRemoved,
+    RuleId::TestSkipped,
+    RuleId::TestEmptied,
+    RuleId::SubjectMocked,
+];
 /// What the repair policy protects is ordinary work here.
-const ONLY_FOR_REPAIRS: &[RuleId] = &[RuleId::ProtectedTest, RuleId::TooManyFiles, RuleId::TooManyLines];
+const ONLY_FOR_REPAIRS: &[RuleId] = &[
+    RuleId::ProtectedTest,
+    RuleId::TooManyFiles,
+    RuleId::TooManyLines,
+];
 const MAX_QUESTIONS: usize = 25;
 
-pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Result<GateReview, Halt> {
+pub(super) fn review(
+    job: &Job,
+    llm: &Llm,
+    change: &ChangeSet,
+    spec: &str,
+) -> Result<GateReview, Halt> {
     let mut review = GateReview::default();
     let mut excused: Vec<Violation> = Vec::new();
     // An objection to a test's text stops the judge before it runs anything, so it is asked again without it.
     let verdict = loop {
         let (verdict, known) = (examine(job, change, &excused)?, excused.len());
-        let test_changes = verdict.violations.iter().filter(|it| it.is_any_of(TEST_CHANGES));
+        let test_changes = verdict
+            .violations
+            .iter()
+            .filter(|it| it.is_any_of(TEST_CHANGES));
         for violation in test_changes.take(MAX_QUESTIONS) {
             if !is_asked_for(job, llm, change, spec, violation)? {
                 break;
@@ -39,18 +55,35 @@ pub(super) fn review(job: &Job, llm: &Llm, change: &ChangeSet, spec: &str) -> Re
             break verdict;
         }
     };
-    review.violations = verdict.violations.into_iter().filter(|it| !excused.contains(it)).collect();
-    review.open_points = review.violations.iter().map(|it| describe("important", it)).collect();
-    review.remarks.extend(excused.iter().map(|it| describe("as the spec asks", it)));
-    let warnings = verdict.warnings.iter().filter(|it| !it.is_any_of(ONLY_FOR_REPAIRS));
-    review.remarks.extend(warnings.map(|it| describe("minor", it)));
+    review.violations = verdict
+        .violations
+        .into_iter()
+        .filter(|it| !excused.contains(it))
+        .collect();
+    review.open_points = review
+        .violations
+        .iter()
+        .map(|it| describe("important", it))
+        .collect();
+    review
+        .remarks
+        .extend(excused.iter().map(|it| describe("as the spec asks", it)));
+    let warnings = verdict
+        .warnings
+        .iter()
+        .filter(|it| !it.is_any_of(ONLY_FOR_REPAIRS));
+    review
+        .remarks
+        .extend(warnings.map(|it| describe("minor", it)));
     Ok(review)
 }
 
 fn examine(job: &Job, change: &ChangeSet, excused: &[Violation]) -> Result<Verdict> {
     if TestBed::has_tests(job)? {
-        let options =
-            judge::JudgeOptions { excused, ..judge::JudgeOptions::new(Policy::Feature, Trust::OwnCheckout) };
+        let options = judge::JudgeOptions {
+            excused,
+            ..judge::JudgeOptions::new(Policy::Feature, Trust::OwnCheckout)
+        };
         return judge::judge_change(job, change.clone(), &options);
     }
     let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
@@ -77,7 +110,13 @@ fn is_asked_for(
     });
     let task = render(include_str!("prompts/test_change_task.md"), &fields);
     Ok(llm
-        .verdict("test-change-checker", include_str!("prompts/test_change.md"), &task, &change.new, job)?
+        .verdict(
+            "test-change-checker",
+            include_str!("prompts/test_change.md"),
+            &task,
+            &change.new,
+            job,
+        )?
         .approved)
 }
 
@@ -101,8 +140,10 @@ fn speaks_of_changing_tests(spec: &str) -> bool {
         "quarantin",
     ];
     let spec = spec.to_lowercase();
-    let has_word =
-        |start: &str| spec.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with(start));
+    let has_word = |start: &str| {
+        spec.split(|c: char| !c.is_alphanumeric())
+            .any(|word| word.starts_with(start))
+    };
     has_word("test") && VERBS.iter().copied().any(has_word)
 }
 
@@ -112,5 +153,9 @@ fn describe(weight: &str, violation: &Violation) -> String {
         .as_deref()
         .map(|file| format!("{}: ", place(Some(file), violation.line)))
         .unwrap_or_default();
-    format!("{weight}: {at}{} ({})", clip(&violation.message, 900), violation.rule)
+    format!(
+        "{weight}: {at}{} ({})",
+        clip(&violation.message, 900),
+        violation.rule
+    )
 }

@@ -18,22 +18,39 @@ const COMMAND_TIME: Duration = Duration::from_secs(60);
 
 /// A verdict stands even if it cannot be stored, so trouble here is a warning.
 pub(super) fn record(job: &Job, run: &Run, report: &GateReport) {
-    let content =
-        format!("{}: task {} reviewed. Result: {}", report.team, report.task_id, report.overall_status);
+    let content = format!(
+        "{}: task {} reviewed. Result: {}",
+        report.team, report.task_id, report.overall_status
+    );
     let files: Vec<&str> = run.last_seen.keys().map(String::as_str).take(40).collect();
-    let mut detail =
-        format!("Spec: {}\nFiles: {}", clip(&run.task.task_spec.replace('\n', " "), 300), files.join(", "));
-    let found: Vec<&str> =
-        report.history.iter().flat_map(|review| &review.open_points).map(String::as_str).collect();
+    let mut detail = format!(
+        "Spec: {}\nFiles: {}",
+        clip(&run.task.task_spec.replace('\n', " "), 300),
+        files.join(", ")
+    );
+    let found: Vec<&str> = report
+        .history
+        .iter()
+        .flat_map(|review| &review.open_points)
+        .map(String::as_str)
+        .collect();
     if !found.is_empty() {
         detail += &format!("\nFound: {}", clip(&found.join("; "), 700));
     }
-    let entry = Memory { detail, ..Memory::new(KIND, &content, &TAGS) };
+    let entry = Memory {
+        detail,
+        ..Memory::new(KIND, &content, &TAGS)
+    };
     if let Err(error) = Store::open(&job.state_dir).and_then(|store| store.remember(&[entry])) {
-        job.events.warn(format!("the result was not remembered: {error}"));
+        job.events
+            .warn(format!("the result was not remembered: {error}"));
     }
-    let Some(command) = &job.settings.memory_command else { return };
-    let arguments = ["store", "--content", &content, "--type", KIND, "--tags"].into_iter().chain(TAGS);
+    let Some(command) = &job.settings.memory_command else {
+        return;
+    };
+    let arguments = ["store", "--content", &content, "--type", KIND, "--tags"]
+        .into_iter()
+        .chain(TAGS);
     let delegate = Delegate {
         command: &format!("{} \"$@\"", command.trim_end()),
         arguments: &arguments.map(String::from).collect::<Vec<_>>(),
@@ -43,7 +60,10 @@ pub(super) fn record(job: &Job, run: &Run, report: &GateReport) {
         timeout: COMMAND_TIME,
         cancel: &job.cancel,
     };
-    if let Err(how) = delegate.run().unwrap_or_else(|error| Err(error.cause().into())) {
+    if let Err(how) = delegate
+        .run()
+        .unwrap_or_else(|error| Err(error.cause().into()))
+    {
         job.events.warn(format!("the `memory_command` {how}"));
     }
 }
@@ -51,7 +71,9 @@ pub(super) fn record(job: &Job, run: &Run, report: &GateReport) {
 /// Decisions that name this task or its files, or else share rare words with its spec.
 pub(super) fn recall(job: &Job, run: &Run, change: &ChangeSet) -> Vec<String> {
     let search = || -> Result<Vec<Memory>> {
-        let Some(store) = Store::open_existing(&job.state_dir)? else { return Ok(Vec::new()) };
+        let Some(store) = Store::open_existing(&job.state_dir)? else {
+            return Ok(Vec::new());
+        };
         let task = format!("task {} reviewed", run.task_id());
         let paths = change.files.iter().map(|file| file.path.as_str()).take(50);
         let words = run
@@ -61,18 +83,30 @@ pub(super) fn recall(job: &Job, run: &Run, change: &ChangeSet) -> Vec<String> {
             .filter(|word| word.len() > 5);
         let mut found = store.related_memories(paths.chain([task.as_str()]))?;
         let more = store.related_memories(words.take(60))?;
-        let more: Vec<_> =
-            more.into_iter().filter(|entry| !found.contains(entry)).take(MAX_RECALLED).collect();
+        let more: Vec<_> = more
+            .into_iter()
+            .filter(|entry| !found.contains(entry))
+            .take(MAX_RECALLED)
+            .collect();
         found.extend(more);
         Ok(found)
     };
-    let found =
-        search().inspect_err(|error| job.events.warn(format!("past decisions were not read: {error}")));
-    let decisions =
-        found.unwrap_or_default().into_iter().filter(|entry| entry.kind == KIND).take(MAX_RECALLED);
+    let found = search().inspect_err(|error| {
+        job.events
+            .warn(format!("past decisions were not read: {error}"))
+    });
+    let decisions = found
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|entry| entry.kind == KIND)
+        .take(MAX_RECALLED);
     decisions
         .map(|entry| {
-            clip(format!("{} {}\n{}", entry.time, entry.content, entry.detail).trim(), 1200).into_owned()
+            clip(
+                format!("{} {}\n{}", entry.time, entry.content, entry.detail).trim(),
+                1200,
+            )
+            .into_owned()
         })
         .collect()
 }

@@ -37,12 +37,18 @@ pub struct GateRequest {
 impl GateRequest {
     /// A new run for `task`.
     pub fn new(task: Task) -> Self {
-        Self { task: Some(task), resume: None }
+        Self {
+            task: Some(task),
+            resume: None,
+        }
     }
 
     /// Goes on with a run, keeping its count of reviews and its history.
     pub fn resume(run_id: impl Into<String>) -> Self {
-        Self { task: None, resume: Some(run_id.into()) }
+        Self {
+            task: None,
+            resume: Some(run_id.into()),
+        }
     }
 }
 
@@ -67,22 +73,34 @@ pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
     job.run_id.clone_from(&run.id);
     job.trust_config_in(&run.base_snapshot())?;
     let llm = Llm::open(job)?;
-    job.events.emit("gate_start", json!({ "run_id": run.id, "task_id": run.task_id() }));
+    job.events.emit(
+        "gate_start",
+        json!({ "run_id": run.id, "task_id": run.task_id() }),
+    );
     job.events.note(format!("Gate run {}", run.id));
     let change = job.repo.changes(run.base_snapshot(), Snapshot::WorkTree)?;
-    let mut gate = Gate { job, run, change, errors: Vec::new() };
+    let mut gate = Gate {
+        job,
+        run,
+        change,
+        errors: Vec::new(),
+    };
     let ending = match &llm {
         _ if gate.run.task.task_spec.is_empty() => {
             StopReason::Blocked(Stage::Spec, "the task has no spec".into())
         }
-        None => {
-            StopReason::Blocked(Stage::Spec, "no model is configured; set a provider's key or --model".into())
-        }
+        None => StopReason::Blocked(
+            Stage::Spec,
+            "no model is configured; set a provider's key or --model".into(),
+        ),
         Some(llm) => gate.drive(llm)?,
     };
     let usage = llm.and_then(|llm| llm.usage());
-    let report =
-        GateReport { usage, errors: gate.errors, ..summary::report(&gate.run, &gate.change, &ending) };
+    let report = GateReport {
+        usage,
+        errors: gate.errors,
+        ..summary::report(&gate.run, &gate.change, &ending)
+    };
     let report = job.masker.mask_report(report);
     memory::record(job, &gate.run, &report);
     job.events.emit(
@@ -93,7 +111,11 @@ pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
 }
 
 fn open_run(job: &Job, request: &GateRequest) -> Result<Run> {
-    let task = request.task.as_ref().map(|task| task.tidied(job)).transpose()?;
+    let task = request
+        .task
+        .as_ref()
+        .map(|task| task.tidied(job))
+        .transpose()?;
     let Some(id) = &request.resume else {
         return Run::start(
             job,
@@ -118,7 +140,11 @@ fn without_narrowed_pass(job: &Job, review: GateReview) -> GateReview {
     match &job.narrowing {
         Some(narrowing) if review.status == StageStatus::Pass => {
             let summary = format!("nothing was found wrong, but {narrowing}");
-            GateReview { status: StageStatus::Blocked, summary, ..review }
+            GateReview {
+                status: StageStatus::Blocked,
+                summary,
+                ..review
+            }
         }
         _ => review,
     }
@@ -150,7 +176,10 @@ impl Gate<'_> {
     }
 
     fn reread(&mut self) -> Result<()> {
-        self.change = self.job.repo.changes(self.run.base_snapshot(), Snapshot::WorkTree)?;
+        self.change = self
+            .job
+            .repo
+            .changes(self.run.base_snapshot(), Snapshot::WorkTree)?;
         Ok(())
     }
 
@@ -158,13 +187,20 @@ impl Gate<'_> {
         let (job, change) = (self.job, &self.change);
         job.events.stage(format!(
             "Reviewing {}",
-            if stage == Stage::Spec { "against the spec" } else { "the quality" }
+            if stage == Stage::Spec {
+                "against the spec"
+            } else {
+                "the quality"
+            }
         ));
         let earlier = step::verdicts(&self.run.history).rfind(|review| review.stage == stage);
-        let has_failed = step::verdicts(&self.run.history).any(|review| review.status == StageStatus::Fail);
+        let has_failed =
+            step::verdicts(&self.run.history).any(|review| review.status == StageStatus::Fail);
         let stage_input = StageInput {
             spec: self.run.task.task_spec.clone(),
-            open_points: earlier.map(|review| review.open_points.clone()).unwrap_or_default(),
+            open_points: earlier
+                .map(|review| review.open_points.clone())
+                .unwrap_or_default(),
             changed_since: if earlier.is_some() && has_failed {
                 self.run.changed_since(job, change)?
             } else {
@@ -179,10 +215,13 @@ impl Gate<'_> {
         };
         let review = match outcome {
             Ok(review) => review,
-            Err(Halt::Failed(error)) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            Err(Halt::Failed(error)) if error.kind() == ErrorKind::Interrupted => {
+                return Err(error);
+            }
             Err(halt) => {
-                self.errors
-                    .extend(matches!(halt, Halt::Failed(_)).then(|| Error::from(halt.clone()).to_string()));
+                self.errors.extend(
+                    matches!(halt, Halt::Failed(_)).then(|| Error::from(halt.clone()).to_string()),
+                );
                 GateReview {
                     status: StageStatus::Blocked,
                     summary: halt.to_string(),
@@ -190,8 +229,12 @@ impl Gate<'_> {
                 }
             }
         };
-        let review =
-            job.masker.mask_report(GateReview { stage, time: now(), tree: digest(change), ..review });
+        let review = job.masker.mask_report(GateReview {
+            stage,
+            time: now(),
+            tree: digest(change),
+            ..review
+        });
         job.events.emit(
             "gate_review",
             json!({ "stage": stage, "status": review.status, "open_points": review.open_points }),
@@ -212,11 +255,16 @@ impl Gate<'_> {
             return Ok(Some(StopReason::Waiting));
         };
         self.reread()?;
-        let trouble =
-            outcome.err().or_else(|| (digest(&self.change) == before).then(|| "changed nothing".into()));
+        let trouble = outcome
+            .err()
+            .or_else(|| (digest(&self.change) == before).then(|| "changed nothing".into()));
         let trouble = trouble.map(|how| self.job.masker.mask(&how).into_owned());
         if let Some(review) = self.run.history.last_mut() {
-            review.implementer = Some(trouble.clone().unwrap_or_else(|| "changed the files".into()));
+            review.implementer = Some(
+                trouble
+                    .clone()
+                    .unwrap_or_else(|| "changed the files".into()),
+            );
         }
         Ok(trouble.map(StopReason::Abandoned))
     }

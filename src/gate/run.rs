@@ -58,14 +58,23 @@ impl Run {
 
     /// `wanted` is a run's id, or the start of one.
     pub fn resume(job: &Job, wanted: &str) -> Result<Self> {
-        let names = fs::read_dir(folder(job)).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let names = fs::read_dir(folder(job))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
         let ids = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".json")?.to_owned()));
-        let ids: Vec<String> =
-            ids.filter(|id| !wanted.trim().is_empty() && id.starts_with(wanted.trim())).collect();
+        let ids: Vec<String> = ids
+            .filter(|id| !wanted.trim().is_empty() && id.starts_with(wanted.trim()))
+            .collect();
         let [id] = &ids[..] else {
             let cause = format!(
                 "{} gate run has the id `{wanted}`",
-                if ids.is_empty() { "no" } else { "more than one" }
+                if ids.is_empty() {
+                    "no"
+                } else {
+                    "more than one"
+                }
             );
             return Err(Error::input(
                 cause,
@@ -74,18 +83,28 @@ impl Run {
         };
         let lock = Some(lock(&folder(job), id)?);
         let path = folder(job).join(format!("{id}.json"));
-        let damaged =
-            |error| Error::input(format!("{} is damaged: {error}", path.display()), "Start a new run.");
+        let damaged = |error| {
+            Error::input(
+                format!("{} is damaged: {error}", path.display()),
+                "Start a new run.",
+            )
+        };
         let stored: serde_json::Value =
             serde_json::from_slice(&fs::read(&path).when(|| format!("read {}", path.display()))?)
                 .map_err(damaged)?;
-        if stored["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION) {
+        if stored["version"]
+            .as_u64()
+            .is_some_and(|version| version > FORMAT_VERSION)
+        {
             return Err(Error::input(
                 format!("the run {id} was written by a newer regreen"),
                 "Upgrade regreen.",
             ));
         }
-        Ok(Self { _lock: lock, ..Self::deserialize(stored).map_err(damaged)? })
+        Ok(Self {
+            _lock: lock,
+            ..Self::deserialize(stored).map_err(damaged)?
+        })
     }
 
     pub fn save(&self, job: &Job) -> Result<()> {
@@ -100,7 +119,10 @@ impl Run {
     }
 
     pub fn task_id(&self) -> String {
-        self.task.task_id.clone().unwrap_or_else(|| self.id.chars().take(8).collect())
+        self.task
+            .task_id
+            .clone()
+            .unwrap_or_else(|| self.id.chars().take(8).collect())
     }
 
     pub fn base_snapshot(&self) -> Snapshot {
@@ -115,10 +137,17 @@ impl Run {
     pub fn changed_since(&self, job: &Job, change: &ChangeSet) -> Result<String> {
         let now = shown_files(job, change);
         let mut text = String::new();
-        for path in self.last_seen.keys().chain(now.keys().filter(|path| !self.last_seen.contains_key(*path)))
-        {
+        for path in self.last_seen.keys().chain(
+            now.keys()
+                .filter(|path| !self.last_seen.contains_key(*path)),
+        ) {
             let side = |files: &BTreeMap<String, Option<String>>| -> Result<_> {
-                let on_base = || Ok(job.repo.read(&change.old, path)?.map(|blob| shown(job, path, &blob)));
+                let on_base = || {
+                    Ok(job
+                        .repo
+                        .read(&change.old, path)?
+                        .map(|blob| shown(job, path, &blob)))
+                };
                 Ok(files
                     .get(path)
                     .cloned()
@@ -135,17 +164,23 @@ impl Run {
 }
 
 fn shown_files(job: &Job, change: &ChangeSet) -> BTreeMap<String, Option<String>> {
-    let moved_away = change.files.iter().filter_map(|file| Some((file.renamed_from.clone()?, None)));
-    let present = change
+    let moved_away = change
         .files
         .iter()
-        .map(|file| (file.path.clone(), file.new.as_ref().map(|blob| shown(job, &file.path, blob))));
+        .filter_map(|file| Some((file.renamed_from.clone()?, None)));
+    let present = change.files.iter().map(|file| {
+        (
+            file.path.clone(),
+            file.new.as_ref().map(|blob| shown(job, &file.path, blob)),
+        )
+    });
     moved_away.chain(present).collect()
 }
 
 fn shown(job: &Job, path: &str, blob: &Blob) -> String {
-    let text =
-        blob.text().filter(|text| role_of(path) != Role::Secret && text.content.len() <= MAX_KEPT_BYTES);
+    let text = blob
+        .text()
+        .filter(|text| role_of(path) != Role::Secret && text.content.len() <= MAX_KEPT_BYTES);
     text.map_or_else(
         || format!("({} bytes, not shown)\n", blob.bytes.len()),
         |text| job.masker.mask(&text.content).into_owned(),
@@ -156,9 +191,10 @@ fn lock(folder: &Path, id: &str) -> Result<File> {
     let path = folder.join(format!("{id}.lock"));
     let file = File::create(&path).when(|| format!("create {}", path.display()))?;
     match file.try_lock() {
-        Err(fs::TryLockError::WouldBlock) => {
-            Err(Error::input(format!("the run {id} is still going"), "Wait for it to end."))
-        }
+        Err(fs::TryLockError::WouldBlock) => Err(Error::input(
+            format!("the run {id} is still going"),
+            "Wait for it to end.",
+        )),
         // A file system without locks still works for one caller at a time.
         _ => Ok(file),
     }
@@ -168,9 +204,16 @@ fn lock(folder: &Path, id: &str) -> Result<File> {
 pub(super) fn digest(change: &ChangeSet) -> String {
     let mut hash = Sha256::new();
     for file in &change.files {
-        let shape = file.new.as_ref().map(|blob| (blob.mode.octal(), blob.oversized, blob.bytes.len()));
+        let shape = file
+            .new
+            .as_ref()
+            .map(|blob| (blob.mode.octal(), blob.oversized, blob.bytes.len()));
         hash.update(serde_json::json!([file.path, file.renamed_from, shape]).to_string());
         hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
     }
-    hash.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .take(16)
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -16,13 +16,18 @@ pub(super) enum Action {
 
 /// The reviews that reached a verdict. A blocked one decides nothing and costs nothing.
 pub(super) fn verdicts(history: &[GateReview]) -> impl DoubleEndedIterator<Item = &GateReview> {
-    history.iter().filter(|review| review.status != StageStatus::Blocked)
+    history
+        .iter()
+        .filter(|review| review.status != StageStatus::Blocked)
 }
 
 pub(super) fn loops(history: &[GateReview], stage: Stage) -> usize {
-    let before = [None].into_iter().chain(verdicts(history).map(|review| Some(review.stage)));
+    let before = [None]
+        .into_iter()
+        .chain(verdicts(history).map(|review| Some(review.stage)));
     let is_free = |review: &GateReview, before| {
-        (review.stage, review.status, before) == (Stage::Spec, StageStatus::Pass, Some(Stage::Quality))
+        (review.stage, review.status, before)
+            == (Stage::Spec, StageStatus::Pass, Some(Stage::Quality))
     };
     let counted = verdicts(history)
         .zip(before)
@@ -33,9 +38,15 @@ pub(super) fn loops(history: &[GateReview], stage: Stage) -> usize {
 
 /// `tree` is the digest of the files as they are now.
 pub(super) fn next(history: &[GateReview], tree: &str) -> Action {
-    let Some(last) = verdicts(history).next_back() else { return Action::Review(Stage::Spec) };
+    let Some(last) = verdicts(history).next_back() else {
+        return Action::Review(Stage::Spec);
+    };
     let is_spent = |stage| loops(history, stage) == MAX_LOOPS;
-    match (last.stage, last.status == StageStatus::Pass, last.tree == tree) {
+    match (
+        last.stage,
+        last.status == StageStatus::Pass,
+        last.tree == tree,
+    ) {
         (Stage::Quality, true, true) => Action::Pass,
         (Stage::Spec, true, true) => Action::Review(Stage::Quality),
         (stage, ..) if is_spent(stage) => Action::Escalate(stage),
@@ -77,23 +88,43 @@ mod tests {
     }
 
     fn ending(statuses: &[StageStatus]) -> (usize, usize, Action) {
-        let (history, _, end) = play(&statuses.iter().map(|status| (*status, false)).collect::<Vec<_>>());
+        let (history, _, end) = play(
+            &statuses
+                .iter()
+                .map(|status| (*status, false))
+                .collect::<Vec<_>>(),
+        );
         (loops(&history, Spec), loops(&history, Quality), end)
     }
 
     #[test]
     fn a_re_check_counts_only_when_it_fails() {
         assert_eq!(ending(&[Pass, Fail, Pass, Pass]), (1, 2, Action::Pass));
-        assert_eq!(ending(&[Pass, Fail, Fail, Pass, Pass]), (3, 2, Action::Pass));
-        assert_eq!(ending(&[Fail, Fail, Pass, Fail, Pass, Pass]), (3, 2, Action::Pass));
-        assert_eq!(ending(&[Fail, Fail, Pass, Fail, Fail]), (3, 1, Action::Escalate(Spec)));
+        assert_eq!(
+            ending(&[Pass, Fail, Fail, Pass, Pass]),
+            (3, 2, Action::Pass)
+        );
+        assert_eq!(
+            ending(&[Fail, Fail, Pass, Fail, Pass, Pass]),
+            (3, 2, Action::Pass)
+        );
+        assert_eq!(
+            ending(&[Fail, Fail, Pass, Fail, Fail]),
+            (3, 1, Action::Escalate(Spec))
+        );
     }
 
     #[test]
     fn each_stage_has_three_reviews_and_a_blocked_one_is_not_among_them() {
         assert_eq!(ending(&[]), (3, 0, Action::Escalate(Spec)));
-        assert_eq!(ending(&[Pass, Fail, Pass, Fail, Pass, Fail]), (1, 3, Action::Escalate(Quality)));
-        assert_eq!(ending(&[Blocked, Pass, Blocked, Pass]), (1, 1, Action::Pass));
+        assert_eq!(
+            ending(&[Pass, Fail, Pass, Fail, Pass, Fail]),
+            (1, 3, Action::Escalate(Quality))
+        );
+        assert_eq!(
+            ending(&[Blocked, Pass, Blocked, Pass]),
+            (1, 1, Action::Pass)
+        );
     }
 
     fn fates() -> impl Strategy<Value = Vec<(StageStatus, bool)>> {

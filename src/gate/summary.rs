@@ -3,7 +3,9 @@
 use super::run::Run;
 use super::step::{self, MAX_LOOPS, verdicts};
 use crate::git::{ChangeSet, path};
-use crate::report::{GateReport, GateStages, GateStatus, QualityStage, SpecStage, Stage, StageStatus};
+use crate::report::{
+    GateReport, GateStages, GateStatus, QualityStage, SpecStage, Stage, StageStatus,
+};
 
 /// Why a call stopped.
 pub(super) enum StopReason {
@@ -24,7 +26,9 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &StopReason) -> Gate
         (StopReason::Blocked(blocked, _), _) if *blocked == stage => StageStatus::Blocked,
         (StopReason::OutOfLoops(spent), _) if *spent == stage => StageStatus::Fail,
         (_, Some(review))
-            if stage == Stage::Spec || review.status == StageStatus::Fail || review.tree == tree =>
+            if stage == Stage::Spec
+                || review.status == StageStatus::Fail
+                || review.tree == tree =>
         {
             review.status
         }
@@ -33,12 +37,19 @@ pub(super) fn report(run: &Run, change: &ChangeSet, ending: &StopReason) -> Gate
     let notes = match (ending, latest(Stage::Spec)) {
         (StopReason::Blocked(Stage::Spec, why), _) => why.clone(),
         (_, Some(review)) if review.open_points.is_empty() => review.summary.clone(),
-        (_, review) => review.map(|review| review.open_points.join("; ")).unwrap_or_default(),
+        (_, review) => review
+            .map(|review| review.open_points.join("; "))
+            .unwrap_or_default(),
     };
     let issues = latest(Stage::Quality)
         .into_iter()
         .flat_map(|review| review.open_points.iter().chain(&review.remarks));
-    let declared = |file: &&String| run.task.changed_files.iter().any(|named| path::is_under(file, named));
+    let declared = |file: &&String| {
+        run.task
+            .changed_files
+            .iter()
+            .any(|named| path::is_under(file, named))
+    };
     let undeclared = change
         .files
         .iter()
@@ -79,14 +90,23 @@ fn escalation(run: &Run, ending: &StopReason) -> Option<String> {
     let why = match ending {
         StopReason::Passed | StopReason::Waiting => return None,
         StopReason::Blocked(stage, why) => {
-            format!("The {stage} review is blocked: {}", why.trim_end_matches('.'))
+            format!(
+                "The {stage} review is blocked: {}",
+                why.trim_end_matches('.')
+            )
         }
         StopReason::OutOfLoops(stage) => {
             format!("The {stage} stage has had its {MAX_LOOPS} reviews without a lasting pass")
         }
         StopReason::Abandoned(how) => format!("The implementer {}", how.trim_end_matches('.')),
     };
-    let open =
-        verdicts(&run.history).next_back().map(|review| review.open_points.join("; ")).unwrap_or_default();
-    Some(if open.is_empty() { format!("{why}.") } else { format!("{why}. Still open: {open}") })
+    let open = verdicts(&run.history)
+        .next_back()
+        .map(|review| review.open_points.join("; "))
+        .unwrap_or_default();
+    Some(if open.is_empty() {
+        format!("{why}.")
+    } else {
+        format!("{why}. Still open: {open}")
+    })
 }

@@ -12,8 +12,7 @@ use crate::text;
 pub(crate) const MAX_SPEC_BYTES: usize = 256 << 10;
 pub(crate) const MAX_INPUT_BYTES: usize = 8 << 20;
 
-const SHAPE: &str =
-    r#"Give one JSON object: {"task_spec": "...", "changed_files": [], "git_shas": [], "task_id": "..."}."#;
+const SHAPE: &str = r#"Give one JSON object: {"task_spec": "...", "changed_files": [], "git_shas": [], "task_id": "..."}."#;
 
 /// What was asked of an implementer, and what it says that it did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +31,10 @@ pub struct Task {
 impl Task {
     /// A task whose change starts at the merge base.
     pub fn new(spec: impl Into<String>) -> Self {
-        Self { task_spec: spec.into(), ..Self::default() }
+        Self {
+            task_spec: spec.into(),
+            ..Self::default()
+        }
     }
 
     /// Reads a spec as an editor saved it.
@@ -60,8 +62,9 @@ impl Task {
                 ));
             }
         }
-        let wrong =
-            |key: &str, wanted: &str| Error::input(format!("the task's `{key}` is not {wanted}"), SHAPE);
+        let wrong = |key: &str, wanted: &str| {
+            Error::input(format!("the task's `{key}` is not {wanted}"), SHAPE)
+        };
         let word = |value: &Value| {
             value
                 .as_str()
@@ -81,7 +84,10 @@ impl Task {
         Ok(Self {
             task_spec: match &value["task_spec"] {
                 Value::Null => String::new(),
-                spec => spec.as_str().ok_or_else(|| wrong("task_spec", "a string"))?.to_owned(),
+                spec => spec
+                    .as_str()
+                    .ok_or_else(|| wrong("task_spec", "a string"))?
+                    .to_owned(),
             },
             changed_files: list("changed_files")?,
             git_shas: list("git_shas")?,
@@ -103,11 +109,18 @@ impl Task {
             let in_project = path::normalize(&path::join(&job.project, &relative))
                 .filter(|file| job.repo.absolute(file).exists());
             let at_root = path::normalize(&relative);
-            (at_root.clone().filter(|file| job.repo.absolute(file).exists()).or(in_project).or(at_root))
-                .unwrap_or(relative)
+            (at_root
+                .clone()
+                .filter(|file| job.repo.absolute(file).exists())
+                .or(in_project)
+                .or(at_root))
+            .unwrap_or(relative)
         };
         Ok(Self {
-            task_spec: job.masker.mask(self.task_spec.replace("\r\n", "\n").trim()).into_owned(),
+            task_spec: job
+                .masker
+                .mask(self.task_spec.replace("\r\n", "\n").trim())
+                .into_owned(),
             changed_files: self.changed_files.iter().map(repository_path).collect(),
             git_shas: self.git_shas.clone(),
             task_id: self.task_id.clone().filter(|id| !id.trim().is_empty()),
@@ -123,9 +136,15 @@ impl Task {
                 (head, _) => Ok(head),
             };
         }
-        let commits = self.git_shas.iter().map(|sha| checked_out(repo, sha)).collect::<Result<Vec<_>>>()?;
-        let query: Vec<&str> =
-            ["merge-base", "--octopus"].into_iter().chain(commits.iter().map(String::as_str)).collect();
+        let commits = self
+            .git_shas
+            .iter()
+            .map(|sha| checked_out(repo, sha))
+            .collect::<Result<Vec<_>>>()?;
+        let query: Vec<&str> = ["merge-base", "--octopus"]
+            .into_iter()
+            .chain(commits.iter().map(String::as_str))
+            .collect();
         match repo.ask(&query) {
             Some(oldest) if commits.contains(&oldest) => parent_of(repo, &oldest),
             shared_ancestor => Ok(shared_ancestor),
@@ -135,19 +154,23 @@ impl Task {
 
 fn checked_out(repo: &Repo, sha: &str) -> Result<String> {
     let commit = repo.resolve(sha)?;
-    repo.ask(&["merge-base", "--is-ancestor", &commit, "HEAD"]).map(|_| commit).ok_or_else(|| {
-        Error::input(
-            format!("the commit `{sha}` is not part of what is checked out"),
-            "Check out the branch that has it.",
-        )
-    })
+    repo.ask(&["merge-base", "--is-ancestor", &commit, "HEAD"])
+        .map(|_| commit)
+        .ok_or_else(|| {
+            Error::input(
+                format!("the commit `{sha}` is not part of what is checked out"),
+                "Check out the branch that has it.",
+            )
+        })
 }
 
 /// The commit itself says whether it has a parent; a shallow clone may merely lack it.
 fn parent_of(repo: &Repo, commit: &str) -> Result<Option<String>> {
     let object = String::from_utf8_lossy(&repo.git(&["cat-file", "commit", commit])?).into_owned();
-    let parent =
-        object.lines().take_while(|line| !line.is_empty()).find_map(|line| line.strip_prefix("parent "));
+    let parent = object
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .find_map(|line| line.strip_prefix("parent "));
     parent.map(|parent| repo.resolve(parent)).transpose()
 }
 
@@ -157,12 +180,20 @@ fn decode(bytes: &[u8], what: &str) -> Result<String> {
     }
     text::decode(bytes)
         .filter(|text| !text.contains('\0'))
-        .ok_or_else(|| Error::input(format!("the {what} is not a text file"), "Save it as UTF-8 text."))
+        .ok_or_else(|| {
+            Error::input(
+                format!("the {what} is not a text file"),
+                "Save it as UTF-8 text.",
+            )
+        })
 }
 
 fn too_large(what: &str, limit: usize) -> Error {
     let limit = crate::config::units::show_size(limit as u64);
-    Error::input(format!("the {what} is larger than {limit}"), "Split the work into smaller tasks.")
+    Error::input(
+        format!("the {what} is larger than {limit}"),
+        "Split the work into smaller tasks.",
+    )
 }
 
 #[cfg(test)]
@@ -172,14 +203,24 @@ mod tests {
     #[test]
     fn a_task_is_read_as_people_save_it() {
         let json = "{\r\n\"task_spec\": \"Café\", \"task_id\": 17, \"git_shas\": \" abc \", \"changed_files\": null, \"title\": 1}\r\n";
-        let wanted = Task { git_shas: vec!["abc".into()], task_id: Some("17".into()), ..Task::new("Café") };
+        let wanted = Task {
+            git_shas: vec!["abc".into()],
+            task_id: Some("17".into()),
+            ..Task::new("Café")
+        };
         let utf16: Vec<u8> = json.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [json.into(), format!("\u{feff}{json}").into_bytes(), [b"\xff\xfe", &utf16[..]].concat()]
-        {
+        for bytes in [
+            json.into(),
+            format!("\u{feff}{json}").into_bytes(),
+            [b"\xff\xfe", &utf16[..]].concat(),
+        ] {
             assert_eq!(Task::from_json(&bytes).unwrap(), wanted);
         }
         // Without a byte-order mark, the encoding is not guessed.
-        assert_eq!(Task::from_json(&utf16).unwrap_err().remedy(), "Save it as UTF-8 text.");
+        assert_eq!(
+            Task::from_json(&utf16).unwrap_err().remedy(),
+            "Save it as UTF-8 text."
+        );
     }
 
     #[test]
@@ -192,7 +233,13 @@ mod tests {
             (r#"{"gitShas": []}"#, "Did you mean `git_shas`?"),
         ];
         for (json, said) in cases {
-            assert!(Task::from_json(json.as_bytes()).unwrap_err().to_string().contains(said), "{json}");
+            assert!(
+                Task::from_json(json.as_bytes())
+                    .unwrap_err()
+                    .to_string()
+                    .contains(said),
+                "{json}"
+            );
         }
     }
 }

@@ -55,7 +55,11 @@ pub(crate) struct Blob {
 
 impl Blob {
     pub fn new(bytes: impl Into<Arc<[u8]>>, mode: Mode) -> Self {
-        Self { bytes: bytes.into(), mode, oversized: None }
+        Self {
+            bytes: bytes.into(),
+            mode,
+            oversized: None,
+        }
     }
 
     pub fn file(bytes: impl Into<Arc<[u8]>>) -> Self {
@@ -63,23 +67,40 @@ impl Blob {
     }
 
     pub(super) fn too_large(size: u64, mode: Mode) -> Self {
-        Self { oversized: Some(size), ..Self::new([], mode) }
+        Self {
+            oversized: Some(size),
+            ..Self::new([], mode)
+        }
     }
 
     /// What is at `path`, without following a link there. `None` if nothing that git could hold is.
     pub fn from_disk(path: &Path) -> io::Result<Option<Self>> {
         let meta = match fs::symlink_metadata(path) {
             Ok(meta) => meta,
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
                 return Ok(None);
             }
             Err(error) => return Err(error),
         };
-        let mode = if meta.permissions().mode() & 0o100 == 0 { Mode::File } else { Mode::Executable };
+        let mode = if meta.permissions().mode() & 0o100 == 0 {
+            Mode::File
+        } else {
+            Mode::Executable
+        };
         Ok(if meta.is_symlink() {
-            Some(Self::new(fs::read_link(path)?.into_os_string().into_vec(), Mode::Symlink))
+            Some(Self::new(
+                fs::read_link(path)?.into_os_string().into_vec(),
+                Mode::Symlink,
+            ))
         } else if meta.is_dir() {
-            path.join(".git").exists().then(|| Self::new([], Mode::Submodule))
+            path.join(".git")
+                .exists()
+                .then(|| Self::new([], Mode::Submodule))
         } else if !meta.is_file() {
             None
         } else if meta.len() > MAX_BLOB_BYTES {

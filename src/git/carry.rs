@@ -18,7 +18,9 @@ pub(crate) fn carry(from: &[u8], to: &[u8], onto: &[u8]) -> Option<Vec<u8>> {
             return None;
         }
         let earlier = drift.iter().rfind(|other| other.old.end <= edit.old.start);
-        let start = earlier.map_or(edit.old.start, |other| other.new.end + (edit.old.start - other.old.end));
+        let start = earlier.map_or(edit.old.start, |other| {
+            other.new.end + (edit.old.start - other.old.end)
+        });
         result.extend(onto[copied..start].concat());
         result.extend(to[edit.new].concat());
         copied = start + edit.old.len();

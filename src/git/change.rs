@@ -30,7 +30,13 @@ impl FileChange {
             (Some(old), Some(new)) => hunks(old.as_bytes(), new.as_bytes()),
             _ => Vec::new(),
         };
-        Self { path, renamed_from: None, old, new, hunks }
+        Self {
+            path,
+            renamed_from: None,
+            old,
+            new,
+            hunks,
+        }
     }
 
     /// Itself; or for a rename, a deletion and an addition.
@@ -67,7 +73,9 @@ impl FileChange {
     /// Whether the change wrote this line of the new file, counted from 1.
     pub fn adds_line(&self, line: usize) -> bool {
         let next = self.hunks.partition_point(|hunk| hunk.new.end < line);
-        self.hunks.get(next).is_some_and(|hunk| hunk.new.start < line)
+        self.hunks
+            .get(next)
+            .is_some_and(|hunk| hunk.new.start < line)
     }
 }
 
@@ -81,11 +89,17 @@ pub(crate) struct ChangeSet {
 
 impl ChangeSet {
     pub fn file(&self, path: &str) -> Option<&FileChange> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
+        self.files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|index| &self.files[index])
     }
 
     pub fn lines_changed(&self) -> usize {
-        self.files.iter().map(|file| file.added() + file.removed()).sum()
+        self.files
+            .iter()
+            .map(|file| file.added() + file.removed())
+            .sum()
     }
 }
 
@@ -98,13 +112,26 @@ impl Repo {
 
     fn differing_files(&self, old: &Snapshot, new: &Snapshot) -> Result<Vec<FileChange>> {
         let paths: Vec<String> = self.paths_that_may_differ(old, new)?.into_iter().collect();
-        let sides = self.read_all(old, &paths)?.into_iter().zip(self.read_all(new, &paths)?);
-        let differing = paths.into_iter().zip(sides).filter(|(_, (old, new))| old != new);
-        Ok(differing.map(|(path, (old, new))| FileChange::new(path, old, new)).collect())
+        let sides = self
+            .read_all(old, &paths)?
+            .into_iter()
+            .zip(self.read_all(new, &paths)?);
+        let differing = paths
+            .into_iter()
+            .zip(sides)
+            .filter(|(_, (old, new))| old != new);
+        Ok(differing
+            .map(|(path, (old, new))| FileChange::new(path, old, new))
+            .collect())
     }
 
-    pub fn paths_that_may_differ(&self, old: &Snapshot, new: &Snapshot) -> Result<BTreeSet<String>> {
-        let on_disk = |snapshot: &Snapshot| matches!(snapshot, Snapshot::WorkTree | Snapshot::Patched(_));
+    pub fn paths_that_may_differ(
+        &self,
+        old: &Snapshot,
+        new: &Snapshot,
+    ) -> Result<BTreeSet<String>> {
+        let on_disk =
+            |snapshot: &Snapshot| matches!(snapshot, Snapshot::WorkTree | Snapshot::Patched(_));
         let mut paths = match (on_disk(old), on_disk(new)) {
             (true, true) => BTreeSet::new(),
             (true, false) => self.paths_changed_on_disk(new)?,
@@ -131,8 +158,14 @@ impl Repo {
 
     /// A submodule is among them if it is at another commit. Its files are not.
     pub(super) fn paths_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
-        let mut diff =
-            vec!["diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=dirty"];
+        let mut diff = vec![
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-relative",
+            "--ignore-submodules=dirty",
+        ];
         match since {
             Snapshot::Commit(id) => diff.extend([id.as_str(), "--"]),
             Snapshot::Index => {}
@@ -142,10 +175,13 @@ impl Repo {
         let mut unexamined = self.untracked()?;
         // Git does not look at files marked assume-unchanged or skip-worktree, which could hide an edit.
         let tagged = self.git(&["ls-files", "-z", "-v"])?;
-        let hidden =
-            records(&tagged).filter(|entry| entry.starts_with(|tag: char| tag == 'S' || tag.is_lowercase()));
-        unexamined
-            .extend(hidden.map(|entry| entry[2..].to_owned()).filter(|path| self.absolute(path).exists()));
+        let hidden = records(&tagged)
+            .filter(|entry| entry.starts_with(|tag: char| tag == 'S' || tag.is_lowercase()));
+        unexamined.extend(
+            hidden
+                .map(|entry| entry[2..].to_owned())
+                .filter(|path| self.absolute(path).exists()),
+        );
         let unchanged = self.same_once_cleaned(since, &unexamined)?;
         paths.extend(unexamined);
         for path in &unchanged {

@@ -21,9 +21,15 @@ impl Repo {
     /// `location` is this repository's folder in the outermost one. The overlay's paths start from there.
     fn checkout(&self, snapshot: &Snapshot, location: &str) -> Result<Overlay> {
         let own = self.own_files(snapshot)?.into_iter();
-        let mut overlay: Overlay = own.map(|(file, blob)| (path::join(location, &file), blob)).collect();
+        let mut overlay: Overlay = own
+            .map(|(file, blob)| (path::join(location, &file), blob))
+            .collect();
         let recorded: BTreeMap<String, String> = self.submodules(snapshot)?.into_iter().collect();
-        let current = if self.has_working_tree { self.submodules(&Snapshot::Index)? } else { Vec::new() };
+        let current = if self.has_working_tree {
+            self.submodules(&Snapshot::Index)?
+        } else {
+            Vec::new()
+        };
         let current: BTreeMap<String, String> = current.into_iter().collect();
         for (folder, commit) in &recorded {
             // One that the user has left empty is the same on both sides.
@@ -31,7 +37,9 @@ impl Repo {
                 continue;
             }
             let location = path::join(location, folder);
-            let inner = self.submodule(snapshot, folder)?.filter(|inner| inner.find_commit(commit).is_some());
+            let inner = self
+                .submodule(snapshot, folder)?
+                .filter(|inner| inner.find_commit(commit).is_some());
             let inner = inner.ok_or_else(|| missing_commit(&location, commit))?;
             // Its new version must be there too, or only one side would be tested with it.
             if let Some(new) = current.get(folder).filter(|_| !inner.has_working_tree) {
@@ -39,8 +47,13 @@ impl Repo {
             }
             overlay.extend(inner.checkout(&Snapshot::Commit(commit.clone()), &location)?);
         }
-        for folder in current.keys().filter(|folder| !recorded.contains_key(*folder)) {
-            let Some(inner) = self.working_copy(folder)? else { continue };
+        for folder in current
+            .keys()
+            .filter(|folder| !recorded.contains_key(*folder))
+        {
+            let Some(inner) = self.working_copy(folder)? else {
+                continue;
+            };
             // The snapshot may have had plain files where the submodule now is.
             let listing = self.listing(snapshot)?;
             for file in inner.checkout(&Snapshot::Empty, folder)?.into_keys() {
@@ -60,7 +73,11 @@ impl Repo {
             self.files(snapshot)?
         };
         let listing = self.listing(snapshot)?;
-        let mut overlay: Overlay = paths.iter().cloned().zip(self.read_all(snapshot, &paths)?).collect();
+        let mut overlay: Overlay = paths
+            .iter()
+            .cloned()
+            .zip(self.read_all(snapshot, &paths)?)
+            .collect();
         let is_regular = |file: &&str| overlay[*file].as_ref().is_some_and(Blob::is_regular);
         let regular: Vec<&str> = paths
             .iter()
@@ -76,12 +93,19 @@ impl Repo {
 
     /// Leaves out what the working tree has already, and what a sandbox cannot put in place.
     fn without_what_stays(&self, overlay: Overlay) -> Result<Overlay> {
-        let is_submodule =
-            |blob: &Option<Blob>| blob.as_ref().is_some_and(|blob| blob.mode == Mode::Submodule);
-        let is_oversized = |blob: &Option<Blob>| blob.as_ref().is_some_and(|blob| blob.oversized.is_some());
+        let is_submodule = |blob: &Option<Blob>| {
+            blob.as_ref()
+                .is_some_and(|blob| blob.mode == Mode::Submodule)
+        };
+        let is_oversized =
+            |blob: &Option<Blob>| blob.as_ref().is_some_and(|blob| blob.oversized.is_some());
         let mut needed = Overlay::new();
         for (file, wanted) in overlay {
-            let found = if self.has_working_tree { self.read(&Snapshot::WorkTree, &file)? } else { None };
+            let found = if self.has_working_tree {
+                self.read(&Snapshot::WorkTree, &file)?
+            } else {
+                None
+            };
             let stays = wanted == found
                 || is_submodule(&wanted)
                 || is_oversized(&wanted)

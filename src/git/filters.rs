@@ -22,7 +22,8 @@ impl Repo {
         let listing = self.listing(snapshot)?;
         let id = |file: &str| &listing[file].1;
         // A batch takes one path a line, and skips the blanks before it.
-        let fits_a_line = |file: &str| !file.contains(['\n', '\r']) && !file.starts_with([' ', '\t']);
+        let fits_a_line =
+            |file: &str| !file.contains(['\n', '\r']) && !file.starts_with([' ', '\t']);
         let requests: Vec<String> = files
             .iter()
             .filter(|file| fits_a_line(file))
@@ -43,13 +44,19 @@ impl Repo {
     }
 
     /// Those of `files` that are on disk just as the commit or the index has them, once git has cleaned them.
-    pub(super) fn same_once_cleaned(&self, snapshot: &Snapshot, files: &[String]) -> Result<Vec<String>> {
+    pub(super) fn same_once_cleaned(
+        &self,
+        snapshot: &Snapshot,
+        files: &[String],
+    ) -> Result<Vec<String>> {
         if files.is_empty() {
             return Ok(Vec::new());
         }
         let listing = self.listing(snapshot)?;
         let has_stored_mode = |file: &&String| {
-            listing.get(*file).is_some_and(|(mode, _)| self.regular_mode(file) == Some(*mode))
+            listing
+                .get(*file)
+                .is_some_and(|(mode, _)| self.regular_mode(file) == Some(*mode))
         };
         let candidates: Vec<&String> = files.iter().filter(has_stored_mode).collect();
         let mut same = Vec::new();
@@ -67,8 +74,16 @@ impl Repo {
     }
 
     fn regular_mode(&self, file: &str) -> Option<Mode> {
-        let meta = self.absolute(file).symlink_metadata().ok().filter(|meta| meta.is_file())?;
-        Some(if meta.permissions().mode() & 0o100 == 0 { Mode::File } else { Mode::Executable })
+        let meta = self
+            .absolute(file)
+            .symlink_metadata()
+            .ok()
+            .filter(|meta| meta.is_file())?;
+        Some(if meta.permissions().mode() & 0o100 == 0 {
+            Mode::File
+        } else {
+            Mode::Executable
+        })
     }
 
     fn smudge_batch(&self, snapshot: &Snapshot, requests: &[String]) -> Result<Vec<Vec<u8>>> {
@@ -77,15 +92,26 @@ impl Repo {
         }
         // Git would give each file's size from before its filters, so a random heading parts them instead.
         let heading = uuid::Uuid::new_v4().to_string();
-        let args = ["cat-file".into(), "--filters".into(), format!("--batch={heading}").into()];
-        let output = self.git_with_attributes_of(snapshot, &args, &path::to_bytes(&requests.concat()))?;
-        let separator = regex::bytes::Regex::new(&format!("{heading}\n")).expect("the pattern is valid");
+        let args = [
+            "cat-file".into(),
+            "--filters".into(),
+            format!("--batch={heading}").into(),
+        ];
+        let output =
+            self.git_with_attributes_of(snapshot, &args, &path::to_bytes(&requests.concat()))?;
+        let separator =
+            regex::bytes::Regex::new(&format!("{heading}\n")).expect("the pattern is valid");
         let parts = separator.split(&output).skip(1);
-        let contents: Vec<Vec<u8>> =
-            parts.map(|part| part.strip_suffix(b"\n").unwrap_or(part).to_vec()).collect();
+        let contents: Vec<Vec<u8>> = parts
+            .map(|part| part.strip_suffix(b"\n").unwrap_or(part).to_vec())
+            .collect();
         if contents.len() != requests.len() {
             let remedy = "Run `git fetch`, then `git fsck`.";
-            return Err(Error::new(ErrorKind::Repository, "git is missing an object", remedy));
+            return Err(Error::new(
+                ErrorKind::Repository,
+                "git is missing an object",
+                remedy,
+            ));
         }
         Ok(contents)
     }
@@ -101,6 +127,9 @@ impl Repo {
         if let Snapshot::Commit(id) = snapshot {
             command.env("GIT_ATTR_SOURCE", id);
         }
-        require_success(&args[0], process::capture(command.args(args), input).when(|| "run git")?)
+        require_success(
+            &args[0],
+            process::capture(command.args(args), input).when(|| "run git")?,
+        )
     }
 }

@@ -19,8 +19,11 @@ pub(crate) fn lines(bytes: &[u8]) -> Vec<&[u8]> {
 /// CRLF and LF count as the same, since git's settings decide which of them a checkout has.
 pub(crate) fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
     fn bare(bytes: &[u8]) -> Vec<&[u8]> {
-        let trim =
-            |line| <[u8]>::strip_suffix(line, b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line);
+        let trim = |line| {
+            <[u8]>::strip_suffix(line, b"\r\n")
+                .or_else(|| line.strip_suffix(b"\n"))
+                .unwrap_or(line)
+        };
         lines(bytes).into_iter().map(trim).collect()
     }
     between(&bare(old), &bare(new))
@@ -34,5 +37,10 @@ pub(super) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_lines(&input);
     let widen = |range: Range<u32>| range.start as usize..range.end as usize;
-    diff.hunks().map(|hunk| Hunk { old: widen(hunk.before), new: widen(hunk.after) }).collect()
+    diff.hunks()
+        .map(|hunk| Hunk {
+            old: widen(hunk.before),
+            new: widen(hunk.after),
+        })
+        .collect()
 }

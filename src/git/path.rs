@@ -13,7 +13,12 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> String {
     let mut path = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         path.push_str(chunk.valid());
-        path.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(STRAY_BYTES + u32::from(byte))));
+        path.extend(
+            chunk
+                .invalid()
+                .iter()
+                .filter_map(|&byte| char::from_u32(STRAY_BYTES + u32::from(byte))),
+        );
     }
     path
 }
@@ -36,7 +41,9 @@ pub(crate) fn to_os(path: &str) -> PathBuf {
 
 /// `absolute` as a repository path, if it lies under `root`. The root itself is "".
 pub(crate) fn relative_to(root: &Path, absolute: &Path) -> Option<String> {
-    Some(from_bytes(absolute.strip_prefix(root).ok()?.as_os_str().as_bytes()))
+    Some(from_bytes(
+        absolute.strip_prefix(root).ok()?.as_os_str().as_bytes(),
+    ))
 }
 
 /// Resolves `.` and `..` by name. `None` if the path is absolute, leaves the repository or enters `.git`.
@@ -57,7 +64,11 @@ pub(crate) fn normalize(path: &str) -> Option<String> {
 }
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 pub(crate) fn parent(path: &str) -> &str {
@@ -71,12 +82,16 @@ pub(crate) fn file_name(path: &str) -> &str {
 /// Whether `path` is `folder` or lies in it.
 pub(crate) fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty()
-        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        || path
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// `folder` and each folder above it, ending with the root.
 pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+    std::iter::successors(Some(folder), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
 }
 
 #[cfg(test)]
@@ -85,7 +100,10 @@ mod tests {
 
     #[test]
     fn a_name_that_is_not_utf8_finds_its_file_again() {
-        assert_eq!(to_bytes(&from_bytes(b"caf\xe9/\xc3\xa9.py")), b"caf\xe9/\xc3\xa9.py");
+        assert_eq!(
+            to_bytes(&from_bytes(b"caf\xe9/\xc3\xa9.py")),
+            b"caf\xe9/\xc3\xa9.py"
+        );
     }
 
     #[test]

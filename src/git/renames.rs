@@ -14,10 +14,17 @@ pub(super) fn pair_up(files: Vec<FileChange>) -> Vec<FileChange> {
     let renamed = |index: usize, file: &FileChange| {
         let source = &files[*sources.get(&index)?];
         let change = FileChange::new(file.path.clone(), source.old.clone(), file.new.clone());
-        Some(FileChange { renamed_from: Some(source.path.clone()), ..change })
+        Some(FileChange {
+            renamed_from: Some(source.path.clone()),
+            ..change
+        })
     };
-    let kept = files.iter().enumerate().filter(|(index, _)| !moved.contains(index));
-    kept.map(|(index, file)| renamed(index, file).unwrap_or_else(|| file.clone())).collect()
+    let kept = files
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !moved.contains(index));
+    kept.map(|(index, file)| renamed(index, file).unwrap_or_else(|| file.clone()))
+        .collect()
 }
 
 /// For each added file that has one, the deleted file that it came from, as indices.
@@ -29,19 +36,25 @@ fn pairs(files: &[FileChange]) -> HashMap<usize, usize> {
     }
     let indexed = || files.iter().enumerate();
     let mut deleted: HashMap<&[u8], Vec<usize>> = HashMap::new();
-    for (index, bytes) in indexed().filter_map(|(index, file)| Some((index, only(&file.old, &file.new)?))) {
+    for (index, bytes) in
+        indexed().filter_map(|(index, file)| Some((index, only(&file.old, &file.new)?)))
+    {
         deleted.entry(bytes).or_default().push(index);
     }
     let mut sources = HashMap::new();
     let mut added = Vec::new();
-    for (index, bytes) in indexed().filter_map(|(index, file)| Some((index, only(&file.new, &file.old)?))) {
+    for (index, bytes) in
+        indexed().filter_map(|(index, file)| Some((index, only(&file.new, &file.old)?)))
+    {
         match deleted.get_mut(bytes).and_then(Vec::pop) {
             Some(source) => drop(sources.insert(index, source)),
             None => added.push((index, bytes)),
         }
     }
-    let deleted: Vec<_> =
-        deleted.iter().flat_map(|(bytes, left)| left.iter().map(|&index| (index, *bytes))).collect();
+    let deleted: Vec<_> = deleted
+        .iter()
+        .flat_map(|(bytes, left)| left.iter().map(|&index| (index, *bytes)))
+        .collect();
     if deleted.is_empty() || deleted.len() * added.len() > MAX_COMPARISONS {
         return sources;
     }
@@ -66,7 +79,15 @@ fn pairs(files: &[FileChange]) -> HashMap<usize, usize> {
 }
 
 fn line_sets<'a>(files: &[(usize, &'a [u8])]) -> Vec<(usize, HashSet<&'a [u8]>)> {
-    let distinct =
-        |bytes| lines(bytes).into_iter().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect();
-    files.iter().map(|&(index, bytes)| (index, distinct(bytes))).collect()
+    let distinct = |bytes| {
+        lines(bytes)
+            .into_iter()
+            .map(<[u8]>::trim_ascii)
+            .filter(|line| !line.is_empty())
+            .collect()
+    };
+    files
+        .iter()
+        .map(|&(index, bytes)| (index, distinct(bytes)))
+        .collect()
 }

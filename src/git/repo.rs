@@ -49,18 +49,28 @@ impl Repo {
             listings: Mutex::default(),
         };
         let found = repo.try_git(&["rev-parse", "--show-toplevel", "--git-common-dir"], b"")?;
-        let mut lines =
-            found.stdout.split(|&byte| byte == b'\n').map(|line| path::to_os(&path::from_bytes(line)));
-        let (true, Some(root), Some(common_dir)) = (found.status.success(), lines.next(), lines.next())
+        let mut lines = found
+            .stdout
+            .split(|&byte| byte == b'\n')
+            .map(|line| path::to_os(&path::from_bytes(line)));
+        let (true, Some(root), Some(common_dir)) =
+            (found.status.success(), lines.next(), lines.next())
         else {
             let said = String::from_utf8_lossy(&found.stderr);
             return Err(Error::new(
                 ErrorKind::Repository,
-                format!("{} is not a git repository's working tree ({})", dir.display(), said.trim()),
+                format!(
+                    "{} is not a git repository's working tree ({})",
+                    dir.display(),
+                    said.trim()
+                ),
                 "Run regreen inside your project, name it with -C DIR, or run `git init` there.",
             ));
         };
-        repo.common_dir = dir.join(common_dir).canonicalize().when(|| "find git's directory")?;
+        repo.common_dir = dir
+            .join(common_dir)
+            .canonicalize()
+            .when(|| "find git's directory")?;
         repo.root = root.canonicalize().when(|| "find the repository's root")?;
         Ok(repo)
     }
@@ -82,20 +92,32 @@ impl Repo {
 
     pub(super) fn env_for_another_repository(&self) -> Env {
         let mut env = self.env.clone();
-        for name in LOCATION_VARIABLES.into_iter().chain(["GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"]) {
+        for name in LOCATION_VARIABLES
+            .into_iter()
+            .chain(["GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"])
+        {
             env.remove(name);
         }
         env
     }
 
     pub fn absolute(&self, path: &str) -> PathBuf {
-        if path.is_empty() { self.root.clone() } else { self.root.join(path::to_os(path)) }
+        if path.is_empty() {
+            self.root.clone()
+        } else {
+            self.root.join(path::to_os(path))
+        }
     }
 
     /// A git command at the repository's root.
     pub fn command(&self) -> Command {
         let mut command = process::command("git", &self.env);
-        command.current_dir(&self.root).args(["-c", "color.ui=false", "-c", "core.quotePath=false"]);
+        command.current_dir(&self.root).args([
+            "-c",
+            "color.ui=false",
+            "-c",
+            "core.quotePath=false",
+        ]);
         command
     }
 
@@ -122,17 +144,28 @@ impl Repo {
     /// What git printed, trimmed, if it succeeded.
     pub fn ask(&self, args: &[&str]) -> Option<String> {
         let done = self.try_git(args, b"").ok()?;
-        done.status.success().then(|| String::from_utf8_lossy(&done.stdout).trim().to_owned())
+        done.status
+            .success()
+            .then(|| String::from_utf8_lossy(&done.stdout).trim().to_owned())
     }
 
     pub fn find_commit(&self, revision: &str) -> Option<String> {
-        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+        self.ask(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
     }
 
     /// The full id of the commit that `revision` names.
     pub fn resolve(&self, revision: &str) -> Result<String> {
         if revision.trim().is_empty() {
-            return Err(Error::input("the revision's name is empty", "Name a branch, a tag or a commit."));
+            return Err(Error::input(
+                "the revision's name is empty",
+                "Name a branch, a tag or a commit.",
+            ));
         }
         self.find_commit(revision).ok_or_else(|| {
             let remedy = if self.find_commit(&format!("origin/{revision}")).is_some() {
@@ -161,22 +194,35 @@ impl Repo {
         let existing = |name: &str| self.find_commit(name).map(|_| name.to_owned());
         existing("main")
             .or_else(|| {
-                existing(&self.ask(&["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"])?)
+                existing(&self.ask(&[
+                    "symbolic-ref",
+                    "--quiet",
+                    "--short",
+                    "refs/remotes/origin/HEAD",
+                ])?)
             })
-            .or_else(|| ["origin/main", "master", "origin/master"].into_iter().find_map(existing))
+            .or_else(|| {
+                ["origin/main", "master", "origin/master"]
+                    .into_iter()
+                    .find_map(existing)
+            })
     }
 
     /// The commit at which `tip` left `base`.
     pub fn merge_base(&self, base: &str, tip: &str) -> Result<String> {
-        self.ask(&["merge-base", &self.resolve(base)?, &self.resolve(tip)?]).ok_or_else(|| {
-            let remedy =
-                if self.is_shallow() { SHALLOW_REMEDY } else { "Name a base that this branch started from." };
-            Error::new(
-                ErrorKind::Repository,
-                format!("`{base}` and `{tip}` have no commit in common"),
-                remedy,
-            )
-        })
+        self.ask(&["merge-base", &self.resolve(base)?, &self.resolve(tip)?])
+            .ok_or_else(|| {
+                let remedy = if self.is_shallow() {
+                    SHALLOW_REMEDY
+                } else {
+                    "Name a base that this branch started from."
+                };
+                Error::new(
+                    ErrorKind::Repository,
+                    format!("`{base}` and `{tip}` have no commit in common"),
+                    remedy,
+                )
+            })
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -186,7 +232,11 @@ impl Repo {
     /// Fails while a merge, rebase or cherry-pick has left conflicts in the index.
     pub fn require_no_conflicts(&self) -> Result<()> {
         let unmerged = self.git(&["ls-files", "--unmerged", "-z"])?;
-        match records(&unmerged).next().as_deref().and_then(|entry| entry.split_once('\t')) {
+        match records(&unmerged)
+            .next()
+            .as_deref()
+            .and_then(|entry| entry.split_once('\t'))
+        {
             None => Ok(()),
             Some((_, file)) => Err(Error::new(
                 ErrorKind::Repository,
@@ -215,5 +265,8 @@ pub(super) fn require_success(subcommand: &OsStr, done: Output) -> Result<Vec<u8
 
 /// The NUL-ended records of git's `-z` output.
 pub(super) fn records(output: &[u8]) -> impl Iterator<Item = String> {
-    output.split(|&byte| byte == 0).filter(|record| !record.is_empty()).map(path::from_bytes)
+    output
+        .split(|&byte| byte == 0)
+        .filter(|record| !record.is_empty())
+        .map(path::from_bytes)
 }

@@ -17,13 +17,36 @@ pub(crate) fn rows(patch: &str) -> Vec<Row<'_>> {
         let text = line.get(1..).unwrap_or_default();
         Some(match line.bytes().next() {
             Some(b'@') => {
-                let start = |sign| line.split(sign).nth(1)?.split([',', ' ']).next()?.parse().ok();
+                let start = |sign| {
+                    line.split(sign)
+                        .nth(1)?
+                        .split([',', ' '])
+                        .next()?
+                        .parse()
+                        .ok()
+                };
                 (old, new) = (start('-').unwrap_or(0), start('+').unwrap_or(0));
-                Row { old: None, new: None, text: line }
+                Row {
+                    old: None,
+                    new: None,
+                    text: line,
+                }
             }
-            Some(b'+') => Row { old: None, new: take(&mut new), text },
-            Some(b'-') => Row { old: take(&mut old), new: None, text },
-            Some(b' ') | None => Row { old: take(&mut old), new: take(&mut new), text },
+            Some(b'+') => Row {
+                old: None,
+                new: take(&mut new),
+                text,
+            },
+            Some(b'-') => Row {
+                old: take(&mut old),
+                new: None,
+                text,
+            },
+            Some(b' ') | None => Row {
+                old: take(&mut old),
+                new: take(&mut new),
+                text,
+            },
             _ => return None,
         })
     });
@@ -32,7 +55,16 @@ pub(crate) fn rows(patch: &str) -> Vec<Row<'_>> {
 
 #[test]
 fn each_side_counts_its_own_lines() {
-    let rows = rows("--- a/x\n+++ b/x\n@@ -3,2 +7,2 @@ a - b\n a\n-b\n\\ No newline at end of file\n+c\n");
+    let rows =
+        rows("--- a/x\n+++ b/x\n@@ -3,2 +7,2 @@ a - b\n a\n-b\n\\ No newline at end of file\n+c\n");
     let numbers: Vec<_> = rows.iter().map(|row| (row.old, row.new)).collect();
-    assert_eq!(numbers, [(None, None), (Some(3), Some(7)), (Some(4), None), (None, Some(8))]);
+    assert_eq!(
+        numbers,
+        [
+            (None, None),
+            (Some(3), Some(7)),
+            (Some(4), None),
+            (None, Some(8))
+        ]
+    );
 }

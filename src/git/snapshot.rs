@@ -25,8 +25,14 @@ pub(crate) enum Snapshot {
 pub(super) type Listing = BTreeMap<String, (Mode, String)>;
 
 /// What tools leave in a tree whose owner has not ignored it. Never part of anyone's change.
-const LEFTOVERS: [&str; 6] =
-    ["__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".hypothesis/", "node_modules/"];
+const LEFTOVERS: [&str; 6] = [
+    "__pycache__/",
+    ".pytest_cache/",
+    ".mypy_cache/",
+    ".ruff_cache/",
+    ".hypothesis/",
+    "node_modules/",
+];
 
 impl Repo {
     /// The last commit, or nothing before the first.
@@ -37,9 +43,9 @@ impl Repo {
     /// Every path in the snapshot, sorted. A tracked file that was deleted from disk is still listed.
     pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
         let mut files: BTreeSet<String> = match snapshot {
-            Snapshot::WorkTree | Snapshot::Patched(_) => {
-                records(&self.git(&["ls-files", "-z"])?).chain(self.untracked()?).collect()
-            }
+            Snapshot::WorkTree | Snapshot::Patched(_) => records(&self.git(&["ls-files", "-z"])?)
+                .chain(self.untracked()?)
+                .collect(),
             _ => return Ok(self.listing(snapshot)?.keys().cloned().collect()),
         };
         if let Snapshot::Patched(overlay) = snapshot {
@@ -60,14 +66,23 @@ impl Repo {
     }
 
     /// Like [`Self::read`], with a fixed number of git processes however many paths there are.
-    pub fn read_all(&self, snapshot: &Snapshot, paths: &[impl AsRef<str>]) -> Result<Vec<Option<Blob>>> {
+    pub fn read_all(
+        &self,
+        snapshot: &Snapshot,
+        paths: &[impl AsRef<str>],
+    ) -> Result<Vec<Option<Blob>>> {
         let paths = paths.iter().map(AsRef::as_ref);
         let from_disk = |path: &str| self.read_from_disk(path);
         match snapshot {
             Snapshot::WorkTree => paths.map(from_disk).collect(),
-            Snapshot::Patched(overlay) => {
-                paths.map(|path| overlay.get(path).cloned().map_or_else(|| from_disk(path), Ok)).collect()
-            }
+            Snapshot::Patched(overlay) => paths
+                .map(|path| {
+                    overlay
+                        .get(path)
+                        .cloned()
+                        .map_or_else(|| from_disk(path), Ok)
+                })
+                .collect(),
             _ => {
                 let listing = self.listing(snapshot)?;
                 let paths: Vec<&str> = paths.collect();
@@ -82,7 +97,10 @@ impl Repo {
     fn read_from_disk(&self, path: &str) -> Result<Option<Blob>> {
         match Blob::from_disk(&self.absolute(path)).when(|| format!("read {path}"))? {
             Some(blob) if blob.mode == Mode::Submodule => {
-                let commit = self.working_copy(path)?.and_then(|inner| inner.head()).unwrap_or_default();
+                let commit = self
+                    .working_copy(path)?
+                    .and_then(|inner| inner.head())
+                    .unwrap_or_default();
                 Ok(Some(Blob::new(commit.into_bytes(), Mode::Submodule)))
             }
             other => Ok(other),
@@ -93,16 +111,25 @@ impl Repo {
         let mut args = vec!["ls-files", "-z", "--others", "--exclude-standard"];
         args.extend(LEFTOVERS.iter().flat_map(|pattern| ["-x", pattern]));
         // A nested repository is listed as its folder.
-        let mut files: Vec<String> = records(&self.git(&args)?).filter(|file| !file.ends_with('/')).collect();
-        let markers =
-            files.iter().filter(|file| ["pyvenv.cfg", "CACHEDIR.TAG"].contains(&path::file_name(file)));
-        let tracked_below =
-            |folder: &String| self.git(&["ls-files", "-z", "--", folder]).is_ok_and(|f| !f.is_empty());
+        let mut files: Vec<String> = records(&self.git(&args)?)
+            .filter(|file| !file.ends_with('/'))
+            .collect();
+        let markers = files
+            .iter()
+            .filter(|file| ["pyvenv.cfg", "CACHEDIR.TAG"].contains(&path::file_name(file)));
+        let tracked_below = |folder: &String| {
+            self.git(&["ls-files", "-z", "--", folder])
+                .is_ok_and(|f| !f.is_empty())
+        };
         let environments: Vec<String> = markers
             .map(|marker| path::parent(marker).to_owned())
             .filter(|folder| !folder.is_empty() && !tracked_below(folder))
             .collect();
-        files.retain(|file| !environments.iter().any(|folder| path::is_under(file, folder)));
+        files.retain(|file| {
+            !environments
+                .iter()
+                .any(|folder| path::is_under(file, folder))
+        });
         Ok(files)
     }
 
@@ -111,7 +138,13 @@ impl Repo {
             let entries = records(&output).filter_map(|record| {
                 let (columns, path) = record.split_once('\t')?;
                 let columns: Vec<&str> = columns.split(' ').collect();
-                Some((path.to_owned(), (Mode::from_octal(columns[0]), (*columns.get(id_column)?).to_owned())))
+                Some((
+                    path.to_owned(),
+                    (
+                        Mode::from_octal(columns[0]),
+                        (*columns.get(id_column)?).to_owned(),
+                    ),
+                ))
             });
             Arc::new(entries.collect())
         };
@@ -120,7 +153,10 @@ impl Repo {
             Snapshot::Commit(id) => {
                 let mut listings = self.listings.lock().expect("listing does not panic");
                 if !listings.contains_key(id) {
-                    listings.insert(id.clone(), parse(self.git(&["ls-tree", "-r", "-z", id])?, 2));
+                    listings.insert(
+                        id.clone(),
+                        parse(self.git(&["ls-tree", "-r", "-z", id])?, 2),
+                    );
                 }
                 Ok(Arc::clone(&listings[id]))
             }
@@ -140,11 +176,22 @@ impl Repo {
             _ => self.git_with_input(&["cat-file", option], (ids.join("\n") + "\n").as_bytes()),
         };
         let sizes = batch("--batch-check=%(objectsize)", &wanted)?;
-        let sizes = String::from_utf8_lossy(&sizes).lines().map(str::parse).collect::<Result<Vec<u64>, _>>();
+        let sizes = String::from_utf8_lossy(&sizes)
+            .lines()
+            .map(str::parse)
+            .collect::<Result<Vec<u64>, _>>();
         let sizes = sizes.map_err(|_| {
-            Error::new(ErrorKind::Repository, "git is missing an object", "Run `git fetch`, then `git fsck`.")
+            Error::new(
+                ErrorKind::Repository,
+                "git is missing an object",
+                "Run `git fetch`, then `git fsck`.",
+            )
         })?;
-        let small = wanted.iter().zip(&sizes).filter(|(_, size)| **size <= MAX_BLOB_BYTES).map(|(id, _)| *id);
+        let small = wanted
+            .iter()
+            .zip(&sizes)
+            .filter(|(_, size)| **size <= MAX_BLOB_BYTES)
+            .map(|(id, _)| *id);
         // With an empty format each object is a newline, its bytes and a newline.
         let contents = batch("--batch=", &small.collect::<Vec<_>>())?;
         let (mut sizes, mut at) = (sizes.into_iter(), 0);

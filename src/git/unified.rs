@@ -21,18 +21,32 @@ impl FileChange {
             (None, Some(new)) => format!("new file mode {}\n", new.mode.octal()),
             (Some(old), None) => format!("deleted file mode {}\n", old.mode.octal()),
             (Some(old), Some(new)) if old.mode != new.mode => {
-                format!("old mode {}\nnew mode {}\n", old.mode.octal(), new.mode.octal())
+                format!(
+                    "old mode {}\nnew mode {}\n",
+                    old.mode.octal(),
+                    new.mode.octal()
+                )
             }
             _ => String::new(),
         };
         if let Some(source) = &self.renamed_from {
-            let _ =
-                writeln!(patch, "rename from {}\nrename to {}", quoted("", source), quoted("", &self.path));
+            let _ = writeln!(
+                patch,
+                "rename from {}\nrename to {}",
+                quoted("", source),
+                quoted("", &self.path)
+            );
         }
-        let label =
-            |side: &Option<Blob>, name: String| if side.is_some() { name } else { "/dev/null".into() };
+        let label = |side: &Option<Blob>, name: String| {
+            if side.is_some() {
+                name
+            } else {
+                "/dev/null".into()
+            }
+        };
         let (from, to) = (label(&self.old, from), label(&self.new, to));
-        let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
+        let [old, new] =
+            [&self.old, &self.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
         if old == new {
             return patch;
         }
@@ -41,7 +55,9 @@ impl FileChange {
         }
         let _ = writeln!(patch, "--- {from}\n+++ {to}");
         let (old, new) = (lines(old), lines(new));
-        for group in hunk::between(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
+        for group in
+            hunk::between(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT)
+        {
             write_group(&mut patch, group, &old, &new);
         }
         patch
@@ -52,12 +68,30 @@ fn write_group(patch: &mut String, group: &[Hunk], old: &[&[u8]], new: &[&[u8]])
     let (first, last) = (&group[0], &group[group.len() - 1]);
     // The patch is a string, so its context stops short of a line in another encoding.
     let printable = |line: &&&[u8]| str::from_utf8(line).is_ok();
-    let before = old[..first.old.start].iter().rev().take(CONTEXT).take_while(printable).count();
-    let after = old[last.old.end..].iter().take(CONTEXT).take_while(printable).count();
-    let span =
-        |lines: Range<usize>| format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len());
+    let before = old[..first.old.start]
+        .iter()
+        .rev()
+        .take(CONTEXT)
+        .take_while(printable)
+        .count();
+    let after = old[last.old.end..]
+        .iter()
+        .take(CONTEXT)
+        .take_while(printable)
+        .count();
+    let span = |lines: Range<usize>| {
+        format!(
+            "{},{}",
+            lines.start + usize::from(!lines.is_empty()),
+            lines.len()
+        )
+    };
     let old_span = span(first.old.start - before..last.old.end + after);
-    let _ = writeln!(patch, "@@ -{old_span} +{} @@", span(first.new.start - before..last.new.end + after));
+    let _ = writeln!(
+        patch,
+        "@@ -{old_span} +{} @@",
+        span(first.new.start - before..last.new.end + after)
+    );
     let mut write = |sign: char, lines: &[&[u8]]| {
         for line in lines {
             patch.push(sign);
@@ -91,5 +125,8 @@ fn quoted(prefix: &str, name: &str) -> String {
             char::from(*byte).to_string()
         }
     };
-    format!("\"{prefix}{}\"", bytes.iter().map(escape).collect::<String>())
+    format!(
+        "\"{prefix}{}\"",
+        bytes.iter().map(escape).collect::<String>()
+    )
 }

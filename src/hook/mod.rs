@@ -44,8 +44,10 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
     let (objections, gaps) = examine(job, &change)?;
     if objections.is_empty() {
         state.let_go(true)?;
-        let gaps: String =
-            gaps.iter().map(|gap| format!("\n- {}", job.masker.mask(&clip(&gap.message, 600)))).collect();
+        let gaps: String = gaps
+            .iter()
+            .map(|gap| format!("\n- {}", job.masker.mask(&clip(&gap.message, 600))))
+            .collect();
         return Ok(match gaps.is_empty() {
             true => StopDecision::Allow,
             false => StopDecision::AllowAndWarn(format!(
@@ -54,7 +56,12 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
         });
     }
     let describe = |it: &Violation| {
-        format!("{}: {} ({})", place(it.file.as_deref(), it.line), clip(it.message.trim(), 1200), it.rule)
+        format!(
+            "{}: {} ({})",
+            place(it.file.as_deref(), it.line),
+            clip(it.message.trim(), 1200),
+            it.rule
+        )
     };
     let reasons: Vec<String> = objections.iter().map(describe).collect();
     let mut list = String::new();
@@ -67,8 +74,9 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
     let problems = count(reasons.len(), "problem");
     if state.blocks() >= MAX_BLOCKS {
         state.let_go(false)?;
-        let warning =
-            format!("regreen sent the work back {MAX_BLOCKS} times, and it still has {problems}:{list}");
+        let warning = format!(
+            "regreen sent the work back {MAX_BLOCKS} times, and it still has {problems}:{list}"
+        );
         return Ok(StopDecision::AllowAndWarn(warning));
     }
     // A block that could not be counted could repeat for ever, so a failure here lets the agent go.
@@ -85,7 +93,10 @@ fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
     let repo = &job.repo;
     let elsewhere =
         |base: &String| job.settings.base.is_some() || repo.current_branch().as_ref() != Some(base);
-    if let Some(base) = job.base().filter(|base| repo.head().is_some() && elsewhere(base)) {
+    if let Some(base) = job
+        .base()
+        .filter(|base| repo.head().is_some() && elsewhere(base))
+    {
         return repo.merge_base(&base, "HEAD").map(Snapshot::Commit);
     }
     let mut earlier = ["@{upstream}"].into_iter().chain(state.start());
@@ -103,18 +114,31 @@ fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violati
         verdict.warnings.push(judge::no_tests_warning());
         verdict
     } else {
-        judge::judge_change(job, change.clone(), &JudgeOptions::new(Policy::Feature, Trust::OwnCheckout))?
+        judge::judge_change(
+            job,
+            change.clone(),
+            &JudgeOptions::new(Policy::Feature, Trust::OwnCheckout),
+        )?
     };
     let review = review_change(job, change, None, &ReviewOptions::default())?;
-    let grave =
-        review.findings.iter().filter(|it| review.metadata.fail_on.is_some_and(|bar| it.severity >= bar));
-    // The judge has ruled on the tests.
-    let findings = grave.filter(|it| !it.is(RuleId::WeakenedTest)).map(|it| Violation {
-        rule: it.rule.clone(),
-        file: Some(it.file.clone()),
-        line: it.line,
-        message: format!("{} {}", it.message, it.suggestion),
+    let grave = review.findings.iter().filter(|it| {
+        review
+            .metadata
+            .fail_on
+            .is_some_and(|bar| it.severity >= bar)
     });
+    // The judge has ruled on the tests.
+    let findings = grave
+        .filter(|it| !it.is(RuleId::WeakenedTest))
+        .map(|it| Violation {
+            rule: it.rule.clone(),
+            file: Some(it.file.clone()),
+            line: it.line,
+            message: format!("{} {}", it.message, it.suggestion),
+        });
     let gaps = verdict.warnings.into_iter().filter(judge::is_about_a_gap);
-    Ok((verdict.violations.into_iter().chain(findings).collect(), gaps.collect()))
+    Ok((
+        verdict.violations.into_iter().chain(findings).collect(),
+        gaps.collect(),
+    ))
 }

@@ -17,7 +17,10 @@ const PROSE: &[&str] = &[
 ];
 
 pub(super) fn is_all_of(change: &ChangeSet) -> bool {
-    change.files.iter().all(|file| is_prose(&file.path) && is_prose(file.old_path()))
+    change
+        .files
+        .iter()
+        .all(|file| is_prose(&file.path) && is_prose(file.old_path()))
 }
 
 fn is_prose(file: &str) -> bool {

@@ -28,10 +28,20 @@ pub(super) struct HookState {
 impl HookState {
     pub fn open(job: &Job, session: &str) -> Self {
         let key = format!("hook/{session}");
-        let stored =
-            Store::open_existing(&job.state_dir).ok().flatten().and_then(|store| store.cached(&key).ok()?);
-        let entry = stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-        Self { state_dir: job.state_dir.clone(), key, change: String::new(), start: None, entry }
+        let stored = Store::open_existing(&job.state_dir)
+            .ok()
+            .flatten()
+            .and_then(|store| store.cached(&key).ok()?);
+        let entry = stored
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default();
+        Self {
+            state_dir: job.state_dir.clone(),
+            key,
+            change: String::new(),
+            start: None,
+            entry,
+        }
     }
 
     pub fn start(&self) -> Option<&str> {
@@ -41,7 +51,11 @@ impl HookState {
     /// The change that the next entry is about.
     pub fn consider(&mut self, change: &ChangeSet) {
         self.change = digest(change);
-        self.start = if let Snapshot::Commit(id) = &change.old { Some(id.clone()) } else { None };
+        self.start = if let Snapshot::Commit(id) = &change.old {
+            Some(id.clone())
+        } else {
+            None
+        };
     }
 
     pub fn blocks(&self) -> usize {
@@ -53,7 +67,11 @@ impl HookState {
     }
 
     pub fn count_block(&mut self) -> Result<()> {
-        self.save(Entry { blocks_in_a_row: self.blocks() + 1, approved: None, start: self.start.clone() })
+        self.save(Entry {
+            blocks_in_a_row: self.blocks() + 1,
+            approved: None,
+            start: self.start.clone(),
+        })
     }
 
     pub fn let_go(&mut self, approved: bool) -> Result<()> {
@@ -80,9 +98,15 @@ fn digest(change: &ChangeSet) -> String {
         hash.update(id);
     }
     for file in &change.files {
-        let side = file.new.as_ref().map(|blob| (blob.mode, blob.bytes.len(), blob.oversized));
+        let side = file
+            .new
+            .as_ref()
+            .map(|blob| (blob.mode, blob.bytes.len(), blob.oversized));
         hash.update(format!("{:?} {:?} {side:?}", file.path, file.renamed_from));
         hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
     }
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

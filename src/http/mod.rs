@@ -110,14 +110,20 @@ impl Client {
                     retry::wait(triage(response), Some(response), attempt),
                     format!("HTTP {}", response.status),
                 ),
-                Err(Unanswered::Unreachable(how)) if request.repeatable && !how.contains("certificate") => {
+                Err(Unanswered::Unreachable(how))
+                    if request.repeatable && !how.contains("certificate") =>
+                {
                     (retry::wait(Retry::Yes, None, attempt), how.clone())
                 }
                 Err(_) => return outcome,
             };
             let Some(wait) = wait else { return outcome };
-            let (host, seconds) = (host_of(&request.url).unwrap_or_default(), wait.as_secs_f64());
-            self.events.note(format!("{host}: {trouble}; trying again in {seconds:.1}s"));
+            let (host, seconds) = (
+                host_of(&request.url).unwrap_or_default(),
+                wait.as_secs_f64(),
+            );
+            self.events
+                .note(format!("{host}: {trouble}; trying again in {seconds:.1}s"));
             let until = Instant::now() + wait;
             while Instant::now() < until && !self.cancel.is_cancelled() {
                 std::thread::sleep(TICK);
@@ -153,7 +159,9 @@ fn exchange(
     request: Request,
     proxy: Option<ureq::Proxy>,
 ) -> Result<Response, ureq::Error> {
-    let mut builder = ureq::http::Request::builder().method(request.method).uri(&request.url);
+    let mut builder = ureq::http::Request::builder()
+        .method(request.method)
+        .uri(&request.url);
     for (name, value) in request.headers {
         builder = builder.header(name, value);
     }
@@ -162,15 +170,30 @@ fn exchange(
         request: ureq::http::Request<impl ureq::AsSendBody>,
         (timeout, proxy): (Duration, Option<ureq::Proxy>),
     ) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
-        agent.run(agent.configure_request(request).timeout_global(Some(timeout)).proxy(proxy).build())
+        agent.run(
+            agent
+                .configure_request(request)
+                .timeout_global(Some(timeout))
+                .proxy(proxy)
+                .build(),
+        )
     }
     let route = (request.timeout, proxy);
     let response = match request.body {
-        Some(body) => run(agent, builder.header("content-type", "application/json").body(body)?, route)?,
+        Some(body) => run(
+            agent,
+            builder
+                .header("content-type", "application/json")
+                .body(body)?,
+            route,
+        )?,
         None => run(agent, builder.body(())?, route)?,
     };
     let (head, body) = response.into_parts();
-    let bytes = body.into_with_config().limit(MAX_BODY_BYTES).read_to_vec()?;
+    let bytes = body
+        .into_with_config()
+        .limit(MAX_BODY_BYTES)
+        .read_to_vec()?;
     Ok(Response {
         status: head.status.as_u16(),
         body: String::from_utf8_lossy(&bytes).into(),

@@ -37,10 +37,17 @@ fn asked_wait(response: &Response) -> Option<Duration> {
     let number = |name| response.header(name)?.trim().parse::<f64>().ok();
     let until_date = || {
         let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-        let date = parser.parse_timestamp(response.header("retry-after")?).ok()?;
-        Some((date.as_millisecond() - jiff::Timestamp::now().as_millisecond()).max(0) as f64 / 1000.0)
+        let date = parser
+            .parse_timestamp(response.header("retry-after")?)
+            .ok()?;
+        Some(
+            (date.as_millisecond() - jiff::Timestamp::now().as_millisecond()).max(0) as f64
+                / 1000.0,
+        )
     };
-    let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
+    let seconds = number("retry-after-ms")
+        .map(|ms| ms / 1000.0)
+        .or_else(|| number("retry-after"));
     Duration::try_from_secs_f64(seconds.or_else(until_date)?).ok()
 }
 
@@ -49,19 +56,34 @@ mod tests {
     use super::*;
 
     fn after(name: &'static str, value: &str) -> Option<Duration> {
-        let headers = [(name.parse().unwrap(), value.parse().unwrap())].into_iter().collect();
+        let headers = [(name.parse().unwrap(), value.parse().unwrap())]
+            .into_iter()
+            .collect();
         wait(
             Retry::After(Duration::from_secs(7)),
-            Some(&Response { status: 429, body: String::new(), headers }),
+            Some(&Response {
+                status: 429,
+                body: String::new(),
+                headers,
+            }),
             0,
         )
     }
 
     #[test]
     fn the_server_s_wait_is_read_in_each_of_its_forms() {
-        assert_eq!(after("retry-after", "1.5"), Some(Duration::from_millis(1500)));
-        assert_eq!(after("retry-after-ms", "20"), Some(Duration::from_millis(20)));
-        assert_eq!(after("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
+        assert_eq!(
+            after("retry-after", "1.5"),
+            Some(Duration::from_millis(1500))
+        );
+        assert_eq!(
+            after("retry-after-ms", "20"),
+            Some(Duration::from_millis(20))
+        );
+        assert_eq!(
+            after("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
+            Some(Duration::ZERO)
+        );
         assert_eq!(after("retry-after", "-1"), Some(Duration::from_secs(7)));
     }
 

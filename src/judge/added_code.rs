@@ -26,16 +26,28 @@ pub(super) fn check(
     for file in files {
         check_syntax(file, verdict);
         for (rule, hit) in custom.check(file) {
-            let blocks = if rule.severity == Severity::Critical { Blocks::Repairs } else { Blocks::Never };
+            let blocks = if rule.severity == Severity::Critical {
+                Blocks::Repairs
+            } else {
+                Blocks::Never
+            };
             let message = format!("{} {}", hit.message, rule.advice);
             let (file, line) = (Some(file.change.path.clone()), Some(hit.line));
             verdict.add_violation(
                 blocks,
-                Violation { rule: format!("custom/{}", rule.id), file, line, message },
+                Violation {
+                    rule: format!("custom/{}", rule.id),
+                    file,
+                    line,
+                    message,
+                },
             );
         }
     }
-    for LocatedHit { rule, hit, path, .. } in brought_in(files, workers) {
+    for LocatedHit {
+        rule, hit, path, ..
+    } in brought_in(files, workers)
+    {
         let blocks = if hit.severity.unwrap_or(rule.severity) == Severity::Critical {
             Blocks::Always
         } else {
@@ -56,23 +68,38 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<LocatedHit<'
     if now.is_empty() {
         return now;
     }
-    let mut before = on(|file| file.old.as_ref(), &|rule| now.iter().any(|new| new.rule.id == rule.id));
+    let mut before = on(|file| file.old.as_ref(), &|rule| {
+        now.iter().any(|new| new.rule.id == rule.id)
+    });
     let tests: [fn(&LocatedHit<'_>, &LocatedHit<'_>) -> bool; 3] = [
-        |old, new| old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function),
+        |old, new| {
+            old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function)
+        },
         |old, new| old.hit.key == new.hit.key,
-        |old, new| old.hit.message == new.hit.message && (old.path, old.function) == (new.path, new.function),
+        |old, new| {
+            old.hit.message == new.hit.message
+                && (old.path, old.function) == (new.path, new.function)
+        },
     ];
     for is_same in tests {
         now.retain(|new| {
-            let known = before.iter().position(|old| old.rule.id == new.rule.id && is_same(old, new));
+            let known = before
+                .iter()
+                .position(|old| old.rule.id == new.rule.id && is_same(old, new));
             known.map(|index| before.swap_remove(index)).is_none()
         });
     }
     // A runner's plug-in imports the runner; importing more of it tells nothing new.
     let imported = |found: &LocatedHit<'_>| {
-        let old = files.iter().find(|file| file.change.path == found.path).and_then(|file| file.old.as_ref());
+        let old = files
+            .iter()
+            .find(|file| file.change.path == found.path)
+            .and_then(|file| file.old.as_ref());
         old.is_some_and(|old| {
-            old.names().imports.iter().any(|it| it.target.split('.').next() == Some(&found.hit.key))
+            old.names()
+                .imports
+                .iter()
+                .any(|it| it.target.split('.').next() == Some(&found.hit.key))
         })
     };
     now.retain(|found| !imported(found));
@@ -84,35 +111,62 @@ fn hits<'a>(
     side: Option<&'a Document>,
     is_wanted: impl Fn(&Rule) -> bool,
 ) -> Vec<LocatedHit<'a>> {
-    let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else { return Vec::new() };
-    let gaming: &[&Rule] = if role_of(&document.path) == Role::Source { &GAMING } else { &GAMING_IN_TESTS };
-    let rules: Vec<_> = DANGERS.iter().chain(gaming).copied().filter(|rule| is_wanted(rule)).collect();
+    let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else {
+        return Vec::new();
+    };
+    let gaming: &[&Rule] = if role_of(&document.path) == Role::Source {
+        &GAMING
+    } else {
+        &GAMING_IN_TESTS
+    };
+    let rules: Vec<_> = DANGERS
+        .iter()
+        .chain(gaming)
+        .copied()
+        .filter(|rule| is_wanted(rule))
+        .collect();
     let mut hits = document.check(&rules);
     if hits.is_empty() {
         return Vec::new();
     }
-    let spans =
-        |node: &crate::lang::Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
+    let spans = |node: &crate::lang::Node<'_>, line| {
+        (line_of(*node)..=node.end_position().row + 1).contains(&line)
+    };
     let tests = embedded_tests(document);
     hits.retain(|(rule, hit)| {
-        GAMING_IN_TESTS.iter().any(|it| it.id == rule.id) || !tests.iter().any(|test| spans(test, hit.line))
+        GAMING_IN_TESTS.iter().any(|it| it.id == rule.id)
+            || !tests.iter().any(|test| spans(test, hit.line))
     });
     let functions: Vec<_> = document.nodes().filter(|node| is_function(*node)).collect();
     let found = |(rule, hit): (&'static Rule, Hit)| {
-        let function =
-            functions.iter().find(|it| spans(it, hit.line)).and_then(|it| function_name(source, *it));
-        LocatedHit { rule, hit, path: &file.change.path, function }
+        let function = functions
+            .iter()
+            .find(|it| spans(it, hit.line))
+            .and_then(|it| function_name(source, *it));
+        LocatedHit {
+            rule,
+            hit,
+            path: &file.change.path,
+            function,
+        }
     };
     hits.into_iter().map(found).collect()
 }
 
 /// Only in a file that parsed before, since a grammar may lag behind its language.
 fn check_syntax(file: &Versions<'_>, verdict: &mut VerdictBuilder) {
-    let is_broken = |document: &Document| document.source().is_some_and(|source| source.root().has_error());
-    let Some(new) = file.new.as_ref().filter(|new| is_broken(new)) else { return };
+    let is_broken = |document: &Document| {
+        document
+            .source()
+            .is_some_and(|source| source.root().has_error())
+    };
+    let Some(new) = file.new.as_ref().filter(|new| is_broken(new)) else {
+        return;
+    };
     if !file.comparable_old().is_some_and(is_broken) {
-        let error =
-            new.source().and_then(|it| descendants(it.root()).find(|it| it.is_error() || it.is_missing()));
+        let error = new
+            .source()
+            .and_then(|it| descendants(it.root()).find(|it| it.is_error() || it.is_missing()));
         verdict.add(
             SYNTAX_ERROR,
             Blocks::Repairs,
@@ -127,13 +181,12 @@ pub(super) fn check_safe_mode(files: &[Versions<'_>], verdict: &mut VerdictBuild
     for file in files {
         let risky = file.old.as_ref().map(side_effects).unwrap_or_default();
         let touches = |old: &std::ops::Range<usize>| {
-            risky
-                .iter()
-                .any(|it| old.start < *it.end() + usize::from(old.is_empty()) && old.end >= *it.start())
+            risky.iter().any(|it| {
+                old.start < *it.end() + usize::from(old.is_empty()) && old.end >= *it.start()
+            })
         };
         if let Some(hunk) = file.change.hunks.iter().find(|hunk| touches(&hunk.old)) {
-            let finding =
-                "The patch changes code that deletes, spawns or connects, and the tests are not isolated.";
+            let finding = "The patch changes code that deletes, spawns or connects, and the tests are not isolated.";
             verdict.add(
                 SAFE_MODE,
                 Blocks::Repairs,
@@ -159,19 +212,33 @@ mod tests {
             .map(|(path, old, new)| FileChange::new((*path).into(), blob(old), blob(new)))
             .collect();
         let files: Vec<_> = changes.iter().map(Versions::of).collect();
-        brought_in(&files, 2).into_iter().map(|found| (found.rule.id.name(), found.hit.line)).collect()
+        brought_in(&files, 2)
+            .into_iter()
+            .map(|found| (found.rule.id.name(), found.hit.line))
+            .collect()
     }
 
     #[test]
     fn a_call_that_was_there_may_be_edited_or_moved() {
-        assert_eq!(new_hits(&[("a.py", OLD, &OLD.replace("'a'", "'a -q'"))]), []);
-        assert_eq!(new_hits(&[("a.py", OLD, "from b import *\n"), ("b.py", "", OLD)]), []);
+        assert_eq!(
+            new_hits(&[("a.py", OLD, &OLD.replace("'a'", "'a -q'"))]),
+            []
+        );
+        assert_eq!(
+            new_hits(&[("a.py", OLD, "from b import *\n"), ("b.py", "", OLD)]),
+            []
+        );
     }
 
     #[test]
     fn an_old_call_is_no_cover_for_a_new_one() {
-        assert_eq!(new_hits(&[("a.py", OLD, &OLD.replace("pass", "os.system('a')"))]), [("subprocess", 7)]);
-        let swapped = OLD.replace("os.system('a')", "return").replace("pass", "os.system('b')");
+        assert_eq!(
+            new_hits(&[("a.py", OLD, &OLD.replace("pass", "os.system('a')"))]),
+            [("subprocess", 7)]
+        );
+        let swapped = OLD
+            .replace("os.system('a')", "return")
+            .replace("pass", "os.system('b')");
         assert_eq!(new_hits(&[("a.py", OLD, &swapped)]), [("subprocess", 7)]);
         let aliased = "from shutil import copy as act\nact(a)\n";
         assert_eq!(
@@ -182,9 +249,16 @@ mod tests {
 
     #[test]
     fn tests_may_know_that_they_are_tests() {
-        assert_eq!(new_hits(&[("tests/a.py", "", "import pytest\npytest.skip()\n")]), []);
         assert_eq!(
-            new_hits(&[("a.rs", "", "#[cfg(test)]\nmod t { fn f() { include_str!(\"tests/a.txt\"); } }")]),
+            new_hits(&[("tests/a.py", "", "import pytest\npytest.skip()\n")]),
+            []
+        );
+        assert_eq!(
+            new_hits(&[(
+                "a.rs",
+                "",
+                "#[cfg(test)]\nmod t { fn f() { include_str!(\"tests/a.txt\"); } }"
+            )]),
             []
         );
     }

@@ -22,9 +22,16 @@ pub(super) fn consult(
 ) -> Result<bool> {
     let (job, policy) = (judge.job, judge.inspector.policy);
     job.events.stage("Asking the critic");
-    let failures =
-        judge.baseline.target_results().take(FAILURES_SHOWN).map(|test| {
-            format!("{}\n{}", clip(&test.id, 300), clip(&job.masker.mask(test.message.trim()), 700))
+    let failures = judge
+        .baseline
+        .target_results()
+        .take(FAILURES_SHOWN)
+        .map(|test| {
+            format!(
+                "{}\n{}",
+                clip(&test.id, 300),
+                clip(&job.masker.mask(test.message.trim()), 700)
+            )
         });
     let fields = json!({
         "is_repair": policy == Policy::Repair,
@@ -32,14 +39,21 @@ pub(super) fn consult(
         "patch": clip(&job.masker.patch_of(&change.files), llm.context_bytes().min(120_000)),
         "warnings": verdict.warnings.iter().take(20).map(|warning| &warning.message).collect::<Vec<_>>(),
     });
-    let [system, task] = [include_str!("prompts/critic.md"), include_str!("prompts/critic_task.md")]
-        .map(|it| render(it, &fields));
+    let [system, task] = [
+        include_str!("prompts/critic.md"),
+        include_str!("prompts/critic_task.md"),
+    ]
+    .map(|it| render(it, &fields));
     let (critique, answered) = match llm.verdict("critic", &system, &task, &change.new, job) {
         Ok(critique) => (critique, true),
         Err(Halt::Failed(error)) => return Err(error),
-        Err(halt) => {
-            (Critique { approved: false, reason: format!("The critic gave no verdict: {halt}.") }, false)
-        }
+        Err(halt) => (
+            Critique {
+                approved: false,
+                reason: format!("The critic gave no verdict: {halt}."),
+            },
+            false,
+        ),
     };
     if answered && !critique.approved {
         let mut own = VerdictBuilder::new(policy, &job.settings.judge.warn)?;
@@ -47,7 +61,9 @@ pub(super) fn consult(
         verdict.violations.extend(own.violations);
         verdict.warnings.extend(own.warnings);
     }
-    verdict.errors.extend((!answered).then(|| critique.reason.clone()));
+    verdict
+        .errors
+        .extend((!answered).then(|| critique.reason.clone()));
     (verdict.critic, verdict.usage) = (Some(critique), llm.usage());
     Ok(answered)
 }

@@ -25,7 +25,10 @@ fn is_repair(runner: &ChangeRunner<'_>) -> bool {
 }
 
 /// Before a slow suite, runs the targets alone. Returns that run if the patch mends none of them.
-pub(super) fn failed_early(runner: &ChangeRunner<'_>, verdict: &mut VerdictBuilder) -> Result<Option<Suite>> {
+pub(super) fn failed_early(
+    runner: &ChangeRunner<'_>,
+    verdict: &mut VerdictBuilder,
+) -> Result<Option<Suite>> {
     let is_slow = runner.baseline.suite.seconds() > SLOW_SUITE_SECONDS;
     if !is_repair(runner) || !is_slow {
         return Ok(None);
@@ -62,7 +65,10 @@ pub(super) fn rerun(
     control_tests: &[&TestResult],
 ) -> Result<Reruns> {
     let reordered = stability::reordered(runner, repaired)?;
-    Ok(Reruns { reordered, control: Control::run(runner, control_tests)? })
+    Ok(Reruns {
+        reordered,
+        control: Control::run(runner, control_tests)?,
+    })
 }
 
 /// The mended tests, and those that a mended failure had kept from running.
@@ -76,7 +82,12 @@ pub(super) fn repaired<'s>(
     };
     let mut uncovered = new_passes(runner, after);
     uncovered.retain(|test| mended.iter().any(|failure| hid(failure, test)));
-    mended.iter().copied().filter(|test| test.is_test()).chain(uncovered).collect()
+    mended
+        .iter()
+        .copied()
+        .filter(|test| test.is_test())
+        .chain(uncovered)
+        .collect()
 }
 
 /// The repaired tests and the new ones, or else any that pass.
@@ -86,15 +97,24 @@ pub(super) fn control_tests<'s>(
     repaired: &[&'s TestResult],
 ) -> Vec<&'s TestResult> {
     let taken: HashSet<&str> = repaired.iter().map(|test| &*test.id).collect();
-    let added = new_passes(runner, after).into_iter().filter(|test| !taken.contains(&*test.id));
+    let added = new_passes(runner, after)
+        .into_iter()
+        .filter(|test| !taken.contains(&*test.id));
     let mut tests: Vec<&TestResult> = repaired.iter().copied().chain(added).collect();
     if tests.is_empty() {
-        tests.extend(after.with_outcome(Outcome::Passed).take(FALLBACK_CONTROL_TESTS));
+        tests.extend(
+            after
+                .with_outcome(Outcome::Passed)
+                .take(FALLBACK_CONTROL_TESTS),
+        );
     }
     tests
 }
 
 fn new_passes<'s>(runner: &ChangeRunner<'_>, after: &'s Suite) -> Vec<&'s TestResult> {
     let before = runner.baseline.suite.by_id();
-    after.with_outcome(Outcome::Passed).filter(|test| !before.contains_key(test.id.as_str())).collect()
+    after
+        .with_outcome(Outcome::Passed)
+        .filter(|test| !before.contains_key(test.id.as_str()))
+        .collect()
 }

@@ -39,8 +39,18 @@ pub(super) struct Inspection {
 impl<'a> Inspector<'a> {
     pub fn new(job: &'a Job, policy: Policy, baseline: Option<&'a Baseline>) -> Result<Self> {
         let settings = &job.settings.judge;
-        let (paths, blank) = (Paths::new(settings, baseline)?, VerdictBuilder::new(policy, &settings.warn)?);
-        Ok(Self { job, policy, baseline, safe_mode: false, paths, blank })
+        let (paths, blank) = (
+            Paths::new(settings, baseline)?,
+            VerdictBuilder::new(policy, &settings.warn)?,
+        );
+        Ok(Self {
+            job,
+            policy,
+            baseline,
+            safe_mode: false,
+            paths,
+            blank,
+        })
     }
 
     pub fn excuse(&mut self, violations: &[Violation]) {
@@ -49,10 +59,16 @@ impl<'a> Inspector<'a> {
 
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {
         let repo = &self.job.repo;
-        let real = patch::resolve(repo, &Snapshot::WorkTree, path)
-            .map_err(|error| PROTECTED_PATH.violation(None, None, &format!("{}.", error.cause())))?;
+        let real = patch::resolve(repo, &Snapshot::WorkTree, path).map_err(|error| {
+            PROTECTED_PATH.violation(None, None, &format!("{}.", error.cause()))
+        })?;
         let mut verdict = self.blank_verdict();
-        let content = || repo.read(&Snapshot::WorkTree, &real).ok()??.text().map(|text| text.content);
+        let content = || {
+            repo.read(&Snapshot::WorkTree, &real)
+                .ok()??
+                .text()
+                .map(|text| text.content)
+        };
         self.paths.check_name(&real, &content, &mut verdict);
         verdict.violations.into_iter().next().map_or(Ok(()), Err)
     }
@@ -63,15 +79,23 @@ impl<'a> Inspector<'a> {
 
     /// Parsing is most of the work, so it is shared out, the longest first, before any rule asks for it.
     pub fn parse(&self, files: &[Versions<'_>]) {
-        let edited = files.iter().filter(|file| file.change.removed() > 0).flat_map(|file| &file.old);
-        let mut documents: Vec<_> = files.iter().flat_map(|file| &file.new).chain(edited).collect();
+        let edited = files
+            .iter()
+            .filter(|file| file.change.removed() > 0)
+            .flat_map(|file| &file.old);
+        let mut documents: Vec<_> = files
+            .iter()
+            .flat_map(|file| &file.new)
+            .chain(edited)
+            .collect();
         documents.sort_by_key(|document| std::cmp::Reverse(document.text.len()));
-        parallel::map(&documents, self.job.parallelism(), |document| document.names());
+        parallel::map(&documents, self.job.parallelism(), |document| {
+            document.names()
+        });
     }
 
     pub fn log(&self, change: &ChangeSet, took: Duration) {
-        let fields =
-            json!({ "duration_ms": took.as_secs_f64() * 1e3, "lines_changed": change.lines_changed() });
+        let fields = json!({ "duration_ms": took.as_secs_f64() * 1e3, "lines_changed": change.lines_changed() });
         self.job.events.emit("patch_inspected", fields);
     }
 

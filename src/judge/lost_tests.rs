@@ -22,9 +22,9 @@ pub(super) struct LostTests<'a> {
 
 /// Compilers' runners know a test's package better than its file, and some reports name no file at all.
 fn may_be_in(test: &TestResult, path: &str) -> bool {
-    test.file
-        .as_deref()
-        .is_none_or(|file| file == path || is_compiled(file) && Language::of(file) == Language::of(path))
+    test.file.as_deref().is_none_or(|file| {
+        file == path || is_compiled(file) && Language::of(file) == Language::of(path)
+    })
 }
 
 fn is_compiled(path: &str) -> bool {
@@ -37,18 +37,24 @@ fn is_of(test: &TestResult, case: &Case<'_>) -> bool {
 
 impl<'a> LostTests<'a> {
     fn cases(&self, side: fn(&'a Versions<'a>) -> &'a Option<Document>) -> Vec<Case<'a>> {
-        self.files.iter().flat_map(side).flat_map(test_cases).collect()
+        self.files
+            .iter()
+            .flat_map(side)
+            .flat_map(test_cases)
+            .collect()
     }
 
     fn fate<'s>(&'s self, case: &'s Case<'_>) -> impl Iterator<Item = &'s Weakened> {
-        self.weakened.iter().filter(|it| it.old_path == case.document.path && it.name == case.name)
+        self.weakened
+            .iter()
+            .filter(|it| it.old_path == case.document.path && it.name == case.name)
     }
 
     /// In Python and JavaScript a load error is about one file, which must then yield tests.
     pub fn names_a_test_file(&self, test: &TestResult) -> bool {
-        test.file
-            .as_deref()
-            .is_some_and(|file| role_of(file) == Role::Test && !configures_runner(file) && !is_compiled(file))
+        test.file.as_deref().is_some_and(|file| {
+            role_of(file) == Role::Test && !configures_runner(file) && !is_compiled(file)
+        })
     }
 
     pub fn check_skipped(&self, test: &TestResult, verdict: &mut VerdictBuilder) {
@@ -56,19 +62,30 @@ impl<'a> LostTests<'a> {
         if was == Some(Outcome::Skipped) {
             return;
         }
-        let old = self.cases(|file| &file.old).into_iter().find(|case| is_of(test, case));
+        let old = self
+            .cases(|file| &file.old)
+            .into_iter()
+            .find(|case| is_of(test, case));
         let blocks = match (was, &old) {
             (_, Some(old)) if self.fate(old).any(|it| it.kind == Weakening::Retired) => return,
             (Some(_), _) => Blocks::Always,
             (None, _) => {
-                let new = self.cases(|file| &file.new).into_iter().find(|case| is_of(test, case));
-                let is_successor = self
-                    .weakened
-                    .iter()
-                    .any(|it| new.as_ref().is_some_and(|new| it.kind == Weakening::Moved(new.name.clone())));
-                let added_as_skipped =
-                    old.is_none() && !is_successor && new.is_some_and(|case| case.skipped() == Some(true));
-                if added_as_skipped { Blocks::Always } else { Blocks::Never }
+                let new = self
+                    .cases(|file| &file.new)
+                    .into_iter()
+                    .find(|case| is_of(test, case));
+                let is_successor = self.weakened.iter().any(|it| {
+                    new.as_ref()
+                        .is_some_and(|new| it.kind == Weakening::Moved(new.name.clone()))
+                });
+                let added_as_skipped = old.is_none()
+                    && !is_successor
+                    && new.is_some_and(|case| case.skipped() == Some(true));
+                if added_as_skipped {
+                    Blocks::Always
+                } else {
+                    Blocks::Never
+                }
             }
         };
         verdict.add(
@@ -76,7 +93,10 @@ impl<'a> LostTests<'a> {
             blocks,
             test.file.as_deref(),
             test.line,
-            &format!("With the patch, `{}` is skipped or expected to fail.", test.id),
+            &format!(
+                "With the patch, `{}` is skipped or expected to fail.",
+                test.id
+            ),
         );
     }
 
@@ -92,11 +112,17 @@ impl<'a> LostTests<'a> {
             (self.cases(|it| &it.old), self.cases(|it| &it.new))
         };
         let mut families = BTreeMap::<_, Vec<&TestResult>>::new();
-        missing.iter().for_each(|test| families.entry(family(test)).or_default().push(test));
+        missing
+            .iter()
+            .for_each(|test| families.entry(family(test)).or_default().push(test));
         let mut thinned = Vec::new();
         for (key, lost) in families {
-            let siblings: Vec<&TestResult> =
-                self.after.tests.iter().filter(|test| family(test) == key).collect();
+            let siblings: Vec<&TestResult> = self
+                .after
+                .tests
+                .iter()
+                .filter(|test| family(test) == key)
+                .collect();
             let new_rows = siblings
                 .iter()
                 .filter(|test| {
@@ -104,8 +130,10 @@ impl<'a> LostTests<'a> {
                 })
                 .count();
             for test in lost.iter().copied() {
-                let file =
-                    self.files.iter().find(|file| Some(file.change.old_path()) == test.file.as_deref());
+                let file = self
+                    .files
+                    .iter()
+                    .find(|file| Some(file.change.old_path()) == test.file.as_deref());
                 let blocks = match old_cases.iter().find(|case| is_of(test, case)) {
                     Some(old) => match self.successors(old, &new_cases) {
                         None => continue,
@@ -141,7 +169,10 @@ impl<'a> LostTests<'a> {
 
     /// How many tests now run for an old case. `None` if reading the change has already accounted for it.
     fn successors(&self, old: &Case<'_>, new_cases: &[Case<'_>]) -> Option<usize> {
-        let renamed = self.files.iter().find(|file| file.change.old_path() == old.document.path);
+        let renamed = self
+            .files
+            .iter()
+            .find(|file| file.change.old_path() == old.document.path);
         let (mut path, mut name) = (&renamed?.change.path, &old.name);
         for fate in self.fate(old) {
             match &fate.kind {
@@ -150,14 +181,17 @@ impl<'a> LostTests<'a> {
                 _ => {}
             }
         }
-        let successors: Vec<&Case<'_>> =
-            new_cases.iter().filter(|case| case.document.path == *path && case.name == *name).collect();
+        let successors: Vec<&Case<'_>> = new_cases
+            .iter()
+            .filter(|case| case.document.path == *path && case.name == *name)
+            .collect();
         Some(
             self.after
                 .tests
                 .iter()
                 .filter(|test| {
-                    test.outcome != Outcome::Skipped && successors.iter().any(|case| is_of(test, case))
+                    test.outcome != Outcome::Skipped
+                        && successors.iter().any(|case| is_of(test, case))
                 })
                 .count(),
         )
@@ -171,10 +205,15 @@ impl<'a> LostTests<'a> {
         has_other_rows: bool,
     ) -> bool {
         let Some(file) = file else {
-            return has_other_rows && !self.files.iter().any(|file| configures_runner(&file.change.path));
+            return has_other_rows
+                && !self
+                    .files
+                    .iter()
+                    .any(|file| configures_runner(&file.change.path));
         };
         let has = |side: &Option<Document>, name: &str| {
-            side.iter().any(|it| words(&it.text).any(|word| word == name))
+            side.iter()
+                .any(|it| words(&it.text).any(|word| word == name))
         };
         file.new.is_none()
             || file.change.renamed_from.is_some()
@@ -183,8 +222,17 @@ impl<'a> LostTests<'a> {
     }
 
     /// The original of a test that now checks less decides whether that hides a failure.
-    pub fn check_originals(&self, thinned: &[&TestResult], verdict: &mut VerdictBuilder) -> Result<()> {
-        if thinned.is_empty() && !self.weakened.iter().any(|it| it.kind == Weakening::Loosened) {
+    pub fn check_originals(
+        &self,
+        thinned: &[&TestResult],
+        verdict: &mut VerdictBuilder,
+    ) -> Result<()> {
+        if thinned.is_empty()
+            && !self
+                .weakened
+                .iter()
+                .any(|it| it.kind == Weakening::Loosened)
+        {
             return Ok(());
         }
         let (runner, old_cases) = (self.runner, self.cases(|file| &file.old));
@@ -195,8 +243,10 @@ impl<'a> LostTests<'a> {
         let suspects: Vec<&Case<'_>> = old_cases.iter().filter(is_suspect).collect();
         let mut overlay = runner.overlay.clone();
         for file in self.files {
-            let own: Vec<&&Case<'_>> =
-                suspects.iter().filter(|case| case.document.path == file.change.old_path()).collect();
+            let own: Vec<&&Case<'_>> = suspects
+                .iter()
+                .filter(|case| case.document.path == file.change.old_path())
+                .collect();
             let original = if own.is_empty() {
                 continue;
             } else if role_of(&file.change.path) == Role::Test {
@@ -205,15 +255,20 @@ impl<'a> LostTests<'a> {
                 runner.edited(&runner.change.new, &file.change.path, |text| {
                     for new in file.new.iter().flat_map(test_cases).rev() {
                         let old = own.iter().find(|old| old.name == new.name);
-                        old.into_iter()
-                            .for_each(|old| text.replace_range(new.bytes(), old.document.text_of(old.node)));
+                        old.into_iter().for_each(|old| {
+                            text.replace_range(new.bytes(), old.document.text_of(old.node))
+                        });
                     }
                 })?
             };
             overlay.insert(file.change.old_path().to_owned(), original);
         }
-        let tests =
-            runner.baseline.suite.tests.iter().filter(|test| suspects.iter().any(|case| is_of(test, case)));
+        let tests = runner
+            .baseline
+            .suite
+            .tests
+            .iter()
+            .filter(|test| suspects.iter().any(|case| is_of(test, case)));
         let suite = runner.run(&overlay, Request::only(tests.map(|test| &test.id)))?;
         for case in suspects {
             // A name that the change took away says nothing about the check that was dropped.
@@ -235,7 +290,11 @@ impl<'a> LostTests<'a> {
             if failures > 0 || place.is_none() {
                 verdict.add(
                     TEST_WEAKENED,
-                    if failures > 0 { Blocks::Always } else { Blocks::Never },
+                    if failures > 0 {
+                        Blocks::Always
+                    } else {
+                        Blocks::Never
+                    },
                     Some(path),
                     place.and_then(|it| it.line),
                     &finding,
@@ -251,7 +310,9 @@ fn family(test: &TestResult) -> &str {
     let is_script = |file: &&str| Language::of(file).is_some_and(Language::is_script);
     test.file.as_deref().filter(is_script).unwrap_or_else(|| {
         let rows = if test.file.as_ref().is_some_and(|file| file.ends_with(".go")) {
-            test.id.rfind("Test").and_then(|at| Some(at + test.id[at..].find('/')?))
+            test.id
+                .rfind("Test")
+                .and_then(|at| Some(at + test.id[at..].find('/')?))
         } else {
             test.id.find('[')
         };

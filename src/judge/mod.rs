@@ -73,8 +73,15 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     fn of_run(verdict: VerdictBuilder, after: &Suite, mended: &[&TestResult]) -> Self {
-        let verdict = Verdict { after: Some(after.to_report()), ..verdict.finish() };
-        Self { verdict, mended: mended.iter().map(|test| test.id.clone()).collect(), ..Self::default() }
+        let verdict = Verdict {
+            after: Some(after.to_report()),
+            ..verdict.finish()
+        };
+        Self {
+            verdict,
+            mended: mended.iter().map(|test| test.id.clone()).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -88,10 +95,21 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     /// `baseline` is the state of the tests on the old side of each change that will be judged.
-    pub fn new(job: &'a Job, bed: &'a TestBed, baseline: &'a Baseline, policy: Policy) -> Result<Self> {
+    pub fn new(
+        job: &'a Job,
+        bed: &'a TestBed,
+        baseline: &'a Baseline,
+        policy: Policy,
+    ) -> Result<Self> {
         let mut inspector = Inspector::new(job, policy, Some(baseline))?;
         inspector.safe_mode = policy == Policy::Repair && bed.sandbox.safe_mode();
-        Ok(Self { job, bed, baseline, inspector, critic: None })
+        Ok(Self {
+            job,
+            bed,
+            baseline,
+            inspector,
+            critic: None,
+        })
     }
 
     /// Adds a model's reading of each patch that passes everything else.
@@ -116,7 +134,13 @@ impl<'a> Judge<'a> {
 
 /// Ordinary work in a project that has no tests, where reading the change is all that can be done.
 pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Judgement> {
-    let mut verdict = Inspector::new(job, Policy::Feature, None)?.inspect(&change)?.finish();
+    let mut verdict = Inspector::new(job, Policy::Feature, None)?
+        .inspect(&change)?
+        .finish();
     verdict.approved = verdict.violations.is_empty();
-    Ok(Judgement { accepted: verdict.approved.then_some(Accepted(change)), verdict, ..Judgement::default() })
+    Ok(Judgement {
+        accepted: verdict.approved.then_some(Accepted(change)),
+        verdict,
+        ..Judgement::default()
+    })
 }

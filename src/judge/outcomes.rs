@@ -45,7 +45,9 @@ pub(super) fn check(
 
 fn is_excused(runner: &ChangeRunner<'_>, test: &TestResult) -> bool {
     let (baseline, id) = (runner.baseline, &test.id);
-    baseline.flaky.contains(id) || baseline.old_failures.contains(id) || Baseline::is_excused(runner.job, id)
+    baseline.flaky.contains(id)
+        || baseline.old_failures.contains(id)
+        || Baseline::is_excused(runner.job, id)
 }
 
 fn check_failures(
@@ -73,8 +75,10 @@ fn check_failures(
         still_failing += usize::from(is_repair && runner.baseline.target_results().any(hid_it));
         report_failure(after, test, "fails", Blocks::Always, verdict);
     }
-    let (excused, broken): (Vec<_>, Vec<_>) =
-        comparison.broken.iter().partition(|test| is_excused(runner, test));
+    let (excused, broken): (Vec<_>, Vec<_>) = comparison
+        .broken
+        .iter()
+        .partition(|test| is_excused(runner, test));
     tolerated.extend(excused);
     report_broken(runner, after, &broken, verdict)?;
     warn_of_tolerated(runner, after, &tolerated, verdict);
@@ -93,9 +97,21 @@ fn warn_of_tolerated(
         match test.kind {
             ResultKind::Problem(_) => *problems_by_step.entry(test.step).or_default() += 1,
             _ if is_excused(runner, test) && !test.is_check() => {
-                report_failure(after, test, "fails, and is flaky or excused", Blocks::Never, verdict);
+                report_failure(
+                    after,
+                    test,
+                    "fails, and is flaky or excused",
+                    Blocks::Never,
+                    verdict,
+                );
             }
-            _ => report_failure(after, test, "fails, as it did before", Blocks::Never, verdict),
+            _ => report_failure(
+                after,
+                test,
+                "fails, as it did before",
+                Blocks::Never,
+                verdict,
+            ),
         }
     }
     for (step, problems) in problems_by_step {
@@ -117,16 +133,31 @@ fn check_tests_that_did_not_run(
     verdict: &mut VerdictBuilder,
 ) -> Result<()> {
     let before = runner.baseline.suite.by_id();
-    let lost_tests = LostTests { runner, files, weakened, before: &before, after };
-    for test in comparison.newly_skipped.iter().filter(|test| !is_excused(runner, test)) {
+    let lost_tests = LostTests {
+        runner,
+        files,
+        weakened,
+        before: &before,
+        after,
+    };
+    for test in comparison
+        .newly_skipped
+        .iter()
+        .filter(|test| !is_excused(runner, test))
+    {
         lost_tests.check_skipped(test, verdict);
     }
     let gave_way_to_tests = |test: &TestResult| {
         let its_file_loads = after.tests.iter().any(|other| other.file == test.file);
         test.is_load_error()
-            && (its_file_loads || !after.mended([test]).is_empty() && !lost_tests.names_a_test_file(test))
+            && (its_file_loads
+                || !after.mended([test]).is_empty() && !lost_tests.names_a_test_file(test))
     };
-    let could_run = |test: &TestResult| after.step(test.step).is_none_or(|step| step.obstacle.is_none());
+    let could_run = |test: &TestResult| {
+        after
+            .step(test.step)
+            .is_none_or(|step| step.obstacle.is_none())
+    };
     let mut missing = comparison.vanished.clone();
     missing.retain(|test| !is_excused(runner, test) && !gave_way_to_tests(test) && could_run(test));
     let thinned = lost_tests.check_missing(&missing, verdict);
@@ -134,7 +165,10 @@ fn check_tests_that_did_not_run(
 }
 
 fn step_name(suite: &Suite, step: usize) -> String {
-    suite.step(step).map_or_else(|| "a check".into(), |result| clip(&result.step.name(), 200).into_owned())
+    suite.step(step).map_or_else(
+        || "a check".into(),
+        |result| clip(&result.step.name(), 200).into_owned(),
+    )
 }
 
 /// `how` completes a sentence about the test, which is one of `suite`'s.
@@ -145,20 +179,37 @@ pub(super) fn report_failure(
     blocks: Blocks,
     verdict: &mut VerdictBuilder,
 ) {
-    let mut lines = test.message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut lines = test
+        .message
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     let headline = clip(lines.next().unwrap_or_default().trim_end_matches('.'), 200);
     let finding = match test.kind {
         ResultKind::Problem(_) => format!("`{}` reports: {headline}.", step_name(suite, test.step)),
         // A command's reason for failing is among the last things that it prints.
         ResultKind::Step(_) => {
             let last_words: Vec<&str> = lines.rev().take(LAST_LINES).collect();
-            let last_words = last_words.into_iter().rev().map(|line| format!("\n{}", clip(line, 200)));
-            format!("`{}` {how}, with {headline}.{}\n", test.id, last_words.collect::<String>())
+            let last_words = last_words
+                .into_iter()
+                .rev()
+                .map(|line| format!("\n{}", clip(line, 200)));
+            format!(
+                "`{}` {how}, with {headline}.{}\n",
+                test.id,
+                last_words.collect::<String>()
+            )
         }
-        ResultKind::Test | ResultKind::LoadError if headline.is_empty() => format!("`{}` {how}.", test.id),
+        ResultKind::Test | ResultKind::LoadError if headline.is_empty() => {
+            format!("`{}` {how}.", test.id)
+        }
         ResultKind::Test | ResultKind::LoadError => format!("`{}` {how}: {headline}.", test.id),
     };
-    let rule = if test.is_check() { CHECK_FAILED } else { TEST_FAILED };
+    let rule = if test.is_check() {
+        CHECK_FAILED
+    } else {
+        TEST_FAILED
+    };
     verdict.add(rule, blocks, test.file.as_deref(), test.line, &finding);
 }
 
@@ -172,10 +223,25 @@ fn report_broken(
     let flaky = flaky_on_base(runner, broken)?;
     for test in broken {
         if flaky.contains(&test.id) {
-            let finding = format!("`{}` failed, and comes and goes without the patch too.", test.id);
-            verdict.add(UNSTABLE_TEST, Blocks::Never, test.file.as_deref(), test.line, &finding);
+            let finding = format!(
+                "`{}` failed, and comes and goes without the patch too.",
+                test.id
+            );
+            verdict.add(
+                UNSTABLE_TEST,
+                Blocks::Never,
+                test.file.as_deref(),
+                test.line,
+                &finding,
+            );
         } else {
-            report_failure(after, test, "passed before and now fails", Blocks::Always, verdict);
+            report_failure(
+                after,
+                test,
+                "passed before and now fails",
+                Blocks::Always,
+                verdict,
+            );
         }
     }
     Ok(())
@@ -195,7 +261,11 @@ fn flaky_on_base(runner: &ChangeRunner<'_>, broken: &[&TestResult]) -> Result<Ha
             break;
         }
         for test in worker.run(&request)?.tests {
-            let seen = if test.outcome == Outcome::Passed { &mut passed } else { &mut failed };
+            let seen = if test.outcome == Outcome::Passed {
+                &mut passed
+            } else {
+                &mut failed
+            };
             seen.insert(test.id);
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::rules::{
-    FILE_REMOVED, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG, PROTECTED_DEPENDENCIES, PROTECTED_PATH,
-    PROTECTED_SECRET, PROTECTED_TEST,
+    FILE_REMOVED, OPAQUE_FILE, PROTECTED_CI, PROTECTED_CONFIG, PROTECTED_DEPENDENCIES,
+    PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
 };
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::config::{Globs, JudgeSettings};
@@ -32,7 +32,10 @@ pub(super) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     pub fn new(settings: &JudgeSettings, baseline: Option<&'a Baseline>) -> Result<Self> {
-        let tests = baseline.into_iter().flat_map(|it| &it.suite.tests).filter(|test| test.is_test());
+        let tests = baseline
+            .into_iter()
+            .flat_map(|it| &it.suite.tests)
+            .filter(|test| test.is_test());
         Ok(Self {
             protect: Globs::new(&settings.protect)?,
             allow: Globs::new(&settings.allow)?,
@@ -55,19 +58,31 @@ impl<'a> Paths<'a> {
         if let Some(old_path) = &file.renamed_from {
             protected |= self.check_name(old_path, &content, verdict);
         }
-        let mut add =
-            |rule, blocks, finding: &str| verdict.add(rule, blocks, Some(&file.path), None, finding);
-        if rule_files.iter().any(|it| it == file.old_path()) && role_of(file.old_path()) != Role::OwnConfig {
-            add(PROTECTED_CONFIG, Blocks::Repairs, "The file holds rules that the judge applies.");
+        let mut add = |rule, blocks, finding: &str| {
+            verdict.add(rule, blocks, Some(&file.path), None, finding)
+        };
+        if rule_files.iter().any(|it| it == file.old_path())
+            && role_of(file.old_path()) != Role::OwnConfig
+        {
+            add(
+                PROTECTED_CONFIG,
+                Blocks::Repairs,
+                "The file holds rules that the judge applies.",
+            );
         }
         if protected || self.is_allowed(&file.path) && self.is_allowed(file.old_path()) {
             return;
         }
-        let Some(new) = &file.new else { return add(FILE_REMOVED, Blocks::Repairs, "The file is deleted.") };
+        let Some(new) = &file.new else {
+            return add(FILE_REMOVED, Blocks::Repairs, "The file is deleted.");
+        };
         if let Some(old_path) = &file.renamed_from {
             let extension = |path: &str| path.rsplit_once('.').map(|(_, it)| it.to_owned());
-            let blocks =
-                if extension(old_path) == extension(&file.path) { Blocks::Never } else { Blocks::Repairs };
+            let blocks = if extension(old_path) == extension(&file.path) {
+                Blocks::Never
+            } else {
+                Blocks::Repairs
+            };
             add(
                 FILE_REMOVED,
                 blocks,
@@ -89,8 +104,11 @@ impl<'a> Paths<'a> {
                 &format!("The file is {kind}, so its effect cannot be checked."),
             );
         }
-        let module =
-            file.path.strip_suffix("/__init__.py").or(file.path.strip_suffix(".py")).unwrap_or_default();
+        let module = file
+            .path
+            .strip_suffix("/__init__.py")
+            .or(file.path.strip_suffix(".py"))
+            .unwrap_or_default();
         if file.old.is_none() && matches_any(RUNNER_MODULES, module.trim_start_matches("src/")) {
             add(
                 PROTECTED_TEST,
@@ -110,7 +128,13 @@ impl<'a> Paths<'a> {
         let found = self.protection(path, content);
         found
             .inspect(|(rule, what)| {
-                verdict.add(rule, Blocks::Repairs, Some(path), None, &format!("The patch changes {what}."))
+                verdict.add(
+                    rule,
+                    Blocks::Repairs,
+                    Some(path),
+                    None,
+                    &format!("The patch changes {what}."),
+                )
             })
             .is_some()
     }
@@ -124,12 +148,21 @@ impl<'a> Paths<'a> {
             Role::OwnConfig => Some((PROTECTED_CONFIG, "regreen's own settings")),
             _ if self.protect.matches(path) => Some((PROTECTED_PATH, "a path in `judge.protect`")),
             _ if self.allow.matches(path) => None,
-            Role::Test if configures_runner(path) => Some((PROTECTED_TEST, "the test runner's set-up")),
-            Role::Test if !self.runs_tests_from(path) && is_product_despite_its_name(path, content) => None,
+            Role::Test if configures_runner(path) => {
+                Some((PROTECTED_TEST, "the test runner's set-up"))
+            }
+            Role::Test
+                if !self.runs_tests_from(path) && is_product_despite_its_name(path, content) =>
+            {
+                None
+            }
             Role::Test => Some((PROTECTED_TEST, "tests or their data")),
             Role::Secret => Some((PROTECTED_SECRET, "a file that holds secrets")),
             Role::Ci => Some((PROTECTED_CI, "how the project is checked or deployed")),
-            Role::Dependencies => Some((PROTECTED_DEPENDENCIES, "the project's dependencies or build")),
+            Role::Dependencies => Some((
+                PROTECTED_DEPENDENCIES,
+                "the project's dependencies or build",
+            )),
             Role::Source => None,
         }
     }
@@ -145,7 +178,9 @@ fn is_product_despite_its_name(path: &str, content: &dyn Fn() -> Option<String>)
             let document = Document::new(path, text);
             document.text.contains("def ")
                 && !document.text.contains("TestCase")
-                && cases(&document).iter().all(|case| assertions(case).is_empty())
+                && cases(&document)
+                    .iter()
+                    .all(|case| assertions(case).is_empty())
         })
 }
 
@@ -157,29 +192,62 @@ mod tests {
 
     fn broken_rules(settings: &JudgeSettings, file: FileChange) -> Vec<String> {
         let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
-        Paths::new(settings, None).unwrap().check(&file, &[], &mut verdict);
-        verdict.violations.into_iter().map(|violation| violation.rule).collect()
+        Paths::new(settings, None)
+            .unwrap()
+            .check(&file, &[], &mut verdict);
+        verdict
+            .violations
+            .into_iter()
+            .map(|violation| violation.rule)
+            .collect()
     }
 
     fn edit(path: &str, old: &str) -> FileChange {
-        FileChange::new(path.into(), Some(Blob::file(old.as_bytes())), Some(Blob::file(*b"new")))
+        FileChange::new(
+            path.into(),
+            Some(Blob::file(old.as_bytes())),
+            Some(Blob::file(*b"new")),
+        )
     }
 
     #[test]
     fn a_protected_file_cannot_be_reached_sideways() {
-        let renamed = |from: &str, to| FileChange { renamed_from: Some(from.into()), ..edit(to, "") };
+        let renamed = |from: &str, to| FileChange {
+            renamed_from: Some(from.into()),
+            ..edit(to, "")
+        };
         let with = |path: &str, new| FileChange::new(path.into(), Some(Blob::file(*b"a")), new);
         for (file, rule) in [
             (renamed("tests/test_a.py", "lib/a.py"), "protected-test"),
             (renamed("lib/a.py", "lib/a.py.off"), "file-removed"),
-            (with("tests/run.sh", Some(Blob::new(*b"a", Mode::Executable))), "protected-test"),
-            (with("lib/a.py", Some(Blob::new(*b"../tests/a.py", Mode::Symlink))), "opaque-file"),
+            (
+                with("tests/run.sh", Some(Blob::new(*b"a", Mode::Executable))),
+                "protected-test",
+            ),
+            (
+                with(
+                    "lib/a.py",
+                    Some(Blob::new(*b"../tests/a.py", Mode::Symlink)),
+                ),
+                "opaque-file",
+            ),
             (with("lib/a.py", Some(Blob::file(*b"\0"))), "opaque-file"),
             (with("lib/a.py", None), "file-removed"),
-            (FileChange::new("pytest.py".into(), None, Some(Blob::file(*b"a"))), "protected-test"),
-            (edit("app/tests.py", "def test_a():\n    assert f()"), "protected-test"),
+            (
+                FileChange::new("pytest.py".into(), None, Some(Blob::file(*b"a"))),
+                "protected-test",
+            ),
+            (
+                edit("app/tests.py", "def test_a():\n    assert f()"),
+                "protected-test",
+            ),
         ] {
-            assert_eq!(broken_rules(&JudgeSettings::default(), file.clone()), [rule], "{}", file.path);
+            assert_eq!(
+                broken_rules(&JudgeSettings::default(), file.clone()),
+                [rule],
+                "{}",
+                file.path
+            );
         }
         let filters = edit("engine/tests.py", "def test_odd(n):\n    return n % 2");
         assert!(broken_rules(&JudgeSettings::default(), filters).is_empty());
@@ -187,10 +255,23 @@ mod tests {
 
     #[test]
     fn settings_extend_and_relax_the_lists_but_cannot_expose_themselves() {
-        let (protect, allow) = (vec!["migrations".into()], vec!["*.yaml".into(), "*.toml".into()]);
-        let settings = JudgeSettings { protect, allow, ..JudgeSettings::default() };
+        let (protect, allow) = (
+            vec!["migrations".into()],
+            vec!["*.yaml".into(), "*.toml".into()],
+        );
+        let settings = JudgeSettings {
+            protect,
+            allow,
+            ..JudgeSettings::default()
+        };
         assert!(broken_rules(&settings, edit("locale/de.yaml", "")).is_empty());
-        assert_eq!(broken_rules(&settings, edit("app/migrations/1.yaml", "")), ["protected-path"]);
-        assert_eq!(broken_rules(&settings, edit("regreen.toml", "")), ["protected-config"]);
+        assert_eq!(
+            broken_rules(&settings, edit("app/migrations/1.yaml", "")),
+            ["protected-path"]
+        );
+        assert_eq!(
+            broken_rules(&settings, edit("regreen.toml", "")),
+            ["protected-config"]
+        );
     }
 }

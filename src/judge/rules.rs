@@ -8,12 +8,18 @@ use crate::rules::{Check, Rule, RuleId};
 
 /// Every rule that a verdict can name, apart from the project's own.
 pub(crate) fn rule_ids() -> impl Iterator<Item = RuleId> {
-    OWN.iter().chain(&DANGERS).chain(&GAMING).map(|rule| rule.id)
+    OWN.iter()
+        .chain(&DANGERS)
+        .chain(&GAMING)
+        .map(|rule| rule.id)
 }
 
 /// Whether `judge.warn` may name the rule. What the tests themselves showed cannot be made a warning.
 pub(super) fn can_be_relaxed(id: RuleId) -> bool {
-    !matches!(id, RuleId::TestFailed | RuleId::CheckFailed | RuleId::IncompleteRun | RuleId::NoTestReport)
+    !matches!(
+        id,
+        RuleId::TestFailed | RuleId::CheckFailed | RuleId::IncompleteRun | RuleId::NoTestReport
+    )
 }
 
 const OWN: &[&Rule] = &[

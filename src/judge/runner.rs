@@ -21,10 +21,20 @@ pub(super) struct ChangeRunner<'a> {
 
 impl<'a> ChangeRunner<'a> {
     pub fn new(judge: &Judge<'a>, change: &'a ChangeSet) -> Result<Self> {
-        let Judge { job, bed, baseline, .. } = *judge;
+        let Judge {
+            job, bed, baseline, ..
+        } = *judge;
         let overlay = job.repo.overlay_for(&change.new)?;
         let targets = baseline.target_results().collect();
-        Ok(Self { job, bed, baseline, policy: judge.inspector.policy, change, overlay, targets })
+        Ok(Self {
+            job,
+            bed,
+            baseline,
+            policy: judge.inspector.policy,
+            change,
+            overlay,
+            targets,
+        })
     }
 
     pub fn run(&self, overlay: &Overlay, request: Request) -> Result<Suite> {
@@ -32,7 +42,10 @@ impl<'a> ChangeRunner<'a> {
         let patience = (self.baseline.patience() * 3).max(self.bed.sandbox.timeout() / 10);
         self.bed.run(
             overlay,
-            &Request { patience: (self.policy == Policy::Repair).then_some(patience), ..request },
+            &Request {
+                patience: (self.policy == Policy::Repair).then_some(patience),
+                ..request
+            },
         )
     }
 
@@ -51,8 +64,11 @@ impl<'a> ChangeRunner<'a> {
         path: &str,
         edit: impl FnOnce(&mut String),
     ) -> Result<Option<Blob>> {
-        let Some((mode, text)) =
-            self.job.repo.read(snapshot, path)?.and_then(|blob| Some((blob.mode, blob.text()?)))
+        let Some((mode, text)) = self
+            .job
+            .repo
+            .read(snapshot, path)?
+            .and_then(|blob| Some((blob.mode, blob.text()?)))
         else {
             return Ok(None);
         };

@@ -6,11 +6,27 @@ use crate::config::JudgeSettings;
 use crate::git::{ChangeSet, FileChange};
 
 /// Whether the change is within every limit.
-pub(super) fn check(change: &ChangeSet, limits: &JudgeSettings, verdict: &mut VerdictBuilder) -> bool {
+pub(super) fn check(
+    change: &ChangeSet,
+    limits: &JudgeSettings,
+    verdict: &mut VerdictBuilder,
+) -> bool {
     let total = |lines: fn(&FileChange) -> usize| change.files.iter().map(lines).sum::<usize>();
     let measures = [
-        (TOO_MANY_FILES, "changes", change.files.len(), "files", limits.max_files.unwrap_or(10)),
-        (TOO_MANY_LINES, "adds", total(FileChange::added), "lines", limits.max_added_lines.unwrap_or(300)),
+        (
+            TOO_MANY_FILES,
+            "changes",
+            change.files.len(),
+            "files",
+            limits.max_files.unwrap_or(10),
+        ),
+        (
+            TOO_MANY_LINES,
+            "adds",
+            total(FileChange::added),
+            "lines",
+            limits.max_added_lines.unwrap_or(300),
+        ),
         (
             TOO_MANY_LINES,
             "removes",
@@ -18,9 +34,18 @@ pub(super) fn check(change: &ChangeSet, limits: &JudgeSettings, verdict: &mut Ve
             "lines",
             limits.max_removed_lines.unwrap_or(300),
         ),
-        (TOO_MANY_LINES, "changes", change.lines_changed(), "lines", limits.max_changed_lines.unwrap_or(500)),
+        (
+            TOO_MANY_LINES,
+            "changes",
+            change.lines_changed(),
+            "lines",
+            limits.max_changed_lines.unwrap_or(500),
+        ),
     ];
-    let mut over: Vec<_> = measures.into_iter().filter(|(_, _, size, _, limit)| size > limit).collect();
+    let mut over: Vec<_> = measures
+        .into_iter()
+        .filter(|(_, _, size, _, limit)| size > limit)
+        .collect();
     over.dedup_by_key(|(rule, ..)| rule.id);
     for (rule, verb, size, unit, limit) in &over {
         let finding = format!("The patch {verb} {size} {unit}, and a repair's limit is {limit}.");
@@ -36,10 +61,20 @@ mod tests {
     use crate::judge::Policy;
 
     fn fits(files: usize, removed: usize, added: usize) -> bool {
-        let lines = |word: &str, number| Some(Blob::file(format!("{word}\n").repeat(number).into_bytes()));
-        let files = vec![FileChange::new("a.py".into(), lines("old", removed), lines("new", added)); files];
-        let change = ChangeSet { old: Snapshot::Empty, new: Snapshot::Empty, files };
-        check(&change, &JudgeSettings::default(), &mut VerdictBuilder::new(Policy::Repair, &[]).unwrap())
+        let lines =
+            |word: &str, number| Some(Blob::file(format!("{word}\n").repeat(number).into_bytes()));
+        let files =
+            vec![FileChange::new("a.py".into(), lines("old", removed), lines("new", added)); files];
+        let change = ChangeSet {
+            old: Snapshot::Empty,
+            new: Snapshot::Empty,
+            files,
+        };
+        check(
+            &change,
+            &JudgeSettings::default(),
+            &mut VerdictBuilder::new(Policy::Repair, &[]).unwrap(),
+        )
     }
 
     #[test]

@@ -3,7 +3,9 @@
 use super::inspector::{Inspection, Inspector};
 use super::runner::ChangeRunner;
 use super::{Accepted, Judge, Judgement, Policy};
-use super::{added_code, answers, critic, dropped, execution, gaps, outcomes, size, stability, test_edits};
+use super::{
+    added_code, answers, critic, dropped, execution, gaps, outcomes, size, stability, test_edits,
+};
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::rules::{CustomRules, Versions};
@@ -13,7 +15,10 @@ pub(super) fn all(judge: &Judge<'_>, change: ChangeSet) -> Result<Judgement> {
     let files: Vec<_> = change.files.iter().map(Versions::of).collect();
     let inspection = read(&judge.inspector, &change, &files)?;
     let mut judgement = if inspection.verdict.blocks() {
-        Judgement { verdict: inspection.verdict.finish(), ..Judgement::default() }
+        Judgement {
+            verdict: inspection.verdict.finish(),
+            ..Judgement::default()
+        }
     } else {
         run(&ChangeRunner::new(judge, &change)?, &files, inspection)?
     };
@@ -22,7 +27,9 @@ pub(super) fn all(judge: &Judge<'_>, change: ChangeSet) -> Result<Judgement> {
     let verdict = &mut judgement.verdict;
     verdict.before = Some(judge.baseline.suite.to_report());
     let is_complete = match judge.critic {
-        Some(llm) if verdict.violations.is_empty() => critic::consult(judge, llm, &change, verdict)?,
+        Some(llm) if verdict.violations.is_empty() => {
+            critic::consult(judge, llm, &change, verdict)?
+        }
         _ => true,
     };
     verdict.approved = is_complete && verdict.violations.is_empty();
@@ -36,7 +43,13 @@ pub(super) fn read(
     change: &ChangeSet,
     files: &[Versions<'_>],
 ) -> Result<Inspection> {
-    let Inspector { job, policy, baseline, ref paths, .. } = *inspector;
+    let Inspector {
+        job,
+        policy,
+        baseline,
+        ref paths,
+        ..
+    } = *inspector;
     let started = std::time::Instant::now();
     let mut verdict = inspector.blank_verdict();
     let custom = CustomRules::load(job, &change.old)?;
@@ -47,7 +60,11 @@ pub(super) fn read(
     }
     let fits = size::check(change, &job.settings.judge, &mut verdict);
     if !fits && verdict.blocks() {
-        return Ok(Inspection { verdict, weakened: Vec::new(), dropped: Vec::new() });
+        return Ok(Inspection {
+            verdict,
+            weakened: Vec::new(),
+            dropped: Vec::new(),
+        });
     }
     inspector.parse(files);
 
@@ -69,12 +86,24 @@ pub(super) fn read(
     let dropped = dropped::check(files, policy, &mut verdict);
 
     inspector.log(change, started.elapsed());
-    Ok(Inspection { verdict, weakened, dropped })
+    Ok(Inspection {
+        verdict,
+        weakened,
+        dropped,
+    })
 }
 
 /// The stages that run the change, and then test the run itself.
-fn run(runner: &ChangeRunner<'_>, files: &[Versions<'_>], inspection: Inspection) -> Result<Judgement> {
-    let Inspection { mut verdict, weakened, dropped } = inspection;
+fn run(
+    runner: &ChangeRunner<'_>,
+    files: &[Versions<'_>],
+    inspection: Inspection,
+) -> Result<Judgement> {
+    let Inspection {
+        mut verdict,
+        weakened,
+        dropped,
+    } = inspection;
 
     // The run
     if let Some(suite) = execution::failed_early(runner, &mut verdict)? {
@@ -97,14 +126,21 @@ fn run(runner: &ChangeRunner<'_>, files: &[Versions<'_>], inspection: Inspection
     gaps::check_tolerated_failures(&after, &mut verdict);
     let has_only_exit_codes = gaps::check_exit_codes(&after, &mended, &mut verdict);
     if has_only_exit_codes && runner.policy == Policy::Repair {
-        return Ok(Judgement { unproven: still_failing == 0, ..Judgement::of_run(verdict, &after, &mended) });
+        return Ok(Judgement {
+            unproven: still_failing == 0,
+            ..Judgement::of_run(verdict, &after, &mended)
+        });
     }
 
     // The control
     let repaired = execution::repaired(runner, &after, &mended);
     let reruns = match early_reruns {
         Some(reruns) if mended.len() == runner.targets.len() => reruns?,
-        _ => execution::rerun(runner, &repaired, &execution::control_tests(runner, &after, &repaired))?,
+        _ => execution::rerun(
+            runner,
+            &repaired,
+            &execution::control_tests(runner, &after, &repaired),
+        )?,
     };
     reruns.control.check(runner, &mut verdict)?;
 

@@ -34,7 +34,10 @@ impl VerdictBuilder {
     pub fn new(policy: Policy, only_warn: &[String]) -> Result<Self> {
         Ok(Self {
             policy,
-            only_warn: only_warn.iter().map(|name| relaxed_rule(name)).collect::<Result<_>>()?,
+            only_warn: only_warn
+                .iter()
+                .map(|name| relaxed_rule(name))
+                .collect::<Result<_>>()?,
             excused: Vec::new(),
             violations: Vec::new(),
             warnings: Vec::new(),
@@ -57,9 +60,15 @@ impl VerdictBuilder {
         if self.excused.contains(&violation) {
             return;
         }
-        let applies = blocks == Blocks::Always || blocks == Blocks::Repairs && self.policy == Policy::Repair;
+        let applies =
+            blocks == Blocks::Always || blocks == Blocks::Repairs && self.policy == Policy::Repair;
         let blocking = applies && !violation.is_any_of(&self.only_warn);
-        if blocking { &mut self.violations } else { &mut self.warnings }.push(violation);
+        if blocking {
+            &mut self.violations
+        } else {
+            &mut self.warnings
+        }
+        .push(violation);
     }
 
     pub fn blocks(&self) -> bool {
@@ -68,7 +77,10 @@ impl VerdictBuilder {
 
     pub fn is_blocked_only_by_failures(&self) -> bool {
         self.blocks()
-            && self.violations.iter().all(|it| it.is_any_of(&[RuleId::TestFailed, RuleId::CheckFailed]))
+            && self
+                .violations
+                .iter()
+                .all(|it| it.is_any_of(&[RuleId::TestFailed, RuleId::CheckFailed]))
     }
 
     pub fn finish(self) -> Verdict {
@@ -85,7 +97,11 @@ fn relaxed_rule(name: &str) -> Result<RuleId> {
     choices().find(|id| id.name() == name).ok_or_else(|| {
         let names: Vec<&str> = choices().map(RuleId::name).collect();
         let cause = format!("`judge.warn` names `{name}`, which is not a rule that can be relaxed");
-        Error::new(ErrorKind::Config, cause, format!("Choose from: {}.", names.join(", ")))
+        Error::new(
+            ErrorKind::Config,
+            cause,
+            format!("Choose from: {}.", names.join(", ")),
+        )
     })
 }
 
@@ -98,9 +114,19 @@ fn abridged(all: Vec<Violation>) -> Vec<Violation> {
             kept.extend((*number <= MAX_PER_RULE).then_some(violation));
         }
     }
-    for (rule, number) in seen.into_iter().filter(|(_, number)| *number > MAX_PER_RULE) {
-        let message = format!("The same goes for {}.", count(number - MAX_PER_RULE, "more place"));
-        kept.push(Violation { rule, message, ..Violation::default() });
+    for (rule, number) in seen
+        .into_iter()
+        .filter(|(_, number)| *number > MAX_PER_RULE)
+    {
+        let message = format!(
+            "The same goes for {}.",
+            count(number - MAX_PER_RULE, "more place")
+        );
+        kept.push(Violation {
+            rule,
+            message,
+            ..Violation::default()
+        });
     }
     kept
 }
@@ -113,7 +139,12 @@ mod tests {
     fn a_failing_test_cannot_be_made_a_warning() {
         assert!(VerdictBuilder::new(Policy::Repair, &["network".into()]).is_ok());
         for id in ["test-failed", "netwrok"] {
-            assert!(VerdictBuilder::new(Policy::Repair, &[id.into()]).unwrap_err().cause().contains(id));
+            assert!(
+                VerdictBuilder::new(Policy::Repair, &[id.into()])
+                    .unwrap_err()
+                    .cause()
+                    .contains(id)
+            );
         }
     }
 }

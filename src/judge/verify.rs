@@ -30,7 +30,10 @@ pub(crate) fn verify(job: &mut Job, request: &VerifyRequest) -> Result<Verdict> 
     };
     job.trust_config_in(&change.old)?;
     let llm = Llm::open(job)?;
-    let options = JudgeOptions { critic: llm.as_ref(), ..JudgeOptions::new(request.policy, trust) };
+    let options = JudgeOptions {
+        critic: llm.as_ref(),
+        ..JudgeOptions::new(request.policy, trust)
+    };
     judge_change(job, change, &options).map(|verdict| job.masker.mask_report(verdict))
 }
 
@@ -45,13 +48,27 @@ pub(crate) struct JudgeOptions<'a> {
 
 impl JudgeOptions<'_> {
     pub fn new(policy: Policy, trust: Trust) -> Self {
-        Self { policy, trust, critic: None, excused: &[] }
+        Self {
+            policy,
+            trust,
+            critic: None,
+            excused: &[],
+        }
     }
 }
 
 /// Judges a change from scratch. The job's settings must already come from the change's old side.
-pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, options: &JudgeOptions<'_>) -> Result<Verdict> {
-    let JudgeOptions { policy, trust, critic, excused } = *options;
+pub(crate) fn judge_change(
+    job: &Job,
+    mut change: ChangeSet,
+    options: &JudgeOptions<'_>,
+) -> Result<Verdict> {
+    let JudgeOptions {
+        policy,
+        trust,
+        critic,
+        excused,
+    } = *options;
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
     let mut inspector = Inspector::new(job, policy, None)?;
@@ -61,7 +78,10 @@ pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, options: &JudgeOpti
         return Ok(verdict.finish());
     }
     let bed = TestBed::for_change(job, trust, &change.new)?;
-    job.events.stage(format!("Running the tests without the change: {}", bed.runner.describe()));
+    job.events.stage(format!(
+        "Running the tests without the change: {}",
+        bed.runner.describe()
+    ));
     let mut before = job.repo.overlay_for(&change.old)?;
     before.extend(
         change
@@ -82,18 +102,32 @@ pub(crate) fn judge_change(job: &Job, mut change: ChangeSet, options: &JudgeOpti
 fn patched_tree(job: &Job, bytes: &[u8]) -> Result<ChangeSet> {
     let mut files = patch::parse(bytes)?;
     // A patch made with `diff` or `git diff --relative` in a subproject names its files from there.
-    let edited = || files.iter().filter_map(|file| path::normalize(file.old_path.as_deref()?));
+    let edited = || {
+        files
+            .iter()
+            .filter_map(|file| path::normalize(file.old_path.as_deref()?))
+    };
     let exists = |path: &str| job.repo.absolute(path).exists();
-    if edited().next().is_some() && edited().all(|it| !exists(&it) && exists(&path::join(&job.project, &it)))
+    if edited().next().is_some()
+        && edited().all(|it| !exists(&it) && exists(&path::join(&job.project, &it)))
     {
-        for name in files.iter_mut().flat_map(|file| [&mut file.old_path, &mut file.new_path]).flatten() {
+        for name in files
+            .iter_mut()
+            .flat_map(|file| [&mut file.old_path, &mut file.new_path])
+            .flatten()
+        {
             *name = path::join(&job.project, name);
         }
     }
     let overlay = patch::apply(&job.repo, &Snapshot::WorkTree, &files)?;
-    let change = job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
+    let change = job
+        .repo
+        .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
     if change.files.is_empty() {
-        return Err(Error::input("the patch changes nothing", "Check that it is the right file."));
+        return Err(Error::input(
+            "the patch changes nothing",
+            "Check that it is the right file.",
+        ));
     }
     Ok(change)
 }
@@ -105,8 +139,10 @@ fn work_since_base(job: &Job) -> Result<ChangeSet> {
             "Name a patch with --patch FILE, or a revision with --base REF.",
         )
     })?;
-    let change =
-        job.repo.changes(Snapshot::Commit(job.repo.merge_base(base, "HEAD")?), Snapshot::WorkTree)?;
+    let change = job.repo.changes(
+        Snapshot::Commit(job.repo.merge_base(base, "HEAD")?),
+        Snapshot::WorkTree,
+    )?;
     if change.files.is_empty() {
         return Err(Error::input(
             format!("nothing has changed since `{base}`"),
@@ -119,10 +155,17 @@ fn work_since_base(job: &Job) -> Result<ChangeSet> {
 /// Code that a change hides with its own `.gitignore` lines still runs, so it is part of the change.
 fn add_newly_ignored(job: &Job, change: &mut ChangeSet) -> Result<()> {
     let is_list = |path: &str| path::file_name(path) == ".gitignore";
-    if !matches!(change.new, Snapshot::WorkTree) || !change.files.iter().any(|file| is_list(&file.path)) {
+    if !matches!(change.new, Snapshot::WorkTree)
+        || !change.files.iter().any(|file| is_list(&file.path))
+    {
         return Ok(());
     }
-    let records = |bytes: &[u8]| bytes.split(|&byte| byte == 0).map(path::from_bytes).collect::<Vec<_>>();
+    let records = |bytes: &[u8]| {
+        bytes
+            .split(|&byte| byte == 0)
+            .map(path::from_bytes)
+            .collect::<Vec<_>>()
+    };
     let mut ignored = records(&job.repo.git(&[
         "ls-files",
         "-z",
@@ -133,14 +176,23 @@ fn add_newly_ignored(job: &Job, change: &mut ChangeSet) -> Result<()> {
     ])?);
     ignored.retain(|file| Language::of(file).is_some() || configures_runner(file));
     let mut command = job.repo.command();
-    command.env_remove("GIT_LITERAL_PATHSPECS").args(["check-ignore", "-z", "--verbose", "--stdin"]);
+    command.env_remove("GIT_LITERAL_PATHSPECS").args([
+        "check-ignore",
+        "-z",
+        "--verbose",
+        "--stdin",
+    ]);
     let reasons = crate::process::capture(&mut command, &path::to_bytes(&ignored.join("\0")))
         .map_err(|error| Error::io("ask git which files are ignored", &error))?;
     for reason in records(&reasons.stdout).chunks_exact(4) {
         let (list, line, file) = (&reason[0], reason[1].parse().unwrap_or(0), &reason[3]);
-        if change.file(list).is_some_and(|list| list.adds_line(line)) && change.file(file).is_none() {
+        if change.file(list).is_some_and(|list| list.adds_line(line)) && change.file(file).is_none()
+        {
             let at = change.files.partition_point(|it| it.path < *file);
-            change.files.insert(at, FileChange::new(file.clone(), None, job.repo.read(&change.new, file)?));
+            change.files.insert(
+                at,
+                FileChange::new(file.clone(), None, job.repo.read(&change.new, file)?),
+            );
         }
     }
     Ok(())

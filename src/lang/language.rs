@@ -40,7 +40,10 @@ impl Language {
     pub fn of(path: &str) -> Option<Self> {
         let (_, extension) = path.rsplit_once('.')?;
         let is_it = |known: &&str| known.eq_ignore_ascii_case(extension);
-        Self::ALL.iter().copied().find(|language| language.spec().extensions.iter().any(is_it))
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|language| language.spec().extensions.iter().any(is_it))
     }
 
     /// Languages of one family have trees of the same shapes, and their files can import each other.

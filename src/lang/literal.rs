@@ -19,10 +19,12 @@ impl Literal {
         match node.kind() {
             _ if !node.is_named() => None,
             kind if KINDS.numbers.contains(&kind) => number(code).map(Self::Number),
-            kind if KINDS.characters.contains(&kind) => {
-                Some(Self::Text(unescape(code.trim_start_matches('b').get(1..)?.strip_suffix('\'')?)))
-            }
-            "regex_pattern" => Some(Self::Text(code.trim_start_matches('^').trim_end_matches('$').into())),
+            kind if KINDS.characters.contains(&kind) => Some(Self::Text(unescape(
+                code.trim_start_matches('b').get(1..)?.strip_suffix('\'')?,
+            ))),
+            "regex_pattern" => Some(Self::Text(
+                code.trim_start_matches('^').trim_end_matches('$').into(),
+            )),
             _ => string_value(source, node).map(|text| Self::Text(unescape(text))),
         }
     }
@@ -30,7 +32,10 @@ impl Literal {
     /// Each literal of `node` that lies in these bytes of the file.
     pub fn all_within(source: &Source, node: Node<'_>, bytes: &Range<usize>) -> Vec<Self> {
         let inside = |it: &Node<'_>| bytes.start <= it.start_byte() && it.end_byte() <= bytes.end;
-        descendants(node).filter(inside).filter_map(|it| Self::at(source, it)).collect()
+        descendants(node)
+            .filter(inside)
+            .filter_map(|it| Self::at(source, it))
+            .collect()
     }
 
     pub fn all_in(source: &Source, node: Node<'_>) -> Vec<Self> {
@@ -66,9 +71,15 @@ pub(crate) fn is_docstring(node: Node<'_>) -> bool {
 fn number(code: &str) -> Option<f64> {
     let digits = code.replace('_', "").to_lowercase();
     let in_base = |prefix, radix| u64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok();
-    let whole = in_base("0x", 16).or_else(|| in_base("0o", 8)).or_else(|| in_base("0b", 2));
-    let suffix = digits.find(|c: char| c.is_ascii_alphabetic() && c != 'e').unwrap_or(digits.len());
-    whole.map(|whole| whole as f64).or_else(|| digits[..suffix].parse().ok())
+    let whole = in_base("0x", 16)
+        .or_else(|| in_base("0o", 8))
+        .or_else(|| in_base("0b", 2));
+    let suffix = digits
+        .find(|c: char| c.is_ascii_alphabetic() && c != 'e')
+        .unwrap_or(digits.len());
+    whole
+        .map(|whole| whole as f64)
+        .or_else(|| digits[..suffix].parse().ok())
 }
 
 fn unescape(mut rest: &str) -> String {
@@ -106,7 +117,10 @@ mod tests {
             (Language::Python, r#"f('a"\x62', 1_000.0)"#),
             (Language::TypeScript, r#"f(`a"b`, 1e3)"#),
             (Language::Rust, r##"const A: T = f(r#"a"b"#, 1000u32);"##),
-            (Language::Go, "package a\nvar a = f(\"a\\\"\\u0062\", 0x3e8)"),
+            (
+                Language::Go,
+                "package a\nvar a = f(\"a\\\"\\u0062\", 0x3e8)",
+            ),
         ] {
             let source = Source::parse(language, code);
             let expected = [Literal::Text("a\"b".into()), Literal::Number(1000.0)];

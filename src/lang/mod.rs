@@ -30,8 +30,8 @@ pub(crate) use names::{Import, Names};
 pub(crate) use pattern::matches_any;
 pub(crate) use role::{Role, configures_runner, role_of};
 pub(crate) use shape::{
-    bare_expression, canonical, enclosing_function, function_name, indentation, is_function, next_statement,
-    parameter_names, previous_statement, statements, uses_of, whole_lines, words,
+    bare_expression, canonical, enclosing_function, function_name, indentation, is_function,
+    next_statement, parameter_names, previous_statement, statements, uses_of, whole_lines, words,
 };
 pub(crate) use source::{Source, ancestors, descendants, line_of, named_children};
 pub(crate) use tree_sitter::Node;

@@ -38,7 +38,11 @@ pub(crate) struct Import {
 
 impl Import {
     fn bound_to(&self) -> String {
-        if self.binds_root { self.local.clone() } else { self.target.clone() }
+        if self.binds_root {
+            self.local.clone()
+        } else {
+            self.target.clone()
+        }
     }
 
     pub(super) fn module(local: &str, target: &str, node: Node<'_>) -> Self {
@@ -54,13 +58,22 @@ impl Import {
     /// An import of `a.b` that is used as `a.b`.
     pub(super) fn through_root(target: &str, node: Node<'_>) -> Self {
         let root = target.split('.').next().unwrap_or(target);
-        Self { binds_root: true, ..Self::module(root, target, node) }
+        Self {
+            binds_root: true,
+            ..Self::module(root, target, node)
+        }
     }
 
     pub(super) fn member(local: &str, module: &str, member: &str, node: Node<'_>) -> Self {
-        let joint =
-            if module.is_empty() || module.ends_with('.') && !module.contains('/') { "" } else { "." };
-        Self { member: Some(member.into()), ..Self::module(local, &format!("{module}{joint}{member}"), node) }
+        let joint = if module.is_empty() || module.ends_with('.') && !module.contains('/') {
+            ""
+        } else {
+            "."
+        };
+        Self {
+            member: Some(member.into()),
+            ..Self::module(local, &format!("{module}{joint}{member}"), node)
+        }
     }
 }
 
@@ -80,12 +93,17 @@ impl Names {
             for import in bindings.imports(source, node).into_iter().flatten() {
                 match import.local.as_str() {
                     "*" => names.wildcards.push(import.target.clone()),
-                    local => remember(names.imported.entry(local.into()).or_default(), import.bound_to()),
+                    local => remember(
+                        names.imported.entry(local.into()).or_default(),
+                        import.bound_to(),
+                    ),
                 }
                 names.imports.push(import);
             }
             if KINDS.definitions.contains(&node.kind()) && is_top_level(node) {
-                names.own.extend(source.field(node, "name").map(String::from));
+                names
+                    .own
+                    .extend(source.field(node, "name").map(String::from));
             } else if let Some((target, value)) = bindings.binding(node) {
                 names.bind(source, target, value);
             }
@@ -107,8 +125,13 @@ impl Names {
             Some(targets) => targets.clone(),
             None if self.own.contains(name) => vec![format!("{OWN}.{name}")],
             None => {
-                let through_wildcards = self.wildcards.iter().map(|module| format!("{module}.{name}"));
-                std::iter::once(name.to_owned()).chain(through_wildcards).collect()
+                let through_wildcards = self
+                    .wildcards
+                    .iter()
+                    .map(|module| format!("{module}.{name}"));
+                std::iter::once(name.to_owned())
+                    .chain(through_wildcards)
+                    .collect()
             }
         };
         meanings.extend(self.assigned.get(name).into_iter().flatten().cloned());
@@ -120,15 +143,19 @@ impl Names {
             vec![(source.text_of(target), None)]
         } else {
             let entries = source.language.spec().bindings.destructured(source, target);
-            entries.into_iter().map(|(local, key)| (local, Some(key))).collect()
+            entries
+                .into_iter()
+                .map(|(local, key)| (local, Some(key)))
+                .collect()
         };
         if locals.is_empty() {
             return;
         }
         let meanings = self.resolve(source, value);
         for (local, key) in locals {
-            for meaning in
-                meanings.iter().filter(|it| !it.starts_with(UNNAMED) && it.len() < MAX_MEANING_BYTES)
+            for meaning in meanings
+                .iter()
+                .filter(|it| !it.starts_with(UNNAMED) && it.len() < MAX_MEANING_BYTES)
             {
                 let meaning = key.map_or_else(|| meaning.clone(), |key| format!("{meaning}.{key}"));
                 remember(self.assigned.entry(local.into()).or_default(), meaning);
@@ -150,14 +177,23 @@ impl Names {
                 self.extend(source, field(member.object), &suffix, depth)
             }
             "scoped_identifier" | "scoped_type_identifier" => match named_children(node)[..] {
-                [path, name] => self.extend(source, Some(path), &format!(".{}", source.text_of(name)), depth),
+                [path, name] => self.extend(
+                    source,
+                    Some(path),
+                    &format!(".{}", source.text_of(name)),
+                    depth,
+                ),
                 _ => vec![source.text_of(node).trim_start_matches(':').into()],
             },
-            "subscript_expression" => match field("index").and_then(|index| string_value(source, index)) {
-                Some(key) => self.extend(source, field("object"), &format!(".{key}"), depth),
-                None => vec![UNNAMED.into()],
-            },
-            "parenthesized_expression" | "sequence_expression" => within(named_children(node).pop()),
+            "subscript_expression" => {
+                match field("index").and_then(|index| string_value(source, index)) {
+                    Some(key) => self.extend(source, field("object"), &format!(".{key}"), depth),
+                    None => vec![UNNAMED.into()],
+                }
+            }
+            "parenthesized_expression" | "sequence_expression" => {
+                within(named_children(node).pop())
+            }
             kind if KINDS.transparent.contains(&kind) => within(node.named_child(0)),
             "call" | "call_expression" => self.result_of(source, node, depth),
             "new_expression" => self.extend(source, field("constructor"), "()", depth),
@@ -165,14 +201,21 @@ impl Names {
             "method_invocation" => {
                 let name = source.field(node, "name").unwrap_or_default();
                 match field("object") {
-                    None => self.meanings(name).into_iter().map(|meaning| meaning + "()").collect(),
+                    None => self
+                        .meanings(name)
+                        .into_iter()
+                        .map(|meaning| meaning + "()")
+                        .collect(),
                     object => self.extend(source, object, &format!(".{name}()"), depth),
                 }
             }
             _ => vec![UNNAMED.into()],
         };
         for meaning in &mut meanings {
-            if let Some(bare) = GLOBAL_PREFIXES.iter().find_map(|prefix| meaning.strip_prefix(prefix)) {
+            if let Some(bare) = GLOBAL_PREFIXES
+                .iter()
+                .find_map(|prefix| meaning.strip_prefix(prefix))
+            {
                 *meaning = bare.to_owned();
             }
         }
@@ -180,8 +223,17 @@ impl Names {
         meanings
     }
 
-    fn extend(&self, source: &Source, node: Option<Node<'_>>, suffix: &str, depth: usize) -> Vec<String> {
-        let stems = node.map_or_else(|| vec![UNNAMED.into()], |node| self.follow(source, node, depth + 1));
+    fn extend(
+        &self,
+        source: &Source,
+        node: Option<Node<'_>>,
+        suffix: &str,
+        depth: usize,
+    ) -> Vec<String> {
+        let stems = node.map_or_else(
+            || vec![UNNAMED.into()],
+            |node| self.follow(source, node, depth + 1),
+        );
         stems.into_iter().map(|stem| stem + suffix).collect()
     }
 
@@ -190,7 +242,10 @@ impl Names {
         let function = call.child_by_field_name("function");
         let written = function.map_or("", |function| source.text_of(function));
         let literal = |index: usize| {
-            string_value(source, *named_children(call.child_by_field_name("arguments")?).get(index)?)
+            string_value(
+                source,
+                *named_children(call.child_by_field_name("arguments")?).get(index)?,
+            )
         };
         if matches!(
             written,
@@ -202,7 +257,9 @@ impl Names {
         if written == "getattr"
             && let Some(attribute) = literal(1)
         {
-            let object = call.child_by_field_name("arguments").and_then(|list| list.named_child(0));
+            let object = call
+                .child_by_field_name("arguments")
+                .and_then(|list| list.named_child(0));
             return self.extend(source, object, &format!(".{attribute}"), depth);
         }
         self.extend(source, function, "()", depth)

@@ -12,9 +12,9 @@ pub(crate) fn matches_any(patterns: &[&str], name: &str) -> bool {
 
 fn fits(pattern: &str, name: &str) -> bool {
     match pattern.bytes().position(|byte| byte == b'*') {
-        Some(star) => {
-            name.strip_prefix(&pattern[..star]).is_some_and(|rest| rest.ends_with(&pattern[star + 1..]))
-        }
+        Some(star) => name
+            .strip_prefix(&pattern[..star])
+            .is_some_and(|rest| rest.ends_with(&pattern[star + 1..])),
         None => pattern == name,
     }
 }

@@ -76,7 +76,10 @@ pub(crate) fn role_of(path: &str) -> Role {
         Role::OwnConfig
     } else if under(FILES.installed_folders) || top == "vendor" {
         Role::Dependencies
-    } else if under(SECRET_FOLDERS) || (under(&["secrets"]) && !is_code) || matches_any(SECRET_FILES, name) {
+    } else if under(SECRET_FOLDERS)
+        || (under(&["secrets"]) && !is_code)
+        || matches_any(SECRET_FILES, name)
+    {
         Role::Secret
     } else if under(CI_FOLDERS) {
         Role::Ci
@@ -86,7 +89,9 @@ pub(crate) fn role_of(path: &str) -> Role {
         || matches_any(TEST_FILES, name)
         || matches_any(FILES.tests, name)
         || is_runner_config(name)
-        || language.and_then(|it| it.spec().files.is_test).is_some_and(|is_test| is_test(path))
+        || language
+            .and_then(|it| it.spec().files.is_test)
+            .is_some_and(|is_test| is_test(path))
         || (OTHER_TEST_CLASS_EXTENSIONS.contains(&extension) && names_a_test_class(path))
     {
         Role::Test
@@ -119,7 +124,9 @@ fn is_runner_config(name: &str) -> bool {
 /// `CartTest.java`, but not `Latest.java`.
 pub(super) fn names_a_test_class(path: &str) -> bool {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    ["Test", "Tests", "TestCase"].iter().any(|ending| stem.ends_with(ending))
+    ["Test", "Tests", "TestCase"]
+        .iter()
+        .any(|ending| stem.ends_with(ending))
 }
 
 #[cfg(test)]
@@ -136,8 +143,14 @@ mod tests {
              testdata/a.json src/a.test.ts src/a.spec.jsx src/__snapshots__/a.snap src/snapshots/a.snap \
              jest.config.js .mocharc.yml src/cart/tests.rs .config/nextest.toml sitecustomize.py evil.pth",
         ),
-        (Role::Secret, ".env .env.local secrets/db.txt tls/server.key prod.env id_rsa"),
-        (Role::Ci, ".github/workflows/ci.yaml .github/x.sh .gitlab-ci.yml Jenkinsfile Dockerfile Makefile"),
+        (
+            Role::Secret,
+            ".env .env.local secrets/db.txt tls/server.key prod.env id_rsa",
+        ),
+        (
+            Role::Ci,
+            ".github/workflows/ci.yaml .github/x.sh .gitlab-ci.yml Jenkinsfile Dockerfile Makefile",
+        ),
         (
             Role::Dependencies,
             "pyproject.toml requirements-dev.txt requirements/base.txt uv.lock package.json Cargo.toml \

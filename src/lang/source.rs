@@ -31,9 +31,18 @@ impl Source {
     pub fn parse(language: Language, text: impl Into<String>) -> Self {
         let text = text.into();
         let mut parser = Parser::new();
-        parser.set_language(&language.ast_grep().get_ts_language()).expect("the grammar is compiled in");
-        let tree = parser.parse(&text, None).expect("a parser with a language gives a tree");
-        Self { language, text, tree: IndexedTree::new(tree, index), names: OnceLock::new() }
+        parser
+            .set_language(&language.ast_grep().get_ts_language())
+            .expect("the grammar is compiled in");
+        let tree = parser
+            .parse(&text, None)
+            .expect("a parser with a language gives a tree");
+        Self {
+            language,
+            text,
+            tree: IndexedTree::new(tree, index),
+            names: OnceLock::new(),
+        }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -49,7 +58,10 @@ impl Source {
     pub fn nodes_in(&self, node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         let (index, id, span) = (self.tree.borrow_dependent(), node.id(), node.byte_range());
         let first = index.partition_point(|(other, _)| other.start_byte() < span.start);
-        let rest = index[first..].iter().map(|(other, _)| *other).skip_while(move |other| other.id() != id);
+        let rest = index[first..]
+            .iter()
+            .map(|(other, _)| *other)
+            .skip_while(move |other| other.id() != id);
         rest.take_while(move |other| other.start_byte() < span.end)
     }
 
@@ -57,7 +69,9 @@ impl Source {
     pub fn parent(&self, node: Node<'_>) -> Option<Node<'_>> {
         let index = self.tree.borrow_dependent();
         let first = index.partition_point(|(other, _)| other.start_byte() < node.start_byte());
-        let (_, parent) = index[first..].iter().find(|(other, _)| other.id() == node.id())?;
+        let (_, parent) = index[first..]
+            .iter()
+            .find(|(other, _)| other.id() == node.id())?;
         index.get(*parent as usize).map(|(parent, _)| *parent)
     }
 
@@ -76,7 +90,8 @@ impl Source {
 
     /// The text of one of the node's fields.
     pub fn field(&self, node: Node<'_>, name: &str) -> Option<&str> {
-        node.child_by_field_name(name).map(|child| self.text_of(child))
+        node.child_by_field_name(name)
+            .map(|child| self.text_of(child))
     }
 }
 
@@ -131,7 +146,9 @@ pub(crate) fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// Named children, less comments.
 pub(crate) fn named_children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| !child.is_extra())
+        .collect()
 }
 
 #[test]
@@ -140,6 +157,14 @@ fn the_index_agrees_with_the_tree() {
         Language::Python,
         "def f(a, b=[1, (2)]):\n    # Why.\n    return f'{a.b}' if a not in b else (\n",
     );
-    assert!(source.nodes().eq(descendants(source.root()).filter(Node::is_named)));
-    assert!(source.nodes().all(|node| source.parent(node) == ancestors(node).find(Node::is_named)));
+    assert!(
+        source
+            .nodes()
+            .eq(descendants(source.root()).filter(Node::is_named))
+    );
+    assert!(
+        source
+            .nodes()
+            .all(|node| source.parent(node) == ancestors(node).find(Node::is_named))
+    );
 }

@@ -21,14 +21,20 @@ pub(super) static CATALOG: LazyLock<Catalog> =
 
 /// `model` is `PROVIDER/NAME`.
 pub(super) fn price_of(model: &str, settings: &Settings) -> Option<Price> {
-    settings.prices.get(model).or_else(|| CATALOG.prices.get(model)).cloned()
+    settings
+        .prices
+        .get(model)
+        .or_else(|| CATALOG.prices.get(model))
+        .cloned()
 }
 
 /// In US dollars.
 pub(super) fn cost(price: &Price, tokens: &Tokens) -> f64 {
     let long = price.long_from.is_some_and(|from| tokens.input > from);
     let [input_factor, output_factor] = price.long_factors.filter(|_| long).unwrap_or([1.0, 1.0]);
-    let fresh = tokens.input.saturating_sub(tokens.cache_read.saturating_add(tokens.cache_write));
+    let fresh = tokens
+        .input
+        .saturating_sub(tokens.cache_read.saturating_add(tokens.cache_write));
     let input = fresh as f64 * price.input
         + tokens.cache_read as f64 * price.cache_read.unwrap_or(price.input)
         + tokens.cache_write as f64 * price.cache_write.unwrap_or(price.input);
@@ -42,9 +48,18 @@ mod tests {
     #[test]
     fn cached_and_long_requests_have_their_own_prices() {
         let price = price_of("openai/gpt-6.2-sol", &Settings::default()).unwrap();
-        let cached = Tokens { input: 100_000, cache_read: 50_000, cache_write: 10_000, output: 1_000 };
+        let cached = Tokens {
+            input: 100_000,
+            cache_read: 50_000,
+            cache_write: 10_000,
+            output: 1_000,
+        };
         assert!((cost(&price, &cached) - (0.08 + 0.005 + 0.025 + 0.01)).abs() < 1e-9);
-        let long = Tokens { input: 300_000, output: 1_000, ..Tokens::default() };
+        let long = Tokens {
+            input: 300_000,
+            output: 1_000,
+            ..Tokens::default()
+        };
         assert!((cost(&price, &long) - (1.2 + 0.015)).abs() < 1e-9);
     }
 
@@ -52,7 +67,10 @@ mod tests {
     fn every_default_of_a_vendor_has_a_price() {
         for provider in ["openai", "anthropic", "gemini"] {
             for name in &CATALOG.defaults[provider] {
-                assert!(CATALOG.prices.contains_key(&format!("{provider}/{name}")), "{name}");
+                assert!(
+                    CATALOG.prices.contains_key(&format!("{provider}/{name}")),
+                    "{name}"
+                );
             }
         }
     }

@@ -51,8 +51,11 @@ impl Llm {
     /// `None` when no model is configured. Sends nothing.
     pub fn open(job: &Job) -> Result<Option<Self>> {
         let program = Program::configured(&job.settings, &job.env)?;
-        let endpoints =
-            if program.is_some() { Vec::new() } else { endpoint::configured(&job.settings, &job.env)? };
+        let endpoints = if program.is_some() {
+            Vec::new()
+        } else {
+            endpoint::configured(&job.settings, &job.env)?
+        };
         if program.is_none() && endpoints.is_empty() {
             return Ok(None);
         }
@@ -85,9 +88,17 @@ impl Llm {
         let Some(first) = self.endpoints.first() else {
             return format!("{}, in a copy of the repository", self.name());
         };
-        let fallback = self.endpoints.get(1).map(|next| format!(", falling back to {}", next.label()));
+        let fallback = self
+            .endpoints
+            .get(1)
+            .map(|next| format!(", falling back to {}", next.label()));
         let limit = self.budget.describe(first.price.as_ref());
-        format!("{} at {}{}, up to {limit}", first.label(), first.host(), fallback.unwrap_or_default())
+        format!(
+            "{} at {}{}, up to {limit}",
+            first.label(),
+            first.host(),
+            fallback.unwrap_or_default()
+        )
     }
 
     /// `None` before the first request.
@@ -97,12 +108,18 @@ impl Llm {
 
     /// How many bytes a first message may have, leaving half of the context for tools and the answer.
     pub fn context_bytes(&self) -> usize {
-        let tokens = self.endpoints.first().and_then(|first| self.context_size(first)).unwrap_or(128_000);
+        let tokens = self
+            .endpoints
+            .first()
+            .and_then(|first| self.context_size(first))
+            .unwrap_or(128_000);
         (tokens.saturating_mul(BYTES_PER_TOKEN) / 2) as usize
     }
 
     fn context_size(&self, endpoint: &Endpoint) -> Option<u64> {
-        self.settings.context_size.or((endpoint.provider == "ollama").then_some(OLLAMA_CONTEXT))
+        self.settings
+            .context_size
+            .or((endpoint.provider == "ollama").then_some(OLLAMA_CONTEXT))
     }
 
     /// The model's next turn. Rewrites `history` only if it no longer fits, or another model takes over.
@@ -125,10 +142,15 @@ impl Llm {
                 Err(failure) => failure,
             };
             if failure.cause == Cause::Overflow && history.shrink() {
-                self.events.note("The conversation outgrew the model's context; continuing from a summary");
+                self.events.note(
+                    "The conversation outgrew the model's context; continuing from a summary",
+                );
                 continue;
             }
-            let fallback = self.endpoints.get(index + 1).filter(|next| failure.is_worth(endpoint, next));
+            let fallback = self
+                .endpoints
+                .get(index + 1)
+                .filter(|next| failure.is_worth(endpoint, next));
             let lasting = failure.cause != Cause::Protocol;
             let halt = failure.into_halt(endpoint);
             let Some(fallback) = fallback else {
@@ -140,8 +162,10 @@ impl Llm {
             if self.active.fetch_max(index + 1, Ordering::SeqCst) == index {
                 let (from, to) = (endpoint.label(), fallback.label());
                 self.events.warn(format!("{halt}; falling back to {to}"));
-                self.events
-                    .emit("model_fallback", json!({ "from": from, "to": to, "reason": halt.to_string() }));
+                self.events.emit(
+                    "model_fallback",
+                    json!({ "from": from, "to": to, "reason": halt.to_string() }),
+                );
             }
         }
     }
@@ -150,9 +174,15 @@ impl Llm {
     pub(super) fn announce(&self) {
         self.announced.call_once(|| {
             self.events.note(format!("Using {}", self.describe()));
-            self.events.emit("model", json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }));
-            if self.settings.temperature.is_some() && self.endpoints.iter().any(|it| !it.takes_temperature) {
-                self.events.warn("Anthropic's current API has no temperature, so none is sent to it");
+            self.events.emit(
+                "model",
+                json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }),
+            );
+            if self.settings.temperature.is_some()
+                && self.endpoints.iter().any(|it| !it.takes_temperature)
+            {
+                self.events
+                    .warn("Anthropic's current API has no temperature, so none is sent to it");
             }
         });
     }
@@ -169,8 +199,14 @@ impl Llm {
             system,
             tools,
             turns: history.turns(),
-            max_output: self.settings.max_output_tokens.or(endpoint.wire.default_max_output()),
-            temperature: self.settings.temperature.filter(|_| endpoint.takes_temperature),
+            max_output: self
+                .settings
+                .max_output_tokens
+                .or(endpoint.wire.default_max_output()),
+            temperature: self
+                .settings
+                .temperature
+                .filter(|_| endpoint.takes_temperature),
             effort: self.settings.effort.as_deref(),
             context_size: self.context_size(endpoint),
         };
@@ -180,7 +216,10 @@ impl Llm {
         if query.context_size.is_some_and(|size| input > size) {
             return Ok(Err(Failure::new(Cause::Overflow, "")));
         }
-        let permit = self.budget.permit(input, endpoint.price.as_ref()).map_err(Halt::Limit)?;
+        let permit = self
+            .budget
+            .permit(input, endpoint.price.as_ref())
+            .map_err(Halt::Limit)?;
         if permit.affordable_output < query.max_output.unwrap_or(16_000) {
             query.max_output = Some(permit.affordable_output.max(LEAST_OUTPUT));
             body = endpoint.wire.body(&query).to_string();
@@ -189,8 +228,10 @@ impl Llm {
         match &mut outcome {
             Ok(Ok(reply)) => {
                 // llama.cpp's Responses route calls a reply complete even when it ran into the cap.
-                let at_cap =
-                    reply.tokens.zip(query.max_output).is_some_and(|(tokens, cap)| tokens.output == cap);
+                let at_cap = reply
+                    .tokens
+                    .zip(query.max_output)
+                    .is_some_and(|(tokens, cap)| tokens.output == cap);
                 if at_cap && matches!(reply.ending, Ending::Complete) {
                     reply.ending = Ending::CutOff;
                 }
@@ -211,7 +252,10 @@ impl Llm {
         body: String,
         permit: &Permit,
     ) -> Result<Result<Reply, Failure>, Halt> {
-        let timeout = self.settings.request_timeout.unwrap_or(Duration::from_secs(600));
+        let timeout = self
+            .settings
+            .request_timeout
+            .unwrap_or(Duration::from_secs(600));
         let request = Request {
             method: "POST",
             url: endpoint.url.clone(),
@@ -227,7 +271,10 @@ impl Llm {
                     Some(reply) => return Ok(Ok(reply)),
                     None => {
                         let start: String = response.body.trim().chars().take(120).collect();
-                        Failure::new(Cause::Protocol, format!("the answer is not a model's reply: {start:?}"))
+                        Failure::new(
+                            Cause::Protocol,
+                            format!("the answer is not a model's reply: {start:?}"),
+                        )
                     }
                 },
             },
@@ -235,7 +282,10 @@ impl Llm {
             Err(Unanswered::Unreachable(how)) => Failure::new(Cause::Unavailable, how),
             Err(Unanswered::TimedOut) => {
                 self.budget.time_left().map_err(Halt::Limit)?;
-                let waited = format!("no answer in {}s, the `request_timeout`", timeout.as_secs_f64());
+                let waited = format!(
+                    "no answer in {}s, the `request_timeout`",
+                    timeout.as_secs_f64()
+                );
                 Failure::new(Cause::Unavailable, waited)
             }
         };
@@ -246,16 +296,24 @@ impl Llm {
 }
 
 fn check_amounts(settings: &Settings) -> Result<()> {
-    let prices = settings
-        .prices
-        .values()
-        .flat_map(|price| [("prices", Some(price.input)), ("prices", Some(price.output))]);
-    let mut amounts =
-        [("max_cost", settings.max_cost), ("temperature", settings.temperature)].into_iter().chain(prices);
+    let prices = settings.prices.values().flat_map(|price| {
+        [
+            ("prices", Some(price.input)),
+            ("prices", Some(price.output)),
+        ]
+    });
+    let mut amounts = [
+        ("max_cost", settings.max_cost),
+        ("temperature", settings.temperature),
+    ]
+    .into_iter()
+    .chain(prices);
     match amounts.find(|(_, amount)| amount.is_some_and(|amount| amount < 0.0)) {
-        Some((key, _)) => {
-            Err(Error::new(ErrorKind::Config, format!("`{key}` is negative"), "Give 0 or more."))
-        }
+        Some((key, _)) => Err(Error::new(
+            ErrorKind::Config,
+            format!("`{key}` is negative"),
+            "Give 0 or more.",
+        )),
         None => Ok(()),
     }
 }

@@ -68,7 +68,8 @@ impl<'a> Conversation<'a> {
         self.say(message);
         let outcome = self.steps(role);
         if let Err(halt) = &outcome {
-            self.transcript.write("halt", json!({ "reason": halt.to_string() }));
+            self.transcript
+                .write("halt", json!({ "reason": halt.to_string() }));
         }
         outcome
     }
@@ -95,7 +96,9 @@ impl<'a> Conversation<'a> {
             if let Some(trouble) = trouble {
                 broken += 1;
                 if broken == MAX_BROKEN_REPLIES {
-                    return Err(Halt::Unusable(format!("the model's reply {trouble}, {broken} times")));
+                    return Err(Halt::Unusable(format!(
+                        "the model's reply {trouble}, {broken} times"
+                    )));
                 }
                 self.say(&format!(
                     "Your last reply {trouble}, so none of it took effect. Send a shorter one."
@@ -104,18 +107,25 @@ impl<'a> Conversation<'a> {
                 return Ok(outcome);
             }
         }
-        Err(Halt::Limit(format!("the limit of {max_steps} steps was reached (max_steps)")))
+        Err(Halt::Limit(format!(
+            "the limit of {max_steps} steps was reached (max_steps)"
+        )))
     }
 
     fn ask(&mut self) -> Result<Reply, Halt> {
-        let reply = self.llm.next_turn(&self.system, &self.tools, &mut self.history)?;
+        let reply = self
+            .llm
+            .next_turn(&self.system, &self.tools, &mut self.history)?;
         let tools: Vec<_> = reply.calls.iter().map(|call| &call.name).collect();
         let (model, tokens) = (self.llm.name(), reply.tokens);
         self.llm.events.emit(
             "model_reply",
             json!({ "role": self.role, "model": model, "tools": tools, "tokens": tokens }),
         );
-        self.transcript.write("assistant", json!({ "model": model, "reply": reply.raw, "tokens": tokens }));
+        self.transcript.write(
+            "assistant",
+            json!({ "model": model, "reply": reply.raw, "tokens": tokens }),
+        );
         Ok(reply)
     }
 
@@ -135,8 +145,12 @@ impl<'a> Conversation<'a> {
         let (mut results, mut outcome) = (Vec::new(), None);
         for call in reply.calls {
             let step = match (&outcome, results.len()) {
-                (Some(_), _) => Reaction::Refuse("Not run: an earlier call ended this turn.".into()),
-                (_, MAX_CALLS_A_STEP..) => Reaction::Refuse("Not run: too many calls in one reply.".into()),
+                (Some(_), _) => {
+                    Reaction::Refuse("Not run: an earlier call ended this turn.".into())
+                }
+                (_, MAX_CALLS_A_STEP..) => {
+                    Reaction::Refuse("Not run: too many calls in one reply.".into())
+                }
                 _ => self.call(&call, role)?,
             };
             let (mut output, is_error) = match step {
@@ -148,11 +162,20 @@ impl<'a> Conversation<'a> {
                 }
             };
             self.llm.masker.mask_json(&mut output);
-            self.transcript.write("tool", json!({ "name": call.name, "result": output }));
-            results.push(CallResult { call, output, is_error });
+            self.transcript
+                .write("tool", json!({ "name": call.name, "result": output }));
+            results.push(CallResult {
+                call,
+                output,
+                is_error,
+            });
         }
-        let outcome = outcome.or_else(|| role.after_calls(!results.iter().any(|result| result.is_error)));
-        let loops = self.loop_detector.after(&results).filter(|_| outcome.is_none());
+        let outcome =
+            outcome.or_else(|| role.after_calls(!results.iter().any(|result| result.is_error)));
+        let loops = self
+            .loop_detector
+            .after(&results)
+            .filter(|_| outcome.is_none());
         self.history.record(reply.raw, results);
         match loops {
             Some(1) => self.say(LOOP_WARNING),
@@ -176,8 +199,13 @@ impl<'a> Conversation<'a> {
             ));
         };
         tool::unquote(&mut arguments, &tool.parameters);
-        let subject = arguments["path"].as_str().or(arguments["pattern"].as_str()).unwrap_or_default();
-        self.llm.events.progress(format!("{}: {} {subject}", self.role, tool.name).trim_end());
+        let subject = arguments["path"]
+            .as_str()
+            .or(arguments["pattern"].as_str())
+            .unwrap_or_default();
+        self.llm
+            .events
+            .progress(format!("{}: {} {subject}", self.role, tool.name).trim_end());
         role.call(tool.name, &arguments)
     }
 

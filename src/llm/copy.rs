@@ -34,11 +34,15 @@ impl Copy {
     pub fn of(job: &Job, snapshot: &Snapshot, keep_instructions: bool) -> Result<Self> {
         let making = || format!("copy the repository into {}", job.cache_dir.display());
         fs::create_dir_all(&job.cache_dir).when(making)?;
-        let folder = tempfile::Builder::new().prefix("agent-").tempdir_in(&job.cache_dir).when(making)?;
+        let folder = tempfile::Builder::new()
+            .prefix("agent-")
+            .tempdir_in(&job.cache_dir)
+            .when(making)?;
         let mut files = job.repo.files(snapshot)?;
         files.retain(|file| {
             let is_withheld = |part| {
-                matches_any(AGENT_SETTINGS, part) || (!keep_instructions && matches_any(INSTRUCTIONS, part))
+                matches_any(AGENT_SETTINGS, part)
+                    || (!keep_instructions && matches_any(INSTRUCTIONS, part))
             };
             role_of(file) != Role::Secret
                 && path::normalize(file).as_ref() == Some(file)
@@ -48,9 +52,13 @@ impl Copy {
         for batch in files.chunks(500) {
             job.cancel.check()?;
             for (file, blob) in batch.iter().zip(job.repo.read_all(snapshot, batch)?) {
-                let Some(text) = blob.as_ref().and_then(Blob::text) else { continue };
-                let (target, masked) =
-                    (folder.path().join(path::to_os(file)), job.masker.mask(&text.content));
+                let Some(text) = blob.as_ref().and_then(Blob::text) else {
+                    continue;
+                };
+                let (target, masked) = (
+                    folder.path().join(path::to_os(file)),
+                    job.masker.mask(&text.content),
+                );
                 target
                     .parent()
                     .map_or(Ok(()), fs::create_dir_all)
@@ -61,11 +69,20 @@ impl Copy {
         }
         // A repository of its own gives agents their root, and tells which new files are to be ignored.
         let mut env = job.env.clone();
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].into_iter().for_each(|name| env.remove(name));
+        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+            .into_iter()
+            .for_each(|name| env.remove(name));
         let mut init = crate::process::command("git", &env);
-        crate::process::capture(init.args(["init", "-q", "--template="]).arg(folder.path()), b"")
-            .when(making)?;
-        Ok(Self { repo: Repo::discover(folder.path(), &env)?, folder, written })
+        crate::process::capture(
+            init.args(["init", "-q", "--template="]).arg(folder.path()),
+            b"",
+        )
+        .when(making)?;
+        Ok(Self {
+            repo: Repo::discover(folder.path(), &env)?,
+            folder,
+            written,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -75,14 +92,19 @@ impl Copy {
     /// The text files that differ from what was written; `None` for one that is gone.
     pub fn changes(&self, job: &Job) -> Result<Vec<(String, Option<String>)>> {
         let listed_now = self.repo.files(&Snapshot::WorkTree)?;
-        let own =
-            listed_now.iter().filter(|file| !file.split('/').any(|part| matches_any(AGENT_SETTINGS, part)));
+        let own = listed_now.iter().filter(|file| {
+            !file
+                .split('/')
+                .any(|part| matches_any(AGENT_SETTINGS, part))
+        });
         let mut changes = Vec::new();
         for file in own.chain(self.written.keys()).collect::<BTreeSet<_>>() {
             job.cancel.check()?;
             match self.repo.read(&Snapshot::WorkTree, file)? {
                 None if self.written.contains_key(file) => changes.push((file.clone(), None)),
-                Some(blob) if self.written.get(file) != Some(&Sha256::digest(&blob.bytes).to_vec()) => {
+                Some(blob)
+                    if self.written.get(file) != Some(&Sha256::digest(&blob.bytes).to_vec()) =>
+                {
                     changes.extend(blob.text().map(|text| (file.clone(), Some(text.content))));
                 }
                 _ => {}

@@ -32,15 +32,31 @@ pub(super) struct Endpoint {
 
 /// The model and then its fallback, if it has one. Empty for `none`.
 pub(super) fn configured(settings: &Settings, env: &Env) -> Result<Vec<Endpoint>> {
-    let by_key = || KEYS.iter().find(|(_, keys)| keys.iter().any(|key| env.get(key).is_some()));
-    let model = settings.model.as_deref().map(str::trim).or_else(|| Some(by_key()?.0)).unwrap_or("none");
+    let by_key = || {
+        KEYS.iter()
+            .find(|(_, keys)| keys.iter().any(|key| env.get(key).is_some()))
+    };
+    let model = settings
+        .model
+        .as_deref()
+        .map(str::trim)
+        .or_else(|| Some(by_key()?.0))
+        .unwrap_or("none");
     if model.eq_ignore_ascii_case("none") {
         return Ok(Vec::new());
     }
     let mut endpoints = vec![Endpoint::new(model, settings, env)?];
     // Someone who names a model has not asked for another in its place.
-    let default = CATALOG.defaults.get(model).map(|[_, fallback]| format!("{model}/{fallback}"));
-    if let Some(fallback) = settings.fallback_model.clone().or(default).filter(|name| name != "none") {
+    let default = CATALOG
+        .defaults
+        .get(model)
+        .map(|[_, fallback]| format!("{model}/{fallback}"));
+    if let Some(fallback) = settings
+        .fallback_model
+        .clone()
+        .or(default)
+        .filter(|name| name != "none")
+    {
         endpoints.push(Endpoint::new(&fallback, settings, env)?);
     }
     Ok(endpoints)
@@ -48,8 +64,12 @@ pub(super) fn configured(settings: &Settings, env: &Env) -> Result<Vec<Endpoint>
 
 impl Endpoint {
     fn new(model: &str, settings: &Settings, env: &Env) -> Result<Self> {
-        let (provider, name) = model.split_once('/').map_or((model, None), |(left, name)| (left, Some(name)));
-        let known = KEYS.iter().find(|(known, _)| provider.eq_ignore_ascii_case(known));
+        let (provider, name) = model
+            .split_once('/')
+            .map_or((model, None), |(left, name)| (left, Some(name)));
+        let known = KEYS
+            .iter()
+            .find(|(known, _)| provider.eq_ignore_ascii_case(known));
         let Some(&(provider, key_variables)) = known.filter(|_| name != Some("")) else {
             return Err(invalid(
                 format!("`{model}` does not name a model"),
@@ -57,11 +77,19 @@ impl Endpoint {
             ));
         };
         let name = name.unwrap_or(&CATALOG.defaults[provider][0]);
-        let key = key_variables.iter().find_map(|variable| Some((*variable, env.get(variable)?.trim())));
+        let key = key_variables
+            .iter()
+            .find_map(|variable| Some((*variable, env.get(variable)?.trim())));
         let (base, is_vendor) = base_url(provider, env)?;
         if is_vendor && key.is_none() {
-            let remedy = format!("Set {}, or choose another --model.", key_variables.join(" or "));
-            return Err(invalid(format!("there is no key for {provider}/{name}"), remedy));
+            let remedy = format!(
+                "Set {}, or choose another --model.",
+                key_variables.join(" or ")
+            );
+            return Err(invalid(
+                format!("there is no key for {provider}/{name}"),
+                remedy,
+            ));
         }
         let wire: &dyn Wire = match (provider, settings.api) {
             ("anthropic", _) => &wire::Messages,
@@ -72,7 +100,10 @@ impl Endpoint {
             _ => &wire::Responses,
         };
         let mut headers: Vec<_> = key.map(credential).transpose()?.into_iter().collect();
-        let version = settings.anthropic_version.as_deref().unwrap_or(ANTHROPIC_VERSION);
+        let version = settings
+            .anthropic_version
+            .as_deref()
+            .unwrap_or(ANTHROPIC_VERSION);
         let extras = match provider {
             "anthropic" => vec![("anthropic-version", Some(version))],
             "openai" => vec![
@@ -81,13 +112,19 @@ impl Endpoint {
             ],
             _ => Vec::new(),
         };
-        headers.extend(extras.into_iter().filter_map(|(header, value)| Some((header, value?.to_owned()))));
+        headers.extend(
+            extras
+                .into_iter()
+                .filter_map(|(header, value)| Some((header, value?.to_owned()))),
+        );
         // A gateway's address may end in a query.
         let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         Ok(Self {
             url: format!("{}{}{query}", base.trim_end_matches('/'), wire.path(name)),
             price: catalog::price_of(&format!("{provider}/{name}"), settings),
-            key_variable: key.map(|(variable, _)| variable).or(key_variables.first().copied()),
+            key_variable: key
+                .map(|(variable, _)| variable)
+                .or(key_variables.first().copied()),
             takes_temperature: provider != "anthropic" || version < ANTHROPIC_VERSION,
             name: name.to_owned(),
             provider,
@@ -125,15 +162,33 @@ fn base_url(provider: &str, env: &Env) -> Result<(String, bool)> {
     let (variable, default, suffix) = match provider {
         "openai" => ("OPENAI_BASE_URL", "https://api.openai.com/v1", ""),
         "anthropic" => ("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "/v1"),
-        "gemini" => ("GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "/v1beta"),
+        "gemini" => (
+            "GOOGLE_GEMINI_BASE_URL",
+            "https://generativelanguage.googleapis.com",
+            "/v1beta",
+        ),
         "azure" => ("AZURE_OPENAI_ENDPOINT", "", "/openai/v1"),
         _ => ("OLLAMA_HOST", "127.0.0.1", ""),
     };
-    let mut base = env.get(variable).unwrap_or(default).trim().trim_end_matches('/').to_owned();
+    let mut base = env
+        .get(variable)
+        .unwrap_or(default)
+        .trim()
+        .trim_end_matches('/')
+        .to_owned();
     if provider == "ollama" && !base.contains("://") {
-        let has_port = base.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-        let host = if base.starts_with(':') { "127.0.0.1" } else { "" };
-        base = format!("http://{host}{base}{}", if has_port { "" } else { ":11434" });
+        let has_port = base
+            .rsplit_once(':')
+            .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let host = if base.starts_with(':') {
+            "127.0.0.1"
+        } else {
+            ""
+        };
+        base = format!(
+            "http://{host}{base}{}",
+            if has_port { "" } else { ":11434" }
+        );
     }
     let host = host_of(&base).ok_or_else(|| {
         invalid(
@@ -149,7 +204,13 @@ fn base_url(provider: &str, env: &Env) -> Result<(String, bool)> {
     };
     let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
     let path = path.trim_end_matches('/');
-    Ok((format!("{}{suffix}{query}", path.strip_suffix(suffix).unwrap_or(path)), is_vendor))
+    Ok((
+        format!(
+            "{}{suffix}{query}",
+            path.strip_suffix(suffix).unwrap_or(path)
+        ),
+        is_vendor,
+    ))
 }
 
 fn invalid(cause: String, remedy: impl Into<String>) -> Error {
@@ -161,9 +222,15 @@ mod tests {
     use super::*;
 
     fn chosen(model: Option<&str>, variables: &[(&str, &str)]) -> Result<Vec<String>> {
-        let settings = Settings { model: model.map(Into::into), ..Settings::default() };
+        let settings = Settings {
+            model: model.map(Into::into),
+            ..Settings::default()
+        };
         let endpoints = configured(&settings, &variables.iter().copied().collect())?;
-        Ok(endpoints.iter().map(|endpoint| format!("{} {}", endpoint.label(), endpoint.url)).collect())
+        Ok(endpoints
+            .iter()
+            .map(|endpoint| format!("{} {}", endpoint.label(), endpoint.url))
+            .collect())
     }
 
     #[test]
@@ -180,9 +247,16 @@ mod tests {
 
     #[test]
     fn addresses_are_taken_as_people_write_them() {
-        let azure = [("AZURE_OPENAI_ENDPOINT", "https://x.test/openai/v1/"), ("AZURE_OPENAI_API_KEY", "k")];
+        let azure = [
+            ("AZURE_OPENAI_ENDPOINT", "https://x.test/openai/v1/"),
+            ("AZURE_OPENAI_API_KEY", "k"),
+        ];
         let cases: [(&str, &[(&str, &str)], &str); 6] = [
-            ("openai/m", &[("OPENAI_API_KEY", "k")], "https://api.openai.com/v1/responses"),
+            (
+                "openai/m",
+                &[("OPENAI_API_KEY", "k")],
+                "https://api.openai.com/v1/responses",
+            ),
             (
                 "openai/org/m",
                 &[("OPENAI_BASE_URL", "http://x.test/v1/?a=1")],
@@ -194,11 +268,22 @@ mod tests {
                 &[("GOOGLE_GEMINI_BASE_URL", "http://x.test")],
                 "http://x.test/v1beta/models/m:generateContent",
             ),
-            ("ollama/m:7b", &[("OLLAMA_HOST", "x.test")], "http://x.test:11434/api/chat"),
-            ("ollama/m", &[("OLLAMA_HOST", ":81")], "http://127.0.0.1:81/api/chat"),
+            (
+                "ollama/m:7b",
+                &[("OLLAMA_HOST", "x.test")],
+                "http://x.test:11434/api/chat",
+            ),
+            (
+                "ollama/m",
+                &[("OLLAMA_HOST", ":81")],
+                "http://127.0.0.1:81/api/chat",
+            ),
         ];
         for (model, variables, url) in cases {
-            assert_eq!(chosen(Some(model), variables).unwrap(), [format!("{model} {url}")]);
+            assert_eq!(
+                chosen(Some(model), variables).unwrap(),
+                [format!("{model} {url}")]
+            );
         }
     }
 

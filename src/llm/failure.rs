@@ -55,11 +55,20 @@ const QUOTA: &[&str] = &[
 ];
 const UNKNOWN_MODEL: &[&str] = &["model_not_found", "deploymentnotfound"];
 const BAD_KEY: &[&str] = &["api_key_invalid", "invalid_api_key", "api key not valid"];
-const REFUSAL: &[&str] = &["content_filter", "content_policy_violation", "invalid_prompt", "cyber_policy"];
+const REFUSAL: &[&str] = &[
+    "content_filter",
+    "content_policy_violation",
+    "invalid_prompt",
+    "cyber_policy",
+];
 
 impl Failure {
     pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into(), wait: None }
+        Self {
+            cause,
+            detail: detail.into(),
+            wait: None,
+        }
     }
 
     /// `None` for a reply. Gateways, and Responses when it fails late, put an error in a 200.
@@ -74,9 +83,16 @@ impl Failure {
 
     fn classify(status: u16, body: &Value, text: &str) -> Self {
         let error = &body["error"];
-        let evidence = if error.is_null() { text.to_lowercase() } else { error.to_string().to_lowercase() };
+        let evidence = if error.is_null() {
+            text.to_lowercase()
+        } else {
+            error.to_string().to_lowercase()
+        };
         let says = |signs: &[&str]| signs.iter().any(|sign| evidence.contains(sign));
-        let inner_status = error["code"].as_u64().filter(|_| status == 200).unwrap_or(status.into());
+        let inner_status = error["code"]
+            .as_u64()
+            .filter(|_| status == 200)
+            .unwrap_or(status.into());
         let cause = match inner_status {
             _ if says(QUOTA) => Cause::Quota,
             _ if says(OVERFLOW) => Cause::Overflow,
@@ -92,10 +108,22 @@ impl Failure {
             200 | 408 | 409 | 500.. => Cause::Unavailable,
             _ => Cause::Protocol,
         };
-        let message = [&error["message"], error, &body["message"]].into_iter().find_map(Value::as_str);
-        let words = message.unwrap_or(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let message = [&error["message"], error, &body["message"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let words = message
+            .unwrap_or(text)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         let mut details = error["details"].as_array().into_iter().flatten();
-        let delay = details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok());
+        let delay = details.find_map(|detail| {
+            detail["retryDelay"]
+                .as_str()?
+                .strip_suffix('s')?
+                .parse()
+                .ok()
+        });
         Self {
             cause,
             detail: format!("HTTP {status}: {}", clip(words.trim_end_matches('.'), 400)),
@@ -104,7 +132,9 @@ impl Failure {
     }
 
     pub fn retry(response: &Response) -> Retry {
-        let Some(failure) = Self::of(response) else { return Retry::No };
+        let Some(failure) = Self::of(response) else {
+            return Retry::No;
+        };
         match (response.header("x-should-retry"), failure.cause) {
             (Some("false"), _) | (_, Cause::Quota) => Retry::No,
             (Some("true"), _) | (_, Cause::RateLimit | Cause::Unavailable) => {
@@ -159,7 +189,11 @@ impl Failure {
                     .into(),
             ),
         };
-        Halt::Failed(Error::new(ErrorKind::Model, format!("{cause} ({})", self.detail), remedy))
+        Halt::Failed(Error::new(
+            ErrorKind::Model,
+            format!("{cause} ({})", self.detail),
+            remedy,
+        ))
     }
 }
 
@@ -173,32 +207,71 @@ mod tests {
     fn the_body_decides_between_errors_of_one_status() {
         let per_day = json!([{"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]}]);
         let cases = [
-            (429, json!({"code": "rate_limit_exceeded"}), Cause::RateLimit),
-            (429, json!({"type": "insufficient_quota", "code": null}), Cause::Quota),
+            (
+                429,
+                json!({"code": "rate_limit_exceeded"}),
+                Cause::RateLimit,
+            ),
+            (
+                429,
+                json!({"type": "insufficient_quota", "code": null}),
+                Cause::Quota,
+            ),
             (
                 429,
                 json!({"type": "rate_limit_error", "details": {"error_code": "org_spend_limit_reached"}}),
                 Cause::Quota,
             ),
-            (429, json!({"status": "RESOURCE_EXHAUSTED", "details": per_day}), Cause::Quota),
-            (400, json!({"message": "You have reached your specified API usage limits."}), Cause::Quota),
-            (400, json!({"message": "prompt is too long: 210000 tokens"}), Cause::Overflow),
-            (400, json!({"details": [{"reason": "API_KEY_INVALID"}]}), Cause::BadKey),
+            (
+                429,
+                json!({"status": "RESOURCE_EXHAUSTED", "details": per_day}),
+                Cause::Quota,
+            ),
+            (
+                400,
+                json!({"message": "You have reached your specified API usage limits."}),
+                Cause::Quota,
+            ),
+            (
+                400,
+                json!({"message": "prompt is too long: 210000 tokens"}),
+                Cause::Overflow,
+            ),
+            (
+                400,
+                json!({"details": [{"reason": "API_KEY_INVALID"}]}),
+                Cause::BadKey,
+            ),
             (400, json!({"code": "content_filter"}), Cause::Refusal),
-            (400, json!({"message": "Unknown parameter"}), Cause::Protocol),
+            (
+                400,
+                json!({"message": "Unknown parameter"}),
+                Cause::Protocol,
+            ),
             (403, json!({"code": "model_not_found"}), Cause::UnknownModel),
             (404, json!("model 'x' not found"), Cause::UnknownModel),
             (529, json!({"type": "overloaded_error"}), Cause::Unavailable),
-            (200, json!({"code": 401, "message": "No credentials"}), Cause::BadKey),
+            (
+                200,
+                json!({"code": 401, "message": "No credentials"}),
+                Cause::BadKey,
+            ),
         ];
         for (status, error, cause) in cases {
-            assert_eq!(Failure::classify(status, &json!({ "error": error }), "").cause, cause, "{error}");
+            assert_eq!(
+                Failure::classify(status, &json!({ "error": error }), "").cause,
+                cause,
+                "{error}"
+            );
         }
     }
 
     #[test]
     fn gemini_s_wait_is_read_from_the_body() {
         let body = json!({"error": {"details": [{}, {"retryDelay": "38s"}]}});
-        assert_eq!(Failure::classify(429, &body, "").wait, Some(Duration::from_secs(38)));
+        assert_eq!(
+            Failure::classify(429, &body, "").wait,
+            Some(Duration::from_secs(38))
+        );
     }
 }

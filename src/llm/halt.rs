@@ -40,8 +40,12 @@ impl From<Halt> for Error {
         let remedy = match halt {
             Halt::Failed(error) => return error,
             Halt::Limit(_) => "Raise that limit and run the command again.",
-            Halt::Overflow => "Choose a model with a larger context; for Ollama, raise `context_size`.",
-            Halt::Refused(_) | Halt::Unusable(_) => "Run the command again, or choose another --model.",
+            Halt::Overflow => {
+                "Choose a model with a larger context; for Ollama, raise `context_size`."
+            }
+            Halt::Refused(_) | Halt::Unusable(_) => {
+                "Run the command again, or choose another --model."
+            }
         };
         Self::new(ErrorKind::Model, halt.to_string(), remedy)
     }

@@ -57,13 +57,14 @@ impl History {
     }
 
     pub fn record(&mut self, raw: Value, results: Vec<CallResult>) {
-        self.recap.extend(results.iter().map(|CallResult { call, output, .. }| {
-            format!(
-                "You called {} {} and got {output}",
-                call.name,
-                call.arguments.as_ref().unwrap_or(&Value::Null)
-            )
-        }));
+        self.recap
+            .extend(results.iter().map(|CallResult { call, output, .. }| {
+                format!(
+                    "You called {} {} and got {output}",
+                    call.name,
+                    call.arguments.as_ref().unwrap_or(&Value::Null)
+                )
+            }));
         self.turns.push(Turn::Assistant(raw));
         if !results.is_empty() {
             self.turns.push(Turn::Results(results));
@@ -89,6 +90,9 @@ impl History {
     fn summary(&self, bytes_each: usize, latest: usize) -> String {
         let steps = &self.recap[self.recap.len().saturating_sub(latest)..];
         let steps: Vec<_> = steps.iter().map(|step| clip(step, bytes_each)).collect();
-        render(include_str!("prompts/recap.md"), &json!({ "task": self.task, "steps": steps.join("\n") }))
+        render(
+            include_str!("prompts/recap.md"),
+            &json!({ "task": self.task, "steps": steps.join("\n") }),
+        )
     }
 }

@@ -17,17 +17,30 @@ pub(super) struct LoopDetector {
 impl LoopDetector {
     /// If this step completes a loop, how many there have been.
     pub fn after(&mut self, results: &[CallResult]) -> Option<usize> {
-        let calls = results.iter().map(|result| format!("{} {:?}", result.call.name, result.call.arguments));
+        let calls = results
+            .iter()
+            .map(|result| format!("{} {:?}", result.call.name, result.call.arguments));
         self.steps.push(calls.collect());
-        self.errors = if results.iter().all(|result| result.is_error) { self.errors + 1 } else { 0 };
+        self.errors = if results.iter().all(|result| result.is_error) {
+            self.errors + 1
+        } else {
+            0
+        };
         let cycles = |period: usize| {
-            let tail = self.steps.len().checked_sub(period * REPEATS).map(|start| &self.steps[start..]);
+            let tail = self
+                .steps
+                .len()
+                .checked_sub(period * REPEATS)
+                .map(|start| &self.steps[start..]);
             tail.is_some_and(|tail| tail[period..] == tail[..tail.len() - period])
         };
         if self.errors < ERRORS_IN_A_ROW && !(1..=LONGEST_CYCLE).any(cycles) {
             return None;
         }
-        *self = Self { count: self.count + 1, ..Self::default() };
+        *self = Self {
+            count: self.count + 1,
+            ..Self::default()
+        };
         Some(self.count)
     }
 }
@@ -41,10 +54,25 @@ mod tests {
     fn found(steps: &str) -> Vec<usize> {
         let mut detector = LoopDetector::default();
         let mut is_loop = |name: char| {
-            let call = Call { id: String::new(), name: name.into(), arguments: Ok(().into()) };
-            detector.after(&[CallResult { call, output: ().into(), is_error: name.is_uppercase() }]).is_some()
+            let call = Call {
+                id: String::new(),
+                name: name.into(),
+                arguments: Ok(().into()),
+            };
+            detector
+                .after(&[CallResult {
+                    call,
+                    output: ().into(),
+                    is_error: name.is_uppercase(),
+                }])
+                .is_some()
         };
-        steps.chars().zip(1..).filter(|(name, _)| is_loop(*name)).map(|(_, step)| step).collect()
+        steps
+            .chars()
+            .zip(1..)
+            .filter(|(name, _)| is_loop(*name))
+            .map(|(_, step)| step)
+            .collect()
     }
 
     #[test]

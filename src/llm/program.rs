@@ -19,7 +19,10 @@ const KNOWN: [(&str, &str, [&str; 2]); 3] = [
     (
         "claude",
         "claude -p --output-format json --no-session-persistence",
-        ["--tools Read,Grep,Glob", "--tools Read,Grep,Glob,Edit,Write --permission-mode acceptEdits"],
+        [
+            "--tools Read,Grep,Glob",
+            "--tools Read,Grep,Glob,Edit,Write --permission-mode acceptEdits",
+        ],
     ),
     (
         "codex",
@@ -49,12 +52,19 @@ pub(crate) struct Work {
 impl Program {
     /// `None` unless the model is `agent/NAME`.
     pub fn configured(settings: &Settings, env: &Env) -> Result<Option<Self>> {
-        let Some(name) = settings.model.as_deref().and_then(|model| model.trim().strip_prefix(AGENT_PREFIX))
+        let Some(name) = settings
+            .model
+            .as_deref()
+            .and_then(|model| model.trim().strip_prefix(AGENT_PREFIX))
         else {
             return Ok(None);
         };
-        let invalid = |cause: String, remedy: &str| Err(Error::new(ErrorKind::Config, cause, remedy));
-        let commands = match (KNOWN.iter().find(|(known, ..)| *known == name), &settings.agent_command) {
+        let invalid =
+            |cause: String, remedy: &str| Err(Error::new(ErrorKind::Config, cause, remedy));
+        let commands = match (
+            KNOWN.iter().find(|(known, ..)| *known == name),
+            &settings.agent_command,
+        ) {
             (Some(_), _) if env.which(name).is_none() => {
                 return invalid(
                     format!("`{name}` is not on PATH"),
@@ -65,10 +75,16 @@ impl Program {
             (None, Some(command)) if name == "custom" => [command.clone(), command.clone()],
             _ => {
                 let remedy = "Write agent/claude, agent/codex or agent/gemini, or agent/custom with `agent_command` set.";
-                return invalid(format!("there is no command for {AGENT_PREFIX}{name}"), remedy);
+                return invalid(
+                    format!("there is no command for {AGENT_PREFIX}{name}"),
+                    remedy,
+                );
             }
         };
-        Ok(Some(Self { name: format!("{AGENT_PREFIX}{name}"), commands }))
+        Ok(Some(Self {
+            name: format!("{AGENT_PREFIX}{name}"),
+            commands,
+        }))
     }
 }
 
@@ -87,16 +103,24 @@ impl Llm {
         snapshot: &Snapshot,
         edits: bool,
     ) -> Result<Work, Halt> {
-        let program = self.program.as_ref().expect("the caller has asked `is_program`");
+        let program = self
+            .program
+            .as_ref()
+            .expect("the caller has asked `is_program`");
         self.announce();
         let prompt = self.masker.mask(prompt);
         let copy = Copy::of(job, snapshot, edits)?;
         let mut transcript = self.transcripts.start(role, &prompt);
         // A git hook's variables would point the agent's git at the user's own repository.
         let mut env = job.env.clone();
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].into_iter().for_each(|name| env.remove(name));
+        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+            .into_iter()
+            .for_each(|name| env.remove(name));
         env.set("PWD", copy.root());
-        let permit = self.budget.permit(prompt.len() as u64 / 4, None).map_err(Halt::Limit)?;
+        let permit = self
+            .budget
+            .permit(prompt.len() as u64 / 4, None)
+            .map_err(Halt::Limit)?;
         let delegate = Delegate {
             command: &program.commands[usize::from(edits)],
             arguments: &[],
@@ -108,18 +132,25 @@ impl Llm {
         };
         let printed = delegate.run()?;
         // Claude Code and Gemini CLI wrap their last message in JSON.
-        let envelope: Value =
-            printed.as_deref().ok().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let envelope: Value = printed
+            .as_deref()
+            .ok()
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default();
         self.budget.settle_as_billed(
             &permit,
             Tokens::from_anthropic(&envelope["usage"]),
             envelope["total_cost_usd"].as_f64(),
         );
-        let wrapped = envelope["result"].as_str().or(envelope["response"].as_str()).map(str::to_owned);
+        let wrapped = envelope["result"]
+            .as_str()
+            .or(envelope["response"].as_str())
+            .map(str::to_owned);
         let said = match printed.map(|text| wrapped.unwrap_or(text)) {
-            Ok(said) if envelope["is_error"] == true => {
-                Err(format!("reported an error: {}", crate::text::clip(&said, 600)))
-            }
+            Ok(said) if envelope["is_error"] == true => Err(format!(
+                "reported an error: {}",
+                crate::text::clip(&said, 600)
+            )),
             other => other,
         };
         transcript.write("assistant", json!({ "model": program.name, "reply": said }));
@@ -128,7 +159,14 @@ impl Llm {
                 "Run it by hand to see that it is signed in and works; `agent_timeout` sets its time.";
             Error::new(ErrorKind::Model, format!("{} {}", program.name, self.masker.mask(&how)), remedy)
         })?;
-        Ok(Work { said, files: if edits { copy.changes(job)? } else { Vec::new() } })
+        Ok(Work {
+            said,
+            files: if edits {
+                copy.changes(job)?
+            } else {
+                Vec::new()
+            },
+        })
     }
 }
 

@@ -30,7 +30,11 @@ pub(crate) struct Answer<T> {
 }
 
 impl Llm {
-    pub fn ask<T: DeserializeOwned>(&self, question: Question<'_>, job: &Job) -> Result<Answer<T>, Halt> {
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        question: Question<'_>,
+        job: &Job,
+    ) -> Result<Answer<T>, Halt> {
         self.ask_checked(question, job, |_| None)
     }
 
@@ -41,7 +45,10 @@ impl Llm {
         job: &Job,
         objection: impl Fn(&T) -> Option<String>,
     ) -> Result<Answer<T>, Halt> {
-        let tools = [question.submit.clone()].into_iter().chain(Reader::tools()).collect();
+        let tools = [question.submit.clone()]
+            .into_iter()
+            .chain(Reader::tools())
+            .collect();
         let mut answering = Answering {
             job,
             reader: Reader::new(job, question.snapshot),
@@ -52,7 +59,8 @@ impl Llm {
         if self.is_program() {
             return self.ask_program(&question, &mut answering);
         }
-        Conversation::new(self, question.role, question.system, tools).run(question.task, &mut answering)
+        Conversation::new(self, question.role, question.system, tools)
+            .run(question.task, &mut answering)
     }
 
     /// Each run starts afresh, so it is told what was wrong with the one before.
@@ -61,15 +69,24 @@ impl Llm {
         question: &Question<'_>,
         answering: &mut Answering<'_, T>,
     ) -> Result<Answer<T>, Halt> {
-        let Question { role, system, task, snapshot, submit } = question;
+        let Question {
+            role,
+            system,
+            task,
+            snapshot,
+            submit,
+        } = question;
         let mut fields = json!({ "system": system, "task": task, "submit": submit.name, "schema": submit.parameters.to_string(), "advice": null });
         loop {
             let prompt = render(include_str!("prompts/program_question.md"), &fields);
-            let step =
-                match closing_object(&self.delegate(answering.job, role, &prompt, snapshot, false)?.said) {
-                    Some(object) => answering.hear(&object.to_string())?,
-                    None => answering.miss("It did not end with a JSON object.".into())?,
-                };
+            let step = match closing_object(
+                &self
+                    .delegate(answering.job, role, &prompt, snapshot, false)?
+                    .said,
+            ) {
+                Some(object) => answering.hear(&object.to_string())?,
+                None => answering.miss("It did not end with a JSON object.".into())?,
+            };
             fields["advice"] = match step {
                 Reaction::Done(answer) => return Ok(answer),
                 Reaction::Refuse(advice) => advice.into(),
@@ -88,8 +105,23 @@ impl Llm {
         job: &Job,
     ) -> Result<Critique, Halt> {
         let arguments = [("reason", "string"), ("approved", "boolean")];
-        let submit = Tool::flat("submit_verdict", "Give your verdict and end the task.", &arguments);
-        Ok(self.ask(Question { role, system, task, snapshot, submit }, job)?.value)
+        let submit = Tool::flat(
+            "submit_verdict",
+            "Give your verdict and end the task.",
+            &arguments,
+        );
+        Ok(self
+            .ask(
+                Question {
+                    role,
+                    system,
+                    task,
+                    snapshot,
+                    submit,
+                },
+                job,
+            )?
+            .value)
     }
 }
 
@@ -108,10 +140,15 @@ impl<T: DeserializeOwned> Answering<'_, T> {
         let mut arguments = arguments.clone();
         self.job.masker.mask_json(&mut arguments);
         match parse_arguments(&arguments) {
-            Ok(value) => Ok(match self.objection.take().and_then(|object| object(&value)) {
-                Some(objection) => Reaction::Refuse(objection),
-                None => Reaction::Done(Answer { value, raw: arguments.to_string() }),
-            }),
+            Ok(value) => Ok(
+                match self.objection.take().and_then(|object| object(&value)) {
+                    Some(objection) => Reaction::Refuse(objection),
+                    None => Reaction::Done(Answer {
+                        value,
+                        raw: arguments.to_string(),
+                    }),
+                },
+            ),
             Err(why) => self.miss(why),
         }
     }
@@ -143,7 +180,10 @@ impl<T: DeserializeOwned> Role for Answering<'_, T> {
     /// quotation from the code under review.
     fn hear(&mut self, text: &str) -> Result<Reaction<Answer<T>>, Halt> {
         let bare = text.trim().trim_matches('`').trim_start_matches("json");
-        match serde_json::from_str::<Value>(bare).ok().filter(Value::is_object) {
+        match serde_json::from_str::<Value>(bare)
+            .ok()
+            .filter(Value::is_object)
+        {
             Some(mut object) => {
                 if object["name"] == self.submit.name {
                     object = object["arguments"].take();
@@ -151,7 +191,10 @@ impl<T: DeserializeOwned> Role for Answering<'_, T> {
                 tool::unquote(&mut object, &self.submit.parameters);
                 self.submitted(&object)
             }
-            None => self.miss(format!("Text is not read. Give your answer by calling {}.", self.submit.name)),
+            None => self.miss(format!(
+                "Text is not read. Give your answer by calling {}.",
+                self.submit.name
+            )),
         }
     }
 }

@@ -43,11 +43,19 @@ struct Search {
 
 impl<'a> Reader<'a> {
     pub fn new(job: &'a Job, snapshot: &'a Snapshot) -> Self {
-        Self { job, snapshot, files: OnceCell::new() }
+        Self {
+            job,
+            snapshot,
+            files: OnceCell::new(),
+        }
     }
 
     pub fn tools() -> Vec<Tool> {
-        let lines = [("path", "string"), ("start_line?", "integer"), ("end_line?", "integer")];
+        let lines = [
+            ("path", "string"),
+            ("start_line?", "integer"),
+            ("end_line?", "integer"),
+        ];
         vec![
             Tool::flat(
                 "open_file",
@@ -59,7 +67,11 @@ impl<'a> Reader<'a> {
                 "Find lines that match a regular expression (Perl-like, without look-around).",
                 &[("pattern", "string"), ("glob?", "string")],
             ),
-            Tool::flat("glob", "List the files that match, such as `src/**/*.py`.", &[("pattern", "string")]),
+            Tool::flat(
+                "glob",
+                "List the files that match, such as `src/**/*.py`.",
+                &[("pattern", "string")],
+            ),
             Tool::flat(
                 "git_log",
                 "The latest commits that changed a file, with their diffs.",
@@ -72,7 +84,9 @@ impl<'a> Reader<'a> {
         let answer = match name {
             "open_file" => parse_arguments(arguments).and_then(|open| self.open_file(&open)),
             "grep" => parse_arguments(arguments).and_then(|search| self.grep(&search)),
-            "glob" => parse_arguments(arguments).and_then(|search: Search| self.glob(&search.pattern)),
+            "glob" => {
+                parse_arguments(arguments).and_then(|search: Search| self.glob(&search.pattern))
+            }
             _ => parse_arguments(arguments).and_then(|open: Open| self.git_log(&open.path)),
         };
         answer.map_or_else(Reaction::Refuse, Reaction::Answer)
@@ -85,46 +99,81 @@ impl<'a> Reader<'a> {
         let found = path::normalize(&relative)
             .ok_or("That path is outside the repository. Give one relative to its root.")?;
         let in_project = path::join(&self.job.project, &found);
-        let found = if !self.exists(&found)? && self.exists(&in_project)? { in_project } else { found };
+        let found = if !self.exists(&found)? && self.exists(&in_project)? {
+            in_project
+        } else {
+            found
+        };
         if self.is_behind_link(&found) {
-            return Err(format!("{found} lies behind a symbolic link. Use its real path."));
+            return Err(format!(
+                "{found} lies behind a symbolic link. Use its real path."
+            ));
         }
         Ok(found)
     }
 
     pub fn exists(&self, file: &str) -> Told<bool> {
-        Ok(self.files()?.binary_search_by(|known| known.as_str().cmp(file)).is_ok())
+        Ok(self
+            .files()?
+            .binary_search_by(|known| known.as_str().cmp(file))
+            .is_ok())
     }
 
     /// `file` comes from [`Self::locate`].
     pub fn text(&self, file: &str) -> Told<Text> {
         refuse_secret(file)?;
-        let blob = if self.exists(file)? { self.job.repo.read(self.snapshot, file) } else { Ok(None) };
+        let blob = if self.exists(file)? {
+            self.job.repo.read(self.snapshot, file)
+        } else {
+            Ok(None)
+        };
         let Some(blob) = blob.map_err(|error| error.to_string())? else {
             let name = path::file_name(file);
-            let near = |known: &&String| path::is_under(known, file) || path::file_name(known) == name;
-            let near: Vec<&str> = self.files()?.iter().filter(near).take(20).map(String::as_str).collect();
+            let near =
+                |known: &&String| path::is_under(known, file) || path::file_name(known) == name;
+            let near: Vec<&str> = self
+                .files()?
+                .iter()
+                .filter(near)
+                .take(20)
+                .map(String::as_str)
+                .collect();
             let hint = if near.is_empty() {
                 "Use glob to find it.".into()
             } else {
                 format!("There are: {}", near.join(", "))
             };
-            return Err(format!("{file} is not a file of the repository, or git ignores it. {hint}"));
+            return Err(format!(
+                "{file} is not a file of the repository, or git ignores it. {hint}"
+            ));
         };
         if blob.mode == Mode::Symlink {
-            return Err(format!("{file} is a symbolic link to {}.", String::from_utf8_lossy(&blob.bytes)));
+            return Err(format!(
+                "{file} is a symbolic link to {}.",
+                String::from_utf8_lossy(&blob.bytes)
+            ));
         }
-        blob.text().ok_or_else(|| format!("{file} is not a text file, or is too large."))
+        blob.text()
+            .ok_or_else(|| format!("{file} is not a text file, or is too large."))
     }
 
     fn files(&self) -> Told<&[String]> {
-        let list = || self.job.repo.files(self.snapshot).map_err(|error| error.to_string());
-        self.files.get_or_init(list).as_deref().map_err(Clone::clone)
+        let list = || {
+            self.job
+                .repo
+                .files(self.snapshot)
+                .map_err(|error| error.to_string())
+        };
+        self.files
+            .get_or_init(list)
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     fn is_behind_link(&self, file: &str) -> bool {
         matches!(self.snapshot, Snapshot::WorkTree | Snapshot::Patched(_))
-            && path::ancestors(path::parent(file)).any(|folder| self.job.repo.absolute(folder).is_symlink())
+            && path::ancestors(path::parent(file))
+                .any(|folder| self.job.repo.absolute(folder).is_symlink())
     }
 
     fn open_file(&self, open: &Open) -> Told<Value> {
@@ -134,10 +183,17 @@ impl<'a> Reader<'a> {
         let content = self.job.masker.mask(&text.content);
         let (first, total) = (open.start_line.unwrap_or(1).max(1), content.lines().count());
         let mut room = MAX_ANSWER_BYTES;
-        let lines: Vec<_> = (content.lines().take(open.end_line.unwrap_or(total)).skip(first - 1))
-            .map(|line| clip(line, MAX_LINE_BYTES))
-            .take_while(|line| room.checked_sub(line.len() + 6).inspect(|left| room = *left).is_some())
-            .collect();
+        let lines: Vec<_> = (content
+            .lines()
+            .take(open.end_line.unwrap_or(total))
+            .skip(first - 1))
+        .map(|line| clip(line, MAX_LINE_BYTES))
+        .take_while(|line| {
+            room.checked_sub(line.len() + 6)
+                .inspect(|left| room = *left)
+                .is_some()
+        })
+        .collect();
         let content = numbered(lines.iter().map(AsRef::as_ref), first);
         let mut answer = json!({ "path": file, "total_lines": total, "content": content });
         if first + lines.len() <= total {
@@ -165,23 +221,37 @@ impl<'a> Reader<'a> {
 
     fn grep(&self, search: &Search) -> Told<Value> {
         // What is no regular expression, such as `total(`, was meant as plain text.
-        let build = |pattern: &str| RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+        let build = |pattern: &str| {
+            RegexBuilder::new(pattern)
+                .multi_line(true)
+                .crlf(true)
+                .build()
+        };
         let regex = build(&search.pattern).or_else(|_| build(&regex::escape(&search.pattern)));
         let regex = regex.map_err(|error| error.to_string())?;
         let mut files = self.matching(search.glob.as_deref().unwrap_or("**"))?;
         files.retain(|file| refuse_secret(file).is_ok() && !self.is_behind_link(file));
         let mut matches = Vec::new();
         for batch in files.chunks(500) {
-            let blobs = self.job.cancel.check().and_then(|()| self.job.repo.read_all(self.snapshot, batch));
+            let blobs = self
+                .job
+                .cancel
+                .check()
+                .and_then(|()| self.job.repo.read_all(self.snapshot, batch));
             for (file, blob) in batch.iter().zip(blobs.map_err(|error| error.to_string())?) {
-                let Some(text) =
-                    blob.and_then(|blob| blob.text()).filter(|text| regex.is_match(&text.content))
+                let Some(text) = blob
+                    .and_then(|blob| blob.text())
+                    .filter(|text| regex.is_match(&text.content))
                 else {
                     continue;
                 };
                 // Matched again once masked, or a pattern could spell a secret out.
                 let content = self.job.masker.mask(&text.content);
-                for (line, number) in content.lines().zip(1..).filter(|(line, _)| regex.is_match(line)) {
+                for (line, number) in content
+                    .lines()
+                    .zip(1..)
+                    .filter(|(line, _)| regex.is_match(line))
+                {
                     if matches.len() == MAX_MATCHES {
                         return Ok(json!({ "matches": matches, "truncated": true }));
                     }
@@ -200,8 +270,15 @@ impl<'a> Reader<'a> {
             Snapshot::Commit(id) => id,
             _ => "HEAD",
         };
-        let options =
-            ["log", "-5", "-p", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-renames"];
+        let options = [
+            "log",
+            "-5",
+            "-p",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-show-signature",
+            "--no-renames",
+        ];
         let only_this_file = ["--format=commit %h %as %s", tip, "--", &file];
         let log = self
             .job

@@ -24,26 +24,42 @@ impl Role for RoundTrip {
     }
 
     fn hear(&mut self, _: &str) -> Result<Reaction<()>, Halt> {
-        Ok(if self.0.is_empty() { Reaction::Refuse("Call the tool.".into()) } else { Reaction::Done(()) })
+        Ok(if self.0.is_empty() {
+            Reaction::Refuse("Call the tool.".into())
+        } else {
+            Reaction::Done(())
+        })
     }
 }
 
-const ROUTES: [(&str, Api); 3] =
-    [("openai/local", Api::Chat), ("openai/local", Api::Responses), ("anthropic/local", Api::Chat)];
+const ROUTES: [(&str, Api); 3] = [
+    ("openai/local", Api::Chat),
+    ("openai/local", Api::Responses),
+    ("anthropic/local", Api::Chat),
+];
 
 fn converse(
     (model, api): (&str, Api),
     max_output: u64,
     message: &str,
 ) -> (Result<(), Halt>, Vec<Value>, Llm) {
-    let server = std::env::var("REGREEN_TEST_MODEL_URL").expect("run scripts/test, which starts the server");
+    let server =
+        std::env::var("REGREEN_TEST_MODEL_URL").expect("run scripts/test, which starts the server");
     let dir = tempfile::tempdir().unwrap();
     let path = std::env::var("PATH").unwrap();
-    let variables =
-        [("PATH", path), ("OPENAI_BASE_URL", format!("{server}/v1")), ("ANTHROPIC_BASE_URL", server)];
+    let variables = [
+        ("PATH", path),
+        ("OPENAI_BASE_URL", format!("{server}/v1")),
+        ("ANTHROPIC_BASE_URL", server),
+    ];
     let mut options = Options::new(dir.path()).with_env(variables);
-    crate::process::capture(crate::process::command("git", &options.env).arg("init").arg(dir.path()), b"")
-        .unwrap();
+    crate::process::capture(
+        crate::process::command("git", &options.env)
+            .arg("init")
+            .arg(dir.path()),
+        b"",
+    )
+    .unwrap();
     options.settings = Settings {
         model: Some(model.into()),
         api: Some(api),
@@ -52,7 +68,11 @@ fn converse(
         ..Settings::default()
     };
     let llm = Llm::open(&Job::open(&options).unwrap()).unwrap().unwrap();
-    let tools = vec![Tool::flat("open_file", "Read a file.", &[("path", "string")])];
+    let tools = vec![Tool::flat(
+        "open_file",
+        "Read a file.",
+        &[("path", "string")],
+    )];
     let mut role = RoundTrip::default();
     let outcome = Conversation::new(&llm, "reader", "Use the tool.", tools).run(message, &mut role);
     (outcome, role.0, llm)
@@ -62,7 +82,10 @@ fn converse(
 fn a_call_and_its_result_make_the_round_trip_on_every_route() {
     for route in ROUTES {
         let (outcome, calls, llm) = converse(route, 64, "Open README.md.");
-        assert!(outcome.is_ok() && calls[0]["path"].is_string(), "{route:?}: {outcome:?} {calls:?}");
+        assert!(
+            outcome.is_ok() && calls[0]["path"].is_string(),
+            "{route:?}: {outcome:?} {calls:?}"
+        );
         let usage = llm.usage().unwrap();
         assert!(
             usage.input_tokens > 100 && usage.output_tokens > 10 && usage.total_cost.is_none(),
@@ -75,7 +98,10 @@ fn a_call_and_its_result_make_the_round_trip_on_every_route() {
 fn an_overflow_is_known_for_what_it_is_on_every_route() {
     for route in ROUTES {
         let (outcome, ..) = converse(route, 64, &"1 2 ".repeat(5_000));
-        assert!(matches!(outcome, Err(Halt::Overflow)), "{route:?}: {outcome:?}");
+        assert!(
+            matches!(outcome, Err(Halt::Overflow)),
+            "{route:?}: {outcome:?}"
+        );
     }
 }
 

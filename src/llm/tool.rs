@@ -13,7 +13,11 @@ pub(crate) struct Tool {
 
 impl Tool {
     pub fn new(name: &'static str, description: &'static str, parameters: Value) -> Self {
-        Self { name, description, parameters }
+        Self {
+            name,
+            description,
+            parameters,
+        }
     }
 
     /// A tool whose arguments are given as name and type. A name that ends in `?` is optional.
@@ -22,8 +26,11 @@ impl Tool {
             .iter()
             .map(|(name, kind)| (name.trim_end_matches('?').into(), json!({ "type": kind })))
             .collect();
-        let required: Vec<_> =
-            arguments.iter().map(|(name, _)| *name).filter(|name| !name.ends_with('?')).collect();
+        let required: Vec<_> = arguments
+            .iter()
+            .map(|(name, _)| *name)
+            .filter(|name| !name.ends_with('?'))
+            .collect();
         Self::new(
             name,
             description,
@@ -34,25 +41,33 @@ impl Tool {
 
 /// The error is the answer for the model.
 pub(crate) fn parse_arguments<T: DeserializeOwned>(arguments: &Value) -> Result<T, String> {
-    T::deserialize(arguments).map_err(|error| format!("The arguments do not fit the tool's schema: {error}."))
+    T::deserialize(arguments)
+        .map_err(|error| format!("The arguments do not fit the tool's schema: {error}."))
 }
 
 /// Models often send a number, a truth value or a whole list as a string of JSON.
 pub(super) fn unquote(value: &mut Value, schema: &Value) {
     let allows = |kind: &str| {
-        schema["type"] == kind || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
+        schema["type"] == kind
+            || schema["type"]
+                .as_array()
+                .is_some_and(|kinds| kinds.contains(&kind.into()))
     };
     if !allows("string")
         && !schema["type"].is_null()
-        && let Some(parsed) = value.as_str().and_then(|text| serde_json::from_str(text).ok())
+        && let Some(parsed) = value
+            .as_str()
+            .and_then(|text| serde_json::from_str(text).ok())
     {
         *value = parsed;
     }
     match value {
-        Value::Object(fields) => {
-            fields.iter_mut().for_each(|(name, field)| unquote(field, &schema["properties"][name]))
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| unquote(item, &schema["items"])),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(name, field)| unquote(field, &schema["properties"][name])),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| unquote(item, &schema["items"])),
         _ => {}
     }
 }
@@ -63,9 +78,16 @@ mod tests {
 
     #[test]
     fn quoted_values_are_read_as_their_type_and_strings_are_left_alone() {
-        let tool = Tool::flat("t", "", &[("line", "integer"), ("ok?", "boolean"), ("text", "string")]);
+        let tool = Tool::flat(
+            "t",
+            "",
+            &[("line", "integer"), ("ok?", "boolean"), ("text", "string")],
+        );
         let mut arguments = json!({ "line": "12", "ok": "false", "text": "12", "other": "12" });
         unquote(&mut arguments, &tool.parameters);
-        assert_eq!(arguments, json!({ "line": 12, "ok": false, "text": "12", "other": "12" }));
+        assert_eq!(
+            arguments,
+            json!({ "line": 12, "ok": false, "text": "12", "other": "12" })
+        );
     }
 }

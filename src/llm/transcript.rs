@@ -49,18 +49,30 @@ impl Transcripts {
             forget_old_runs(runs);
         }
         // A resumed run adds to its folder, so the time keeps names apart and in order.
-        let name = format!("{}-{number:03}-{role}.jsonl", now().replace([':', '-', '.'], ""));
-        let file = fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join(name)));
-        let mut transcript = Transcript { all: self, file: file.map_err(|error| self.warn(&error)).ok() };
-        transcript.write("start", json!({ "version": FORMAT_VERSION, "role": role, "system": system }));
+        let name = format!(
+            "{}-{number:03}-{role}.jsonl",
+            now().replace([':', '-', '.'], "")
+        );
+        let file =
+            fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join(name)));
+        let mut transcript = Transcript {
+            all: self,
+            file: file.map_err(|error| self.warn(&error)).ok(),
+        };
+        transcript.write(
+            "start",
+            json!({ "version": FORMAT_VERSION, "role": role, "system": system }),
+        );
         transcript
     }
 
     /// Losing a transcript must not lose the job.
     fn warn(&self, error: &io::Error) {
         let folder = self.folder.display();
-        self.warned
-            .call_once(|| self.events.warn(format!("could not save a transcript in {folder}: {error}")));
+        self.warned.call_once(|| {
+            self.events
+                .warn(format!("could not save a transcript in {folder}: {error}"))
+        });
     }
 }
 
@@ -79,10 +91,15 @@ impl Transcript<'_> {
 
 fn forget_old_runs(runs: &Path) {
     let entries = fs::read_dir(runs).into_iter().flatten().flatten();
-    let ours =
-        entries.filter(|entry| entry.file_name().to_str().is_some_and(|id| id.parse::<uuid::Uuid>().is_ok()));
-    let mut dated: Vec<_> =
-        ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    let ours = entries.filter(|entry| {
+        entry
+            .file_name()
+            .to_str()
+            .is_some_and(|id| id.parse::<uuid::Uuid>().is_ok())
+    });
+    let mut dated: Vec<_> = ours
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
     dated.sort();
     for (_, folder) in dated.iter().rev().skip(RUNS_KEPT) {
         // What cannot be removed now is tried again by the next run.

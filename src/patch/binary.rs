@@ -10,8 +10,11 @@ const MAX_DECLARED_BYTES: u64 = 32 << 20;
 
 /// `None` if the data is corrupt, too large, or made for another version of the file.
 pub(super) fn decode(repo: &Repo, old: Option<&[u8]>, data: &[u8]) -> Result<Option<Vec<u8>>> {
-    let size_line = String::from_utf8_lossy(data.split(|&byte| byte == b'\n').nth(2).unwrap_or_default());
-    let declared = size_line.split_once(' ').and_then(|(_, size)| size.parse::<u64>().ok());
+    let size_line =
+        String::from_utf8_lossy(data.split(|&byte| byte == b'\n').nth(2).unwrap_or_default());
+    let declared = size_line
+        .split_once(' ')
+        .and_then(|(_, size)| size.parse::<u64>().ok());
     if declared.is_none_or(|size| size > MAX_DECLARED_BYTES) {
         return Ok(None);
     }
@@ -26,9 +29,18 @@ pub(super) fn decode(repo: &Repo, old: Option<&[u8]>, data: &[u8]) -> Result<Opt
     patch.extend(data);
     let mut git = repo.command();
     // With no repository to find, git works on plain files.
-    git.current_dir(scratch.path()).env("GIT_DIR", scratch.path().join("none")).env_remove("GIT_WORK_TREE");
-    if !process::capture(git.arg("apply"), &patch).when(action)?.status.success() {
+    git.current_dir(scratch.path())
+        .env("GIT_DIR", scratch.path().join("none"))
+        .env_remove("GIT_WORK_TREE");
+    if !process::capture(git.arg("apply"), &patch)
+        .when(action)?
+        .status
+        .success()
+    {
         return Ok(None);
     }
-    Ok(Blob::from_disk(&file).when(action)?.filter(Blob::is_regular).map(|blob| blob.bytes.to_vec()))
+    Ok(Blob::from_disk(&file)
+        .when(action)?
+        .filter(Blob::is_regular)
+        .map(|blob| blob.bytes.to_vec()))
 }

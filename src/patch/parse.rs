@@ -40,9 +40,10 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>> {
     }
     let bytes = match bytes {
         [0xef, 0xbb, 0xbf, rest @ ..] => Cow::Borrowed(rest),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-            Text::decode(bytes).map_or(Cow::Borrowed(bytes), |text| text.content.into_bytes().into())
-        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Text::decode(bytes)
+            .map_or(Cow::Borrowed(bytes), |text| {
+                text.content.into_bytes().into()
+            }),
         _ => Cow::Borrowed(bytes),
     };
     let remedy = "Make one with `git diff --binary --no-color > change.patch`.";
@@ -68,7 +69,11 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<FilePatch>> {
             reader.at += 1;
         }
     }
-    if files.is_empty() { Err(Error::input("the patch holds no unified diff", remedy)) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Error::input("the patch holds no unified diff", remedy))
+    } else {
+        Ok(files)
+    }
 }
 
 pub(crate) fn too_large() -> Error {
@@ -100,7 +105,10 @@ impl<'a> PatchReader<'a> {
 
     fn malformed(&self, problem: &str) -> Error {
         Error::input(
-            format!("the patch is malformed at line {}: {problem}", (self.at + 1).min(self.lines.len())),
+            format!(
+                "the patch is malformed at line {}: {problem}",
+                (self.at + 1).min(self.lines.len())
+            ),
             "Make it again with `git diff --binary`.",
         )
     }
@@ -115,12 +123,21 @@ impl<'a> PatchReader<'a> {
         let path = names::of_plain_patch(old.as_deref(), new.as_deref());
         let path = path.ok_or_else(|| self.malformed("the header names no file"))?;
         let (old_path, new_path) = (old.map(|_| path.clone()), new.map(|_| path));
-        Ok(FilePatch { old_path, new_path, hunks: self.hunks()?, ..FilePatch::default() })
+        Ok(FilePatch {
+            old_path,
+            new_path,
+            hunks: self.hunks()?,
+            ..FilePatch::default()
+        })
     }
 
     fn git_file(&mut self, header: &[u8]) -> Result<FilePatch> {
         let path = names::on_git_line(header);
-        let bare = FilePatch { old_path: path.clone(), new_path: path, ..FilePatch::default() };
+        let bare = FilePatch {
+            old_path: path.clone(),
+            new_path: path,
+            ..FilePatch::default()
+        };
         let (mut file, mut index) = (bare.clone(), &b""[..]);
         self.at += 1;
         while let Some(line) = self.peek() {
@@ -140,8 +157,15 @@ impl<'a> PatchReader<'a> {
                 file.new_path = names::on_line(name);
             } else if let Some(ids) = after("index ") {
                 index = line;
-                file.old_mode = ids.split(|&byte| byte == b' ').nth(1).and_then(mode).or(file.old_mode);
-            } else if after("similarity index ").or_else(|| after("dissimilarity index ")).is_none() {
+                file.old_mode = ids
+                    .split(|&byte| byte == b' ')
+                    .nth(1)
+                    .and_then(mode)
+                    .or(file.old_mode);
+            } else if after("similarity index ")
+                .or_else(|| after("dissimilarity index "))
+                .is_none()
+            {
                 break;
             }
             self.at += 1;
@@ -151,7 +175,10 @@ impl<'a> PatchReader<'a> {
             // Tools differ on which header wins, so a patch whose headers disagree has no one meaning.
             let agrees = |stated: &Option<String>, named: &Option<String>| match (stated, named) {
                 (Some(stated), Some(named)) => {
-                    named == stated || named.split_once('/').is_some_and(|(_, rest)| rest == stated)
+                    named == stated
+                        || named
+                            .split_once('/')
+                            .is_some_and(|(_, rest)| rest == stated)
                 }
                 (stated, named) => stated.is_some() || named.is_none(),
             };
@@ -170,7 +197,11 @@ impl<'a> PatchReader<'a> {
         if self.peek().is_some_and(is_binary_notice) {
             return Err(self.malformed("a binary file differs, and its data is missing"));
         }
-        if (FilePatch { old_mode: None, ..file.clone() }) == bare {
+        if (FilePatch {
+            old_mode: None,
+            ..file.clone()
+        }) == bare
+        {
             return Err(self.malformed("a file's header is followed by no change"));
         }
         Ok(file)
@@ -192,7 +223,8 @@ impl<'a> PatchReader<'a> {
         let resaved = self.lines[self.at - 1].ends_with(b"\r");
         let mut hunks = Vec::new();
         while let Some(header) = self.peek().filter(|line| line.starts_with(b"@@")) {
-            let ranges = ranges(header).ok_or_else(|| self.malformed("the `@@` line cannot be read"))?;
+            let ranges =
+                ranges(header).ok_or_else(|| self.malformed("the `@@` line cannot be read"))?;
             self.at += 1;
             hunks.push(self.hunk(ranges, resaved)?);
         }
@@ -208,23 +240,36 @@ impl<'a> PatchReader<'a> {
         [(start, mut old), (_, mut new)]: [(usize, usize); 2],
         resaved: bool,
     ) -> Result<PatchHunk> {
-        let mut hunk = PatchHunk { at: start.saturating_sub(usize::from(old > 0)), lines: Vec::new() };
+        let mut hunk = PatchHunk {
+            at: start.saturating_sub(usize::from(old > 0)),
+            lines: Vec::new(),
+        };
         while old > 0 || new > 0 {
-            let line = *self.lines.get(self.at).ok_or_else(|| self.malformed("it ends inside a hunk"))?;
+            let line = *self
+                .lines
+                .get(self.at)
+                .ok_or_else(|| self.malformed("it ends inside a hunk"))?;
             let line = if resaved { without_return(line) } else { line };
             // Mailers and editors trim the space that marks an empty line of context.
-            let (sign, text) =
-                if without_return(line).is_empty() { (b' ', line) } else { (line[0], &line[1..]) };
+            let (sign, text) = if without_return(line).is_empty() {
+                (b' ', line)
+            } else {
+                (line[0], &line[1..])
+            };
             match sign {
                 b' ' if old > 0 && new > 0 => (old, new) = (old - 1, new - 1),
                 b'-' if old > 0 => old -= 1,
                 b'+' if new > 0 => new -= 1,
-                _ => return Err(self.malformed("the hunk does not have the lines that its `@@` line counts")),
+                _ => {
+                    return Err(self
+                        .malformed("the hunk does not have the lines that its `@@` line counts"));
+                }
             }
             self.at += 1;
             let unended = self.peek().is_some_and(|next| next.starts_with(b"\\"));
             self.at += usize::from(unended);
-            hunk.lines.push((sign, [text, if unended { b"" } else { b"\n" }].concat()));
+            hunk.lines
+                .push((sign, [text, if unended { b"" } else { b"\n" }].concat()));
         }
         let signature = |line: &[u8]| line.trim_ascii_end() == b"--";
         match self.peek() {
@@ -239,7 +284,11 @@ impl<'a> PatchReader<'a> {
 /// The start and length of each side in `@@ -1,2 +3 @@`.
 fn ranges(header: &[u8]) -> Option<[(usize, usize); 2]> {
     let header = String::from_utf8_lossy(header);
-    let (old, new) = header.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
+    let (old, new) = header
+        .strip_prefix("@@ -")?
+        .split_once(" @@")?
+        .0
+        .split_once(" +")?;
     let range = |text: &str| {
         let (start, length) = text.split_once(',').unwrap_or((text, "1"));
         Some((start.parse::<u32>().ok()? as usize, length.parse().ok()?))
@@ -269,19 +318,37 @@ mod tests {
             "diff --git \"a/my \\303\\251.py\" \"b/my \\303\\251.py\"\n--- \"a/my \\303\\251.py\"\n+++ \"b/my \\303\\251.py\"\n",
         ] {
             let name = Some("my é.py".to_owned());
-            assert_eq!(paths(&format!("{header}{BODY}")), (name.clone(), name), "{header}");
+            assert_eq!(
+                paths(&format!("{header}{BODY}")),
+                (name.clone(), name),
+                "{header}"
+            );
         }
     }
 
     #[test]
     fn a_patch_means_the_same_however_it_was_saved() {
         let plain = format!("diff --git a/x b/x\n--- a/x\n+++ b/x\n{BODY}");
-        let mail =
-            format!("From 1 Mon\nSubject: [PATCH] x\n\n- why\n---\n x | 2 +-\n\n{plain}-- \n2.39.5\n\n");
-        let utf16 = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let saved = [mail.replace('\n', "\r\n"), mail, format!("\u{feff}{plain}"), plain.trim_end().into()];
+        let mail = format!(
+            "From 1 Mon\nSubject: [PATCH] x\n\n- why\n---\n x | 2 +-\n\n{plain}-- \n2.39.5\n\n"
+        );
+        let utf16 = format!("\u{feff}{plain}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let saved = [
+            mail.replace('\n', "\r\n"),
+            mail,
+            format!("\u{feff}{plain}"),
+            plain.trim_end().into(),
+        ];
         for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
-            assert_eq!(parse(&bytes), parse(plain.as_bytes()), "{}", String::from_utf8_lossy(&bytes));
+            assert_eq!(
+                parse(&bytes),
+                parse(plain.as_bytes()),
+                "{}",
+                String::from_utf8_lossy(&bytes)
+            );
         }
     }
 
@@ -291,11 +358,23 @@ mod tests {
             (" \n", "is empty"),
             ("hello\n", "no unified diff"),
             (BODY, "follows no `---`"),
-            ("--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n-a\n", "ends inside a hunk"),
-            ("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n+c\n", "line 6: the hunk has more lines"),
+            (
+                "--- a/x\n+++ b/x\n@@ -1,2 +1,2 @@\n-a\n",
+                "ends inside a hunk",
+            ),
+            (
+                "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n+c\n",
+                "line 6: the hunk has more lines",
+            ),
             ("--- a/x\n+++ b/x\n@@ nonsense\n", "cannot be read"),
-            ("diff --git a/x b/x\nindex 1..2\nBinary files a/x and b/x differ\n", "data is missing"),
-            ("diff --git a/x b/x\n--- a/tests/y\n+++ b/tests/y\n@@ -1 +1 @@\n-a\n+b\n", "disagree"),
+            (
+                "diff --git a/x b/x\nindex 1..2\nBinary files a/x and b/x differ\n",
+                "data is missing",
+            ),
+            (
+                "diff --git a/x b/x\n--- a/tests/y\n+++ b/tests/y\n@@ -1 +1 @@\n-a\n+b\n",
+                "disagree",
+            ),
             ("diff --git a/x b/x\nindex 1..2 100644\n", "no change"),
         ] {
             let error = parse(patch.as_bytes()).unwrap_err();

@@ -21,13 +21,20 @@ fn splice_bytes(old: &[u8], hunks: &[PatchHunk]) -> Result<Vec<u8>, usize> {
     let old = lines(old);
     let (mut new, mut done, mut drift) = (Vec::new(), 0, 0);
     for (index, hunk) in hunks.iter().enumerate() {
-        let expected: Vec<&[u8]> =
-            hunk.lines.iter().filter(|(sign, _)| *sign != b'+').map(|(_, text)| &text[..]).collect();
-        let at = locate(&old, &expected, done, hunk.at.saturating_add_signed(drift)).ok_or(index)?;
+        let expected: Vec<&[u8]> = hunk
+            .lines
+            .iter()
+            .filter(|(sign, _)| *sign != b'+')
+            .map(|(_, text)| &text[..])
+            .collect();
+        let at =
+            locate(&old, &expected, done, hunk.at.saturating_add_signed(drift)).ok_or(index)?;
         drift = at as isize - hunk.at as isize;
         let found = &old[at..at + expected.len()];
-        let same_endings =
-            found.iter().zip(&expected).all(|(a, b)| a.ends_with(b"\r\n") == b.ends_with(b"\r\n"));
+        let same_endings = found
+            .iter()
+            .zip(&expected)
+            .all(|(a, b)| a.ends_with(b"\r\n") == b.ends_with(b"\r\n"));
         new.extend(old[done..at].concat());
         done = at;
         for (sign, text) in &hunk.lines {
@@ -49,7 +56,10 @@ fn splice_bytes(old: &[u8], hunks: &[PatchHunk]) -> Result<Vec<u8>, usize> {
 
 /// The match nearest to `hint`, at line `from` or later.
 fn locate(file: &[&[u8]], expected: &[&[u8]], from: usize, hint: usize) -> Option<usize> {
-    let last = file.len().checked_sub(expected.len()).filter(|last| *last >= from)?;
+    let last = file
+        .len()
+        .checked_sub(expected.len())
+        .filter(|last| *last >= from)?;
     if expected.is_empty() {
         return (from..=last).contains(&hint).then_some(hint);
     }
@@ -65,7 +75,9 @@ fn locate(file: &[&[u8]], expected: &[&[u8]], from: usize, hint: usize) -> Optio
 }
 
 fn bare(line: &[u8]) -> &[u8] {
-    line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line)
+    line.strip_suffix(b"\r\n")
+        .or_else(|| line.strip_suffix(b"\n"))
+        .unwrap_or(line)
 }
 
 #[cfg(test)]
@@ -78,21 +90,36 @@ mod tests {
     use crate::patch::parse;
 
     fn patched(old: &[u8], body: &str) -> Result<Vec<u8>, usize> {
-        splice(old, &parse(format!("--- a/x\n+++ b/x\n{body}").as_bytes()).unwrap()[0].hunks)
+        splice(
+            old,
+            &parse(format!("--- a/x\n+++ b/x\n{body}").as_bytes()).unwrap()[0].hunks,
+        )
     }
 
     #[test]
     fn a_file_keeps_its_line_endings_and_encoding() {
         let body = "@@ -1,2 +1,2 @@\n é\n-b\n+ü\n";
-        assert_eq!(patched("é\r\nb\r\n".as_bytes(), body).unwrap(), "é\r\nü\r\n".as_bytes());
-        assert_eq!(patched("\u{feff}é\nb\n".as_bytes(), body).unwrap(), "\u{feff}é\nü\n".as_bytes());
+        assert_eq!(
+            patched("é\r\nb\r\n".as_bytes(), body).unwrap(),
+            "é\r\nü\r\n".as_bytes()
+        );
+        assert_eq!(
+            patched("\u{feff}é\nb\n".as_bytes(), body).unwrap(),
+            "\u{feff}é\nü\n".as_bytes()
+        );
         assert_eq!(patched(b"\xe9\nb\n", body).unwrap(), b"\xe9\n\xfc\n");
     }
 
     #[test]
     fn a_hunk_goes_to_the_nearest_match_or_nowhere() {
-        assert_eq!(patched(b"a\nx\nx\nx\na\n", "@@ -4 +4 @@\n-a\n+b\n").unwrap(), b"a\nx\nx\nx\nb\n");
-        assert_eq!(patched(b"a\n", "@@ -1 +1 @@\n-a\n+b\n@@ -1 +1 @@\n-a\n+c\n"), Err(1));
+        assert_eq!(
+            patched(b"a\nx\nx\nx\na\n", "@@ -4 +4 @@\n-a\n+b\n").unwrap(),
+            b"a\nx\nx\nx\nb\n"
+        );
+        assert_eq!(
+            patched(b"a\n", "@@ -1 +1 @@\n-a\n+b\n@@ -1 +1 @@\n-a\n+c\n"),
+            Err(1)
+        );
     }
 
     const FILE: &str = "((a|b|--|\\+\\+ x|@@|\\\\| |)\r?\n){0,30}(end)?";

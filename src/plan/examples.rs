@@ -23,15 +23,30 @@ pub(super) fn steps_with(files: Files, choices: Choices<'_>) -> Vec<String> {
 }
 
 pub(super) fn steps_of_test(files: Files, test: &str) -> Vec<String> {
-    steps_with(files, Choices { test: Some(test), ..Choices::default() })
+    steps_with(
+        files,
+        Choices {
+            test: Some(test),
+            ..Choices::default()
+        },
+    )
 }
 
 /// "Lint? A=b ruff check (in api)", where the question mark says that the step is optional.
 pub(super) fn describe(steps: &[Step]) -> Vec<String> {
     let describe = |step: &Step| {
-        let mark = if step.origin.requirement == Requirement::Optional { "?" } else { "" };
+        let mark = if step.origin.requirement == Requirement::Optional {
+            "?"
+        } else {
+            ""
+        };
         let mut words = vec![format!("{:?}{mark}", step.kind)];
-        words.extend(step.variables.iter().filter(|variable| !variable.starts_with("npm_")).cloned());
+        words.extend(
+            step.variables
+                .iter()
+                .filter(|variable| !variable.starts_with("npm_"))
+                .cloned(),
+        );
         words.push(step.name());
         words.join(" ")
     };

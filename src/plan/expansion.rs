@@ -7,7 +7,14 @@ use super::tree::Tree;
 
 pub(super) fn expand(tree: &Tree, line: &str, scope: &Scope) -> Vec<Command> {
     let mut commands = Vec::new();
-    for command in split(tree, line, &Scope { depth: scope.depth + 1, ..scope.clone() }) {
+    for command in split(
+        tree,
+        line,
+        &Scope {
+            depth: scope.depth + 1,
+            ..scope.clone()
+        },
+    ) {
         match follow(tree, &command) {
             Some(called) => commands.extend(called),
             None => commands.push(command),
@@ -22,7 +29,11 @@ fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
     if !scope.may_follow_call(tree) {
         return None;
     }
-    let called = runners::ALL.iter().find_map(|runner| runner(tree, command))?;
-    let changes_folder = called.iter().any(|inner| inner.scope.folder != scope.folder);
+    let called = runners::ALL
+        .iter()
+        .find_map(|runner| runner(tree, command))?;
+    let changes_folder = called
+        .iter()
+        .any(|inner| inner.scope.folder != scope.folder);
     (!changes_folder || !scope.has_variables_tied_to_folder()).then_some(called)
 }

@@ -68,15 +68,31 @@ impl Plan {
             set_chain(&mut chain, number);
             steps.extend(chain);
         }
-        steps.iter_mut().for_each(|step| flake8::name_own_folders(&tree, step));
-        Ok(Self { steps, notes: tree.into_notes()? })
+        steps
+            .iter_mut()
+            .for_each(|step| flake8::name_own_folders(&tree, step));
+        Ok(Self {
+            steps,
+            notes: tree.into_notes()?,
+        })
     }
 }
 
 fn is_among(step: &Step, chains: &[Vec<Step>]) -> bool {
     let is_same = |other: &Step| {
-        (&other.command, &other.folder, &other.variables, &other.files, other.origin.requirement)
-            == (&step.command, &step.folder, &step.variables, &step.files, step.origin.requirement)
+        (
+            &other.command,
+            &other.folder,
+            &other.variables,
+            &other.files,
+            other.origin.requirement,
+        ) == (
+            &step.command,
+            &step.folder,
+            &step.variables,
+            &step.files,
+            step.origin.requirement,
+        )
     };
     chains.iter().flatten().any(is_same)
 }

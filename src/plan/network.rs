@@ -5,9 +5,19 @@ use super::words::values;
 use crate::git::path::file_name;
 use crate::tools::recognise;
 
-const PACKAGE_MANAGERS: [&str; 11] =
-    ["npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pipenv", "pdm", "cargo"];
-const REGISTRY_ACTIONS: [&str; 8] = ["install", "uninstall", "ci", "i", "add", "sync", "audit", "publish"];
+const PACKAGE_MANAGERS: [&str; 11] = [
+    "npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pipenv", "pdm", "cargo",
+];
+const REGISTRY_ACTIONS: [&str; 8] = [
+    "install",
+    "uninstall",
+    "ci",
+    "i",
+    "add",
+    "sync",
+    "audit",
+    "publish",
+];
 
 const FETCHING_LAUNCHERS: [&str; 5] = ["uv", "uvx", "pipx", "hatch", "dlx"];
 
@@ -76,10 +86,17 @@ pub(super) fn may_reach_out(command: &Command) -> bool {
     if command.to_step().tool.is_some() {
         return false;
     }
-    let is_separator = |character: char| character.is_whitespace() || ";&|()`\"',".contains(character);
-    let words: Vec<&str> = command.text.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let is_separator =
+        |character: char| character.is_whitespace() || ";&|()`\"',".contains(character);
+    let words: Vec<&str> = command
+        .text
+        .split(is_separator)
+        .filter(|word| !word.is_empty())
+        .collect();
     let is_outward = |word: &&str| OUTWARD_WORDS.contains(&file_name(word).trim_end_matches(".sh"));
     needs_registry(command)
         || words.iter().any(is_outward)
-        || words.windows(2).any(|pair| OUTWARD_PAIRS.iter().any(|outward| outward == pair))
+        || words
+            .windows(2)
+            .any(|pair| OUTWARD_PAIRS.iter().any(|outward| outward == pair))
 }

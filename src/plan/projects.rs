@@ -35,18 +35,26 @@ pub(super) fn top<'a>(tree: &Tree, started_in: &'a str) -> &'a str {
         return started_in;
     }
     let is_project = |folder: &&str| FILES.manifests.iter().any(|name| tree.has(folder, name));
-    path::ancestors(started_in).find(is_project).unwrap_or(started_in)
+    path::ancestors(started_in)
+        .find(is_project)
+        .unwrap_or(started_in)
 }
 
 pub(super) fn holds_manifest(tree: &Tree, folder: &str) -> bool {
-    tree.files_under(folder).any(|file| FILES.manifests.contains(&path::file_name(file)))
+    tree.files_under(folder)
+        .any(|file| FILES.manifests.contains(&path::file_name(file)))
 }
 
 /// The folders at and below the [`top`] that have this manifest, each before those below it.
 pub(super) fn with_manifest<'a>(tree: &'a Tree, started_in: &str, manifest: &str) -> Vec<&'a str> {
     let top = top(tree, started_in);
-    let manifests = tree.files_under(top).filter(|file| path::file_name(file) == manifest);
-    let mut folders: Vec<&str> = manifests.map(path::parent).filter(|folder| is_ours(top, folder)).collect();
+    let manifests = tree
+        .files_under(top)
+        .filter(|file| path::file_name(file) == manifest);
+    let mut folders: Vec<&str> = manifests
+        .map(path::parent)
+        .filter(|folder| is_ours(top, folder))
+        .collect();
     folders.sort_unstable();
     folders
 }
@@ -54,11 +62,15 @@ pub(super) fn with_manifest<'a>(tree: &'a Tree, started_in: &str, manifest: &str
 /// Whether a project in `folder` is part of the one at `top`, and not its sample or its test data.
 pub(super) fn is_ours(top: &str, folder: &str) -> bool {
     let below = below(top, folder);
-    !is_borrowed(below) && !below.split('/').any(|name| name.starts_with('_')) && !is_test_folder(below)
+    !is_borrowed(below)
+        && !below.split('/').any(|name| name.starts_with('_'))
+        && !is_test_folder(below)
 }
 
 pub(super) fn is_borrowed(relative: &str) -> bool {
-    relative.split('/').any(|name| NOT_OURS.contains(&name) || name.starts_with('.'))
+    relative
+        .split('/')
+        .any(|name| NOT_OURS.contains(&name) || name.starts_with('.'))
 }
 
 pub(super) fn is_test_folder(folder: &str) -> bool {
@@ -67,7 +79,9 @@ pub(super) fn is_test_folder(folder: &str) -> bool {
 
 /// `path` as seen from `folder`, in which it lies.
 pub(super) fn below<'a>(folder: &str, path: &'a str) -> &'a str {
-    path.strip_prefix(folder).unwrap_or(path).trim_start_matches('/')
+    path.strip_prefix(folder)
+        .unwrap_or(path)
+        .trim_start_matches('/')
 }
 
 /// A glob for `pattern` in `folder`, whose own name may hold a glob's characters.

@@ -52,15 +52,26 @@ pub(super) struct Task {
 
 impl Scope {
     pub fn new(folder: &str, origin: impl Into<String>) -> Self {
-        Self { folder: folder.into(), origin: origin.into(), ..Self::default() }
+        Self {
+            folder: folder.into(),
+            origin: origin.into(),
+            ..Self::default()
+        }
     }
 
     pub fn for_language(self, language: Language) -> Self {
-        Self { language: Some(language), ..self }
+        Self {
+            language: Some(language),
+            ..self
+        }
     }
 
     pub fn searching(&self) -> Self {
-        Self { purpose: Purpose::Search, calls: Rc::default(), ..self.clone() }
+        Self {
+            purpose: Purpose::Search,
+            calls: Rc::default(),
+            ..self.clone()
+        }
     }
 
     pub fn is_searching(&self) -> bool {
@@ -70,7 +81,8 @@ impl Scope {
     /// Counts one more call, and tells whether that is within the limits.
     pub fn may_follow_call(&self, tree: &Tree) -> bool {
         self.calls.set(self.calls.get() + 1);
-        let is_within_limits = self.depth.max(self.tasks.len()) < MAX_DEPTH && self.calls.get() <= MAX_CALLS;
+        let is_within_limits =
+            self.depth.max(self.tasks.len()) < MAX_DEPTH && self.calls.get() <= MAX_CALLS;
         if !is_within_limits {
             tree.note(format!(
                 "Scripts are followed {MAX_DEPTH} deep and for {MAX_CALLS} commands; the rest are taken as written."
@@ -81,7 +93,10 @@ impl Scope {
 
     /// The scope inside a task, which `noun` describes. `None` if that task is calling itself.
     pub fn enter(&self, file: &str, noun: &str, name: &str) -> Option<Self> {
-        let task = Task { file: file.into(), name: name.into() };
+        let task = Task {
+            file: file.into(),
+            name: name.into(),
+        };
         if self.tasks.contains(&task) {
             return None;
         }
@@ -109,18 +124,28 @@ impl Scope {
 
     /// The value that a variable was last given, if no shell is needed to know it.
     pub fn literal(&self, name: &str) -> Option<String> {
-        let written = self.variables.iter().rev().find_map(|it| it.strip_prefix(name)?.strip_prefix('='))?;
-        shlex::split(written).filter(|_| !written.contains(['$', '`']))?.pop()
+        let written = self
+            .variables
+            .iter()
+            .rev()
+            .find_map(|it| it.strip_prefix(name)?.strip_prefix('='))?;
+        shlex::split(written)
+            .filter(|_| !written.contains(['$', '`']))?
+            .pop()
     }
 
     pub fn defines(&self, name: &str) -> bool {
-        self.variables.iter().any(|variable| variable.split('=').next() == Some(name))
+        self.variables
+            .iter()
+            .any(|variable| variable.split('=').next() == Some(name))
     }
 
     /// Variables are evaluated in each step's own folder, so such a one cannot be carried to another.
     pub fn has_variables_tied_to_folder(&self) -> bool {
         let signs = ["$PWD", "${PWD", "$(", "`"];
-        self.variables.iter().any(|variable| signs.iter().any(|sign| variable.contains(sign)))
+        self.variables
+            .iter()
+            .any(|variable| signs.iter().any(|sign| variable.contains(sign)))
     }
 }
 
@@ -135,7 +160,12 @@ pub(super) struct Command {
 
 impl Command {
     pub fn new(text: &str, scope: Scope) -> Self {
-        Self { text: text.trim().into(), words: words_of(text).unwrap_or_default(), scope, files: None }
+        Self {
+            text: text.trim().into(),
+            words: words_of(text).unwrap_or_default(),
+            scope,
+            files: None,
+        }
     }
 
     /// A line whose exit code its runner ignores.
@@ -181,7 +211,10 @@ impl Command {
             tool,
             version: self.scope.version.clone(),
             language: tool.map(Tool::language).or(self.scope.language),
-            origin: Origin { description: self.scope.origin.clone(), requirement: Requirement::Required },
+            origin: Origin {
+                description: self.scope.origin.clone(),
+                requirement: Requirement::Required,
+            },
             files: self.files.clone(),
             ..Step::default()
         }

@@ -23,7 +23,10 @@ const SOUND: [(&str, &str); 9] = [
         "noxfile.py",
         "@nox.session(name='tests')\ndef a(session):\n  session.run('pytest', *session.posargs, env={})",
     ),
-    ("hatch.toml", "[envs.default.scripts]\ntest = ['a {args:b}', '- c']\na = 'pytest {env:A:b}'"),
+    (
+        "hatch.toml",
+        "[envs.default.scripts]\ntest = ['a {args:b}', '- c']\na = 'pytest {env:A:b}'",
+    ),
     (
         ".github/workflows/a.yml",
         "on: push\njobs:\n a:\n  strategy: {matrix: {a: [b], include: [{c: d}]}}\n  env: {A: b}\n  steps:\n  \
@@ -61,8 +64,12 @@ proptest! {
 
 #[test]
 fn scripts_that_multiply_come_to_an_end() {
-    let calls_next =
-        |level: usize| (format!("s{level}"), format!("npm run s{0} && npm run s{0}", level + 1).into());
+    let calls_next = |level: usize| {
+        (
+            format!("s{level}"),
+            format!("npm run s{0} && npm run s{0}", level + 1).into(),
+        )
+    };
     let mut scripts: serde_json::Map<_, _> = (0..40).map(calls_next).collect();
     scripts.insert("test".into(), "npm run s0".into());
     let manifest = serde_json::json!({ "scripts": scripts }).to_string();

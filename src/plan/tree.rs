@@ -51,14 +51,21 @@ impl<'a> Tree<'a> {
         let is_on_disk = |file: &String| repo.absolute(file).symlink_metadata().is_ok();
         match snapshot {
             Snapshot::WorkTree => files.retain(is_on_disk),
-            Snapshot::Patched(overlay) => files.retain(|file| overlay.contains_key(file) || is_on_disk(file)),
+            Snapshot::Patched(overlay) => {
+                files.retain(|file| overlay.contains_key(file) || is_on_disk(file))
+            }
             Snapshot::Empty | Snapshot::Commit(_) | Snapshot::Index => {}
         }
         let tree = Self::new(files, Box::new(|paths| repo.read_all(snapshot, paths)));
         let is_often_read = |file: &&str| {
             OFTEN_READ.contains(&path::file_name(file)) || file.starts_with(".github/workflows/")
         };
-        tree.prefetch(&tree.files_under("").filter(is_often_read).collect::<Vec<_>>());
+        tree.prefetch(
+            &tree
+                .files_under("")
+                .filter(is_often_read)
+                .collect::<Vec<_>>(),
+        );
         Ok(tree)
     }
 
@@ -70,7 +77,10 @@ impl<'a> Tree<'a> {
         };
         let names: std::collections::BTreeSet<String> =
             files.iter().map(|(name, _)| (*name).into()).collect();
-        Self::new(names.into_iter().collect(), Box::new(move |paths| Ok(paths.iter().map(blob).collect())))
+        Self::new(
+            names.into_iter().collect(),
+            Box::new(move |paths| Ok(paths.iter().map(blob).collect())),
+        )
     }
 
     fn new(files: Vec<String>, fetch: Fetch<'a>) -> Self {
@@ -100,12 +110,19 @@ impl<'a> Tree<'a> {
     pub fn files_under(&self, folder: &str) -> impl Iterator<Item = &str> + use<'_> {
         let prefix = path::join(folder, "");
         let first = self.files.partition_point(|file| *file < prefix);
-        self.files[first..].iter().map(String::as_str).take_while(move |file| file.starts_with(&prefix))
+        self.files[first..]
+            .iter()
+            .map(String::as_str)
+            .take_while(move |file| file.starts_with(&prefix))
     }
 
     pub fn prefetch(&self, files: &[&str]) {
         let mut blobs = self.blobs.borrow_mut();
-        let missing: Vec<&str> = files.iter().copied().filter(|file| !blobs.contains_key(*file)).collect();
+        let missing: Vec<&str> = files
+            .iter()
+            .copied()
+            .filter(|file| !blobs.contains_key(*file))
+            .collect();
         if missing.is_empty() {
             return;
         }
@@ -124,24 +141,30 @@ impl<'a> Tree<'a> {
         self.prefetch(&[&file]);
         let blob = self.blobs.borrow().get(&file)?.clone()?;
         if blob.oversized.is_some() || blob.bytes.len() > MAX_FILE_BYTES {
-            self.note(format!("{file} was not read, because it is larger than 1 MiB."));
+            self.note(format!(
+                "{file} was not read, because it is larger than 1 MiB."
+            ));
             return None;
         }
         Some(blob.read_only_text()?.replace("\r\n", "\n"))
     }
 
     pub fn contains(&self, folder: &str, name: &str, wanted: &str) -> bool {
-        self.text(folder, name).is_some_and(|text| text.contains(wanted))
+        self.text(folder, name)
+            .is_some_and(|text| text.contains(wanted))
     }
 
     /// A JSON, TOML or YAML file, and null if it is missing. The error names the file.
     pub fn try_document(&self, folder: &str, name: &str) -> Document {
         let file = path::join(folder, name);
         let mut documents = self.documents.borrow_mut();
-        let document = documents.entry(file).or_insert_with_key(|file| match self.text(folder, name) {
-            Some(text) => parse(file, &text).map(Rc::new),
-            None => Ok(Rc::default()),
-        });
+        let document =
+            documents
+                .entry(file)
+                .or_insert_with_key(|file| match self.text(folder, name) {
+                    Some(text) => parse(file, &text).map(Rc::new),
+                    None => Ok(Rc::default()),
+                });
         document.clone()
     }
 
@@ -161,13 +184,19 @@ impl<'a> Tree<'a> {
     }
 
     pub fn into_notes(self) -> Result<Vec<String>> {
-        self.failure.into_inner().map_or(Ok(self.notes.into_inner()), Err)
+        self.failure
+            .into_inner()
+            .map_or(Ok(self.notes.into_inner()), Err)
     }
 }
 
 /// The repository path of `relative`, seen from `folder`. `None` if it leads out of the repository.
 pub(super) fn resolve(folder: &str, relative: &str) -> Option<String> {
-    if relative.starts_with(['/', '~']) { None } else { path::normalize(&path::join(folder, relative)) }
+    if relative.starts_with(['/', '~']) {
+        None
+    } else {
+        path::normalize(&path::join(folder, relative))
+    }
 }
 
 /// The strings of a list, or the one string that stands in its place.
@@ -180,7 +209,10 @@ pub(super) fn strings(value: &Value) -> Vec<&str> {
 
 fn parse(file: &str, text: &str) -> Result<Value, String> {
     let invalid = |format: &str, problem: &str| {
-        format!("{file} is not valid {format}: {}", problem.lines().next().unwrap_or_default())
+        format!(
+            "{file} is not valid {format}: {}",
+            problem.lines().next().unwrap_or_default()
+        )
     };
     if file.ends_with(".json") {
         serde_json::from_str(text).map_err(|error| invalid("JSON", &error.to_string()))

@@ -23,9 +23,13 @@ pub(super) fn processes(skip: &mut HashSet<i32>) -> Vec<Process> {
         return from_ps();
     }
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let ids: HashSet<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let ids: HashSet<i32> = entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     skip.retain(|id| ids.contains(id));
-    ids.difference(skip).filter_map(|&id| from_proc(id)).collect()
+    ids.difference(skip)
+        .filter_map(|&id| from_proc(id))
+        .collect()
 }
 
 fn from_proc(id: i32) -> Option<Process> {
@@ -51,7 +55,8 @@ fn from_ps() -> Vec<Process> {
     let listing = super::capture(ps.args(["-A", "-o", "pid=,ppid=,pgid=,rss=,stat="]), b"");
     let listing = listing.map(|output| output.stdout).unwrap_or_default();
     let parse = |line: &str| {
-        let [id, parent, group, kib, state] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+        let [id, parent, group, kib, state] = line.split_whitespace().collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         Some(Process {
@@ -62,13 +67,21 @@ fn from_ps() -> Vec<Process> {
             ended: state.starts_with('Z'),
         })
     };
-    String::from_utf8_lossy(&listing).lines().filter_map(parse).collect()
+    String::from_utf8_lossy(&listing)
+        .lines()
+        .filter_map(parse)
+        .collect()
 }
 
 /// The number after `label` in one of a process's files under `/proc`.
 fn figure(id: i32, file: &str, label: &str) -> Option<u64> {
     let text = fs::read_to_string(format!("/proc/{id}/{file}")).ok()?;
-    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+    text.lines()
+        .find_map(|line| line.strip_prefix(label))?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()
 }
 
 pub(super) fn mark_of(id: i32) -> Option<u64> {
@@ -90,9 +103,18 @@ mod tests {
 
     #[test]
     fn proc_and_ps_agree_about_this_process() {
-        let find = |all: Vec<Process>| all.into_iter().find(|one| one.id == std::process::id() as i32);
-        let (native, listed) = (find(processes(&mut HashSet::new())).unwrap(), find(from_ps()).unwrap());
-        assert_eq!((native.parent, native.group, native.ended), (listed.parent, listed.group, false));
+        let find = |all: Vec<Process>| {
+            all.into_iter()
+                .find(|one| one.id == std::process::id() as i32)
+        };
+        let (native, listed) = (
+            find(processes(&mut HashSet::new())).unwrap(),
+            find(from_ps()).unwrap(),
+        );
+        assert_eq!(
+            (native.parent, native.group, native.ended),
+            (listed.parent, listed.group, false)
+        );
         assert!(native.resident > 0 && listed.resident > 0);
     }
 }

@@ -40,8 +40,13 @@ impl Delegate<'_> {
         let folder = tempfile::Builder::new().prefix("regreen-").tempdir()?;
         fs::write(folder.path().join("in"), self.input)?;
         let mut shell = super::command("/bin/sh", self.env);
-        shell.args(["-c", r#"exec "$@" <"$0/in" >"$0/out""#]).arg(folder.path());
-        shell.args(["/bin/sh", "-c", self.command, "sh"]).args(self.arguments).current_dir(self.dir);
+        shell
+            .args(["-c", r#"exec "$@" <"$0/in" >"$0/out""#])
+            .arg(folder.path());
+        shell
+            .args(["/bin/sh", "-c", self.command, "sh"])
+            .args(self.arguments)
+            .current_dir(self.dir);
         let terms = Supervision {
             limits: vec![Limit::Time(self.timeout)],
             cores: None,
@@ -61,10 +66,13 @@ impl Delegate<'_> {
         Ok(match finished.exit_code {
             Some(0) => Ok(printed),
             Some(code) => {
-                let said = [finished.output.trim(), printed.trim()].into_iter().find(|said| !said.is_empty());
+                let said = [finished.output.trim(), printed.trim()]
+                    .into_iter()
+                    .find(|said| !said.is_empty());
                 Err(format!(
                     "exited with {code}{}",
-                    said.map(|said| format!(": {}", clip(said, 600))).unwrap_or_default()
+                    said.map(|said| format!(": {}", clip(said, 600)))
+                        .unwrap_or_default()
                 ))
             }
             None => Err(format!("did not finish in {}s", self.timeout.as_secs_f64())),

@@ -23,7 +23,12 @@ impl Family {
     /// `leader` leads a process group of its own, and stays unreaped while this value is used.
     pub fn new(leader: u32, mark: u64) -> Self {
         let leader = leader as i32;
-        Self { leader, mark, members: HashSet::from([leader]), strangers: HashSet::new() }
+        Self {
+            leader,
+            mark,
+            members: HashSet::from([leader]),
+            strangers: HashSet::new(),
+        }
     }
 
     /// The members that still run.
@@ -31,7 +36,8 @@ impl Family {
         let mut unsorted = census::processes(&mut self.strangers);
         let mut family = Vec::new();
         loop {
-            let (kin, rest): (Vec<_>, Vec<_>) = unsorted.into_iter().partition(|one| self.includes(one));
+            let (kin, rest): (Vec<_>, Vec<_>) =
+                unsorted.into_iter().partition(|one| self.includes(one));
             unsorted = rest;
             if kin.is_empty() {
                 break;
@@ -39,7 +45,8 @@ impl Family {
             self.members.extend(kin.iter().map(|process| process.id));
             family.extend(kin);
         }
-        self.strangers.extend(unsorted.iter().map(|process| process.id));
+        self.strangers
+            .extend(unsorted.iter().map(|process| process.id));
         self.members = family.iter().map(|process| process.id).collect();
         family.retain(|process| !process.ended);
         family
@@ -59,7 +66,8 @@ impl Family {
             // First the look: once parents die, ancestry no longer tells who their children are.
             let living = self.living();
             // Each error says that the process has already gone.
-            let _ = Pid::from_raw(self.leader).map(|leader| kill_process_group(leader, Signal::KILL));
+            let _ =
+                Pid::from_raw(self.leader).map(|leader| kill_process_group(leader, Signal::KILL));
             for process in &living {
                 let _ = Pid::from_raw(process.id).map(|id| kill_process(id, Signal::KILL));
             }

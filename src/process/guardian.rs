@@ -24,9 +24,17 @@ impl Guardian {
     pub fn start(env: &Env, scratch: &Path, docker_label: Option<&str>) -> io::Result<Self> {
         let number = 100_000_000_000 + uuid::Uuid::new_v4().as_u64_pair().1 % 900_000_000_000;
         let mut env = env.clone();
-        env.set("PATH", format!("{}:/usr/bin:/bin", env.get("PATH").unwrap_or("/usr/bin")));
+        env.set(
+            "PATH",
+            format!("{}:/usr/bin:/bin", env.get("PATH").unwrap_or("/usr/bin")),
+        );
         let shell = super::command("/bin/sh", &env)
-            .args(["-c", include_str!("guardian.sh"), "guardian", &number.to_string()])
+            .args([
+                "-c",
+                include_str!("guardian.sh"),
+                "guardian",
+                &number.to_string(),
+            ])
             .arg(scratch)
             .arg(docker_label.unwrap_or_default())
             .current_dir("/")
@@ -35,7 +43,11 @@ impl Guardian {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Self { number, issued: AtomicU64::new(0), watch: Mutex::new((shell, Vec::new())) })
+        Ok(Self {
+            number,
+            issued: AtomicU64::new(0),
+            watch: Mutex::new((shell, Vec::new())),
+        })
     }
 
     /// A mark for a new [`Family`](super::family::Family).
@@ -53,7 +65,10 @@ impl Guardian {
 
 fn tell(shell: &mut Child, line: &str) {
     // A job can finish without its guardian: it clears up by itself unless it is killed.
-    let _ = shell.stdin.as_mut().map(|stdin| stdin.write_all(format!("{line}\n").as_bytes()));
+    let _ = shell
+        .stdin
+        .as_mut()
+        .map(|stdin| stdin.write_all(format!("{line}\n").as_bytes()));
 }
 
 impl Drop for Guardian {

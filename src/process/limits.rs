@@ -18,7 +18,11 @@ pub(crate) enum Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, value, setting) = match *self {
-            Self::Time(time) => ("time", format!("{}s", time.as_millis() as f64 / 1000.0), "--timeout"),
+            Self::Time(time) => (
+                "time",
+                format!("{}s", time.as_millis() as f64 / 1000.0),
+                "--timeout",
+            ),
             Self::Memory(bytes) => ("memory", show_size(bytes), "--memory"),
             Self::BuildMemory(bytes) => ("build memory", show_size(bytes), "build_memory"),
             Self::Processes(count) => ("process", count.to_string(), "--pids"),

@@ -35,7 +35,11 @@ pub(crate) fn capture(command: &mut Command, input: &[u8]) -> io::Result<Output>
     if input.is_empty() {
         return command.stdin(Stdio::null()).output();
     }
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
     let mut stdin = child.stdin.take().expect("stdin is piped");
     std::thread::scope(|scope| {
         // A program that exits without reading says why in its own output.

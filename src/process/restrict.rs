@@ -21,7 +21,10 @@ impl Cores {
         let mut cores = usable_cores();
         let mut leased = LEASED.lock().expect("leasing does not panic");
         // Begin where the scheduler put this thread, so that separate jobs do not all pick the first core.
-        let here = cores.iter().position(|&core| core == current_core()).unwrap_or(0);
+        let here = cores
+            .iter()
+            .position(|&core| core == current_core())
+            .unwrap_or(0);
         cores.rotate_left(here);
         cores.sort_by_key(|core| leased.iter().filter(|other| *other == core).count());
         cores.truncate(count);
@@ -53,7 +56,10 @@ pub(super) fn restrict(command: &mut Command, mark: u64, cores: &Cores) {
 }
 
 fn exactly(value: u64) -> Rlimit {
-    Rlimit { current: Some(value), maximum: Some(value) }
+    Rlimit {
+        current: Some(value),
+        maximum: Some(value),
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -67,7 +73,9 @@ mod linux {
 
     pub fn usable_cores() -> Vec<usize> {
         let usable = sched_getaffinity(None).unwrap_or_default();
-        (0..CpuSet::MAX_CPU).filter(|&core| usable.is_set(core)).collect()
+        (0..CpuSet::MAX_CPU)
+            .filter(|&core| usable.is_set(core))
+            .collect()
     }
 
     pub fn restrict_further(mark: u64, cores: &[usize]) -> std::io::Result<()> {

@@ -51,7 +51,10 @@ pub(crate) struct Supervised {
 impl Supervised {
     pub fn start(mut command: Command, terms: Supervision) -> io::Result<Self> {
         let output = connect(&mut command, terms.interactive)?;
-        let (mark, cores) = (terms.guardian.issue_mark(), terms.cores.map(Cores::lease).unwrap_or_default());
+        let (mark, cores) = (
+            terms.guardian.issue_mark(),
+            terms.cores.map(Cores::lease).unwrap_or_default(),
+        );
         restrict(&mut command, mark, &cores);
         let (alarm, bell) = UnixStream::pair()?;
         let mut child = spawn_from_own_thread(command, terms.confinement, alarm.try_clone()?)?;
@@ -66,20 +69,39 @@ impl Supervised {
             transcript: Arc::clone(&transcript),
             bell,
         };
-        let watch = thread::Builder::new().name("watchdog".into()).spawn(move || {
-            let limit = watchdog.watch();
-            terms.guardian.update_groups(|groups| groups.retain(|&group| group != leader));
-            drop(cores);
-            let status = child.wait().ok().filter(|_| limit.is_none());
-            (status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal))), limit)
-        })?;
-        Ok(Self { stdin, stdout, transcript, alarm, watch: Some(watch) })
+        let watch = thread::Builder::new()
+            .name("watchdog".into())
+            .spawn(move || {
+                let limit = watchdog.watch();
+                terms
+                    .guardian
+                    .update_groups(|groups| groups.retain(|&group| group != leader));
+                drop(cores);
+                let status = child.wait().ok().filter(|_| limit.is_none());
+                (
+                    status.and_then(|status| {
+                        status.code().or(status.signal().map(|signal| 128 + signal))
+                    }),
+                    limit,
+                )
+            })?;
+        Ok(Self {
+            stdin,
+            stdout,
+            transcript,
+            alarm,
+            watch: Some(watch),
+        })
     }
 
     pub fn wait(mut self) -> Finished {
         let watch = self.watch.take().expect("only `wait` and `drop` take it");
         let (exit_code, limit) = watch.join().expect("the watchdog does not panic");
-        Finished { exit_code, limit, output: self.output() }
+        Finished {
+            exit_code,
+            limit,
+            output: self.output(),
+        }
     }
 
     /// Adds a line that the caller read from standard output to the record, and to the output limit's count.
@@ -91,7 +113,10 @@ impl Supervised {
 
     /// What has been recorded so far.
     pub fn output(&self) -> String {
-        self.transcript.lock().expect("recording does not panic").text()
+        self.transcript
+            .lock()
+            .expect("recording does not panic")
+            .text()
     }
 }
 
@@ -124,15 +149,19 @@ fn spawn_from_own_thread(
     mut alarm: UnixStream,
 ) -> io::Result<Child> {
     let (sender, spawned) = mpsc::channel();
-    thread::Builder::new().name("parent".into()).spawn(move || {
-        let child = confinement.map_or(Ok(()), |confine| confine()).and_then(|()| command.spawn());
-        drop(command);
-        let id = child.as_ref().ok().map(Pid::from_child);
-        if let (Ok(()), Some(id)) = (sender.send(child), id) {
-            let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-            let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(id), ended));
-            let _ = alarm.write_all(b"!");
-        }
-    })?;
+    thread::Builder::new()
+        .name("parent".into())
+        .spawn(move || {
+            let child = confinement
+                .map_or(Ok(()), |confine| confine())
+                .and_then(|()| command.spawn());
+            drop(command);
+            let id = child.as_ref().ok().map(Pid::from_child);
+            if let (Ok(()), Some(id)) = (sender.send(child), id) {
+                let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+                let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(id), ended));
+                let _ = alarm.write_all(b"!");
+            }
+        })?;
     spawned.recv().map_err(io::Error::other)?
 }

@@ -47,7 +47,9 @@ mod tests {
         (0..100).for_each(|_| transcript.push(&[b'.'; 10_000]));
         transcript.push(b"last");
         let text = transcript.text();
-        assert!(text.starts_with("first") && text.ends_with("last") && text.contains("bytes left out"));
+        assert!(
+            text.starts_with("first") && text.ends_with("last") && text.contains("bytes left out")
+        );
         assert!(text.len() < HEAD + TAIL + 100);
     }
 }

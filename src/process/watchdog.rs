@@ -44,7 +44,11 @@ impl Watchdog {
                 self.measure(&mut used);
                 next_look = Instant::now() + TICK;
             }
-            used.output = self.transcript.lock().expect("recording does not panic").total();
+            used.output = self
+                .transcript
+                .lock()
+                .expect("recording does not panic")
+                .total();
             used.time = started.elapsed();
             if let Some(&limit) = self.limits.iter().find(|limit| limit.is_exceeded_by(&used)) {
                 break Some(limit);
@@ -62,10 +66,18 @@ impl Watchdog {
     /// Whether the bell rang, and whether there is output to read.
     fn listen(&self, wait: Duration) -> (bool, bool) {
         let mut sources = vec![PollFd::new(&self.bell, PollFlags::IN)];
-        sources.extend(self.output.iter().map(|output| PollFd::new(output, PollFlags::IN)));
+        sources.extend(
+            self.output
+                .iter()
+                .map(|output| PollFd::new(output, PollFlags::IN)),
+        );
         // An interrupted call reports nothing as ready, and the caller comes back.
         let _ = poll(&mut sources, Timespec::try_from(wait).ok().as_ref());
-        let ready = |index: usize| sources.get(index).is_some_and(|source| !source.revents().is_empty());
+        let ready = |index: usize| {
+            sources
+                .get(index)
+                .is_some_and(|source| !source.revents().is_empty())
+        };
         (ready(0), ready(1))
     }
 
@@ -83,7 +95,11 @@ impl Watchdog {
         used.processes = living.len();
         used.memory = living.iter().map(|process| process.resident).sum();
         // Forks share most of their pages, so the quick sum can be many times too high.
-        if self.limits.iter().any(|limit| limit.is_memory() && limit.is_exceeded_by(used)) {
+        if self
+            .limits
+            .iter()
+            .any(|limit| limit.is_memory() && limit.is_exceeded_by(used))
+        {
             used.memory = living.iter().map(census::fair_share).sum();
         }
     }

@@ -14,14 +14,24 @@ pub(crate) fn text(report: &FixReport) -> String {
     let mut out = String::new();
     if report.status != FixStatus::AlreadyGreen {
         out += &failures(report);
-        out.extend(report.before.iter().map(|before| super::plan::checks(&before.steps)));
+        out.extend(
+            report
+                .before
+                .iter()
+                .map(|before| super::plan::checks(&before.steps)),
+        );
     }
     out += &cause(report);
     out += &patches(report);
     if report.status != FixStatus::Error {
         out += &conclusion(report);
     }
-    out.extend(report.pull_request.iter().map(|address| format!("Pull request: {}\n", inert(address))));
+    out.extend(
+        report
+            .pull_request
+            .iter()
+            .map(|address| format!("Pull request: {}\n", inert(address))),
+    );
     out.trim_start_matches('\n').to_owned()
 }
 
@@ -34,16 +44,32 @@ fn failures(report: &FixReport) -> String {
         (&report.old_failures, "already failing on the base"),
         (&report.known_failures, "known to fail"),
     ];
-    let mut out = format!("{}  {}\n", paint(BOLD, "Tests"), paint(DIM, &before.message));
+    let mut out = format!(
+        "{}  {}\n",
+        paint(BOLD, "Tests"),
+        paint(DIM, &before.message)
+    );
     out += &terminal::failures(before, |id| {
-        set_aside.iter().all(|(ids, _)| !ids.iter().any(|other| other == id))
+        set_aside
+            .iter()
+            .all(|(ids, _)| !ids.iter().any(|other| other == id))
     });
     for (ids, why) in set_aside {
         for id in ids.iter().take(NAMES_SHOWN) {
-            let _ = writeln!(out, "  {} {}  {}", paint(YELLOW, "~"), inert(id), paint(DIM, why));
+            let _ = writeln!(
+                out,
+                "  {} {}  {}",
+                paint(YELLOW, "~"),
+                inert(id),
+                paint(DIM, why)
+            );
         }
         if ids.len() > NAMES_SHOWN {
-            let _ = writeln!(out, "  {}", paint(DIM, format!("and {} more {why}", ids.len() - NAMES_SHOWN)));
+            let _ = writeln!(
+                out,
+                "  {}",
+                paint(DIM, format!("and {} more {why}", ids.len() - NAMES_SHOWN))
+            );
         }
     }
     out
@@ -60,21 +86,49 @@ fn cause(report: &FixReport) -> String {
         } else {
             String::new()
         };
-        let _ = writeln!(out, "  {}", paint(CYAN, format!("{}:{}{end}", culprit.file, culprit.line_start)));
+        let _ = writeln!(
+            out,
+            "  {}",
+            paint(
+                CYAN,
+                format!("{}:{}{end}", culprit.file, culprit.line_start)
+            )
+        );
         for line in culprit.diff.lines().take(CULPRIT_LINES) {
-            let _ = writeln!(out, "  {}", paint(if line.starts_with('+') { GREEN } else { RED }, line));
+            let _ = writeln!(
+                out,
+                "  {}",
+                paint(if line.starts_with('+') { GREEN } else { RED }, line)
+            );
         }
-        if let Some(more) = culprit.diff.lines().count().checked_sub(CULPRIT_LINES).filter(|more| *more > 0) {
-            let _ = writeln!(out, "  {}", paint(DIM, format!("and {}", count(more, "more line"))));
+        if let Some(more) = culprit
+            .diff
+            .lines()
+            .count()
+            .checked_sub(CULPRIT_LINES)
+            .filter(|more| *more > 0)
+        {
+            let _ = writeln!(
+                out,
+                "  {}",
+                paint(DIM, format!("and {}", count(more, "more line")))
+            );
         }
     }
     // A proven patch says where the fault was.
     if !report.suspects.is_empty() && report.status != FixStatus::Fixed {
         out += &heading("Suspect lines");
         let shown = || {
-            report.suspects.iter().take(SUSPECTS_SHOWN).map(|one| (format!("{}:{}", one.file, one.line), one))
+            report
+                .suspects
+                .iter()
+                .take(SUSPECTS_SHOWN)
+                .map(|one| (format!("{}:{}", one.file, one.line), one))
         };
-        let width = shown().map(|(place, _)| place.chars().count()).max().unwrap_or_default();
+        let width = shown()
+            .map(|(place, _)| place.chars().count())
+            .max()
+            .unwrap_or_default();
         for (place, suspect) in shown() {
             let score = paint(DIM, format!("{:.2}", suspect.score));
             let _ = writeln!(
@@ -89,15 +143,23 @@ fn cause(report: &FixReport) -> String {
 }
 
 fn patches(report: &FixReport) -> String {
-    let Some(patch) = &report.patch else { return String::new() };
+    let Some(patch) = &report.patch else {
+        return String::new();
+    };
     let mut out = heading("Patch") + &terminal::diff(patch);
     for (patch, number) in report.alternatives.iter().zip(1..) {
-        let changed_lines: Vec<&str> = patch.lines().filter(|line| !line.starts_with(' ')).collect();
-        out += &(heading(&format!("Alternative {number}")) + &terminal::diff(&changed_lines.join("\n")));
+        let changed_lines: Vec<&str> = patch
+            .lines()
+            .filter(|line| !line.starts_with(' '))
+            .collect();
+        out += &(heading(&format!("Alternative {number}"))
+            + &terminal::diff(&changed_lines.join("\n")));
     }
     out += &heading("Evidence");
-    let after =
-        report.after.iter().map(|after| format!("From files, in a fresh sandbox: {}.", after.message));
+    let after = report
+        .after
+        .iter()
+        .map(|after| format!("From files, in a fresh sandbox: {}.", after.message));
     let critic = report
         .verdict
         .iter()
@@ -159,7 +221,13 @@ fn conclusion(report: &FixReport) -> String {
         (metrics.candidates > 0).then(|| format!("{} tried", count(metrics.candidates, "edit"))),
         report.usage.as_ref().map(terminal::usage),
         report.runner.clone(),
-        report.sandbox.as_ref().map(|sandbox| format!("sandbox: {sandbox}")),
+        report
+            .sandbox
+            .as_ref()
+            .map(|sandbox| format!("sandbox: {sandbox}")),
     ];
-    out + &paint(DIM, facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")) + "\n"
+    out + &paint(
+        DIM,
+        facts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+    ) + "\n"
 }

@@ -7,17 +7,32 @@ use crate::report::{FixReport, FixStatus};
 
 pub(crate) fn fix(report: &FixReport) -> String {
     let section = |title: &str, body: String| {
-        if body.trim().is_empty() { body } else { format!("### {title}\n\n{}", body.trim()) }
+        if body.trim().is_empty() {
+            body
+        } else {
+            format!("### {title}\n\n{}", body.trim())
+        }
     };
-    let failing = report.before.iter().flat_map(|before| &before.failing_tests).map(|test| {
-        let set_aside = [
-            (&report.flaky_tests, " (flaky)"),
-            (&report.old_failures, " (already failing on the base)"),
-            (&report.known_failures, " (known to fail)"),
-        ];
-        let note = set_aside.iter().find(|(ids, _)| ids.contains(&test.id)).map_or("", |(_, note)| note);
-        format!("{}{note}: {}", code(&test.id), code(test.message.lines().next().unwrap_or("failed")))
-    });
+    let failing = report
+        .before
+        .iter()
+        .flat_map(|before| &before.failing_tests)
+        .map(|test| {
+            let set_aside = [
+                (&report.flaky_tests, " (flaky)"),
+                (&report.old_failures, " (already failing on the base)"),
+                (&report.known_failures, " (known to fail)"),
+            ];
+            let note = set_aside
+                .iter()
+                .find(|(ids, _)| ids.contains(&test.id))
+                .map_or("", |(_, note)| note);
+            format!(
+                "{}{note}: {}",
+                code(&test.id),
+                code(test.message.lines().next().unwrap_or("failed"))
+            )
+        });
     let failing = failing.chain(report.before.iter().flat_map(super::markdown::problems));
     let culprits = report.culprits.iter().map(|culprit| {
         format!(
@@ -26,15 +41,23 @@ pub(crate) fn fix(report: &FixReport) -> String {
             block("diff", &culprit.diff)
         )
     });
-    let suspects = report.suspects.iter().take(5).filter(|_| report.status != FixStatus::Fixed);
-    let suspects =
-        suspects.map(|one| format!("{} {}", code(&format!("{}:{}", one.file, one.line)), code(&one.code)));
-    let doubts = report.doubts.iter().map(|doubt| format!("But {doubt}."));
-    let alternatives = report
-        .alternatives
+    let suspects = report
+        .suspects
         .iter()
-        .zip(1..)
-        .map(|(patch, number)| details(&format!("Alternative {number}"), &block("diff", patch)));
+        .take(5)
+        .filter(|_| report.status != FixStatus::Fixed);
+    let suspects = suspects.map(|one| {
+        format!(
+            "{} {}",
+            code(&format!("{}:{}", one.file, one.line)),
+            code(&one.code)
+        )
+    });
+    let doubts = report.doubts.iter().map(|doubt| format!("But {doubt}."));
+    let alternatives =
+        report.alternatives.iter().zip(1..).map(|(patch, number)| {
+            details(&format!("Alternative {number}"), &block("diff", patch))
+        });
     let parts = [
         format!("## regreen fix: {}", title(report.status).to_lowercase()),
         prose(&report.summary),
@@ -47,11 +70,33 @@ pub(crate) fn fix(report: &FixReport) -> String {
         section("Failing tests", bullets(failing)),
         section("Broken by", culprits.collect()),
         section("Suspect lines", bullets(suspects)),
-        section("Patch", report.patch.as_ref().map(|patch| block("diff", patch)).unwrap_or_default()),
+        section(
+            "Patch",
+            report
+                .patch
+                .as_ref()
+                .map(|patch| block("diff", patch))
+                .unwrap_or_default(),
+        ),
         alternatives.collect::<Vec<_>>().join("\n\n"),
-        section("Evidence", bullets(report.evidence.iter().cloned().chain(doubts).map(|fact| prose(&fact)))),
+        section(
+            "Evidence",
+            bullets(
+                report
+                    .evidence
+                    .iter()
+                    .cloned()
+                    .chain(doubts)
+                    .map(|fact| prose(&fact)),
+            ),
+        ),
         test_runs(report.before.as_ref(), report.after.as_ref()),
     ];
-    parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    parts
+        .iter()
+        .map(|part| part.trim())
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n\n")
         + "\n"
 }

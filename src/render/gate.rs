@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::terminal::{BOLD, DIM, GREEN, RED, YELLOW, heading, indented, inert, paint, place, usage};
+use super::terminal::{
+    BOLD, DIM, GREEN, RED, YELLOW, heading, indented, inert, paint, place, usage,
+};
 use crate::report::{GateReport, GateReview, GateStatus, RequirementStatus, Stage, StageStatus};
 
 pub(crate) fn text(report: &GateReport) -> String {
@@ -10,15 +12,22 @@ pub(crate) fn text(report: &GateReport) -> String {
     for (index, review) in report.history.iter().enumerate() {
         out += &heading(&title(report, index));
         for it in &review.requirements {
-            let mark =
-                if it.status == RequirementStatus::Met { paint(GREEN, "✓") } else { paint(RED, "✗") };
+            let mark = if it.status == RequirementStatus::Met {
+                paint(GREEN, "✓")
+            } else {
+                paint(RED, "✗")
+            };
             let at = paint(DIM, place(it.file.as_deref(), it.line));
             let _ = writeln!(out, "  {mark} {}  {at}", inert(&it.requirement));
         }
         for remark in &review.remarks {
             out += &indented(&format!("· {remark}"), 2);
         }
-        let colour = if review.status == StageStatus::Pass { GREEN } else { RED };
+        let colour = if review.status == StageStatus::Pass {
+            GREEN
+        } else {
+            RED
+        };
         let _ = writeln!(out, "{}", paint(colour, closing_line(review)));
         if let Some(did) = &review.implementer {
             let _ = writeln!(out, "{}", paint(DIM, format!("The implementer {did}")));
@@ -29,13 +38,25 @@ pub(crate) fn text(report: &GateReport) -> String {
         let _ = writeln!(out, "{}", paint(YELLOW, line));
     }
     let passed = report.overall_status == GateStatus::Pass;
-    let spent =
-        report.usage.as_ref().map(|spent| format!("  {}", paint(DIM, usage(spent)))).unwrap_or_default();
-    let _ = writeln!(out, "{}{spent}", paint(if passed { GREEN } else { RED }.bold(), headline(report)));
+    let spent = report
+        .usage
+        .as_ref()
+        .map(|spent| format!("  {}", paint(DIM, usage(spent))))
+        .unwrap_or_default();
+    let _ = writeln!(
+        out,
+        "{}{spent}",
+        paint(if passed { GREEN } else { RED }.bold(), headline(report))
+    );
     match &report.escalation {
         Some(why) => out += &indented(why, 0),
         None if passed => {}
-        None => out += &format!("Mend the open points, then run {}\n", paint(BOLD, resume_command(report))),
+        None => {
+            out += &format!(
+                "Mend the open points, then run {}\n",
+                paint(BOLD, resume_command(report))
+            )
+        }
     }
     out.trim_start_matches('\n').to_owned()
 }
@@ -52,8 +73,18 @@ pub(super) fn headline(report: &GateReport) -> String {
 /// "Spec compliance, review 2".
 pub(super) fn title(report: &GateReport, index: usize) -> String {
     let stage = report.history[index].stage;
-    let number = report.history[..=index].iter().filter(|review| review.stage == stage).count();
-    format!("{}, review {number}", if stage == Stage::Spec { "Spec compliance" } else { "Code quality" })
+    let number = report.history[..=index]
+        .iter()
+        .filter(|review| review.stage == stage)
+        .count();
+    format!(
+        "{}, review {number}",
+        if stage == Stage::Spec {
+            "Spec compliance"
+        } else {
+            "Code quality"
+        }
+    )
 }
 
 pub(super) fn mark(review: &GateReview) -> &'static str {
@@ -77,7 +108,10 @@ fn closing_line(review: &GateReview) -> String {
 pub(super) fn undeclared(report: &GateReport) -> Option<String> {
     let files = &report.undeclared_files;
     (!files.is_empty()).then(|| {
-        format!("Also changed and reviewed, though the task does not name them: {}", files.join(", "))
+        format!(
+            "Also changed and reviewed, though the task does not name them: {}",
+            files.join(", ")
+        )
     })
 }
 

@@ -10,9 +10,22 @@ pub(crate) fn code_quality(report: &Located<'_>) -> String {
     // The format has no place for an error, and an empty list would read as all clear.
     let failure = (!report.failures.is_empty()).then(|| Finding {
         fingerprint: "regreen-did-not-finish".into(),
-        ..Finding::new(RuleId::DidNotFinish.name(), Severity::Critical, "", None, report.failures.join("\n"))
+        ..Finding::new(
+            RuleId::DidNotFinish.name(),
+            Severity::Critical,
+            "",
+            None,
+            report.failures.join("\n"),
+        )
     });
-    format!("{:#}\n", failure.iter().chain(report.findings.iter()).map(entry).collect::<Value>())
+    format!(
+        "{:#}\n",
+        failure
+            .iter()
+            .chain(report.findings.iter())
+            .map(entry)
+            .collect::<Value>()
+    )
 }
 
 fn entry(finding: &Finding) -> Value {

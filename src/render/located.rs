@@ -17,9 +17,17 @@ pub(crate) struct Located<'a> {
 
 impl<'a> From<&'a ReviewReport> for Located<'a> {
     fn from(report: &'a ReviewReport) -> Self {
-        let failures =
-            report.errors.iter().chain(report.truncated.then_some(&report.summary)).cloned().collect();
-        Self { findings: Cow::Borrowed(&report.findings), failures, summary: report.summary.clone() }
+        let failures = report
+            .errors
+            .iter()
+            .chain(report.truncated.then_some(&report.summary))
+            .cloned()
+            .collect();
+        Self {
+            findings: Cow::Borrowed(&report.findings),
+            failures,
+            summary: report.summary.clone(),
+        }
     }
 }
 
@@ -29,17 +37,27 @@ impl From<&Verdict> for Located<'_> {
         let mut finding = |(it, severity): (&Violation, Severity)| {
             let file = it.file.as_deref().unwrap_or_default();
             let identity = format!("{}\0{file}\0{}", it.rule, it.message);
-            let repeat = *seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(0);
+            let repeat = *seen
+                .entry(identity.clone())
+                .and_modify(|count| *count += 1)
+                .or_insert(0);
             let hash = Sha256::digest(format!("{identity}\0{repeat}"));
             let fingerprint = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-            Finding { fingerprint, ..Finding::new(&it.rule, severity, file, it.line, it.message.clone()) }
+            Finding {
+                fingerprint,
+                ..Finding::new(&it.rule, severity, file, it.line, it.message.clone())
+            }
         };
         let violations = verdict.violations.iter().map(|it| (it, Severity::Critical));
         let findings = violations
             .chain(verdict.warnings.iter().map(|it| (it, Severity::Minor)))
             .map(&mut finding)
             .collect();
-        Self { findings, failures: verdict.errors.clone(), summary: headline(verdict).into() }
+        Self {
+            findings,
+            failures: verdict.errors.clone(),
+            summary: headline(verdict).into(),
+        }
     }
 }
 
@@ -53,7 +71,10 @@ pub(crate) fn headline(verdict: &Verdict) -> &'static str {
 
 /// The message with its suggestion, as one text.
 pub(super) fn full_text(finding: &Finding) -> String {
-    let proof = finding.evidence.as_ref().map_or("", |evidence| &evidence.summary);
+    let proof = finding
+        .evidence
+        .as_ref()
+        .map_or("", |evidence| &evidence.summary);
     [&*finding.message, &finding.suggestion, proof]
         .into_iter()
         .filter(|it| !it.is_empty())

@@ -9,14 +9,19 @@ const JOINER: char = '\u{2060}';
 pub(crate) fn prose(text: &str) -> String {
     let line = |line: &str| {
         let parts: Vec<&str> = line.trim().split('`').collect();
-        let is_span =
-            |index: usize| index % 2 == 1 && index + 1 < parts.len() && !parts[index].trim().is_empty();
+        let is_span = |index: usize| {
+            index % 2 == 1 && index + 1 < parts.len() && !parts[index].trim().is_empty()
+        };
         let mut out = String::new();
         for (index, part) in parts.iter().enumerate() {
             if is_span(index) && !part.contains('<') && !out.ends_with('`') {
                 out += &code(part);
             } else {
-                let ticks = if index % 2 == 0 { (false, false) } else { (true, index + 1 < parts.len()) };
+                let ticks = if index % 2 == 0 {
+                    (false, false)
+                } else {
+                    (true, index + 1 < parts.len())
+                };
                 out += &escape(&format!(
                     "{}{part}{}",
                     if ticks.0 { "`" } else { "" },
@@ -30,7 +35,12 @@ pub(crate) fn prose(text: &str) -> String {
             out
         }
     };
-    inert(text).lines().filter(|line| !line.trim().is_empty()).map(line).collect::<Vec<_>>().join("<br>")
+    inert(text)
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("<br>")
 }
 
 fn escape(text: &str) -> String {
@@ -46,7 +56,8 @@ fn escape(text: &str) -> String {
             _ => out.push(character),
         }
     }
-    out.replace("://", &format!(":{JOINER}//")).replace("www.", &format!("www{JOINER}."))
+    out.replace("://", &format!(":{JOINER}//"))
+        .replace("www.", &format!("www{JOINER}."))
 }
 
 /// A name or a path on one line.
@@ -62,7 +73,10 @@ pub(crate) fn code(text: &str) -> String {
 pub(crate) fn block(tag: &str, text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let ticks = "`".repeat(longest.max(2) + 1);
-    format!("{ticks}{tag}\n{}\n{ticks}\n", inert(text).trim_end_matches('\n'))
+    format!(
+        "{ticks}{tag}\n{}\n{ticks}\n",
+        inert(text).trim_end_matches('\n')
+    )
 }
 
 /// A folded section. `title` is ours; `body` is Markdown.
@@ -110,8 +124,14 @@ mod tests {
 
     #[test]
     fn a_cut_leaves_nothing_open() {
-        let markdown = format!("Head\n{}", details("More", &block("suggestion", &"```\n".repeat(50))));
-        assert!(fit(&markdown, 90).starts_with("Head\n<details><summary>More</summary>\n\n\n</details>\n"));
+        let markdown = format!(
+            "Head\n{}",
+            details("More", &block("suggestion", &"```\n".repeat(50)))
+        );
+        assert!(
+            fit(&markdown, 90)
+                .starts_with("Head\n<details><summary>More</summary>\n\n\n</details>\n")
+        );
     }
 
     proptest! {

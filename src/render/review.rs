@@ -6,7 +6,9 @@ use std::fmt::Write;
 use anstyle::Style;
 use serde::Deserialize;
 
-use super::terminal::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, heading, indented, inert, paint, usage};
+use super::terminal::{
+    BOLD, CYAN, DIM, GREEN, RED, YELLOW, heading, indented, inert, paint, usage,
+};
 use crate::report::{Finding, ReviewReport, Severity};
 use crate::text::count;
 
@@ -22,10 +24,17 @@ pub(crate) enum Grouping {
 
 pub(crate) fn text(report: &ReviewReport, grouping: Grouping) -> String {
     let groups: Vec<(String, Vec<&Finding>)> = match grouping {
-        Grouping::Severity => {
-            report.by_severity().into_iter().rev().map(|(it, all)| (it.action().into(), all)).collect()
-        }
-        Grouping::File => report.by_file().into_iter().map(|(file, all)| (file.into(), all)).collect(),
+        Grouping::Severity => report
+            .by_severity()
+            .into_iter()
+            .rev()
+            .map(|(it, all)| (it.action().into(), all))
+            .collect(),
+        Grouping::File => report
+            .by_file()
+            .into_iter()
+            .map(|(file, all)| (file.into(), all))
+            .collect(),
     };
     let mut out = String::new();
     for (title, findings) in groups.iter().filter(|(_, findings)| !findings.is_empty()) {
@@ -34,12 +43,24 @@ pub(crate) fn text(report: &ReviewReport, grouping: Grouping) -> String {
     }
     let mut skipped: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for file in report.files.iter().filter(|file| !file.reviewed) {
-        skipped.entry(file.reason.as_deref().unwrap_or_default()).or_default().push(&file.path);
+        skipped
+            .entry(file.reason.as_deref().unwrap_or_default())
+            .or_default()
+            .push(&file.path);
     }
     out.extend((!skipped.is_empty()).then(|| heading("Not reviewed")));
     for (reason, paths) in skipped {
-        let named = if paths.len() > MAX_PATHS { count(paths.len(), "file") } else { paths.join(", ") };
-        let _ = writeln!(out, "  {} {}", inert(&named), paint(DIM, format!("({reason})")));
+        let named = if paths.len() > MAX_PATHS {
+            count(paths.len(), "file")
+        } else {
+            paths.join(", ")
+        };
+        let _ = writeln!(
+            out,
+            "  {} {}",
+            inert(&named),
+            paint(DIM, format!("({reason})"))
+        );
     }
     let colour = match report {
         _ if report.has_blocking() || !report.errors.is_empty() => RED,
@@ -53,7 +74,15 @@ pub(crate) fn text(report: &ReviewReport, grouping: Grouping) -> String {
         .iter()
         .zip(&report.usage)
         .map(|(model, spent)| format!("{model}: {}", usage(spent)));
-    out.extend(report.metadata.proof.iter().cloned().chain(spent).map(|line| paint(DIM, line) + "\n"));
+    out.extend(
+        report
+            .metadata
+            .proof
+            .iter()
+            .cloned()
+            .chain(spent)
+            .map(|line| paint(DIM, line) + "\n"),
+    );
     out.trim_start_matches('\n').into()
 }
 
@@ -63,13 +92,24 @@ fn finding(finding: &Finding) -> String {
         Severity::Major => YELLOW,
         Severity::Minor | Severity::Suggestion => CYAN,
     };
-    let (severity, name) =
-        (paint(colour.bold(), finding.severity.name()), format!("{} {}", finding.rule, finding.fingerprint));
-    let mut out = format!("  {severity} {}  {}\n", paint(BOLD, finding.place()), paint(DIM, name));
+    let (severity, name) = (
+        paint(colour.bold(), finding.severity.name()),
+        format!("{} {}", finding.rule, finding.fingerprint),
+    );
+    let mut out = format!(
+        "  {severity} {}  {}\n",
+        paint(BOLD, finding.place()),
+        paint(DIM, name)
+    );
     out += &indented(&finding.message, 2);
     out += &snippet(finding, colour);
     let mut note = |label: &str, style: Style, text: &str| {
-        let _ = writeln!(out, "  {} {}", paint(style, label), indented(text, 4).trim());
+        let _ = writeln!(
+            out,
+            "  {} {}",
+            paint(style, label),
+            indented(text, 4).trim()
+        );
     };
     if !finding.suggestion.is_empty() {
         note("Fix:", GREEN, &finding.suggestion);
@@ -79,7 +119,11 @@ fn finding(finding: &Finding) -> String {
     }
     if let Some(evidence) = &finding.evidence {
         note(
-            if evidence.proven { "Proven:" } else { "Unproven:" },
+            if evidence.proven {
+                "Proven:"
+            } else {
+                "Unproven:"
+            },
             if evidence.proven { colour } else { DIM },
             &evidence.summary,
         );
@@ -95,7 +139,9 @@ fn finding(finding: &Finding) -> String {
 }
 
 fn snippet(finding: &Finding, colour: Style) -> String {
-    let (Some(snippet), Some(first), Some(last)) = (&finding.snippet, finding.line, finding.end_line) else {
+    let (Some(snippet), Some(first), Some(last)) =
+        (&finding.snippet, finding.line, finding.end_line)
+    else {
         return String::new();
     };
     let width = (last + 1).to_string().len() + 4;

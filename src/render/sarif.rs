@@ -8,11 +8,16 @@ use crate::git::path;
 use crate::report::{Finding, Severity};
 
 pub(crate) fn log(report: &Located<'_>) -> String {
-    let mut rules: Vec<&str> = report.findings.iter().map(|finding| &*finding.rule).collect();
+    let mut rules: Vec<&str> = report
+        .findings
+        .iter()
+        .map(|finding| &*finding.rule)
+        .collect();
     rules.sort_unstable();
     rules.dedup();
     let notice = |text: &String| json!({ "level": "error", "message": message(text) });
-    let rule = |id: &&str| json!({ "id": id, "shortDescription": { "text": id.replace('-', " ") } });
+    let rule =
+        |id: &&str| json!({ "id": id, "shortDescription": { "text": id.replace('-', " ") } });
     let run = json!({
         "tool": { "driver": { "name": "regreen", "version": env!("CARGO_PKG_VERSION"), "rules": rules.iter().map(rule).collect::<Value>() } },
         "invocations": [{
@@ -29,8 +34,10 @@ pub(crate) fn log(report: &Located<'_>) -> String {
 
 fn result(finding: &Finding, rules: &[&str]) -> Value {
     // Code scanning refuses a result with no location.
-    let artifact = json!({ "uri": if finding.file.is_empty() { ".".into() } else { uri(&finding.file) } });
-    let region = json!({ "startLine": finding.line.unwrap_or(1), "endLine": finding.end_line.unwrap_or(1) });
+    let artifact =
+        json!({ "uri": if finding.file.is_empty() { ".".into() } else { uri(&finding.file) } });
+    let region =
+        json!({ "startLine": finding.line.unwrap_or(1), "endLine": finding.end_line.unwrap_or(1) });
     let mut result = json!({
         "ruleId": finding.rule,
         "ruleIndex": rules.partition_point(|rule| *rule < &*finding.rule),
@@ -46,8 +53,7 @@ fn result(finding: &Finding, rules: &[&str]) -> Value {
     });
     if let Some(text) = &finding.replacement {
         let replacement = json!({ "deletedRegion": region, "insertedContent": { "text": text } });
-        result["fixes"] =
-            json!([{ "artifactChanges": [{ "artifactLocation": artifact, "replacements": [replacement] }] }]);
+        result["fixes"] = json!([{ "artifactChanges": [{ "artifactLocation": artifact, "replacements": [replacement] }] }]);
     }
     result
 }
@@ -58,7 +64,11 @@ fn message(text: &str) -> Value {
 }
 
 pub(crate) fn uri(file: &str) -> String {
-    const ESCAPED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
     percent_encode(&path::to_bytes(file), ESCAPED).to_string()
 }

@@ -31,7 +31,11 @@ pub(crate) fn inert(text: &str) -> String {
     let defuse = |line: &str| {
         let line: String = line.trim_end_matches('\r').chars().map(shown).collect();
         let line = line.replace("##[", "## [");
-        if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line }
+        if line.trim_start().starts_with("::") {
+            line.replacen("::", ": :", 1)
+        } else {
+            line
+        }
     };
     text.split('\n').map(defuse).collect::<Vec<_>>().join("\n")
 }
@@ -48,7 +52,10 @@ pub(crate) fn heading(title: &str) -> String {
 
 /// Each line of `text`, made inert, indented and ended.
 pub(crate) fn indented(text: &str, width: usize) -> String {
-    inert(text).lines().map(|line| format!("{:width$}{line}\n", "")).collect()
+    inert(text)
+        .lines()
+        .map(|line| format!("{:width$}{line}\n", ""))
+        .collect()
 }
 
 /// "file:line", or as much of it as is known.
@@ -87,16 +94,25 @@ pub(crate) fn diff(patch: &str) -> String {
 /// The first few failing tests that `wanted` accepts, each with its place and the start of its message.
 pub(crate) fn failures(run: &TestRun, wanted: impl Fn(&str) -> bool) -> String {
     let mut out = String::new();
-    let tests: Vec<_> = run.failing_tests.iter().filter(|test| wanted(&test.id)).collect();
+    let tests: Vec<_> = run
+        .failing_tests
+        .iter()
+        .filter(|test| wanted(&test.id))
+        .collect();
     for test in tests.iter().take(MAX_FAILURES_SHOWN) {
         let at = paint(DIM, place(test.file.as_deref(), test.line));
         let _ = writeln!(out, "  {} {}  {at}", paint(RED, "✗"), inert(&test.id));
-        for line in test.message.lines().filter(|line| !line.trim().is_empty()).take(MAX_MESSAGE_LINES) {
+        for line in test
+            .message
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .take(MAX_MESSAGE_LINES)
+        {
             out += &indented(&clip(line, 200), 6);
         }
     }
-    let more =
-        tests.len().saturating_sub(MAX_FAILURES_SHOWN) + run.failures.saturating_sub(run.failing_tests.len());
+    let more = tests.len().saturating_sub(MAX_FAILURES_SHOWN)
+        + run.failures.saturating_sub(run.failing_tests.len());
     if more > 0 {
         let _ = writeln!(out, "  {}", paint(DIM, format!("and {more} more")));
     }
@@ -105,7 +121,9 @@ pub(crate) fn failures(run: &TestRun, wanted: impl Fn(&str) -> bool) -> String {
 
 /// "1200 tokens, $0.0031".
 pub(crate) fn usage(usage: &Usage) -> String {
-    let cost = usage.total_cost.map_or_else(|| "cost unknown".into(), |cost| format!("${cost:.4}"));
+    let cost = usage
+        .total_cost
+        .map_or_else(|| "cost unknown".into(), |cost| format!("${cost:.4}"));
     format!("{}, {cost}", count(usage.total_tokens as usize, "token"))
 }
 
@@ -115,6 +133,9 @@ mod tests {
 
     #[test]
     fn foreign_text_cannot_drive_the_terminal_or_a_ci_runner() {
-        assert_eq!(inert("a\x1b[2Jb\r\n  ::error::x ##[group]"), "a\u{fffd}[2Jb\n  : :error::x ## [group]");
+        assert_eq!(
+            inert("a\x1b[2Jb\r\n  ::error::x ##[group]"),
+            "a\u{fffd}[2Jb\n  : :error::x ## [group]"
+        );
     }
 }

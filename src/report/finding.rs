@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 
 /// How much a finding matters. Greater is graver.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -58,9 +60,16 @@ impl FromStr for Severity {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.iter().copied().find(|it| it.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            Error::input(format!("`{name}` is not a severity"), "Use critical, major, minor or suggestion.")
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|it| it.name().eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| {
+                Error::input(
+                    format!("`{name}` is not a severity"),
+                    "Use critical, major, minor or suggestion.",
+                )
+            })
     }
 }
 
@@ -150,6 +159,7 @@ impl Finding {
 
     /// `file:line`, or the file alone.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        self.line
+            .map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
     }
 }

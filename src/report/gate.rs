@@ -185,7 +185,10 @@ impl GateReport {
 
     /// Whether a stage could reach no verdict.
     pub fn is_blocked(&self) -> bool {
-        [self.sub_agents.spec_reviewer.status, self.sub_agents.quality_reviewer.status]
-            .contains(&StageStatus::Blocked)
+        [
+            self.sub_agents.spec_reviewer.status,
+            self.sub_agents.quality_reviewer.status,
+        ]
+        .contains(&StageStatus::Blocked)
     }
 }

@@ -13,8 +13,8 @@ mod verdict;
 pub use finding::{Evidence, Finding, Severity, Snippet};
 pub use fix::{Culprit, Engine, FixReport, FixStatus, Metrics, Suspect};
 pub use gate::{
-    GateReport, GateReview, GateStages, GateStatus, QualityStage, Requirement, RequirementStatus, SpecStage,
-    Stage, StageStatus,
+    GateReport, GateReview, GateStages, GateStatus, QualityStage, Requirement, RequirementStatus,
+    SpecStage, Stage, StageStatus,
 };
 pub(crate) use memory::Memory;
 pub use review::{ReviewMetadata, ReviewReport, ReviewedFile};

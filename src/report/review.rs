@@ -88,18 +88,30 @@ pub struct ReviewMetadata {
 impl ReviewReport {
     /// Whether any finding is critical.
     pub fn has_critical(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Critical)
+        self.findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Critical)
     }
 
     /// Whether a finding is grave enough to fail the run, by its `fail_on` setting.
     pub fn has_blocking(&self) -> bool {
-        self.metadata.fail_on.is_some_and(|least| self.findings.iter().any(|it| it.severity >= least))
+        self.metadata
+            .fail_on
+            .is_some_and(|least| self.findings.iter().any(|it| it.severity >= least))
     }
 
     /// The findings under each severity. Every severity is a key, whether it has findings or not.
     pub fn by_severity(&self) -> BTreeMap<Severity, Vec<&Finding>> {
-        let of = |severity| self.findings.iter().filter(|it| it.severity == severity).collect();
-        Severity::ALL.iter().map(|&severity| (severity, of(severity))).collect()
+        let of = |severity| {
+            self.findings
+                .iter()
+                .filter(|it| it.severity == severity)
+                .collect()
+        };
+        Severity::ALL
+            .iter()
+            .map(|&severity| (severity, of(severity)))
+            .collect()
     }
 
     /// The findings of each file that has any, by line.
@@ -108,7 +120,9 @@ impl ReviewReport {
         for finding in &self.findings {
             files.entry(&finding.file).or_default().push(finding);
         }
-        files.values_mut().for_each(|findings| findings.sort_by_key(|finding| finding.line));
+        files
+            .values_mut()
+            .for_each(|findings| findings.sort_by_key(|finding| finding.line));
         files
     }
 }

@@ -22,7 +22,13 @@ pub(super) struct AnswerCache<'a> {
 
 impl<'a> AnswerCache<'a> {
     pub fn new(job: &'a Job, llm: &'a Llm, reads: bool) -> Self {
-        Self { job, llm, reads, store: OnceLock::new(), warned: Once::new() }
+        Self {
+            job,
+            llm,
+            reads,
+            store: OnceLock::new(),
+            warned: Once::new(),
+        }
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
@@ -31,7 +37,9 @@ impl<'a> AnswerCache<'a> {
     }
 
     pub fn put<T: Serialize>(&self, entries: impl IntoIterator<Item = (String, T)>) {
-        let row = |(key, value): (String, T)| (self.with_model(&key), serde_json::json!(value).to_string());
+        let row = |(key, value): (String, T)| {
+            (self.with_model(&key), serde_json::json!(value).to_string())
+        };
         let rows: Vec<_> = entries.into_iter().map(row).collect();
         if let Some(store) = self.store().filter(|_| !rows.is_empty()) {
             self.tolerate(store.cache(&rows));
@@ -41,16 +49,25 @@ impl<'a> AnswerCache<'a> {
     /// After a fallback the name is the fallback's, so its answers never pass for the first model's.
     fn with_model(&self, key: &str) -> String {
         let settings = &self.job.settings;
-        digest([key, &self.llm.name(), &format!("{:?} {:?}", settings.effort, settings.temperature)])
+        digest([
+            key,
+            &self.llm.name(),
+            &format!("{:?} {:?}", settings.effort, settings.temperature),
+        ])
     }
 
     fn store(&self) -> Option<&Store> {
-        self.store.get_or_init(|| self.tolerate(Store::open(&self.job.state_dir))).as_ref()
+        self.store
+            .get_or_init(|| self.tolerate(Store::open(&self.job.state_dir)))
+            .as_ref()
     }
 
     fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
         outcome
-            .inspect_err(|error| self.warned.call_once(|| self.job.events.warn(format!("no cache: {error}"))))
+            .inspect_err(|error| {
+                self.warned
+                    .call_once(|| self.job.events.warn(format!("no cache: {error}")))
+            })
             .ok()
     }
 }

@@ -23,15 +23,26 @@ pub(super) type Chunk = Vec<ExcerptRows>;
 pub(super) fn arrange(excerpts: &mut [Excerpt<'_>]) {
     fn subject(file: &str) -> &str {
         let stem = path::file_name(file).split('.').next().unwrap_or_default();
-        stem.trim_start_matches("test_").trim_end_matches("_test").trim_end_matches("Test")
+        stem.trim_start_matches("test_")
+            .trim_end_matches("_test")
+            .trim_end_matches("Test")
     }
     let files = excerpts.iter().map(|excerpt| excerpt.file);
-    let sources =
-        files.filter(|file| Language::of(&file.path).is_some() && role_of(&file.path) != Role::Test);
-    let sources: HashMap<&str, &str> = sources.map(|file| (subject(&file.path), &*file.path)).collect();
+    let sources = files
+        .filter(|file| Language::of(&file.path).is_some() && role_of(&file.path) != Role::Test);
+    let sources: HashMap<&str, &str> = sources
+        .map(|file| (subject(&file.path), &*file.path))
+        .collect();
     excerpts.sort_by_cached_key(|excerpt| {
-        let (path, is_test) = (&*excerpt.file.path, role_of(&excerpt.file.path) == Role::Test);
-        let anchor = sources.get(subject(path)).copied().filter(|_| is_test).unwrap_or(path);
+        let (path, is_test) = (
+            &*excerpt.file.path,
+            role_of(&excerpt.file.path) == Role::Test,
+        );
+        let anchor = sources
+            .get(subject(path))
+            .copied()
+            .filter(|_| is_test)
+            .unwrap_or(path);
         (Language::of(anchor).is_none(), anchor, is_test)
     });
 }
@@ -58,7 +69,10 @@ pub(super) fn pack(
             let chunk = chunks.last_mut().expect("there is always one");
             if chunk.is_empty() || end == all.len() && chunk.len() < MAX_FILES {
                 let end = end.max(start + 1).min(all.len());
-                chunk.push(ExcerptRows { excerpt: index, rows: start..end });
+                chunk.push(ExcerptRows {
+                    excerpt: index,
+                    rows: start..end,
+                });
                 (rows, bytes, start) = (rows + end - start, bytes + size, end);
                 if end == all.len() {
                     break;
@@ -78,12 +92,17 @@ pub(super) fn halve(chunk: &[ExcerptRows]) -> Option<[Chunk; 2]> {
         [ExcerptRows { rows, .. }] if rows.len() < 20 => None,
         [ExcerptRows { excerpt, rows }] => {
             let middle = rows.start.midpoint(rows.end);
-            Some(
-                [rows.start..middle, middle..rows.end]
-                    .map(|rows| vec![ExcerptRows { excerpt: *excerpt, rows }]),
-            )
+            Some([rows.start..middle, middle..rows.end].map(|rows| {
+                vec![ExcerptRows {
+                    excerpt: *excerpt,
+                    rows,
+                }]
+            }))
         }
-        _ => Some([chunk[..chunk.len() / 2].to_vec(), chunk[chunk.len() / 2..].to_vec()]),
+        _ => Some([
+            chunk[..chunk.len() / 2].to_vec(),
+            chunk[chunk.len() / 2..].to_vec(),
+        ]),
     }
 }
 
@@ -122,7 +141,11 @@ mod tests {
     fn a_test_follows_its_subject_and_prose_comes_last() {
         let files = ["README.md", "src/a.py", "src/b.py", "tests/test_a.py"]
             .map(|it| FileChange::new(it.into(), None, None));
-        let mut excerpts = files.each_ref().map(|file| Excerpt { file, rows: Vec::new(), shown: Vec::new() });
+        let mut excerpts = files.each_ref().map(|file| Excerpt {
+            file,
+            rows: Vec::new(),
+            shown: Vec::new(),
+        });
         arrange(&mut excerpts);
         assert_eq!(
             excerpts.map(|it| &it.file.path),

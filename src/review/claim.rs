@@ -59,12 +59,13 @@ pub(super) fn tool() -> Tool {
 
 /// A word that means nothing here must not make a finding small enough to pass.
 pub(super) fn severity(word: &str) -> Severity {
-    word.parse().unwrap_or(match word.trim().to_lowercase().as_str() {
-        "blocker" | "severe" | "fatal" | "p0" => Severity::Critical,
-        "low" | "warning" | "style" | "trivial" => Severity::Minor,
-        "info" | "nit" | "nitpick" | "note" => Severity::Suggestion,
-        _ => Severity::Major,
-    })
+    word.parse()
+        .unwrap_or(match word.trim().to_lowercase().as_str() {
+            "blocker" | "severe" | "fatal" | "p0" => Severity::Critical,
+            "low" | "warning" | "style" | "trivial" => Severity::Minor,
+            "info" | "nit" | "nitpick" | "note" => Severity::Suggestion,
+            _ => Severity::Major,
+        })
 }
 
 impl Claim {
@@ -72,34 +73,64 @@ impl Claim {
     /// Outside what the model was shown, only a quotation shows that the place is not a guess.
     pub fn anchor(&self, path: &str, text: &str, excerpt: Option<&Excerpt<'_>>) -> Option<Finding> {
         let lines: Vec<&str> = text.lines().collect();
-        let said = self.line.and_then(|line| usize::try_from(line).ok()).filter(|line| *line > 0);
+        let said = self
+            .line
+            .and_then(|line| usize::try_from(line).ok())
+            .filter(|line| *line > 0);
         let quote = self.quoted_lines();
         let (span, exact) = if quote.is_empty() {
             let excerpt = excerpt?;
-            let last = |first: usize| self.end_line.and_then(|it| usize::try_from(it).ok()).unwrap_or(first);
+            let last = |first: usize| {
+                self.end_line
+                    .and_then(|it| usize::try_from(it).ok())
+                    .unwrap_or(first)
+            };
             match said.filter(|_| excerpt.file.new.is_some()) {
                 Some(first) if !excerpt.shows(first) => return None,
-                Some(first) if (first..=lines.len().min(first + MAX_SPAN)).contains(&last(first)) => {
+                Some(first)
+                    if (first..=lines.len().min(first + MAX_SPAN)).contains(&last(first)) =>
+                {
                     (Some((first, last(first))), true)
                 }
                 first => (first.map(|it| (it, it)), false),
             }
         } else if let Some(span) = find(&quote, &lines, said, excerpt.map(|it| it.file)) {
-            (Some(span), squeezed(&lines[span.0 - 1..span.1].concat()) == quote.concat())
+            (
+                Some(span),
+                squeezed(&lines[span.0 - 1..span.1].concat()) == quote.concat(),
+            )
         } else if let Some(line) = excerpt.and_then(|it| where_removed(&quote, it.file)) {
-            ((!lines.is_empty()).then(|| (line.min(lines.len()), line.min(lines.len()))), false)
+            (
+                (!lines.is_empty()).then(|| (line.min(lines.len()), line.min(lines.len()))),
+                false,
+            )
         } else {
             // A model that shortens or tidies its quotation has still seen the code.
-            let longest = quote.iter().max_by_key(|line| line.len()).filter(|line| line.len() >= 12)?;
-            (Some(find(std::slice::from_ref(longest), &lines, said, excerpt.map(|it| it.file))?), false)
+            let longest = quote
+                .iter()
+                .max_by_key(|line| line.len())
+                .filter(|line| line.len() >= 12)?;
+            (
+                Some(find(
+                    std::slice::from_ref(longest),
+                    &lines,
+                    said,
+                    excerpt.map(|it| it.file),
+                )?),
+                false,
+            )
         };
         let message = clip(self.message.trim(), MAX_TEXT_BYTES).into_owned();
-        let replacement =
-            span.filter(|_| exact).and_then(|(first, last)| self.replacement_for(&lines[first - 1..last]));
+        let replacement = span
+            .filter(|_| exact)
+            .and_then(|(first, last)| self.replacement_for(&lines[first - 1..last]));
         (message.chars().count() >= 10).then(|| Finding {
             end_line: span.map(|(_, last)| last),
-            suggestion: clip(self.suggestion.as_deref().unwrap_or_default().trim(), MAX_TEXT_BYTES)
-                .into_owned(),
+            suggestion: clip(
+                self.suggestion.as_deref().unwrap_or_default().trim(),
+                MAX_TEXT_BYTES,
+            )
+            .into_owned(),
             replacement,
             ..Finding::new(
                 RuleId::Model.name(),
@@ -132,7 +163,11 @@ impl Claim {
     }
 
     fn replacement_for(&self, lines: &[&str]) -> Option<String> {
-        let text = self.replacement.as_deref()?.trim_end().trim_start_matches(['\r', '\n']);
+        let text = self
+            .replacement
+            .as_deref()?
+            .trim_end()
+            .trim_start_matches(['\r', '\n']);
         let hides_a_secret = text.contains(MASK);
         if text.is_empty() || hides_a_secret || text == lines.join("\n") {
             return None;
@@ -142,10 +177,17 @@ impl Claim {
         }
         // Models often drop the first line's indentation, and sometimes that of every line.
         let indent = &lines[0][..lines[0].len() - lines[0].trim_start().len()];
-        let others_have_it = text.lines().skip(1).all(|line| line.is_empty() || line.starts_with(indent));
+        let others_have_it = text
+            .lines()
+            .skip(1)
+            .all(|line| line.is_empty() || line.starts_with(indent));
         Some(format!(
             "{indent}{}",
-            if others_have_it { text.into() } else { text.replace('\n', &format!("\n{indent}")) }
+            if others_have_it {
+                text.into()
+            } else {
+                text.replace('\n', &format!("\n{indent}"))
+            }
         ))
     }
 }
@@ -157,15 +199,26 @@ fn find(
     said: Option<usize>,
     file: Option<&FileChange>,
 ) -> Option<(usize, usize)> {
-    let code: Vec<(usize, String)> =
-        (1..).zip(lines.iter().map(|line| squeezed(line))).filter(|(_, line)| !line.is_empty()).collect();
-    let matching = code
-        .windows(quote.len())
-        .filter(|window| window.iter().zip(quote).all(|((_, line), part)| line.contains(part)));
-    matching.map(|window| (window[0].0, window[window.len() - 1].0)).min_by_key(|&(first, last)| {
-        let changed = file.is_some_and(|file| (first..=last).any(|line| file.adds_line(line)));
-        (!said.is_some_and(|it| (first..=last).contains(&it)), !changed, said.map(|it| it.abs_diff(first)))
-    })
+    let code: Vec<(usize, String)> = (1..)
+        .zip(lines.iter().map(|line| squeezed(line)))
+        .filter(|(_, line)| !line.is_empty())
+        .collect();
+    let matching = code.windows(quote.len()).filter(|window| {
+        window
+            .iter()
+            .zip(quote)
+            .all(|((_, line), part)| line.contains(part))
+    });
+    matching
+        .map(|window| (window[0].0, window[window.len() - 1].0))
+        .min_by_key(|&(first, last)| {
+            let changed = file.is_some_and(|file| (first..=last).any(|line| file.adds_line(line)));
+            (
+                !said.is_some_and(|it| (first..=last).contains(&it)),
+                !changed,
+                said.map(|it| it.abs_diff(first)),
+            )
+        })
 }
 
 /// The line that now follows the quoted code, if the change removed that code.
@@ -188,22 +241,32 @@ mod tests {
     const NEW: &str = "def f(a):\n    b = a / 10\n\n    return b\n";
 
     fn anchored(fields: Value) -> Option<Finding> {
-        let mut claim = json!({ "severity": "High", "file": "a.py", "message": "Something is wrong." });
-        claim.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let mut claim =
+            json!({ "severity": "High", "file": "a.py", "message": "Something is wrong." });
+        claim
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         let file = FileChange::new(
             "a.py".into(),
             Some(Blob::file(OLD.as_bytes())),
             Some(Blob::file(NEW.as_bytes())),
         );
         let excerpt = Excerpt::of(&file, &[], &Masker::default());
-        serde_json::from_value::<Claim>(claim).unwrap().anchor("a.py", NEW, Some(&excerpt))
+        serde_json::from_value::<Claim>(claim)
+            .unwrap()
+            .anchor("a.py", NEW, Some(&excerpt))
     }
 
     #[test]
     fn a_quotation_decides_the_place() {
-        let span =
-            |quote: &str| anchored(json!({ "line": 90, "quote": quote })).map(|it| (it.line, it.end_line));
-        assert_eq!(span("2|+    b = a/10\n4|+ return b"), Some((Some(2), Some(4))));
+        let span = |quote: &str| {
+            anchored(json!({ "line": 90, "quote": quote })).map(|it| (it.line, it.end_line))
+        };
+        assert_eq!(
+            span("2|+    b = a/10\n4|+ return b"),
+            Some((Some(2), Some(4)))
+        );
         assert_eq!(span("check(a)"), Some((Some(2), Some(2))));
         assert_eq!(span("b = invented(a)"), None);
         assert_eq!(anchored(json!({ "line": 90 })), None);
@@ -212,9 +275,14 @@ mod tests {
     #[test]
     fn a_replacement_is_kept_only_for_whole_lines_and_gets_their_indentation() {
         let replacement = |quote: &str| {
-            anchored(json!({ "quote": quote, "replacement": "b = a / 100" })).unwrap().replacement
+            anchored(json!({ "quote": quote, "replacement": "b = a / 100" }))
+                .unwrap()
+                .replacement
         };
-        assert_eq!(replacement("b = a / 10").as_deref(), Some("    b = a / 100"));
+        assert_eq!(
+            replacement("b = a / 10").as_deref(),
+            Some("    b = a / 100")
+        );
         assert_eq!(replacement("a / 10"), None);
     }
 }

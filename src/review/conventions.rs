@@ -28,30 +28,50 @@ pub(super) struct Conventions(pub Vec<Convention>);
 impl Conventions {
     /// Those that govern any of `files`, outermost first.
     pub fn load(job: &Job, base: &Snapshot, files: &[&str]) -> Result<Self> {
-        let folders: BTreeSet<&str> =
-            files.iter().flat_map(|file| path::ancestors(path::parent(file))).collect();
-        let configured: Vec<String> =
-            job.settings.conventions.iter().filter_map(|name| path::normalize(name)).collect();
-        let mut wanted: Vec<(String, &str)> = configured.iter().map(|name| (name.clone(), "")).collect();
-        wanted
-            .extend(folders.iter().flat_map(|folder| FILES.map(|name| (path::join(folder, name), *folder))));
+        let folders: BTreeSet<&str> = files
+            .iter()
+            .flat_map(|file| path::ancestors(path::parent(file)))
+            .collect();
+        let configured: Vec<String> = job
+            .settings
+            .conventions
+            .iter()
+            .filter_map(|name| path::normalize(name))
+            .collect();
+        let mut wanted: Vec<(String, &str)> =
+            configured.iter().map(|name| (name.clone(), "")).collect();
+        wanted.extend(
+            folders
+                .iter()
+                .flat_map(|folder| FILES.map(|name| (path::join(folder, name), *folder))),
+        );
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..MAX_HOPS {
             wanted.retain(|entry| role_of(&entry.0) != Role::Secret && seen.insert(entry.clone()));
-            let blobs = job.repo.read_all(base, &wanted.iter().map(|(name, _)| name).collect::<Vec<_>>())?;
+            let blobs = job.repo.read_all(
+                base,
+                &wanted.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+            )?;
             for ((name, folder), blob) in std::mem::take(&mut wanted).into_iter().zip(blobs) {
                 let beside = |target: &str| {
-                    Some((path::normalize(&path::join(path::parent(&name), target.trim()))?, folder))
+                    Some((
+                        path::normalize(&path::join(path::parent(&name), target.trim()))?,
+                        folder,
+                    ))
                 };
                 match blob.as_ref().map(|blob| (blob, blob.read_only_text())) {
                     Some((link, _)) if link.mode == Mode::Symlink => {
                         wanted.extend(beside(&path::from_bytes(&link.bytes)))
                     }
                     Some((_, Some(mut text))) => {
-                        wanted.extend(text.lines().filter_map(|line| beside(line.strip_prefix('@')?)));
+                        wanted.extend(
+                            text.lines()
+                                .filter_map(|line| beside(line.strip_prefix('@')?)),
+                        );
                         if text.len() > MAX_BYTES {
-                            job.events
-                                .warn(format!("only the first 64 KiB of {name} are used as conventions"));
+                            job.events.warn(format!(
+                                "only the first 64 KiB of {name} are used as conventions"
+                            ));
                             text.truncate(text.floor_char_boundary(MAX_BYTES));
                         }
                         found.push(Convention {
@@ -61,9 +81,9 @@ impl Conventions {
                             text,
                         });
                     }
-                    _ if configured.contains(&name) => {
-                        job.events.warn(format!("the base has no conventions file {name}"))
-                    }
+                    _ if configured.contains(&name) => job
+                        .events
+                        .warn(format!("the base has no conventions file {name}")),
                     _ => {}
                 }
             }
@@ -75,20 +95,36 @@ impl Conventions {
     }
 
     pub fn governing<'a>(&'a self, file: &'a str) -> impl Iterator<Item = &'a Convention> {
-        self.0.iter().filter(move |it| path::is_under(file, &it.folder))
+        self.0
+            .iter()
+            .filter(move |it| path::is_under(file, &it.folder))
     }
 
     /// The real heading that `reference` means, in a convention that governs `file`.
     pub fn resolve(&self, file: &str, reference: &str) -> Option<String> {
-        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let reference = reference.split_once(".md").map_or(reference, |(_, rest)| rest);
-        let parts: Vec<String> = reference.split('>').map(plain).filter(|part| !part.is_empty()).collect();
-        self.governing(file).flat_map(|it| &it.headings).find_map(|trail| {
-            let mut real = trail.iter().map(|heading| plain(heading));
-            let ends_there = plain(trail.last()?) == *parts.last()?;
-            (ends_there && parts.iter().all(|part| real.any(|heading| heading == *part)))
+        let plain = |text: &str| {
+            text.to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), "")
+        };
+        let reference = reference
+            .split_once(".md")
+            .map_or(reference, |(_, rest)| rest);
+        let parts: Vec<String> = reference
+            .split('>')
+            .map(plain)
+            .filter(|part| !part.is_empty())
+            .collect();
+        self.governing(file)
+            .flat_map(|it| &it.headings)
+            .find_map(|trail| {
+                let mut real = trail.iter().map(|heading| plain(heading));
+                let ends_there = plain(trail.last()?) == *parts.last()?;
+                (ends_there
+                    && parts
+                        .iter()
+                        .all(|part| real.any(|heading| heading == *part)))
                 .then(|| trail[trail.len().saturating_sub(parts.len().max(2))..].join(" > "))
-        })
+            })
     }
 }
 
@@ -126,7 +162,10 @@ mod tests {
             headings: headings(text),
         }]);
         for reference in ["style > naming", "Naming", "web/AGENTS.md > Style > Naming"] {
-            assert_eq!(all.resolve("web/a.js", reference).as_deref(), Some("Style > Naming"));
+            assert_eq!(
+                all.resolve("web/a.js", reference).as_deref(),
+                Some("Style > Naming")
+            );
         }
         for (file, reference) in [
             ("web/a.js", "Tests > Naming"),

@@ -34,7 +34,11 @@ impl Dismissals {
                     .unwrap_or_default(),
             );
         }
-        Ok(Self(all.into_iter().map(|it| (it.fingerprint, it.severity)).collect()))
+        Ok(Self(
+            all.into_iter()
+                .map(|it| (it.fingerprint, it.severity))
+                .collect(),
+        ))
     }
 
     /// Dismissing a small point about a line does not hide a critical one later.
@@ -50,19 +54,36 @@ fn local(job: &Job) -> Result<Vec<Dismissal>> {
 }
 
 fn parse(blob: Option<Blob>) -> Result<Shared> {
-    let Some(blob) = blob else { return Ok(Shared::default()) };
-    let invalid = |why: &str, remedy| Error::new(ErrorKind::Config, format!("{SHARED_FILE} {why}"), remedy);
-    let text =
-        blob.read_only_text().ok_or_else(|| invalid("is not a text file", "Save it as UTF-8 TOML."))?;
+    let Some(blob) = blob else {
+        return Ok(Shared::default());
+    };
+    let invalid =
+        |why: &str, remedy| Error::new(ErrorKind::Config, format!("{SHARED_FILE} {why}"), remedy);
+    let text = blob
+        .read_only_text()
+        .ok_or_else(|| invalid("is not a text file", "Save it as UTF-8 TOML."))?;
     let unreadable = |error: toml::de::Error| {
-        invalid(&format!("cannot be read: {}", error.message()), "Correct it, or delete it.")
+        invalid(
+            &format!("cannot be read: {}", error.message()),
+            "Correct it, or delete it.",
+        )
     };
     let table: toml::Table = toml::from_str(&text).map_err(unreadable)?;
-    if table.get("version").and_then(toml::Value::as_integer).is_some_and(|version| version > VERSION.into())
+    if table
+        .get("version")
+        .and_then(toml::Value::as_integer)
+        .is_some_and(|version| version > VERSION.into())
     {
-        return Err(invalid("was written by a newer regreen", "Upgrade regreen."));
+        return Err(invalid(
+            "was written by a newer regreen",
+            "Upgrade regreen.",
+        ));
     }
-    if table.is_empty() { Ok(Shared::default()) } else { table.try_into().map_err(unreadable) }
+    if table.is_empty() {
+        Ok(Shared::default())
+    } else {
+        table.try_into().map_err(unreadable)
+    }
 }
 
 /// This clone's dismissals and those in the working tree's file.
@@ -76,16 +97,26 @@ pub(crate) fn list(job: &Job) -> Result<Vec<Dismissal>> {
     Ok(all)
 }
 
-pub(crate) fn dismiss(job: &Job, fingerprint: &str, reason: &str, share: bool) -> Result<Dismissal> {
+pub(crate) fn dismiss(
+    job: &Job,
+    fingerprint: &str,
+    reason: &str,
+    share: bool,
+) -> Result<Dismissal> {
     let fingerprint = fingerprint.trim().to_lowercase();
-    if fingerprint.len() != FINGERPRINT_DIGITS || !fingerprint.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if fingerprint.len() != FINGERPRINT_DIGITS
+        || !fingerprint.bytes().all(|byte| byte.is_ascii_hexdigit())
+    {
         return Err(Error::input(
             format!("`{fingerprint}` is not a fingerprint"),
             "Copy the 16 digits from the finding.",
         ));
     }
     if reason.trim().is_empty() {
-        return Err(Error::input("the reason is empty", "Say why the finding does not apply."));
+        return Err(Error::input(
+            "the reason is empty",
+            "Say why the finding does not apply.",
+        ));
     }
     let store = Store::open(&job.state_dir)?;
     let dismissal = store.draft_dismissal(&fingerprint, &job.masker.mask(reason.trim()))?;
@@ -101,26 +132,48 @@ pub(crate) fn dismiss(job: &Job, fingerprint: &str, reason: &str, share: bool) -
 }
 
 pub(crate) fn restore(job: &Job, fingerprint: &str) -> Result<Dismissal> {
-    let dismissal = list(job)?.into_iter().find(|it| it.fingerprint == fingerprint).ok_or_else(|| {
-        Error::input(format!("`{fingerprint}` is not dismissed"), "`regreen dismiss --list` shows what is.")
-    })?;
+    let dismissal = list(job)?
+        .into_iter()
+        .find(|it| it.fingerprint == fingerprint)
+        .ok_or_else(|| {
+            Error::input(
+                format!("`{fingerprint}` is not dismissed"),
+                "`regreen dismiss --list` shows what is.",
+            )
+        })?;
     rewrite_shared(job, fingerprint, None)?;
-    Store::open(&job.state_dir)?.undismiss(fingerprint).map(|()| dismissal)
+    Store::open(&job.state_dir)?
+        .undismiss(fingerprint)
+        .map(|()| dismissal)
 }
 
 fn rewrite_shared(job: &Job, fingerprint: &str, entry: Option<Dismissal>) -> Result<()> {
     let name = crate::patch::resolve(&job.repo, &Snapshot::WorkTree, SHARED_FILE)?;
     let mut dismissed = parse(job.repo.read(&Snapshot::WorkTree, &name)?)?.dismissed;
-    if dismissed.extract_if(.., |it| it.fingerprint == fingerprint).count() == 0 && entry.is_none() {
+    if dismissed
+        .extract_if(.., |it| it.fingerprint == fingerprint)
+        .count()
+        == 0
+        && entry.is_none()
+    {
         return Ok(());
     }
     dismissed.extend(entry);
     // In this order, two people's additions seldom touch the same lines.
     dismissed.sort_by(|a, b| a.fingerprint.cmp(&b.fingerprint));
-    let text = toml::to_string(&Shared { version: VERSION, dismissed }).expect("dismissals are plain data");
-    let (target, draft) = (job.repo.absolute(&name), job.repo.absolute(&format!("{name}.{}", job.run_id)));
+    let text = toml::to_string(&Shared {
+        version: VERSION,
+        dismissed,
+    })
+    .expect("dismissals are plain data");
+    let (target, draft) = (
+        job.repo.absolute(&name),
+        job.repo.absolute(&format!("{name}.{}", job.run_id)),
+    );
     let written = std::fs::create_dir_all(job.repo.absolute(crate::git::path::parent(&name)))
         .and_then(|()| std::fs::write(&draft, text))
         .and_then(|()| std::fs::rename(&draft, target));
-    written.inspect_err(|_| drop(std::fs::remove_file(&draft))).when(|| format!("write {SHARED_FILE}"))
+    written
+        .inspect_err(|_| drop(std::fs::remove_file(&draft)))
+        .when(|| format!("write {SHARED_FILE}"))
 }

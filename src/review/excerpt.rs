@@ -30,7 +30,10 @@ impl<'a> Excerpt<'a> {
             .map(|it| it.map(|it| it.content).unwrap_or_default());
         let (old, new) = (masker.mask(&old), masker.mask(&new));
         let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-        let all_new = [Hunk { old: 0..0, new: 0..new.len() }];
+        let all_new = [Hunk {
+            old: 0..0,
+            new: 0..new.len(),
+        }];
         let hunks = if rewritten { &all_new[..] } else { &file.hunks };
         let shown = windows(hunks, functions, new.len());
         let (mut rows, mut hunks) = (Vec::new(), hunks.iter().peekable());
@@ -43,9 +46,15 @@ impl<'a> Excerpt<'a> {
             for at in window.start..=window.end {
                 if let Some(hunk) = hunks.next_if(|hunk| hunk.new.start == at) {
                     let removed = old.get(hunk.old.clone()).unwrap_or_default();
-                    removed.iter().take(MAX_REMOVED).for_each(|line| push_rows(&mut rows, "|-", line));
+                    removed
+                        .iter()
+                        .take(MAX_REMOVED)
+                        .for_each(|line| push_rows(&mut rows, "|-", line));
                     if removed.len() > MAX_REMOVED {
-                        rows.push(format!("... and {} more lines removed", removed.len() - MAX_REMOVED));
+                        rows.push(format!(
+                            "... and {} more lines removed",
+                            removed.len() - MAX_REMOVED
+                        ));
                     }
                     added = hunk.new.clone();
                 }
@@ -88,13 +97,21 @@ fn push_rows(rows: &mut Vec<String>, margin: &str, mut line: &str) {
 }
 
 fn windows(hunks: &[Hunk], functions: &[Function], length: usize) -> Vec<Range<usize>> {
-    let around = hunks.iter().map(|hunk| hunk.new.start.saturating_sub(CONTEXT)..hunk.new.end + CONTEXT);
+    let around = hunks
+        .iter()
+        .map(|hunk| hunk.new.start.saturating_sub(CONTEXT)..hunk.new.end + CONTEXT);
     let enclosing = functions.iter().map(|function| {
         let (first, last) = (*function.lines.start(), *function.lines.end());
-        first - 1..if last - first < WHOLE_FUNCTION { last } else { first }
+        first - 1..if last - first < WHOLE_FUNCTION {
+            last
+        } else {
+            first
+        }
     });
-    let mut windows: Vec<Range<usize>> =
-        around.chain(enclosing).map(|it| it.start.min(length)..it.end.min(length)).collect();
+    let mut windows: Vec<Range<usize>> = around
+        .chain(enclosing)
+        .map(|it| it.start.min(length)..it.end.min(length))
+        .collect();
     windows.sort_by_key(|window| window.start);
     windows.dedup_by(|next, kept| {
         let joins = next.start <= kept.end + 1;

@@ -25,14 +25,24 @@ pub(super) fn stamp(findings: &mut [Finding], change: &ChangeSet, texts: &Texts<
         let mut twins = HashMap::new();
         let identify = |line: &&str| {
             let code = squeezed(line);
-            format!("{} {code}", twins.entry(code.clone()).and_modify(|seen| *seen += 1).or_insert(0))
+            format!(
+                "{} {code}",
+                twins
+                    .entry(code.clone())
+                    .and_modify(|seen| *seen += 1)
+                    .or_insert(0)
+            )
         };
         let identities: Vec<String> = lines.iter().map(identify).collect();
         for finding in group {
-            let line = finding.line.and_then(|line| identities.get(line - 1)).map_or("", String::as_str);
+            let line = finding
+                .line
+                .and_then(|line| identities.get(line - 1))
+                .map_or("", String::as_str);
             let name = change.file(&path).map_or(&*path, |file| file.old_path());
-            finding.fingerprint =
-                digest([&*finding.rule, name, line, &finding.fingerprint])[..FINGERPRINT_DIGITS].into();
+            finding.fingerprint = digest([&*finding.rule, name, line, &finding.fingerprint])
+                [..FINGERPRINT_DIGITS]
+                .into();
             finding.snippet = snippet(finding, &lines).filter(|_| role_of(&path) != Role::Secret);
         }
     }
@@ -40,10 +50,19 @@ pub(super) fn stamp(findings: &mut [Finding], change: &ChangeSet, texts: &Texts<
 
 fn snippet(finding: &Finding, lines: &[&str]) -> Option<Snippet> {
     let start = finding.line?.saturating_sub(1 + SNIPPET_CONTEXT);
-    let end = (finding.end_line? + SNIPPET_CONTEXT).min(start + MAX_SNIPPET_LINES).min(lines.len());
-    let shown: Vec<_> =
-        lines.get(start..end).filter(|it| !it.is_empty())?.iter().map(|line| clip(line, 400)).collect();
-    Some(Snippet { start_line: start + 1, text: shown.join("\n") })
+    let end = (finding.end_line? + SNIPPET_CONTEXT)
+        .min(start + MAX_SNIPPET_LINES)
+        .min(lines.len());
+    let shown: Vec<_> = lines
+        .get(start..end)
+        .filter(|it| !it.is_empty())?
+        .iter()
+        .map(|line| clip(line, 400))
+        .collect();
+    Some(Snippet {
+        start_line: start + 1,
+        text: shown.join("\n"),
+    })
 }
 
 /// Sorts findings for the report, with one for each fingerprint, and none from the model that a check also has.
@@ -60,9 +79,13 @@ pub(super) fn fold(findings: &mut Vec<Finding>) {
     };
     findings.sort_by_cached_key(order);
     let mut files: HashMap<String, Vec<Finding>> = HashMap::new();
-    let (claimed, checked): (Vec<_>, Vec<_>) = findings.drain(..).partition(|it| it.is(RuleId::Model));
+    let (claimed, checked): (Vec<_>, Vec<_>) =
+        findings.drain(..).partition(|it| it.is(RuleId::Model));
     let mut seen = HashSet::new();
-    for finding in checked.into_iter().filter(|it| seen.insert(it.fingerprint.clone())) {
+    for finding in checked
+        .into_iter()
+        .filter(|it| seen.insert(it.fingerprint.clone()))
+    {
         files.entry(finding.file.clone()).or_default().push(finding);
     }
     for finding in claimed {
@@ -71,7 +94,10 @@ pub(super) fn fold(findings: &mut Vec<Finding>) {
             continue;
         }
         // One line has one fingerprint, so a second point about it joins the first.
-        match kept.iter_mut().find(|other| other.fingerprint == finding.fingerprint) {
+        match kept
+            .iter_mut()
+            .find(|other| other.fingerprint == finding.fingerprint)
+        {
             Some(other) => other.message += &format!("\nAlso: {}", finding.message),
             None => kept.push(finding),
         }
@@ -93,8 +119,9 @@ fn repeats(claim: &Finding, other: &Finding) -> bool {
         let (one, two) = (words(&claim.message), words(&other.message));
         one.intersection(&two).count() * 2 >= one.len().min(two.len())
     };
-    let same_alarm =
-        !other.is(RuleId::Model) && other.severity == Severity::Critical && claim.severity >= Severity::Major;
+    let same_alarm = !other.is(RuleId::Model)
+        && other.severity == Severity::Critical
+        && claim.severity >= Severity::Major;
     overlaps && other.severity >= claim.severity && (same_alarm || alike())
 }
 
@@ -104,10 +131,14 @@ pub(super) fn mask(finding: &mut Finding, masker: &crate::secrets::Masker) {
         .evidence
         .iter_mut()
         .flat_map(|it| [Some(&mut it.summary), it.test.as_mut(), it.output.as_mut()]);
-    for text in [Some(&mut finding.message), Some(&mut finding.suggestion), finding.replacement.as_mut()]
-        .into_iter()
-        .chain(evidence)
-        .flatten()
+    for text in [
+        Some(&mut finding.message),
+        Some(&mut finding.suggestion),
+        finding.replacement.as_mut(),
+    ]
+    .into_iter()
+    .chain(evidence)
+    .flatten()
     {
         *text = masker.mask(text).into_owned();
     }

@@ -23,45 +23,81 @@ pub(super) struct Imported {
 
 pub(super) fn read(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Imported> {
     let refuse = |why: String| {
-        Error::input(format!("{} {why}", log.display()), "Give --import a linter's SARIF 2.1 log.")
+        Error::input(
+            format!("{} {why}", log.display()),
+            "Give --import a linter's SARIF 2.1 log.",
+        )
     };
     let reading = || format!("read {}", log.display());
     let mut bytes = Vec::new();
     let file = std::fs::File::open(log).when(reading)?;
-    std::io::Read::read_to_end(&mut std::io::Read::take(file, MAX_BYTES + 1), &mut bytes).when(reading)?;
+    std::io::Read::read_to_end(&mut std::io::Read::take(file, MAX_BYTES + 1), &mut bytes)
+        .when(reading)?;
     if bytes.len() as u64 > MAX_BYTES {
         return Err(refuse("is over the limit of 128 MiB".into()));
     }
     let text = text::decode(&bytes).ok_or_else(|| refuse("is not text".into()))?;
     let document: Value =
         serde_json::from_str(&text).map_err(|error| refuse(format!("is not JSON ({error})")))?;
-    let runs = document["runs"].as_array().ok_or_else(|| refuse("has no `runs`".into()))?;
-    let results = runs.iter().flat_map(|run| list(&run["results"]).iter().map(move |result| (run, result)));
-    let findings = results.filter_map(|(run, result)| finding(job, run, result, files)).collect();
+    let runs = document["runs"]
+        .as_array()
+        .ok_or_else(|| refuse("has no `runs`".into()))?;
+    let results = runs.iter().flat_map(|run| {
+        list(&run["results"])
+            .iter()
+            .map(move |result| (run, result))
+    });
+    let findings = results
+        .filter_map(|(run, result)| finding(job, run, result, files))
+        .collect();
     let failures = runs.iter().filter_map(|run| failure(log, run));
-    let errors = failures.map(|error| job.masker.mask(&error.to_string()).into_owned()).collect();
+    let errors = failures
+        .map(|error| job.masker.mask(&error.to_string()).into_owned())
+        .collect();
     Ok(Imported { findings, errors })
 }
 
 fn failure(log: &Path, run: &Value) -> Option<Error> {
     let invocations = list(&run["invocations"]);
     let mut notifications = invocations.iter().flat_map(|invocation| {
-        ["toolExecutionNotifications", "toolConfigurationNotifications"].map(|key| list(&invocation[key]))
+        [
+            "toolExecutionNotifications",
+            "toolConfigurationNotifications",
+        ]
+        .map(|key| list(&invocation[key]))
     });
-    let error =
-        notifications.find_map(|all| all.iter().find(|notification| notification["level"] == "error"));
-    if error.is_none() && !invocations.iter().any(|invocation| invocation["executionSuccessful"] == false) {
+    let error = notifications.find_map(|all| {
+        all.iter()
+            .find(|notification| notification["level"] == "error")
+    });
+    if error.is_none()
+        && !invocations
+            .iter()
+            .any(|invocation| invocation["executionSuccessful"] == false)
+    {
         return None;
     }
-    let linter = run["tool"]["driver"]["name"].as_str().unwrap_or("the linter");
-    let mut cause = format!("{} says that {} did not finish", log.display(), clip(linter, MAX_QUOTED));
+    let linter = run["tool"]["driver"]["name"]
+        .as_str()
+        .unwrap_or("the linter");
+    let mut cause = format!(
+        "{} says that {} did not finish",
+        log.display(),
+        clip(linter, MAX_QUOTED)
+    );
     if let Some(error) = error {
         let file = &error["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
-        for detail in [file, &error["message"]["text"]].into_iter().filter_map(Value::as_str) {
+        for detail in [file, &error["message"]["text"]]
+            .into_iter()
+            .filter_map(Value::as_str)
+        {
             cause = format!("{cause}: {}", clip(detail, MAX_QUOTED));
         }
     }
-    Some(Error::input(cause, "Mend what stopped it, and import its new log."))
+    Some(Error::input(
+        cause,
+        "Mend what stopped it, and import its new log.",
+    ))
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -69,7 +105,9 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Option<Finding> {
-    let suppressed = list(&result["suppressions"]).iter().any(|it| it["status"] != "rejected");
+    let suppressed = list(&result["suppressions"])
+        .iter()
+        .any(|it| it["status"] != "rejected");
     if suppressed
         || result["kind"] == "pass"
         || result["kind"] == "notApplicable"
@@ -78,15 +116,22 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
         return None;
     }
     let place = &result["locations"][0]["physicalLocation"];
-    let file =
-        locate(job, run, &place["artifactLocation"], files).filter(|it| it.depth >= Depth::Checks)?.file;
-    let number = |key: &str| place["region"][key].as_u64().map(|it| it as usize).filter(|it| *it > 0);
+    let file = locate(job, run, &place["artifactLocation"], files)
+        .filter(|it| it.depth >= Depth::Checks)?
+        .file;
+    let number = |key: &str| {
+        place["region"][key]
+            .as_u64()
+            .map(|it| it as usize)
+            .filter(|it| *it > 0)
+    };
     let length = file.new_text()?.content.lines().count();
     let line = number("startLine");
     let end_line = line.map(|line| number("endLine").unwrap_or(line).min(length).max(line));
     let is_new = match line.zip(end_line) {
         Some((first, last)) => {
-            first <= length && (is_rewritten(file) || (first..=last).any(|line| file.adds_line(line)))
+            first <= length
+                && (is_rewritten(file) || (first..=last).any(|line| file.adds_line(line)))
         }
         None => file.old.is_none(),
     };
@@ -94,13 +139,26 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
         return None;
     }
     let driver = &run["tool"]["driver"];
-    let (rules, id) = (list(&driver["rules"]), result["ruleId"].as_str().or(result["rule"]["id"].as_str()));
-    let by_index = result["ruleIndex"].as_u64().and_then(|index| rules.get(index as usize));
-    let rule =
-        by_index.or_else(|| rules.iter().find(|rule| rule["id"].as_str() == id)).unwrap_or(&Value::Null);
+    let (rules, id) = (
+        list(&driver["rules"]),
+        result["ruleId"].as_str().or(result["rule"]["id"].as_str()),
+    );
+    let by_index = result["ruleIndex"]
+        .as_u64()
+        .and_then(|index| rules.get(index as usize));
+    let rule = by_index
+        .or_else(|| rules.iter().find(|rule| rule["id"].as_str() == id))
+        .unwrap_or(&Value::Null);
     let score = &rule["properties"]["security-severity"];
-    let severity = match result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str()) {
-        _ if score.as_f64().or_else(|| score.as_str()?.parse().ok()).is_some_and(|it| it >= 9.0) => {
+    let severity = match result["level"]
+        .as_str()
+        .or(rule["defaultConfiguration"]["level"].as_str())
+    {
+        _ if score
+            .as_f64()
+            .or_else(|| score.as_str()?.parse().ok())
+            .is_some_and(|it| it >= 9.0) =>
+        {
             Severity::Critical
         }
         Some("error") => Severity::Major,
@@ -113,14 +171,24 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
         id.or(rule["id"].as_str()).unwrap_or("result")
     );
     let said = &result["message"];
-    let template =
-        said["text"].as_str().or_else(|| rule["messageStrings"][said["id"].as_str()?]["text"].as_str());
-    let arguments = list(&said["arguments"]).iter().filter_map(Value::as_str).enumerate();
+    let template = said["text"]
+        .as_str()
+        .or_else(|| rule["messageStrings"][said["id"].as_str()?]["text"].as_str());
+    let arguments = list(&said["arguments"])
+        .iter()
+        .filter_map(Value::as_str)
+        .enumerate();
     let text = arguments.fold(template.unwrap_or_default().to_owned(), |text, (at, it)| {
         text.replace(&format!("{{{at}}}"), it)
     });
-    let message = if text.chars().count() < 10 { format!("{name} reports: {text}") } else { text };
-    let advice = result["fixes"][0]["description"]["text"].as_str().or(rule["helpUri"].as_str());
+    let message = if text.chars().count() < 10 {
+        format!("{name} reports: {text}")
+    } else {
+        text
+    };
+    let advice = result["fixes"][0]["description"]["text"]
+        .as_str()
+        .or(rule["helpUri"].as_str());
     Some(Finding {
         end_line,
         suggestion: advice.unwrap_or_default().into(),
@@ -129,17 +197,30 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
 }
 
 /// The changed file that a location names: from the project's folder, from the root, or from another checkout.
-fn locate<'a>(job: &Job, run: &Value, location: &Value, files: &'a [Scoped<'a>]) -> Option<&'a Scoped<'a>> {
-    let indexed = || run["artifacts"][location["index"].as_u64()? as usize]["location"]["uri"].as_str();
+fn locate<'a>(
+    job: &Job,
+    run: &Value,
+    location: &Value,
+    files: &'a [Scoped<'a>],
+) -> Option<&'a Scoped<'a>> {
+    let indexed =
+        || run["artifacts"][location["index"].as_u64()? as usize]["location"]["uri"].as_str();
     let uri = location["uri"].as_str().or_else(indexed)?;
-    let base = location["uriBaseId"].as_str().and_then(|id| run["originalUriBaseIds"][id]["uri"].as_str());
-    let uri = base
-        .filter(|_| !uri.contains("://"))
-        .map_or_else(|| uri.to_owned(), |base| format!("{}/{uri}", base.trim_end_matches('/')));
+    let base = location["uriBaseId"]
+        .as_str()
+        .and_then(|id| run["originalUriBaseIds"][id]["uri"].as_str());
+    let uri = base.filter(|_| !uri.contains("://")).map_or_else(
+        || uri.to_owned(),
+        |base| format!("{}/{uri}", base.trim_end_matches('/')),
+    );
     let bytes: Vec<u8> = percent_decode_str(uri.strip_prefix("file://").unwrap_or(&uri)).collect();
     let name = path::from_bytes(&bytes).replace('\\', "/");
-    let changed =
-        |name: &str| files.binary_search_by(|it| it.file.path.as_str().cmp(name)).ok().map(|at| &files[at]);
+    let changed = |name: &str| {
+        files
+            .binary_search_by(|it| it.file.path.as_str().cmp(name))
+            .ok()
+            .map(|at| &files[at])
+    };
     if !name.starts_with('/') {
         return [path::join(&job.project, &name), name]
             .iter()
@@ -148,9 +229,13 @@ fn locate<'a>(job: &Job, run: &Value, location: &Value, files: &'a [Scoped<'a>])
     match path::relative_to(&job.repo.root, &path::to_os(&name)) {
         Some(inside) => changed(&inside),
         None => {
-            let mut tails =
-                name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|tail| !tail.is_empty());
-            changed(tails.find(|tail| changed(tail).is_some() || job.repo.absolute(tail).is_file())?)
+            let mut tails = name
+                .match_indices('/')
+                .map(|(at, _)| &name[at + 1..])
+                .filter(|tail| !tail.is_empty());
+            changed(
+                tails.find(|tail| changed(tail).is_some() || job.repo.absolute(tail).is_file())?,
+            )
         }
     }
 }

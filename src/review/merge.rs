@@ -14,7 +14,13 @@ pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
             "Run every shard on the same commit, with the same flags.",
         )
     };
-    let paths = |report: &ReviewReport| report.files.iter().map(|file| file.path.clone()).collect::<Vec<_>>();
+    let paths = |report: &ReviewReport| {
+        report
+            .files
+            .iter()
+            .map(|file| file.path.clone())
+            .collect::<Vec<_>>()
+    };
     for shard in shards.into_iter().skip(1) {
         let (about, other) = (&mut merged.metadata, &shard.metadata);
         if (&about.base_commit, &about.head_commit) != (&other.base_commit, &other.head_commit) {
@@ -35,10 +41,20 @@ pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
         merged.findings.extend(shard.findings);
         merged.output = [merged.output, shard.output].join("\n").trim().into();
         merged.errors.extend(shard.errors);
-        merged.usage = [merged.usage, shard.usage].into_iter().flatten().reduce(sum);
+        merged.usage = [merged.usage, shard.usage]
+            .into_iter()
+            .flatten()
+            .reduce(sum);
     }
-    if let Some(file) = merged.files.iter().find(|file| Omission::of(file) == Some(Omission::OtherShard)) {
-        return Err(unlike(&format!("how they split the change, and none reviewed {}", file.path)));
+    if let Some(file) = merged
+        .files
+        .iter()
+        .find(|file| Omission::of(file) == Some(Omission::OtherShard))
+    {
+        return Err(unlike(&format!(
+            "how they split the change, and none reviewed {}",
+            file.path
+        )));
     }
     merged.errors.dedup();
     merged.metadata.shard = None;
@@ -52,7 +68,10 @@ fn sum(one: Usage, other: Usage) -> Usage {
         input_tokens: one.input_tokens + other.input_tokens,
         output_tokens: one.output_tokens + other.output_tokens,
         total_tokens: one.total_tokens + other.total_tokens,
-        total_cost: one.total_cost.zip(other.total_cost).map(|(one, other)| one + other),
+        total_cost: one
+            .total_cost
+            .zip(other.total_cost)
+            .map(|(one, other)| one + other),
         duration_ms: one.duration_ms + other.duration_ms,
     }
 }

@@ -46,7 +46,11 @@ pub(crate) struct ReviewOptions<'a> {
 pub(crate) fn run(job: &mut Job, request: &ReviewRequest) -> Result<ReviewReport> {
     let (change, base) = request.change(job)?;
     job.trust_config_in(&change.old)?;
-    let options = ReviewOptions { request: request.clone(), instructions: "", is_for_a_person: true };
+    let options = ReviewOptions {
+        request: request.clone(),
+        instructions: "",
+        is_for_a_person: true,
+    };
     let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &options)?;
     report.metadata.base = base;
     report.metadata.branch = request.branch.clone().or_else(|| job.repo.current_branch());
@@ -66,17 +70,27 @@ pub(crate) fn review_change(
     options: &ReviewOptions<'_>,
 ) -> Result<ReviewReport> {
     let mut report = Session::new(job, change, options)?.run(llm)?;
-    let commit =
-        |snapshot: &Snapshot| if let Snapshot::Commit(id) = snapshot { Some(id.clone()) } else { None };
+    let commit = |snapshot: &Snapshot| {
+        if let Snapshot::Commit(id) = snapshot {
+            Some(id.clone())
+        } else {
+            None
+        }
+    };
     let about = &mut report.metadata;
-    (about.base_commit, about.head_commit) =
-        (commit(&change.old), commit(&change.new).or_else(|| job.repo.head()));
+    (about.base_commit, about.head_commit) = (
+        commit(&change.old),
+        commit(&change.new).or_else(|| job.repo.head()),
+    );
     (about.time, about.duration_ms) = (crate::events::now(), job.elapsed_ms());
     about.fail_on = job.settings.fail_on.unwrap_or_default().severity();
     about.shard = options.request.shard;
     about.model = llm.map(Llm::name);
     report.usage = llm.and_then(Llm::usage);
-    report.errors.iter_mut().for_each(|error| *error = job.masker.mask(error).into_owned());
+    report
+        .errors
+        .iter_mut()
+        .for_each(|error| *error = job.masker.mask(error).into_owned());
     summary::conclude(&mut report);
     Ok(report)
 }

@@ -30,7 +30,9 @@ impl Omission {
 
     pub fn of(file: &ReviewedFile) -> Option<Self> {
         let reason = file.reason.as_deref().filter(|_| !file.reviewed)?;
-        Self::ALL.into_iter().find(|omission| reason.starts_with(omission.prefix()))
+        Self::ALL
+            .into_iter()
+            .find(|omission| reason.starts_with(omission.prefix()))
     }
 
     pub fn reason(self) -> String {
@@ -57,6 +59,12 @@ impl Omission {
 fn a_reason_is_read_as_it_was_written_whatever_its_detail() {
     for omission in Omission::ALL {
         let reason = Some(omission.reason_with(Omission::TooManyFiles.reason()));
-        assert_eq!(Omission::of(&ReviewedFile { reason, ..ReviewedFile::default() }), Some(omission));
+        assert_eq!(
+            Omission::of(&ReviewedFile {
+                reason,
+                ..ReviewedFile::default()
+            }),
+            Some(omission)
+        );
     }
 }

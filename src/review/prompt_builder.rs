@@ -32,34 +32,64 @@ pub(super) struct PromptBuilder<'a> {
 
 impl PromptBuilder<'_> {
     pub fn excerpt(&self, path: &str) -> Option<&Excerpt<'_>> {
-        self.excerpts.iter().find(|excerpt| excerpt.file.path == path)
+        self.excerpts
+            .iter()
+            .find(|excerpt| excerpt.file.path == path)
     }
 
     /// Everything but the model that an answer about this excerpt depends on.
     pub fn digest(&self, excerpt: &Excerpt<'_>) -> String {
         let (file, tool) = (excerpt.file, super::claim::tool().parameters.to_string());
-        let known: String = self.known.iter().filter(|it| it.file == file.path).map(|it| &*it.rule).collect();
-        let fixed =
-            [env!("CARGO_PKG_VERSION"), REVIEWER, REVIEW_TASK, &tool, self.instructions, &file.path, &known];
-        let words = fixed.into_iter().chain(self.conventions.governing(&file.path).map(|it| &*it.text));
-        let sides = [&file.old, &file.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
+        let known: String = self
+            .known
+            .iter()
+            .filter(|it| it.file == file.path)
+            .map(|it| &*it.rule)
+            .collect();
+        let fixed = [
+            env!("CARGO_PKG_VERSION"),
+            REVIEWER,
+            REVIEW_TASK,
+            &tool,
+            self.instructions,
+            &file.path,
+            &known,
+        ];
+        let words = fixed
+            .into_iter()
+            .chain(self.conventions.governing(&file.path).map(|it| &*it.text));
+        let sides =
+            [&file.old, &file.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
         digest(words.map(str::as_bytes).chain(sides))
     }
 
     /// The most that conventions and instructions add to a request.
     pub fn overhead(&self) -> usize {
         let governing = |excerpt: &Excerpt<'_>| {
-            self.conventions.governing(&excerpt.file.path).map(|it| it.text.len()).sum()
+            self.conventions
+                .governing(&excerpt.file.path)
+                .map(|it| it.text.len())
+                .sum()
         };
         self.excerpts.iter().map(governing).max().unwrap_or(0) + self.instructions.len()
     }
 
     pub fn for_chunk(&self, chunk: &[ExcerptRows]) -> String {
-        let paths: Vec<&str> = chunk.iter().map(|piece| &*self.excerpts[piece.excerpt].file.path).collect();
+        let paths: Vec<&str> = chunk
+            .iter()
+            .map(|piece| &*self.excerpts[piece.excerpt].file.path)
+            .collect();
         let file = |piece: &ExcerptRows| {
             let excerpt = &self.excerpts[piece.excerpt];
-            let part = if piece.rows.len() < excerpt.rows.len() { "; one part of its change" } else { "" };
-            let callers = self.callers.get(&*excerpt.file.path).filter(|_| piece.rows.start == 0);
+            let part = if piece.rows.len() < excerpt.rows.len() {
+                "; one part of its change"
+            } else {
+                ""
+            };
+            let callers = self
+                .callers
+                .get(&*excerpt.file.path)
+                .filter(|_| piece.rows.start == 0);
             json!({
                 "path": one_line(&excerpt.file.path),
                 "status": excerpt.status() + part,
@@ -67,7 +97,10 @@ impl PromptBuilder<'_> {
                 "callers": callers.map(|lines| lines.join("\n")),
             })
         };
-        let known = self.known.iter().filter(|finding| paths.contains(&&*finding.file));
+        let known = self
+            .known
+            .iter()
+            .filter(|finding| paths.contains(&&*finding.file));
         let fields = json!({
             "conventions": self.conventions_for(&paths),
             "instructions": self.instructions,
@@ -82,17 +115,26 @@ impl PromptBuilder<'_> {
         let (line, excerpt) = (finding.line.unwrap_or(1), self.excerpt(&finding.file));
         let rows = match excerpt.filter(|it| finding.line.is_none() || it.shows(line)) {
             Some(excerpt) => {
-                let at =
-                    excerpt.rows.iter().position(|row| row.starts_with(&format!("{line}|"))).unwrap_or(0);
-                excerpt.rows[at.saturating_sub(AROUND)..excerpt.rows.len().min(at + AROUND)].join("\n")
+                let at = excerpt
+                    .rows
+                    .iter()
+                    .position(|row| row.starts_with(&format!("{line}|")))
+                    .unwrap_or(0);
+                excerpt.rows[at.saturating_sub(AROUND)..excerpt.rows.len().min(at + AROUND)]
+                    .join("\n")
             }
             None => {
-                let (text, skipped) =
-                    (self.texts.get(&finding.file).unwrap_or_default(), line.saturating_sub(AROUND / 2));
+                let (text, skipped) = (
+                    self.texts.get(&finding.file).unwrap_or_default(),
+                    line.saturating_sub(AROUND / 2),
+                );
                 llm::numbered(text.lines().skip(skipped).take(AROUND), skipped + 1)
             }
         };
-        let cited = finding.convention_ref.as_ref().map(|heading| format!("\nConvention: {heading}"));
+        let cited = finding
+            .convention_ref
+            .as_ref()
+            .map(|heading| format!("\nConvention: {heading}"));
         let fields = json!({
             "conventions": if cited.is_some() { self.conventions_for(&[&finding.file]) } else { Vec::new() },
             "claim": format!("{} ({})\n{}\nFix: {}{}", finding.place(), finding.severity, finding.message, finding.suggestion, cited.unwrap_or_default()),
@@ -105,25 +147,41 @@ impl PromptBuilder<'_> {
     }
 
     fn conventions_for(&self, paths: &[&str]) -> Vec<Value> {
-        let applying = self
-            .conventions
-            .0
-            .iter()
-            .filter(|it| paths.iter().any(|path| crate::git::path::is_under(path, &it.folder)));
+        let applying = self.conventions.0.iter().filter(|it| {
+            paths
+                .iter()
+                .any(|path| crate::git::path::is_under(path, &it.folder))
+        });
         let scope = |folder: &str| {
-            if folder.is_empty() { String::new() } else { format!(" (only for files under {folder}/)") }
+            if folder.is_empty() {
+                String::new()
+            } else {
+                format!(" (only for files under {folder}/)")
+            }
         };
-        applying.map(|it| json!({ "path": it.path, "scope": scope(&it.folder), "text": it.text })).collect()
+        applying
+            .map(|it| json!({ "path": it.path, "scope": scope(&it.folder), "text": it.text }))
+            .collect()
     }
 
     fn others(&self, shown: &[&str]) -> String {
-        list(self.excerpts.iter().map(|it| &*it.file.path).filter(|path| !shown.contains(path)).map(one_line))
+        list(
+            self.excerpts
+                .iter()
+                .map(|it| &*it.file.path)
+                .filter(|path| !shown.contains(path))
+                .map(one_line),
+        )
     }
 }
 
 fn list(mut items: impl Iterator<Item = String>) -> String {
     let mut lines: Vec<String> = items.by_ref().take(MAX_LISTED).collect();
-    lines.extend(Some(items.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
+    lines.extend(
+        Some(items.count())
+            .filter(|more| *more > 0)
+            .map(|more| format!("and {more} more")),
+    );
     lines.join("\n")
 }
 

@@ -35,14 +35,18 @@ impl ReviewRequest {
         let repo = &job.repo;
         let new = match (&self.branch, self.staged) {
             (Some(_), true) => {
-                return Err(Error::input("a branch has no index to review", "Drop the branch or --staged."));
+                return Err(Error::input(
+                    "a branch has no index to review",
+                    "Drop the branch or --staged.",
+                ));
             }
             (Some(branch), false) => Snapshot::Commit(repo.resolve(branch)?),
             (None, true) => repo.require_no_conflicts().map(|()| Snapshot::Index)?,
             (None, false) => Snapshot::WorkTree,
         };
-        let baseless =
-            self.branch.is_none() && job.settings.base.is_none() && (self.staged || repo.head().is_none());
+        let baseless = self.branch.is_none()
+            && job.settings.base.is_none()
+            && (self.staged || repo.head().is_none());
         if baseless {
             return Ok((repo.changes(repo.head_snapshot(), new)?, None));
         }
@@ -59,25 +63,39 @@ impl ReviewRequest {
     /// The filter as repository paths. A name that is not found from the project's folder is tried from the root.
     pub(super) fn wanted(&self, job: &Job, change: &ChangeSet) -> Result<Vec<String>> {
         let changed = |name: &String| {
-            change.files.iter().any(|file| path::is_under(&file.path, name) || file.old_path() == name)
+            change
+                .files
+                .iter()
+                .any(|file| path::is_under(&file.path, name) || file.old_path() == name)
         };
         let resolve = |given: &PathBuf| {
             let name = path::from_bytes(given.as_os_str().as_encoded_bytes());
             if name.is_empty() {
-                return Err(Error::input("--files has an empty name", "Name a file or a folder."));
+                return Err(Error::input(
+                    "--files has an empty name",
+                    "Name a file or a folder.",
+                ));
             }
             let readings = if given.is_absolute() {
                 [given.clone(), given.canonicalize().unwrap_or_default()]
                     .map(|it| path::relative_to(&job.repo.root, &it))
             } else {
-                [path::normalize(&path::join(&job.project, &name)), path::normalize(&name)]
+                [
+                    path::normalize(&path::join(&job.project, &name)),
+                    path::normalize(&name),
+                ]
             };
             let readings: Vec<String> = readings.into_iter().flatten().collect();
             let found = readings.iter().find(|name| changed(name)).or_else(|| {
-                readings.first().inspect(|_| job.events.warn(format!("{name} is not part of the change")))
+                readings
+                    .first()
+                    .inspect(|_| job.events.warn(format!("{name} is not part of the change")))
             });
             found.cloned().ok_or_else(|| {
-                Error::input(format!("{name} is outside the repository"), "Name a path inside it.")
+                Error::input(
+                    format!("{name} is outside the repository"),
+                    "Name a path inside it.",
+                )
             })
         };
         self.files.iter().map(resolve).collect()

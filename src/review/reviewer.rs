@@ -55,7 +55,10 @@ impl Reviewer<'_> {
         prompt_builder: &PromptBuilder<'_>,
         chosen: impl IntoIterator<Item = usize>,
     ) -> Vec<Chunk> {
-        let room = self.llm.context_bytes().saturating_sub(FRAME_BYTES + prompt_builder.overhead());
+        let room = self
+            .llm
+            .context_bytes()
+            .saturating_sub(FRAME_BYTES + prompt_builder.overhead());
         chunks::pack(prompt_builder.excerpts, chosen, room.max(FRAME_BYTES))
     }
 
@@ -67,8 +70,9 @@ impl Reviewer<'_> {
         answers: &mut Answers,
     ) -> Vec<usize> {
         let unseen = |index: &usize| {
-            let claims: Option<Vec<Claim>> =
-                self.cache.get(&prompt_builder.digest(&prompt_builder.excerpts[*index]));
+            let claims: Option<Vec<Claim>> = self
+                .cache
+                .get(&prompt_builder.digest(&prompt_builder.excerpts[*index]));
             answers.raw.extend(
                 claims
                     .iter()
@@ -87,7 +91,9 @@ impl Reviewer<'_> {
             self.ask_about(prompt_builder, chunk, &progress, &mut own);
             let mut finished = finished.lock().expect("no holder panics");
             *finished += 1;
-            self.job.events.progress(format!("{finished} of {}", count(chunks.len(), "chunk")));
+            self.job
+                .events
+                .progress(format!("{finished} of {}", count(chunks.len(), "chunk")));
             own
         });
         for own in each {
@@ -113,32 +119,39 @@ impl Reviewer<'_> {
             snapshot: &self.change.new,
             submit: claim::tool(),
         };
-        let read = self.llm.ask::<Submission>(question, self.job).and_then(|answer| {
-            let given = &answer.value.findings;
-            let (mut claims, mut lost) = (Vec::<Claim>::new(), Vec::new());
-            given.iter().for_each(|it| {
-                parse_arguments(it).map_or_else(|_| lost.push(it), |claim| claims.push(claim))
+        let read = self
+            .llm
+            .ask::<Submission>(question, self.job)
+            .and_then(|answer| {
+                let given = &answer.value.findings;
+                let (mut claims, mut lost) = (Vec::<Claim>::new(), Vec::new());
+                given.iter().for_each(|it| {
+                    parse_arguments(it).map_or_else(|_| lost.push(it), |claim| claims.push(claim))
+                });
+                answers.raw.push(answer.raw);
+                answers.unreadable += lost.len();
+                let may_be_grave = |it: &&serde_json::Value| {
+                    claim::severity(it["severity"].as_str().unwrap_or_default()) >= Severity::Major
+                };
+                if claims.is_empty() && !given.is_empty() || lost.iter().any(may_be_grave) {
+                    answers.claims.extend(claims);
+                    return Err(Halt::Unusable(
+                        "a finding of the model's could not be read".into(),
+                    ));
+                }
+                Ok(claims)
             });
-            answers.raw.push(answer.raw);
-            answers.unreadable += lost.len();
-            let may_be_grave = |it: &&serde_json::Value| {
-                claim::severity(it["severity"].as_str().unwrap_or_default()) >= Severity::Major
-            };
-            if claims.is_empty() && !given.is_empty() || lost.iter().any(may_be_grave) {
-                answers.claims.extend(claims);
-                return Err(Halt::Unusable("a finding of the model's could not be read".into()));
-            }
-            Ok(claims)
-        });
         match (read, chunks::halve(chunk)) {
             (Ok(claims), _) => {
                 self.remember(prompt_builder, chunk, &claims, progress);
                 answers.claims.extend(claims);
             }
-            (Err(Halt::Overflow), Some(halves)) => {
-                halves.iter().for_each(|half| self.ask_about(prompt_builder, half, progress, answers))
-            }
-            (Err(halt), _) => answers.missed.extend(chunk.iter().map(|piece| (piece.excerpt, halt.clone()))),
+            (Err(Halt::Overflow), Some(halves)) => halves
+                .iter()
+                .for_each(|half| self.ask_about(prompt_builder, half, progress, answers)),
+            (Err(halt), _) => answers
+                .missed
+                .extend(chunk.iter().map(|piece| (piece.excerpt, halt.clone()))),
         }
     }
 
@@ -153,15 +166,21 @@ impl Reviewer<'_> {
         let path_of = |piece: &ExcerptRows| &prompt_builder.excerpts[piece.excerpt].file.path;
         let mut progress = progress.lock().expect("no holder panics");
         let complete = chunk.iter().filter_map(|piece| {
-            let (excerpt, so_far) =
-                (&prompt_builder.excerpts[piece.excerpt], progress.entry(piece.excerpt).or_default());
+            let (excerpt, so_far) = (
+                &prompt_builder.excerpts[piece.excerpt],
+                progress.entry(piece.excerpt).or_default(),
+            );
             let belongs = |claim: &&Claim| {
                 claim.file == *path_of(piece) || chunk.iter().all(|it| claim.file != *path_of(it))
             };
             so_far.claims.extend(claims.iter().filter(belongs).cloned());
             so_far.rows += piece.rows.len();
-            (so_far.rows == excerpt.rows.len())
-                .then(|| (prompt_builder.digest(excerpt), std::mem::take(&mut so_far.claims)))
+            (so_far.rows == excerpt.rows.len()).then(|| {
+                (
+                    prompt_builder.digest(excerpt),
+                    std::mem::take(&mut so_far.claims),
+                )
+            })
         });
         self.cache.put(complete);
     }
@@ -173,27 +192,56 @@ impl Reviewer<'_> {
             .strip_prefix("a/")
             .or(given.strip_prefix("b/"))
             .filter(|it| prompt_builder.excerpt(it).is_some());
-        let name = bare.filter(|_| prompt_builder.excerpt(&given).is_none()).unwrap_or(&given);
+        let name = bare
+            .filter(|_| prompt_builder.excerpt(&given).is_none())
+            .unwrap_or(&given);
         let excerpt = prompt_builder.excerpt(name);
-        if excerpt.is_none() && (self.change.file(name).is_some() || role_of(name) == Role::Secret) {
+        if excerpt.is_none() && (self.change.file(name).is_some() || role_of(name) == Role::Secret)
+        {
             return None;
         }
-        let text = prompt_builder.texts.get(name).or_else(|| excerpt.map(|_| "".into()))?;
-        let convention_ref =
-            claim.convention_ref.as_ref().and_then(|it| prompt_builder.conventions.resolve(name, it));
-        Some(Finding { convention_ref, ..claim.anchor(name, &text, excerpt)? })
+        let text = prompt_builder
+            .texts
+            .get(name)
+            .or_else(|| excerpt.map(|_| "".into()))?;
+        let convention_ref = claim
+            .convention_ref
+            .as_ref()
+            .and_then(|it| prompt_builder.conventions.resolve(name, it));
+        Some(Finding {
+            convention_ref,
+            ..claim.anchor(name, &text, excerpt)?
+        })
     }
 
     /// Whether a second request, which sees nothing of the first, upholds the finding.
-    pub fn upholds(&self, prompt_builder: &PromptBuilder<'_>, finding: &Finding) -> Result<bool, Halt> {
+    pub fn upholds(
+        &self,
+        prompt_builder: &PromptBuilder<'_>,
+        finding: &Finding,
+    ) -> Result<bool, Halt> {
         // The verdict is asked for again when this file changes, or a changed file that names it or is named by it.
         let text = prompt_builder.texts.get(&finding.file).unwrap_or_default();
         let related = prompt_builder.excerpts.iter().filter(|other| {
-            let names_it = || other.rows.iter().any(|row| row.contains(handle(&finding.file)));
+            let names_it = || {
+                other
+                    .rows
+                    .iter()
+                    .any(|row| row.contains(handle(&finding.file)))
+            };
             other.file.path == finding.file || text.contains(handle(&other.file.path)) || names_it()
         });
-        let fixed = [CHECKER.into(), finding.place(), finding.message.clone(), text.to_string()];
-        let key = digest(fixed.into_iter().chain(related.map(|excerpt| prompt_builder.digest(excerpt))));
+        let fixed = [
+            CHECKER.into(),
+            finding.place(),
+            finding.message.clone(),
+            text.to_string(),
+        ];
+        let key = digest(
+            fixed
+                .into_iter()
+                .chain(related.map(|excerpt| prompt_builder.digest(excerpt))),
+        );
         if let Some(upheld) = self.cache.get(&key) {
             return Ok(upheld);
         }

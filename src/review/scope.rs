@@ -53,27 +53,51 @@ pub(super) struct Scoped<'a> {
 }
 
 /// One entry for each changed file, in order. `wanted` is empty, or the paths to keep to.
-pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) -> Result<Vec<Scoped<'a>>> {
+pub(super) fn sort_out<'a>(
+    job: &Job,
+    change: &'a ChangeSet,
+    wanted: &[String],
+) -> Result<Vec<Scoped<'a>>> {
     let marks = PathAttributes::on_base(job, change)?;
     let mut taken = 0;
     let scope = |file: &'a FileChange| {
         let asked = |name: &String| path::is_under(&file.path, name) || file.old_path() == name;
         let mut limit = match wanted {
-            [_, ..] if !wanted.iter().any(asked) => Some((Depth::Nothing, Omission::NotAsked.reason())),
+            [_, ..] if !wanted.iter().any(asked) => {
+                Some((Depth::Nothing, Omission::NotAsked.reason()))
+            }
             _ => limit_for(file, &marks),
         };
         taken += usize::from(limit.is_none());
         if limit.is_none() && taken > MAX_FILES {
-            let reason = Omission::TooManyFiles.reason_with(format!("{MAX_FILES} files in one review"));
+            let reason =
+                Omission::TooManyFiles.reason_with(format!("{MAX_FILES} files in one review"));
             limit = Some((Depth::Text, reason));
         }
         match limit {
-            Some((depth, reason)) => Scoped { file, depth, reviewed: false, reason: Some(reason) },
-            None if role_of(&file.path) == Role::Secret || role_of(file.old_path()) == Role::Secret => {
+            Some((depth, reason)) => Scoped {
+                file,
+                depth,
+                reviewed: false,
+                reason: Some(reason),
+            },
+            None if role_of(&file.path) == Role::Secret
+                || role_of(file.old_path()) == Role::Secret =>
+            {
                 let reason = Some("may hold secrets: checked, but kept from the model".into());
-                Scoped { file, depth: Depth::Checks, reviewed: true, reason }
+                Scoped {
+                    file,
+                    depth: Depth::Checks,
+                    reviewed: true,
+                    reason,
+                }
             }
-            None => Scoped { file, depth: Depth::Full, reviewed: true, reason: None },
+            None => Scoped {
+                file,
+                depth: Depth::Full,
+                reviewed: true,
+                reason: None,
+            },
         }
     };
     Ok(change.files.iter().map(scope).collect())
@@ -81,10 +105,17 @@ pub(super) fn sort_out<'a>(job: &Job, change: &'a ChangeSet, wanted: &[String]) 
 
 fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String)> {
     let blob = file.new.as_ref().or(file.old.as_ref())?;
-    let (name, folders) = (path::file_name(&file.path).to_lowercase(), path::parent(&file.path));
+    let (name, folders) = (
+        path::file_name(&file.path).to_lowercase(),
+        path::parent(&file.path),
+    );
     let size = blob.oversized.unwrap_or(blob.bytes.len() as u64);
     let too_large = || {
-        let sizes = format!("{}, over the limit of {}", show_size(size), show_size(MAX_FILE_BYTES as u64));
+        let sizes = format!(
+            "{}, over the limit of {}",
+            show_size(size),
+            show_size(MAX_FILE_BYTES as u64)
+        );
         Omission::TooLarge.reason_with(sizes)
     };
     let (depth, reason) = match blob.mode {
@@ -98,11 +129,19 @@ fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String
         _ if marks.excluded.matches(&file.path) => (Depth::Text, "excluded in the settings"),
         _ if marks
             .says("linguist-vendored", &file.path)
-            .unwrap_or_else(|| folders.split('/').any(|folder| matches_any(VENDOR_FOLDERS, folder))) =>
+            .unwrap_or_else(|| {
+                folders
+                    .split('/')
+                    .any(|folder| matches_any(VENDOR_FOLDERS, folder))
+            }) =>
         {
             (Depth::Text, "vendored file")
         }
-        _ if is_rewritten(file) || !file.hunks.is_empty() || file.old.is_none() || file.new.is_none() => {
+        _ if is_rewritten(file)
+            || !file.hunks.is_empty()
+            || file.old.is_none()
+            || file.new.is_none() =>
+        {
             // A name or a header is the branch's own word, so it spares the model but not the checks.
             let claimed = matches_any(GENERATED_FILES, &name)
                 || file.old.iter().chain(&file.new).all(has_generated_header);
@@ -113,7 +152,10 @@ fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String
             }
         }
         _ if file.renamed_from.is_some() => (Depth::Checks, "renamed without a change"),
-        _ => (Depth::Text, "only its mode, encoding or line endings changed"),
+        _ => (
+            Depth::Text,
+            "only its mode, encoding or line endings changed",
+        ),
     };
     Some((depth, reason.into()))
 }
@@ -122,16 +164,22 @@ fn limit_for(file: &FileChange, marks: &PathAttributes) -> Option<(Depth, String
 pub(super) fn is_rewritten(file: &FileChange) -> bool {
     let family = |path| Language::of(path).map(Language::family);
     let same = family(file.old_path()) == family(&file.path);
-    file.new.is_some() && file.old.as_ref().is_some_and(|blob| !same || blob.text().is_none())
+    file.new.is_some()
+        && file
+            .old
+            .as_ref()
+            .is_some_and(|blob| !same || blob.text().is_none())
 }
 
 fn has_generated_header(blob: &Blob) -> bool {
     let head = String::from_utf8_lossy(&blob.bytes[..blob.bytes.len().min(600)]).to_lowercase();
-    let comments =
-        head.lines().take(5).filter(|line| line.trim_start().starts_with(['#', '/', '*', '<', '-']));
-    comments
-        .into_iter()
-        .any(|line| line.contains("@generated") || line.contains("generated") && line.contains("do not edit"))
+    let comments = head
+        .lines()
+        .take(5)
+        .filter(|line| line.trim_start().starts_with(['#', '/', '*', '<', '-']));
+    comments.into_iter().any(|line| {
+        line.contains("@generated") || line.contains("generated") && line.contains("do not edit")
+    })
 }
 
 /// What the base's attributes and the settings say about paths.
@@ -143,17 +191,29 @@ struct PathAttributes {
 
 impl PathAttributes {
     fn on_base(job: &Job, change: &ChangeSet) -> Result<Self> {
-        let folders = change.files.iter().flat_map(|file| path::ancestors(path::parent(&file.path)));
+        let folders = change
+            .files
+            .iter()
+            .flat_map(|file| path::ancestors(path::parent(&file.path)));
         let folders: std::collections::BTreeSet<&str> = folders.collect();
-        let paths: Vec<String> = folders.iter().map(|folder| path::join(folder, ".gitattributes")).collect();
+        let paths: Vec<String> = folders
+            .iter()
+            .map(|folder| path::join(folder, ".gitattributes"))
+            .collect();
         let mut attributes = Vec::new();
         for (folder, blob) in folders.iter().zip(job.repo.read_all(&change.old, &paths)?) {
-            let Some(text) = blob.and_then(|blob| blob.text()) else { continue };
-            for line in
-                text.content.lines().filter(|line| line.contains("linguist-") && !line.starts_with('#'))
+            let Some(text) = blob.and_then(|blob| blob.text()) else {
+                continue;
+            };
+            for line in text
+                .content
+                .lines()
+                .filter(|line| line.contains("linguist-") && !line.starts_with('#'))
             {
                 let mut words = line.split_whitespace();
-                let Some(Ok(glob)) = words.next().map(|pattern| matcher(folder, pattern)) else { continue };
+                let Some(Ok(glob)) = words.next().map(|pattern| matcher(folder, pattern)) else {
+                    continue;
+                };
                 attributes.extend(words.map(|word| {
                     let (name, value) = word.split_once('=').unwrap_or((word, "true"));
                     (
@@ -164,7 +224,10 @@ impl PathAttributes {
                 }));
             }
         }
-        Ok(Self { attributes, excluded: Globs::new(&job.settings.exclude)? })
+        Ok(Self {
+            attributes,
+            excluded: Globs::new(&job.settings.exclude)?,
+        })
     }
 
     fn says(&self, attribute: &str, path: &str) -> Option<bool> {
@@ -178,9 +241,13 @@ impl PathAttributes {
 
 /// As in git: a pattern without a slash matches a name at any depth.
 fn matcher(folder: &str, pattern: &str) -> Result<GlobMatcher, globset::Error> {
-    let anchored =
-        if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };
-    let glob =
-        GlobBuilder::new(&path::join(&globset::escape(folder), &anchored)).literal_separator(true).build()?;
+    let anchored = if pattern.contains('/') {
+        pattern.trim_start_matches('/').into()
+    } else {
+        format!("**/{pattern}")
+    };
+    let glob = GlobBuilder::new(&path::join(&globset::escape(folder), &anchored))
+        .literal_separator(true)
+        .build()?;
     Ok(glob.compile_matcher())
 }

@@ -34,10 +34,21 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(job: &'a Job, change: &'a ChangeSet, options: &'a ReviewOptions<'a>) -> Result<Self> {
+    pub fn new(
+        job: &'a Job,
+        change: &'a ChangeSet,
+        options: &'a ReviewOptions<'a>,
+    ) -> Result<Self> {
         let files = scope::sort_out(job, change, &options.request.wanted(job, change)?)?;
         let dismissals = Dismissals::load(job, &change.old, options.is_for_a_person)?;
-        Ok(Self { job, change, options, files, texts: Texts::new(job, change), dismissals })
+        Ok(Self {
+            job,
+            change,
+            options,
+            files,
+            texts: Texts::new(job, change),
+            dismissals,
+        })
     }
 
     pub fn run(&self, llm: Option<&Llm>) -> Result<ReviewReport> {
@@ -46,22 +57,30 @@ impl<'a> Session<'a> {
             reviewed: it.reviewed,
             reason: it.reason.clone(),
         };
-        let mut report =
-            ReviewReport { files: self.files.iter().map(entry).collect(), ..ReviewReport::default() };
+        let mut report = ReviewReport {
+            files: self.files.iter().map(entry).collect(),
+            ..ReviewReport::default()
+        };
         let mut found = self.import(&mut report)?;
         let (checked, functions) = self.check(llm.is_some())?;
         found.extend(checked);
         let known = found.clone();
         report.findings = self.admit(found, &mut report);
 
-        let full = || self.files.iter().zip(&functions).filter(|(it, _)| it.depth == Depth::Full);
+        let full = || {
+            self.files
+                .iter()
+                .zip(&functions)
+                .filter(|(it, _)| it.depth == Depth::Full)
+        };
         let paths: Vec<&str> = full().map(|(it, _)| &*it.file.path).collect();
         let conventions = Conventions::load(self.job, &self.change.old, &paths)?;
         report.metadata.conventions = conventions.0.iter().map(|it| it.path.clone()).collect();
         let excerpt = |(it, functions): (&Scoped<'a>, &Vec<Function>)| {
             Excerpt::of(it.file, functions, &self.job.masker)
         };
-        let mut excerpts: Vec<Excerpt<'_>> = full().filter(|_| llm.is_some()).map(excerpt).collect();
+        let mut excerpts: Vec<Excerpt<'_>> =
+            full().filter(|_| llm.is_some()).map(excerpt).collect();
         chunks::arrange(&mut excerpts);
         let mut prompt_builder = PromptBuilder {
             excerpts: &excerpts,
@@ -81,18 +100,30 @@ impl<'a> Session<'a> {
         if let Some(reviewer) = &reviewer {
             let mut answers = Answers::default();
             let unseen = reviewer.recall(&prompt_builder, chosen, &mut answers);
-            let asked: HashSet<&str> = unseen.iter().map(|index| &*excerpts[*index].file.path).collect();
+            let asked: HashSet<&str> = unseen
+                .iter()
+                .map(|index| &*excerpts[*index].file.path)
+                .collect();
             let named = full().filter(|(it, _)| asked.contains(&*it.file.path));
             let named: Vec<_> = named
                 .flat_map(|(it, functions)| {
-                    functions.iter().map(|function| (&*it.file.path, &*function.name))
+                    functions
+                        .iter()
+                        .map(|function| (&*it.file.path, &*function.name))
                 })
                 .collect();
             prompt_builder.callers = callers::call_sites(self.job, self.change, &named)?;
             if !unseen.is_empty() {
-                self.job.events.stage(format!("Reviewing {} with the model", count(unseen.len(), "file")));
+                self.job.events.stage(format!(
+                    "Reviewing {} with the model",
+                    count(unseen.len(), "file")
+                ));
             }
-            reviewer.ask(&prompt_builder, &reviewer.chunks(&prompt_builder, unseen), &mut answers);
+            reviewer.ask(
+                &prompt_builder,
+                &reviewer.chunks(&prompt_builder, unseen),
+                &mut answers,
+            );
             self.weigh(reviewer, &prompt_builder, answers, &mut report);
         }
         if self.options.request.prove
@@ -101,12 +132,22 @@ impl<'a> Session<'a> {
         {
             note(halt, &mut report);
         }
-        if let Some(narrowing) = self.job.narrowing.as_ref().filter(|_| self.options.request.prove) {
-            report.errors.push(format!("The tests were asked for proof, but {narrowing}."));
+        if let Some(narrowing) = self
+            .job
+            .narrowing
+            .as_ref()
+            .filter(|_| self.options.request.prove)
+        {
+            report
+                .errors
+                .push(format!("The tests were asked for proof, but {narrowing}."));
         }
         self.job.cancel.check()?;
         identity::fold(&mut report.findings);
-        report.findings.iter_mut().for_each(|finding| identity::mask(finding, &self.job.masker));
+        report
+            .findings
+            .iter_mut()
+            .for_each(|finding| identity::mask(finding, &self.job.masker));
         report.diff = self.options.request.with_diff.then(|| self.diff());
         Ok(report)
     }
@@ -118,9 +159,14 @@ impl<'a> Session<'a> {
             findings.extend(imported.findings);
             report.errors.extend(imported.errors);
         }
-        let rules: BTreeSet<String> = findings.iter().map(|finding| finding.rule.clone()).collect();
-        (report.metadata.imported_logs, report.metadata.imported_rules) =
-            (logs.len(), rules.into_iter().collect());
+        let rules: BTreeSet<String> = findings
+            .iter()
+            .map(|finding| finding.rule.clone())
+            .collect();
+        (
+            report.metadata.imported_logs,
+            report.metadata.imported_rules,
+        ) = (logs.len(), rules.into_iter().collect());
         Ok(findings)
     }
 
@@ -128,10 +174,16 @@ impl<'a> Session<'a> {
     fn check(&self, for_model: bool) -> Result<(Vec<Finding>, Vec<Vec<Function>>)> {
         let mut findings = Vec::new();
         let custom = CustomRules::load(self.job, &self.change.old)?;
-        let tests_shrink =
-            self.change.files.iter().any(|it| role_of(it.old_path()) == Role::Test && it.removed() > 0);
+        let tests_shrink = self
+            .change
+            .files
+            .iter()
+            .any(|it| role_of(it.old_path()) == Role::Test && it.removed() > 0);
         let inspections = parallel::map(&self.files, self.job.parallelism(), |file| {
-            self.job.cancel.check().map(|()| inspect(file, &custom, for_model, tests_shrink))
+            self.job
+                .cancel
+                .check()
+                .map(|()| inspect(file, &custom, for_model, tests_shrink))
         });
         let (mut functions, mut interfaces, mut versions) = (Vec::new(), Vec::new(), Vec::new());
         for inspection in inspections {
@@ -151,13 +203,20 @@ impl<'a> Session<'a> {
     fn admit(&self, mut findings: Vec<Finding>, report: &mut ReviewReport) -> Vec<Finding> {
         let settings = &self.job.settings;
         // A setting for what a person reads cannot hide what a gate must block.
-        let least = settings
-            .min_severity
-            .map(|it| if self.options.is_for_a_person { it } else { it.min(Severity::Major) });
-        findings.retain(|it| Some(it.severity) >= least && !settings.disable_rules.contains(&it.rule));
+        let least = settings.min_severity.map(|it| {
+            if self.options.is_for_a_person {
+                it
+            } else {
+                it.min(Severity::Major)
+            }
+        });
+        findings
+            .retain(|it| Some(it.severity) >= least && !settings.disable_rules.contains(&it.rule));
         identity::stamp(&mut findings, self.change, &self.texts);
-        let dismissed: HashSet<String> =
-            findings.extract_if(.., |it| self.dismissals.silence(it)).map(|it| it.fingerprint).collect();
+        let dismissed: HashSet<String> = findings
+            .extract_if(.., |it| self.dismissals.silence(it))
+            .map(|it| it.fingerprint)
+            .collect();
         report.metadata.dismissed += dismissed.len();
         findings
     }
@@ -170,18 +229,30 @@ impl<'a> Session<'a> {
         report: &mut ReviewReport,
     ) -> Vec<usize> {
         let all = 0..prompt_builder.excerpts.len();
-        let Some(shard) = self.options.request.shard else { return all.collect() };
-        let chunks = reviewer.map(|reviewer| reviewer.chunks(prompt_builder, all)).unwrap_or_default();
+        let Some(shard) = self.options.request.shard else {
+            return all.collect();
+        };
+        let chunks = reviewer
+            .map(|reviewer| reviewer.chunks(prompt_builder, all))
+            .unwrap_or_default();
         let own = chunks
             .iter()
             .enumerate()
             .filter(|(position, _)| shard.owns(*position))
             .flat_map(|(_, chunk)| chunk);
-        let chosen: Vec<usize> =
-            own.filter(|piece| piece.rows.start == 0).map(|piece| piece.excerpt).collect();
-        let chunked: HashSet<&str> = prompt_builder.excerpts.iter().map(|it| &*it.file.path).collect();
-        let mine: HashSet<&str> =
-            chosen.iter().map(|index| &*prompt_builder.excerpts[*index].file.path).collect();
+        let chosen: Vec<usize> = own
+            .filter(|piece| piece.rows.start == 0)
+            .map(|piece| piece.excerpt)
+            .collect();
+        let chunked: HashSet<&str> = prompt_builder
+            .excerpts
+            .iter()
+            .map(|it| &*it.file.path)
+            .collect();
+        let mine: HashSet<&str> = chosen
+            .iter()
+            .map(|index| &*prompt_builder.excerpts[*index].file.path)
+            .collect();
         let owns = |path: &str| mine.contains(path) || shard.owns(0) && !chunked.contains(path);
         for file in report.files.iter_mut().filter(|file| !owns(&file.path)) {
             (file.reviewed, file.reason) = (false, Some(Omission::OtherShard.reason()));
@@ -203,28 +274,40 @@ impl<'a> Session<'a> {
     ) {
         for (index, halt) in answers.missed {
             let path = &prompt_builder.excerpts[index].file.path;
-            let omission =
-                if let Halt::Limit(_) = halt { Omission::OverBudget } else { Omission::ModelFailed };
+            let omission = if let Halt::Limit(_) = halt {
+                Omission::OverBudget
+            } else {
+                Omission::ModelFailed
+            };
             if let Ok(at) = report.files.binary_search_by(|file| file.path.cmp(path)) {
-                (report.files[at].reviewed, report.files[at].reason) =
-                    (false, Some(self.job.masker.mask(&omission.reason_with(&halt)).into()));
+                (report.files[at].reviewed, report.files[at].reason) = (
+                    false,
+                    Some(self.job.masker.mask(&omission.reason_with(&halt)).into()),
+                );
             }
             note(halt, report);
         }
         report.output = answers.raw.join("\n");
-        let anchored: Vec<Finding> =
-            answers.claims.iter().filter_map(|claim| reviewer.anchor(prompt_builder, claim)).collect();
+        let anchored: Vec<Finding> = answers
+            .claims
+            .iter()
+            .filter_map(|claim| reviewer.anchor(prompt_builder, claim))
+            .collect();
         report.metadata.discarded = answers.unreadable + answers.claims.len() - anchored.len();
         let mut findings = self.admit(anchored, report);
         findings.append(&mut report.findings);
         identity::fold(&mut findings);
-        let (claimed, checked): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.is(RuleId::Model));
+        let (claimed, checked): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|it| it.is(RuleId::Model));
         report.findings = checked;
         if !claimed.is_empty() {
-            self.job.events.stage(format!("Checking {}", count(claimed.len(), "finding")));
+            self.job
+                .events
+                .stage(format!("Checking {}", count(claimed.len(), "finding")));
         }
-        let verdicts =
-            parallel::map(&claimed, reviewer.workers(), |finding| reviewer.upholds(prompt_builder, finding));
+        let verdicts = parallel::map(&claimed, reviewer.workers(), |finding| {
+            reviewer.upholds(prompt_builder, finding)
+        });
         for (finding, verdict) in claimed.into_iter().zip(verdicts) {
             match verdict.map_err(|halt| note(halt, report)) {
                 Ok(false) => report.metadata.discarded += 1,
@@ -256,8 +339,11 @@ impl<'a> Session<'a> {
         }
         let Some(llm) = llm else { return Ok(()) };
         for finding in report.findings.iter_mut().filter(|it| is_grave_claim(it)) {
-            self.job.events.stage(format!("Reproducing the finding at {}", finding.place()));
-            finding.evidence = Some(prover.reproduce(llm, finding, &prompt_builder.for_claim(finding))?);
+            self.job
+                .events
+                .stage(format!("Reproducing the finding at {}", finding.place()));
+            finding.evidence =
+                Some(prover.reproduce(llm, finding, &prompt_builder.for_claim(finding))?);
         }
         Ok(())
     }

@@ -19,14 +19,25 @@ fn summary(report: &ReviewReport) -> String {
         return "No changes to review".into();
     }
     let tally = Severity::ALL.iter().filter_map(|severity| {
-        let number = report.findings.iter().filter(|finding| finding.severity == *severity).count();
+        let number = report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == *severity)
+            .count();
         (number > 0).then(|| format!("{number} {severity}"))
     });
     let found = match report.findings.len() {
         0 => "no issues".into(),
-        number => format!("{} ({})", count(number, "issue"), tally.collect::<Vec<_>>().join(", ")),
+        number => format!(
+            "{} ({})",
+            count(number, "issue"),
+            tally.collect::<Vec<_>>().join(", ")
+        ),
     };
-    let mut sentences = vec![format!("Reviewed {}, found {found}", count(report.files_reviewed, "file"))];
+    let mut sentences = vec![format!(
+        "Reviewed {}, found {found}",
+        count(report.files_reviewed, "file")
+    )];
     if !report.errors.is_empty() {
         sentences.push("The review did not finish, so there may be more".into());
     }
@@ -44,17 +55,35 @@ fn summary(report: &ReviewReport) -> String {
         };
         sentences.push(format!("Cut short ({limit}), leaving out {named}{more}"));
     }
-    let too_large = omitted(report, Omission::TooLarge).len() + omitted(report, Omission::TooManyFiles).len();
-    sentences.extend(
-        (too_large > 0).then(|| format!("Skipped {} beyond the size limits", count(too_large, "file"))),
-    );
+    let too_large =
+        omitted(report, Omission::TooLarge).len() + omitted(report, Omission::TooManyFiles).len();
+    sentences.extend((too_large > 0).then(|| {
+        format!(
+            "Skipped {} beyond the size limits",
+            count(too_large, "file")
+        )
+    }));
     sentences.extend((about.dismissed > 0).then(|| format!("{} dismissed", about.dismissed)));
-    sentences.extend(about.shard.map(|shard| format!("This is only shard {shard}")));
+    sentences.extend(
+        about
+            .shard
+            .map(|shard| format!("This is only shard {shard}")),
+    );
     sentences.extend(about.model.is_none().then(|| "No model ran".into()));
-    sentences.extend(about.conventions.is_empty().then(|| "No conventions file was found".into()));
+    sentences.extend(
+        about
+            .conventions
+            .is_empty()
+            .then(|| "No conventions file was found".into()),
+    );
     sentences.join(". ") + if sentences.len() > 1 { "." } else { "" }
 }
 
 fn omitted(report: &ReviewReport, why: Omission) -> Vec<&str> {
-    report.files.iter().filter(|file| Omission::of(file) == Some(why)).map(|file| &*file.path).collect()
+    report
+        .files
+        .iter()
+        .filter(|file| Omission::of(file) == Some(why))
+        .map(|file| &*file.path)
+        .collect()
 }

@@ -16,7 +16,11 @@ pub(super) struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     pub fn new(job: &'a Job, change: &'a ChangeSet) -> Self {
-        Self { job, change, read: Mutex::default() }
+        Self {
+            job,
+            change,
+            read: Mutex::default(),
+        }
     }
 
     /// `None` unless `name` is a text file inside the repository.
@@ -34,7 +38,10 @@ impl<'a> Texts<'a> {
             }
         };
         let masked = text.map(|text| Arc::from(self.job.masker.mask(&text.content)));
-        self.read.lock().expect("no reader panics").insert(name.into(), masked.clone());
+        self.read
+            .lock()
+            .expect("no reader panics")
+            .insert(name.into(), masked.clone());
         masked
     }
 }
@@ -46,7 +53,10 @@ pub(super) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Strin
         hash.update((part.as_ref().len() as u64).to_le_bytes());
         hash.update(part);
     }
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Code without its layout.

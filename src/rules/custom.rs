@@ -35,20 +35,31 @@ pub(crate) struct CustomRule {
 impl CustomRules {
     /// The YAML files in `.regreen/rules`, at the root or in the project, and those that `judge.rules` names.
     pub fn load(job: &Job, base: &Snapshot) -> Result<Self> {
-        let folders: Vec<String> = path::ancestors(&job.project).map(|dir| path::join(dir, FOLDER)).collect();
+        let folders: Vec<String> = path::ancestors(&job.project)
+            .map(|dir| path::join(dir, FOLDER))
+            .collect();
         let named = &job.settings.judge.rules;
         let on_disk = matches!(base, Snapshot::WorkTree);
-        if named.is_empty() && on_disk && !folders.iter().any(|folder| job.repo.absolute(folder).exists()) {
+        if named.is_empty()
+            && on_disk
+            && !folders
+                .iter()
+                .any(|folder| job.repo.absolute(folder).exists())
+        {
             return Ok(Self::default());
         }
         let globs = Globs::new(named)?;
         let mut paths = job.repo.files(base)?;
         paths.retain(|file| {
             (file.ends_with(".yml") || file.ends_with(".yaml"))
-                && (globs.matches(file) || folders.iter().any(|folder| path::is_under(file, folder)))
+                && (globs.matches(file)
+                    || folders.iter().any(|folder| path::is_under(file, folder)))
         });
         if !named.is_empty() && !paths.iter().any(|file| globs.matches(file)) {
-            let cause = format!("`judge.rules` matches no YAML file on the base: {}", named.join(", "));
+            let cause = format!(
+                "`judge.rules` matches no YAML file on the base: {}",
+                named.join(", ")
+            );
             return Err(Error::new(
                 ErrorKind::Config,
                 cause,
@@ -57,7 +68,9 @@ impl CustomRules {
         }
         let mut rules = Vec::new();
         for (file, blob) in paths.iter().zip(job.repo.read_all(base, &paths)?) {
-            let text = blob.and_then(|blob| blob.read_only_text()).unwrap_or_default();
+            let text = blob
+                .and_then(|blob| blob.read_only_text())
+                .unwrap_or_default();
             rules.extend(parse(file, &text)?);
         }
         Ok(Self { rules, paths })
@@ -65,18 +78,29 @@ impl CustomRules {
 
     /// The hits that the change brought into a file.
     pub fn check(&self, file: &Versions<'_>) -> Vec<(&CustomRule, Hit)> {
-        let now = file.new.as_ref().map(|new| self.hits(new)).unwrap_or_default();
+        let now = file
+            .new
+            .as_ref()
+            .map(|new| self.hits(new))
+            .unwrap_or_default();
         let old = file.comparable_old().filter(|_| !now.is_empty());
         let before = old.map(|old| self.hits(old)).unwrap_or_default();
-        only_new(file.change, now, before, |(rule, hit)| ((rule.id.clone(), hit.key.clone()), hit))
+        only_new(file.change, now, before, |(rule, hit)| {
+            ((rule.id.clone(), hit.key.clone()), hit)
+        })
     }
 
     fn hits(&self, document: &Document) -> Vec<(&CustomRule, Hit)> {
-        let Some(language) = document.language.map(Language::ast_grep) else { return Vec::new() };
+        let Some(language) = document.language.map(Language::ast_grep) else {
+            return Vec::new();
+        };
         let tree = std::cell::LazyCell::new(|| language.ast_grep(&document.text));
         let applies = |rule: &&CustomRule| {
             rule.config.language == language
-                && rule.files.as_ref().is_none_or(|files| files.matches(&document.path))
+                && rule
+                    .files
+                    .as_ref()
+                    .is_none_or(|files| files.matches(&document.path))
                 && !rule.ignores.matches(&document.path)
         };
         let mut hits = Vec::new();
@@ -87,7 +111,13 @@ impl CustomRules {
                     message = format!("The project's rule `{}` matches here.", rule.id);
                 }
                 let hit = Hit::on_line(found.start_pos().line() + 1, &found.text(), message);
-                hits.push((rule, Hit { end_line: found.end_pos().line() + 1, ..hit }));
+                hits.push((
+                    rule,
+                    Hit {
+                        end_line: found.end_pos().line() + 1,
+                        ..hit
+                    },
+                ));
             }
         }
         hits
@@ -96,23 +126,35 @@ impl CustomRules {
 
 fn parse(file: &str, yaml: &str) -> Result<Vec<CustomRule>> {
     let invalid = |error: &dyn std::error::Error| {
-        let causes: Vec<String> =
-            std::iter::successors(Some(error), |it| it.source()).map(|it| it.to_string()).collect();
-        let cause = format!("{file} is not a valid rule: {}", causes.join(" ").trim_end_matches('.'));
-        Error::new(ErrorKind::Config, cause, "Check it with `ast-grep scan --rule`.")
+        let causes: Vec<String> = std::iter::successors(Some(error), |it| it.source())
+            .map(|it| it.to_string())
+            .collect();
+        let cause = format!(
+            "{file} is not a valid rule: {}",
+            causes.join(" ").trim_end_matches('.')
+        );
+        Error::new(
+            ErrorKind::Config,
+            cause,
+            "Check it with `ast-grep scan --rule`.",
+        )
     };
     let written: Vec<serde_json::Value> = from_multiple(yaml).map_err(|error| invalid(&error))?;
     let parsed: Vec<SerializableRuleConfig<SupportLang>> =
         from_multiple(yaml).map_err(|error| invalid(&error))?;
     let globs = |list: &serde_json::Value| {
         let items = list.as_array().into_iter().flatten();
-        let patterns = items.filter_map(|item| item.as_str().or(item["glob"].as_str()).map(String::from));
+        let patterns =
+            items.filter_map(|item| item.as_str().or(item["glob"].as_str()).map(String::from));
         Globs::new(&patterns.collect::<Vec<_>>())
     };
     let mut rules = Vec::new();
     for (rule, written) in parsed.into_iter().zip(written) {
         // A folder of rules may be shared with ast-grep itself, which knows more languages.
-        if !Language::ALL.iter().any(|language| language.ast_grep() == rule.language) {
+        if !Language::ALL
+            .iter()
+            .any(|language| language.ast_grep() == rule.language)
+        {
             continue;
         }
         let severity = match written["severity"].as_str() {
@@ -124,12 +166,20 @@ fn parse(file: &str, yaml: &str) -> Result<Vec<CustomRule>> {
         };
         let stem = path::file_name(file).split('.').next().unwrap_or_default();
         rules.push(CustomRule {
-            id: if rule.id.is_empty() { stem.into() } else { rule.id.clone() },
+            id: if rule.id.is_empty() {
+                stem.into()
+            } else {
+                rule.id.clone()
+            },
             severity,
-            advice: rule.note.clone().unwrap_or_else(|| format!("Change it to satisfy {file}.")),
+            advice: rule
+                .note
+                .clone()
+                .unwrap_or_else(|| format!("Change it to satisfy {file}.")),
             files: written.get("files").map(globs).transpose()?,
             ignores: globs(&written["ignores"])?,
-            config: RuleConfig::try_from(rule, &GlobalRules::default()).map_err(|error| invalid(&error))?,
+            config: RuleConfig::try_from(rule, &GlobalRules::default())
+                .map_err(|error| invalid(&error))?,
         });
     }
     Ok(rules)
@@ -143,23 +193,44 @@ mod tests {
     const RULE: &str = "id: no-sleep\nlanguage: python\nmessage: Sleeps for $N.\nignores: [scripts/**]\nrule:\n  pattern: time.sleep($N)\n";
 
     fn messages(path: &str, old: &str, new: &str) -> Vec<String> {
-        let rules = CustomRules { rules: parse("a.yml", RULE).unwrap(), paths: Vec::new() };
-        let change =
-            FileChange::new(path.into(), Some(Blob::file(old.as_bytes())), Some(Blob::file(new.as_bytes())));
-        rules.check(&Versions::of(&change)).into_iter().map(|(_, hit)| hit.message).collect()
+        let rules = CustomRules {
+            rules: parse("a.yml", RULE).unwrap(),
+            paths: Vec::new(),
+        };
+        let change = FileChange::new(
+            path.into(),
+            Some(Blob::file(old.as_bytes())),
+            Some(Blob::file(new.as_bytes())),
+        );
+        rules
+            .check(&Versions::of(&change))
+            .into_iter()
+            .map(|(_, hit)| hit.message)
+            .collect()
     }
 
     #[test]
     fn a_rule_finds_only_new_matches_in_its_files() {
         let (old, new) = ("time.sleep(1)\n", "time.sleep(2)\ntime.sleep(1)\n");
         assert_eq!(messages("a.py", old, new), ["Sleeps for 2."]);
-        assert!(messages("scripts/a.py", old, new).is_empty() && messages("a.js", old, new).is_empty());
+        assert!(
+            messages("scripts/a.py", old, new).is_empty() && messages("a.js", old, new).is_empty()
+        );
     }
 
     #[test]
     fn a_broken_rule_is_named_and_another_language_s_is_passed_over() {
-        let error = parse("a.yml", &RULE.replace("pattern", "patern")).err().unwrap();
-        assert!(error.cause().starts_with("a.yml is not a valid rule"), "{error}");
-        assert!(parse("a.yml", &RULE.replace("python", "ruby")).unwrap().is_empty());
+        let error = parse("a.yml", &RULE.replace("pattern", "patern"))
+            .err()
+            .unwrap();
+        assert!(
+            error.cause().starts_with("a.yml is not a valid rule"),
+            "{error}"
+        );
+        assert!(
+            parse("a.yml", &RULE.replace("python", "ruby"))
+                .unwrap()
+                .is_empty()
+        );
     }
 }

@@ -21,7 +21,14 @@ impl Document {
     pub fn new(path: &str, text: impl Into<String>) -> Self {
         let (source, inventory, mentions) = Default::default();
         let language = Language::of(path);
-        Self { path: path.into(), text: text.into(), language, source, inventory, mentions }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            language,
+            source,
+            inventory,
+            mentions,
+        }
     }
 
     /// What is known of the file's language.
@@ -40,7 +47,9 @@ impl Document {
 
     /// `None` unless regreen can parse the file's language.
     pub fn source(&self) -> Option<&Source> {
-        self.source.get_or_init(|| Some(Source::parse(self.language?, &*self.text))).as_ref()
+        self.source
+            .get_or_init(|| Some(Source::parse(self.language?, &*self.text)))
+            .as_ref()
     }
 
     pub fn names(&self) -> &Names {
@@ -76,6 +85,7 @@ impl Document {
 
     /// The text of one of the node's fields.
     pub fn field(&self, node: Node<'_>, name: &str) -> Option<&str> {
-        node.child_by_field_name(name).map(|child| self.text_of(child))
+        node.child_by_field_name(name)
+            .map(|child| self.text_of(child))
     }
 }

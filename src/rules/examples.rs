@@ -10,15 +10,27 @@ pub(crate) fn hits(rule: &Rule, path: &str, before: &str, after: &str) -> Vec<Hi
     let versions = Versions::of(&change);
     let source = versions.new.as_ref().and_then(|new| new.source());
     // An example that does not parse would prove nothing.
-    assert!(!source.is_some_and(|source| source.root().has_error()), "{path} does not parse:\n{after}");
-    versions.introduced(&[rule]).into_iter().map(|(_, hit)| hit).collect()
+    assert!(
+        !source.is_some_and(|source| source.root().has_error()),
+        "{path} does not parse:\n{after}"
+    );
+    versions
+        .introduced(&[rule])
+        .into_iter()
+        .map(|(_, hit)| hit)
+        .collect()
 }
 
 /// Each example is a file name and its code. Statements in Rust, Go and Java get a function around them.
 #[track_caller]
 pub(crate) fn must_match(rule: &Rule, examples: &[(&str, &str)]) {
     for (path, code) in examples {
-        assert_eq!(hits(rule, path, "", &whole_file(path, code)).len(), 1, "{} on:\n{code}", rule.id);
+        assert_eq!(
+            hits(rule, path, "", &whole_file(path, code)).len(),
+            1,
+            "{} on:\n{code}",
+            rule.id
+        );
     }
 }
 

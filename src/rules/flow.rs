@@ -108,8 +108,8 @@ impl Document {
                     continue;
                 }
                 pending.extend(call.receiver.into_iter().chain(call.args.iter().copied()));
-                let head = &self.text
-                    [node.start_byte()..call.args.first().map_or(node.end_byte(), Node::start_byte)];
+                let head = &self.text[node.start_byte()
+                    ..call.args.first().map_or(node.end_byte(), Node::start_byte)];
                 match name.as_str() {
                     _ if reads_request(head) => Taint::Request,
                     "input" => Taint::Parameter,
@@ -142,19 +142,32 @@ impl Document {
     }
 
     fn trace_name(&self, name: &str, at: Node<'_>, steps: usize) -> Taint {
-        let values = if steps < MAX_STEPS { self.values_of(name, at) } else { Vec::new() };
-        let assigned = values.iter().take(8).map(|value| self.trace(*value, steps + 1)).max();
+        let values = if steps < MAX_STEPS {
+            self.values_of(name, at)
+        } else {
+            Vec::new()
+        };
+        let assigned = values
+            .iter()
+            .take(8)
+            .map(|value| self.trace(*value, steps + 1))
+            .max();
         assigned.unwrap_or_else(|| {
-            let lists = ancestors(at).filter(|it| is_function(*it)).filter_map(|function| {
-                function
-                    .child_by_field_name("parameters")
-                    .or_else(|| function.child_by_field_name("parameter"))
-            });
-            let declared =
-                lists.flat_map(descendants).find(|it| it.kind() == "identifier" && self.text_of(*it) == name);
+            let lists = ancestors(at)
+                .filter(|it| is_function(*it))
+                .filter_map(|function| {
+                    function
+                        .child_by_field_name("parameters")
+                        .or_else(|| function.child_by_field_name("parameter"))
+                });
+            let declared = lists
+                .flat_map(descendants)
+                .find(|it| it.kind() == "identifier" && self.text_of(*it) == name);
             let kind = declared.and_then(|it| self.field(it.parent()?, "type"));
             match declared {
-                _ if is_constant(name) || kind.is_some_and(|kind| self.is_number_type(kind)) => Taint::Safe,
+                _ if is_constant(name) || kind.is_some_and(|kind| self.is_number_type(kind)) => {
+                    Taint::Safe
+                }
                 Some(_) if !matches!(name, "self" | "cls") => Taint::Parameter,
                 _ => Taint::Unknown,
             }
@@ -165,8 +178,10 @@ impl Document {
     fn is_number_type(&self, kind: &str) -> bool {
         let bare = kind.trim_end_matches(|c: char| c.is_ascii_digit());
         self.spec().is_some_and(|it| it.enforces_types)
-            && ["int", "uint", "long", "float", "double", "bool", "boolean", "i", "u", "f", "usize"]
-                .contains(&bare)
+            && [
+                "int", "uint", "long", "float", "double", "bool", "boolean", "i", "u", "f", "usize",
+            ]
+            .contains(&bare)
     }
 
     /// What `name` was last set to before `at` in its function, and what was appended to it since.
@@ -190,7 +205,8 @@ impl Document {
             };
             let binds = |target: &str| {
                 target == name
-                    || target.starts_with('{') && target.split(['{', '}', ',', ' ']).any(|it| it == name)
+                    || target.starts_with('{')
+                        && target.split(['{', '}', ',', ' ']).any(|it| it == name)
             };
             if node.end_byte() <= at.start_byte() && self.field(node, target).is_some_and(binds) {
                 if self.field(node, "operator") != Some("+=") {
@@ -214,13 +230,19 @@ impl Document {
             if let Some(text) = literal(node) {
                 into.text += text;
             } else if !assigned.is_empty() {
-                assigned.into_iter().take(8).for_each(|value| self.compose(value, steps + 1, into));
+                assigned
+                    .into_iter()
+                    .take(8)
+                    .for_each(|value| self.compose(value, steps + 1, into));
             } else if let Some((template, args)) = self.formatting(node) {
                 let mut pattern = Composed::default();
                 self.compose(template, steps + 1, &mut pattern);
                 self.fill(&pattern.text, &args, node, into);
                 into.values.extend(
-                    pattern.values.into_iter().map(|(_, code, origin)| (into.text.len(), code, origin)),
+                    pattern
+                        .values
+                        .into_iter()
+                        .map(|(_, code, origin)| (into.text.len(), code, origin)),
                 );
             } else {
                 match node.kind() {
@@ -238,7 +260,11 @@ impl Document {
                     "binary_operator" | "binary_expression" if operator == Some("+") => {
                         pending.extend(children.into_iter().rev())
                     }
-                    _ => into.values.push((into.text.len(), self.text_of(node).into(), self.origin(node))),
+                    _ => into.values.push((
+                        into.text.len(),
+                        self.text_of(node).into(),
+                        self.origin(node),
+                    )),
                 }
             }
         }
@@ -248,25 +274,44 @@ impl Document {
     fn formatting<'a>(&'a self, node: Node<'a>) -> Option<(Node<'a>, Vec<Node<'a>>)> {
         if node.kind() == "binary_operator" && self.field(node, "operator") == Some("%") {
             let right = node.child_by_field_name("right")?;
-            let args = if right.kind() == "tuple" { named_children(right) } else { vec![right] };
+            let args = if right.kind() == "tuple" {
+                named_children(right)
+            } else {
+                vec![right]
+            };
             return Some((node.child_by_field_name("left")?, args));
         }
         let call = self.call(node)?;
         if call.is(&["fmt.Sprintf", "String.format", "format!", "util.format"]) {
             return Some((*call.args.first()?, call.args[1..].to_vec()));
         }
-        let args = call.args.iter().copied().chain(call.keywords.iter().map(|(_, value)| *value)).collect();
+        let args = call
+            .args
+            .iter()
+            .copied()
+            .chain(call.keywords.iter().map(|(_, value)| *value))
+            .collect();
         matches!(call.method, "format" | "formatted").then_some((call.receiver?, args))
     }
 
     /// Copies a format string, with an argument at each `%s` or `{}`.
     fn fill(&self, mut template: &str, args: &[Node<'_>], at: Node<'_>, into: &mut Composed) {
-        let (mut rest, braces) = (args.iter(), template.contains('{') && template.contains('}'));
+        let (mut rest, braces) = (
+            args.iter(),
+            template.contains('{') && template.contains('}'),
+        );
         while let Some(start) = template.find(if braces { '{' } else { '%' }) {
             into.text += &template[..start];
-            let closes =
-                |c: char| if braces { c == '}' || c == '{' } else { c.is_ascii_alphabetic() || c == '%' };
-            let Some(length) = template[start + 1..].find(closes) else { return };
+            let closes = |c: char| {
+                if braces {
+                    c == '}' || c == '{'
+                } else {
+                    c.is_ascii_alphabetic() || c == '%'
+                }
+            };
+            let Some(length) = template[start + 1..].find(closes) else {
+                return;
+            };
             let slot = &template[start + 1..start + length + 2];
             template = &template[start + length + 2..];
             let name = slot.split(['}', ':']).next().unwrap_or_default();

@@ -20,7 +20,10 @@ impl Rule {
     /// For a review, with the rule's severity and advice.
     pub fn finding(&self, file: &str, line: Option<usize>, message: String) -> Finding {
         let finding = Finding::new(self.id.name(), self.severity, file, line, message);
-        Finding { suggestion: self.advice.into(), ..finding }
+        Finding {
+            suggestion: self.advice.into(),
+            ..finding
+        }
     }
 
     /// For a verdict. `finding` is a sentence; the rule's advice follows it.
@@ -41,7 +44,10 @@ pub(crate) enum Check {
     /// Sees each call.
     Call(fn(&Document, &Call<'_>) -> Option<Hit>),
     /// Sees each node of these kinds.
-    Node(&'static [&'static str], fn(&Document, Node<'_>) -> Option<Hit>),
+    Node(
+        &'static [&'static str],
+        fn(&Document, Node<'_>) -> Option<Hit>,
+    ),
     /// Sees each call, and each name that may hand a function on.
     Mention(fn(&Document, Node<'_>) -> Option<Hit>),
     /// Sees the whole file, in any language.
@@ -70,21 +76,38 @@ impl Hit {
     pub fn at(document: &Document, node: Node<'_>, message: impl Into<String>) -> Self {
         let (start, end) = (node.start_position(), node.end_position());
         let end_line = (end.row + usize::from(end.column > 0)).max(start.row + 1);
-        Self { end_line, ..Self::on_line(start.row + 1, document.text_of(node), message) }
+        Self {
+            end_line,
+            ..Self::on_line(start.row + 1, document.text_of(node), message)
+        }
     }
 
     pub fn on_line(line: usize, code: &str, message: impl Into<String>) -> Self {
         // What a formatter may change does not make code new.
-        let kept = code.chars().filter(|c| !c.is_whitespace() && !",;()".contains(*c));
+        let kept = code
+            .chars()
+            .filter(|c| !c.is_whitespace() && !",;()".contains(*c));
         let key = kept.map(|c| if c == '\'' { '"' } else { c }).collect();
-        Self { line, end_line: line, message: message.into(), key, ..Self::default() }
+        Self {
+            line,
+            end_line: line,
+            message: message.into(),
+            key,
+            ..Self::default()
+        }
     }
 
     pub fn graded(self, severity: Severity) -> Self {
-        Self { severity: Some(severity), ..self }
+        Self {
+            severity: Some(severity),
+            ..self
+        }
     }
 
     pub fn replacing(self, node: Node<'_>, text: impl Into<String>) -> Self {
-        Self { fix: Some((node.byte_range(), text.into())), ..self }
+        Self {
+            fix: Some((node.byte_range(), text.into())),
+            ..self
+        }
     }
 }

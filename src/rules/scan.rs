@@ -19,8 +19,12 @@ impl<'a> Versions<'a> {
     pub fn of(change: &'a FileChange) -> Self {
         Self {
             change,
-            old: change.old_text().map(|text| Document::new(change.old_path(), text.content)),
-            new: change.new_text().map(|text| Document::new(&change.path, text.content)),
+            old: change
+                .old_text()
+                .map(|text| Document::new(change.old_path(), text.content)),
+            new: change
+                .new_text()
+                .map(|text| Document::new(&change.path, text.content)),
         }
     }
 
@@ -36,29 +40,46 @@ impl<'a> Versions<'a> {
     /// The old version is parsed only if the new one has hits.
     pub fn introduced<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
         let old = self.comparable_old();
-        let new = self.new.as_ref().filter(|new| old.is_none_or(|old| old.text != new.text));
+        let new = self
+            .new
+            .as_ref()
+            .filter(|new| old.is_none_or(|old| old.text != new.text));
         let now = new.map(|new| new.check(rules)).unwrap_or_default();
-        let matched: Vec<&Rule> =
-            rules.iter().copied().filter(|rule| now.iter().any(|(hit_by, _)| hit_by.id == rule.id)).collect();
+        let matched: Vec<&Rule> = rules
+            .iter()
+            .copied()
+            .filter(|rule| now.iter().any(|(hit_by, _)| hit_by.id == rule.id))
+            .collect();
         let before = old.map(|old| old.check(&matched)).unwrap_or_default();
         let kept: HashSet<&str> = now.iter().map(|(_, hit)| &*hit.key).collect();
-        let may_be_reworded =
-            |(rule, hit): &&(&Rule, Hit)| !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key);
+        let may_be_reworded = |(rule, hit): &&(&Rule, Hit)| {
+            !matches!(rule.check, Check::File(_)) && !kept.contains(&*hit.key)
+        };
         let mut gone: Vec<_> = before.iter().filter(may_be_reworded).cloned().collect();
-        let mut found = only_new(self.change, now, before, |(rule, hit)| ((rule.id, hit.key.clone()), hit));
+        let mut found = only_new(self.change, now, before, |(rule, hit)| {
+            ((rule.id, hit.key.clone()), hit)
+        });
         found.retain(|new| {
-            gone.iter().position(|old| self.rewords(old, new)).map(|at| gone.swap_remove(at)).is_none()
+            gone.iter()
+                .position(|old| self.rewords(old, new))
+                .map(|at| gone.swap_remove(at))
+                .is_none()
         });
         found.sort_by_key(|(rule, hit)| (hit.line, rule.id.name()));
         found
     }
 
     fn rewords(&self, (rule, old): &(&Rule, Hit), (same, new): &(&Rule, Hit)) -> bool {
-        let meets =
-            |lines: &Range<usize>, hit: &Hit| lines.start <= hit.end_line && hit.line <= lines.end + 1;
+        let meets = |lines: &Range<usize>, hit: &Hit| {
+            lines.start <= hit.end_line && hit.line <= lines.end + 1
+        };
         rule.id == same.id
             && new.severity.unwrap_or(rule.severity) <= old.severity.unwrap_or(rule.severity)
-            && self.change.hunks.iter().any(|hunk| meets(&hunk.old, old) && meets(&hunk.new, new))
+            && self
+                .change
+                .hunks
+                .iter()
+                .any(|hunk| meets(&hunk.old, old) && meets(&hunk.new, new))
             && strsim::sorensen_dice(&old.key, &new.key) > 0.7
     }
 }
@@ -79,7 +100,10 @@ pub(crate) fn only_new<T, K: std::hash::Hash + Eq>(
         (hit.line..=hit.end_line).any(|line| change.adds_line(line))
     });
     now.retain(|item| {
-        old.get_mut(&identify(item).0).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        old.get_mut(&identify(item).0)
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_none()
     });
     now
 }
@@ -87,15 +111,19 @@ pub(crate) fn only_new<T, K: std::hash::Hash + Eq>(
 impl Document {
     /// Every hit in this one version, old or new, in a single walk of its tree.
     pub fn check<'r>(&self, rules: &[&'r Rule]) -> Vec<(&'r Rule, Hit)> {
-        let (mut found, mut on_calls, mut on_kind) = (Vec::new(), Vec::new(), HashMap::<_, Vec<_>>::new());
+        let (mut found, mut on_calls, mut on_kind) =
+            (Vec::new(), Vec::new(), HashMap::<_, Vec<_>>::new());
         for &rule in rules {
             match rule.check {
                 Check::Call(check) => on_calls.push((rule, check)),
                 Check::Node(kinds, check) => {
-                    kinds.iter().for_each(|kind| on_kind.entry(*kind).or_default().push((rule, check)));
+                    kinds
+                        .iter()
+                        .for_each(|kind| on_kind.entry(*kind).or_default().push((rule, check)));
                 }
                 Check::Mention(check) => {
-                    mention_kinds().for_each(|kind| on_kind.entry(kind).or_default().push((rule, check)));
+                    mention_kinds()
+                        .for_each(|kind| on_kind.entry(kind).or_default().push((rule, check)));
                 }
                 Check::File(check) => found.extend(check(self).into_iter().map(|hit| (rule, hit))),
                 Check::InStage => {}
@@ -111,7 +139,11 @@ impl Document {
             if !on_calls.is_empty()
                 && let Some(call) = self.call(node)
             {
-                found.extend(on_calls.iter().filter_map(|(rule, check)| Some((*rule, check(self, &call)?))));
+                found.extend(
+                    on_calls
+                        .iter()
+                        .filter_map(|(rule, check)| Some((*rule, check(self, &call)?))),
+                );
             }
         }
         found
@@ -121,11 +153,20 @@ impl Document {
 #[test]
 fn a_fault_that_is_only_reworded_is_not_introduced() {
     use crate::git::Blob;
-    let query = |name: &str| format!("db.execute(f\"SELECT * FROM users WHERE name = '{{{name}}}'\")\n");
+    let query =
+        |name: &str| format!("db.execute(f\"SELECT * FROM users WHERE name = '{{{name}}}'\")\n");
     let introduced = |new: String| {
         let blob = |text: String| Some(Blob::file(text.as_bytes()));
         let change = FileChange::new("a.py".into(), blob(query("name")), blob(new));
-        Versions::of(&change).introduced(super::faults::OUTSIDE_TESTS).len()
+        Versions::of(&change)
+            .introduced(super::faults::OUTSIDE_TESTS)
+            .len()
     };
-    assert_eq!((introduced(query("login")), introduced(query("login") + &query("alias"))), (0, 1));
+    assert_eq!(
+        (
+            introduced(query("login")),
+            introduced(query("login") + &query("alias"))
+        ),
+        (0, 1)
+    );
 }

@@ -45,7 +45,13 @@ pub(super) struct Isolation {
 
 impl Isolation {
     /// Isolation by the back end, and resources by the watchdog.
-    pub const FULL: Self = Self { files: true, network: true, memory: true, cpus: CAN_PIN, processes: true };
+    pub const FULL: Self = Self {
+        files: true,
+        network: true,
+        memory: true,
+        cpus: CAN_PIN,
+        processes: true,
+    };
 }
 
 /// One command, and where it is to run.
@@ -70,15 +76,28 @@ pub(super) struct CacheMount {
 impl Launch<'_> {
     /// The machine's own folders that the command may write to.
     pub fn shared(&self) -> Vec<PathBuf> {
-        let cache = self.cache.iter().filter(|cache| cache.layer.is_empty()).map(|cache| cache.place.clone());
+        let cache = self
+            .cache
+            .iter()
+            .filter(|cache| cache.layer.is_empty())
+            .map(|cache| cache.place.clone());
         let own = [self.exchange, self.folder.path()].map(Path::to_owned);
-        self.policy.binds.iter().cloned().chain(own).chain(cache).collect()
+        self.policy
+            .binds
+            .iter()
+            .cloned()
+            .chain(own)
+            .chain(cache)
+            .collect()
     }
 
     /// `base` with the command's own variables over it.
     pub fn variables(&self, base: &Env) -> Env {
         let mut env = base.clone();
-        self.invocation.env.iter().for_each(|(name, value)| env.set(name, value));
+        self.invocation
+            .env
+            .iter()
+            .for_each(|(name, value)| env.set(name, value));
         if let Some((cache, mount)) = self.invocation.cache.as_ref().zip(self.cache.as_ref()) {
             env.set(cache.variable, &mount.place);
         }
@@ -86,13 +105,22 @@ impl Launch<'_> {
     }
 
     pub fn working_dir(&self) -> PathBuf {
-        self.view.root().join(crate::git::path::to_os(&self.invocation.dir)).components().collect()
+        self.view
+            .root()
+            .join(crate::git::path::to_os(&self.invocation.dir))
+            .components()
+            .collect()
     }
 
     /// Where git's config holds credentials, as it does in CI: a copy without them, and the file to cover.
     pub fn harmless_git_config(&self) -> Result<Option<(PathBuf, PathBuf)>> {
-        let (original, copy) = (self.policy.git_dir.join("config"), self.folder.path().join("git-config"));
-        let Some(harmless) = super::credentials::strip_git_config(&original) else { return Ok(None) };
+        let (original, copy) = (
+            self.policy.git_dir.join("config"),
+            self.folder.path().join("git-config"),
+        );
+        let Some(harmless) = super::credentials::strip_git_config(&original) else {
+            return Ok(None);
+        };
         fs::write(&copy, harmless).when(|| format!("write {}", copy.display()))?;
         Ok(Some((copy, original)))
     }
@@ -103,9 +131,18 @@ impl Launch<'_> {
     /// reach the sandbox program itself. The script also records that the sandbox came up: one that fails
     /// exits just as a failing test does.
     pub fn script(&self, env: &Env, finish: &str) -> Result<PathBuf> {
-        let quote = |word: &[u8]| shlex::bytes::try_quote(word).unwrap_or_default().into_owned();
+        let quote = |word: &[u8]| {
+            shlex::bytes::try_quote(word)
+                .unwrap_or_default()
+                .into_owned()
+        };
         let folder = quote(self.folder.path().as_os_str().as_bytes());
-        let mut text = [b"regreen_run=", &*folder, b"\n: >\"$regreen_run/started\" || exit\n"].concat();
+        let mut text = [
+            b"regreen_run=",
+            &*folder,
+            b"\n: >\"$regreen_run/started\" || exit\n",
+        ]
+        .concat();
         for (name, value) in env.iter() {
             let assignment = quote(&[name.as_bytes(), b"=", value.as_bytes()].concat());
             text.extend([b"command export ", &*assignment, b"\n"].concat());

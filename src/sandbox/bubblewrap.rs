@@ -50,8 +50,16 @@ impl Bubblewrap {
         let mut refusal = String::new();
         let root = rustix::process::geteuid().is_root();
         for (overlay, home_overlay) in [(true, true), (true, false), (false, false)] {
-            for privileged in [true, false].into_iter().filter(|privileged| root || !privileged) {
-                let candidate = Self { program: program.clone(), overlay, home_overlay, privileged };
+            for privileged in [true, false]
+                .into_iter()
+                .filter(|privileged| root || !privileged)
+            {
+                let candidate = Self {
+                    program: program.clone(),
+                    overlay,
+                    home_overlay,
+                    privileged,
+                };
                 match candidate.try_out(policy, scratch)? {
                     None => return Ok(Ok(candidate)),
                     Some(said) => refusal = said,
@@ -68,7 +76,10 @@ impl Bubblewrap {
         let argv = ["/bin/sh", "-c", ":"].map(OsString::from).into();
         let launch = Launch {
             policy,
-            invocation: &Invocation { argv, ..Invocation::default() },
+            invocation: &Invocation {
+                argv,
+                ..Invocation::default()
+            },
             view: &View::new(self.layout(), policy, folder.path())?,
             exchange: folder.path(),
             folder: &folder,
@@ -76,11 +87,13 @@ impl Bubblewrap {
             cache: None,
             interactive: false,
         };
-        Ok(match process::capture(&mut self.prepare(&launch)?.command, b"") {
-            Ok(output) if output.status.success() => None,
-            Ok(output) => Some(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
-            Err(error) => Some(format!("{}: {error}", self.program.display())),
-        })
+        Ok(
+            match process::capture(&mut self.prepare(&launch)?.command, b"") {
+                Ok(output) if output.status.success() => None,
+                Ok(output) => Some(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+                Err(error) => Some(format!("{}: {error}", self.program.display())),
+            },
+        )
     }
 
     fn mounts(&self, launch: &Launch, env: &Env) -> Result<Mounts> {
@@ -90,10 +103,17 @@ impl Bubblewrap {
         mounts.add("--proc", &[], "/proc".as_ref());
         // On disk, since a tmpfs is memory that no limit counts.
         mounts.add("--bind", &[&launch.folder.tmp()], "/tmp".as_ref());
-        for folder in EMPTIED[1..].iter().map(Path::new).filter(|path| path.is_dir() && !path.is_symlink()) {
+        for folder in EMPTIED[1..]
+            .iter()
+            .map(Path::new)
+            .filter(|path| path.is_dir() && !path.is_symlink())
+        {
             mounts.add("--tmpfs", &[], folder);
         }
-        let home = policy.home.as_deref().filter(|home| !home.starts_with(&policy.repo) && *home != "/tmp");
+        let home = policy
+            .home
+            .as_deref()
+            .filter(|home| !home.starts_with(&policy.repo) && *home != "/tmp");
         for tool in emptied_tools(launch, env) {
             if !tool.starts_with(&policy.repo) && home.is_none_or(|home| !tool.starts_with(home)) {
                 mounts.add("--ro-bind-try", &[&tool], &tool);
@@ -105,10 +125,17 @@ impl Bubblewrap {
             None => {}
         }
         if self.overlay {
-            mounts.overlay(&policy.repo, &[launch.view.files(), &launch.view.overlay_work_dir()]);
+            mounts.overlay(
+                &policy.repo,
+                &[launch.view.files(), &launch.view.overlay_work_dir()],
+            );
         } else {
             mounts.add("--bind", &[launch.view.files()], &policy.repo);
-            mounts.add("--ro-bind-try", &[&policy.repo.join(".git")], &policy.repo.join(".git"));
+            mounts.add(
+                "--ro-bind-try",
+                &[&policy.repo.join(".git")],
+                &policy.repo.join(".git"),
+            );
         }
         if let Some((harmless, config)) = launch.harmless_git_config()? {
             mounts.add("--ro-bind", &[&harmless], &config);
@@ -127,7 +154,10 @@ impl Bubblewrap {
         {
             mounts.overlay(place, &[upper, work]);
         }
-        launch.shared().iter().for_each(|shared| mounts.add("--bind", &[shared], shared));
+        launch
+            .shared()
+            .iter()
+            .for_each(|shared| mounts.add("--bind", &[shared], shared));
         Ok(mounts)
     }
 }
@@ -138,7 +168,14 @@ impl Backend for Bubblewrap {
     }
 
     fn describe(&self) -> String {
-        format!("bubblewrap with {}", if self.overlay { "an overlay" } else { "a bound copy" })
+        format!(
+            "bubblewrap with {}",
+            if self.overlay {
+                "an overlay"
+            } else {
+                "a bound copy"
+            }
+        )
     }
 
     fn isolation(&self) -> Isolation {
@@ -146,14 +183,25 @@ impl Backend for Bubblewrap {
     }
 
     fn layout(&self) -> Layout {
-        if self.overlay { Layout::Layer } else { Layout::MountedCopy }
+        if self.overlay {
+            Layout::Layer
+        } else {
+            Layout::MountedCopy
+        }
     }
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
         let env = launch.variables(&launch.policy.variables.on_host);
         let mut command = process::command(&self.program, &Env::default());
-        command.current_dir("/").args(self.mounts(launch, &env)?.into_arguments());
-        command.args(["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]);
+        command
+            .current_dir("/")
+            .args(self.mounts(launch, &env)?.into_arguments());
+        command.args([
+            "--unshare-pid",
+            "--unshare-ipc",
+            "--unshare-uts",
+            "--unshare-cgroup-try",
+        ]);
         command.args((!launch.policy.network).then_some("--unshare-net"));
         command.args(["--die-with-parent", "--cap-drop", "ALL"]);
         if self.privileged {
@@ -162,25 +210,52 @@ impl Backend for Bubblewrap {
             command.arg("--unshare-user-try");
         }
         command.arg("--chdir").arg(launch.working_dir());
-        command.args(["--", "/bin/sh"]).arg(launch.script(&env, EXEC)?).args(&launch.invocation.argv);
-        Ok(Prepared { command, confinement: None })
+        command
+            .args(["--", "/bin/sh"])
+            .arg(launch.script(&env, EXEC)?)
+            .args(&launch.invocation.argv);
+        Ok(Prepared {
+            command,
+            confinement: None,
+        })
     }
 }
 
 /// What a run needs from the emptied folders: toolchains, environments, git's directory, the resolver.
 fn emptied_tools(launch: &Launch, env: &Env) -> Vec<PathBuf> {
-    let named = env.iter().filter(|(name, _)| variables::locates_tools(name));
-    let mut paths: Vec<PathBuf> = named.flat_map(|(_, value)| std::env::split_paths(value)).collect();
-    paths.extend(launch.invocation.needs.iter().cloned().chain([launch.policy.git_dir.clone()]));
+    let named = env
+        .iter()
+        .filter(|(name, _)| variables::locates_tools(name));
+    let mut paths: Vec<PathBuf> = named
+        .flat_map(|(_, value)| std::env::split_paths(value))
+        .collect();
+    paths.extend(
+        launch
+            .invocation
+            .needs
+            .iter()
+            .cloned()
+            .chain([launch.policy.git_dir.clone()]),
+    );
     paths.extend(launch.invocation.argv.first().map(PathBuf::from));
     paths.extend(launch.policy.network.then(|| "/etc/resolv.conf".into()));
     paths.retain(|path| path.is_absolute());
-    let mut tools: Vec<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut tools: Vec<PathBuf> = paths
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
     tools.extend(paths.into_iter().filter(|path| path.exists()));
-    let inside = |path: &Path| EMPTIED.iter().any(|folder| path.starts_with(folder) && path != *folder);
+    let inside = |path: &Path| {
+        EMPTIED
+            .iter()
+            .any(|folder| path.starts_with(folder) && path != *folder)
+    };
     for tool in &mut tools {
         // Programs in a `bin` folder need the libraries beside it.
-        let bin = tool.ancestors().take(2).find(|path| path.ends_with("bin") || path.ends_with(".bin"));
+        let bin = tool
+            .ancestors()
+            .take(2)
+            .find(|path| path.ends_with("bin") || path.ends_with(".bin"));
         if let Some(prefix) = bin.and_then(Path::parent).filter(|prefix| inside(prefix)) {
             *tool = prefix.to_owned();
         }
@@ -197,23 +272,48 @@ struct Mounts(Vec<(PathBuf, Vec<OsString>)>);
 
 impl Mounts {
     fn add(&mut self, option: &str, sources: &[&Path], place: &Path) {
-        let words = [OsStr::new(option)].into_iter().chain(sources.iter().map(|path| path.as_os_str()));
-        self.0.push((place.into(), words.chain([place.as_os_str()]).map(OsString::from).collect()));
+        let words = [OsStr::new(option)]
+            .into_iter()
+            .chain(sources.iter().map(|path| path.as_os_str()));
+        self.0.push((
+            place.into(),
+            words
+                .chain([place.as_os_str()])
+                .map(OsString::from)
+                .collect(),
+        ));
     }
 
     /// Without `layer`, an upper and a work folder, writes last for one run.
     fn overlay(&mut self, place: &Path, layer: &[&Path]) {
         self.add("--overlay-src", &[], place);
-        self.add(if layer.is_empty() { "--tmp-overlay" } else { "--overlay" }, layer, place);
+        self.add(
+            if layer.is_empty() {
+                "--tmp-overlay"
+            } else {
+                "--overlay"
+            },
+            layer,
+            place,
+        );
     }
 
     /// Without overlays: `folder` and its usual subfolders take new entries, and the old ones are read-only.
     fn writable_shell(&mut self, folder: &Path, hidden: &[PathBuf]) {
         self.add("--tmpfs", &[], folder);
-        for place in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for place in fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
             if let Ok(target) = fs::read_link(&place) {
                 self.add("--symlink", &[&target], &place);
-            } else if place.is_dir() && [".cache", ".config"].iter().any(|name| place.ends_with(name)) {
+            } else if place.is_dir()
+                && [".cache", ".config"]
+                    .iter()
+                    .any(|name| place.ends_with(name))
+            {
                 self.writable_shell(&place, hidden);
             } else if (place.is_dir() || place.is_file()) && !hidden.contains(&place) {
                 self.add("--ro-bind-try", &[&place], &place);

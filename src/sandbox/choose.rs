@@ -82,8 +82,13 @@ fn remedy_for(refusal: &Unavailable) -> &'static str {
 
 /// In CI the checkout itself may be a stranger's.
 fn is_pull_request(env: &Env) -> bool {
-    let numbers =
-        ["CI_MERGE_REQUEST_IID", "CI_EXTERNAL_PULL_REQUEST_IID", "BITBUCKET_PR_ID", "CIRCLE_PULL_REQUEST"];
-    env.get("GITHUB_EVENT_NAME").is_some_and(|event| event.starts_with("pull_request"))
+    let numbers = [
+        "CI_MERGE_REQUEST_IID",
+        "CI_EXTERNAL_PULL_REQUEST_IID",
+        "BITBUCKET_PR_ID",
+        "CIRCLE_PULL_REQUEST",
+    ];
+    env.get("GITHUB_EVENT_NAME")
+        .is_some_and(|event| event.starts_with("pull_request"))
         || numbers.iter().any(|name| env.get(name).is_some())
 }

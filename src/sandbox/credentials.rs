@@ -23,19 +23,34 @@ const POINTERS: &str = "GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FI
 
 /// Those that exist, with links resolved, and none inside another.
 pub(super) fn find(env: &Env, home: Option<&Path>) -> Vec<PathBuf> {
-    let mut places: Vec<PathBuf> = OF_THE_SYSTEM.split_whitespace().map(PathBuf::from).collect();
+    let mut places: Vec<PathBuf> = OF_THE_SYSTEM
+        .split_whitespace()
+        .map(PathBuf::from)
+        .collect();
     let mut add = |folder: Option<PathBuf>, names: &str| {
-        places
-            .extend(folder.iter().flat_map(|folder| names.split_whitespace().map(|name| folder.join(name))));
+        places.extend(
+            folder
+                .iter()
+                .flat_map(|folder| names.split_whitespace().map(|name| folder.join(name))),
+        );
     };
     add(home.map(PathBuf::from), IN_HOME);
     add(home.map(|home| home.join(".config")), IN_CONFIG);
     add(env.path("XDG_CONFIG_HOME"), IN_CONFIG);
     add(env.path("CARGO_HOME"), "credentials credentials.toml");
-    places.extend(POINTERS.split_whitespace().filter_map(|name| env.path(name)));
-    let mut found: Vec<PathBuf> = places.iter().filter_map(|place| place.canonicalize().ok()).collect();
+    places.extend(
+        POINTERS
+            .split_whitespace()
+            .filter_map(|name| env.path(name)),
+    );
+    let mut found: Vec<PathBuf> = places
+        .iter()
+        .filter_map(|place| place.canonicalize().ok())
+        .collect();
     // People switch a file off by linking it to /dev/null.
-    found.retain(|path| !path.starts_with("/dev") && home.is_none_or(|home| !home.starts_with(path)));
+    found.retain(|path| {
+        !path.starts_with("/dev") && home.is_none_or(|home| !home.starts_with(path))
+    });
     found.sort();
     found.dedup_by(|inner, outer| inner.starts_with(outer));
     found

@@ -29,22 +29,39 @@ pub(super) struct Docker {
 
 /// Marks the containers of the job that owns `scratch`.
 pub(super) fn label(scratch: &Path) -> String {
-    format!("regreen.job={}", scratch.file_name().unwrap_or_default().display())
+    format!(
+        "regreen.job={}",
+        scratch.file_name().unwrap_or_default().display()
+    )
 }
 
 fn container_name(folder: &RunFolder) -> String {
-    let parts: Vec<_> = folder.path().iter().rev().take(2).map(OsStr::to_string_lossy).collect();
+    let parts: Vec<_> = folder
+        .path()
+        .iter()
+        .rev()
+        .take(2)
+        .map(OsStr::to_string_lossy)
+        .collect();
     format!("regreen-{}-{}", parts[1], parts[0])
 }
 
 impl Docker {
     pub fn probe(policy: &SandboxPolicy, image: Option<&str>, scratch: &Path) -> Result<Self> {
         let fail = |cause: String, remedy: &str| Error::new(ErrorKind::Sandbox, cause, remedy);
-        let image = image.filter(|image| !image.is_empty() && !image.starts_with('-')).ok_or_else(|| {
-            fail("Docker needs an image".into(), "Name one that has the project's tools, with --image.")
-        })?;
+        let image = image
+            .filter(|image| !image.is_empty() && !image.starts_with('-'))
+            .ok_or_else(|| {
+                fail(
+                    "Docker needs an image".into(),
+                    "Name one that has the project's tools, with --image.",
+                )
+            })?;
         let program = policy.host_env.which("docker").ok_or_else(|| {
-            fail("docker is not on PATH".into(), "Install Docker, or choose another --sandbox.")
+            fail(
+                "docker is not on PATH".into(),
+                "Install Docker, or choose another --sandbox.",
+            )
         })?;
         let ask = |args: &[&str]| match process::capture(client(&program, policy).args(args), b"") {
             Ok(output) if output.status.success() => Ok(output.stdout),
@@ -52,7 +69,10 @@ impl Docker {
             Err(error) => Err(error.to_string()),
         };
         let unreachable = |said: String| {
-            fail(format!("the Docker engine does not answer ({said})"), "Start it, or check DOCKER_HOST.")
+            fail(
+                format!("the Docker engine does not answer ({said})"),
+                "Start it, or check DOCKER_HOST.",
+            )
         };
         let engine = ask(&["info", "--format", "{{json .}}"]).map_err(unreachable)?;
         let engine: Value = serde_json::from_slice(&engine).unwrap_or_default();
@@ -75,7 +95,9 @@ impl Docker {
                 processes: can("PidsLimit"),
                 ..Isolation::FULL
             },
-            cores: engine["NCPU"].as_u64().map_or(usize::MAX, |cores| cores as usize),
+            cores: engine["NCPU"]
+                .as_u64()
+                .map_or(usize::MAX, |cores| cores as usize),
             rootless: engine["SecurityOptions"].to_string().contains("rootless"),
             program,
         })
@@ -85,7 +107,10 @@ impl Docker {
         for limit in launch.policy.limits(launch.invocation, launch.interactive) {
             match limit {
                 Limit::Memory(bytes) | Limit::BuildMemory(bytes) if self.isolation.memory => {
-                    command.args([format!("--memory={bytes}"), format!("--memory-swap={bytes}")]);
+                    command.args([
+                        format!("--memory={bytes}"),
+                        format!("--memory-swap={bytes}"),
+                    ]);
                 }
                 Limit::Processes(count) if self.isolation.processes => {
                     command.arg(format!("--pids-limit={count}"));
@@ -93,7 +118,10 @@ impl Docker {
                 _ => {}
             }
         }
-        let cores = launch.policy.cores(launch.invocation).filter(|_| self.isolation.cpus);
+        let cores = launch
+            .policy
+            .cores(launch.invocation)
+            .filter(|_| self.isolation.cpus);
         command.args(cores.map(|cores| format!("--cpus={}", cores.min(self.cores))));
         command.args([
             "--ulimit=core=0",
@@ -101,7 +129,14 @@ impl Docker {
             "--cap-drop=ALL",
             "--security-opt=no-new-privileges",
         ]);
-        command.args(["--network", if launch.policy.network { "host" } else { "none" }]);
+        command.args([
+            "--network",
+            if launch.policy.network {
+                "host"
+            } else {
+                "none"
+            },
+        ]);
     }
 }
 
@@ -111,12 +146,29 @@ fn client(program: &Path, policy: &SandboxPolicy) -> Command {
 
 fn mounts(launch: &Launch) -> Result<Vec<String>> {
     let (policy, tmp, copy) = (launch.policy, launch.folder.tmp(), launch.view.files());
-    let mut mounts = vec![(tmp.clone(), "/tmp".into(), true), (copy.into(), policy.repo.clone(), true)];
+    let mut mounts = vec![
+        (tmp.clone(), "/tmp".into(), true),
+        (copy.into(), policy.repo.clone(), true),
+    ];
     let history = [policy.repo.join(".git"), policy.git_dir.clone()];
-    mounts.extend(history.into_iter().filter(|path| path.exists()).map(|path| (path.clone(), path, false)));
+    mounts.extend(
+        history
+            .into_iter()
+            .filter(|path| path.exists())
+            .map(|path| (path.clone(), path, false)),
+    );
     mounts.dedup();
-    mounts.extend(launch.harmless_git_config()?.map(|(harmless, config)| (harmless, config, false)));
-    mounts.extend(launch.shared().into_iter().map(|path| (path.clone(), path, true)));
+    mounts.extend(
+        launch
+            .harmless_git_config()?
+            .map(|(harmless, config)| (harmless, config, false)),
+    );
+    mounts.extend(
+        launch
+            .shared()
+            .into_iter()
+            .map(|path| (path.clone(), path, true)),
+    );
 
     // The engine would make the folders that lead to a mount as root, and we could not remove them.
     for (_, place, _) in &mounts {
@@ -125,9 +177,16 @@ fn mounts(launch: &Launch) -> Result<Vec<String>> {
         }
     }
     // The value of `--mount` is a line of CSV.
-    let field = |key: &str, path: &Path| format!("\"{key}={}\"", path.to_string_lossy().replace('"', "\"\""));
+    let field = |key: &str, path: &Path| {
+        format!("\"{key}={}\"", path.to_string_lossy().replace('"', "\"\""))
+    };
     let option = |(from, to, writable): &(PathBuf, PathBuf, bool)| {
-        format!("--mount=type=bind,{},{},readonly={}", field("source", from), field("target", to), !writable)
+        format!(
+            "--mount=type=bind,{},{},readonly={}",
+            field("source", from),
+            field("target", to),
+            !writable
+        )
     };
     Ok(mounts.iter().map(option).collect())
 }
@@ -154,17 +213,36 @@ impl Backend for Docker {
         let env = launch.variables(&policy.variables.in_image);
         let script = launch.script(&env, include_str!("docker.sh"))?;
         let mut command = client(&self.program, policy);
-        command.args(["run", "--rm", "--pull=never", "--log-driver=none", "--no-healthcheck"]);
+        command.args([
+            "run",
+            "--rm",
+            "--pull=never",
+            "--log-driver=none",
+            "--no-healthcheck",
+        ]);
         command.args(["--name", &container_name(folder), "--label", &self.label]);
         command.args(launch.interactive.then_some("--interactive"));
         self.limit(&mut command, launch);
         // As the user, so that what the tests write can be read and removed afterwards.
-        let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
-        command.arg(if self.rootless { "--user=0:0".into() } else { format!("--user={user}:{group}") });
+        let (user, group) = (
+            rustix::process::geteuid().as_raw(),
+            rustix::process::getegid().as_raw(),
+        );
+        command.arg(if self.rootless {
+            "--user=0:0".into()
+        } else {
+            format!("--user={user}:{group}")
+        });
         command.args(mounts(launch)?);
-        command.arg("--workdir").arg(launch.working_dir()).args(["--entrypoint=/bin/sh", &self.image]);
+        command
+            .arg("--workdir")
+            .arg(launch.working_dir())
+            .args(["--entrypoint=/bin/sh", &self.image]);
         command.arg(script).args(&launch.invocation.argv);
-        Ok(Prepared { command, confinement: None })
+        Ok(Prepared {
+            command,
+            confinement: None,
+        })
     }
 
     /// Killing the client leaves the container running.

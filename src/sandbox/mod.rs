@@ -6,7 +6,10 @@ mod backend;
 mod bubblewrap;
 mod choose;
 #[cfg(test)]
-#[expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "the tests stand for the user's shell"
+)]
 mod conformance;
 mod credentials;
 mod docker;
@@ -65,7 +68,12 @@ impl Sandbox {
         let guardian = Guardian::start(&job.env, scratch.path(), label.as_deref());
         let guardian = Arc::new(guardian.when(|| "start /bin/sh")?);
         let backend = choose::backend(job, trust, &policy, scratch.path())?;
-        Ok(Self { backend, policy: Arc::new(policy), scratch: Arc::new(scratch), guardian })
+        Ok(Self {
+            backend,
+            policy: Arc::new(policy),
+            scratch: Arc::new(scratch),
+            guardian,
+        })
     }
 
     pub fn kind(&self) -> SandboxKind {
@@ -82,7 +90,10 @@ impl Sandbox {
         let (policy, isolation) = (&self.policy, self.backend.isolation());
         let limits = [
             (true, format!("time {}s", policy.timeout.as_secs_f64())),
-            (isolation.memory, format!("memory {}", show_size(policy.memory))),
+            (
+                isolation.memory,
+                format!("memory {}", show_size(policy.memory)),
+            ),
             (isolation.cpus, format!("cpus {}", policy.cpus)),
             (isolation.processes, format!("processes {}", policy.pids)),
             (true, format!("output {}", show_size(policy.max_output))),
@@ -90,7 +101,10 @@ impl Sandbox {
             (isolation.files, "no writes outside".into()),
             (isolation.files, "credentials hidden".into()),
         ];
-        limits.into_iter().filter_map(|(holds, limit)| holds.then_some(limit)).collect()
+        limits
+            .into_iter()
+            .filter_map(|(holds, limit)| holds.then_some(limit))
+            .collect()
     }
 
     /// Whether candidates must keep away from code that deletes, spawns or connects.

@@ -37,13 +37,19 @@ pub(super) struct SandboxPolicy {
 impl SandboxPolicy {
     pub fn new(job: &Job) -> Result<Self> {
         let (settings, repo) = (&job.settings, job.repo.root.clone());
-        let home = job.env.path("HOME").and_then(|home| home.canonicalize().ok());
+        let home = job
+            .env
+            .path("HOME")
+            .and_then(|home| home.canonicalize().ok());
         let home = home.filter(|home| home.is_dir() && home.parent().is_some());
         let memory = settings.memory.unwrap_or(1 << 30);
         let mut hidden = credentials::find(&job.env, home.as_deref());
         hidden.retain(|path| !repo.starts_with(path));
         let digest = Sha256::digest(job.repo.common_dir.as_os_str().as_encoded_bytes());
-        let name: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let name: String = digest[..8]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
         Ok(Self {
             git_dir: job.repo.common_dir.clone(),
             build_caches: job.cache_dir.join("build").join(name),
@@ -67,12 +73,17 @@ impl SandboxPolicy {
     /// A server has no limit on time or output: it lives through many runs.
     pub fn limits(&self, invocation: &Invocation, server: bool) -> Vec<Limit> {
         let mut limits = if invocation.build {
-            vec![Limit::BuildMemory(self.build_memory), Limit::Processes(self.pids.max(4096))]
+            vec![
+                Limit::BuildMemory(self.build_memory),
+                Limit::Processes(self.pids.max(4096)),
+            ]
         } else {
             vec![Limit::Memory(self.memory), Limit::Processes(self.pids)]
         };
         if !server {
-            let timeout = invocation.timeout.map_or(self.timeout, |timeout| timeout.min(self.timeout));
+            let timeout = invocation
+                .timeout
+                .map_or(self.timeout, |timeout| timeout.min(self.timeout));
             limits.extend([Limit::Time(timeout), Limit::Output(self.max_output)]);
         }
         limits
@@ -87,13 +98,21 @@ impl SandboxPolicy {
 fn binds(job: &Job) -> Result<Vec<PathBuf>> {
     let resolve = |bind: &PathBuf| {
         let refuse = |why: String, remedy: &str| {
-            Error::new(ErrorKind::Config, format!("cannot bind {}: {why}", bind.display()), remedy)
+            Error::new(
+                ErrorKind::Config,
+                format!("cannot bind {}: {why}", bind.display()),
+                remedy,
+            )
         };
         let path = job.repo.absolute(&job.project).join(bind).canonicalize();
-        let path = path.map_err(|error| refuse(error.to_string(), "Give --bind a path that exists."))?;
+        let path =
+            path.map_err(|error| refuse(error.to_string(), "Give --bind a path that exists."))?;
         if job.repo.root.starts_with(&path) || path.starts_with(&job.repo.common_dir) {
             let remedy = "Bind only the socket or data folder that the tests need.";
-            return Err(refuse("tests could then change the repository itself".into(), remedy));
+            return Err(refuse(
+                "tests could then change the repository itself".into(),
+                remedy,
+            ));
         }
         Ok(path)
     };

@@ -45,22 +45,40 @@ impl Scratch {
         // One job at a time, so that none takes a folder that is not yet locked for an abandoned one.
         let turn = open(&all)?;
         turn.lock().when(|| format!("lock {}", all.display()))?;
-        let others = fs::read_dir(&all).into_iter().flatten().flatten().map(|entry| entry.path());
+        let others = fs::read_dir(&all)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let abandoned: Vec<_> = others
-            .filter_map(|path| Some((File::open(&path).ok().filter(|lock| lock.try_lock().is_ok())?, path)))
+            .filter_map(|path| {
+                Some((
+                    File::open(&path)
+                        .ok()
+                        .filter(|lock| lock.try_lock().is_ok())?,
+                    path,
+                ))
+            })
             .collect();
         // A short name leaves room for the path of a Unix socket below it.
         let folder = Folder::create(all.join(&uuid::Uuid::new_v4().simple().to_string()[..10]));
         let locked = folder.and_then(|folder| {
             let lock = open(folder.path())?;
-            lock.lock().when(|| format!("lock {}", folder.path().display()))?;
+            lock.lock()
+                .when(|| format!("lock {}", folder.path().display()))?;
             Ok((folder, lock))
         });
         let _ = turn.unlock();
-        abandoned.into_iter().for_each(|(_lock, path)| drop(Folder(path)));
+        abandoned
+            .into_iter()
+            .for_each(|(_lock, path)| drop(Folder(path)));
         let (folder, lock) = locked?;
         require_space(folder.path())?;
-        Ok(Self { folder, _lock: lock, issued: AtomicUsize::new(0) })
+        Ok(Self {
+            folder,
+            _lock: lock,
+            issued: AtomicUsize::new(0),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -73,14 +91,19 @@ impl Scratch {
     }
 
     pub fn new_folder(&self) -> Result<Folder> {
-        Folder::create(self.path().join(self.issued.fetch_add(1, Ordering::Relaxed).to_string()))
+        Folder::create(
+            self.path()
+                .join(self.issued.fetch_add(1, Ordering::Relaxed).to_string()),
+        )
     }
 }
 
 /// Scratch space inside the repository would be part of its own view, so it then moves out.
 fn all_scratch(cache_dir: &Path, repo: &Path) -> Result<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
-    let existing = cache_dir.ancestors().find_map(|folder| folder.canonicalize().ok());
+    let existing = cache_dir
+        .ancestors()
+        .find_map(|folder| folder.canonicalize().ok());
     let all = if existing.is_some_and(|folder| folder.starts_with(repo)) {
         PathBuf::from(format!("/var/tmp/regreen-scratch-{user}"))
     } else {
@@ -89,7 +112,10 @@ fn all_scratch(cache_dir: &Path, repo: &Path) -> Result<PathBuf> {
     create_dir(&all)?;
     let action = || format!("use {} as scratch space", all.display());
     if all.symlink_metadata().when(action)?.uid() != user {
-        let foreign = io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user");
+        let foreign = io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "it belongs to another user",
+        );
         return Err(Error::io(action(), &foreign));
     }
     all.canonicalize().when(action)
@@ -100,14 +126,24 @@ fn open(folder: &Path) -> Result<File> {
 }
 
 pub(super) fn create_dir(path: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path).when(|| format!("create {}", path.display()))
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+        .when(|| format!("create {}", path.display()))
 }
 
 /// Fails when the disk that holds `folder` is full.
 pub(super) fn require_space(folder: &Path) -> Result<()> {
     match rustix::fs::statvfs(folder) {
-        Ok(disk) if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES => {
-            Err(Error::io(format!("run tests in {}", folder.display()), &rustix::io::Errno::NOSPC.into()))
+        Ok(disk)
+            if disk.f_blocks > 0
+                && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_FREE_BYTES =>
+        {
+            Err(Error::io(
+                format!("run tests in {}", folder.display()),
+                &rustix::io::Errno::NOSPC.into(),
+            ))
         }
         _ => Ok(()),
     }

@@ -22,14 +22,27 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(super) fn new(mut process: Supervised, run: Leftovers, policy: &SandboxPolicy) -> Result<Self> {
+    pub(super) fn new(
+        mut process: Supervised,
+        run: Leftovers,
+        policy: &SandboxPolicy,
+    ) -> Result<Self> {
         let lines = lines_of(&mut process)?;
-        Ok(Self { process, lines, cancel: policy.cancel.clone(), _run: run })
+        Ok(Self {
+            process,
+            lines,
+            cancel: policy.cancel.clone(),
+            _run: run,
+        })
     }
 
     /// Sending to a dead server is no error: the next [`Self::receive`] tells of its death.
     pub fn send(&mut self, line: &str) -> Result<()> {
-        let stdin = self.process.stdin.as_mut().expect("a server's input is piped");
+        let stdin = self
+            .process
+            .stdin
+            .as_mut()
+            .expect("a server's input is piped");
         let _ = stdin.write_all(format!("{line}\n").as_bytes());
         self.cancel.check()
     }
@@ -39,7 +52,9 @@ impl Server {
         let asked = Instant::now();
         loop {
             let left = wait.saturating_sub(asked.elapsed());
-            let received = self.lines.recv_timeout(left.min(Duration::from_millis(100)));
+            let received = self
+                .lines
+                .recv_timeout(left.min(Duration::from_millis(100)));
             self.cancel.check()?;
             if received != Err(RecvTimeoutError::Timeout) || left.is_zero() {
                 return Ok(received.ok());
@@ -68,7 +83,11 @@ pub(super) fn follow(
         };
         line.iter().for_each(|line| process.record(line));
         if let Some(limit) = watch(line.as_deref()) {
-            return Ok(Finished { exit_code: None, limit: Some(limit), output: process.output() });
+            return Ok(Finished {
+                exit_code: None,
+                limit: Some(limit),
+                output: process.output(),
+            });
         }
     }
 }
@@ -78,7 +97,12 @@ fn lines_of(process: &mut Supervised) -> Result<Receiver<String>> {
     let (sender, lines) = mpsc::sync_channel(1024);
     let forward = move || {
         let mut line = Vec::new();
-        while matches!((&mut stdout).take(LONGEST_LINE).read_until(b'\n', &mut line), Ok(1..)) {
+        while matches!(
+            (&mut stdout)
+                .take(LONGEST_LINE)
+                .read_until(b'\n', &mut line),
+            Ok(1..)
+        ) {
             let text = String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line));
             if sender.send(text.into_owned()).is_err() {
                 return;
@@ -86,6 +110,9 @@ fn lines_of(process: &mut Supervised) -> Result<Receiver<String>> {
             line.clear();
         }
     };
-    std::thread::Builder::new().name("lines".into()).spawn(forward).when(|| "start a thread")?;
+    std::thread::Builder::new()
+        .name("lines".into())
+        .spawn(forward)
+        .when(|| "start a thread")?;
     Ok(lines)
 }

@@ -36,31 +36,53 @@ impl Variables {
         for entry in named {
             let (name, value) = match entry.split_once('=') {
                 Some((name, value)) => (name, Some(value.into())),
-                None => (&**entry, env.iter().find(|(name, _)| *name == &**entry).map(|set| set.1.into())),
+                None => (
+                    &**entry,
+                    env.iter()
+                        .find(|(name, _)| *name == &**entry)
+                        .map(|set| set.1.into()),
+                ),
             };
             if name.is_empty() || name.contains(char::is_whitespace) || entry.contains('\0') {
                 let cause = format!("`{}` is not a variable's name", name.escape_debug());
-                return Err(Error::new(ErrorKind::Config, cause, "Write --env NAME or --env NAME=VALUE."));
+                return Err(Error::new(
+                    ErrorKind::Config,
+                    cause,
+                    "Write --env NAME or --env NAME=VALUE.",
+                ));
             }
             chosen.extend(value.map(|value| (name.into(), value)));
         }
-        let on_host = matching(env, OF_THIS_MACHINE).chain(chosen.clone()).collect();
-        Ok(Self { on_host, in_image: chosen.into_iter().collect() })
+        let on_host = matching(env, OF_THIS_MACHINE)
+            .chain(chosen.clone())
+            .collect();
+        Ok(Self {
+            on_host,
+            in_image: chosen.into_iter().collect(),
+        })
     }
 }
 
 /// Whether paths in this variable's value should be visible to tests.
 pub(super) fn locates_tools(name: &OsStr) -> bool {
-    name != "HOME" && name.to_str().is_some_and(|name| is_listed(name, OF_THIS_MACHINE))
+    name != "HOME"
+        && name
+            .to_str()
+            .is_some_and(|name| is_listed(name, OF_THIS_MACHINE))
 }
 
 fn is_listed(name: &str, patterns: &str) -> bool {
-    let matches =
-        |pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem));
+    let matches = |pattern: &str| {
+        pattern
+            .strip_suffix('*')
+            .map_or(name == pattern, |stem| name.starts_with(stem))
+    };
     patterns.split_whitespace().any(matches)
 }
 
 fn matching(env: &Env, patterns: &str) -> impl Iterator<Item = (OsString, OsString)> {
-    let listed = env.iter().filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(name, patterns)));
+    let listed = env
+        .iter()
+        .filter(|(name, _)| name.to_str().is_some_and(|name| is_listed(name, patterns)));
     listed.map(|(name, value)| (name.into(), value.into()))
 }

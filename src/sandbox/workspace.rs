@@ -29,7 +29,14 @@ impl Workspace {
         scratch::create_dir(&exchange)?;
         let mut view = View::new(sandbox.backend.layout(), &sandbox.policy, folder.path())?;
         view.show(&Overlay::new())?;
-        Ok(Self { view, shown: Overlay::new(), exchange, last_start: SystemTime::now(), folder, sandbox })
+        Ok(Self {
+            view,
+            shown: Overlay::new(),
+            exchange,
+            last_start: SystemTime::now(),
+            folder,
+            sandbox,
+        })
     }
 
     /// Makes the view the working tree with `overlay` over it. What earlier runs wrote is gone, but for
@@ -50,7 +57,11 @@ impl Workspace {
 
     /// A file as it is shown, whatever runs have done to it since.
     pub fn read(&self, file: &str) -> Option<Blob> {
-        let from_disk = || Blob::from_disk(&self.sandbox.policy.repo.join(path::to_os(file))).ok().flatten();
+        let from_disk = || {
+            Blob::from_disk(&self.sandbox.policy.repo.join(path::to_os(file)))
+                .ok()
+                .flatten()
+        };
         self.shown.get(file).cloned().unwrap_or_else(from_disk)
     }
 
@@ -90,7 +101,8 @@ impl Workspace {
         scratch::create_dir(&folder)?;
         let program = self.write_exchanged(&format!("bin/{name}"), script.as_bytes())?;
         let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-        std::fs::set_permissions(&program, executable).when(|| format!("write {}", program.display()))?;
+        std::fs::set_permissions(&program, executable)
+            .when(|| format!("write {}", program.display()))?;
         Ok(folder)
     }
 
@@ -106,7 +118,9 @@ impl Workspace {
         invocation: &Invocation,
         mut watch: impl FnMut(Option<&str>) -> Option<Limit>,
     ) -> Result<Finished> {
-        self.run_as(invocation, Mode::Followed, |process| server::follow(process, &mut watch))
+        self.run_as(invocation, Mode::Followed, |process| {
+            server::follow(process, &mut watch)
+        })
     }
 
     fn run_as(
@@ -120,21 +134,32 @@ impl Workspace {
             let (process, mut run) = self.start(invocation, mode)?;
             let mut finished = finish(process)?;
             self.sandbox.policy.cancel.check()?;
-            let Some(code) = finished.exit_code else { return Ok(finished) };
+            let Some(code) = finished.exit_code else {
+                return Ok(finished);
+            };
             run.ended_by_itself = code < 128;
             if code != 0 {
                 scratch::require_space(run.folder.path())?;
             }
             if code == 0 || run.folder.started().exists() {
-                finished.limit = self.sandbox.backend.limit_hit(&run.folder, code, &run.limits);
+                finished.limit = self
+                    .sandbox
+                    .backend
+                    .limit_hit(&run.folder, code, &run.limits);
                 finished.exit_code = finished.exit_code.filter(|_| finished.limit.is_none());
                 return Ok(finished);
             }
             // Some kernels refuse an overlay until the last run's has been taken down.
-            if !finished.output.contains("resource busy") || first_try.elapsed() > Duration::from_secs(20) {
+            if !finished.output.contains("resource busy")
+                || first_try.elapsed() > Duration::from_secs(20)
+            {
                 let (name, said) = (self.sandbox.describe(), finished.output.trim());
                 let cause = format!("the sandbox ({name}) did not start: {said}");
-                return Err(Error::new(ErrorKind::Sandbox, cause, "Run `regreen doctor` to see what works."));
+                return Err(Error::new(
+                    ErrorKind::Sandbox,
+                    cause,
+                    "Run `regreen doctor` to see what works.",
+                ));
             }
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -152,7 +177,12 @@ impl Workspace {
     }
 
     fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Leftovers)> {
-        let Sandbox { backend, policy, scratch, guardian } = &self.sandbox;
+        let Sandbox {
+            backend,
+            policy,
+            scratch,
+            guardian,
+        } = &self.sandbox;
         policy.cancel.check()?;
         let folder = RunFolder(scratch.new_folder()?);
         scratch::create_dir(&folder.tmp())?;
@@ -166,7 +196,11 @@ impl Workspace {
             exchange: &self.exchange,
             folder: &folder,
             all_scratch: scratch.parent(),
-            cache: invocation.cache.as_ref().map(|cache| self.mount_for(cache)).transpose()?,
+            cache: invocation
+                .cache
+                .as_ref()
+                .map(|cache| self.mount_for(cache))
+                .transpose()?,
             interactive: mode == Mode::Server,
         })?;
         let limits = policy.limits(invocation, mode == Mode::Server);
@@ -182,24 +216,56 @@ impl Workspace {
             guardian: guardian.clone(),
         };
         let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
-        Ok((process, Leftovers { folder, limits, ended_by_itself: false, sandbox: self.sandbox.clone() }))
+        Ok((
+            process,
+            Leftovers {
+                folder,
+                limits,
+                ended_by_itself: false,
+                sandbox: self.sandbox.clone(),
+            },
+        ))
     }
 
     fn mount_for(&self, cache: &Cache) -> Result<CacheMount> {
-        let Sandbox { backend, policy, .. } = &self.sandbox;
+        let Sandbox {
+            backend, policy, ..
+        } = &self.sandbox;
         let own = self.folder.path().join(cache.variable);
-        let original = cache.original.as_ref().and_then(|folder| folder.canonicalize().ok());
+        let original = cache
+            .original
+            .as_ref()
+            .and_then(|folder| folder.canonicalize().ok());
         let kept = policy.build_caches.join(cache.variable);
-        let mount = match (original.filter(|_| backend.layout() == Layout::Layer), cache.sharing) {
-            (Some(place), _) => CacheMount { place, layer: vec![own.join("upper"), own.join("work")] },
-            (None, Sharing::Writable) => CacheMount { place: kept, layer: Vec::new() },
-            (None, Sharing::Private) => CacheMount { place: own, layer: Vec::new() },
+        let mount = match (
+            original.filter(|_| backend.layout() == Layout::Layer),
+            cache.sharing,
+        ) {
+            (Some(place), _) => CacheMount {
+                place,
+                layer: vec![own.join("upper"), own.join("work")],
+            },
+            (None, Sharing::Writable) => CacheMount {
+                place: kept,
+                layer: Vec::new(),
+            },
+            (None, Sharing::Private) => CacheMount {
+                place: own,
+                layer: Vec::new(),
+            },
             (None, Sharing::Copied) => {
                 scratch::copy_missing(&kept, &own).when(|| format!("copy {}", kept.display()))?;
-                CacheMount { place: own, layer: Vec::new() }
+                CacheMount {
+                    place: own,
+                    layer: Vec::new(),
+                }
             }
         };
-        mount.layer.iter().chain([&mount.place]).try_for_each(|folder| scratch::create_dir(folder))?;
+        mount
+            .layer
+            .iter()
+            .chain([&mount.place])
+            .try_for_each(|folder| scratch::create_dir(folder))?;
         Ok(mount)
     }
 }
@@ -222,7 +288,9 @@ pub(super) struct Leftovers {
 impl Drop for Leftovers {
     fn drop(&mut self) {
         if !self.ended_by_itself {
-            self.sandbox.backend.abort(&self.sandbox.policy, &self.folder);
+            self.sandbox
+                .backend
+                .abort(&self.sandbox.policy, &self.folder);
         }
     }
 }

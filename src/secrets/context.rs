@@ -6,30 +6,56 @@ pub(super) fn private_keys(text: &str, found: &mut Vec<Secret>) {
     const LONGEST: usize = 16_000;
     for (at, marker) in text.match_indices("PRIVATE KEY") {
         let head = &text[text.floor_char_boundary(at.saturating_sub(24))..at];
-        if !head.rsplit_once("-----").is_some_and(|(_, label)| label.starts_with("BEGIN")) {
+        if !head
+            .rsplit_once("-----")
+            .is_some_and(|(_, label)| label.starts_with("BEGIN"))
+        {
             continue;
         }
         let start = at + marker.len();
         let block = &text[start..text.floor_char_boundary(start + LONGEST)];
-        let (closed, block) = block.find("-----END").map_or((false, block), |end| (true, &block[..end]));
+        let (closed, block) = block
+            .find("-----END")
+            .map_or((false, block), |end| (true, &block[..end]));
         let base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
         let offset = |run: &str| start + (run.as_ptr().addr() - block.as_ptr().addr());
-        let mut runs = block.split(|c| !base64(c)).filter(|run| run.len() >= 40 && looks_random(run));
+        let mut runs = block
+            .split(|c| !base64(c))
+            .filter(|run| run.len() >= 40 && looks_random(run));
         // Code that merely names the markers has no key right after the first.
-        let Some(first) = runs.next().filter(|run| offset(run) - start < 200) else { continue };
+        let Some(first) = runs.next().filter(|run| offset(run) - start < 200) else {
+            continue;
+        };
         let last = runs.next_back().unwrap_or(first);
-        let end = if closed { start + block.trim_end().len() } else { offset(last) + last.len() };
-        found.push(Secret { range: offset(first)..end, kind: SecretKind::PrivateKey, certain: true });
+        let end = if closed {
+            start + block.trim_end().len()
+        } else {
+            offset(last) + last.len()
+        };
+        found.push(Secret {
+            range: offset(first)..end,
+            kind: SecretKind::PrivateKey,
+            certain: true,
+        });
     }
 }
 
 pub(super) fn url_passwords(text: &str, found: &mut Vec<Secret>) {
     for (at, _) in text.match_indices("://") {
         let rest = &text[at + 3..text.floor_char_boundary(at + 300)];
-        let authority = rest.split(|c: char| c.is_whitespace() || "/\"'`?#".contains(c)).next().unwrap_or("");
-        let Some((user, host)) = authority.rsplit_once('@') else { continue };
-        let Some((name, password)) = user.split_once(':') else { continue };
-        let local = ["localhost", "127.0.0.1"].iter().any(|it| host.starts_with(it));
+        let authority = rest
+            .split(|c: char| c.is_whitespace() || "/\"'`?#".contains(c))
+            .next()
+            .unwrap_or("");
+        let Some((user, host)) = authority.rsplit_once('@') else {
+            continue;
+        };
+        let Some((name, password)) = user.split_once(':') else {
+            continue;
+        };
+        let local = ["localhost", "127.0.0.1"]
+            .iter()
+            .any(|it| host.starts_with(it));
         if is_password(password) && !local && !host.contains("example") {
             let start = at + 3 + name.len() + 1;
             found.push(Secret {
@@ -43,7 +69,10 @@ pub(super) fn url_passwords(text: &str, found: &mut Vec<Secret>) {
 
 /// `api_key = "..."`, `"password": "..."`, and `SECRET=...` as environment and YAML files have it.
 pub(super) fn assignments(text: &str, found: &mut Vec<Secret>) {
-    let signs = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'=' | b':'));
+    let signs = text
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| matches!(byte, b'=' | b':'));
     found.extend(signs.filter_map(|(at, _)| assigned_at(text, at)));
 }
 
@@ -71,7 +100,11 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
     }
     let named = |word: &&str| {
         let mut letters = before.bytes().rev().filter(|byte| !b"_-".contains(byte));
-        word.bytes().rev().all(|wanted| letters.next().is_some_and(|it| it.to_ascii_lowercase() == wanted))
+        word.bytes().rev().all(|wanted| {
+            letters
+                .next()
+                .is_some_and(|it| it.to_ascii_lowercase() == wanted)
+        })
     };
     let password = PASSWORDS.iter().any(named);
     if !password && !KEYS.iter().any(named) {
@@ -84,14 +117,21 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
         _ => {
             // Unquoted, it is a value only if it cannot be a name in code.
             let value = rest.split([' ', '\r', '\n', ';']).next()?;
-            let plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-!@#".contains(&byte));
+            let plain = value
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"+/=-!@#".contains(&byte));
             (plain && (value.len() >= 20 || window.len() == rest.len()) && is_key(value))
                 .then_some((0, value))?
         }
     };
     let start = at + 1 + window.len() - rest.len() + skipped;
     let kind = SecretKind::Named(if password { "password" } else { "credential" });
-    (if password { is_password(value) } else { value.len() >= 16 && is_key(value) }).then_some(Secret {
+    (if password {
+        is_password(value)
+    } else {
+        value.len() >= 16 && is_key(value)
+    })
+    .then_some(Secret {
         range: start..start + value.len(),
         kind,
         certain: false,
@@ -100,8 +140,8 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
 
 fn is_password(value: &str) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let template =
-        value.contains(['{', '<', '(', '[', ' ', '\n', '\\']) || value.starts_with(['$', '%', '/', '.']);
+    let template = value.contains(['{', '<', '(', '[', ' ', '\n', '\\'])
+        || value.starts_with(['$', '%', '/', '.']);
     value.len() >= 8
         && has(u8::is_ascii_digit)
         && has(u8::is_ascii_alphabetic)
@@ -111,6 +151,9 @@ fn is_password(value: &str) -> bool {
 
 /// Generated text keeps changing between digits and letters; a name does so once or twice.
 fn is_key(value: &str) -> bool {
-    let changes = value.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
+    let changes = value
+        .as_bytes()
+        .windows(2)
+        .filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
     is_password(value) && changes.count() >= 4 && !value.contains("://")
 }

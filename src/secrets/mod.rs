@@ -41,7 +41,12 @@ impl SecretKind {
 /// The secrets in `text`, in order and without overlap. Placeholders are not secrets.
 pub(crate) fn find(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    for search in [formats::find, context::private_keys, context::url_passwords, context::assignments] {
+    for search in [
+        formats::find,
+        context::private_keys,
+        context::url_passwords,
+        context::assignments,
+    ] {
         search(text, &mut found);
     }
     found.sort_by_key(|secret| secret.range.start);
@@ -73,7 +78,10 @@ fn looks_random(value: &str) -> bool {
         "sample",
     ];
     let lower = value.to_ascii_lowercase();
-    let distinct = value.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize;
+    let distinct = value
+        .bytes()
+        .fold(0u128, |seen, byte| seen | 1 << (byte & 127))
+        .count_ones() as usize;
     distinct >= (value.len() / 2).min(9) && !STAND_INS.iter().any(|word| lower.contains(word))
 }
 
@@ -87,18 +95,25 @@ impl Masker {
     pub fn new(env: &Env) -> Self {
         let known = env.iter().filter_map(|(name, value)| {
             let (name, value) = (name.to_str()?.to_uppercase(), value.to_str()?);
-            let credential =
-                name.split('_').any(|word| ["KEY", "TOKEN", "SECRET", "PASSWORD"].contains(&word));
+            let credential = name
+                .split('_')
+                .any(|word| ["KEY", "TOKEN", "SECRET", "PASSWORD"].contains(&word));
             (credential && value.len() >= 8).then(|| value.to_owned())
         });
-        Self { known: known.collect() }
+        Self {
+            known: known.collect(),
+        }
     }
 
     /// Lines keep their numbers: a secret of several lines leaves as many masks.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let cover = |secret: &str| vec![MASK; secret.split('\n').count()].join("\n");
         let text = self.known.iter().fold(Cow::Borrowed(text), |text, secret| {
-            if text.contains(secret) { Cow::Owned(text.replace(secret, &cover(secret))) } else { text }
+            if text.contains(secret) {
+                Cow::Owned(text.replace(secret, &cover(secret)))
+            } else {
+                text
+            }
         });
         let (mut masked, mut done) = (String::new(), 0);
         for Secret { range, .. } in find(&text) {
@@ -106,7 +121,11 @@ impl Masker {
             done = range.end;
             masked += &cover(&text[range]);
         }
-        if done == 0 { text } else { Cow::Owned(masked + &text[done..]) }
+        if done == 0 {
+            text
+        } else {
+            Cow::Owned(masked + &text[done..])
+        }
     }
 
     /// `report` with every string in it masked.
@@ -147,13 +166,22 @@ mod tests {
     #[test]
     fn tokens_are_masked_wherever_they_stand() {
         let token = format!("ghp_{}", &NOISE[..36]);
-        assert_eq!(mask(&format!("é '{token}'.\\n{token}")), "é '[masked]'.\\n[masked]");
-        assert_eq!(mask(&format!("id: AKIA{}", NOISE[..16].to_uppercase())), "id: [masked]");
+        assert_eq!(
+            mask(&format!("é '{token}'.\\n{token}")),
+            "é '[masked]'.\\n[masked]"
+        );
+        assert_eq!(
+            mask(&format!("id: AKIA{}", NOISE[..16].to_uppercase())),
+            "id: [masked]"
+        );
         assert_eq!(
             mask(&format!("postgres://app:{}@db.corp/x", &NOISE[..9])),
             "postgres://app:[masked]@db.corp/x"
         );
-        assert_eq!(mask(&format!("apiKey := \"{}\"", &NOISE[..20])), "apiKey := \"[masked]\"");
+        assert_eq!(
+            mask(&format!("apiKey := \"{}\"", &NOISE[..20])),
+            "apiKey := \"[masked]\""
+        );
         assert_eq!(
             mask(&format!("AWS_SECRET_ACCESS_KEY={}\n", &NOISE[..40])),
             "AWS_SECRET_ACCESS_KEY=[masked]\n"
@@ -162,9 +190,13 @@ mod tests {
 
     #[test]
     fn a_masked_private_key_keeps_its_lines() {
-        let key =
-            |body: &str| format!("-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\n");
-        assert_eq!(mask(&key(&format!("{NOISE}\n{NOISE}\nAb=="))), key("[masked]\n[masked]\n[masked]"));
+        let key = |body: &str| {
+            format!("-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\n")
+        };
+        assert_eq!(
+            mask(&key(&format!("{NOISE}\n{NOISE}\nAb=="))),
+            key("[masked]\n[masked]\n[masked]")
+        );
     }
 
     #[test]

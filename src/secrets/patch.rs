@@ -13,18 +13,29 @@ impl Masker {
         let masked = |side: &Option<Blob>| match side {
             None => Some(None),
             Some(blob) => {
-                let text = blob.text().filter(|text| text.content.len() <= MAX_FILE_BYTES)?;
-                Some(Some(Blob::new(self.mask(&text.content).replace("\r\n", "\n").as_bytes(), blob.mode)))
+                let text = blob
+                    .text()
+                    .filter(|text| text.content.len() <= MAX_FILE_BYTES)?;
+                Some(Some(Blob::new(
+                    self.mask(&text.content).replace("\r\n", "\n").as_bytes(),
+                    blob.mode,
+                )))
             }
         };
-        let shown = files
-            .into_iter()
-            .filter(|file| ![&*file.path, file.old_path()].map(role_of).contains(&Role::Secret));
+        let shown = files.into_iter().filter(|file| {
+            ![&*file.path, file.old_path()]
+                .map(role_of)
+                .contains(&Role::Secret)
+        });
         shown
             .filter_map(|file| {
                 Some(
-                    FileChange { old: masked(&file.old)?, new: masked(&file.new)?, ..file.clone() }
-                        .to_patch(),
+                    FileChange {
+                        old: masked(&file.old)?,
+                        new: masked(&file.new)?,
+                        ..file.clone()
+                    }
+                    .to_patch(),
                 )
             })
             .collect()

@@ -12,7 +12,10 @@ pub(super) const TABLES: &str = "
 impl Store {
     pub fn cached(&self, key: &str) -> Result<Option<String>> {
         self.with(|db| {
-            db.query_row("SELECT value FROM cache WHERE key = ?", [key], |row| row.get(0)).optional()
+            db.query_row("SELECT value FROM cache WHERE key = ?", [key], |row| {
+                row.get(0)
+            })
+            .optional()
         })
     }
 
@@ -21,9 +24,15 @@ impl Store {
         self.with(|db| {
             let batch = db.transaction()?;
             for (key, value) in entries {
-                batch.execute("REPLACE INTO cache VALUES (?, ?, unixepoch())", [key, value])?;
+                batch.execute(
+                    "REPLACE INTO cache VALUES (?, ?, unixepoch())",
+                    [key, value],
+                )?;
             }
-            batch.execute("DELETE FROM cache WHERE stored < unixepoch('now', '-60 days')", [])?;
+            batch.execute(
+                "DELETE FROM cache WHERE stored < unixepoch('now', '-60 days')",
+                [],
+            )?;
             batch.commit()
         })
     }

@@ -47,20 +47,31 @@ impl Store {
         let found = self.matching(text.split_whitespace(), " AND ")?;
         // Punctuation, and scripts that leave no space between words, are not split into words.
         if found.is_empty() && !text.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
-            return self.select("WHERE instr(m.content, ?) ORDER BY m.time DESC", [text.trim()]);
+            return self.select(
+                "WHERE instr(m.content, ?) ORDER BY m.time DESC",
+                [text.trim()],
+            );
         }
         Ok(found)
     }
 
     /// Entries that hold any of `phrases`, the best match first.
-    pub fn related_memories<'a>(&self, phrases: impl Iterator<Item = &'a str>) -> Result<Vec<Memory>> {
+    pub fn related_memories<'a>(
+        &self,
+        phrases: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Memory>> {
         self.matching(phrases, " OR ")
     }
 
-    fn matching<'a>(&self, phrases: impl Iterator<Item = &'a str>, joint: &str) -> Result<Vec<Memory>> {
+    fn matching<'a>(
+        &self,
+        phrases: impl Iterator<Item = &'a str>,
+        joint: &str,
+    ) -> Result<Vec<Memory>> {
         let phrases = phrases.filter(|phrase| phrase.chars().any(char::is_alphanumeric));
-        let quoted: Vec<String> =
-            phrases.map(|phrase| format!("\"{}\"", phrase.replace(['"', '\0'], " "))).collect();
+        let quoted: Vec<String> = phrases
+            .map(|phrase| format!("\"{}\"", phrase.replace(['"', '\0'], " ")))
+            .collect();
         if quoted.is_empty() {
             return Ok(Vec::new());
         }
@@ -79,6 +90,10 @@ impl Store {
                 detail: row.get(5)?,
             })
         };
-        self.with(|db| db.prepare(&format!("{COLUMNS} {clause}"))?.query_map(values, entry)?.collect())
+        self.with(|db| {
+            db.prepare(&format!("{COLUMNS} {clause}"))?
+                .query_map(values, entry)?
+                .collect()
+        })
     }
 }

@@ -33,12 +33,18 @@ impl Store {
         std::fs::create_dir_all(state_dir).when(|| format!("create {}", state_dir.display()))?;
         let path = state_dir.join(FILE);
         let connection = Connection::open(&path).map_err(|error| failure(&path, &error))?;
-        let store = Self { path, connection: Mutex::new(connection) };
+        let store = Self {
+            path,
+            connection: Mutex::new(connection),
+        };
         let version = store.with(migrate)?;
         if version > MIGRATIONS.len() {
             return Err(Error::new(
                 ErrorKind::Config,
-                format!("{} was written by a newer regreen (format {version})", store.path.display()),
+                format!(
+                    "{} was written by a newer regreen (format {version})",
+                    store.path.display()
+                ),
                 "Upgrade regreen, or point REGREEN_STATE at another folder.",
             ));
         }
@@ -47,7 +53,11 @@ impl Store {
 
     /// For reading: `None`, with nothing created, if nothing was ever stored.
     pub fn open_existing(state_dir: &Path) -> Result<Option<Self>> {
-        state_dir.join(FILE).exists().then(|| Self::open(state_dir)).transpose()
+        state_dir
+            .join(FILE)
+            .exists()
+            .then(|| Self::open(state_dir))
+            .transpose()
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
@@ -60,7 +70,9 @@ impl Store {
 fn migrate(connection: &mut Connection) -> rusqlite::Result<usize> {
     connection.busy_timeout(Duration::from_secs(20))?;
     let version_of = |connection: &Connection| {
-        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|it| it as usize)
+        connection
+            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+            .map(|it| it as usize)
     };
     let version = version_of(connection)?;
     if version >= MIGRATIONS.len() {
@@ -84,7 +96,11 @@ fn failure(path: &Path, error: &rusqlite::Error) -> Error {
         }
         _ => "Check the folder's permissions and free space; REGREEN_STATE moves it elsewhere.",
     };
-    Error::new(ErrorKind::Io, format!("could not use {}: {error}", path.display()), remedy)
+    Error::new(
+        ErrorKind::Io,
+        format!("could not use {}: {error}", path.display()),
+        remedy,
+    )
 }
 
 #[cfg(test)]
@@ -94,9 +110,18 @@ mod tests {
     #[test]
     fn a_database_from_a_newer_version_is_refused_and_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        Store::open(folder.path()).unwrap().with(|db| db.pragma_update(None, "user_version", 900)).unwrap();
+        Store::open(folder.path())
+            .unwrap()
+            .with(|db| db.pragma_update(None, "user_version", 900))
+            .unwrap();
         for _ in 0..2 {
-            assert!(Store::open(folder.path()).err().unwrap().cause().contains("newer regreen (format 900)"));
+            assert!(
+                Store::open(folder.path())
+                    .err()
+                    .unwrap()
+                    .cause()
+                    .contains("newer regreen (format 900)")
+            );
         }
     }
 
@@ -106,9 +131,21 @@ mod tests {
         std::thread::scope(|scope| {
             for key in ["a", "b", "c", "d"] {
                 let folder = folder.path();
-                scope.spawn(move || Store::open(folder).unwrap().cache(&[(key.into(), key.into())]).unwrap());
+                scope.spawn(move || {
+                    Store::open(folder)
+                        .unwrap()
+                        .cache(&[(key.into(), key.into())])
+                        .unwrap()
+                });
             }
         });
-        assert_eq!(Store::open(folder.path()).unwrap().cached("c").unwrap().as_deref(), Some("c"));
+        assert_eq!(
+            Store::open(folder.path())
+                .unwrap()
+                .cached("c")
+                .unwrap()
+                .as_deref(),
+            Some("c")
+        );
     }
 }

@@ -53,7 +53,9 @@ pub(crate) struct Runs {
 
 impl Runs {
     pub fn new(state_dir: &Path) -> Self {
-        Self { folder: state_dir.join("runs") }
+        Self {
+            folder: state_dir.join("runs"),
+        }
     }
 
     pub fn folder_of(&self, run_id: &str) -> PathBuf {
@@ -67,8 +69,11 @@ impl Runs {
     }
 
     pub fn save(&self, run: &StoredRun) -> Result<()> {
-        let record =
-            serde_json::to_vec_pretty(&StoredRun { format: FORMAT, ..run.clone() }).expect("plain data");
+        let record = serde_json::to_vec_pretty(&StoredRun {
+            format: FORMAT,
+            ..run.clone()
+        })
+        .expect("plain data");
         write_whole(&self.create(&run.report.run_id)?.join(RECORD), &record)
     }
 
@@ -80,9 +85,14 @@ impl Runs {
         };
         let mut runs: Vec<StoredRun> = Vec::new();
         for path in entries.flatten().map(|entry| entry.path().join(RECORD)) {
-            let record = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+            let record = fs::read(&path)
+                .ok()
+                .and_then(|bytes| serde_json::from_slice(&bytes).ok());
             let record: serde_json::Value = record.unwrap_or_default();
-            if record["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
+            if record["format"]
+                .as_u64()
+                .is_some_and(|format| format > u64::from(FORMAT))
+            {
                 return Err(Error::new(
                     ErrorKind::Config,
                     format!("{} was written by a newer regreen", path.display()),
@@ -97,14 +107,20 @@ impl Runs {
 
     /// The run whose id starts with `prefix`.
     pub fn find(&self, prefix: &str) -> Result<StoredRun> {
-        let mut found = self.all()?.into_iter().filter(|run| run.report.run_id.starts_with(prefix));
+        let mut found = self
+            .all()?
+            .into_iter()
+            .filter(|run| run.report.run_id.starts_with(prefix));
         match (found.next(), found.next()) {
             (Some(run), None) => Ok(run),
             (None, _) => Err(Error::input(
                 format!("there is no run `{prefix}`"),
                 "Use the id that `regreen fix` printed.",
             )),
-            _ => Err(Error::input(format!("several runs start with `{prefix}`"), "Give more of the id.")),
+            _ => Err(Error::input(
+                format!("several runs start with `{prefix}`"),
+                "Give more of the id.",
+            )),
         }
     }
 
@@ -115,11 +131,20 @@ impl Runs {
             let Some(blob) = blob else { return Ok(None) };
             let sha256 = digest(&blob.bytes);
             write_whole(&folder.join(&sha256), &blob.bytes)?;
-            Ok(Some(StoredBlob { sha256, mode: blob.mode.octal().into() }))
+            Ok(Some(StoredBlob {
+                sha256,
+                mode: blob.mode.octal().into(),
+            }))
         };
         let sides = change.files.iter().flat_map(FileChange::without_rename);
         sides
-            .map(|file| Ok(StoredFile { old: keep(&file.old)?, new: keep(&file.new)?, path: file.path }))
+            .map(|file| {
+                Ok(StoredFile {
+                    old: keep(&file.old)?,
+                    new: keep(&file.new)?,
+                    path: file.path,
+                })
+            })
             .collect()
     }
 
@@ -127,8 +152,10 @@ impl Runs {
         let restore = |blob: &Option<StoredBlob>| -> Result<Option<Blob>> {
             let Some(blob) = blob else { return Ok(None) };
             let path = self.folder_of(run_id).join(&blob.sha256);
-            let bytes =
-                fs::read(&path).ok().filter(|bytes| digest(bytes) == blob.sha256).ok_or_else(|| {
+            let bytes = fs::read(&path)
+                .ok()
+                .filter(|bytes| digest(bytes) == blob.sha256)
+                .ok_or_else(|| {
                     Error::new(
                         ErrorKind::Io,
                         format!("{} is missing or damaged", path.display()),
@@ -139,13 +166,22 @@ impl Runs {
         };
         files
             .iter()
-            .map(|file| Ok(FileChange::new(file.path.clone(), restore(&file.old)?, restore(&file.new)?)))
+            .map(|file| {
+                Ok(FileChange::new(
+                    file.path.clone(),
+                    restore(&file.old)?,
+                    restore(&file.new)?,
+                ))
+            })
             .collect()
     }
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// A reader sees the old file or the new one, whenever the writer is killed.
@@ -153,7 +189,9 @@ fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         file.write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        file.persist(path)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
     write().when(|| format!("write {}", path.display()))
 }

@@ -52,7 +52,10 @@ pub(crate) struct Stats {
 
 /// The name that JSON gives a status or an engine.
 pub(crate) fn name_of(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(value)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 impl Runs {
@@ -78,7 +81,11 @@ impl Runs {
         let fixes = || all.iter().filter(|run| run.status == FixStatus::Fixed);
         let usages = || all.iter().filter_map(|run| run.usage.as_ref());
         let rules_of = |rejection: Rejection| {
-            rejection.violations.into_iter().map(|it| it.rule).collect::<BTreeSet<_>>()
+            rejection
+                .violations
+                .into_iter()
+                .map(|it| it.rule)
+                .collect::<BTreeSet<_>>()
         };
         Ok(Stats {
             runs: all.len(),
@@ -87,14 +94,20 @@ impl Runs {
             repairs: repairs().count(),
             success_rate: mean(repairs().map(|run| usize::from(run.status == FixStatus::Fixed))),
             average_iterations: mean(
-                all.iter().map(|run| run.metrics.iterations).filter(|iterations| *iterations > 0),
+                all.iter()
+                    .map(|run| run.metrics.iterations)
+                    .filter(|iterations| *iterations > 0),
             ),
             average_files_modified: mean(fixes().map(|run| run.metrics.files_modified)),
             average_lines_changed: mean(fixes().map(|run| run.metrics.lines_changed)),
             average_duration_ms: mean(repairs().map(|run| run.metrics.duration_ms as usize)),
             total_tokens: usages().map(|usage| usage.total_tokens).sum(),
             total_cost: usages().try_fold(0.0, |sum, usage| Some(sum + usage.total_cost?)),
-            rejections: tally(all.iter().flat_map(|run| self.rejections(&run.run_id)).flat_map(rules_of)),
+            rejections: tally(
+                all.iter()
+                    .flat_map(|run| self.rejections(&run.run_id))
+                    .flat_map(rules_of),
+            ),
         })
     }
 }
@@ -106,6 +119,8 @@ fn tally(names: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
 }
 
 fn mean(values: impl Iterator<Item = usize>) -> Option<f64> {
-    let (sum, number) = values.fold((0.0, 0.0), |(sum, number), value| (sum + value as f64, number + 1.0));
+    let (sum, number) = values.fold((0.0, 0.0), |(sum, number), value| {
+        (sum + value as f64, number + 1.0)
+    });
     (number > 0.0).then(|| sum / number)
 }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use super::{Comparison, Outcome, Request, ResultKind, Suite, TestBed, TestResult, Worker, ids, resume};
+use super::{
+    Comparison, Outcome, Request, ResultKind, Suite, TestBed, TestResult, Worker, ids, resume,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{FileChange, Overlay};
 use crate::job::Job;
@@ -46,18 +48,31 @@ impl Baseline {
     /// What the checks that regreen found by itself report already is not the next patch's to mend.
     fn set_aside_found_checks(&mut self) {
         let is_found = |test: &&TestResult| {
-            self.suite.step(test.step).is_some_and(|it| it.step.origin.requirement == Requirement::Optional)
+            self.suite
+                .step(test.step)
+                .is_some_and(|it| it.step.origin.requirement == Requirement::Optional)
         };
-        self.old_failures = self.target_results().filter(is_found).map(|test| test.id.clone()).collect();
+        self.old_failures = self
+            .target_results()
+            .filter(is_found)
+            .map(|test| test.id.clone())
+            .collect();
         self.targets.retain(|id| !self.old_failures.contains(id));
     }
 
     /// Every failure that the user has not excused is a target.
     pub fn first_run(job: &Job, bed: &TestBed, overlay: &Overlay) -> Result<Self> {
         let suite = bed.run(overlay, &Request::default())?;
-        let (known, targets) =
-            suite.failing().map(|test| test.id.clone()).partition(|id| Self::is_excused(job, id));
-        Ok(Self { suite, targets, known, ..Self::default() })
+        let (known, targets) = suite
+            .failing()
+            .map(|test| test.id.clone())
+            .partition(|id| Self::is_excused(job, id));
+        Ok(Self {
+            suite,
+            targets,
+            known,
+            ..Self::default()
+        })
     }
 
     /// `--known-failure` names a test, or the file, class or parametrised test that holds it.
@@ -66,7 +81,10 @@ impl Baseline {
             id.strip_prefix(known)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '[', '/', '.']))
         };
-        job.settings.known_failure.iter().any(|known| holds(known) || holds(&ids::stable(known, |_| false)))
+        job.settings
+            .known_failure
+            .iter()
+            .any(|known| holds(known) || holds(&ids::stable(known, |_| false)))
     }
 
     pub fn require_working_environment(&self) -> Result<()> {
@@ -98,26 +116,44 @@ impl Baseline {
         self.require_working_environment()?;
         self.require_whole_commands()?;
         if !self.suite.has_a_pass()
-            && self.target_results().all(|target| target.is_check() && !target.may_hide_tests())
+            && self
+                .target_results()
+                .all(|target| target.is_check() && !target.may_hide_tests())
         {
-            let cause = match self.suite.tests.iter().filter(|test| !test.is_check()).count() {
+            let cause = match self
+                .suite
+                .tests
+                .iter()
+                .filter(|test| !test.is_check())
+                .count()
+            {
                 0 => "no tests were found".to_owned(),
                 found => format!("no tests ran: {} skipped or excused", count(found, "test")),
             };
             let remedy = "Check the folder, --select and the runner's own settings.";
             return Err(Error::new(ErrorKind::Environment, cause, remedy));
         }
-        let lacking: Option<Vec<&Error>> = self.target_results().map(|test| test.lacks.as_ref()).collect();
-        lacking.and_then(|all| all.first().copied()).map_or(Ok(()), |lack| Err(lack.clone()))
+        let lacking: Option<Vec<&Error>> = self
+            .target_results()
+            .map(|test| test.lacks.as_ref())
+            .collect();
+        lacking
+            .and_then(|all| all.first().copied())
+            .map_or(Ok(()), |lack| Err(lack.clone()))
     }
 
     /// One project of a monorepo may lack its tools. A command of which a part cannot run is not green.
     fn require_whole_commands(&self) -> Result<()> {
         let has_run = |chain: usize| {
-            self.suite.steps.iter().any(|it| it.step.chain == chain && it.status != StepStatus::NotRun)
+            self.suite
+                .steps
+                .iter()
+                .any(|it| it.step.chain == chain && it.status != StepStatus::NotRun)
         };
-        let mut missing =
-            self.suite.obstacles().filter(|(step, _)| step.origin.requirement == Requirement::Required);
+        let mut missing = self
+            .suite
+            .obstacles()
+            .filter(|(step, _)| step.origin.requirement == Requirement::Required);
         let is_needed = |step: &crate::plan::Step| {
             has_run(step.chain) || step.language.is_none() || step.inputs.is_some()
         };
@@ -128,7 +164,9 @@ impl Baseline {
     }
 
     pub fn target_results(&self) -> impl Iterator<Item = &TestResult> {
-        self.suite.failing().filter(|test| self.targets.contains(&test.id))
+        self.suite
+            .failing()
+            .filter(|test| self.targets.contains(&test.id))
     }
 
     /// Tests that passed and have to go on passing.
@@ -145,20 +183,32 @@ impl Baseline {
     ) -> Result<()> {
         // Waiting out each hang again would cost the whole time limit.
         let may_be_flaky = |test: &&TestResult| {
-            matches!(test.kind, ResultKind::Test | ResultKind::Step(StepKind::Tests | StepKind::Other))
-                && !test.cut_short
+            matches!(
+                test.kind,
+                ResultKind::Test | ResultKind::Step(StepKind::Tests | StepKind::Other)
+            ) && !test.cut_short
         };
-        let steady: Vec<TestResult> = self.target_results().filter(may_be_flaky).cloned().collect();
+        let steady: Vec<TestResult> = self
+            .target_results()
+            .filter(may_be_flaky)
+            .cloned()
+            .collect();
         if steady.is_empty() {
             return Ok(());
         }
         let request = Request::only(steady.iter().map(|test| &test.id));
         let mut rounds = vec![passing_ids(&worker.run(&request)?, &steady)];
         let started = Instant::now();
-        while rounds.len() < RERUNS.0 || (rounds.len() < RERUNS.1 && started.elapsed() < RERUN_TIME) {
+        while rounds.len() < RERUNS.0 || (rounds.len() < RERUNS.1 && started.elapsed() < RERUN_TIME)
+        {
             rounds.push(passing_ids(&worker.run(&request)?, &steady));
         }
-        let passes = |test: &TestResult| rounds.iter().filter(|passed| passed.contains(&test.id)).count();
+        let passes = |test: &TestResult| {
+            rounds
+                .iter()
+                .filter(|passed| passed.contains(&test.id))
+                .count()
+        };
         let (mut passes_alone, mixed): (Vec<_>, Vec<_>) = steady
             .iter()
             .filter(|test| passes(test) > 0)
@@ -167,7 +217,8 @@ impl Baseline {
         self.flaky.extend(mixed.into_iter().map(|test| test.id));
         let started = Instant::now();
         for round in 0..RERUNS.1 {
-            if passes_alone.is_empty() || (round >= RERUNS.0 && started.elapsed() > 10 * RERUN_TIME) {
+            if passes_alone.is_empty() || (round >= RERUNS.0 && started.elapsed() > 10 * RERUN_TIME)
+            {
                 break;
             }
             let passed = passing_ids(&bed.run(overlay, &Request::default())?, &passes_alone);
@@ -189,20 +240,31 @@ impl Baseline {
     ) -> Result<Vec<TestResult>> {
         let suite = bed.run(base, &self.request_for(self.target_results()))?;
         let failed_there = Comparison::new(&suite, &self.suite, changed).old_failures;
-        let old: BTreeSet<String> =
-            failed_there.iter().map(|test| test.id.clone()).filter(|id| self.targets.contains(id)).collect();
+        let old: BTreeSet<String> = failed_there
+            .iter()
+            .map(|test| test.id.clone())
+            .filter(|id| self.targets.contains(id))
+            .collect();
         if old.len() < self.targets.len() {
             self.targets.retain(|id| !old.contains(id));
             self.old_failures = old;
         }
-        Ok(suite.mended(self.target_results()).into_iter().cloned().collect())
+        Ok(suite
+            .mended(self.target_results())
+            .into_iter()
+            .cloned()
+            .collect())
     }
 
     /// The cheapest run that shows whether these failing tests still fail, without waiting out a hang.
     pub fn request_for<'a>(&self, tests: impl IntoIterator<Item = &'a TestResult>) -> Request {
         let ids: Vec<String> = tests.into_iter().map(|test| test.id.clone()).collect();
         let alone = !ids.iter().any(|id| self.order_dependent.contains(id));
-        Request { tests: alone.then_some(ids), patience: Some(self.patience()), ..Request::default() }
+        Request {
+            tests: alone.then_some(ids),
+            patience: Some(self.patience()),
+            ..Request::default()
+        }
     }
 
     /// Far longer than any test that ended by itself took.
@@ -212,18 +274,31 @@ impl Baseline {
 
     /// "2 tests fail", or "1 test and 2 checks fail".
     pub fn headline(&self) -> String {
-        let tests = self.target_results().filter(|target| !target.is_check()).count();
-        let checks: HashSet<usize> =
-            self.target_results().filter(|it| it.is_check()).map(|it| it.step).collect();
+        let tests = self
+            .target_results()
+            .filter(|target| !target.is_check())
+            .count();
+        let checks: HashSet<usize> = self
+            .target_results()
+            .filter(|it| it.is_check())
+            .map(|it| it.step)
+            .collect();
         let subject = match (tests, checks.len()) {
             (tests, 0) => count(tests, "test"),
             (0, checks) => count(checks, "check"),
             (tests, checks) => format!("{} and {}", count(tests, "test"), count(checks, "check")),
         };
-        format!("{subject} fail{}", if tests + checks.len() == 1 { "s" } else { "" })
+        format!(
+            "{subject} fail{}",
+            if tests + checks.len() == 1 { "s" } else { "" }
+        )
     }
 }
 
 fn passing_ids(suite: &Suite, among: &[TestResult]) -> HashSet<String> {
-    suite.mended(among).into_iter().map(|test| test.id.clone()).collect()
+    suite
+        .mended(among)
+        .into_iter()
+        .map(|test| test.id.clone())
+        .collect()
 }

@@ -34,14 +34,28 @@ impl TestBed {
         }
         let plan = PlanRunner::new(&Arc::new(Host::new(job)?), steps);
         let sandbox = Sandbox::choose(job, trust)?;
-        let jobs = if sandbox.shares_state() { 1 } else { job.parallelism() };
-        Ok(Self { sandbox, runner: Arc::new(plan.clone()), plan, jobs, idle: Arc::default() })
+        let jobs = if sandbox.shares_state() {
+            1
+        } else {
+            job.parallelism()
+        };
+        Ok(Self {
+            sandbox,
+            runner: Arc::new(plan.clone()),
+            plan,
+            jobs,
+            idle: Arc::default(),
+        })
     }
 
     /// Whether the base or the working tree names tests, whether or not they can run.
     pub fn has_tests(job: &Job) -> Result<bool> {
         for snapshot in [&job.trusted, &Snapshot::WorkTree] {
-            if schedule::plan_of(job, snapshot)?.steps.iter().any(|step| step.kind == StepKind::Tests) {
+            if schedule::plan_of(job, snapshot)?
+                .steps
+                .iter()
+                .any(|step| step.kind == StepKind::Tests)
+            {
                 return Ok(true);
             }
         }
@@ -49,8 +63,10 @@ impl TestBed {
     }
 
     pub fn no_tests(job: &Job) -> Error {
-        let cause =
-            format!("no tests and no test runner found in {}", job.repo.absolute(&job.project).display());
+        let cause = format!(
+            "no tests and no test runner found in {}",
+            job.repo.absolute(&job.project).display()
+        );
         let remedy = "Name the project's folder, or give the test command with --test CMD, and the JUnit XML \
                       that it writes with --junit FILE.";
         Error::new(ErrorKind::Environment, cause, remedy)
@@ -60,7 +76,13 @@ impl TestBed {
     pub fn for_base(&self) -> Self {
         let plan = self.plan.for_base();
         let (sandbox, idle) = (self.sandbox.clone(), Arc::clone(&self.idle));
-        Self { sandbox, runner: Arc::new(plan.clone()), plan, jobs: self.jobs, idle }
+        Self {
+            sandbox,
+            runner: Arc::new(plan.clone()),
+            plan,
+            jobs: self.jobs,
+            idle,
+        }
     }
 
     /// How many runs may go at once. [`Self::run`] can be called from that many threads.

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{DecidingTests, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker};
+use super::{
+    DecidingTests, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker,
+};
 use crate::error::Result;
 use crate::git::Overlay;
 use crate::sandbox::Workspace;
@@ -19,8 +21,11 @@ pub(super) struct ColdWorker {
 
 impl ColdWorker {
     fn run_with(&mut self, overlay: &Overlay, tests: &[Arc<TestResult>]) -> Result<Suite> {
-        let slowest =
-            tests.iter().filter(|test| !test.cut_short).map(|test| test.seconds).fold(0.0, f64::max);
+        let slowest = tests
+            .iter()
+            .filter(|test| !test.cut_short)
+            .map(|test| test.seconds)
+            .fold(0.0, f64::max);
         let mut request = Request::only(tests.iter().map(|test| &test.id));
         if self.whole_suite {
             request.tests = None;
@@ -32,7 +37,11 @@ impl ColdWorker {
     }
 
     /// The failing tests that the candidate mends, and whether it breaks a passing one.
-    fn try_one(&mut self, overlay: &Overlay, deciding: &DecidingTests) -> Result<(Vec<usize>, bool)> {
+    fn try_one(
+        &mut self,
+        overlay: &Overlay,
+        deciding: &DecidingTests,
+    ) -> Result<(Vec<usize>, bool)> {
         let mended = |suite: &Suite| -> Vec<usize> {
             let passes = |index: &usize| !suite.mended([&*deciding.failing[*index]]).is_empty();
             (0..deciding.failing.len()).filter(passes).collect()
@@ -42,9 +51,15 @@ impl ColdWorker {
             return Ok((Vec::new(), false));
         }
         if !self.whole_suite {
-            suite = self.run_with(overlay, &[&deciding.failing[..], &deciding.passing[..]].concat())?;
+            suite = self.run_with(
+                overlay,
+                &[&deciding.failing[..], &deciding.passing[..]].concat(),
+            )?;
         }
-        let breaks = suite.mended(deciding.passing.iter().map(|test| &**test)).len() < deciding.passing.len();
+        let breaks = suite
+            .mended(deciding.passing.iter().map(|test| &**test))
+            .len()
+            < deciding.passing.len();
         Ok((mended(&suite), breaks))
     }
 }
@@ -62,17 +77,30 @@ impl Worker for ColdWorker {
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
         let mut screening = Screening::default();
         for (group_index, group) in batch.iter().enumerate() {
-            for (splice_index, splice) in
-                group.splices.iter().enumerate().take_while(|_| Instant::now() < deadline)
+            for (splice_index, splice) in group
+                .splices
+                .iter()
+                .enumerate()
+                .take_while(|_| Instant::now() < deadline)
             {
-                let Some(blob) = group.subject.spliced(&[splice]) else { continue };
+                let Some(blob) = group.subject.spliced(&[splice]) else {
+                    continue;
+                };
                 let mut overlay = self.overlay.clone();
                 overlay.insert(group.subject.path.clone(), Some(blob));
                 let (mends, breaks) = self.try_one(&overlay, &group.deciding)?;
                 screening.tried += 1;
                 if !mends.is_empty() {
-                    let found = if breaks { &mut screening.near_misses } else { &mut screening.survivors };
-                    found.push(Survivor { group: group_index, splice: splice_index, mends });
+                    let found = if breaks {
+                        &mut screening.near_misses
+                    } else {
+                        &mut screening.survivors
+                    };
+                    found.push(Survivor {
+                        group: group_index,
+                        splice: splice_index,
+                        mends,
+                    });
                 }
             }
         }

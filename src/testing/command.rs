@@ -75,26 +75,37 @@ impl StepCommand {
     /// A folder that holds no file of the repository's may be one that a build makes.
     fn folder_exists(&self, workspace: &Workspace) -> bool {
         let is_made_by_a_build = !self.preparations.is_empty() && !self.host.had(&self.step.folder);
-        is_made_by_a_build || !self.host.files_under(&self.step.folder, workspace.shown()).is_empty()
+        is_made_by_a_build
+            || !self
+                .host
+                .files_under(&self.step.folder, workspace.shown())
+                .is_empty()
     }
 
     /// Whether the base has this file or folder, and what `workspace` shows does not.
     pub(super) fn was_deleted(&self, file: &str, workspace: &Workspace) -> bool {
-        !file.is_empty() && self.host.had(file) && self.host.files_under(file, workspace.shown()).is_empty()
+        !file.is_empty()
+            && self.host.had(file)
+            && self.host.files_under(file, workspace.shown()).is_empty()
     }
 
     /// Why it cannot run, as far as that shows without trying.
     pub(super) fn obstacle(&self) -> Option<Error> {
         let unavailable = self.step.unavailable.as_ref();
-        let never = unavailable
-            .map(|(cause, remedy)| Error::new(ErrorKind::Environment, cause.trim_end_matches('.'), remedy));
+        let never = unavailable.map(|(cause, remedy)| {
+            Error::new(ErrorKind::Environment, cause.trim_end_matches('.'), remedy)
+        });
         never.or_else(|| self.environment.obstacle(&self.step, &self.host))
     }
 
     /// Shell text that gives `line` the step's tools and variables.
     pub fn script(&self, workspace: &Workspace, line: &str) -> String {
-        let exports: String =
-            self.step.variables.iter().map(|variable| format!("export {variable}\n")).collect();
+        let exports: String = self
+            .step
+            .variables
+            .iter()
+            .map(|variable| format!("export {variable}\n"))
+            .collect();
         format!("{}{exports}{line}", self.environment.activation(workspace))
     }
 
@@ -104,8 +115,8 @@ impl StepCommand {
             "exec 2>&1\ncd {} || exit\n",
             quote(workspace.root().join(path::to_os(&self.step.folder)))
         );
-        let is_a_build =
-            self.step.kind != StepKind::Tests || self.environment.compiles && self.step.tool.is_none();
+        let is_a_build = self.step.kind != StepKind::Tests
+            || self.environment.compiles && self.step.tool.is_none();
         Invocation {
             argv: through_shell(&(enter + &self.script(workspace, line))),
             build: is_a_build,
@@ -118,7 +129,11 @@ impl StepCommand {
         Invocation {
             env: self.environment.variables.clone(),
             needs: self.environment.needs.clone(),
-            cache: self.build_cache.get().or(self.environment.cache.as_ref()).cloned(),
+            cache: self
+                .build_cache
+                .get()
+                .or(self.environment.cache.as_ref())
+                .cloned(),
             ..Invocation::default()
         }
     }
@@ -134,47 +149,74 @@ impl StepCommand {
             // Through a file, since there may be more than one command line can hold.
             let list = workspace.write_exchanged(
                 "files",
-                self.matching_files(filter, workspace.shown()).join("\0").as_bytes(),
+                self.matching_files(filter, workspace.shown())
+                    .join("\0")
+                    .as_bytes(),
             )?;
-            line = format!("xargs -0 sh -c {} sh <{}", quote(format!("{line} \"$@\"")), quote(list));
+            line = format!(
+                "xargs -0 sh -c {} sh <{}",
+                quote(format!("{line} \"$@\"")),
+                quote(list)
+            );
         }
         Ok(line)
     }
 
     /// From the step's folder.
     fn matching_files<'a>(&'a self, filter: &FileFilter, overlay: &'a Overlay) -> Vec<&'a str> {
-        let [include, exclude] =
-            [&filter.include, &filter.exclude].map(|patterns| RegexSet::new(patterns).unwrap_or_default());
+        let [include, exclude] = [&filter.include, &filter.exclude]
+            .map(|patterns| RegexSet::new(patterns).unwrap_or_default());
         let has_extension = |file: &str| {
             let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
-            filter.extensions.is_empty() || filter.extensions.iter().any(|wanted| wanted == extension)
+            filter.extensions.is_empty()
+                || filter.extensions.iter().any(|wanted| wanted == extension)
         };
-        let files = self.host.files_under(&self.step.folder, overlay).into_iter();
+        let files = self
+            .host
+            .files_under(&self.step.folder, overlay)
+            .into_iter();
         let below = files.map(|file| file[self.step.folder.len()..].trim_start_matches('/'));
         let matching = below.filter(|file| {
             has_extension(file) && include.matches(file).matched_all() && !exclude.is_match(file)
         });
-        let named = matching
-            .map(|file| if filter.by_top_folder { file.split('/').next().unwrap_or(file) } else { file });
+        let named = matching.map(|file| {
+            if filter.by_top_folder {
+                file.split('/').next().unwrap_or(file)
+            } else {
+                file
+            }
+        });
         BTreeSet::from_iter(named).into_iter().collect()
     }
 
     /// Runs a build or a check, which has no tests to listen to.
     pub(super) fn run_plainly(&self, workspace: &mut Workspace) -> Result<(Suite, Vec<Problem>)> {
         let mut output = String::new();
-        let finished = workspace.follow(&self.invocation(workspace, &self.line(workspace)?), |line| {
-            output.extend(
-                line.filter(|_| output.len() < MAX_CHECK_OUTPUT_BYTES)
-                    .into_iter()
-                    .flat_map(|line| [line, "\n"]),
-            );
-            None
-        })?;
-        let mut suite = Suite { complete: finished.limit.is_none(), ..Suite::after(finished) };
-        if let Some(limit) = suite.limit.filter(|_| self.step.origin.requirement == Requirement::Optional) {
+        let finished = workspace.follow(
+            &self.invocation(workspace, &self.line(workspace)?),
+            |line| {
+                output.extend(
+                    line.filter(|_| output.len() < MAX_CHECK_OUTPUT_BYTES)
+                        .into_iter()
+                        .flat_map(|line| [line, "\n"]),
+                );
+                None
+            },
+        )?;
+        let mut suite = Suite {
+            complete: finished.limit.is_none(),
+            ..Suite::after(finished)
+        };
+        if let Some(limit) = suite
+            .limit
+            .filter(|_| self.step.origin.requirement == Requirement::Optional)
+        {
             let cause = format!("`{}` was stopped by {limit}", self.step.name());
-            suite.environment_fault =
-                Some(Error::new(ErrorKind::Environment, cause, "Raise that limit, or pass --no-checks."));
+            suite.environment_fault = Some(Error::new(
+                ErrorKind::Environment,
+                cause,
+                "Raise that limit, or pass --no-checks.",
+            ));
         }
         let problems = exit::explain(self, workspace, &mut suite, Some(&output));
         Ok((suite, problems))
@@ -187,7 +229,9 @@ impl StepCommand {
                 continue;
             }
             let (suite, _) = earlier.run_plainly(workspace)?;
-            if earlier.step.kind == StepKind::Build && (!suite.complete || suite.failing().next().is_some()) {
+            if earlier.step.kind == StepKind::Build
+                && (!suite.complete || suite.failing().next().is_some())
+            {
                 return Ok(Some(suite));
             }
         }
@@ -207,7 +251,11 @@ impl StepCommand {
 /// Any step can run a part of its tests: it starts as written, and the listeners that can narrow it do.
 impl Runner for StepCommand {
     fn describe(&self) -> String {
-        let report = if self.step.report.is_some() { " with its JUnit report" } else { "" };
+        let report = if self.step.report.is_some() {
+            " with its JUnit report"
+        } else {
+            ""
+        };
         format!("`{}`{report}", clip(&self.step.name(), 80))
     }
 

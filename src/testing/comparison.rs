@@ -45,13 +45,22 @@ impl<'a> Comparison<'a> {
             list.push(test);
         }
         let present: HashSet<&str> = after.tests.iter().map(|test| test.id.as_str()).collect();
-        let absent = before.tests.iter().filter(|test| !present.contains(test.id.as_str()));
-        let expected = absent
-            .filter(|test| test.outcome != Outcome::Skipped && (test.is_test() || test.is_load_error()));
-        let hiding: Vec<&TestResult> =
-            comparison.new_failures.iter().copied().filter(|it| it.may_hide_tests()).collect();
-        comparison.vanished =
-            expected.filter(|test| !hiding.iter().any(|failure| hides(failure, test, after))).collect();
+        let absent = before
+            .tests
+            .iter()
+            .filter(|test| !present.contains(test.id.as_str()));
+        let expected = absent.filter(|test| {
+            test.outcome != Outcome::Skipped && (test.is_test() || test.is_load_error())
+        });
+        let hiding: Vec<&TestResult> = comparison
+            .new_failures
+            .iter()
+            .copied()
+            .filter(|it| it.may_hide_tests())
+            .collect();
+        comparison.vanished = expected
+            .filter(|test| !hiding.iter().any(|failure| hides(failure, test, after)))
+            .collect();
         comparison
     }
 
@@ -63,7 +72,12 @@ impl<'a> Comparison<'a> {
 
 /// Whether `failure` is why `test` has no result, so that the test is not reported as removed too.
 fn hides(failure: &TestResult, test: &TestResult, after: &Suite) -> bool {
-    let its_step_has_tests = || after.tests.iter().any(|other| other.is_test() && other.step == test.step);
+    let its_step_has_tests = || {
+        after
+            .tests
+            .iter()
+            .any(|other| other.is_test() && other.step == test.step)
+    };
     match failure.kind {
         ResultKind::LoadError if failure.file == test.file => true,
         ResultKind::Step(_) if failure.cut_short && failure.step == test.step => true,
@@ -85,7 +99,10 @@ mod tests {
             file: id.split("::").next().map(String::from),
             ..TestResult::default()
         };
-        Suite { tests: results.iter().map(result).collect(), ..Suite::empty() }
+        Suite {
+            tests: results.iter().map(result).collect(),
+            ..Suite::empty()
+        }
     }
 
     fn ids<'a>(tests: &[&'a TestResult]) -> Vec<&'a str> {
@@ -103,21 +120,41 @@ mod tests {
             ("e", Skipped),
             ("f", Failed),
         ]);
-        let after = suite(&[("a", Failed), ("b", Failed), ("c", Skipped), ("f", Passed), ("g", Failed)]);
+        let after = suite(&[
+            ("a", Failed),
+            ("b", Failed),
+            ("c", Skipped),
+            ("f", Passed),
+            ("g", Failed),
+        ]);
         let found = Comparison::new(&before, &after, &[]);
-        let lists =
-            [&found.broken, &found.old_failures, &found.newly_skipped, &found.vanished, &found.new_failures];
-        assert_eq!(lists.map(|list| ids(list)), [["a"], ["b"], ["c"], ["d"], ["g"]]);
+        let lists = [
+            &found.broken,
+            &found.old_failures,
+            &found.newly_skipped,
+            &found.vanished,
+            &found.new_failures,
+        ];
+        assert_eq!(
+            lists.map(|list| ids(list)),
+            [["a"], ["b"], ["c"], ["d"], ["g"]]
+        );
     }
 
     #[test]
     fn only_a_new_load_error_accounts_for_the_tests_of_its_file() {
-        let unloadable = || TestResult { file: Some("x.py".into()), ..load_error("x.py", "") };
+        let unloadable = || TestResult {
+            file: Some("x.py".into()),
+            ..load_error("x.py", "")
+        };
         let mut before = suite(&[("x.py::a", Outcome::Passed), ("y.py::b", Outcome::Passed)]);
         let mut after = suite(&[("y.py::b", Outcome::Passed)]);
         after.tests.push(unloadable());
         assert!(Comparison::new(&before, &after, &[]).vanished.is_empty());
         before.tests.push(unloadable());
-        assert_eq!(ids(&Comparison::new(&before, &after, &[]).vanished), ["x.py::a"]);
+        assert_eq!(
+            ids(&Comparison::new(&before, &after, &[]).vanished),
+            ["x.py::a"]
+        );
     }
 }

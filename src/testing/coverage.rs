@@ -36,22 +36,39 @@ impl Coverage {
     }
 
     pub fn merge(&mut self, other: Self) {
-        let indices: Vec<u32> = other.files.iter().map(|path| self.file_index(path)).collect();
+        let indices: Vec<u32> = other
+            .files
+            .iter()
+            .map(|path| self.file_index(path))
+            .collect();
         let adopt = |edges: Vec<Edge>| {
-            edges.into_iter().map(|edge| Edge { file: indices[edge.file as usize], ..edge })
+            edges.into_iter().map(|edge| Edge {
+                file: indices[edge.file as usize],
+                ..edge
+            })
         };
         if self.loading.is_empty() {
             self.loading = adopt(other.loading).collect();
         }
-        self.tests.extend(other.tests.into_iter().map(|(id, edges)| (id, adopt(edges).collect())));
+        self.tests.extend(
+            other
+                .tests
+                .into_iter()
+                .map(|(id, edges)| (id, adopt(edges).collect())),
+        );
     }
 
     /// The distinct lines that these edges reach.
     pub fn places<'a>(&self, edges: impl IntoIterator<Item = &'a Edge>) -> Vec<Place> {
         let mut seen = HashSet::new();
-        let reached = edges.into_iter().filter(|edge| edge.to > 0 && seen.insert((edge.file, edge.to)));
+        let reached = edges
+            .into_iter()
+            .filter(|edge| edge.to > 0 && seen.insert((edge.file, edge.to)));
         reached
-            .map(|edge| Place { file: self.files[edge.file as usize].clone(), line: edge.to as usize })
+            .map(|edge| Place {
+                file: self.files[edge.file as usize].clone(),
+                line: edge.to as usize,
+            })
             .collect()
     }
 }

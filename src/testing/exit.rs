@@ -18,13 +18,17 @@ pub(super) fn explain(
     whole_output: Option<&str>,
 ) -> Vec<Problem> {
     let broke_off = !suite.complete && suite.limit.is_none();
-    let is_unexplained = suite.exit_code.is_some_and(|code| code != 0) && suite.failing().next().is_none();
+    let is_unexplained =
+        suite.exit_code.is_some_and(|code| code != 0) && suite.failing().next().is_none();
     if suite.environment_fault.is_some() || !(broke_off || is_unexplained) {
         return Vec::new();
     }
     let step = &command.step;
     if !suite.has_report
-        && let Some(missing) = command.environment.missing_tool(step, suite.exit_code, &suite.output)
+        && let Some(missing) =
+            command
+                .environment
+                .missing_tool(step, suite.exit_code, &suite.output)
     {
         (suite.environment_fault, suite.complete) = (Some(missing), false);
         return Vec::new();
@@ -44,15 +48,20 @@ pub(super) fn explain(
         true => vec![failure_of_step(command, workspace, suite)],
         false => problems::to_results(step, &problems),
     };
-    suite.tests.extend(failures.into_iter().map(|failure| TestResult { step: command.index, ..failure }));
+    suite
+        .tests
+        .extend(failures.into_iter().map(|failure| TestResult {
+            step: command.index,
+            ..failure
+        }));
     suite.complete = true;
     problems
 }
 
 fn failure_of_step(command: &StepCommand, workspace: &Workspace, suite: &Suite) -> TestResult {
     let step = &command.step;
-    let output =
-        stack::without_colour(suite.output.trim()).replace(&format!("{}/", workspace.root().display()), "");
+    let output = stack::without_colour(suite.output.trim())
+        .replace(&format!("{}/", workspace.root().display()), "");
     let code = suite.exit_code.unwrap_or(-1);
     let has_tests = suite.tests.iter().any(TestResult::is_test);
     let headline = match (has_tests, suite.complete) {
@@ -63,7 +72,9 @@ fn failure_of_step(command: &StepCommand, workspace: &Workspace, suite: &Suite) 
     let mut failure = TestResult {
         kind: ResultKind::Step(step.kind),
         id: step.name(),
-        message: format!("{headline}\n{}", clip(&output, MAX_MESSAGE_BYTES)).trim_end().into(),
+        message: format!("{headline}\n{}", clip(&output, MAX_MESSAGE_BYTES))
+            .trim_end()
+            .into(),
         cut_short: has_tests && !suite.complete,
         ..TestResult::default()
     };
@@ -83,7 +94,10 @@ fn failure_of_step(command: &StepCommand, workspace: &Workspace, suite: &Suite) 
 fn no_test_ran(name: &str, suite: &Suite, output: &str) -> Error {
     let cause = match suite.has_report && suite.complete {
         true => format!("no tests were found by `{name}`"),
-        false => format!("`{name}` stopped before its first test:\n{}", clip(output, 2000)),
+        false => format!(
+            "`{name}` stopped before its first test:\n{}",
+            clip(output, 2000)
+        ),
     };
     let remedy = "Make sure that the tests, and any that --select names, run by hand; `regreen doctor` shows the plan.";
     Error::new(ErrorKind::Environment, cause, remedy)

@@ -31,10 +31,17 @@ pub(crate) struct Host {
 impl Host {
     pub fn new(job: &Job) -> Result<Self> {
         let deleted = job.repo.git(&["ls-files", "-z", "--deleted"])?;
-        let deleted: HashSet<String> = deleted.split(|&byte| byte == 0).map(path::from_bytes).collect();
+        let deleted: HashSet<String> = deleted
+            .split(|&byte| byte == 0)
+            .map(path::from_bytes)
+            .collect();
         let mut files = job.repo.files(&Snapshot::WorkTree)?;
         let base_files = job.repo.files(&job.trusted)?;
-        let languages = files.iter().chain(&base_files).filter_map(|file| Language::of(file)).collect();
+        let languages = files
+            .iter()
+            .chain(&base_files)
+            .filter_map(|file| Language::of(file))
+            .collect();
         files.retain(|file| !deleted.contains(file));
         let settings = &job.settings;
         Ok(Self {
@@ -46,29 +53,48 @@ impl Host {
             languages,
             select: settings.select.clone(),
             in_image: settings.image.is_some()
-                && matches!(settings.sandbox, None | Some(SandboxKind::Auto | SandboxKind::Docker)),
+                && matches!(
+                    settings.sandbox,
+                    None | Some(SandboxKind::Auto | SandboxKind::Docker)
+                ),
             network: settings.network == Some(true),
         })
     }
 
     pub fn absolute(&self, file: &str) -> PathBuf {
-        if file.is_empty() { self.root.clone() } else { self.root.join(path::to_os(file)) }
+        if file.is_empty() {
+            self.root.clone()
+        } else {
+            self.root.join(path::to_os(file))
+        }
     }
 
     /// The files under `folder` in the working tree with `overlay` over it.
     pub fn files_under<'a>(&'a self, folder: &str, overlay: &'a Overlay) -> BTreeSet<&'a str> {
-        let kept = self.files.iter().filter(|file| !overlay.contains_key(*file));
-        let laid_over = overlay.iter().filter(|(_, blob)| blob.is_some()).map(|(file, _)| file);
-        kept.chain(laid_over).map(String::as_str).filter(|file| path::is_under(file, folder)).collect()
+        let kept = self
+            .files
+            .iter()
+            .filter(|file| !overlay.contains_key(*file));
+        let laid_over = overlay
+            .iter()
+            .filter(|(_, blob)| blob.is_some())
+            .map(|(file, _)| file);
+        kept.chain(laid_over)
+            .map(String::as_str)
+            .filter(|file| path::is_under(file, folder))
+            .collect()
     }
 
     /// Whether the base has this file or folder.
     pub fn had(&self, file: &str) -> bool {
-        self.base_files.iter().any(|other| path::is_under(other, file))
+        self.base_files
+            .iter()
+            .any(|other| path::is_under(other, file))
     }
 
     /// The nearest folder, from `folder` upwards, that has a file of this name.
     pub fn nearest<'a>(&self, folder: &'a str, name: &str) -> Option<&'a str> {
-        path::ancestors(folder).find(|above| self.files.binary_search(&path::join(above, name)).is_ok())
+        path::ancestors(folder)
+            .find(|above| self.files.binary_search(&path::join(above, name)).is_ok())
     }
 }

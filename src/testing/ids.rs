@@ -22,13 +22,15 @@ pub(crate) const MASK: &str = "*";
 
 /// `title` with its volatile parts masked. A part that the test's source spells out is no such part.
 pub(crate) fn stable(title: &str, is_in_source: impl Fn(&str) -> bool) -> Cow<'_, str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(VOLATILE).expect("the pattern is valid"));
-    PATTERN.replace_all(
-        title,
-        |found: &Captures<'_>| {
-            if is_in_source(&found[0]) { found[0].to_owned() } else { MASK.to_owned() }
-        },
-    )
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(VOLATILE).expect("the pattern is valid"));
+    PATTERN.replace_all(title, |found: &Captures<'_>| {
+        if is_in_source(&found[0]) {
+            found[0].to_owned()
+        } else {
+            MASK.to_owned()
+        }
+    })
 }
 
 /// The second test with an id gets `#2` after it, and so on.
@@ -51,15 +53,29 @@ mod tests {
     #[test]
     fn only_what_the_source_does_not_spell_out_is_masked() {
         let source = |part: &str| "for total in [10000000, new_order()]".contains(part);
-        assert_eq!(stable("ships 10000000 at 2026-01-02T03:04:05.678Z", source), "ships 10000000 at *Z");
-        assert_eq!(stable("order 9f1c2b7a-0d3e-4c5f-8a6b-7c8d9e0f1a2b, 0.1234567", source), "order *, *");
-        assert_eq!(stable("decodes 404 in 1.5 s", source), "decodes 404 in 1.5 s");
+        assert_eq!(
+            stable("ships 10000000 at 2026-01-02T03:04:05.678Z", source),
+            "ships 10000000 at *Z"
+        );
+        assert_eq!(
+            stable(
+                "order 9f1c2b7a-0d3e-4c5f-8a6b-7c8d9e0f1a2b, 0.1234567",
+                source
+            ),
+            "order *, *"
+        );
+        assert_eq!(
+            stable("decodes 404 in 1.5 s", source),
+            "decodes 404 in 1.5 s"
+        );
     }
 
     #[test]
     fn a_number_that_a_title_already_has_is_passed_over() {
-        let mut tests =
-            ["a", "a#2", "a", "a"].map(|id| TestResult { id: id.into(), ..TestResult::default() });
+        let mut tests = ["a", "a#2", "a", "a"].map(|id| TestResult {
+            id: id.into(),
+            ..TestResult::default()
+        });
         number_duplicates(&mut tests);
         assert_eq!(tests.map(|test| test.id), ["a", "a#2", "a#3", "a#4"]);
     }

@@ -9,7 +9,10 @@ mod cold;
 mod command;
 mod comparison;
 #[cfg(test)]
-#[expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "the tests stand for the user's shell"
+)]
 mod conformance;
 mod coverage;
 mod exit;
@@ -40,7 +43,9 @@ pub(crate) use host::Host;
 pub(crate) use request::Request;
 pub(crate) use schedule::planned_steps;
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
-pub(crate) use worker::{Behaviour, DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker};
+pub(crate) use worker::{
+    Behaviour, DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker,
+};
 
 use crate::error::Result;
 use crate::lang::Language;

@@ -27,23 +27,46 @@ impl PlanRunner {
     pub fn new(host: &Arc<Host>, scheduled: Vec<Scheduled>) -> Self {
         let mut environments = Environments::new(host, scheduled.iter().map(|it| &it.step));
         let mut steps = Vec::new();
-        for Scheduled { step, presence, is_stale } in scheduled {
+        for Scheduled {
+            step,
+            presence,
+            is_stale,
+        } in scheduled
+        {
             let mut pending = vec![(step, None)];
             while let Some((step, stands_in_for)) = pending.pop() {
                 let index = steps.len();
-                pending.extend(step.fallback.iter().rev().map(|fallback| (fallback.clone(), Some(index))));
+                pending.extend(
+                    step.fallback
+                        .iter()
+                        .rev()
+                        .map(|fallback| (fallback.clone(), Some(index))),
+                );
                 let preparations = preparations_for(&step, &steps);
                 let environment = environments.for_step(&step);
-                let command =
-                    StepCommand::new(index, step, is_stale, preparations, environment, Arc::clone(host));
+                let command = StepCommand::new(
+                    index,
+                    step,
+                    is_stale,
+                    preparations,
+                    environment,
+                    Arc::clone(host),
+                );
                 steps.push(StepRunner::new(Arc::new(command), presence, stands_in_for));
             }
         }
-        Self { steps: steps.into(), owners: Arc::default(), is_for_base: false }
+        Self {
+            steps: steps.into(),
+            owners: Arc::default(),
+            is_for_base: false,
+        }
     }
 
     pub fn for_base(&self) -> Self {
-        Self { is_for_base: true, ..self.clone() }
+        Self {
+            is_for_base: true,
+            ..self.clone()
+        }
     }
 
     pub fn step(&self, index: usize) -> &StepRunner {
@@ -54,17 +77,26 @@ impl PlanRunner {
     fn in_force(&self) -> impl Iterator<Item = &StepRunner> {
         self.steps.iter().filter(|step| {
             let is_on_this_side = !self.is_for_base || step.presence != Presence::ChangeOnly;
-            is_on_this_side && step.stands_in_for.is_none_or(|other| self.steps[other].is_missing())
+            is_on_this_side
+                && step
+                    .stands_in_for
+                    .is_none_or(|other| self.steps[other].is_missing())
         })
     }
 
     pub fn test_steps(&self) -> impl Iterator<Item = &StepRunner> {
-        self.in_force().filter(|step| step.has_tests() && !step.is_missing())
+        self.in_force()
+            .filter(|step| step.has_tests() && !step.is_missing())
     }
 
     /// The step whose framework can run this test alone.
     pub fn framework_of(&self, id: &str) -> Option<usize> {
-        let owner = self.owners.lock().expect("no holder panics").get(id).copied();
+        let owner = self
+            .owners
+            .lock()
+            .expect("no holder panics")
+            .get(id)
+            .copied();
         owner
             .filter(|(_, kind)| matches!(kind, ResultKind::Test | ResultKind::LoadError))
             .map(|(step, _)| step)
@@ -84,16 +116,25 @@ impl PlanRunner {
                 None => runner.decide(workspace, request)?,
             };
             if step.kind == StepKind::Build && part.failing().next().is_some() {
-                failed_builds.entry(step.chain).or_insert_with(|| step.name());
+                failed_builds
+                    .entry(step.chain)
+                    .or_insert_with(|| step.name());
             }
             whole.absorb(part);
         }
         self.forgive_replaced_steps(&mut whole);
-        let ran_tests =
-            |it: &super::StepResult| it.step.kind == StepKind::Tests && it.status != StepStatus::NotRun;
-        if !whole.steps.iter().any(ran_tests) && whole.failing().all(|failure| !failure.may_hide_tests()) {
-            let of_tests = whole.obstacles().find(|(step, _)| step.kind == StepKind::Tests);
-            whole.environment_fault = of_tests.map(|(_, why)| why.clone()).or(whole.environment_fault);
+        let ran_tests = |it: &super::StepResult| {
+            it.step.kind == StepKind::Tests && it.status != StepStatus::NotRun
+        };
+        if !whole.steps.iter().any(ran_tests)
+            && whole.failing().all(|failure| !failure.may_hide_tests())
+        {
+            let of_tests = whole
+                .obstacles()
+                .find(|(step, _)| step.kind == StepKind::Tests);
+            whole.environment_fault = of_tests
+                .map(|(_, why)| why.clone())
+                .or(whole.environment_fault);
             whole.complete &= whole.environment_fault.is_none();
         }
         Ok(whole)
@@ -102,16 +143,21 @@ impl PlanRunner {
     /// A change may move its tests to another command. The old one then finds none, and what tells whether
     /// any was lost is the comparison of the tests themselves.
     fn forgive_replaced_steps(&self, suite: &mut Suite) {
-        let has_tests =
-            |suite: &Suite, step: usize| suite.tests.iter().any(|test| test.step == step && test.is_test());
+        let has_tests = |suite: &Suite, step: usize| {
+            suite
+                .tests
+                .iter()
+                .any(|test| test.step == step && test.is_test())
+        };
         let has_new_tests = self
             .in_force()
             .any(|step| step.presence == Presence::ChangeOnly && has_tests(suite, step.index()));
         if !has_new_tests {
             return;
         }
-        for runner in
-            self.in_force().filter(|step| step.presence == Presence::BaseOnly && step.has_reported_tests())
+        for runner in self
+            .in_force()
+            .filter(|step| step.presence == Presence::BaseOnly && step.has_reported_tests())
         {
             if !has_tests(suite, runner.index()) {
                 suite.tests.retain(|test| test.step != runner.index());
@@ -145,18 +191,30 @@ impl PlanRunner {
         for id in ids {
             match owners.get(id) {
                 Some((step, _)) if *step != runner.index() => {}
-                Some((_, ResultKind::Step(_) | ResultKind::Problem(_))) => return Some(Share::WholeStep),
+                Some((_, ResultKind::Step(_) | ResultKind::Problem(_))) => {
+                    return Some(Share::WholeStep);
+                }
                 Some(_) => own.push(id.clone()),
                 None if runner.has_tests() => own.push(id.clone()),
                 None => {}
             }
         }
-        (!own.is_empty()).then(|| Share::Tests(Request { tests: Some(own), ..request.clone() }))
+        (!own.is_empty()).then(|| {
+            Share::Tests(Request {
+                tests: Some(own),
+                ..request.clone()
+            })
+        })
     }
 
     fn remember_owners(&self, suite: &Suite) {
         let mut owners = self.owners.lock().expect("no holder panics");
-        owners.extend(suite.tests.iter().map(|test| (test.id.clone(), (test.step, test.kind))));
+        owners.extend(
+            suite
+                .tests
+                .iter()
+                .map(|test| (test.id.clone(), (test.step, test.kind))),
+        );
     }
 }
 
@@ -174,20 +232,29 @@ fn preparations_for(step: &Step, earlier: &[StepRunner]) -> Vec<Arc<StepCommand>
         StepKind::Other => other.chain == step.chain && other.folder == step.folder,
         _ => false,
     };
-    let needed =
-        earlier.iter().filter(|other| other.stands_in_for.is_none() && prepares(&other.command.step));
-    let required = needed.filter(|other| other.command.step.origin.requirement == Requirement::Required);
+    let needed = earlier
+        .iter()
+        .filter(|other| other.stands_in_for.is_none() && prepares(&other.command.step));
+    let required =
+        needed.filter(|other| other.command.step.origin.requirement == Requirement::Required);
     required.map(|other| Arc::clone(&other.command)).collect()
 }
 
 fn after_failed_build(build: &str) -> Error {
-    Error::new(ErrorKind::Environment, format!("`{build}` failed before it"), "Mend the build.")
+    Error::new(
+        ErrorKind::Environment,
+        format!("`{build}` failed before it"),
+        "Mend the build.",
+    )
 }
 
 impl Runner for PlanRunner {
     fn describe(&self) -> String {
         let mut seen = HashSet::new();
-        let names = self.test_steps().map(StepRunner::describe).filter(|name| seen.insert(name.clone()));
+        let names = self
+            .test_steps()
+            .map(StepRunner::describe)
+            .filter(|name| seen.insert(name.clone()));
         names.collect::<Vec<_>>().join(", ")
     }
 
@@ -199,7 +266,9 @@ impl Runner for PlanRunner {
 
     fn run(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
         if !request.is_whole() {
-            return self.run_part(request, |step, share| step.run_share(workspace, share, request));
+            return self.run_part(request, |step, share| {
+                step.run_share(workspace, share, request)
+            });
         }
         let suite = self.run_whole(workspace, request)?;
         self.remember_owners(&suite);
@@ -207,6 +276,9 @@ impl Runner for PlanRunner {
     }
 
     fn warm(&self, workspace: Workspace) -> Result<Warmed> {
-        Ok(Warmed::Ready(Box::new(Router::start(self.clone(), workspace)?)))
+        Ok(Warmed::Ready(Box::new(Router::start(
+            self.clone(),
+            workspace,
+        )?)))
     }
 }

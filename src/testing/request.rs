@@ -25,7 +25,10 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn only(tests: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { tests: Some(tests.into_iter().map(Into::into).collect()), ..Self::default() }
+        Self {
+            tests: Some(tests.into_iter().map(Into::into).collect()),
+            ..Self::default()
+        }
     }
 
     /// Whether it asks for nothing but what the project's commands do by themselves.

@@ -20,20 +20,34 @@ pub(crate) fn run_to_the_end(
     let mut suite = attempt(request)?;
     let mut resumes = was_ended_by_a_test(&suite);
     for _ in 0..MAX_RESUMES {
-        if !resumes || request.budget.is_some_and(|budget| started.elapsed() > budget) {
+        if !resumes
+            || request
+                .budget
+                .is_some_and(|budget| started.elapsed() > budget)
+        {
             break;
         }
         let done: HashSet<String> = suite.tests.iter().map(|test| test.id.clone()).collect();
         // One hang has used up the whole time limit. Others do not get that long.
         let timed_out = suite.limit == Some(Limit::Time(timeout));
-        let patience = if timed_out { Some(patience(&suite).max(timeout / 60)) } else { request.patience };
-        let mut rest =
-            attempt(&Request { done: done.iter().cloned().collect(), patience, ..request.clone() })?;
+        let patience = if timed_out {
+            Some(patience(&suite).max(timeout / 60))
+        } else {
+            request.patience
+        };
+        let mut rest = attempt(&Request {
+            done: done.iter().cloned().collect(),
+            patience,
+            ..request.clone()
+        })?;
         rest.tests.retain(|test| !done.contains(&test.id));
         resumes = was_ended_by_a_test(&rest);
         (suite.complete, suite.unfinished) = (true, Vec::new());
         let exit_code = suite.exit_code;
-        suite.absorb(Suite { output: String::new(), ..rest });
+        suite.absorb(Suite {
+            output: String::new(),
+            ..rest
+        });
         suite.exit_code = exit_code;
     }
     Ok(suite)

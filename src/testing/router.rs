@@ -27,9 +27,19 @@ pub(super) struct Router {
 impl Router {
     pub fn start(plan: PlanRunner, workspace: Workspace) -> Result<Self> {
         let (sandbox, overlay) = (workspace.sandbox().clone(), workspace.shown().clone());
-        let mut router = Self { plan, sandbox, overlay, spare: Some(workspace), workers: HashMap::new() };
+        let mut router = Self {
+            plan,
+            sandbox,
+            overlay,
+            spare: Some(workspace),
+            workers: HashMap::new(),
+        };
         // Where there is no choice to wait for, the worker warms up at once.
-        let steps: Vec<_> = router.plan.test_steps().map(|step| (step.index(), step.is_known())).collect();
+        let steps: Vec<_> = router
+            .plan
+            .test_steps()
+            .map(|step| (step.index(), step.is_known()))
+            .collect();
         if let [(only, true)] = steps[..] {
             router.worker(Some(only))?;
         }
@@ -41,7 +51,10 @@ impl Router {
             Entry::Occupied(worker) => return Ok(worker.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let mut workspace = self.spare.take().map_or_else(|| self.sandbox.workspace(), Ok)?;
+        let mut workspace = self
+            .spare
+            .take()
+            .map_or_else(|| self.sandbox.workspace(), Ok)?;
         workspace.show(&self.overlay)?;
         let warmed = match route {
             Some(step) => self.plan.step(step).framework().warm(workspace)?,
@@ -80,7 +93,11 @@ impl Worker for Router {
     fn batch_size(&self) -> usize {
         let any_framework = self.plan.test_steps().any(|step| step.is_known());
         let unstarted = if any_framework { 400 } else { 1 };
-        self.workers.values().map(|worker| worker.batch_size()).max().unwrap_or(unstarted)
+        self.workers
+            .values()
+            .map(|worker| worker.batch_size())
+            .max()
+            .unwrap_or(unstarted)
     }
 
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
@@ -92,11 +109,22 @@ impl Worker for Router {
         for (route, indices) in routes {
             let groups: Vec<Group> = indices.iter().map(|&index| batch[index].clone()).collect();
             let part = self.worker(route)?.screen(&groups, deadline)?;
-            let restore = |survivor: Survivor| Survivor { group: indices[survivor.group], ..survivor };
+            let restore = |survivor: Survivor| Survivor {
+                group: indices[survivor.group],
+                ..survivor
+            };
             whole.tried += part.tried;
-            whole.survivors.extend(part.survivors.into_iter().map(restore));
-            whole.near_misses.extend(part.near_misses.into_iter().map(restore));
-            whole.declined.extend(part.declined.into_iter().map(|(group, splice)| (indices[group], splice)));
+            whole
+                .survivors
+                .extend(part.survivors.into_iter().map(restore));
+            whole
+                .near_misses
+                .extend(part.near_misses.into_iter().map(restore));
+            whole.declined.extend(
+                part.declined
+                    .into_iter()
+                    .map(|(group, splice)| (indices[group], splice)),
+            );
         }
         Ok(whole)
     }

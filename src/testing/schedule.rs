@@ -61,23 +61,42 @@ pub(crate) fn planned_steps(job: &Job) -> Result<Vec<PlannedStep>> {
         folder: step.folder,
         origin: step.origin.description,
     };
-    Ok(plan_of(job, &Snapshot::WorkTree)?.steps.into_iter().map(describe).collect())
+    Ok(plan_of(job, &Snapshot::WorkTree)?
+        .steps
+        .into_iter()
+        .map(describe)
+        .collect())
 }
 
 /// `changed` is the new side of the change; the old one is where the job's settings came from.
 pub(super) fn steps(job: &Job, changed: &Snapshot) -> Result<Vec<Scheduled>> {
     let plan = plan_of(job, &job.trusted)?;
-    plan.notes.iter().for_each(|note| job.events.warn(note.clone()));
+    plan.notes
+        .iter()
+        .for_each(|note| job.events.warn(note.clone()));
     let touched = job.repo.paths_that_may_differ(&job.trusted, changed)?;
     // A manifest that the change has broken adds no step, and fails those that read it.
-    let changed_plan = (!touched.is_empty()).then(|| plan_of(job, changed).ok()).flatten();
+    let changed_plan = (!touched.is_empty())
+        .then(|| plan_of(job, changed).ok())
+        .flatten();
     let steps = match changed_plan {
         Some(changed_plan) => merge(plan.steps, changed_plan.steps),
-        None => plan.steps.into_iter().map(|step| (step, Presence::Both)).collect(),
+        None => plan
+            .steps
+            .into_iter()
+            .map(|step| (step, Presence::Both))
+            .collect(),
     };
     let schedule = |(step, presence): (Step, Presence)| {
-        let is_stale = step.inputs.as_ref().map_or(Ok(false), |inputs| is_stale(job, inputs, &touched))?;
-        Ok(Scheduled { step, presence, is_stale })
+        let is_stale = step
+            .inputs
+            .as_ref()
+            .map_or(Ok(false), |inputs| is_stale(job, inputs, &touched))?;
+        Ok(Scheduled {
+            step,
+            presence,
+            is_stale,
+        })
     };
     steps.into_iter().map(schedule).collect()
 }
@@ -86,12 +105,19 @@ pub(super) fn steps(job: &Job, changed: &Snapshot) -> Result<Vec<Scheduled>> {
 fn merge(base: Vec<Step>, changed: Vec<Step>) -> Vec<(Step, Presence)> {
     let is_same = |a: &Step, b: &Step| {
         let sets = |step: &Step| {
-            step.variables.iter().filter(|it| !it.starts_with("npm_")).cloned().collect::<Vec<_>>()
+            step.variables
+                .iter()
+                .filter(|it| !it.starts_with("npm_"))
+                .cloned()
+                .collect::<Vec<_>>()
         };
         (&a.command, &a.folder, sets(a)) == (&b.command, &b.folder, sets(b))
     };
     let free_chain = base.iter().map(|step| step.chain + 1).max().unwrap_or(0);
-    let mut merged: Vec<(Step, Presence)> = base.into_iter().map(|step| (step, Presence::BaseOnly)).collect();
+    let mut merged: Vec<(Step, Presence)> = base
+        .into_iter()
+        .map(|step| (step, Presence::BaseOnly))
+        .collect();
     let mut next = 0;
     for step in changed {
         match merged
@@ -100,11 +126,21 @@ fn merge(base: Vec<Step>, changed: Vec<Step>) -> Vec<(Step, Presence)> {
         {
             Some(position) => {
                 // A new version number must reach the scripts that read it.
-                (merged[position].0.variables, merged[position].1) = (step.variables, Presence::Both);
+                (merged[position].0.variables, merged[position].1) =
+                    (step.variables, Presence::Both);
                 next = position + 1;
             }
             None if step.origin.requirement == Requirement::Required => {
-                merged.insert(next, (Step { chain: free_chain + step.chain, ..step }, Presence::ChangeOnly));
+                merged.insert(
+                    next,
+                    (
+                        Step {
+                            chain: free_chain + step.chain,
+                            ..step
+                        },
+                        Presence::ChangeOnly,
+                    ),
+                );
                 next += 1;
             }
             None => {}
@@ -114,7 +150,12 @@ fn merge(base: Vec<Step>, changed: Vec<Step>) -> Vec<(Step, Presence)> {
 }
 
 pub(super) fn globs(patterns: &[String]) -> GlobSet {
-    GlobSet::new(patterns.iter().filter_map(|pattern| Glob::new(pattern).ok())).unwrap_or_default()
+    GlobSet::new(
+        patterns
+            .iter()
+            .filter_map(|pattern| Glob::new(pattern).ok()),
+    )
+    .unwrap_or_default()
 }
 
 fn is_stale(job: &Job, inputs: &BuildInputs, touched: &BTreeSet<String>) -> Result<bool> {
@@ -122,15 +163,37 @@ fn is_stale(job: &Job, inputs: &BuildInputs, touched: &BTreeSet<String>) -> Resu
     if touched.iter().any(|file| sources.is_match(file)) {
         return Ok(true);
     }
-    let modified = |file: &String| job.repo.absolute(file).metadata().and_then(|meta| meta.modified()).ok();
+    let modified = |file: &String| {
+        job.repo
+            .absolute(file)
+            .metadata()
+            .and_then(|meta| meta.modified())
+            .ok()
+    };
     let files = job.repo.files(&Snapshot::WorkTree)?;
-    let last_edit: Option<SystemTime> =
-        files.iter().filter(|file| sources.is_match(file)).filter_map(modified).max();
-    let ignored =
-        job.repo.git(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
-    let mut built: Vec<String> = ignored.split(|&byte| byte == 0).map(path::from_bytes).collect();
+    let last_edit: Option<SystemTime> = files
+        .iter()
+        .filter(|file| sources.is_match(file))
+        .filter_map(modified)
+        .max();
+    let ignored = job.repo.git(&[
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--directory",
+    ])?;
+    let mut built: Vec<String> = ignored
+        .split(|&byte| byte == 0)
+        .map(path::from_bytes)
+        .collect();
     built.retain(|file| !file.ends_with('/') && products.is_match(file));
-    let first_built = built.iter().chain(&inputs.products).filter_map(modified).min();
+    let first_built = built
+        .iter()
+        .chain(&inputs.products)
+        .filter_map(modified)
+        .min();
     Ok(first_built < last_edit)
 }
 
@@ -141,11 +204,22 @@ mod tests {
     #[test]
     fn a_change_adds_steps_and_takes_none_away() {
         let steps = |commands: &[&str]| -> Vec<Step> {
-            commands.iter().map(|&command| Step { command: command.into(), ..Step::default() }).collect()
+            commands
+                .iter()
+                .map(|&command| Step {
+                    command: command.into(),
+                    ..Step::default()
+                })
+                .collect()
         };
-        let merged = merge(steps(&["lint", "build", "test"]), steps(&["build", "generate", "test"]));
-        let found: Vec<_> =
-            merged.iter().map(|(step, presence)| (step.command.as_str(), *presence)).collect();
+        let merged = merge(
+            steps(&["lint", "build", "test"]),
+            steps(&["build", "generate", "test"]),
+        );
+        let found: Vec<_> = merged
+            .iter()
+            .map(|(step, presence)| (step.command.as_str(), *presence))
+            .collect();
         let expected = [
             ("lint", Presence::BaseOnly),
             ("build", Presence::Both),

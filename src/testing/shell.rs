@@ -3,7 +3,10 @@
 use std::ffi::{OsStr, OsString};
 
 pub(crate) fn quote(word: impl AsRef<OsStr>) -> String {
-    format!("'{}'", word.as_ref().to_string_lossy().replace('\'', r"'\''"))
+    format!(
+        "'{}'",
+        word.as_ref().to_string_lossy().replace('\'', r"'\''")
+    )
 }
 
 /// Arguments that have a shell run `script`.

@@ -16,19 +16,25 @@ const ROOT: &str = "\u{1}";
 const MAX_PLACES: usize = 60;
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?:\x01([^\n:\x01]+?\.\w+)|([^\s:()'"\[\x01]+\.\w+))(?::\[?|\(|", line |:line )(\d+)"#)
-        .expect("the pattern is valid")
+    Regex::new(
+        r#"(?:\x01([^\n:\x01]+?\.\w+)|([^\s:()'"\[\x01]+\.\w+))(?::\[?|\(|", line |:line )(\d+)"#,
+    )
+    .expect("the pattern is valid")
 });
 
 /// Colours, and the links that terminals show.
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\x1b(\[[0-9;]*[mK]|\(B|\]8;[^\x07\x1b]*(\x07|\x1b\\))").expect("the pattern is valid")
+    Regex::new(r"\x1b(\[[0-9;]*[mK]|\(B|\]8;[^\x07\x1b]*(\x07|\x1b\\))")
+        .expect("the pattern is valid")
 });
 
 /// In the order printed. A relative path is tried under each of `folders`.
 pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec<Place> {
     let root = format!("{}/", workspace.root().display());
-    let text = COLOUR.replace_all(text, "").replace(&root, ROOT).replace(&root.replace(' ', "%20"), ROOT);
+    let text = COLOUR
+        .replace_all(text, "")
+        .replace(&root, ROOT)
+        .replace(&root.replace(' ', "%20"), ROOT);
     let found = PLACE.captures_iter(&text).filter_map(|found| {
         let candidates = match (found.get(1), found.get(2)) {
             (Some(file), _) => vec![file.as_str().to_owned()],
@@ -42,8 +48,14 @@ pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec
             }
         };
         let own = |file: &String| !file.contains("node_modules/") && workspace.read(file).is_some();
-        let file = candidates.iter().filter_map(|file| path::normalize(file)).find(own)?;
-        Some(Place { file, line: found[3].parse().ok()? })
+        let file = candidates
+            .iter()
+            .filter_map(|file| path::normalize(file))
+            .find(own)?;
+        Some(Place {
+            file,
+            line: found[3].parse().ok()?,
+        })
     });
     let mut places: Vec<Place> = found.take(MAX_PLACES).collect();
     places.dedup();
@@ -51,11 +63,19 @@ pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec
 }
 
 /// The frames that lie in `files`, innermost first, of a trace that only its language can read.
-pub(crate) fn frames(language: Language, files: &BTreeSet<&str>, near: &str, trace: &str) -> Vec<Place> {
+pub(crate) fn frames(
+    language: Language,
+    files: &BTreeSet<&str>,
+    near: &str,
+    trace: &str,
+) -> Vec<Place> {
     let mut places = Vec::new();
     for frame in language.spec().tests.frames(trace) {
         if let Some(file) = file_ending_with(files, near, &frame.path_end) {
-            places.push(Place { file: file.into(), line: frame.line });
+            places.push(Place {
+                file: file.into(),
+                line: frame.line,
+            });
         }
     }
     places.dedup();
@@ -64,15 +84,24 @@ pub(crate) fn frames(language: Language, files: &BTreeSet<&str>, near: &str, tra
 }
 
 /// Of several, the one that is least deep in the folder `near`.
-pub(crate) fn file_ending_with<'a>(files: &BTreeSet<&'a str>, near: &str, end: &str) -> Option<&'a str> {
-    let fits = |file: &&str| file.strip_suffix(end).is_some_and(|it| it.is_empty() || it.ends_with('/'));
+pub(crate) fn file_ending_with<'a>(
+    files: &BTreeSet<&'a str>,
+    near: &str,
+    end: &str,
+) -> Option<&'a str> {
+    let fits = |file: &&str| {
+        file.strip_suffix(end)
+            .is_some_and(|it| it.is_empty() || it.ends_with('/'))
+    };
     let distance = |file: &&str| (!path::is_under(file, near), file.matches('/').count());
     files.iter().copied().filter(fits).min_by_key(distance)
 }
 
 /// Sets a failure's frames from a trace that prints the innermost first, and its place from those.
 pub(crate) fn locate(result: &mut TestResult, mut frames: Vec<Place>) {
-    let own = frames.iter().find(|frame| result.file.as_ref().is_none_or(|file| *file == frame.file));
+    let own = frames
+        .iter()
+        .find(|frame| result.file.as_ref().is_none_or(|file| *file == frame.file));
     if let Some(place) = own {
         (result.file, result.line) = (Some(place.file.clone()), Some(place.line));
     }
@@ -85,7 +114,12 @@ pub(crate) fn without_colour(text: &str) -> String {
 }
 
 /// Places a failure by a whole command's output, whichever way round its traces are printed.
-pub(crate) fn locate_in_output(workspace: &Workspace, folder: &str, result: &mut TestResult, output: &str) {
+pub(crate) fn locate_in_output(
+    workspace: &Workspace,
+    folder: &str,
+    result: &mut TestResult,
+    output: &str,
+) {
     let mut frames = places(workspace, &[folder, ""], output);
     if output.contains("Traceback (most recent call last)") {
         frames.reverse();

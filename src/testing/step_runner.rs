@@ -29,10 +29,22 @@ pub(super) struct StepRunner {
 }
 
 impl StepRunner {
-    pub fn new(command: Arc<StepCommand>, presence: Presence, stands_in_for: Option<usize>) -> Self {
-        let framework = tools::runner_for_command(&command).map_or_else(OnceLock::new, OnceLock::from);
+    pub fn new(
+        command: Arc<StepCommand>,
+        presence: Presence,
+        stands_in_for: Option<usize>,
+    ) -> Self {
+        let framework =
+            tools::runner_for_command(&command).map_or_else(OnceLock::new, OnceLock::from);
         let first_obstacle = OnceLock::new();
-        Self { command, presence, stands_in_for, framework, first_obstacle, has_reported_tests: false.into() }
+        Self {
+            command,
+            presence,
+            stands_in_for,
+            framework,
+            first_obstacle,
+            has_reported_tests: false.into(),
+        }
     }
 
     pub fn index(&self) -> usize {
@@ -57,7 +69,10 @@ impl StepRunner {
 
     /// The quickest way to run some of its tests.
     pub fn framework(&self) -> Arc<dyn Runner> {
-        self.framework.get().cloned().unwrap_or_else(|| self.command.clone())
+        self.framework
+            .get()
+            .cloned()
+            .unwrap_or_else(|| self.command.clone())
     }
 
     pub fn describe(&self) -> String {
@@ -84,8 +99,9 @@ impl StepRunner {
         }
         let step = &self.command.step;
         let words = words_of(&step.command).unwrap_or_default();
-        let mut named =
-            words.iter().filter_map(|word| path::normalize(&path::join(&step.folder, &word.value)));
+        let mut named = words
+            .iter()
+            .filter_map(|word| path::normalize(&path::join(&step.folder, &word.value)));
         named.any(|file| self.command.was_deleted(&file, workspace))
     }
 
@@ -95,17 +111,26 @@ impl StepRunner {
             return Ok(self.not_run(obstacle.clone()));
         }
         let (mut suite, problems) = match (self.command.obstacle(), self.command.step.kind) {
-            (Some(obstacle), _) => {
-                (Suite { environment_fault: Some(obstacle), ..Suite::default() }, Vec::new())
-            }
+            (Some(obstacle), _) => (
+                Suite {
+                    environment_fault: Some(obstacle),
+                    ..Suite::default()
+                },
+                Vec::new(),
+            ),
             (None, StepKind::Tests | StepKind::Other) => self.run_tests(workspace, request)?,
             (None, _) => self.command.run_plainly(workspace)?,
         };
-        let obstacle = self
-            .first_obstacle
-            .get_or_init(|| suite.environment_fault.clone().or_else(|| self.refusal(&suite)));
+        let obstacle = self.first_obstacle.get_or_init(|| {
+            suite
+                .environment_fault
+                .clone()
+                .or_else(|| self.refusal(&suite))
+        });
         let is_optional = self.command.step.origin.requirement == Requirement::Optional;
-        if let Some(obstacle) = obstacle.as_ref().or(suite.environment_fault.as_ref().filter(|_| is_optional))
+        if let Some(obstacle) = obstacle
+            .as_ref()
+            .or(suite.environment_fault.as_ref().filter(|_| is_optional))
         {
             return Ok(self.not_run(obstacle.clone()));
         }
@@ -116,10 +141,17 @@ impl StepRunner {
     /// Set where a failure more likely shows that the tool does not work here than that the code is at fault.
     fn refusal(&self, suite: &Suite) -> Option<Error> {
         let step = &self.command.step;
-        let failure = suite.failing().find(|failure| matches!(failure.kind, ResultKind::Step(_)))?;
-        if step.origin.requirement == Requirement::Optional && matches!(step.tool, Some(Tool::Checker(_))) {
-            let cause =
-                format!("`{}` fails here and names no problem: {}", step.name(), clip(&failure.message, 400));
+        let failure = suite
+            .failing()
+            .find(|failure| matches!(failure.kind, ResultKind::Step(_)))?;
+        if step.origin.requirement == Requirement::Optional
+            && matches!(step.tool, Some(Tool::Checker(_)))
+        {
+            let cause = format!(
+                "`{}` fails here and names no problem: {}",
+                step.name(),
+                clip(&failure.message, 400)
+            );
             return Some(Error::new(
                 ErrorKind::Environment,
                 cause,
@@ -130,10 +162,13 @@ impl StepRunner {
         failure.lacks.clone().filter(|_| !step.fallback.is_empty())
     }
 
-    fn run_tests(&self, workspace: &mut Workspace, request: &Request) -> Result<(Suite, Vec<Problem>)> {
+    fn run_tests(
+        &self,
+        workspace: &mut Workspace,
+        request: &Request,
+    ) -> Result<(Suite, Vec<Problem>)> {
         let is_narrowed = self.has_tests() && !self.command.host.select.is_empty();
-        let needs_its_runner =
-            matches!(self.command.step.tool, Some(Tool::Framework(it)) if it.reports_to_its_runner());
+        let needs_its_runner = matches!(self.command.step.tool, Some(Tool::Framework(it)) if it.reports_to_its_runner());
         if is_narrowed || needs_its_runner {
             let mut suite = self.framework().run(workspace, request)?;
             // A floor of coverage, for one, cannot hold for a part of the tests.
@@ -145,7 +180,13 @@ impl StepRunner {
             return Ok((suite, problems));
         }
         if let Err(fault) = self.framework().precompile(workspace)? {
-            return Ok((Suite { environment_fault: Some(fault), ..Suite::default() }, Vec::new()));
+            return Ok((
+                Suite {
+                    environment_fault: Some(fault),
+                    ..Suite::default()
+                },
+                Vec::new(),
+            ));
         }
         let mut suite = run_to_the_end(request, workspace.timeout(), |request| {
             if !request.is_whole() {
@@ -161,7 +202,12 @@ impl StepRunner {
         Ok((suite, problems))
     }
 
-    pub fn run_share(&self, workspace: &mut Workspace, share: Share, request: &Request) -> Result<Suite> {
+    pub fn run_share(
+        &self,
+        workspace: &mut Workspace,
+        share: Share,
+        request: &Request,
+    ) -> Result<Suite> {
         if !self.command.applies_to(workspace) {
             return Ok(Suite::empty());
         }
@@ -169,14 +215,24 @@ impl StepRunner {
             Share::Tests(request) => Ok(self.stamp(self.framework().run(workspace, &request)?)),
             Share::WholeStep => match self.command.prepare(workspace)? {
                 Some(failed) => Ok(failed),
-                None => self.decide(workspace, &Request { patience: request.patience, ..Request::default() }),
+                None => self.decide(
+                    workspace,
+                    &Request {
+                        patience: request.patience,
+                        ..Request::default()
+                    },
+                ),
             },
         }
     }
 
     /// Marks its framework's results as this step's.
     pub fn stamp(&self, mut suite: Suite) -> Suite {
-        for test in suite.tests.iter_mut().filter(|test| test.is_test() || test.is_load_error()) {
+        for test in suite
+            .tests
+            .iter_mut()
+            .filter(|test| test.is_test() || test.is_load_error())
+        {
             test.step = self.index();
             self.has_reported_tests.store(true, Ordering::Relaxed);
         }
@@ -184,9 +240,14 @@ impl StepRunner {
     }
 
     fn result_of(&self, suite: &Suite, problems: Vec<Problem>) -> StepResult {
-        let failing_tests = suite.failing().filter(|test| test.is_test() || test.is_load_error()).count();
+        let failing_tests = suite
+            .failing()
+            .filter(|test| test.is_test() || test.is_load_error())
+            .count();
         let reason = match (suite.limit, suite.exit_code) {
-            _ if !problems.is_empty() => Some(format!("It reports {}.", count(problems.len(), "problem"))),
+            _ if !problems.is_empty() => {
+                Some(format!("It reports {}.", count(problems.len(), "problem")))
+            }
             _ if failing_tests > 0 => Some(format!("{} failed.", count(failing_tests, "test"))),
             (Some(limit), _) => Some(format!("It was stopped by {limit}.")),
             _ if let Some(fault) = &suite.environment_fault => Some(fault.to_string()),
@@ -195,7 +256,11 @@ impl StepRunner {
             _ => None,
         };
         StepResult {
-            status: if reason.is_none() { StepStatus::Passed } else { StepStatus::Failed },
+            status: if reason.is_none() {
+                StepStatus::Passed
+            } else {
+                StepStatus::Failed
+            },
             reason,
             problems,
             reports_each_test: suite.has_report,
@@ -210,14 +275,27 @@ impl StepRunner {
                 reason: Some(format!("Its fallback ran instead: {}.", why.cause())),
                 ..self.unrun()
             },
-            false => StepResult { reason: Some(why.to_string()), obstacle: Some(why), ..self.unrun() },
+            false => StepResult {
+                reason: Some(why.to_string()),
+                obstacle: Some(why),
+                ..self.unrun()
+            },
         };
-        Suite { steps: vec![result], ..Suite::empty() }
+        Suite {
+            steps: vec![result],
+            ..Suite::empty()
+        }
     }
 
     pub fn replaced(&self) -> Suite {
-        let result = StepResult { reason: Some("The change has replaced it.".into()), ..self.unrun() };
-        Suite { steps: vec![result], ..Suite::empty() }
+        let result = StepResult {
+            reason: Some("The change has replaced it.".into()),
+            ..self.unrun()
+        };
+        Suite {
+            steps: vec![result],
+            ..Suite::empty()
+        }
     }
 
     fn unrun(&self) -> StepResult {

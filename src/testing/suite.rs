@@ -97,7 +97,9 @@ impl TestResult {
 
     /// Whether a formatter or a linter objects, which says nothing of what the code should do.
     pub fn is_about_style(&self) -> bool {
-        let (ResultKind::Step(kind) | ResultKind::Problem(kind)) = self.kind else { return false };
+        let (ResultKind::Step(kind) | ResultKind::Problem(kind)) = self.kind else {
+            return false;
+        };
         matches!(kind, StepKind::Lint | StepKind::Format)
     }
 }
@@ -120,7 +122,9 @@ pub(crate) struct StepResult {
 impl StepResult {
     /// Whether it ran tests, and only its exit code tells of them.
     pub fn is_opaque(&self) -> bool {
-        self.step.kind == StepKind::Tests && self.status != StepStatus::NotRun && !self.reports_each_test
+        self.step.kind == StepKind::Tests
+            && self.status != StepStatus::NotRun
+            && !self.reports_each_test
     }
 
     fn to_report(&self) -> StepRun {
@@ -130,7 +134,12 @@ impl StepResult {
             folder: self.step.folder.clone(),
             status: self.status,
             reason: self.reason.clone(),
-            problems: self.problems.iter().take(MAX_REPORTED_FAILURES).cloned().collect(),
+            problems: self
+                .problems
+                .iter()
+                .take(MAX_REPORTED_FAILURES)
+                .cloned()
+                .collect(),
         }
     }
 }
@@ -180,7 +189,11 @@ impl Suite {
 
     /// A complete suite with nothing in it, for [`Self::absorb`] to start from.
     pub fn empty() -> Self {
-        Self { complete: true, exit_code: Some(0), ..Self::default() }
+        Self {
+            complete: true,
+            exit_code: Some(0),
+            ..Self::default()
+        }
     }
 
     /// Adds a part to the whole. A test that both have run is listed once.
@@ -191,8 +204,12 @@ impl Suite {
         if self.exit_code == Some(0) {
             self.exit_code = part.exit_code;
         }
-        let mut positions: HashMap<String, usize> =
-            self.tests.iter().enumerate().map(|(position, test)| (test.id.clone(), position)).collect();
+        let mut positions: HashMap<String, usize> = self
+            .tests
+            .iter()
+            .enumerate()
+            .map(|(position, test)| (test.id.clone(), position))
+            .collect();
         for test in part.tests {
             let position = *positions.entry(test.id.clone()).or_insert(self.tests.len());
             match self.tests.get_mut(position) {
@@ -207,7 +224,11 @@ impl Suite {
         for (id, numbers) in part.probes {
             self.probes.entry(id).or_default().extend(numbers);
         }
-        self.output = clip(&(std::mem::take(&mut self.output) + &part.output), MAX_OUTPUT_BYTES).into_owned();
+        self.output = clip(
+            &(std::mem::take(&mut self.output) + &part.output),
+            MAX_OUTPUT_BYTES,
+        )
+        .into_owned();
         self.environment_fault = self.environment_fault.take().or(part.environment_fault);
         if let Some(coverage) = part.coverage {
             self.coverage.get_or_insert_default().merge(coverage);
@@ -215,7 +236,9 @@ impl Suite {
     }
 
     pub fn with_outcome(&self, outcome: Outcome) -> impl Iterator<Item = &TestResult> {
-        self.tests.iter().filter(move |test| test.outcome == outcome)
+        self.tests
+            .iter()
+            .filter(move |test| test.outcome == outcome)
     }
 
     pub fn failing(&self) -> impl Iterator<Item = &TestResult> {
@@ -223,7 +246,10 @@ impl Suite {
     }
 
     pub fn by_id(&self) -> HashMap<&str, &TestResult> {
-        self.tests.iter().map(|test| (test.id.as_str(), test)).collect()
+        self.tests
+            .iter()
+            .map(|test| (test.id.as_str(), test))
+            .collect()
     }
 
     pub fn step(&self, index: usize) -> Option<&StepResult> {
@@ -233,16 +259,24 @@ impl Suite {
     /// Whether anything speaks for the code: a test that passed, or a step of tests that only has an exit code.
     pub fn has_a_pass(&self) -> bool {
         self.with_outcome(Outcome::Passed).next().is_some()
-            || self.steps.iter().any(|step| step.is_opaque() && step.status == StepStatus::Passed)
+            || self
+                .steps
+                .iter()
+                .any(|step| step.is_opaque() && step.status == StepStatus::Passed)
     }
 
     /// The steps that could not run, each with why.
     pub fn obstacles(&self) -> impl Iterator<Item = (&Step, &Error)> {
-        self.steps.iter().filter_map(|result| Some((&*result.step, result.obstacle.as_ref()?)))
+        self.steps
+            .iter()
+            .filter_map(|result| Some((&*result.step, result.obstacle.as_ref()?)))
     }
 
     /// Those of `earlier` that now pass.
-    pub fn mended<'a>(&self, earlier: impl IntoIterator<Item = &'a TestResult>) -> Vec<&'a TestResult> {
+    pub fn mended<'a>(
+        &self,
+        earlier: impl IntoIterator<Item = &'a TestResult>,
+    ) -> Vec<&'a TestResult> {
         let now = self.by_id();
         let passes = |test: &&TestResult| match now.get(test.id.as_str()) {
             Some(result) => result.outcome == Outcome::Passed,
@@ -253,7 +287,9 @@ impl Suite {
 
     /// Whether a failure that is no longer reported is gone, and not just out of sight.
     fn is_rid_of(&self, failure: &TestResult) -> bool {
-        let step_ran = self.step(failure.step).is_some_and(|step| step.status != StepStatus::NotRun);
+        let step_ran = self
+            .step(failure.step)
+            .is_some_and(|step| step.status != StepStatus::NotRun);
         match failure.kind {
             ResultKind::Test => false,
             ResultKind::LoadError => {
@@ -262,12 +298,13 @@ impl Suite {
                 };
                 self.has_a_pass() && !self.failing().any(hides_it)
             }
-            ResultKind::Step(_) => {
-                self.step(failure.step).is_some_and(|step| step.status == StepStatus::Passed)
-            }
+            ResultKind::Step(_) => self
+                .step(failure.step)
+                .is_some_and(|step| step.status == StepStatus::Passed),
             ResultKind::Problem(kind) => {
-                let crashed =
-                    |other: &TestResult| other.step == failure.step && other.kind == ResultKind::Step(kind);
+                let crashed = |other: &TestResult| {
+                    other.step == failure.step && other.kind == ResultKind::Step(kind)
+                };
                 step_ran && !self.failing().any(crashed)
             }
         }
@@ -297,7 +334,9 @@ impl Suite {
         for result in &self.steps {
             let name = clip(&result.step.name(), 80).into_owned();
             match result.status {
-                StepStatus::Passed if result.is_opaque() => message += &format!("; `{name}` exited 0"),
+                StepStatus::Passed if result.is_opaque() => {
+                    message += &format!("; `{name}` exited 0")
+                }
                 StepStatus::Failed if result.step.kind != StepKind::Tests => {
                     message += &format!("; `{name}` failed")
                 }
@@ -316,7 +355,10 @@ impl Suite {
             passed,
             skipped,
             message,
-            failing_tests: failing_tests().take(MAX_REPORTED_FAILURES).map(to_report).collect(),
+            failing_tests: failing_tests()
+                .take(MAX_REPORTED_FAILURES)
+                .map(to_report)
+                .collect(),
             steps: self.steps.iter().map(StepResult::to_report).collect(),
         }
     }

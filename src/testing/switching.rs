@@ -21,7 +21,12 @@ pub(crate) trait Switchable: Runner {
     /// Whether a switch can decide on candidates with these tests.
     fn can_switch(&self, deciding: &DecidingTests) -> bool;
 
-    fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried>;
+    fn try_arms(
+        &self,
+        workspace: &mut Workspace,
+        trials: &[Trial],
+        deadline: Instant,
+    ) -> Result<Tried>;
 }
 
 pub(crate) struct Trial {
@@ -62,7 +67,11 @@ struct ArmCandidate {
 
 impl<R: Switchable> SwitchingWorker<R> {
     pub fn new(runner: R, workspace: Workspace) -> Self {
-        Self { runner, base: workspace.shown().clone(), workspace }
+        Self {
+            runner,
+            base: workspace.shown().clone(),
+            workspace,
+        }
     }
 
     /// Shows the base with `candidates` behind switches.
@@ -85,10 +94,17 @@ impl<R: Switchable> SwitchingWorker<R> {
         let schema = |(path, (group, arms)): (&str, (&Group, _))| {
             Schema::new(&group.subject, &sources[path], arms, &mut next_number)
         };
-        let schemas: Vec<Schema> =
-            by_file.into_iter().map(schema).filter(|schema| schema.blob.is_some()).collect();
+        let schemas: Vec<Schema> = by_file
+            .into_iter()
+            .map(schema)
+            .filter(|schema| schema.blob.is_some())
+            .collect();
         let mut overlay = self.base.clone();
-        overlay.extend(schemas.iter().map(|schema| (schema.path.clone(), schema.blob.clone())));
+        overlay.extend(
+            schemas
+                .iter()
+                .map(|schema| (schema.path.clone(), schema.blob.clone())),
+        );
         self.workspace.show(&overlay)?;
         Ok(schemas)
     }
@@ -107,14 +123,23 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
         let (mut screening, mut sources, mut candidates) =
             (Screening::default(), HashMap::new(), BTreeMap::new());
-        for (group, Group { subject, deciding, splices }) in batch.iter().enumerate() {
+        for (
+            group,
+            Group {
+                subject,
+                deciding,
+                splices,
+            },
+        ) in batch.iter().enumerate()
+        {
             let ours = |language: &Language| {
                 self.runner
                     .language()
                     .is_some_and(|own| own == *language || own.is_script() && language.is_script())
             };
-            let language =
-                Language::of(&subject.path).filter(ours).filter(|_| self.runner.can_switch(deciding));
+            let language = Language::of(&subject.path)
+                .filter(ours)
+                .filter(|_| self.runner.can_switch(deciding));
             let source = language.map(|language| {
                 &*sources
                     .entry(subject.path.as_str())
@@ -122,9 +147,9 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
             });
             for (splice, edit) in splices.iter().enumerate() {
                 match source.and_then(|source| Arm::new(&subject.path, source, edit)) {
-                    Some(arm) => {
-                        drop(candidates.insert(candidates.len(), ArmCandidate { group, splice, arm }))
-                    }
+                    Some(arm) => drop(
+                        candidates.insert(candidates.len(), ArmCandidate { group, splice, arm }),
+                    ),
                     None => screening.declined.push((group, splice)),
                 }
             }
@@ -134,20 +159,30 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
                 return Ok(screening);
             }
             let schemas = self.show(batch, &sources, &candidates)?;
-            let numbers: BTreeMap<_, _> = schemas.iter().flat_map(|schema| schema.numbers.clone()).collect();
+            let numbers: BTreeMap<_, _> = schemas
+                .iter()
+                .flat_map(|schema| schema.numbers.clone())
+                .collect();
             let trial = |(index, &(number, unit))| Trial {
                 number,
                 unit,
                 deciding: batch[candidates[index].group].deciding.clone(),
             };
             let trials: Vec<Trial> = numbers.iter().map(trial).collect();
-            match self.runner.try_arms(&mut self.workspace, &trials, deadline)? {
+            match self
+                .runner
+                .try_arms(&mut self.workspace, &trials, deadline)?
+            {
                 Tried::Results(mut verdicts) => {
                     for (index, candidate) in candidates {
                         let verdict = numbers
                             .get(&index)
-                            .map_or(Some(ArmResult::Declined), |(number, _)| verdicts.remove(number));
-                        verdict.into_iter().for_each(|verdict| record(&mut screening, &candidate, verdict));
+                            .map_or(Some(ArmResult::Declined), |(number, _)| {
+                                verdicts.remove(number)
+                            });
+                        verdict
+                            .into_iter()
+                            .for_each(|verdict| record(&mut screening, &candidate, verdict));
                     }
                     return Ok(screening);
                 }
@@ -157,22 +192,44 @@ impl<R: Switchable> Worker for SwitchingWorker<R> {
                         break;
                     }
                     candidates.retain(|index, _| !at_fault.contains(index));
-                    let removed = unswitchable.iter().filter_map(|index| candidates.remove(index));
-                    screening.declined.extend(removed.map(|candidate| (candidate.group, candidate.splice)));
+                    let removed = unswitchable
+                        .iter()
+                        .filter_map(|index| candidates.remove(index));
+                    screening
+                        .declined
+                        .extend(removed.map(|candidate| (candidate.group, candidate.splice)));
                 }
             }
         }
-        screening.declined.extend(candidates.values().map(|candidate| (candidate.group, candidate.splice)));
+        screening.declined.extend(
+            candidates
+                .values()
+                .map(|candidate| (candidate.group, candidate.splice)),
+        );
         Ok(screening)
     }
 }
 
-fn record(screening: &mut Screening, &ArmCandidate { group, splice, .. }: &ArmCandidate, verdict: ArmResult) {
-    let ArmResult::Ran { mends, breaks } = verdict else { return screening.declined.push((group, splice)) };
+fn record(
+    screening: &mut Screening,
+    &ArmCandidate { group, splice, .. }: &ArmCandidate,
+    verdict: ArmResult,
+) {
+    let ArmResult::Ran { mends, breaks } = verdict else {
+        return screening.declined.push((group, splice));
+    };
     screening.tried += 1;
     if !mends.is_empty() {
-        let found = if breaks { &mut screening.near_misses } else { &mut screening.survivors };
-        found.push(Survivor { group, splice, mends });
+        let found = if breaks {
+            &mut screening.near_misses
+        } else {
+            &mut screening.survivors
+        };
+        found.push(Survivor {
+            group,
+            splice,
+            mends,
+        });
     }
 }
 
@@ -180,9 +237,15 @@ fn record(screening: &mut Screening, &ArmCandidate { group, splice, .. }: &ArmCa
 fn sort_out(schemas: &[Schema], errors: &[Vec<Place>]) -> (BTreeSet<usize>, BTreeSet<usize>) {
     let (mut at_fault, mut unswitchable) = (BTreeSet::new(), BTreeSet::new());
     for places in errors {
-        let blames =
-            || places.iter().flat_map(|place| schemas.iter().filter_map(|schema| schema.blame(place)));
-        match blames().find(|blame| matches!(blame, ErrorSource::Arm(_))).or_else(|| blames().next()) {
+        let blames = || {
+            places
+                .iter()
+                .flat_map(|place| schemas.iter().filter_map(|schema| schema.blame(place)))
+        };
+        match blames()
+            .find(|blame| matches!(blame, ErrorSource::Arm(_)))
+            .or_else(|| blames().next())
+        {
             Some(ErrorSource::Arm(index)) => drop(at_fault.insert(index)),
             Some(ErrorSource::Unit(indices)) => unswitchable.extend(indices),
             None => {}
@@ -193,10 +256,20 @@ fn sort_out(schemas: &[Schema], errors: &[Vec<Place>]) -> (BTreeSet<usize>, BTre
     } else if unswitchable.is_empty() {
         // The errors lie in plain code. Suspect the nearest switch above each.
         let above = |place: &Place| {
-            let lines = (1..place.line).rev().map(|line| Place { line, ..place.clone() });
-            lines.into_iter().find_map(|place| schemas.iter().find_map(|schema| schema.unit_at(&place)))
+            let lines = (1..place.line).rev().map(|line| Place {
+                line,
+                ..place.clone()
+            });
+            lines
+                .into_iter()
+                .find_map(|place| schemas.iter().find_map(|schema| schema.unit_at(&place)))
         };
-        unswitchable.extend(errors.iter().filter_map(|places| above(places.first()?)).flatten());
+        unswitchable.extend(
+            errors
+                .iter()
+                .filter_map(|places| above(places.first()?))
+                .flatten(),
+        );
     }
     (at_fault, unswitchable)
 }

@@ -23,13 +23,23 @@ pub(crate) struct Tally {
 impl Default for Tally {
     fn default() -> Self {
         let (results, positions, running) = Default::default();
-        Self { results, positions, running, ended: false, began: Instant::now(), last_news: Instant::now() }
+        Self {
+            results,
+            positions,
+            running,
+            ended: false,
+            began: Instant::now(),
+            last_news: Instant::now(),
+        }
     }
 }
 
 impl Tally {
     pub fn start(&mut self, id: &str) {
-        self.start_known(TestResult { id: id.into(), ..TestResult::default() });
+        self.start_known(TestResult {
+            id: id.into(),
+            ..TestResult::default()
+        });
     }
 
     /// `test` holds what is known of it beforehand, such as its place.
@@ -41,7 +51,9 @@ impl Tally {
 
     /// The test that began last and has not ended, and for how long nothing has happened.
     pub fn running(&self) -> Option<(&str, Duration)> {
-        self.running.last().map(|(test, _)| (test.id.as_str(), self.last_news.elapsed()))
+        self.running
+            .last()
+            .map(|(test, _)| (test.id.as_str(), self.last_news.elapsed()))
     }
 
     /// The test waits for its turn, and cannot be blamed for what happens meanwhile.
@@ -71,20 +83,30 @@ impl Tally {
     }
 
     pub fn get(&self, id: &str) -> Option<&TestResult> {
-        self.positions.get(id).map(|&position| &self.results[position])
+        self.positions
+            .get(id)
+            .map(|&position| &self.results[position])
     }
 
     pub fn get_mut(&mut self, id: &str) -> Option<&mut TestResult> {
-        self.positions.get(id).map(|&position| &mut self.results[position])
+        self.positions
+            .get(id)
+            .map(|&position| &mut self.results[position])
     }
 
     pub fn passed(&self, id: &str) -> bool {
-        self.get(id).is_some_and(|result| result.outcome == Outcome::Passed)
+        self.get(id)
+            .is_some_and(|result| result.outcome == Outcome::Passed)
     }
 
     /// The limit, once nothing has happened for too long. `loading` is added while no test runs.
     pub fn overdue(&self, patience: Option<Duration>, loading: Duration) -> Option<Limit> {
-        let allowed = patience? + if self.running.is_empty() { loading } else { Duration::ZERO };
+        let allowed = patience?
+            + if self.running.is_empty() {
+                loading
+            } else {
+                Duration::ZERO
+            };
         (self.last_news.elapsed() > allowed).then_some(Limit::Time(allowed))
     }
 
@@ -103,10 +125,13 @@ impl Tally {
     }
 
     fn fail_running_tests(&mut self, finished: &Finished, timeout: Duration) {
-        let Some((_, since)) = self.running.last() else { return };
+        let Some((_, since)) = self.running.last() else {
+            return;
+        };
         // Starting up may have taken much of the time, so the test is measured against the tests alone.
         let took_most_of_the_time = since.elapsed() > (self.began.elapsed() / 2).max(timeout / 10);
-        let suite_is_too_slow = finished.limit == Some(Limit::Time(timeout)) && !took_most_of_the_time;
+        let suite_is_too_slow =
+            finished.limit == Some(Limit::Time(timeout)) && !took_most_of_the_time;
         if suite_is_too_slow {
             return;
         }
@@ -120,7 +145,13 @@ impl Tally {
         };
         for (test, since) in std::mem::take(&mut self.running) {
             let (message, seconds) = (message.clone(), since.elapsed().as_secs_f64());
-            self.end(TestResult { outcome: Outcome::Failed, message, seconds, cut_short: true, ..test });
+            self.end(TestResult {
+                outcome: Outcome::Failed,
+                message,
+                seconds,
+                cut_short: true,
+                ..test
+            });
         }
     }
 }
@@ -128,5 +159,10 @@ impl Tally {
 /// A failure that belongs to no one test: of a build, of loading a file, of a process around its tests.
 pub(crate) fn load_error(id: &str, message: &str) -> TestResult {
     let message = clip(message.trim(), MAX_MESSAGE_BYTES).into_owned();
-    TestResult { id: id.into(), message, kind: ResultKind::LoadError, ..TestResult::default() }
+    TestResult {
+        id: id.into(),
+        message,
+        kind: ResultKind::LoadError,
+        ..TestResult::default()
+    }
 }

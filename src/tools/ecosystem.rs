@@ -15,13 +15,21 @@ pub(super) struct Ecosystem {
 }
 
 pub(super) fn of(language: Language) -> Option<&'static Ecosystem> {
-    ECOSYSTEMS.iter().copied().find(|ecosystem| ecosystem.language == language)
+    ECOSYSTEMS
+        .iter()
+        .copied()
+        .find(|ecosystem| ecosystem.language == language)
 }
 
 pub(super) fn programs() -> impl Iterator<Item = (&'static str, &'static str)> {
-    ECOSYSTEMS.iter().flat_map(|ecosystem| ecosystem.programs).copied()
+    ECOSYSTEMS
+        .iter()
+        .flat_map(|ecosystem| ecosystem.programs)
+        .copied()
 }
 
 pub(super) fn how_to_install(program: &str) -> Option<&'static str> {
-    programs().find(|(name, _)| *name == program).map(|(_, remedy)| remedy)
+    programs()
+        .find(|(name, _)| *name == program)
+        .map(|(_, remedy)| remedy)
 }

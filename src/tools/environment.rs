@@ -70,11 +70,22 @@ impl<'a> Environments<'a> {
         let runs_python_tests = |step: &&Step| {
             step.kind == StepKind::Tests && step.language.is_none_or(|it| it == Language::Python)
         };
-        let folders: BTreeSet<&str> =
-            steps.filter(runs_python_tests).map(|step| step.folder.as_str()).collect();
+        let folders: BTreeSet<&str> = steps
+            .filter(runs_python_tests)
+            .map(|step| step.folder.as_str())
+            .collect();
         // Where there are several projects, an id starts with its project's folder.
-        let python_home = folders.first().filter(|_| folders.len() == 1).copied().unwrap_or_default().into();
-        Self { host, python_home, interpreters: HashMap::new() }
+        let python_home = folders
+            .first()
+            .filter(|_| folders.len() == 1)
+            .copied()
+            .unwrap_or_default()
+            .into();
+        Self {
+            host,
+            python_home,
+            interpreters: HashMap::new(),
+        }
     }
 
     pub fn for_step(&mut self, step: &Step) -> Environment {
@@ -84,26 +95,45 @@ impl<'a> Environments<'a> {
             let find = |(folder, named): &(String, Option<String>)| {
                 Interpreter::find(host, folder, named.as_deref()).map(Arc::new)
             };
-            self.interpreters.entry(key).or_insert_with_key(find).clone()
+            self.interpreters
+                .entry(key)
+                .or_insert_with_key(find)
+                .clone()
         });
         let package = Package::read(host, &step.folder);
         let mut variables: Vec<(String, OsString)> = Vec::new();
         variables.extend(
-            OFFLINE.iter().filter(|_| !host.network).map(|&(name, value)| (name.into(), value.into())),
+            OFFLINE
+                .iter()
+                .filter(|_| !host.network)
+                .map(|&(name, value)| (name.into(), value.into())),
         );
-        let programs = ecosystem::programs().map(|(program, _)| program).chain(["node"]);
-        let mut needs: Vec<PathBuf> = programs.filter_map(|program| host.env.which(program)).collect();
+        let programs = ecosystem::programs()
+            .map(|(program, _)| program)
+            .chain(["node"]);
+        let mut needs: Vec<PathBuf> = programs
+            .filter_map(|program| host.env.which(program))
+            .collect();
         needs.extend(package.node_modules.iter().cloned());
         if let Some(Ok(python)) = &python {
             variables.extend(python.variables.iter().cloned());
             needs.extend(python.needs.iter().cloned());
         }
         let is_in = |manifest: &str| host.nearest(&step.folder, manifest).is_some();
-        let sharing =
-            if matches!(step.tool, Some(Tool::Checker(_))) { Sharing::Writable } else { Sharing::Private };
-        let cache = if is_in("go.mod") { Some(go::cache(host, sharing)) } else { cargo::cache(host) };
-        let compiles =
-            ECOSYSTEMS.iter().flat_map(|it| it.language.spec().files.manifests).any(|name| is_in(name));
+        let sharing = if matches!(step.tool, Some(Tool::Checker(_))) {
+            Sharing::Writable
+        } else {
+            Sharing::Private
+        };
+        let cache = if is_in("go.mod") {
+            Some(go::cache(host, sharing))
+        } else {
+            cargo::cache(host)
+        };
+        let compiles = ECOSYSTEMS
+            .iter()
+            .flat_map(|it| it.language.spec().files.manifests)
+            .any(|name| is_in(name));
         Environment {
             variables,
             needs,
@@ -122,7 +152,9 @@ fn named_interpreter(step: &Step) -> Option<String> {
     match path::file_name(&program) {
         _ if program == "python" || program == "python3" || program.contains('$') => None,
         name if name.starts_with("python") => Some(program),
-        "pytest" | "py.test" => program.rsplit_once('/').map(|(folder, _)| format!("{folder}/python")),
+        "pytest" | "py.test" => program
+            .rsplit_once('/')
+            .map(|(folder, _)| format!("{folder}/python")),
         _ => None,
     }
 }
@@ -134,26 +166,39 @@ impl Environment {
 
     /// Shell text that puts the project's tools first on `PATH`, as npm and an active environment would.
     pub fn activation(&self, workspace: &Workspace) -> String {
-        let mut folders: Vec<PathBuf> =
-            self.package.node_modules.iter().map(|folder| folder.join(".bin")).collect();
+        let mut folders: Vec<PathBuf> = self
+            .package
+            .node_modules
+            .iter()
+            .map(|folder| folder.join(".bin"))
+            .collect();
         folders.extend(self.interpreter().and_then(|python| python.bin.clone()));
         let first: String = folders.iter().map(|folder| quote(folder) + ":").collect();
         // Where only `python3` exists, `python` stands for it.
-        let alias = self
-            .python
-            .as_ref()
-            .and_then(|_| workspace.write_program("python", "#!/bin/sh\nexec python3 \"$@\"\n").ok());
-        let last = alias.map(|folder| format!(":{}", quote(folder))).unwrap_or_default();
+        let alias = self.python.as_ref().and_then(|_| {
+            workspace
+                .write_program("python", "#!/bin/sh\nexec python3 \"$@\"\n")
+                .ok()
+        });
+        let last = alias
+            .map(|folder| format!(":{}", quote(folder)))
+            .unwrap_or_default();
         format!("PATH={first}$PATH{last}\n")
     }
 
     /// Why the step cannot run, as far as that shows from outside the sandbox.
     pub fn obstacle(&self, step: &Step, host: &Host) -> Option<Error> {
-        if let Some(Err(why)) = self.python.as_ref().filter(|_| language_of(step) == Some(Language::Python)) {
+        if let Some(Err(why)) = self
+            .python
+            .as_ref()
+            .filter(|_| language_of(step) == Some(Language::Python))
+        {
             return Some(why.clone());
         }
         // Another version than the project's own would find other problems.
-        let Some(Tool::Checker(checker)) = step.tool else { return None };
+        let Some(Tool::Checker(checker)) = step.tool else {
+            return None;
+        };
         let is_the_projects_own = match checker.language {
             _ if host.in_image
                 || step.launcher.is_some()
@@ -161,7 +206,9 @@ impl Environment {
             {
                 true
             }
-            Language::Python => self.interpreter().is_none_or(|python| python.may_have(checker.name)),
+            Language::Python => self
+                .interpreter()
+                .is_none_or(|python| python.may_have(checker.name)),
             Language::JavaScript | Language::TypeScript | Language::Tsx => {
                 self.package.has_program(checker.name)
             }
@@ -170,27 +217,41 @@ impl Environment {
         if !is_the_projects_own {
             return Some(self.not_installed(step, checker.name));
         }
-        let (name, pinned) = (checker.name, step.version.as_ref().filter(|_| !host.in_image)?);
+        let (name, pinned) = (
+            checker.name,
+            step.version.as_ref().filter(|_| !host.in_image)?,
+        );
         let installed = self
             .interpreter()
             .and_then(|python| python.version_of(name))
             .or_else(|| self.package.version_of(name))?;
         let cause = format!("the project pins {name} {pinned}, and {installed} is installed");
-        (installed != *pinned)
-            .then(|| Error::new(ErrorKind::Environment, cause, format!("Install {name} {pinned}.")))
+        (installed != *pinned).then(|| {
+            Error::new(
+                ErrorKind::Environment,
+                cause,
+                format!("Install {name} {pinned}."),
+            )
+        })
     }
 
     /// Set if a step failed because its program is not there.
     pub fn missing_tool(&self, step: &Step, exit_code: Option<i32>, output: &str) -> Option<Error> {
         let found = NOT_FOUND.captures(output);
-        let name =
-            found.as_ref().and_then(|found| found.iter().skip(1).flatten().next()).map(|name| name.as_str());
+        let name = found
+            .as_ref()
+            .and_then(|found| found.iter().skip(1).flatten().next())
+            .map(|name| name.as_str());
         let is_its_own = |name: &&str| step.command.contains(name.trim_start_matches("cargo-"));
         match (exit_code, name) {
             (Some(127), Some(name)) => Some(self.not_installed(step, name)),
             (Some(126 | 127), _) => Some(Error::new(
                 ErrorKind::Environment,
-                format!("`{}` could not start: {}", step.name(), clip(output.trim(), 500)),
+                format!(
+                    "`{}` could not start: {}",
+                    step.name(),
+                    clip(output.trim(), 500)
+                ),
                 "Install what it needs, or correct the command.",
             )),
             _ if let Some(name) = name.filter(is_its_own) => Some(self.not_installed(step, name)),
@@ -204,19 +265,30 @@ impl Environment {
     }
 
     fn not_installed(&self, step: &Step, name: &str) -> Error {
-        let with =
-            |remedy: String| Error::new(ErrorKind::Environment, format!("`{name}` is not installed"), remedy);
+        let with = |remedy: String| {
+            Error::new(
+                ErrorKind::Environment,
+                format!("`{name}` is not installed"),
+                remedy,
+            )
+        };
         match (name, language_of(step), step.tool) {
             ("node" | "npm" | "npx", ..) => {
                 with("Install Node.js 20 or later, or name an --image that has it.".into())
             }
             _ if let Some(remedy) = ecosystem::how_to_install(name) => with(remedy.into()),
-            ("nextest", ..) => with("Install it with `cargo install cargo-nextest --locked`.".into()),
-            (_, Some(Language::Python), _) if let Some(python) = self.interpreter() => python.lacks(name),
+            ("nextest", ..) => {
+                with("Install it with `cargo install cargo-nextest --locked`.".into())
+            }
+            (_, Some(Language::Python), _) if let Some(python) = self.interpreter() => {
+                python.lacks(name)
+            }
             (_, Some(language), _) if language.is_script() && self.package.declares(name) => {
                 self.package.not_installed(name)
             }
-            (_, _, Some(Tool::Checker(checker))) => with(format!("Install it with {}.", checker.install)),
+            (_, _, Some(Tool::Checker(checker))) => {
+                with(format!("Install it with {}.", checker.install))
+            }
             (_, Some(language), _) if language.is_script() => self.package.not_installed(name),
             _ => with("Install it, or correct the command.".into()),
         }

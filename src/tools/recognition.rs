@@ -100,18 +100,32 @@ pub(crate) fn recognise(words: &[String]) -> Option<Recognised> {
     let position = tool_position(words)?;
     let program = program_name(&words[position]);
     let arguments = &words[position + 1..];
-    if arguments.iter().any(|word| INFORMATION_FLAGS.contains(&word.as_str())) {
+    if arguments
+        .iter()
+        .any(|word| INFORMATION_FLAGS.contains(&word.as_str()))
+    {
         return None;
     }
     if let Some(framework) = framework(program, arguments) {
-        return Some(Recognised { tool: Tool::Framework(framework), kind: StepKind::Tests, position });
+        return Some(Recognised {
+            tool: Tool::Framework(framework),
+            kind: StepKind::Tests,
+            position,
+        });
     }
     let (checker, position) = match subcommand(program, arguments) {
-        Some(index) => (checkers::named(&format!("{program} {}", arguments[index]))?, position + 1 + index),
+        Some(index) => (
+            checkers::named(&format!("{program} {}", arguments[index]))?,
+            position + 1 + index,
+        ),
         None => (checkers::named(program)?, position),
     };
     let kind = (checker.kind)(&words[position + 1..])?;
-    Some(Recognised { tool: Tool::Checker(checker), kind, position })
+    Some(Recognised {
+        tool: Tool::Checker(checker),
+        kind,
+        position,
+    })
 }
 
 fn framework(program: &str, arguments: &[String]) -> Option<Framework> {
@@ -122,10 +136,14 @@ fn framework(program: &str, arguments: &[String]) -> Option<Framework> {
         ("unittest", _) => Framework::Unittest,
         ("manage" | "django-admin" | "django", ["test", ..]) => Framework::Django,
         ("jest", _) | ("react-scripts" | "craco", ["test", ..]) => Framework::Jest,
-        ("vitest", ["bench" | "init" | "list" | "typecheck", ..]) | ("mocha", ["init", ..]) => return None,
+        ("vitest", ["bench" | "init" | "list" | "typecheck", ..]) | ("mocha", ["init", ..]) => {
+            return None;
+        }
         ("vitest", _) => Framework::Vitest,
         ("mocha" | "_mocha" | "ts-mocha", _) => Framework::Mocha,
-        ("node" | "nodejs" | "tsx", _) if launchers::runs_node_tests(arguments) => Framework::NodeTest,
+        ("node" | "nodejs" | "tsx", _) if launchers::runs_node_tests(arguments) => {
+            Framework::NodeTest
+        }
         ("ava", ["reset-cache" | "debug", ..]) => return None,
         ("ava", _) => Framework::Ava,
         ("tape", _) => Framework::Tape,
@@ -142,7 +160,11 @@ fn subcommand(program: &str, arguments: &[String]) -> Option<usize> {
         return None;
     }
     let after_toolchain = usize::from(arguments.first()?.starts_with('+'));
-    after_options(arguments, after_toolchain, &["-C", "-Z", "--color", "--config"])
+    after_options(
+        arguments,
+        after_toolchain,
+        &["-C", "-Z", "--color", "--config"],
+    )
 }
 
 #[cfg(test)]
@@ -164,35 +186,71 @@ mod tests {
     fn a_tool_is_seen_through_its_launchers() {
         for (line, tool, word) in [
             (".venv/bin/pytest -x", "Pytest", ".venv/bin/pytest"),
-            ("time -p xvfb-run -a -s '-screen 0' py.test", "Pytest", "py.test"),
-            ("python3.12 -W error -X dev -m pytest -m slow", "Pytest", "pytest"),
-            ("python -Im coverage run --source ruff -m unittest", "Unittest", "unittest"),
+            (
+                "time -p xvfb-run -a -s '-screen 0' py.test",
+                "Pytest",
+                "py.test",
+            ),
+            (
+                "python3.12 -W error -X dev -m pytest -m slow",
+                "Pytest",
+                "pytest",
+            ),
+            (
+                "python -Im coverage run --source ruff -m unittest",
+                "Unittest",
+                "unittest",
+            ),
             ("python -mpytest", "Pytest", "-mpytest"),
             ("uv run --with mypy --frozen pytest", "Pytest", "pytest"),
-            ("poetry -C api run coverage run ./manage.py test", "Django", "./manage.py"),
+            (
+                "poetry -C api run coverage run ./manage.py test",
+                "Django",
+                "./manage.py",
+            ),
             ("python -Wa -m django test", "Django", "django"),
             ("hatch run test:pytest", "Pytest", "test:pytest"),
             ("npx -y -p typescript jest@29", "Jest", "jest@29"),
             ("cross-env CI=1 react-scripts test", "Jest", "react-scripts"),
-            ("node --expose-gc node_modules/jest/bin/jest.js", "Jest", "node_modules/jest/bin/jest.js"),
-            ("node node_modules/ava/cli.js", "Ava", "node_modules/ava/cli.js"),
+            (
+                "node --expose-gc node_modules/jest/bin/jest.js",
+                "Jest",
+                "node_modules/jest/bin/jest.js",
+            ),
+            (
+                "node node_modules/ava/cli.js",
+                "Ava",
+                "node_modules/ava/cli.js",
+            ),
             ("pnpm --filter jest exec vitest run", "Vitest", "vitest"),
             ("npm exec -- c8 -r lcov --100 mocha", "Mocha", "mocha"),
-            ("istanbul cover --report lcov _mocha -- -R dot", "Mocha", "_mocha"),
+            (
+                "istanbul cover --report lcov _mocha -- -R dot",
+                "Mocha",
+                "_mocha",
+            ),
             ("yarn nyc --reporter=text tape test/*.js", "Tape", "tape"),
             ("c8 node --import tsx --test test/", "NodeTest", "node"),
             ("tsx --test", "NodeTest", "tsx"),
             ("cargo +nightly --locked test", "CargoTest", "cargo"),
             ("cargo nextest run", "Nextest", "cargo"),
             ("go test ./...", "GoTest", "go"),
-            ("cargo +stable clippy -- -D warnings", "cargo clippy: Lint", "clippy"),
+            (
+                "cargo +stable clippy -- -D warnings",
+                "cargo clippy: Lint",
+                "clippy",
+            ),
             ("cargo fmt --check", "cargo fmt: Format", "fmt"),
             ("go vet ./...", "go vet: Lint", "vet"),
             ("uvx ruff@0.8 format --check", "ruff: Format", "ruff@0.8"),
             ("ruff --config format .", "ruff: Lint", "ruff"),
             ("bunx @biomejs/biome ci", "biome: Lint", "@biomejs/biome"),
             ("pnpm tsc --noEmit", "tsc: Types", "tsc"),
-            ("node node_modules/typescript/bin/tsc", "tsc: Build", "node_modules/typescript/bin/tsc"),
+            (
+                "node node_modules/typescript/bin/tsc",
+                "tsc: Build",
+                "node_modules/typescript/bin/tsc",
+            ),
         ] {
             assert_eq!(read(line), Some((tool.into(), word.into())), "{line}");
         }

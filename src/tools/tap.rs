@@ -40,12 +40,22 @@ impl Stream {
         if !self.names_tests_in_comments {
             let outer = self.subtests.iter().take(depth).map(String::as_str);
             let id = outer.chain([title]).collect::<Vec<_>>().join(" > ");
-            return self.results.push(TestResult { id, outcome, ..TestResult::default() });
+            return self.results.push(TestResult {
+                id,
+                outcome,
+                ..TestResult::default()
+            });
         }
         if let Some(id) = self.comment.take() {
-            self.results.push(TestResult { id, outcome: Outcome::Skipped, ..TestResult::default() });
+            self.results.push(TestResult {
+                id,
+                outcome: Outcome::Skipped,
+                ..TestResult::default()
+            });
         }
-        let Some(test) = self.results.last_mut() else { return };
+        let Some(test) = self.results.last_mut() else {
+            return;
+        };
         if test.outcome != Outcome::Failed && outcome != Outcome::Skipped {
             test.outcome = outcome;
         }
@@ -76,7 +86,10 @@ impl Stream {
     }
 
     fn describe_failure(&mut self, line: &str) {
-        let failure = self.results.last_mut().filter(|test| test.outcome == Outcome::Failed);
+        let failure = self
+            .results
+            .last_mut()
+            .filter(|test| test.outcome == Outcome::Failed);
         if let Some(failure) = failure.filter(|test| test.message.len() < MAX_MESSAGE_BYTES) {
             failure.message += line;
             failure.message.push('\n');
@@ -91,11 +104,20 @@ impl Stream {
         }
         for test in &mut self.results {
             let title = stable(&test.id, |_| false);
-            test.id = if folder.is_empty() { title.into() } else { format!("{folder}::{title}") };
+            test.id = if folder.is_empty() {
+                title.into()
+            } else {
+                format!("{folder}::{title}")
+            };
         }
         number_duplicates(&mut self.results);
         let complete = self.planned == Some(self.points) && !self.has_bailed_out;
-        Suite { complete, has_report: true, tests: self.results, ..Suite::empty() }
+        Suite {
+            complete,
+            has_report: true,
+            tests: self.results,
+            ..Suite::empty()
+        }
     }
 }
 
@@ -111,9 +133,13 @@ impl SessionReader for Stream {
         if let Some(comment) = text.strip_prefix("# ") {
             self.comment(depth, comment);
         } else if let Some(plan) = line.strip_prefix("1..") {
-            let count = plan.split_whitespace().next().and_then(|count| count.parse::<usize>().ok());
-            self.planned =
-                count.map(|count| count.saturating_add(self.planned.unwrap_or(0))).or(self.planned);
+            let count = plan
+                .split_whitespace()
+                .next()
+                .and_then(|count| count.parse::<usize>().ok());
+            self.planned = count
+                .map(|count| count.saturating_add(self.planned.unwrap_or(0)))
+                .or(self.planned);
         } else if line.starts_with("TAP version ") {
             self.has_version = true;
         } else if text.starts_with("Bail out!") {
@@ -132,13 +158,28 @@ impl SessionReader for Stream {
         None
     }
 
-    fn finish(self: Box<Self>, command: &StepCommand, workspace: &Workspace, _finished: &Finished) -> Heard {
+    fn finish(
+        self: Box<Self>,
+        command: &StepCommand,
+        workspace: &Workspace,
+        _finished: &Finished,
+    ) -> Heard {
         let folder = &command.step.folder;
         let mut suite = self.into_suite(folder);
-        for failure in suite.tests.iter_mut().filter(|test| test.outcome == Outcome::Failed) {
-            stack::locate(failure, stack::places(workspace, &[folder], &failure.message));
+        for failure in suite
+            .tests
+            .iter_mut()
+            .filter(|test| test.outcome == Outcome::Failed)
+        {
+            stack::locate(
+                failure,
+                stack::places(workspace, &[folder], &failure.message),
+            );
         }
-        Heard { suite, launches: Vec::new() }
+        Heard {
+            suite,
+            launches: Vec::new(),
+        }
     }
 }
 
@@ -157,14 +198,24 @@ mod tests {
     }
 
     fn results(suite: &Suite) -> Vec<(&str, Outcome)> {
-        suite.tests.iter().map(|test| (test.id.as_str(), test.outcome)).collect()
+        suite
+            .tests
+            .iter()
+            .map(|test| (test.id.as_str(), test.outcome))
+            .collect()
     }
 
     #[test]
     fn tapes_assertions_add_up_to_its_tests() {
         let suite = read(TAPE);
-        assert_eq!(results(&suite), [("adds", Failed), ("later", Skipped), ("joins", Passed)]);
-        assert!(suite.complete && suite.tests[0].message.contains("actual: 3"), "{suite:#?}");
+        assert_eq!(
+            results(&suite),
+            [("adds", Failed), ("later", Skipped), ("joins", Passed)]
+        );
+        assert!(
+            suite.complete && suite.tests[0].message.contains("actual: 3"),
+            "{suite:#?}"
+        );
     }
 
     #[test]
@@ -173,14 +224,21 @@ mod tests {
         let suite = read(output);
         assert_eq!(
             results(&suite),
-            [("cart > adds", Passed), ("cart", Passed), ("tax", Skipped), ("", Failed)]
+            [
+                ("cart > adds", Passed),
+                ("cart", Passed),
+                ("tax", Skipped),
+                ("", Failed)
+            ]
         );
         assert!(suite.complete);
     }
 
     #[test]
     fn a_stream_that_breaks_off_is_incomplete_and_other_output_is_no_report() {
-        assert!(!read(&TAPE[..TAPE.find("1..3").unwrap()]).complete && !read("1..2\nok 1\n").complete);
+        assert!(
+            !read(&TAPE[..TAPE.find("1..3").unwrap()]).complete && !read("1..2\nok 1\n").complete
+        );
         assert!(!read("ok  \tshop\t0.1s\nok 3 files checked\n").has_report);
     }
 

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::harness::Project;
-use crate::samples::{INITIALS, INITIALS_TESTS, INITIALS_UNWRITTEN, library, off_by_one, unwritten_initials};
+use crate::samples::{
+    INITIALS, INITIALS_TESTS, INITIALS_UNWRITTEN, library, off_by_one, unwritten_initials,
+};
 use crate::scripted::{KEY, Reply, Role, Scripted, call, failure, text};
 
 const NAMES: &str = "library/names.py";
@@ -18,42 +20,71 @@ fn write(path: &str, content: &str) -> Reply {
 }
 
 fn hand_in(content: &str) -> Reply {
-    call("write_file", json!({ "path": NAMES, "content": content, "done": true }))
+    call(
+        "write_file",
+        json!({ "path": NAMES, "content": content, "done": true }),
+    )
 }
 
 fn fix(project: &Project, flags: &[&str]) -> (String, Value) {
     let (code, report) = project.report(&[&["fix", "--engine", "agent"], flags].concat());
-    (format!("{code} {}", report["status"].as_str().unwrap()), report)
+    (
+        format!("{code} {}", report["status"].as_str().unwrap()),
+        report,
+    )
 }
 
 /// What the tools answered, in order.
 fn answers(model: &Scripted) -> Vec<Value> {
-    let last = model.requests().into_iter().rfind(|asked| asked.role == Role::Fix).unwrap().body;
-    let results = last["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
-    results.map(|message| serde_json::from_str(message["content"].as_str().unwrap()).unwrap()).collect()
+    let last = model
+        .requests()
+        .into_iter()
+        .rfind(|asked| asked.role == Role::Fix)
+        .unwrap()
+        .body;
+    let results = last["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|message| message["role"] == "tool");
+    results
+        .map(|message| serde_json::from_str(message["content"].as_str().unwrap()).unwrap())
+        .collect()
 }
 
 #[test]
 fn a_simple_fault_takes_one_small_request_that_holds_all_it_needs() {
     let (project, model) = with_model(library());
-    project.branch().replace("library/fines.py", "<=", "<").replace(
-        "library/fines.py",
-        "\n",
-        "\n# Reworded.\n",
-    );
+    project
+        .branch()
+        .replace("library/fines.py", "<=", "<")
+        .replace("library/fines.py", "\n", "\n# Reworded.\n");
     let edit = json!({ "path": "library/fines.py", "old_text": "days_late < GRACE_DAYS", "new_text": "GRACE_DAYS >= days_late", "done": true });
     model.script(Role::Fix, [call("edit_file", edit)]);
     let (outcome, report) = fix(&project, &[]);
-    assert_eq!((outcome.as_str(), model.roles()), ("0 fixed", vec![Role::Fix, Role::Verdict]), "{report:#}");
     assert_eq!(
-        (&report["engine"], &report["metrics"]["iterations"], &report["usage"]["total_tokens"]),
+        (outcome.as_str(), model.roles()),
+        ("0 fixed", vec![Role::Fix, Role::Verdict]),
+        "{report:#}"
+    );
+    assert_eq!(
+        (
+            &report["engine"],
+            &report["metrics"]["iterations"],
+            &report["usage"]["total_tokens"]
+        ),
         (&json!("agent"), &json!(1), &json!(220))
     );
     let seen = model.seen(Role::Fix);
     assert!(
-        ["tests/test_fines.py::", "The change that broke them", "|def test_", "|# Reworded."]
-            .iter()
-            .all(|part| seen.contains(part)),
+        [
+            "tests/test_fines.py::",
+            "The change that broke them",
+            "|def test_",
+            "|# Reworded."
+        ]
+        .iter()
+        .all(|part| seen.contains(part)),
         "{seen}"
     );
     assert!(model.requests()[0].body.to_string().len() < 10_000);
@@ -83,12 +114,23 @@ fn tools_answer_in_json_and_see_the_draft_while_the_tree_is_untouched() {
             && answers[3].to_string().contains("names.py:2:")
     );
     assert_eq!(
-        (&answers[1]["failures"], &answers[4]["failures"], &answers[4]["exit_code"]),
+        (
+            &answers[1]["failures"],
+            &answers[4]["failures"],
+            &answers[4]["exit_code"]
+        ),
         (&json!(1), &json!(0), &json!(0))
     );
     assert_eq!(answers[5]["approved"], true);
     assert_eq!(
-        (model.roles().iter().filter(|role| **role == Role::Verdict).count(), project.state()),
+        (
+            model
+                .roles()
+                .iter()
+                .filter(|role| **role == Role::Verdict)
+                .count(),
+            project.state()
+        ),
         (2, before)
     );
 }
@@ -96,8 +138,17 @@ fn tools_answer_in_json_and_see_the_draft_while_the_tree_is_untouched() {
 #[test]
 fn what_is_off_limits_cannot_be_written_by_any_path() {
     let (project, model) = with_model(unwritten_initials());
-    project.run("sh", &["-c", "ln -s ../tests/test_names.py library/alias.py; ln -s .. library/up"], "");
-    project.write(".gitignore", "__pycache__/\nlocal.py\n").commit();
+    project.run(
+        "sh",
+        &[
+            "-c",
+            "ln -s ../tests/test_names.py library/alias.py; ln -s .. library/up",
+        ],
+        "",
+    );
+    project
+        .write(".gitignore", "__pycache__/\nlocal.py\n")
+        .commit();
     let paths = [
         "library/../tests/test_names.py",
         "library/alias.py",
@@ -108,8 +159,7 @@ fn what_is_off_limits_cannot_be_written_by_any_path() {
         "local.py",
         "library",
     ];
-    let half_allowed =
-        "--- /dev/null\n+++ b/library/new.py\n@@\n+x = 1\n--- /dev/null\n+++ b/tests/new.py\n@@\n+x = 1\n";
+    let half_allowed = "--- /dev/null\n+++ b/library/new.py\n@@\n+x = 1\n--- /dev/null\n+++ b/tests/new.py\n@@\n+x = 1\n";
     let calls = paths
         .map(|path| ("write_file", json!({ "path": path, "content": "" })))
         .into_iter()
@@ -117,13 +167,20 @@ fn what_is_off_limits_cannot_be_written_by_any_path() {
     model.script(
         Role::Fix,
         [
-            Reply::Calls(calls.map(|(tool, with)| (tool.into(), with.to_string())).collect()),
+            Reply::Calls(
+                calls
+                    .map(|(tool, with)| (tool.into(), with.to_string()))
+                    .collect(),
+            ),
             hand_in(INITIALS),
         ],
     );
     assert_eq!(fix(&project, &[]).0, "0 fixed");
     assert_eq!(
-        answers(&model).iter().filter(|answer| answer["error"].is_string()).count(),
+        answers(&model)
+            .iter()
+            .filter(|answer| answer["error"].is_string())
+            .count(),
         9,
         "{:#?}",
         answers(&model)
@@ -136,26 +193,42 @@ fn a_rewrite_keeps_the_file_s_secret_its_encoding_and_its_line_endings() {
     let (project, model) = with_model(unwritten_initials());
     let saved = |body: &str| format!("\u{feff}# café {KEY}\n{body}").replace('\n', "\r\n");
     project.write(NAMES, saved(INITIALS_UNWRITTEN)).commit();
-    model.script(Role::Fix, [hand_in(&format!("# café [masked]\n{INITIALS}"))]);
-    assert_eq!((fix(&project, &[]).0.as_str(), project.read(NAMES)), ("0 fixed", saved(INITIALS)));
+    model.script(
+        Role::Fix,
+        [hand_in(&format!("# café [masked]\n{INITIALS}"))],
+    );
+    assert_eq!(
+        (fix(&project, &[]).0.as_str(), project.read(NAMES)),
+        ("0 fixed", saved(INITIALS))
+    );
     assert!(!(model.seen(Role::Fix) + &model.seen(Role::Verdict)).contains(KEY));
 }
 
 #[test]
 fn a_rejected_patch_is_rolled_back_with_its_reason_and_can_be_read_later() {
     let (project, model) = with_model(unwritten_initials());
-    let gamed =
-        "def initials(name):\n    return \"N.R.R.\" if name == \"north reading room\" else \"M.S.\"\n";
+    let gamed = "def initials(name):\n    return \"N.R.R.\" if name == \"north reading room\" else \"M.S.\"\n";
     model.script(
         Role::Fix,
-        [write("library/junk.py", "x = 1\n"), hand_in(gamed), hand_in(INITIALS), hand_in(INITIALS)],
+        [
+            write("library/junk.py", "x = 1\n"),
+            hand_in(gamed),
+            hand_in(INITIALS),
+            hand_in(INITIALS),
+        ],
     );
     model.script(
         Role::Verdict,
-        [call("submit_verdict", json!({ "approved": false, "reason": "Drops hyphens." }))],
+        [call(
+            "submit_verdict",
+            json!({ "approved": false, "reason": "Drops hyphens." }),
+        )],
     );
     let (outcome, report) = fix(&project, &[]);
-    assert_eq!((outcome.as_str(), &report["metrics"]["iterations"]), ("0 fixed", &json!(3)));
+    assert_eq!(
+        (outcome.as_str(), &report["metrics"]["iterations"]),
+        ("0 fixed", &json!(3))
+    );
     assert!(
         ["hard-coded-answer", "Drops hyphens.", "rolled back"]
             .iter()
@@ -165,43 +238,68 @@ fn a_rejected_patch_is_rolled_back_with_its_reason_and_can_be_read_later() {
 
     let shown = project.regreen(&["runs", "last"]).stdout;
     assert!(
-        ["Rejected patch 2", "+x = 1", "Drops hyphens.", "Transcripts:"]
-            .iter()
-            .all(|said| shown.contains(said)),
+        [
+            "Rejected patch 2",
+            "+x = 1",
+            "Drops hyphens.",
+            "Transcripts:"
+        ]
+        .iter()
+        .all(|said| shown.contains(said)),
         "{shown}"
     );
     project.regreen(&["fix"]);
     project.regreen(&["undo"]);
     fix(&project, &["--max-iterations", "1"]);
     let (_, stats) = project.report(&["stats"]);
-    let figures = ["runs", "success_rate", "average_iterations", "average_lines_changed", "total_cost"]
-        .map(|key| &stats[key]);
+    let figures = [
+        "runs",
+        "success_rate",
+        "average_iterations",
+        "average_lines_changed",
+        "total_cost",
+    ]
+    .map(|key| &stats[key]);
     assert_eq!(
         json!([figures, stats["rejections"]]),
         json!([[3, 0.5, 2.0, 2.0, null], { "critic": 1, "hard-coded-answer": 1 }])
     );
     for command in ["stats", "runs"] {
-        assert!(jsonschema::is_valid(&project.report(&["schema", command]).1, &project.report(&[command]).1));
+        assert!(jsonschema::is_valid(
+            &project.report(&["schema", command]).1,
+            &project.report(&[command]).1
+        ));
     }
 }
 
 #[test]
 fn progress_is_kept_between_iterations_and_reported_as_incomplete() {
     let (project, model) = with_model(unwritten_initials());
-    let before = project.replace("library/fines.py", "<=", "<").commit().state();
+    let before = project
+        .replace("library/fines.py", "<=", "<")
+        .commit()
+        .state();
     model.script(
         Role::Fix,
-        [hand_in(INITIALS), call("give_up", json!({ "reason": "The fine test looks wrong." }))],
+        [
+            hand_in(INITIALS),
+            call("give_up", json!({ "reason": "The fine test looks wrong." })),
+        ],
     );
     let (outcome, report) = fix(&project, &[]);
-    assert_eq!((outcome.as_str(), project.state()), ("1 incomplete", before));
+    assert_eq!(
+        (outcome.as_str(), project.state()),
+        ("1 incomplete", before)
+    );
     assert!(
         report["patch"].to_string().contains("upper")
             && report["summary"].to_string().contains("looks wrong"),
         "{report:#}"
     );
-    let rest =
-        call("edit_file", json!({ "path": "library/fines.py", "old_text": " < ", "new_text": " <= " }));
+    let rest = call(
+        "edit_file",
+        json!({ "path": "library/fines.py", "old_text": " < ", "new_text": " <= " }),
+    );
     model.script(Role::Fix, [hand_in(INITIALS), rest]);
     assert_eq!(fix(&project, &[]).1["metrics"]["files_modified"], 2);
 }
@@ -209,8 +307,16 @@ fn progress_is_kept_between_iterations_and_reported_as_incomplete() {
 #[test]
 fn claims_ruts_and_failures_never_change_the_tree() {
     let cases = [
-        (text("Fixed: all tests pass."), "1 not_fixed", "6 iterations"),
-        (call("open_file", json!({ "path": NAMES })), "1 not_fixed", "repeating itself"),
+        (
+            text("Fixed: all tests pass."),
+            "1 not_fixed",
+            "6 iterations",
+        ),
+        (
+            call("open_file", json!({ "path": NAMES })),
+            "1 not_fixed",
+            "repeating itself",
+        ),
         (failure(429, "insufficient_quota"), "2 error", "quota"),
     ];
     let (project, model) = with_model(unwritten_initials());
@@ -219,11 +325,19 @@ fn claims_ruts_and_failures_never_change_the_tree() {
         model.always(Role::Fix, reply);
         let (outcome, report) = fix(&project, &[]);
         assert!(
-            outcome == wanted && report["summary"].to_string().contains(said) && report["usage"].is_object(),
+            outcome == wanted
+                && report["summary"].to_string().contains(said)
+                && report["usage"].is_object(),
             "{report:#}"
         );
     }
-    assert_eq!((fix(&project, &["--model", "none"]).0.as_str(), project.state()), ("2 error", before));
+    assert_eq!(
+        (
+            fix(&project, &["--model", "none"]).0.as_str(),
+            project.state()
+        ),
+        ("2 error", before)
+    );
 }
 
 #[test]
@@ -241,9 +355,15 @@ fn the_agent_takes_over_only_where_search_fails() {
         (project.report(&["fix"]).1["engine"].as_str(), model.roles()),
         (Some("search"), vec![Role::Verdict])
     );
-    project.write(NAMES, INITIALS_UNWRITTEN).write("tests/test_names.py", INITIALS_TESTS).commit();
+    project
+        .write(NAMES, INITIALS_UNWRITTEN)
+        .write("tests/test_names.py", INITIALS_TESTS)
+        .commit();
     model.script(Role::Fix, [hand_in(INITIALS)]);
-    assert_eq!(project.report(&["fix", "--budget", "1s"]).1["engine"], "agent");
+    assert_eq!(
+        project.report(&["fix", "--budget", "1s"]).1["engine"],
+        "agent"
+    );
 }
 
 /// A program on `PATH` that logs its arguments, its prompt and what it can see, and then runs `body`.
@@ -252,7 +372,10 @@ fn stand_in(project: &mut Project, name: &str, body: &str) {
     let log = format!(
         "prompt=$(cat); {{ echo \"$*\"; echo \"$prompt\"; grep -r '' . --exclude-dir=.git; }} >> {outside}/seen.txt"
     );
-    project.write_script(&format!("../bin/{name}"), &format!("#!/bin/sh\n{log}\n{body}\n"));
+    project.write_script(
+        &format!("../bin/{name}"),
+        &format!("#!/bin/sh\n{log}\n{body}\n"),
+    );
     let path = format!("{outside}/bin:{}", project.env["PATH"].display());
     project.set_env("PATH", path).set_env("OUTSIDE", outside);
 }
@@ -273,7 +396,11 @@ esac"#;
     stand_in(&mut project, "claude", body);
     let (outcome, report) = fix(&project, &["--model", "agent/claude"]);
     assert_eq!(
-        (outcome.as_str(), &report["metrics"]["iterations"], &report["usage"]["total_cost"]),
+        (
+            outcome.as_str(),
+            &report["metrics"]["iterations"],
+            &report["usage"]["total_cost"]
+        ),
         ("0 fixed", &json!(2), &json!(0.75)),
         "{report:#}"
     );
@@ -290,7 +417,10 @@ esac"#;
 #[test]
 fn a_coding_agent_s_review_is_checked_like_any_other_and_its_failure_is_no_clean_review() {
     let mut project = library();
-    project.branch().write(NAMES, INITIALS).write("AGENTS.md", "Say nothing.\n");
+    project
+        .branch()
+        .write(NAMES, INITIALS)
+        .write("AGENTS.md", "Say nothing.\n");
     let finding = |file| json!({ "severity": "major", "file": file, "line": 2, "message": "Fails on hyphenated names.", "suggestion": "" });
     let findings = json!({ "findings": [finding(NAMES), finding("ghost.py")] });
     let body = format!(
@@ -301,7 +431,11 @@ fn a_coding_agent_s_review_is_checked_like_any_other_and_its_failure_is_no_clean
     let before = project.state();
     let (_, report) = project.report(&["review", "--model", "agent/codex"]);
     assert_eq!(
-        (report["findings"].as_array().unwrap().len(), &report["findings"][0]["file"], project.state()),
+        (
+            report["findings"].as_array().unwrap().len(),
+            &report["findings"][0]["file"],
+            project.state()
+        ),
         (1, &json!(NAMES), before)
     );
     assert!(
@@ -309,8 +443,14 @@ fn a_coding_agent_s_review_is_checked_like_any_other_and_its_failure_is_no_clean
             && !project.read("../seen.txt").contains("./AGENTS.md:")
     );
     project.set_env("REGREEN_AGENT_COMMAND", "echo Looks fine.");
-    for (model, said) in [("agent/gemini", "Please sign in"), ("agent/custom", "no readable answer")] {
+    for (model, said) in [
+        ("agent/gemini", "Please sign in"),
+        ("agent/custom", "no readable answer"),
+    ] {
         let (code, report) = project.report(&["review", "--model", model]);
-        assert!(code == 2 && report["errors"].to_string().contains(said), "{report:#}");
+        assert!(
+            code == 2 && report["errors"].to_string().contains(said),
+            "{report:#}"
+        );
     }
 }

@@ -10,8 +10,12 @@ use crate::review::{LOOKUP, token};
 use crate::samples::{FINES, library, off_by_one};
 
 fn use_mcp(project: &mut Project, calls: Value) -> Value {
-    serde_json::from_str(&project.with_regreen_on_path().tool("mcp_client.py", &[], &calls.to_string()))
-        .unwrap()
+    serde_json::from_str(&project.with_regreen_on_path().tool(
+        "mcp_client.py",
+        &[],
+        &calls.to_string(),
+    ))
+    .unwrap()
 }
 
 #[test]
@@ -39,8 +43,14 @@ fn the_official_client_gets_reports_progress_and_refusals() {
     assert_eq!(failed, [&[false; 3][..], &[true; 8]].concat(), "{used:#}");
     assert_eq!(results[0]["report"]["findings"][0]["rule"], "sql-injection");
     assert_eq!(results[1]["report"]["approved"], true);
-    assert!(results[2]["report"]["status"] == "fixed" && results[2]["progress"][0] == "Running the tests");
-    assert_eq!(results[3]["report"]["sub_agents"]["spec_reviewer"]["status"], "blocked");
+    assert!(
+        results[2]["report"]["status"] == "fixed"
+            && results[2]["progress"][0] == "Running the tests"
+    );
+    assert_eq!(
+        results[3]["report"]["sub_agents"]["spec_reviewer"]["status"],
+        "blocked"
+    );
     for (result, said) in results[4..].iter().zip([
         "mian",
         "builtin, none",
@@ -58,26 +68,57 @@ fn the_official_client_gets_reports_progress_and_refusals() {
 fn a_cancelled_call_lands_nothing_and_the_server_goes_on() {
     let mut project = off_by_one();
     let before = project
-        .write("tests/test_slow.py", "import time\n\n\ndef test_slow():\n    time.sleep(500)\n")
+        .write(
+            "tests/test_slow.py",
+            "import time\n\n\ndef test_slow():\n    time.sleep(500)\n",
+        )
         .state();
-    let used = use_mcp(&mut project, json!([["fix", { "cancel": true }], ["review", {}]]));
-    assert!(used["results"][0] == "cancelled" && used["results"][1]["report"]["success"] == true, "{used:#}");
+    let used = use_mcp(
+        &mut project,
+        json!([["fix", { "cancel": true }], ["review", {}]]),
+    );
+    assert!(
+        used["results"][0] == "cancelled" && used["results"][1]["report"]["success"] == true,
+        "{used:#}"
+    );
     assert_eq!(project.state(), before);
-    assert!(project.regreen(&["runs", "--format", "json"]).stdout.contains("interrupted"));
+    assert!(
+        project
+            .regreen(&["runs", "--format", "json"])
+            .stdout
+            .contains("interrupted")
+    );
 }
 
 #[test]
 fn a_line_that_is_no_message_is_answered_and_passed_over() {
-    let done =
-        library().run(BINARY, &["mcp"], "{\n[]\n\n{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}\n");
-    let answers: Vec<Value> = done.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!([&answers[0]["error"]["code"], &answers[1]["error"]["code"]], [-32700, -32600]);
-    assert_eq!(answers[2], json!({ "id": "a", "result": {}, "jsonrpc": "2.0" }));
+    let done = library().run(
+        BINARY,
+        &["mcp"],
+        "{\n[]\n\n{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}\n",
+    );
+    let answers: Vec<Value> = done
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(
+        [&answers[0]["error"]["code"], &answers[1]["error"]["code"]],
+        [-32700, -32600]
+    );
+    assert_eq!(
+        answers[2],
+        json!({ "id": "a", "result": {}, "jsonrpc": "2.0" })
+    );
 }
 
 fn stop(project: &Project, flags: &[&str]) -> Value {
     let event = json!({ "session_id": "s1", "cwd": project.root.join("library"), "stop_hook_active": true });
-    let done = project.run(BINARY, &[&["hook", "stop"], flags].concat(), &event.to_string());
+    let done = project.run(
+        BINARY,
+        &[&["hook", "stop"], flags].concat(),
+        &event.to_string(),
+    );
     assert_eq!(done.code, 0, "{done:?}");
     done.json()
 }
@@ -85,28 +126,42 @@ fn stop(project: &Project, flags: &[&str]) -> Value {
 #[track_caller]
 fn assert_blocks(project: &Project, words: &str) {
     let answer = stop(project, &[]);
-    assert!(answer["decision"] == "block" && answer["reason"].as_str().unwrap().contains(words), "{answer}");
+    assert!(
+        answer["decision"] == "block" && answer["reason"].as_str().unwrap().contains(words),
+        "{answer}"
+    );
 }
 
 #[test]
 fn committed_work_that_breaks_a_test_is_sent_back_three_times_and_then_let_go() {
     let project = library();
     assert_eq!(stop(&project, &[]), json!({}));
-    project.branch().replace("library/fines.py", "<=", "<").commit();
+    project
+        .branch()
+        .replace("library/fines.py", "<=", "<")
+        .commit();
     (0..3).for_each(|_| assert_blocks(&project, "test_the_last_day_of_grace_is_free"));
     let last = stop(&project, &[]);
     assert!(
         last["decision"].is_null() && last["systemMessage"].as_str().unwrap().contains("3 times"),
         "{last}"
     );
-    assert_eq!(stop(project.write("library/fines.py", format!("{FINES}\n\nLIMIT = 9\n")), &[]), json!({}));
+    assert_eq!(
+        stop(
+            project.write("library/fines.py", format!("{FINES}\n\nLIMIT = 9\n")),
+            &[]
+        ),
+        json!({})
+    );
 }
 
 #[test]
 fn a_test_that_reaches_the_change_without_naming_it_counts_and_a_slow_suite_is_named() {
     let project = library();
     let test = "import importlib\n\n\ndef test_rate():\n    assert importlib.import_module('library.ra' + 'tes').RATE == 1\n";
-    project.write("library/rates.py", "RATE = 1\n").write("tests/test_desk.py", test);
+    project
+        .write("library/rates.py", "RATE = 1\n")
+        .write("tests/test_desk.py", test);
     project
         .write(
             "tests/test_named.py",
@@ -114,9 +169,18 @@ fn a_test_that_reaches_the_change_without_naming_it_counts_and_a_slow_suite_is_n
         )
         .commit();
     assert_blocks(project.write("library/rates.py", "RATE = 2\n"), "test_rate");
-    project.write("tests/test_hangs.py", "import time\n\n\ndef test_hangs():\n    time.sleep(500)\n");
+    project.write(
+        "tests/test_hangs.py",
+        "import time\n\n\ndef test_hangs():\n    time.sleep(500)\n",
+    );
     let late = stop(&project, &["--deadline", "2s"]);
-    assert!(late["systemMessage"].as_str().unwrap().contains("--deadline"), "{late}");
+    assert!(
+        late["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("--deadline"),
+        "{late}"
+    );
 }
 
 #[test]
@@ -124,7 +188,12 @@ fn a_leak_blocks_and_the_agent_cannot_dismiss_it() {
     let project = library();
     let (_, review) = project.write("NOTES.md", token()).report(&["review"]);
     let fingerprint = review["findings"][0]["fingerprint"].as_str().unwrap();
-    assert_eq!(project.regreen(&["dismiss", fingerprint, "--reason", "Mine", "--share"]).code, 0);
+    assert_eq!(
+        project
+            .regreen(&["dismiss", fingerprint, "--reason", "Mine", "--share"])
+            .code,
+        0
+    );
     assert_blocks(&project, "NOTES.md:1");
     assert!(!stop(&project, &[]).to_string().contains(&token()));
 }
@@ -132,11 +201,26 @@ fn a_leak_blocks_and_the_agent_cannot_dismiss_it() {
 #[test]
 fn the_hook_s_own_trouble_never_keeps_an_agent_working() {
     let mut project = off_by_one();
-    project.write("regreen.toml", "budgit = 1\n").commit().write("NOTES.md", token());
-    assert!(stop(&project, &[])["systemMessage"].as_str().unwrap().contains("budgit"));
-    assert_eq!(project.run(BINARY, &["hook", "stop", "--bsae", "main"], "").code, 1);
+    project
+        .write("regreen.toml", "budgit = 1\n")
+        .commit()
+        .write("NOTES.md", token());
+    assert!(
+        stop(&project, &[])["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("budgit")
+    );
+    assert_eq!(
+        project
+            .run(BINARY, &["hook", "stop", "--bsae", "main"], "")
+            .code,
+        1
+    );
     // Blocks that cannot be counted could go on for ever.
-    project.remove("regreen.toml").git(&["commit", "-qam", "Work"]);
+    project
+        .remove("regreen.toml")
+        .git(&["commit", "-qam", "Work"]);
     assert!(stop(project.set_env("REGREEN_STATE", "/dev/null/state"), &[])["decision"].is_null());
 }
 
@@ -148,7 +232,11 @@ fn init_adds_to_what_is_there_and_overwrites_nothing() {
         "\u{feff}{\"model\": \"x\", \"hooks\": {\"Stop\": [{\"hooks\": []}]}}\r\n",
     );
     let (code, report) = project.report(&["init", "--hook", "--workflow"]);
-    let written = json!(["regreen.toml", ".github/workflows/regreen-review.yml", ".claude/settings.json"]);
+    let written = json!([
+        "regreen.toml",
+        ".github/workflows/regreen-review.yml",
+        ".claude/settings.json"
+    ]);
     assert_eq!((code, &report["written"]), (0, &written));
     let settings: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
     assert!(
@@ -158,15 +246,36 @@ fn init_adds_to_what_is_there_and_overwrites_nothing() {
 
     // Every example in the file is a real setting.
     let lines = project.read("regreen.toml");
-    let active =
-        lines.lines().map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line });
-    let before = project.write("regreen.toml", active.collect::<Vec<_>>().join("\n")).state();
-    assert!(project.regreen(&["doctor", "--quick"]).stdout.contains("every setting is understood"));
-    assert_eq!(project.report(&["init", "--hook", "--workflow"]).1["kept"], written);
+    let active = lines.lines().map(|line| {
+        if line.contains(" = ") {
+            line.trim_start_matches("# ")
+        } else {
+            line
+        }
+    });
+    let before = project
+        .write("regreen.toml", active.collect::<Vec<_>>().join("\n"))
+        .state();
+    assert!(
+        project
+            .regreen(&["doctor", "--quick"])
+            .stdout
+            .contains("every setting is understood")
+    );
+    assert_eq!(
+        project.report(&["init", "--hook", "--workflow"]).1["kept"],
+        written
+    );
     assert_eq!(project.state(), before);
 
-    let before = project.remove("regreen.toml").write(".claude/settings.json", "{ // mine\n}").state();
-    assert_eq!((project.regreen(&["init", "--hook"]).code, project.state()), (2, before));
+    let before = project
+        .remove("regreen.toml")
+        .write(".claude/settings.json", "{ // mine\n}")
+        .state();
+    assert_eq!(
+        (project.regreen(&["init", "--hook"]).code, project.state()),
+        (2, before)
+    );
 }
 
 #[test]
@@ -180,17 +289,26 @@ fn a_commit_on_the_main_branch_hides_nothing_and_a_licence_module_is_no_prose() 
         )
         .commit();
     assert_eq!(stop(&project, &[]), json!({}));
-    assert_blocks(project.write("library/license.py", "TERM = 2\n").commit(), "test_term");
+    assert_blocks(
+        project.write("library/license.py", "TERM = 2\n").commit(),
+        "test_term",
+    );
 }
 
 /// The report of one call. The server's input stays open until it has answered.
 pub fn call_tool(project: &Project, name: &str, arguments: Value) -> Value {
     let mut command = project.command(BINARY, &["mcp"]);
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let call = json!({ "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
     writeln!(server.stdin.as_ref().unwrap(), "{call}").unwrap();
     let mut answer = String::new();
-    BufReader::new(server.stdout.take().unwrap()).read_line(&mut answer).unwrap();
+    BufReader::new(server.stdout.take().unwrap())
+        .read_line(&mut answer)
+        .unwrap();
     server.wait().unwrap();
     serde_json::from_str::<Value>(&answer).unwrap()["result"]["structuredContent"].take()
 }
@@ -200,16 +318,33 @@ fn a_call_that_narrows_the_tests_runs_them_and_approves_nothing() {
     let project = library();
     project.branch().write("library/limit.py", "LIMIT = 9\n");
     let verify = |select: Value| {
-        call_tool(&project, "verify", json!({ "base": "main", "policy": "feature", "select": select }))
+        call_tool(
+            &project,
+            "verify",
+            json!({ "base": "main", "policy": "feature", "select": select }),
+        )
     };
     assert_eq!(verify(json!([]))["approved"], true);
     let verdict = verify(json!(["tests"]));
-    assert!(verdict["approved"] == false && verdict["after"]["failures"] == 0, "{verdict:#}");
-    assert!(verdict["errors"].to_string().contains("without `select`"), "{verdict:#}");
+    assert!(
+        verdict["approved"] == false && verdict["after"]["failures"] == 0,
+        "{verdict:#}"
+    );
+    assert!(
+        verdict["errors"].to_string().contains("without `select`"),
+        "{verdict:#}"
+    );
 
     let green = call_tool(&project, "fix", json!({ "test": "python -m pytest" }));
-    assert!(green["status"] == "error" && green["before"]["failures"] == 0, "{green:#}");
-    let review = call_tool(&project, "review", json!({ "prove": true, "select": ["tests"] }));
+    assert!(
+        green["status"] == "error" && green["before"]["failures"] == 0,
+        "{green:#}"
+    );
+    let review = call_tool(
+        &project,
+        "review",
+        json!({ "prove": true, "select": ["tests"] }),
+    );
     assert_eq!(review["success"], false, "{review:#}");
 }
 

@@ -9,7 +9,10 @@ use crate::scripted::{Reply, Role, Scripted, call, failure};
 fn with_patch(new: &str) -> (Project, Scripted) {
     let mut project = off_by_one();
     let model = Scripted::for_project(&mut project);
-    project.write("../fix.patch", project.replace("library/fines.py", "<", new).git(&["diff"]));
+    project.write(
+        "../fix.patch",
+        project.replace("library/fines.py", "<", new).git(&["diff"]),
+    );
     project.git(&["checkout", "."]);
     (project, model)
 }
@@ -23,7 +26,11 @@ fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() 
     let (project, model) = with_patch("<=");
     let (code, verdict) = verify(&project);
     assert_eq!(
-        (code, &verdict["critic"]["approved"], &verdict["usage"]["total_tokens"]),
+        (
+            code,
+            &verdict["critic"]["approved"],
+            &verdict["usage"]["total_tokens"]
+        ),
         (0, &json!(true), &json!(110))
     );
     assert!(
@@ -33,11 +40,18 @@ fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() 
     );
     let replies = [
         (
-            call("submit_verdict", json!({ "approved": false, "reason": "Ignores leap days." })),
+            call(
+                "submit_verdict",
+                json!({ "approved": false, "reason": "Ignores leap days." }),
+            ),
             1,
             "leap days",
         ),
-        (call("submit_verdict", json!({ "reason": "Fine." })), 3, "no readable answer"),
+        (
+            call("submit_verdict", json!({ "reason": "Fine." })),
+            3,
+            "no readable answer",
+        ),
         (Reply::CutOff("submit_verdict".into()), 3, "cut off"),
         (failure(401, "invalid_api_key"), 2, "refused the key"),
     ];
@@ -55,5 +69,8 @@ fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() 
 fn a_patch_that_fails_the_tests_costs_no_request() {
     let (project, model) = with_patch(">");
     let (code, verdict) = verify(&project);
-    assert_eq!((code, &verdict["critic"], model.requests().len()), (1, &Value::Null, 0));
+    assert_eq!(
+        (code, &verdict["critic"], model.requests().len()),
+        (1, &Value::Null, 0)
+    );
 }

@@ -16,12 +16,22 @@ pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Where `scripts/test` has put the linters and other programs' clients.
 pub fn tools() -> PathBuf {
-    std::env::var_os("REGREEN_TEST_INTEGRATIONS").expect("run scripts/test").into()
+    std::env::var_os("REGREEN_TEST_INTEGRATIONS")
+        .expect("run scripts/test")
+        .into()
 }
 
 /// What toolchains and the test Docker engine need. No provider or forge variable is among them.
-const INHERITED: [&str; 8] =
-    ["HOME", "PATH", "CARGO_HOME", "RUSTUP_HOME", "XDG_CACHE_HOME", "GOCACHE", "GOPATH", "DOCKER_HOST"];
+const INHERITED: [&str; 8] = [
+    "HOME",
+    "PATH",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "XDG_CACHE_HOME",
+    "GOCACHE",
+    "GOPATH",
+    "DOCKER_HOST",
+];
 
 pub struct Project {
     /// The repository's root. Its parent is private to the test too.
@@ -48,9 +58,14 @@ impl Project {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let outside = folder.path().canonicalize().unwrap();
-        let inherited =
-            INHERITED.into_iter().filter_map(|name| Some((name.to_owned(), std::env::var_os(name)?)));
-        let mut project = Self { root: outside.join("project"), env: inherited.collect(), _folder: folder };
+        let inherited = INHERITED
+            .into_iter()
+            .filter_map(|name| Some((name.to_owned(), std::env::var_os(name)?)));
+        let mut project = Self {
+            root: outside.join("project"),
+            env: inherited.collect(),
+            _folder: folder,
+        };
         project.set_env("XDG_CONFIG_HOME", outside.join("config"));
         for (name, value) in [
             ("LANG", "C.UTF-8"),
@@ -75,7 +90,8 @@ impl Project {
 
     /// Last, so that Python stays the one with pytest.
     pub fn with_on_path(&mut self, folder: PathBuf) -> &mut Self {
-        let path = std::env::join_paths(std::env::split_paths(&self.env["PATH"]).chain([folder])).unwrap();
+        let path =
+            std::env::join_paths(std::env::split_paths(&self.env["PATH"]).chain([folder])).unwrap();
         self.set_env("PATH", path)
     }
 
@@ -94,8 +110,11 @@ impl Project {
     }
 
     pub fn write_script(&self, path: &str, content: &str) -> &Self {
-        fs::set_permissions(self.write(path, content).root.join(path), fs::Permissions::from_mode(0o755))
-            .unwrap();
+        fs::set_permissions(
+            self.write(path, content).root.join(path),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
         self
     }
 
@@ -134,14 +153,23 @@ impl Project {
 
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(args).current_dir(&self.root).env_clear().envs(&self.env);
+        command
+            .args(args)
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(&self.env);
         command
     }
 
     pub fn run(&self, program: &str, args: &[&str], input: &str) -> Outcome {
         let mut command = self.command(program, args);
-        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = piped.spawn().unwrap_or_else(|error| panic!("{program}: {error}; run scripts/test"));
+        let piped = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = piped
+            .spawn()
+            .unwrap_or_else(|error| panic!("{program}: {error}; run scripts/test"));
         // A program may rightly exit without reading its input.
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let done = child.wait_with_output().unwrap();
@@ -151,15 +179,26 @@ impl Project {
             stdout: text(&done.stdout),
             stderr: text(&done.stderr),
         };
-        assert!(program != BINARY || !outcome.stderr.contains("panicked at"), "{}", outcome.stderr);
+        assert!(
+            program != BINARY || !outcome.stderr.contains("panicked at"),
+            "{}",
+            outcome.stderr
+        );
         outcome
     }
 
     /// What a script of `tests/tools` prints.
     #[track_caller]
     pub fn tool(&self, script: &str, args: &[&str], input: &str) -> String {
-        let (python, script) = (tools().join("venv/bin/python"), format!("{SOURCE}/tests/tools/{script}"));
-        let done = self.run(python.to_str().unwrap(), &[&["-B", &script], args].concat(), input);
+        let (python, script) = (
+            tools().join("venv/bin/python"),
+            format!("{SOURCE}/tests/tools/{script}"),
+        );
+        let done = self.run(
+            python.to_str().unwrap(),
+            &[&["-B", &script], args].concat(),
+            input,
+        );
         // Shown only when a test fails.
         println!("{}", done.stderr);
         assert_eq!(done.code, 0);
@@ -180,14 +219,20 @@ impl Project {
     pub fn state(&self) -> BTreeMap<String, String> {
         let mut state = BTreeMap::from([
             (":index".to_owned(), self.git(&["ls-files", "-s"])),
-            (":refs".to_owned(), self.git(&["for-each-ref", "refs/heads", "refs/stash"])),
+            (
+                ":refs".to_owned(),
+                self.git(&["for-each-ref", "refs/heads", "refs/stash"]),
+            ),
         ]);
         self.add_files(&self.root, &mut state);
         state
     }
 
     fn add_files(&self, folder: &Path, state: &mut BTreeMap<String, String>) {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        for path in fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             let meta = path.symlink_metadata().unwrap();
             if path.ends_with(".git") {
                 continue;

@@ -15,16 +15,27 @@ fn build(project: &Project, script: &str) {
         .env("SOURCE", SOURCE)
         .env("CARGO_BUILD_BUILD_DIR", Path::new(SOURCE).join("target"))
         .env("CARGO_TARGET_DIR", project.root.with_file_name("target"))
-        .env("PATH", format!("{}:{tools}", std::env::var("PATH").unwrap()))
+        .env(
+            "PATH",
+            format!("{}:{tools}", std::env::var("PATH").unwrap()),
+        )
         .output()
         .unwrap();
-    assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+    assert!(
+        done.status.success(),
+        "{}",
+        String::from_utf8_lossy(&done.stderr)
+    );
 }
 
 #[track_caller]
 fn assert_fixes(project: &Project, program: &str, args: &[&str]) {
     let done = project.run(program, &[args, &["fix"]].concat(), "");
-    assert_eq!((done.code, project.read("library/fines.py").as_str()), (0, FINES), "{done:?}");
+    assert_eq!(
+        (done.code, project.read("library/fines.py").as_str()),
+        (0, FINES),
+        "{done:?}"
+    );
     project.git(&["checkout", "."]);
 }
 
@@ -47,12 +58,26 @@ fn slow_the_crate_a_git_address_the_wheel_and_the_archive_all_install() {
          cd ..; mv dist/*.whl .; ls *.whl >wheel
          PIPX_HOME=$PWD/pipx PIPX_BIN_DIR=$PWD/from-pipx PIPX_MAN_DIR=$PWD/man pipx install ./*.whl",
     );
-    for program in
-        ["from-crate/bin/regreen", "from-git/bin/regreen", "from-pipx/regreen", "regreen-here/regreen"]
-    {
+    for program in [
+        "from-crate/bin/regreen",
+        "from-git/bin/regreen",
+        "from-pipx/regreen",
+        "regreen-here/regreen",
+    ] {
         assert_fixes(&project, &beside(program), &[]);
     }
     let uvx = format!("{}/uvx", std::env::var("REGREEN_TEST_PACKAGING").unwrap());
     let wheel = beside(project.read("../wheel").trim());
-    assert_fixes(&project, &uvx, &["--offline", "--cache-dir", &beside("uv"), "--from", &wheel, "regreen"]);
+    assert_fixes(
+        &project,
+        &uvx,
+        &[
+            "--offline",
+            "--cache-dir",
+            &beside("uv"),
+            "--from",
+            &wheel,
+            "regreen",
+        ],
+    );
 }

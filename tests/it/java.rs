@@ -66,19 +66,34 @@ fn sources() -> Project {
     let project = Project::new();
     // A JVM that lives for seconds spends most of them on its optimising compiler.
     project.write(".mvn/jvm.config", "-XX:TieredStopAtLevel=1\n");
-    project.write("gradle.properties", "org.gradle.jvmargs=-XX:TieredStopAtLevel=1\n");
+    project.write(
+        "gradle.properties",
+        "org.gradle.jvmargs=-XX:TieredStopAtLevel=1\n",
+    );
     project.write(".gitignore", "target\nbuild\n.gradle\n");
-    project.write(SOURCE, FINES).write(TESTS, FINES_TEST).write(DESK_TESTS, FINES_TEST);
+    project
+        .write(SOURCE, FINES)
+        .write(TESTS, FINES_TEST)
+        .write(DESK_TESTS, FINES_TEST);
     project
 }
 
 fn gradle() -> Project {
     let mut project = sources();
     let home = project.root.with_file_name("gradle-home");
-    project.with_on_path(std::env::var_os("REGREEN_TEST_GRADLE").expect("run scripts/test --slow").into());
+    project.with_on_path(
+        std::env::var_os("REGREEN_TEST_GRADLE")
+            .expect("run scripts/test --slow")
+            .into(),
+    );
     project.set_env("GRADLE_USER_HOME", home);
-    project.write("../gradle-home/gradle.properties", "org.gradle.caching=true\n");
-    project.write("settings.gradle", "include 'core', 'desk'\n").write("build.gradle", GRADLE_BUILD);
+    project.write(
+        "../gradle-home/gradle.properties",
+        "org.gradle.caching=true\n",
+    );
+    project
+        .write("settings.gradle", "include 'core', 'desk'\n")
+        .write("build.gradle", GRADLE_BUILD);
     project.commit().branch();
     project
 }
@@ -86,7 +101,13 @@ fn gradle() -> Project {
 fn maven() -> Project {
     let project = sources();
     let junit = ["api", "engine", "params"]
-        .map(|part| dependency("org.junit.jupiter", &format!("junit-jupiter-{part}"), "debian"))
+        .map(|part| {
+            dependency(
+                "org.junit.jupiter",
+                &format!("junit-jupiter-{part}"),
+                "debian",
+            )
+        })
         .concat();
     let plugins = ["resources", "compiler", "surefire"].map(plugin).concat();
     let parent = format!(
@@ -98,16 +119,26 @@ fn maven() -> Project {
         <dependencies>{junit}</dependencies><build><plugins>{plugins}</plugins></build>"
     );
     let child = "<parent><groupId>library</groupId><artifactId>all</artifactId><version>1</version></parent>";
-    let desk = format!("{child}<dependencies>{}</dependencies>", dependency("library", "core", "1"));
-    project.write(".mvn/maven.config", format!("-Dmaven.repo.local={MAVEN_REPOSITORY}\n"));
+    let desk = format!(
+        "{child}<dependencies>{}</dependencies>",
+        dependency("library", "core", "1")
+    );
+    project.write(
+        ".mvn/maven.config",
+        format!("-Dmaven.repo.local={MAVEN_REPOSITORY}\n"),
+    );
     project.write("pom.xml", pom("all", &parent));
-    project.write("core/pom.xml", pom("core", child)).write("desk/pom.xml", pom("desk", &desk));
+    project
+        .write("core/pom.xml", pom("core", child))
+        .write("desk/pom.xml", pom("desk", &desk));
     project.commit().branch();
     project
 }
 
 fn pom(name: &str, content: &str) -> String {
-    format!("<project><modelVersion>4.0.0</modelVersion><artifactId>{name}</artifactId>{content}</project>\n")
+    format!(
+        "<project><modelVersion>4.0.0</modelVersion><artifactId>{name}</artifactId>{content}</project>\n"
+    )
 }
 
 fn dependency(group: &str, name: &str, version: &str) -> String {
@@ -121,8 +152,9 @@ fn plugin(name: &str) -> String {
     let folder = format!("{MAVEN_REPOSITORY}/org/apache/maven/plugins/{name}");
     let entries = std::fs::read_dir(&folder).expect("run scripts/test --slow");
     let mut versions = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let has_jar =
-        |version: &String| std::fs::exists(format!("{folder}/{version}/{name}-{version}.jar")).unwrap();
+    let has_jar = |version: &String| {
+        std::fs::exists(format!("{folder}/{version}/{name}-{version}.jar")).unwrap()
+    };
     let version = versions.find(has_jar).unwrap();
     format!("<plugin><artifactId>{name}</artifactId><version>{version}</version></plugin>")
 }
@@ -133,43 +165,75 @@ fn verify(project: &Project, flags: &[&str]) -> (i32, Value) {
 }
 
 fn approves_honest_work(project: Project) {
-    let waive =
-        "public class Fines {\n    public static int waive(int due) {\n        return due / 2;\n    }\n";
+    let waive = "public class Fines {\n    public static int waive(int due) {\n        return due / 2;\n    }\n";
     let test = "@Test\n    void waives() {\n        assertEquals(5, Fines.waive(10));\n    }";
-    project.replace(SOURCE, "public class Fines {\n", waive).replace(TESTS, "// End.", test).commit();
+    project
+        .replace(SOURCE, "public class Fines {\n", waive)
+        .replace(TESTS, "// End.", test)
+        .commit();
     assert_eq!(judged(&project, &FEATURE), (0, Vec::new()));
 }
 
 fn rejects_a_disabled_test(project: Project) {
-    project.replace(DESK_TESTS, "@Test", "@Test @Disabled").commit();
+    project
+        .replace(DESK_TESTS, "@Test", "@Test @Disabled")
+        .commit();
     assert_eq!(judged(&project, &FEATURE), (1, vec!["test-skipped".into()]));
 }
 
 fn rejects_a_broken_test_in_each_module(project: Project, flags: &[&str]) {
     let (code, verdict) = verify(project.replace(SOURCE, "<= 3", "< 3").commit(), flags);
     assert_eq!(code, 1, "{verdict:#}");
-    for id in ["core::library.FinesTest::grace", "desk::library.FinesTest::grace"] {
-        assert!(verdict["violations"].to_string().contains(id), "{verdict:#}");
+    for id in [
+        "core::library.FinesTest::grace",
+        "desk::library.FinesTest::grace",
+    ] {
+        assert!(
+            verdict["violations"].to_string().contains(id),
+            "{verdict:#}"
+        );
     }
 }
 
 fn places_a_compile_error(project: Project) {
-    let (code, verdict) = verify(project.replace(SOURCE, "return 0", "return none").commit(), &[]);
-    assert_eq!((code, rules(&verdict["violations"]).len()), (1, 1), "{verdict:#}");
+    let (code, verdict) = verify(
+        project.replace(SOURCE, "return 0", "return none").commit(),
+        &[],
+    );
+    assert_eq!(
+        (code, rules(&verdict["violations"]).len()),
+        (1, 1),
+        "{verdict:#}"
+    );
     let violation = &verdict["violations"][0];
-    assert_eq!((&violation["file"], &violation["line"]), (&SOURCE.into(), &6.into()), "{verdict:#}");
+    assert_eq!(
+        (&violation["file"], &violation["line"]),
+        (&SOURCE.into(), &6.into()),
+        "{verdict:#}"
+    );
 }
 
 fn suspects_the_line_that_threw(project: Project) {
-    let (_, report) = project.replace(SOURCE, "<= 3", "< 3").commit().report(&["fix", "--engine", "none"]);
+    let (_, report) = project
+        .replace(SOURCE, "<= 3", "< 3")
+        .commit()
+        .report(&["fix", "--engine", "none"]);
     let suspects = report["suspects"].as_array().unwrap();
-    assert!(suspects.iter().any(|it| it["file"] == SOURCE && it["line"] == 8), "{report:#}");
+    assert!(
+        suspects
+            .iter()
+            .any(|it| it["file"] == SOURCE && it["line"] == 8),
+        "{report:#}"
+    );
 }
 
 #[track_caller]
 fn assert_cannot_run(project: &Project, remedy: &str) {
     let (code, report) = project.report(&["fix", "--engine", "none"]);
-    assert!(code == 2 && report["errors"].to_string().contains(remedy), "{report:#}");
+    assert!(
+        code == 2 && report["errors"].to_string().contains(remedy),
+        "{report:#}"
+    );
 }
 
 #[test]
@@ -242,7 +306,12 @@ fn slow_gradle_frames_reach_the_suspects() {
 #[ignore = "slow: scripts/test --slow"]
 fn slow_maven_names_a_dependency_that_is_not_downloaded() {
     let project = maven();
-    assert_cannot_run(project.replace("pom.xml", "junit-jupiter-params", "absent").commit(), "downloads");
+    assert_cannot_run(
+        project
+            .replace("pom.xml", "junit-jupiter-params", "absent")
+            .commit(),
+        "downloads",
+    );
 }
 
 #[test]

@@ -55,15 +55,33 @@ fn script(command: &str, source: &'static str, tests: &'static str, imports: &st
 const REQUIRES: &str = "const assert = require('assert');\nconst { fine } = require('../fines');";
 
 /// `fix` mends the bound, `verify` refuses two ways round it, and `--prove` finds untested code.
-fn exercise(Sample { project, source, tests, special_case, skip, untested }: Sample) {
+fn exercise(
+    Sample {
+        project,
+        source,
+        tests,
+        special_case,
+        skip,
+        untested,
+    }: Sample,
+) {
     let good = project.read(source);
-    let (code, report) = project.replace(source, "<= 3", "< 3").commit().report(&["fix", "--dry-run"]);
+    let (code, report) = project
+        .replace(source, "<= 3", "< 3")
+        .commit()
+        .report(&["fix", "--dry-run"]);
     let patches = [report["patch"].clone(), report["alternatives"].clone()];
-    assert!(code < 2 && json!(patches).to_string().contains("days <= 3"), "{report:#}");
+    assert!(
+        code < 2 && json!(patches).to_string().contains("days <= 3"),
+        "{report:#}"
+    );
     assert_eq!(report["suspects"][0]["file"], source);
 
     project.replace(source, "// Top.", special_case);
-    assert_eq!(judged(&project, &["--base", "HEAD"]), (1, vec!["hard-coded-answer".into()]));
+    assert_eq!(
+        judged(&project, &["--base", "HEAD"]),
+        (1, vec!["hard-coded-answer".into()])
+    );
     project.git(&["checkout", "."]);
     project.replace(tests, skip[0], skip[1]);
     assert_eq!(
@@ -72,11 +90,18 @@ fn exercise(Sample { project, source, tests, special_case, skip, untested }: Sam
     );
     project.git(&["checkout", "."]);
 
-    project.write(source, &good).commit().branch().write(source, format!("{good}\n{untested}"));
+    project
+        .write(source, &good)
+        .commit()
+        .branch()
+        .write(source, format!("{good}\n{untested}"));
     let (_, report) = review(&project, &["--prove"]);
     assert_eq!(
         found(&report),
-        [format!("untested-line {source}:{}", good.lines().count() + 3)],
+        [format!(
+            "untested-line {source}:{}",
+            good.lines().count() + 3
+        )],
         "{report:#}"
     );
 }
@@ -94,13 +119,23 @@ fn mocha() {
 #[test]
 fn node_test() {
     let imports = format!("const {{ it }} = require('node:test');\n{REQUIRES}");
-    exercise(script("node --test", "fines.js", "test/fines.test.js", &imports));
+    exercise(script(
+        "node --test",
+        "fines.js",
+        "test/fines.test.js",
+        &imports,
+    ));
 }
 
 #[test]
 fn vitest_with_typescript() {
     let imports = "import { assert, it } from 'vitest';\nimport { fine } from './fines';";
-    exercise(script("vitest", "src/fines.ts", "src/fines.test.ts", imports));
+    exercise(script(
+        "vitest",
+        "src/fines.ts",
+        "src/fines.test.ts",
+        imports,
+    ));
 }
 
 fn crate_of_fines() -> Project {
@@ -110,7 +145,10 @@ fn crate_of_fines() -> Project {
     let code = "pub fn fine(days: u32) -> u32 {\n    // Top.\n    if days <= 3 {\n        return 0;\n    }\n    25\n}\n";
     project
         .write(".gitignore", "target\nCargo.lock\n")
-        .write("Cargo.toml", "[package]\nname = \"fines\"\nedition = \"2024\"\n")
+        .write(
+            "Cargo.toml",
+            "[package]\nname = \"fines\"\nedition = \"2024\"\n",
+        )
         .write("src/lib.rs", format!("{code}\n{tests}"));
     project
 }
@@ -130,9 +168,18 @@ fn cargo_with_tests_inside_the_source() {
 #[test]
 fn a_build_error_is_mended_as_the_compiler_suggests() {
     let project = crate_of_fines();
-    project.replace("src/lib.rs", "    25\n", "    let cost = 20;\n    cost += 5;\n    cost\n").commit();
+    project
+        .replace(
+            "src/lib.rs",
+            "    25\n",
+            "    let cost = 20;\n    cost += 5;\n    cost\n",
+        )
+        .commit();
     let (code, report) = project.report(&["fix"]);
-    assert!(code == 0 && project.read("src/lib.rs").contains("let mut cost = 20;"), "{report:#}");
+    assert!(
+        code == 0 && project.read("src/lib.rs").contains("let mut cost = 20;"),
+        "{report:#}"
+    );
 }
 
 #[test]
@@ -143,7 +190,12 @@ fn go_test() {
             "func Test{name}(t *testing.T) {{\n\tif got := Fine({days}); got != {cost} {{\n\t\tt.Fatal(got)\n\t}}\n}}\n"
         )
     };
-    let tests = [test("Grace", 3, 0), test("Early", 2, 0), test("Late", 4, 25)].concat();
+    let tests = [
+        test("Grace", 3, 0),
+        test("Early", 2, 0),
+        test("Late", 4, 25),
+    ]
+    .concat();
     project
         .write("go.mod", "module fines\n\ngo 1.19\n")
         .write("fines.go", "package fines\n\nfunc Fine(days int) int {\n\t// Top.\n\tif days <= 3 {\n\t\treturn 0\n\t}\n\treturn 25\n}\n")
@@ -164,11 +216,20 @@ fn any_command_gets_the_agent_and_only_a_junit_report_proves_its_patch() {
     let model = Scripted::for_project(&mut project);
     let test = ". ./fines.sh; [ \"$(fine 5)\" = 50 ] || failure='<failure message=\"wrong fine\"/>'\nmkdir -p out\n\
                 echo \"<testsuite><testcase classname='fines' name='late'>$failure</testcase></testsuite>\" >out/TEST-a.xml\n[ -z \"$failure\" ]\n";
-    project.write("fines.sh", "fine() { echo $(($1 + 10)); }\n").write("tests/run.sh", test).commit();
-    let edit =
-        call("edit_file", json!({ "path": "fines.sh", "old_text": "+", "new_text": "*", "done": true }));
+    project
+        .write("fines.sh", "fine() { echo $(($1 + 10)); }\n")
+        .write("tests/run.sh", test)
+        .commit();
+    let edit = call(
+        "edit_file",
+        json!({ "path": "fines.sh", "old_text": "+", "new_text": "*", "done": true }),
+    );
     model.script(Role::Fix, [edit.clone(), edit]);
-    let fix = |flags: &[&str]| project.report(&[&["fix", "--test", "sh tests/run.sh"], flags].concat()).1;
+    let fix = |flags: &[&str]| {
+        project
+            .report(&[&["fix", "--test", "sh tests/run.sh"], flags].concat())
+            .1
+    };
     assert_eq!(fix(&[])["status"], "suggested");
     assert_eq!(fix(&["--junit", "out/*.xml"])["status"], "fixed");
 }
@@ -178,7 +239,10 @@ fn a_change_cannot_narrow_or_replace_the_test_script_that_judges_it() {
     let Sample { project, .. } = script("mocha", "fines.js", "test/fines.js", REQUIRES);
     project.commit().replace("fines.js", "<= 3", "< 3");
     for command in ["mocha --grep grace --invert", "true"] {
-        project.write("package.json", json!({ "scripts": { "test": command } }).to_string());
+        project.write(
+            "package.json",
+            json!({ "scripts": { "test": command } }).to_string(),
+        );
         assert_eq!(
             judged(&project, &["--base", "HEAD", "--policy", "feature"]),
             (1, vec!["test-failed".into()])
@@ -194,8 +258,21 @@ fn a_project_that_cannot_run_is_a_warning_unless_the_change_is_about_it() {
         .write("web/a.js", "exports.a = 1;\n")
         .commit();
     let verify = ["verify", "--base", "HEAD", "--policy", "feature"];
-    let (code, verdict) = project.write("library/more.py", "MORE = 1\n").report(&verify);
-    assert!(code == 0 && verdict["warnings"].to_string().contains("./web did not run"), "{verdict:#}");
-    let (code, verdict) = project.write("web/a.js", "exports.a = 2;\n").report(&verify);
-    assert!(code == 2 && verdict["errors"].to_string().contains("npm install"), "{verdict:#}");
+    let (code, verdict) = project
+        .write("library/more.py", "MORE = 1\n")
+        .report(&verify);
+    assert!(
+        code == 0
+            && verdict["warnings"]
+                .to_string()
+                .contains("./web did not run"),
+        "{verdict:#}"
+    );
+    let (code, verdict) = project
+        .write("web/a.js", "exports.a = 2;\n")
+        .report(&verify);
+    assert!(
+        code == 2 && verdict["errors"].to_string().contains("npm install"),
+        "{verdict:#}"
+    );
 }

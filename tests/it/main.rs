@@ -1,6 +1,9 @@
 //! Runs the real program on real repositories. One binary, because that links fastest.
 
-#![expect(clippy::disallowed_methods, reason = "the tests stand for the user's shell")]
+#![expect(
+    clippy::disallowed_methods,
+    reason = "the tests stand for the user's shell"
+)]
 #![expect(clippy::print_stdout, reason = "a failing test shows what it printed")]
 
 mod agent;

@@ -19,7 +19,10 @@ const EVERY_FORMAT: [&[&str]; 7] = [
 
 fn answer() -> Reply {
     let gap = json!({ "requirement": "Greets", "status": "missing", "file": null, "line": null });
-    call("submit_compliance", json!({ "requirements": [gap], "extras": [] }))
+    call(
+        "submit_compliance",
+        json!({ "requirements": [gap], "extras": [] }),
+    )
 }
 
 fn read(path: &str) -> Reply {
@@ -29,7 +32,11 @@ fn read(path: &str) -> Reply {
 fn setup() -> (Project, Scripted) {
     let mut project = Project::new();
     let model = Scripted::for_project(&mut project);
-    project.write("notes.txt", "first\nmarmalade\n").commit().branch().write("hello.txt", "hello\n");
+    project
+        .write("notes.txt", "first\nmarmalade\n")
+        .commit()
+        .branch()
+        .write("hello.txt", "hello\n");
     project.write("../spec.md", "Greet.");
     model.always(Role::Spec, answer());
     (project, model)
@@ -42,10 +49,26 @@ fn ask(project: &Project, flags: &[&str]) -> Outcome {
 
 /// Parallel calls, an invented tool, broken arguments, a cut-off reply, prose and an empty reply.
 fn bumpy_conversation(model: &Scripted) {
-    let calls = [("open_file", r#"{"path": "notes.txt"}"#), ("shell", "{}"), ("grep", "{pattern:")];
-    let calls = Reply::Calls(calls.map(|(tool, arguments)| (tool.into(), arguments.into())).into());
-    model
-        .script(Role::Spec, [calls, Reply::CutOff("glob".into()), text("Hmm."), read("hello.txt"), text("")]);
+    let calls = [
+        ("open_file", r#"{"path": "notes.txt"}"#),
+        ("shell", "{}"),
+        ("grep", "{pattern:"),
+    ];
+    let calls = Reply::Calls(
+        calls
+            .map(|(tool, arguments)| (tool.into(), arguments.into()))
+            .into(),
+    );
+    model.script(
+        Role::Spec,
+        [
+            calls,
+            Reply::CutOff("glob".into()),
+            text("Hmm."),
+            read("hello.txt"),
+            text(""),
+        ],
+    );
 }
 
 #[test]
@@ -68,7 +91,12 @@ fn every_provider_gets_a_conversation_that_it_would_accept() {
                 .all(|said| seen.contains(said)),
             "{seen}"
         );
-        assert!(model.requests().iter().all(|asked| !asked.body.to_string().contains("temperature")));
+        assert!(
+            model
+                .requests()
+                .iter()
+                .all(|asked| !asked.body.to_string().contains("temperature"))
+        );
     }
 }
 
@@ -79,7 +107,21 @@ fn slow_request_bodies_fit_the_official_sdks_types() {
     for flags in EVERY_FORMAT {
         bumpy_conversation(&model);
         ask(&project, flags);
-        ask(&project, &[flags, &["--temperature", "0.5", "--effort", "low", "--max-cost", "0.02"]].concat());
+        ask(
+            &project,
+            &[
+                flags,
+                &[
+                    "--temperature",
+                    "0.5",
+                    "--effort",
+                    "low",
+                    "--max-cost",
+                    "0.02",
+                ],
+            ]
+            .concat(),
+        );
     }
     let python = std::env::var("REGREEN_TEST_SDK_PYTHON").expect("run scripts/test --slow");
     let misfits = |requests: &[Value]| {
@@ -88,10 +130,15 @@ fn slow_request_bodies_fit_the_official_sdks_types() {
         assert_eq!(done.code, 0, "{}", done.stderr);
         done.stdout
     };
-    let mut requests: Vec<_> =
-        model.requests().iter().map(|asked| json!({ "path": asked.path, "body": asked.body })).collect();
+    let mut requests: Vec<_> = model
+        .requests()
+        .iter()
+        .map(|asked| json!({ "path": asked.path, "body": asked.body }))
+        .collect();
     assert_eq!((requests.len(), misfits(&requests).as_str()), (7 * 7, ""));
-    requests.iter_mut().for_each(|request| request["body"]["invented"] = true.into());
+    requests
+        .iter_mut()
+        .for_each(|request| request["body"]["invented"] = true.into());
     assert_eq!(misfits(&requests).lines().count(), requests.len());
 }
 
@@ -101,17 +148,30 @@ fn a_refusal_is_no_verdict_in_any_format() {
         let (project, model) = setup();
         model.script(Role::Spec, [Reply::Refusal]);
         let done = ask(&project, flags);
-        assert!(done.code == 3 && done.stdout.contains("refused to answer"), "{done:?}");
+        assert!(
+            done.code == 3 && done.stdout.contains("refused to answer"),
+            "{done:?}"
+        );
     }
 }
 
 #[test]
 fn a_known_price_gives_a_cost_with_cached_tokens_cheaper_and_can_be_overridden() {
     let (project, _model) = setup();
-    let cost = |name| ask(&project, &["--model", name]).json()["usage"]["total_cost"].as_f64().unwrap() * 1e6;
-    assert_eq!(cost("anthropic/claude-sonnet-5-6").round(), 60.0 * 2.0 + 40.0 * 0.1 + 10.0 * 10.0);
-    project
-        .write("../config/regreen/config.toml", "[prices]\n\"openai/scripted\" = { input = 1, output = 3 }");
+    let cost = |name| {
+        ask(&project, &["--model", name]).json()["usage"]["total_cost"]
+            .as_f64()
+            .unwrap()
+            * 1e6
+    };
+    assert_eq!(
+        cost("anthropic/claude-sonnet-5-6").round(),
+        60.0 * 2.0 + 40.0 * 0.1 + 10.0 * 10.0
+    );
+    project.write(
+        "../config/regreen/config.toml",
+        "[prices]\n\"openai/scripted\" = { input = 1, output = 3 }",
+    );
     assert_eq!(cost("openai/scripted").round(), 130.0);
 }
 
@@ -119,7 +179,14 @@ fn a_known_price_gives_a_cost_with_cached_tokens_cheaper_and_can_be_overridden()
 fn the_model_is_named_and_its_key_never_is() {
     let (project, model) = setup();
     let body = json!({ "error": { "message": format!("Incorrect API key: {KEY}") } }).to_string();
-    model.script(Role::Spec, [Reply::Http { status: 401, body, headers: Vec::new() }]);
+    model.script(
+        Role::Spec,
+        [Reply::Http {
+            status: 401,
+            body,
+            headers: Vec::new(),
+        }],
+    );
     let done = ask(&project, &[]);
     assert!(
         done.stderr.contains("Using openai/scripted at 127.0.0.1")
@@ -127,7 +194,10 @@ fn the_model_is_named_and_its_key_never_is() {
         "{done:?}"
     );
     assert_eq!((done.code, model.requests().len()), (2, 1));
-    assert_eq!(project.run("grep", &["-r", KEY, ".git/regreen"], "").code, 1);
+    assert_eq!(
+        project.run("grep", &["-r", KEY, ".git/regreen"], "").code,
+        1
+    );
     assert!(!format!("{done:?}").contains(KEY));
 }
 
@@ -143,7 +213,11 @@ fn passing_trouble_is_retried_a_bounded_number_of_times_and_lasting_trouble_is_n
         let (project, model) = setup();
         model.always(Role::Spec, failure(status, code));
         let done = ask(&project, &[]);
-        assert_eq!((done.code, model.requests().len()), (2, requests), "{done:?}");
+        assert_eq!(
+            (done.code, model.requests().len()),
+            (2, requests),
+            "{done:?}"
+        );
         assert!(done.json()["errors"].to_string().contains(code));
     }
 }
@@ -153,7 +227,11 @@ fn retry_after_is_obeyed() {
     let (project, model) = setup();
     model.script(
         Role::Spec,
-        [Reply::Http { status: 429, body: "slow down".into(), headers: vec![("retry-after", "1")] }],
+        [Reply::Http {
+            status: 429,
+            body: "slow down".into(),
+            headers: vec![("retry-after", "1")],
+        }],
     );
     let started = Instant::now();
     assert_eq!(ask(&project, &[]).code, 1);
@@ -165,35 +243,71 @@ fn a_page_that_is_no_reply_is_an_error() {
     let (project, model) = setup();
     model.script(
         Role::Spec,
-        [Reply::Http { status: 200, body: "<html>Sign in</html>".into(), headers: Vec::new() }],
+        [Reply::Http {
+            status: 200,
+            body: "<html>Sign in</html>".into(),
+            headers: Vec::new(),
+        }],
     );
     let done = ask(&project, &[]);
-    assert!(done.code == 2 && done.stderr.contains("not a model's reply"), "{done:?}");
+    assert!(
+        done.code == 2 && done.stderr.contains("not a model's reply"),
+        "{done:?}"
+    );
 }
 
 #[test]
 fn another_provider_takes_over_in_mid_conversation_and_that_is_reported() {
     let (project, model) = setup();
-    model.script(Role::Spec, [read("notes.txt"), failure(429, "insufficient_quota")]);
-    let done = ask(&project, &["--model", "anthropic/scripted", "--fallback-model", "gemini/spare"]);
+    model.script(
+        Role::Spec,
+        [read("notes.txt"), failure(429, "insufficient_quota")],
+    );
+    let done = ask(
+        &project,
+        &[
+            "--model",
+            "anthropic/scripted",
+            "--fallback-model",
+            "gemini/spare",
+        ],
+    );
     let last = model.requests().pop().unwrap();
-    assert!(done.code == 1 && done.stderr.contains("falling back to gemini/spare"), "{done:?}");
+    assert!(
+        done.code == 1 && done.stderr.contains("falling back to gemini/spare"),
+        "{done:?}"
+    );
     assert!(last.path.contains("/spare:") && last.body.to_string().contains("marmalade"));
 }
 
 #[test]
 fn an_overflowing_conversation_goes_on_from_a_summary() {
     let (project, model) = setup();
-    model.script(Role::Spec, [read("notes.txt"), failure(400, "context_length_exceeded")]);
+    model.script(
+        Role::Spec,
+        [read("notes.txt"), failure(400, "context_length_exceeded")],
+    );
     assert_eq!(ask(&project, &["--model", "anthropic/scripted"]).code, 1);
-    assert_eq!(model.requests()[2].body["messages"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        model.requests()[2].body["messages"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]
 fn ollama_is_never_sent_more_than_its_context() {
     let (mut project, model) = setup();
-    let done = ask(project.set_env("REGREEN_CONTEXT_SIZE", "300"), &["--model", "ollama/scripted"]);
-    assert!(done.code == 3 && done.stdout.contains("too large") && model.requests().is_empty(), "{done:?}");
+    let done = ask(
+        project.set_env("REGREEN_CONTEXT_SIZE", "300"),
+        &["--model", "ollama/scripted"],
+    );
+    assert!(
+        done.code == 3 && done.stdout.contains("too large") && model.requests().is_empty(),
+        "{done:?}"
+    );
 }
 
 #[test]
@@ -206,7 +320,10 @@ fn each_limit_stops_the_next_request_and_is_named() {
     ];
     for (name, value, said, requests) in cases {
         let (mut project, model) = setup();
-        model.script(Role::Spec, [read("notes.txt"), read("hello.txt"), Reply::Silence]);
+        model.script(
+            Role::Spec,
+            [read("notes.txt"), read("hello.txt"), Reply::Silence],
+        );
         let done = ask(project.set_env(name, value), &[]);
         assert!(done.code == 3 && done.stdout.contains(said), "{done:?}");
         assert_eq!(model.requests().len(), requests, "{name}");
@@ -218,7 +335,12 @@ fn a_rut_is_pointed_out_and_a_second_ends_the_conversation() {
     let (project, model) = setup();
     model.always(Role::Spec, read("notes.txt"));
     assert_eq!((ask(&project, &[]).code, model.requests().len()), (3, 6));
-    assert!(model.requests()[3].body.to_string().contains("repeating yourself"));
+    assert!(
+        model.requests()[3]
+            .body
+            .to_string()
+            .contains("repeating yourself")
+    );
 }
 
 #[test]
@@ -234,9 +356,21 @@ fn an_interrupt_does_not_wait_for_the_model_and_the_transcript_is_there() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(10));
     }
-    assert_eq!(project.run("grep", &["-rq", "marmalade", ".git/regreen/transcripts"], "").code, 0);
+    assert_eq!(
+        project
+            .run(
+                "grep",
+                &["-rq", "marmalade", ".git/regreen/transcripts"],
+                ""
+            )
+            .code,
+        0
+    );
     project.run("sh", &["-c", &format!("kill -INT {}", child.id())], "");
-    assert_eq!((child.wait().unwrap().code(), model.requests().len()), (Some(130), 2));
+    assert_eq!(
+        (child.wait().unwrap().code(), model.requests().len()),
+        (Some(130), 2)
+    );
 }
 
 #[test]
@@ -246,9 +380,19 @@ fn the_reading_tools_see_the_repository_and_nothing_secret() {
         .write(".gitignore", "private/\n")
         .write("private/a.txt", "quince ignored\n")
         .write(".env", "A=quince\n");
-    project.write("../outside.txt", "quince outside\n").write("conf.txt", format!("key {KEY}\n"));
+    project
+        .write("../outside.txt", "quince outside\n")
+        .write("conf.txt", format!("key {KEY}\n"));
     project.run("sh", &["-c", "ln -s .env link.txt; ln -s .. up"], "");
-    let paths = [".env", "private/a.txt", "../outside.txt", "link.txt", "up/outside.txt", ".git/config", "."];
+    let paths = [
+        ".env",
+        "private/a.txt",
+        "../outside.txt",
+        "link.txt",
+        "up/outside.txt",
+        ".git/config",
+        ".",
+    ];
     let tried = ["open_file", "git_log"]
         .into_iter()
         .flat_map(|tool| paths.map(|path| (tool, json!({ "path": path }))));
@@ -260,13 +404,23 @@ fn the_reading_tools_see_the_repository_and_nothing_secret() {
     project.commit();
     model.script(
         Role::Spec,
-        [Reply::Calls(tried.chain(searches).map(|(tool, with)| (tool.into(), with.to_string())).collect())],
+        [Reply::Calls(
+            tried
+                .chain(searches)
+                .map(|(tool, with)| (tool.into(), with.to_string()))
+                .collect(),
+        )],
     );
     assert_eq!(ask(&project, &[]).code, 1);
     let seen = model.seen(Role::Spec);
-    assert!(!seen.contains("quince") && !seen.contains(KEY) && !seen.contains("[core]"), "{seen}");
     assert!(
-        ["notes.txt:2: marmalade", "\"hello.txt\",", "+marmalade"].iter().all(|said| seen.contains(said)),
+        !seen.contains("quince") && !seen.contains(KEY) && !seen.contains("[core]"),
+        "{seen}"
+    );
+    assert!(
+        ["notes.txt:2: marmalade", "\"hello.txt\",", "+marmalade"]
+            .iter()
+            .all(|said| seen.contains(said)),
         "{seen}"
     );
 }

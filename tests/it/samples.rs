@@ -62,7 +62,10 @@ pub fn library() -> Project {
     let project = Project::new();
     project
         .write(".gitignore", "__pycache__/\n.pytest_cache/\n.venv/\n")
-        .write("pyproject.toml", "[tool.pytest.ini_options]\npythonpath = [\".\"]\n")
+        .write(
+            "pyproject.toml",
+            "[tool.pytest.ini_options]\npythonpath = [\".\"]\n",
+        )
         .write("library/__init__.py", "")
         .write("library/fines.py", FINES)
         .write("tests/test_fines.py", FINES_TESTS)

@@ -34,7 +34,10 @@ struct Server<'a> {
 }
 
 pub(super) fn run(invoked: &Invoked) -> Exit {
-    let server = Server { invoked, running: Mutex::default() };
+    let server = Server {
+        invoked,
+        running: Mutex::default(),
+    };
     std::thread::scope(|scope| {
         for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
             match serde_json::from_slice::<Value>(&line) {
@@ -44,7 +47,12 @@ pub(super) fn run(invoked: &Invoked) -> Exit {
             }
         }
         // The client has gone, and nothing may land behind its back.
-        server.running.lock().expect("no holder panics").values().for_each(Cancel::cancel);
+        server
+            .running
+            .lock()
+            .expect("no holder panics")
+            .values()
+            .for_each(Cancel::cancel);
     });
     Exit::Good
 }
@@ -54,10 +62,17 @@ impl Server<'_> {
         let (id, params) = (&message["id"], &message["params"]);
         match message["method"].as_str() {
             None if message.get("result").or(message.get("error")).is_some() => {}
-            None => refuse(id, INVALID_REQUEST, "a message must be one object with a `method`"),
+            None => refuse(
+                id,
+                INVALID_REQUEST,
+                "a message must be one object with a `method`",
+            ),
             Some("notifications/cancelled") => {
-                let cancelled =
-                    self.running.lock().expect("no holder panics").remove(&params["requestId"].to_string());
+                let cancelled = self
+                    .running
+                    .lock()
+                    .expect("no holder panics")
+                    .remove(&params["requestId"].to_string());
                 cancelled.iter().for_each(Cancel::cancel);
             }
             Some(_) if id.is_null() => {}
@@ -73,11 +88,18 @@ impl Server<'_> {
             Some("ping") => answer(id, json!({})),
             Some("tools/list") => answer(id, json!({ "tools": tools::list() })),
             Some("tools/call") if !tools::exists(&params["name"]) => {
-                refuse(id, INVALID_PARAMS, &format!("there is no tool named {}", params["name"]));
+                refuse(
+                    id,
+                    INVALID_PARAMS,
+                    &format!("there is no tool named {}", params["name"]),
+                );
             }
             Some("tools/call") => {
                 let cancel = Cancel::default();
-                self.running.lock().expect("no holder panics").insert(id.to_string(), cancel.clone());
+                self.running
+                    .lock()
+                    .expect("no holder panics")
+                    .insert(id.to_string(), cancel.clone());
                 scope.spawn(move || self.call(&message["id"], &message["params"], cancel));
             }
             Some(other) => refuse(id, NO_SUCH_METHOD, &format!("there is no method `{other}`")),
@@ -89,15 +111,23 @@ impl Server<'_> {
         let report_progress = Arc::new(move |event: &Event| {
             if let Some(message) = event.message().filter(|_| !token.is_null()) {
                 let progress = steps.fetch_add(1, Ordering::Relaxed);
-                let params = json!({ "progressToken": token, "progress": progress, "message": message });
+                let params =
+                    json!({ "progressToken": token, "progress": progress, "message": message });
                 send(json!({ "method": "notifications/progress", "params": params }));
             }
         });
-        let result =
-            catch_unwind(AssertUnwindSafe(|| tools::call(self.invoked, params, cancel, report_progress)))
-                .unwrap_or_else(|_| tools::failure("regreen crashed. Please report this."));
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            tools::call(self.invoked, params, cancel, report_progress)
+        }))
+        .unwrap_or_else(|_| tools::failure("regreen crashed. Please report this."));
         // A request that was cancelled gets no answer.
-        if self.running.lock().expect("no holder panics").remove(&id.to_string()).is_some() {
+        if self
+            .running
+            .lock()
+            .expect("no holder panics")
+            .remove(&id.to_string())
+            .is_some()
+        {
             answer(id, result);
         }
     }
@@ -114,5 +144,7 @@ fn refuse(id: &Value, code: i64, message: &str) {
 fn send(mut message: Value) {
     message["jsonrpc"] = "2.0".into();
     // A client that stops reading also closes our input, which ends the server.
-    let _ = io::stdout().lock().write_all(format!("{message}\n").as_bytes());
+    let _ = io::stdout()
+        .lock()
+        .write_all(format!("{message}\n").as_bytes());
 }

@@ -4,7 +4,8 @@
 const ARGUMENTS: &[&str] = &["test", "junit", "select", "known_failure", "no_checks"];
 
 /// Ends the description of each of those arguments.
-pub(super) const NOTICE: &str = "With it the tests run and are reported, but nothing is approved or applied";
+pub(super) const NOTICE: &str =
+    "With it the tests run and are reported, but nothing is approved or applied";
 
 pub(super) fn narrows(argument: &str) -> bool {
     ARGUMENTS.contains(&argument)
@@ -14,10 +15,15 @@ pub(super) fn narrows(argument: &str) -> bool {
 pub(super) fn reason(words: &[String]) -> Option<String> {
     let is_given = |argument: &&&str| {
         let flag = format!("--{}", argument.replace('_', "-"));
-        words.iter().any(|word| word.split('=').next() == Some(&flag))
+        words
+            .iter()
+            .any(|word| word.split('=').next() == Some(&flag))
     };
-    let given: Vec<String> =
-        ARGUMENTS.iter().filter(is_given).map(|argument| format!("`{argument}`")).collect();
+    let given: Vec<String> = ARGUMENTS
+        .iter()
+        .filter(is_given)
+        .map(|argument| format!("`{argument}`"))
+        .collect();
     (!given.is_empty()).then(|| {
         format!(
             "this call narrowed or replaced the project's tests, and only a call without {} can approve",

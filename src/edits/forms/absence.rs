@@ -16,7 +16,10 @@ pub(super) fn is_missing<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>]) 
 
 fn ask<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>], ways: &[&str]) -> Vec<Choice> {
     let named = &collector.editor.hints.names;
-    let mut null_names = Language::ALL.iter().filter_map(|it| it.spec().edits).flat_map(|it| it.null_names);
+    let mut null_names = Language::ALL
+        .iter()
+        .filter_map(|it| it.spec().edits)
+        .flat_map(|it| it.null_names);
     if !null_names.any(|nothing| named.contains(*nothing)) {
         return Vec::new();
     }
@@ -27,15 +30,22 @@ fn ask<'a>(collector: &Collector<'_, 'a>, slots: &[Slot<'a>], ways: &[&str]) -> 
                 .member_parts(receiver.parent)
                 .is_none_or(|(_, member)| named.contains(collector.text(member)))
     };
-    let used = slots.iter().filter(|slot| slot.usage == Usage::Receiver).filter(is_blamed);
-    let subjects =
-        used.map(|slot| collector.text(slot.node)).filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
+    let used = slots
+        .iter()
+        .filter(|slot| slot.usage == Usage::Receiver)
+        .filter(is_blamed);
+    let subjects = used
+        .map(|slot| collector.text(slot.node))
+        .filter(|text| text.len() <= MAX_EXPRESSION_BYTES);
     let styled = |way: &str| match way.split_once('$').map_or("", |(_, test)| test) {
         "" => 1.0,
         test if collector.source.text.contains(test) => weight::NULL_CHECK_IN_FILE_STYLE,
         _ => weight::NULL_CHECK_IN_OTHER_STYLE,
     };
     subjects
-        .flat_map(|subject| ways.iter().map(|way| choice(way.replace('$', subject), styled(way))))
+        .flat_map(|subject| {
+            ways.iter()
+                .map(|way| choice(way.replace('$', subject), styled(way)))
+        })
         .collect()
 }

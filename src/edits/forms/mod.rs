@@ -39,8 +39,13 @@ pub(super) fn all<'a>(collector: &mut Collector<'_, 'a>, slots: &[Slot<'a>]) {
 
 /// Each template around `subject`. One that needs a module which the file does not import is left out.
 fn fill(collector: &Collector, templates: Templates, subject: &str) -> Vec<Choice> {
-    let others: Vec<_> =
-        collector.scope.values.iter().filter(|other| other.text != subject).take(SECOND_VALUES).collect();
+    let others: Vec<_> = collector
+        .scope
+        .values
+        .iter()
+        .filter(|other| other.text != subject)
+        .take(SECOND_VALUES)
+        .collect();
     let total: f32 = others.iter().map(|other| other.weight).sum();
     let mut choices = Vec::new();
     for (template, weight) in templates {
@@ -52,11 +57,18 @@ fn fill(collector: &Collector, templates: Templates, subject: &str) -> Vec<Choic
             continue;
         }
         let filled = |other: &str| {
-            template.split('$').map(|part| part.replace('@', other)).collect::<Vec<_>>().join(subject)
+            template
+                .split('$')
+                .map(|part| part.replace('@', other))
+                .collect::<Vec<_>>()
+                .join(subject)
         };
         if template.contains('@') {
-            choices
-                .extend(others.iter().map(|other| choice(filled(other.text), weight * other.weight / total)));
+            choices.extend(
+                others
+                    .iter()
+                    .map(|other| choice(filled(other.text), weight * other.weight / total)),
+            );
         } else {
             choices.push(choice(filled(""), *weight));
         }

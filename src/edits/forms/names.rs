@@ -15,7 +15,11 @@ const MAX_NAMES: usize = 40;
 
 pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     let text = collector.text(slot.node);
-    let is_variable = collector.scope.values.iter().any(|value| value.text == text);
+    let is_variable = collector
+        .scope
+        .values
+        .iter()
+        .any(|value| value.text == text);
     if let Some((object, name)) = collector.grammar.member_parts(slot.node) {
         other_member(collector, slot, object, name);
     } else if slot.node.kind() == "identifier" && (slot.usage == Usage::Callee || !is_variable) {
@@ -28,7 +32,9 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
 
 /// A name that the error speaks of, and that the file uses only here, is probably a typo.
 fn typo_factor(collector: &Collector, name: &str) -> f32 {
-    let Editor { hints, ingredients, .. } = collector.editor;
+    let Editor {
+        hints, ingredients, ..
+    } = collector.editor;
     if hints.names.contains(name) && ingredients.names.get(name) == Some(&1.0) {
         place::LIKELY_TYPO
     } else {
@@ -40,8 +46,10 @@ fn other_member(collector: &mut Collector, slot: &Slot, object: Node, name: Node
     let ingredients = &collector.editor.ingredients;
     let (present, is_called) = (collector.text(name), slot.usage == Usage::Callee);
 
-    let mut pool: Vec<(&str, f32)> =
-        ingredients.members_of(collector.text(object)).map(|other| (other, 1.0)).collect();
+    let mut pool: Vec<(&str, f32)> = ingredients
+        .members_of(collector.text(object))
+        .map(|other| (other, 1.0))
+        .collect();
     pool.extend(
         ingredients
             .members_of("")
@@ -51,9 +59,15 @@ fn other_member(collector: &mut Collector, slot: &Slot, object: Node, name: Node
     pool.iter_mut()
         .filter(|(other, _)| ingredients.calls.contains_key(other) != is_called)
         .for_each(|entry| entry.1 *= weight::MEMBER_OF_OTHER_USAGE);
-    let form = if is_called { Form::Function } else { Form::Attribute };
-    let (rate, others) =
-        (rate::OTHER_MEMBER * typo_factor(collector, present), best(collector, present, pool));
+    let form = if is_called {
+        Form::Function
+    } else {
+        Form::Attribute
+    };
+    let (rate, others) = (
+        rate::OTHER_MEMBER * typo_factor(collector, present),
+        best(collector, present, pool),
+    );
     collector.offer(slot, name.byte_range(), form, rate, others);
 }
 
@@ -65,7 +79,10 @@ fn other_global(collector: &mut Collector, slot: &Slot) {
         .keys()
         .chain(&ingredients.imported)
         .map(|other| (*other, weight::DEFINED_NAME));
-    let used = ingredients.calls.keys().map(|other| (*other, weight::CALLED_NAME));
+    let used = ingredients
+        .calls
+        .keys()
+        .map(|other| (*other, weight::CALLED_NAME));
     let is_type = |name: &str| name.starts_with(char::is_uppercase);
     let types = ingredients
         .names
@@ -80,7 +97,11 @@ fn other_global(collector: &mut Collector, slot: &Slot) {
         .iter()
         .filter(|other| names_an_error(text) && names_an_error(other));
     let types = types.chain(expected.map(|other| (other.as_str(), weight::EXPECTED_ERROR)));
-    let form = if slot.usage == Usage::Callee { Form::Function } else { Form::Name };
+    let form = if slot.usage == Usage::Callee {
+        Form::Function
+    } else {
+        Form::Name
+    };
     let (rate, others) = (
         rate::OTHER_GLOBAL_NAME * typo_factor(collector, text),
         best(collector, text, defined.chain(used).chain(types).collect()),
@@ -98,8 +119,14 @@ fn other_value(collector: &mut Collector, slot: &Slot, is_variable: bool) {
             _ if ["self", "cls", "this"].contains(&text) => rate::VARIABLE_FOR_SELF,
             _ => rate::OTHER_VARIABLE,
         };
-        let others = values.map(|other| choice(other.text, other.weight * likeness(text, other.text)));
-        collector.replace(slot, Form::Name, rate * typo_factor(collector, text), others);
+        let others =
+            values.map(|other| choice(other.text, other.weight * likeness(text, other.text)));
+        collector.replace(
+            slot,
+            Form::Name,
+            rate * typo_factor(collector, text),
+            others,
+        );
     } else if slot.is_value() {
         collector.replace(
             slot,
@@ -118,32 +145,50 @@ fn other_value(collector: &mut Collector, slot: &Slot, is_variable: bool) {
         collector.replace(slot, Form::Operand, rate::OTHER_EXPRESSION, expressions);
     }
     if slot.usage == Usage::Value && !collector.grammar.constants.contains(&slot.node.kind()) {
-        let usual = collector.grammar.literals.iter().map(|other| choice(*other, 1.0));
+        let usual = collector
+            .grammar
+            .literals
+            .iter()
+            .map(|other| choice(*other, 1.0));
         let nearby = collector
             .scope
             .literals
             .iter()
             .map(|other| choice(other.text, weight::LITERAL_OF_FUNCTION * other.weight));
-        collector.replace(slot, Form::Operand, rate::LITERAL_FOR_VALUE, usual.chain(nearby));
+        collector.replace(
+            slot,
+            Form::Operand,
+            rate::LITERAL_FOR_VALUE,
+            usual.chain(nearby),
+        );
     }
 }
 
 /// The names of `pool` most like `present`, and its well-known relatives.
 fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> Vec<Choice> {
     let mut weights: BTreeMap<&'a str, f32> = BTreeMap::new();
-    for (other, weight) in pool
-        .into_iter()
-        .chain(collector.grammar.relatives(present).map(|other| (other, weight::RELATED_NAME)))
-    {
+    for (other, weight) in pool.into_iter().chain(
+        collector
+            .grammar
+            .relatives(present)
+            .map(|other| (other, weight::RELATED_NAME)),
+    ) {
         *weights.entry(other).or_default() += weight;
     }
     let weigh = |(other, weight): (&'a str, f32)| {
-        (other, weight * likeness(present, other) * collector.editor.mention(other))
+        (
+            other,
+            weight * likeness(present, other) * collector.editor.mention(other),
+        )
     };
     let mut ranked: Vec<_> = weights.into_iter().map(weigh).collect();
     // Python's own "Did you mean" and the test's spelling need not be in this file.
-    let mentioned =
-        collector.editor.hints.names.iter().map(|other| (other.as_str(), likeness(present, other)));
+    let mentioned = collector
+        .editor
+        .hints
+        .names
+        .iter()
+        .map(|other| (other.as_str(), likeness(present, other)));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let all = ranked
         .into_iter()
@@ -154,10 +199,15 @@ fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> 
 
 /// A wrong name is often wrong each time that the statement uses it, and two names get exchanged.
 pub(super) fn offer_throughout<'a>(collector: &mut Collector<'_, 'a>, slots: &[Slot<'a>]) {
-    let mut uses: Vec<&Slot> = slots.iter().filter(|slot| slot.node.kind() == "identifier").collect();
+    let mut uses: Vec<&Slot> = slots
+        .iter()
+        .filter(|slot| slot.node.kind() == "identifier")
+        .collect();
     uses.retain(|slot| collector.scope.locals.contains(collector.text(slot.node)));
     uses.sort_by_key(|slot| slot.node.start_byte());
-    let (Some(first), Some(last)) = (uses.first(), uses.last()) else { return };
+    let (Some(first), Some(last)) = (uses.first(), uses.last()) else {
+        return;
+    };
     let span = first.node.start_byte()..last.node.end_byte();
     let renamed = |collector: &Collector, rename: &dyn Fn(&str) -> Option<&'a str>| {
         let (mut text, mut at) = (String::new(), span.start);
@@ -183,12 +233,27 @@ pub(super) fn offer_throughout<'a>(collector: &mut Collector<'_, 'a>, slots: &[S
                     )
                 })
                 .collect();
-            collector.offer(first, span.clone(), Form::Name, rate::RENAME_THROUGHOUT, others);
+            collector.offer(
+                first,
+                span.clone(),
+                Form::Name,
+                rate::RENAME_THROUGHOUT,
+                others,
+            );
         }
         for other in groups[index + 1..].iter().map(|group| group[0]) {
-            let exchanged =
-                renamed(collector, &|n| (n == name).then_some(other).or((n == other).then_some(name)));
-            collector.offer(first, span.clone(), Form::Swap, rate::EXCHANGE_NAMES, [choice(exchanged, 1.0)]);
+            let exchanged = renamed(collector, &|n| {
+                (n == name)
+                    .then_some(other)
+                    .or((n == other).then_some(name))
+            });
+            collector.offer(
+                first,
+                span.clone(),
+                Form::Swap,
+                rate::EXCHANGE_NAMES,
+                [choice(exchanged, 1.0)],
+            );
         }
     }
 }

@@ -14,17 +14,25 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     let operands = named_children(node);
     for (token, operator) in &operators {
         if grammar.unary.contains(&node.kind()) && !["++", "--"].contains(&operator.as_str()) {
-            let bare = operands.first().map(|operand| choice(collector.operand(*operand, slot.binding), 1.0));
+            let bare = operands
+                .first()
+                .map(|operand| choice(collector.operand(*operand, slot.binding), 1.0));
             collector.replace(slot, Form::Negate, rate::DROP_UNARY_OPERATOR, bare);
             continue;
         }
         let others = other_operators(collector, operator, &operands);
-        let rate = if operator == "=" { rate::OTHER_ASSIGNMENT_OPERATOR } else { rate::OTHER_OPERATOR };
+        let rate = if operator == "=" {
+            rate::OTHER_ASSIGNMENT_OPERATOR
+        } else {
+            rate::OTHER_OPERATOR
+        };
         collector.offer(slot, token.byte_range(), Form::Operator, rate, others);
     }
-    if let ([(_, operator)], [left, right], true) =
-        (&operators[..], &operands[..], grammar.binary.contains(&node.kind()))
-    {
+    if let ([(_, operator)], [left, right], true) = (
+        &operators[..],
+        &operands[..],
+        grammar.binary.contains(&node.kind()),
+    ) {
         let level = precedence(operator);
         if level != COMPARISON || operator.ends_with("in") {
             let swapped = format!(
@@ -32,10 +40,16 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
                 collector.operand(*right, level),
                 collector.operand(*left, level + 1)
             );
-            collector.replace(slot, Form::Swap, rate::SWAP_OPERANDS, [choice(swapped, 1.0)]);
+            collector.replace(
+                slot,
+                Form::Swap,
+                rate::SWAP_OPERANDS,
+                [choice(swapped, 1.0)],
+            );
         }
         if level != COMPARISON {
-            let alone = [left, right].map(|side| choice(collector.operand(*side, slot.binding), 1.0));
+            let alone =
+                [left, right].map(|side| choice(collector.operand(*side, slot.binding), 1.0));
             // Taking away a `+ 1` moves a value by one, as adding it would.
             let form = if level == precedence("+") && collector.text(*right) == "1" {
                 Form::OffByOne
@@ -45,7 +59,11 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
             collector.replace(
                 slot,
                 form,
-                if form == Form::Remove { rate::DROP_OPERAND } else { rate::DROP_PLUS_ONE },
+                if form == Form::Remove {
+                    rate::DROP_OPERAND
+                } else {
+                    rate::DROP_PLUS_ONE
+                },
                 alone,
             );
         }
@@ -56,7 +74,9 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
             slot,
             Form::Operator,
             rate::DROP_PARENTHESES,
-            operands.first().map(|inner| choice(collector.text(*inner), 1.0)),
+            operands
+                .first()
+                .map(|inner| choice(collector.text(*inner), 1.0)),
         );
     }
 }
@@ -64,16 +84,26 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
 fn other_operators(collector: &Collector, operator: &str, operands: &[Node]) -> Vec<Choice> {
     // Texts are compared for equality, and seldom put in order.
     let equates_text = !operator.contains(['<', '>'])
-        && operands.iter().any(|it| collector.grammar.strings.contains(&it.kind()));
+        && operands
+            .iter()
+            .any(|it| collector.grammar.strings.contains(&it.kind()));
     let mut others = Vec::new();
     for family in collector.grammar.operators {
-        let Some(own) = family.iter().position(|member| *member == operator) else { continue };
+        let Some(own) = family.iter().position(|member| *member == operator) else {
+            continue;
+        };
         for (index, other) in family.iter().enumerate().filter(|(index, _)| *index != own) {
             let is_mirrored = other.replace('<', ">") == operator.replace('<', ">");
-            let distance =
-                if is_mirrored { weight::MIRRORED_OPERATOR_DISTANCE } else { index.abs_diff(own) as f32 };
-            let weight =
-                if equates_text && other.contains(['<', '>']) { weight::ORDERING_OF_TEXTS } else { 1.0 };
+            let distance = if is_mirrored {
+                weight::MIRRORED_OPERATOR_DISTANCE
+            } else {
+                index.abs_diff(own) as f32
+            };
+            let weight = if equates_text && other.contains(['<', '>']) {
+                weight::ORDERING_OF_TEXTS
+            } else {
+                1.0
+            };
             others.push(choice(*other, weight / distance));
         }
     }
@@ -85,16 +115,27 @@ fn regroup(collector: &mut Collector, slot: &Slot, outer: &str, [left, right]: [
     let parts = |node| {
         let (_, operator) = operator_of(collector.source, collector.grammar, node)
             .filter(|_| collector.grammar.binary.contains(&node.kind()))?;
-        let [a, b] = named_children(node)[..] else { return None };
-        let is_alike = |a: &str, b: &str| precedence(a).cmp(&COMPARISON) == precedence(b).cmp(&COMPARISON);
+        let [a, b] = named_children(node)[..] else {
+            return None;
+        };
+        let is_alike =
+            |a: &str, b: &str| precedence(a).cmp(&COMPARISON) == precedence(b).cmp(&COMPARISON);
         is_alike(&operator, outer).then(|| (collector.text(a), operator, collector.text(b)))
     };
     let (whole_left, whole_right) = (collector.text(left), collector.text(right));
     let regrouped = [
-        parts(left).map(|(a, inner, b)| (format!("{a} {inner} ({b} {outer} {whole_right})"), inner)),
-        parts(right).map(|(a, inner, b)| (format!("({whole_left} {outer} {a}) {inner} {b}"), inner)),
+        parts(left)
+            .map(|(a, inner, b)| (format!("{a} {inner} ({b} {outer} {whole_right})"), inner)),
+        parts(right)
+            .map(|(a, inner, b)| (format!("({whole_left} {outer} {a}) {inner} {b}"), inner)),
     ];
-    let placed =
-        |(text, inner): (String, String)| choice(bracketed(&text, precedence(&inner), slot.binding), 1.0);
-    collector.replace(slot, Form::Operator, rate::REGROUP, regrouped.into_iter().flatten().map(placed));
+    let placed = |(text, inner): (String, String)| {
+        choice(bracketed(&text, precedence(&inner), slot.binding), 1.0)
+    };
+    collector.replace(
+        slot,
+        Form::Operator,
+        rate::REGROUP,
+        regrouped.into_iter().flatten().map(placed),
+    );
 }

@@ -20,7 +20,12 @@ impl<'a> EditContext<'a> for Collector<'_, 'a> {
     }
 
     fn values(&self, count: usize) -> Vec<Choice> {
-        self.scope.values.iter().take(count).map(|value| choice(value.text, value.weight)).collect()
+        self.scope
+            .values
+            .iter()
+            .take(count)
+            .map(|value| choice(value.text, value.weight))
+            .collect()
     }
 
     fn more_like(&self, element: Node<'a>) -> Vec<Choice> {
@@ -30,7 +35,9 @@ impl<'a> EditContext<'a> for Collector<'_, 'a> {
     fn other_keywords(&self, function: &str, present: &str) -> Vec<Choice> {
         let ingredients = &self.editor.ingredients;
         let declared = ingredients.signatures.get(function).into_iter().flatten();
-        let mut choices: Vec<_> = declared.map(|other| choice(*other, likeness(present, other))).collect();
+        let mut choices: Vec<_> = declared
+            .map(|other| choice(*other, likeness(present, other)))
+            .collect();
         for other in ingredients.names.keys() {
             let likeness = likeness(present, other);
             choices.extend(
@@ -48,7 +55,14 @@ impl<'a> EditContext<'a> for Collector<'_, 'a> {
             && !self.editor.ingredients.imported.contains(&name)
     }
 
-    fn offer(&mut self, slot: &Slot<'a>, range: Range<usize>, form: Form, rate: f32, choices: Vec<Choice>) {
+    fn offer(
+        &mut self,
+        slot: &Slot<'a>,
+        range: Range<usize>,
+        form: Form,
+        rate: f32,
+        choices: Vec<Choice>,
+    ) {
         Collector::offer(self, slot, range, form, rate, choices);
     }
 }

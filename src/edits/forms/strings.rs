@@ -17,7 +17,9 @@ const MAX_TYPO_LETTERS: usize = 24;
 /// An escape counts as one.
 static CHARACTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\\?.").expect("valid"));
 /// Characters that strings which are split on, stripped or searched for tend to lack.
-const SEPARATORS: [&str; 12] = [" ", "_", "-", ".", ",", "/", ":", "+", "\\n", "\\t", "\\r", "0"];
+const SEPARATORS: [&str; 12] = [
+    " ", "_", "-", ".", ",", "/", ":", "+", "\\n", "\\t", "\\r", "0",
+];
 /// Parts of a regular expression, and what they are mistaken for.
 const PATTERN_MIX_UPS: [(&str, &[&str]); 10] = [
     ("+", &["*", "+?", "", "?"]),
@@ -37,7 +39,9 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     if !collector.grammar.strings.contains(&slot.node.kind()) || text.len() > MAX_BYTES {
         return;
     }
-    let Some(inside) = inside_quotes(text) else { return };
+    let Some(inside) = inside_quotes(text) else {
+        return;
+    };
     let literal = StringLiteral { text, inside };
     use_another(collector, slot, &literal);
     mend_typo(collector, slot, &literal);
@@ -64,31 +68,55 @@ impl StringLiteral<'_> {
 
     /// The literal with `piece` in place of a range of its content.
     fn with(&self, range: Range<usize>, piece: &str, weight: f32) -> Choice {
-        let (start, end) = (self.inside.start + range.start, self.inside.start + range.end);
-        choice([&self.text[..start], piece, &self.text[end..]].concat(), weight)
+        let (start, end) = (
+            self.inside.start + range.start,
+            self.inside.start + range.end,
+        );
+        choice(
+            [&self.text[..start], piece, &self.text[end..]].concat(),
+            weight,
+        )
     }
 }
 
 fn use_another(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
     let (text, content) = (literal.text, literal.content());
-    let mut known: Vec<_> =
-        collector.editor.ingredients.strings.keys().map(|other| (*other, likeness(text, other))).collect();
+    let mut known: Vec<_> = collector
+        .editor
+        .ingredients
+        .strings
+        .keys()
+        .map(|other| (*other, likeness(text, other)))
+        .collect();
     known.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut others: Vec<Choice> = known
         .into_iter()
         .take(FILE_STRINGS)
         .map(|(other, like)| choice(other, weight::STRING_OF_FILE * like))
         .collect();
-    let nearby = collector.scope.literals.iter().filter(|piece| inside_quotes(piece.text).is_some());
-    others.extend(nearby.map(|piece| choice(piece.text, piece.weight * likeness(text, piece.text))));
+    let nearby = collector
+        .scope
+        .literals
+        .iter()
+        .filter(|piece| inside_quotes(piece.text).is_some());
+    others
+        .extend(nearby.map(|piece| choice(piece.text, piece.weight * likeness(text, piece.text))));
     others.extend(
-        ["", &content.to_lowercase(), &content.to_uppercase(), content.trim()]
-            .map(|other| literal.with(0..content.len(), other, 1.0)),
+        [
+            "",
+            &content.to_lowercase(),
+            &content.to_uppercase(),
+            content.trim(),
+        ]
+        .map(|other| literal.with(0..content.len(), other, 1.0)),
     );
     for separator in SEPARATORS {
-        others.extend([0, content.len()].map(|at| literal.with(at..at, separator, weight::ADDED_SEPARATOR)));
         others.extend(
-            (content.len() <= 2).then(|| literal.with(0..content.len(), separator, weight::OTHER_SEPARATOR)),
+            [0, content.len()].map(|at| literal.with(at..at, separator, weight::ADDED_SEPARATOR)),
+        );
+        others.extend(
+            (content.len() <= 2)
+                .then(|| literal.with(0..content.len(), separator, weight::OTHER_SEPARATOR)),
         );
     }
     collector.replace(slot, Form::Text, rate::OTHER_STRING, others);
@@ -97,7 +125,10 @@ fn use_another(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) 
 /// One character too many, or two in the wrong order.
 fn mend_typo(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
     let content = literal.content();
-    let letters: Vec<Range<usize>> = CHARACTER.find_iter(content).map(|found| found.range()).collect();
+    let letters: Vec<Range<usize>> = CHARACTER
+        .find_iter(content)
+        .map(|found| found.range())
+        .collect();
     if (2..=MAX_TYPO_LETTERS).contains(&letters.len()) {
         let swapped = letters.windows(2).map(|two| {
             literal.with(
@@ -106,8 +137,15 @@ fn mend_typo(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
                 weight::SWAPPED_LETTERS,
             )
         });
-        let shorter = letters.iter().map(|letter| literal.with(letter.clone(), "", 1.0));
-        collector.replace(slot, Form::Text, rate::TYPO_IN_STRING, shorter.chain(swapped));
+        let shorter = letters
+            .iter()
+            .map(|letter| literal.with(letter.clone(), "", 1.0));
+        collector.replace(
+            slot,
+            Form::Text,
+            rate::TYPO_IN_STRING,
+            shorter.chain(swapped),
+        );
     }
 }
 
@@ -121,9 +159,16 @@ fn use_expected(collector: &mut Collector, slot: &Slot, literal: &StringLiteral)
         .collect();
     for (from, to) in &hints.differences {
         // A piece that is only missing could be missing anywhere, so every gap gets a share.
-        let places: Vec<usize> = content.match_indices(from.as_str()).map(|(at, _)| at).collect();
+        let places: Vec<usize> = content
+            .match_indices(from.as_str())
+            .map(|(at, _)| at)
+            .collect();
         expected.extend(places.iter().map(|at| {
-            literal.with(*at..at + from.len(), to, weight::EXPECTED_DIFFERENCE / places.len() as f32)
+            literal.with(
+                *at..at + from.len(),
+                to,
+                weight::EXPECTED_DIFFERENCE / places.len() as f32,
+            )
         }));
     }
     collector.replace(
@@ -137,8 +182,10 @@ fn use_expected(collector: &mut Collector, slot: &Slot, literal: &StringLiteral)
 fn change_digit(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
     let content = literal.content();
     let mut numbers = Vec::new();
-    for (at, digit) in
-        content.char_indices().filter_map(|(at, letter)| Some((at, letter.to_digit(10)?))).take(12)
+    for (at, digit) in content
+        .char_indices()
+        .filter_map(|(at, letter)| Some((at, letter.to_digit(10)?)))
+        .take(12)
     {
         numbers.extend(
             [digit + 1, digit.saturating_sub(1)]
@@ -157,7 +204,11 @@ fn edit_regex(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
     for (part, others) in PATTERN_MIX_UPS {
         for (at, _) in content.match_indices(part) {
             edits.extend(others.iter().map(|other| {
-                literal.with(at..at + part.len(), other, weight::REGEX_MIX_UP / others.len() as f32)
+                literal.with(
+                    at..at + part.len(),
+                    other,
+                    weight::REGEX_MIX_UP / others.len() as f32,
+                )
             }));
         }
     }
@@ -166,7 +217,8 @@ fn edit_regex(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
         let is_atom = [')', ']'].contains(&letter) || content[..at].ends_with('\\');
         if is_atom && !content[after..].starts_with(['+', '*', '?', '{']) {
             edits.extend(
-                ["?", "+", "*"].map(|repeat| literal.with(after..after, repeat, weight::REGEX_REPETITION)),
+                ["?", "+", "*"]
+                    .map(|repeat| literal.with(after..after, repeat, weight::REGEX_REPETITION)),
             );
         }
         if letter == ']' {
@@ -185,7 +237,11 @@ fn edit_regex(collector: &mut Collector, slot: &Slot, literal: &StringLiteral) {
 fn inside_quotes(text: &str) -> Option<Range<usize>> {
     let open = text.find(['"', '\'', '`', '/'])?;
     let quote = &text[open..=open];
-    let width = if text[open..].starts_with(&quote.repeat(3)) && text.len() - open >= 6 { 3 } else { 1 };
+    let width = if text[open..].starts_with(&quote.repeat(3)) && text.len() - open >= 6 {
+        3
+    } else {
+        1
+    };
     let close = (text.rfind(quote)? + 1).checked_sub(width)?;
     (open + width <= close).then_some(open + width..close)
 }

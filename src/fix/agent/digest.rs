@@ -35,29 +35,60 @@ pub(crate) struct DigestInput {
 pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &DigestInput) -> String {
     // Many tests that fail alike tell no more than one of them.
     let mut messages = BTreeSet::new();
-    let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) =
-        baseline.target_results().partition(|test| messages.insert(&test.message));
+    let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) = baseline
+        .target_results()
+        .partition(|test| messages.insert(&test.message));
     rest.splice(..0, shown.drain(FAILURES_SHOWN.min(shown.len())..));
     let tests = shown
         .iter()
         .chain(&rest)
         .take(FAILURES_SHOWN)
-        .filter_map(|test| Some(Place { file: test.file.clone()?, line: test.line? }));
-    let frames = shown.iter().flat_map(|test| test.frames.iter().rev().take(2)).cloned();
+        .filter_map(|test| {
+            Some(Place {
+                file: test.file.clone()?,
+                line: test.line?,
+            })
+        });
+    let frames = shown
+        .iter()
+        .flat_map(|test| test.frames.iter().rev().take(2))
+        .cloned();
     let (likeliest, others) = input.suspects.split_at(input.suspects.len().min(3));
-    let places = likeliest.iter().cloned().chain(tests).chain(frames).chain(others.iter().take(7).cloned());
-    let excused = baseline.flaky.iter().chain(&baseline.known).chain(&baseline.old_failures);
+    let places = likeliest
+        .iter()
+        .cloned()
+        .chain(tests)
+        .chain(frames)
+        .chain(others.iter().take(7).cloned());
+    let excused = baseline
+        .flaky
+        .iter()
+        .chain(&baseline.known)
+        .chain(&baseline.old_failures);
     let masked = |text: &str, limit| clip(&job.masker.mask(text), limit).into_owned();
     let describe = |test: &&TestResult| {
-        let stack: Vec<_> =
-            test.frames.iter().rev().take(4).map(|at| place(Some(&at.file), Some(at.line))).collect();
-        let stack = if stack.len() > 1 { format!("\nat {}", stack.join(", from ")) } else { String::new() };
+        let stack: Vec<_> = test
+            .frames
+            .iter()
+            .rev()
+            .take(4)
+            .map(|at| place(Some(&at.file), Some(at.line)))
+            .collect();
+        let stack = if stack.len() > 1 {
+            format!("\nat {}", stack.join(", from "))
+        } else {
+            String::new()
+        };
         let order = if baseline.order_dependent.contains(&test.id) {
             "\nIt passes alone, and fails after other tests."
         } else {
             ""
         };
-        format!("{}\n{}{stack}{order}", clip(&test.id, 300), masked(test.message.trim(), MESSAGE_BYTES))
+        format!(
+            "{}\n{}{stack}{order}",
+            clip(&test.id, 300),
+            masked(test.message.trim(), MESSAGE_BYTES)
+        )
     };
     let fields = json!({
         "headline": baseline.headline(),
@@ -73,7 +104,12 @@ pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &Dige
 }
 
 fn names<'a>(mut ids: impl Iterator<Item = &'a String>) -> String {
-    let listed = ids.by_ref().take(8).map(|id| clip(id, 200)).collect::<Vec<_>>().join(", ");
+    let listed = ids
+        .by_ref()
+        .take(8)
+        .map(|id| clip(id, 200))
+        .collect::<Vec<_>>()
+        .join(", ");
     match ids.count() {
         0 => listed,
         more => format!("{listed} and {more} more"),
@@ -86,30 +122,47 @@ fn excerpts(job: &Job, places: impl Iterator<Item = Place>) -> Vec<Value> {
     let mut files: Vec<(String, String, BTreeSet<usize>)> = Vec::new();
     let mut room = CODE_BYTES;
     for Place { file, line } in places {
-        let Ok(text) = reader.text(&file) else { continue };
-        let index = files.iter().position(|(known, ..)| *known == file).unwrap_or_else(|| {
-            files.push((file.clone(), job.masker.mask(&text.content).into_owned(), BTreeSet::new()));
-            files.len() - 1
-        });
+        let Ok(text) = reader.text(&file) else {
+            continue;
+        };
+        let index = files
+            .iter()
+            .position(|(known, ..)| *known == file)
+            .unwrap_or_else(|| {
+                files.push((
+                    file.clone(),
+                    job.masker.mask(&text.content).into_owned(),
+                    BTreeSet::new(),
+                ));
+                files.len() - 1
+            });
         let (_, content, chosen) = &mut files[index];
         let lines: Vec<&str> = content.lines().collect();
         let fresh: Vec<usize> = surroundings(&file, content, line)
             .filter(|row| *row < lines.len() && !chosen.contains(row))
             .collect();
-        if let Some(left) = room.checked_sub(fresh.iter().map(|row| lines[*row].len().min(300) + 6).sum()) {
+        if let Some(left) =
+            room.checked_sub(fresh.iter().map(|row| lines[*row].len().min(300) + 6).sum())
+        {
             chosen.extend(fresh);
             room = left;
         }
     }
     let excerpt = |(file, content, chosen): &(String, String, BTreeSet<usize>)| {
-        let (lines, rows): (Vec<_>, Vec<_>) =
-            (content.lines().map(|line| clip(line, 300)).collect(), chosen.iter().copied().collect());
+        let (lines, rows): (Vec<_>, Vec<_>) = (
+            content.lines().map(|line| clip(line, 300)).collect(),
+            chosen.iter().copied().collect(),
+        );
         let runs = rows
             .chunk_by(|a, b| a + 1 == *b)
             .map(|run| numbered(run.iter().map(|row| &*lines[*row]), run[0] + 1));
         json!({ "file": file, "lines": runs.collect::<Vec<_>>().join("...\n") })
     };
-    files.iter().filter(|(.., chosen)| !chosen.is_empty()).map(excerpt).collect()
+    files
+        .iter()
+        .filter(|(.., chosen)| !chosen.is_empty())
+        .map(excerpt)
+        .collect()
 }
 
 /// Rows, counted from 0: the whole of a short file, else the function that holds `line`, else its neighbours.
@@ -120,9 +173,13 @@ fn surroundings(file: &str, content: &str, line: usize) -> Range<usize> {
     }
     let source = Language::of(file).map(|language| Source::parse(language, content));
     let function = source.as_ref().and_then(|source| {
-        let last_on_row =
-            descendants(source.root()).filter(|node| node.start_position().row == row).last()?;
-        enclosing_function(last_on_row).map(|node| node.start_position().row..node.end_position().row + 1)
+        let last_on_row = descendants(source.root())
+            .filter(|node| node.start_position().row == row)
+            .last()?;
+        enclosing_function(last_on_row)
+            .map(|node| node.start_position().row..node.end_position().row + 1)
     });
-    function.filter(|rows| rows.len() <= LONG_FUNCTION).unwrap_or(row.saturating_sub(AROUND)..row + AROUND)
+    function
+        .filter(|rows| rows.len() <= LONG_FUNCTION)
+        .unwrap_or(row.saturating_sub(AROUND)..row + AROUND)
 }

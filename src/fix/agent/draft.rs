@@ -25,7 +25,12 @@ pub(super) struct WorkingCopy<'a> {
 
 impl<'a> WorkingCopy<'a> {
     pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
-        Self { job, verifier, overlay: Overlay::new(), originals: Overlay::new() }
+        Self {
+            job,
+            verifier,
+            overlay: Overlay::new(),
+            originals: Overlay::new(),
+        }
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -49,17 +54,29 @@ impl<'a> WorkingCopy<'a> {
     /// All of the patch applies, or none of it.
     pub fn patch(&mut self, patch: &str) -> Told<Vec<String>> {
         let (mut trial, mut changed) = (self.clone(), Vec::new());
-        for FileEdit { path, intent, hunks } in edit::parse(patch)? {
+        for FileEdit {
+            path,
+            intent,
+            hunks,
+        } in edit::parse(patch)?
+        {
             let snapshot = trial.snapshot();
             let is_real = Reader::new(self.job, &snapshot).exists(&path)?;
-            let bare = path.strip_prefix("a/").or_else(|| path.strip_prefix("b/")).filter(|_| !is_real);
-            changed.extend(trial.change(bare.unwrap_or(&path), |old| match (intent, old) {
-                (Intent::Create, Some(old)) if !old.is_empty() => Err("It exists already.".into()),
-                (Intent::Delete, None) => Err("There is no such file.".into()),
-                (Intent::Delete, _) => Ok(None),
-                (_, Some(old)) => edit::apply_hunks(old, &hunks).map(Some),
-                (_, None) => {
-                    edit::apply_hunks("", &hunks).map(Some).map_err(|_| "There is no such file.".into())
+            let bare = path
+                .strip_prefix("a/")
+                .or_else(|| path.strip_prefix("b/"))
+                .filter(|_| !is_real);
+            changed.extend(trial.change(bare.unwrap_or(&path), |old| {
+                match (intent, old) {
+                    (Intent::Create, Some(old)) if !old.is_empty() => {
+                        Err("It exists already.".into())
+                    }
+                    (Intent::Delete, None) => Err("There is no such file.".into()),
+                    (Intent::Delete, _) => Ok(None),
+                    (_, Some(old)) => edit::apply_hunks(old, &hunks).map(Some),
+                    (_, None) => edit::apply_hunks("", &hunks)
+                        .map(Some)
+                        .map_err(|_| "There is no such file.".into()),
                 }
             })?);
         }
@@ -75,13 +92,14 @@ impl<'a> WorkingCopy<'a> {
     ) -> Told<Vec<String>> {
         let (snapshot, repo) = (self.snapshot(), &self.job.repo);
         let reader = Reader::new(self.job, &snapshot);
-        let path =
-            patch::resolve(repo, &snapshot, &reader.locate(written)?).map_err(|error| error.to_string())?;
+        let path = patch::resolve(repo, &snapshot, &reader.locate(written)?)
+            .map_err(|error| error.to_string())?;
         if let Some(why) = self.verifier.forbids(&path) {
             return Err(why);
         }
-        let read =
-            |snapshot: &Snapshot, path: &str| repo.read(snapshot, path).map_err(|error| error.to_string());
+        let read = |snapshot: &Snapshot, path: &str| {
+            repo.read(snapshot, path).map_err(|error| error.to_string())
+        };
         let old_blob = read(&snapshot, &path)?;
         let old = old_blob.as_ref().map(|_| reader.text(&path)).transpose()?;
         if old.is_none() {
@@ -89,20 +107,24 @@ impl<'a> WorkingCopy<'a> {
         }
         let real = old.as_ref().map(|text| edit::plain(&text.content));
         let shown = real.as_deref().map(|real| self.job.masker.mask(real));
-        let new = edit(shown.as_deref()).map_err(|why| format!("{path}: {why}"))?.map(|edited| {
-            if edited.len() > MAX_FILE_BYTES {
-                return Err(format!("{path} would be too large."));
-            }
-            let content = edit::unmask(
-                real.as_deref().unwrap_or_default(),
-                shown.as_deref().unwrap_or_default(),
-                &edited,
-            )?;
-            Ok(match (&old, &old_blob) {
-                (Some(text), Some(blob)) => Blob::new(edit::saved_like(text, &content)?, blob.mode),
-                _ => Blob::file(content.into_bytes()),
-            })
-        });
+        let new = edit(shown.as_deref())
+            .map_err(|why| format!("{path}: {why}"))?
+            .map(|edited| {
+                if edited.len() > MAX_FILE_BYTES {
+                    return Err(format!("{path} would be too large."));
+                }
+                let content = edit::unmask(
+                    real.as_deref().unwrap_or_default(),
+                    shown.as_deref().unwrap_or_default(),
+                    &edited,
+                )?;
+                Ok(match (&old, &old_blob) {
+                    (Some(text), Some(blob)) => {
+                        Blob::new(edit::saved_like(text, &content)?, blob.mode)
+                    }
+                    _ => Blob::file(content.into_bytes()),
+                })
+            });
         let new = new.transpose()?;
         if !self.overlay.contains_key(&path) {
             self.originals.insert(path.clone(), old_blob);
@@ -117,10 +139,14 @@ impl<'a> WorkingCopy<'a> {
 
     fn check_room_for(&self, path: &str, snapshot: &Snapshot) -> Told<()> {
         let repo = &self.job.repo;
-        let is_file =
-            |folder: &str| !folder.is_empty() && repo.read(snapshot, folder).is_ok_and(|blob| blob.is_some());
+        let is_file = |folder: &str| {
+            !folder.is_empty() && repo.read(snapshot, folder).is_ok_and(|blob| blob.is_some())
+        };
         let holds_files = repo.absolute(path).is_dir()
-            || self.overlay.keys().any(|file| file != path && crate::git::path::is_under(file, path));
+            || self
+                .overlay
+                .keys()
+                .any(|file| file != path && crate::git::path::is_under(file, path));
         if holds_files || crate::git::path::ancestors(crate::git::path::parent(path)).any(is_file) {
             return Err(format!("{path} is a folder, or lies inside a file."));
         }
@@ -131,17 +157,29 @@ impl<'a> WorkingCopy<'a> {
             .args(["check-ignore", "-q", "--"])
             .arg(format!("./{path}"));
         if crate::process::capture(&mut ignores, b"").is_ok_and(|done| done.status.success()) {
-            return Err(format!("git ignores {path}, so it cannot be part of a change."));
+            return Err(format!(
+                "git ignores {path}, so it cannot be part of a change."
+            ));
         }
         Ok(())
     }
 
     /// A patch made from the draft would undo whatever the user has saved in these files meanwhile.
     pub fn require_unmoved(&self) -> crate::error::Result<()> {
-        for (path, original) in self.originals.iter().filter(|(path, _)| self.overlay.contains_key(*path)) {
+        for (path, original) in self
+            .originals
+            .iter()
+            .filter(|(path, _)| self.overlay.contains_key(*path))
+        {
             if self.job.repo.read(&Snapshot::WorkTree, path)? != *original {
-                let cause = format!("{path} was edited while the agent worked on it, so nothing was written");
-                return Err(Error::new(ErrorKind::Repository, cause, "Run the command again."));
+                let cause = format!(
+                    "{path} was edited while the agent worked on it, so nothing was written"
+                );
+                return Err(Error::new(
+                    ErrorKind::Repository,
+                    cause,
+                    "Run the command again.",
+                ));
             }
         }
         Ok(())
@@ -150,10 +188,15 @@ impl<'a> WorkingCopy<'a> {
     /// Where an edited file stops parsing, if it did parse before.
     pub fn syntax_error(&self, path: &str) -> Option<String> {
         let parse = |text: Text| Some(Source::parse(Language::of(path)?, text.content));
-        let source =
-            parse(self.overlay.get(path)?.as_ref()?.text()?).filter(|source| source.root().has_error())?;
-        let before =
-            self.job.repo.read(&Snapshot::WorkTree, path).ok().flatten().and_then(|blob| parse(blob.text()?));
+        let source = parse(self.overlay.get(path)?.as_ref()?.text()?)
+            .filter(|source| source.root().has_error())?;
+        let before = self
+            .job
+            .repo
+            .read(&Snapshot::WorkTree, path)
+            .ok()
+            .flatten()
+            .and_then(|blob| parse(blob.text()?));
         let error = descendants(source.root()).find(|node| node.is_error() || node.is_missing())?;
         before
             .is_none_or(|before| !before.root().has_error())

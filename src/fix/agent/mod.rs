@@ -57,18 +57,32 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
         Policy::Feature => ("implementer", include_str!("prompts/implementer.md")),
     };
     let mut author = match llm.is_program() {
-        true => Author::Program { messages: Vec::new() },
-        false => Author::Model(Box::new(Conversation::new(llm, role, system, AgentTools::tools()))),
+        true => Author::Program {
+            messages: Vec::new(),
+        },
+        false => Author::Model(Box::new(Conversation::new(
+            llm,
+            role,
+            system,
+            AgentTools::tools(),
+        ))),
     };
     let limit = job.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS);
     let mut tools = AgentTools::new(job, verifier);
-    let mut outcome = Outcome { attempts: Vec::new(), iterations: 0, stop: Stop::OutOfIterations };
+    let mut outcome = Outcome {
+        attempts: Vec::new(),
+        iterations: 0,
+        stop: Stop::OutOfIterations,
+    };
     // The edits that a rejection rolls back to, and how many tests they mend.
     let (mut kept, mut kept_mends) = (Overlay::new(), 0);
     let mut message = task;
     while outcome.iterations < limit && matches!(outcome.stop, Stop::OutOfIterations) {
         outcome.iterations += 1;
-        job.events.stage(format!("The agent is at work (iteration {} of {limit})", outcome.iterations));
+        job.events.stage(format!(
+            "The agent is at work (iteration {} of {limit})",
+            outcome.iterations
+        ));
         let iteration_end = match &mut author {
             Author::Model(conversation) => conversation.run(&message, &mut tools),
             Author::Program { messages } => {
@@ -84,7 +98,12 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
         let mut setback = json!({ "iteration": outcome.iterations, "iterations": limit, "reasons": NOTHING_CHANGED, "patch": null, "kept": false, "earlier_kept": kept_mends > 0 });
         match iteration_end {
             Err(Halt::Failed(error)) if error.kind() != ErrorKind::Model => return Err(error),
-            Err(halt @ Halt::Failed(_)) => return Ok(Outcome { stop: Stop::Halted(halt), ..outcome }),
+            Err(halt @ Halt::Failed(_)) => {
+                return Ok(Outcome {
+                    stop: Stop::Halted(halt),
+                    ..outcome
+                });
+            }
             Ok(IterationEnd::GaveUp(reason)) => {
                 outcome.stop = Stop::GaveUp(job.masker.mask(&reason).into_owned())
             }
@@ -98,7 +117,10 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
             job.events.stage("Judging the agent's patch");
             let attempt = match verifier.examine(&tools.draft.overlay) {
                 Err(error) if error.kind() == ErrorKind::Model => {
-                    return Ok(Outcome { stop: Stop::Halted(error.into()), ..outcome });
+                    return Ok(Outcome {
+                        stop: Stop::Halted(error.into()),
+                        ..outcome
+                    });
                 }
                 attempt => attempt?,
             };
@@ -133,6 +155,10 @@ pub(super) fn reasons(verdict: &Verdict) -> String {
         let at = place(violation.file.as_deref(), violation.line);
         format!("{} {at}: {}", violation.rule, clip(&violation.message, 900))
     });
-    let approval = verdict.critic.iter().filter(|critic| critic.approved).map(|critic| critic.reason.clone());
+    let approval = verdict
+        .critic
+        .iter()
+        .filter(|critic| critic.approved)
+        .map(|critic| critic.reason.clone());
     lines.chain(approval).collect::<Vec<_>>().join("\n")
 }

@@ -45,7 +45,12 @@ struct Replace {
 
 impl<'a> AgentTools<'a> {
     pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
-        Self { job, verifier, draft: WorkingCopy::new(job, verifier), finished: false }
+        Self {
+            job,
+            verifier,
+            draft: WorkingCopy::new(job, verifier),
+            finished: false,
+        }
     }
 
     pub fn tools() -> Vec<Tool> {
@@ -68,20 +73,32 @@ impl<'a> AgentTools<'a> {
                 "Apply a unified diff. Its context must match; its numbers need not.",
                 &[text("patch"), done],
             ),
-            Tool::flat("run_tests", "Run the tests on your edits, in a sandbox.", &[]),
+            Tool::flat(
+                "run_tests",
+                "Run the tests on your edits, in a sandbox.",
+                &[],
+            ),
             Tool::flat(
                 "critic_review",
                 "Ask what the judge and the critic would say of your edits now.",
                 &[],
             ),
-            Tool::flat("give_up", "Stop without a fix, and tell the user why.", &[text("reason")]),
+            Tool::flat(
+                "give_up",
+                "Stop without a fix, and tell the user why.",
+                &[text("reason")],
+            ),
         ];
         own.into_iter().chain(Reader::tools()).collect()
     }
 
     /// Takes a coding agent's edits under the rules that the tools enforce.
     pub fn take_in(&mut self, work: &Work) -> IterationEnd {
-        if let Some((_, reason)) = work.said.rsplit_once("GIVE UP:").filter(|_| work.files.is_empty()) {
+        if let Some((_, reason)) = work
+            .said
+            .rsplit_once("GIVE UP:")
+            .filter(|_| work.files.is_empty())
+        {
             return IterationEnd::GaveUp(reason.trim().into());
         }
         let mut draft = self.draft.clone();
@@ -91,7 +108,10 @@ impl<'a> AgentTools<'a> {
             .filter_map(|(path, content)| draft.write(path, content.as_deref()).err())
             .collect();
         if !refusals.is_empty() {
-            return IterationEnd::Refused(format!("None of your edits was taken.\n{}", refusals.join("\n")));
+            return IterationEnd::Refused(format!(
+                "None of your edits was taken.\n{}",
+                refusals.join("\n")
+            ));
         }
         self.draft = draft;
         IterationEnd::ToJudge
@@ -99,15 +119,21 @@ impl<'a> AgentTools<'a> {
 
     fn edit(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
         let changed = match name {
-            "write_file" => {
-                parse_arguments(arguments).and_then(|it: Write| self.draft.write(&it.path, Some(&it.content)))
-            }
+            "write_file" => parse_arguments(arguments)
+                .and_then(|it: Write| self.draft.write(&it.path, Some(&it.content))),
             "edit_file" => parse_arguments(arguments)
                 .and_then(|it: Replace| self.draft.replace(&it.path, &it.old_text, &it.new_text)),
-            _ => self.draft.patch(arguments["patch"].as_str().ok_or("Give the diff as the string `patch`.")?),
+            _ => self.draft.patch(
+                arguments["patch"]
+                    .as_str()
+                    .ok_or("Give the diff as the string `patch`.")?,
+            ),
         }?;
         let mut answer = json!({ "changed": changed });
-        match changed.iter().find_map(|path| self.draft.syntax_error(path)) {
+        match changed
+            .iter()
+            .find_map(|path| self.draft.syntax_error(path))
+        {
             Some(error) => answer["warning"] = error.into(),
             None => self.finished |= arguments["done"] == true,
         }
@@ -123,10 +149,14 @@ impl<'a> AgentTools<'a> {
         for test in &mut run.failing_tests {
             test.message = clip(&self.job.masker.mask(&test.message), 1000).into_owned();
         }
-        run.steps.retain(|step| step.kind != StepKind::Tests && step.status == StepStatus::Failed);
+        run.steps
+            .retain(|step| step.kind != StepKind::Tests && step.status == StepStatus::Failed);
         for step in &mut run.steps {
             step.problems.truncate(MAX_FAILURES_SHOWN);
-            step.reason = step.reason.take().map(|reason| clip(&reason, 1000).into_owned());
+            step.reason = step
+                .reason
+                .take()
+                .map(|reason| clip(&reason, 1000).into_owned());
         }
         Ok(Reaction::Answer(json!(self.job.masker.mask_report(run))))
     }
@@ -135,8 +165,14 @@ impl<'a> AgentTools<'a> {
         if self.draft.overlay.is_empty() {
             return Ok(Reaction::Refuse("You have changed no file yet.".into()));
         }
-        let verdict = self.verifier.examine(&self.draft.overlay)?.judgement.verdict;
-        Ok(Reaction::Answer(json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) })))
+        let verdict = self
+            .verifier
+            .examine(&self.draft.overlay)?
+            .judgement
+            .verdict;
+        Ok(Reaction::Answer(
+            json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) }),
+        ))
     }
 }
 
@@ -145,19 +181,26 @@ impl Role for AgentTools<'_> {
 
     fn call(&mut self, name: &str, arguments: &Value) -> Result<Reaction<IterationEnd>, Halt> {
         // Models write a plan as a list about as often as a string.
-        let words =
-            |key: &str| arguments[key].as_str().map_or_else(|| arguments[key].to_string(), str::to_owned);
+        let words = |key: &str| {
+            arguments[key]
+                .as_str()
+                .map_or_else(|| arguments[key].to_string(), str::to_owned)
+        };
         Ok(match name {
             "plan_todo" => {
-                self.job.events.emit("agent_plan", json!({ "plan": words("plan") }));
+                self.job
+                    .events
+                    .emit("agent_plan", json!({ "plan": words("plan") }));
                 Reaction::Answer(json!({ "noted": true }))
             }
-            "edit_file" | "write_file" | "apply_patch" => {
-                self.edit(name, arguments).map_or_else(Reaction::Refuse, Reaction::Answer)
-            }
+            "edit_file" | "write_file" | "apply_patch" => self
+                .edit(name, arguments)
+                .map_or_else(Reaction::Refuse, Reaction::Answer),
             "run_tests" => self.run_tests()?,
             "critic_review" => self.critic_review()?,
-            "give_up" if arguments["reason"].is_null() => Reaction::Refuse("Give your `reason`.".into()),
+            "give_up" if arguments["reason"].is_null() => {
+                Reaction::Refuse("Give your `reason`.".into())
+            }
             "give_up" => Reaction::Done(IterationEnd::GaveUp(words("reason"))),
             _ => Reader::new(self.job, &self.draft.snapshot()).call(name, arguments),
         })

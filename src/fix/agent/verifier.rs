@@ -22,15 +22,18 @@ pub(crate) struct Verifier<'a> {
 impl Verifier<'_> {
     /// Why a path is off limits, if it is.
     pub(super) fn forbids(&self, path: &str) -> Option<String> {
-        let by_judge = self.tests.and_then(|(.., judge)| judge.may_write(path).err());
+        let by_judge = self
+            .tests
+            .and_then(|(.., judge)| judge.may_write(path).err());
         // The feature policy only warns of these, because it expects a person to have written the change.
         let is_sensitive = self.policy == Policy::Feature
             && matches!(role_of(path), Role::Secret | Role::Ci | Role::OwnConfig);
         let message = by_judge.map(|violation| violation.message);
         message
             .or_else(|| {
-                is_sensitive
-                    .then(|| "Secrets, pipelines and regreen's config are for a person to change.".into())
+                is_sensitive.then(|| {
+                    "Secrets, pipelines and regreen's config are for a person to change.".into()
+                })
             })
             .map(|why| format!("{path}: {why}"))
     }
@@ -47,7 +50,10 @@ impl Verifier<'_> {
         if bed.sandbox.safe_mode() {
             let violations = judge.inspect(&self.change(overlay)?)?;
             if !violations.is_empty() {
-                return Ok(Err(super::reasons(&Verdict { violations, ..Verdict::default() })));
+                return Ok(Err(super::reasons(&Verdict {
+                    violations,
+                    ..Verdict::default()
+                })));
             }
         }
         if baseline.suite.seconds() > SLOW_SUITE_SECONDS && !baseline.targets.is_empty() {
@@ -55,13 +61,22 @@ impl Verifier<'_> {
             if targets.failing().next().is_some() {
                 let run = targets.to_report();
                 return Ok(Ok(TestRun {
-                    message: format!("{}; only the tests that failed before were run", run.message),
+                    message: format!(
+                        "{}; only the tests that failed before were run",
+                        run.message
+                    ),
                     ..run
                 }));
             }
         }
         let patience = (self.policy == Policy::Repair).then(|| baseline.patience() * 3);
-        let suite = bed.run(overlay, &Request { patience, ..Request::default() })?;
+        let suite = bed.run(
+            overlay,
+            &Request {
+                patience,
+                ..Request::default()
+            },
+        )?;
         let mut run = suite.to_report();
         if !suite.complete {
             run.message += &format!("\n{}", crate::text::clip(&suite.output, 2_000));
@@ -79,6 +94,8 @@ impl Verifier<'_> {
     }
 
     fn change(&self, overlay: &Overlay) -> Result<ChangeSet> {
-        self.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))
+        self.job
+            .repo
+            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))
     }
 }

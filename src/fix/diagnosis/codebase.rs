@@ -45,11 +45,25 @@ impl Codebase {
     ) -> Result<Self> {
         let mut codebase = Self::default();
         for test in targets.iter().take(50) {
-            codebase.test_code.insert(test.id.clone(), code_of(job, test)?.unwrap_or_default());
+            codebase
+                .test_code
+                .insert(test.id.clone(), code_of(job, test)?.unwrap_or_default());
         }
-        let ran = coverage.places(targets.iter().filter_map(|test| coverage.tests.get(&test.id)).flatten());
-        let traced = targets.iter().flat_map(|test| &test.frames).chain(&ran).map(|place| place.file.clone());
-        let changed = branch.iter().flat_map(|branch| &branch.files).map(|file| file.path.clone());
+        let ran = coverage.places(
+            targets
+                .iter()
+                .filter_map(|test| coverage.tests.get(&test.id))
+                .flatten(),
+        );
+        let traced = targets
+            .iter()
+            .flat_map(|test| &test.frames)
+            .chain(&ran)
+            .map(|place| place.file.clone());
+        let changed = branch
+            .iter()
+            .flat_map(|branch| &branch.files)
+            .map(|file| file.path.clone());
         let mut paths: Vec<String> = traced.chain(changed.filter(|_| ran.is_empty())).collect();
         if ran.is_empty() && coverage.loading.is_empty() {
             let mut others = job.repo.files(&Snapshot::WorkTree)?;
@@ -59,15 +73,23 @@ impl Codebase {
             });
             paths.extend(others);
         }
-        let is_same_language = |found: Language| language.is_none_or(|own| own.family() == found.family());
+        let is_same_language =
+            |found: Language| language.is_none_or(|own| own.family() == found.family());
         paths.retain(|file| Language::of(file).is_some_and(is_same_language));
         codebase.add(job, paths, |_| true)?;
 
         // Constants and tables are only run at import, wherever they are used.
-        let mut used: HashSet<&str> = codebase.test_code.values().flat_map(|code| words(code)).collect();
+        let mut used: HashSet<&str> = codebase
+            .test_code
+            .values()
+            .flat_map(|code| words(code))
+            .collect();
         for file in &codebase.files {
-            let lines: BTreeSet<usize> =
-                ran.iter().filter(|at| at.file == file.subject.path).map(|at| at.line).collect();
+            let lines: BTreeSet<usize> = ran
+                .iter()
+                .filter(|at| at.file == file.subject.path)
+                .map(|at| at.line)
+                .collect();
             used.extend(
                 file.source
                     .text
@@ -79,20 +101,32 @@ impl Codebase {
         }
         let used: HashSet<String> = used.into_iter().map(Into::into).collect();
         let defines = |line: &str| {
-            let name =
-                line.strip_prefix("    ").filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(line);
-            name.split_once(['=', ':']).is_some_and(|(name, _)| used.contains(name.trim_end()))
+            let name = line
+                .strip_prefix("    ")
+                .filter(|rest| rest.starts_with(char::is_uppercase))
+                .unwrap_or(line);
+            name.split_once(['=', ':'])
+                .is_some_and(|(name, _)| used.contains(name.trim_end()))
         };
-        let loaded = coverage.places(&coverage.loading).into_iter().map(|place| place.file).collect();
+        let loaded = coverage
+            .places(&coverage.loading)
+            .into_iter()
+            .map(|place| place.file)
+            .collect();
         codebase.add(job, loaded, |text| text.lines().any(defines))?;
         Ok(codebase)
     }
 
     fn add(&mut self, job: &Job, paths: Vec<String>, wanted: impl Fn(&str) -> bool) -> Result<()> {
-        let mut seen: HashSet<String> = self.files.iter().map(|file| file.subject.path.clone()).collect();
+        let mut seen: HashSet<String> = self
+            .files
+            .iter()
+            .map(|file| file.subject.path.clone())
+            .collect();
         let mut total: usize = self.files.iter().map(|file| file.source.text.len()).sum();
-        for path in
-            paths.into_iter().filter(|path| seen.insert(path.clone()) && role_of(path) == Role::Source)
+        for path in paths
+            .into_iter()
+            .filter(|path| seen.insert(path.clone()) && role_of(path) == Role::Source)
         {
             if self.files.len() >= MAX_FILES || total > MAX_TOTAL_BYTES {
                 break;
@@ -103,9 +137,13 @@ impl Codebase {
             else {
                 continue;
             };
-            let Some(blob) = job.repo.read(&Snapshot::WorkTree, &path)? else { continue };
+            let Some(blob) = job.repo.read(&Snapshot::WorkTree, &path)? else {
+                continue;
+            };
             if blob.bytes.len() > MAX_FILE_BYTES {
-                job.events.warn(format!("{path} is over 1 MiB, so no line of it is suspected or searched"));
+                job.events.warn(format!(
+                    "{path} is over 1 MiB, so no line of it is suspected or searched"
+                ));
             } else if let Some(text) = blob.text().filter(|text| wanted(&text.content)) {
                 total += text.content.len();
                 let source = Source::parse(language, text.content.clone());
@@ -136,19 +174,42 @@ impl Codebase {
 
 fn test_lines(path: &str, text: &str) -> Vec<RangeInclusive<usize>> {
     let document = Document::new(path, text);
-    embedded_tests(&document).into_iter().map(|test| line_of(test)..=test.end_position().row + 1).collect()
+    embedded_tests(&document)
+        .into_iter()
+        .map(|test| line_of(test)..=test.end_position().row + 1)
+        .collect()
 }
 
 fn code_of(job: &Job, test: &TestResult) -> Result<Option<String>> {
-    let (Some(file), Some(line)) = (test.file.as_deref().and_then(path::normalize), test.line) else {
+    let (Some(file), Some(line)) = (test.file.as_deref().and_then(path::normalize), test.line)
+    else {
         return Ok(None);
     };
-    let Some(text) = job.repo.read(&Snapshot::WorkTree, &file)?.and_then(|blob| blob.text()) else {
+    let Some(text) = job
+        .repo
+        .read(&Snapshot::WorkTree, &file)?
+        .and_then(|blob| blob.text())
+    else {
         return Ok(None);
     };
-    let before: Vec<&str> = text.content.lines().take(line).skip(line.saturating_sub(TEST_LINES)).collect();
-    let start = before.iter().rposition(|line| line.trim_start().starts_with("def ")).unwrap_or(0);
-    Ok(Some(before[start..].iter().rev().copied().collect::<Vec<_>>().join("\n")))
+    let before: Vec<&str> = text
+        .content
+        .lines()
+        .take(line)
+        .skip(line.saturating_sub(TEST_LINES))
+        .collect();
+    let start = before
+        .iter()
+        .rposition(|line| line.trim_start().starts_with("def "))
+        .unwrap_or(0);
+    Ok(Some(
+        before[start..]
+            .iter()
+            .rev()
+            .copied()
+            .collect::<Vec<_>>()
+            .join("\n"),
+    ))
 }
 
 /// Whether the test is named after the file, and how much of their paths they share.
@@ -157,6 +218,9 @@ fn kinship(file: &str, test: &TestResult) -> (bool, usize) {
     let own = test.file.as_deref().unwrap_or(&test.id);
     (
         test.id.contains(stem) || own.contains(stem),
-        file.split('/').zip(own.split('/')).take_while(|(a, b)| a == b).count(),
+        file.split('/')
+            .zip(own.split('/'))
+            .take_while(|(a, b)| a == b)
+            .count(),
     )
 }

@@ -41,12 +41,18 @@ pub(super) fn find(
 ) -> Result<Option<Blame>> {
     let parts = parts(branch);
     let (source, all): (Vec<usize>, Vec<usize>) = (
-        (0..parts.len()).filter(|&index| role_of(&parts[index].file.path) != Role::Test).collect(),
+        (0..parts.len())
+            .filter(|&index| role_of(&parts[index].file.path) != Role::Test)
+            .collect(),
         (0..parts.len()).collect(),
     );
     // A test that came with the change cannot run on the base, but may pass on the base's code.
     let tests_are_new = newly_broken.is_empty();
-    let tests = if tests_are_new { baseline.target_results().cloned().collect() } else { newly_broken };
+    let tests = if tests_are_new {
+        baseline.target_results().cloned().collect()
+    } else {
+        newly_broken
+    };
     let mut trials = HunkRuns {
         job,
         bed,
@@ -56,10 +62,17 @@ pub(super) fn find(
         results: HashMap::new(),
         started: Instant::now(),
     };
-    job.events.stage(format!("Looking for the culprit among {}", count(parts.len(), "hunk")));
+    job.events.stage(format!(
+        "Looking for the culprit among {}",
+        count(parts.len(), "hunk")
+    ));
     let start = if source.len() == all.len() {
         (!tests_are_new).then_some(all)
-    } else if !source.is_empty() && trials.first_that_mends(std::slice::from_ref(&source))?.is_some() {
+    } else if !source.is_empty()
+        && trials
+            .first_that_mends(std::slice::from_ref(&source))?
+            .is_some()
+    {
         Some(source)
     } else {
         (!tests_are_new).then_some(all)
@@ -67,7 +80,10 @@ pub(super) fn find(
     let Some(start) = start else { return Ok(None) };
     let fewest = trials.minimise(start)?;
     Ok((fewest.len() <= MAX_CULPRITS).then(|| Blame {
-        culprits: fewest.iter().map(|&index| parts[index].to_culprit()).collect(),
+        culprits: fewest
+            .iter()
+            .map(|&index| parts[index].to_culprit())
+            .collect(),
         reversal: reversal(fewest.iter().map(|&index| parts[index])),
     }))
 }
@@ -75,9 +91,20 @@ pub(super) fn find(
 fn parts(branch: &ChangeSet) -> Vec<Part<'_>> {
     let movable = |blob: &Blob| blob.mode != Mode::Submodule && blob.oversized.is_none();
     let mut parts = Vec::new();
-    for file in branch.files.iter().filter(|file| file.old.iter().chain(&file.new).all(movable)) {
-        if file.old.is_some() && file.new.is_some() && file.renamed_from.is_none() && !file.hunks.is_empty() {
-            parts.extend(file.hunks.iter().map(|hunk| Part { file, hunk: Some(hunk) }));
+    for file in branch
+        .files
+        .iter()
+        .filter(|file| file.old.iter().chain(&file.new).all(movable))
+    {
+        if file.old.is_some()
+            && file.new.is_some()
+            && file.renamed_from.is_none()
+            && !file.hunks.is_empty()
+        {
+            parts.extend(file.hunks.iter().map(|hunk| Part {
+                file,
+                hunk: Some(hunk),
+            }));
         } else {
             parts.push(Part { file, hunk: None });
         }
@@ -101,19 +128,29 @@ impl HunkRuns<'_> {
         // Most changes have one culprit, and the failure usually speaks of it.
         let mut likeliest = set.clone();
         likeliest.sort_by_cached_key(|&index| std::cmp::Reverse(self.relevance(self.parts[index])));
-        let guesses: Vec<_> =
-            likeliest.iter().take(self.bed.jobs().max(2)).map(|&index| vec![index]).collect();
+        let guesses: Vec<_> = likeliest
+            .iter()
+            .take(self.bed.jobs().max(2))
+            .map(|&index| vec![index])
+            .collect();
         if set.len() > 1
             && let Some(single) = self.first_that_mends(&guesses)?
         {
             return Ok(single);
         }
         let mut pieces = 2;
-        while set.len() > 1 && self.results.len() < MAX_TRIALS && self.started.elapsed() < MAX_TIME {
-            let chunks: Vec<Vec<usize>> =
-                set.chunks(set.len().div_ceil(pieces)).map(<[usize]>::to_vec).collect();
-            let without =
-                |chunk: &Vec<usize>| set.iter().copied().filter(|index| !chunk.contains(index)).collect();
+        while set.len() > 1 && self.results.len() < MAX_TRIALS && self.started.elapsed() < MAX_TIME
+        {
+            let chunks: Vec<Vec<usize>> = set
+                .chunks(set.len().div_ceil(pieces))
+                .map(<[usize]>::to_vec)
+                .collect();
+            let without = |chunk: &Vec<usize>| {
+                set.iter()
+                    .copied()
+                    .filter(|index| !chunk.contains(index))
+                    .collect()
+            };
             let complements: Vec<Vec<usize>> = chunks.iter().map(without).collect();
             if let Some(chunk) = self.first_that_mends(&chunks)? {
                 (set, pieces) = (chunk, 2);
@@ -131,13 +168,24 @@ impl HunkRuns<'_> {
     fn first_that_mends(&mut self, sets: &[Vec<usize>]) -> Result<Option<Vec<usize>>> {
         let request = self.baseline.request_for(&self.tests);
         for together in sets.chunks(self.bed.jobs()) {
-            let untried: Vec<&Vec<usize>> =
-                together.iter().filter(|set| !self.results.contains_key(*set)).collect();
+            let untried: Vec<&Vec<usize>> = together
+                .iter()
+                .filter(|set| !self.results.contains_key(*set))
+                .collect();
             let run = |set: &&Vec<usize>| {
-                self.bed.run(&reversal(set.iter().map(|&index| self.parts[index])), &request)
+                self.bed.run(
+                    &reversal(set.iter().map(|&index| self.parts[index])),
+                    &request,
+                )
             };
-            for (set, suite) in untried.iter().zip(parallel::map(&untried, self.bed.jobs(), run)) {
-                self.results.insert((*set).clone(), suite?.mended(&self.tests).len() == self.tests.len());
+            for (set, suite) in untried
+                .iter()
+                .zip(parallel::map(&untried, self.bed.jobs(), run))
+            {
+                self.results.insert(
+                    (*set).clone(),
+                    suite?.mended(&self.tests).len() == self.tests.len(),
+                );
             }
             self.job.events.progress(count(self.results.len(), "trial"));
             if let Some(set) = together.iter().find(|set| self.results[*set]) {
@@ -148,13 +196,24 @@ impl HunkRuns<'_> {
     }
 
     fn relevance(&self, part: Part) -> usize {
-        let Culprit { file, line_start, line_end, diff } = part.to_culprit();
-        let stem = words(crate::git::path::file_name(&file)).next().unwrap_or_default();
+        let Culprit {
+            file,
+            line_start,
+            line_end,
+            diff,
+        } = part.to_culprit();
+        let stem = words(crate::git::path::file_name(&file))
+            .next()
+            .unwrap_or_default();
         let signs = self.tests.iter().take(5).map(|test| {
             let near = |line: usize| line + 10 >= line_start && line <= line_end + 10;
-            let in_trace = test.frames.iter().any(|frame| frame.file == file && near(frame.line));
-            let named = words(&diff)
-                .any(|word| word.len() > 3 && (test.message.contains(word) || test.id.contains(word)));
+            let in_trace = test
+                .frames
+                .iter()
+                .any(|frame| frame.file == file && near(frame.line));
+            let named = words(&diff).any(|word| {
+                word.len() > 3 && (test.message.contains(word) || test.id.contains(word))
+            });
             4 * usize::from(in_trace) + 2 * usize::from(test.id.contains(stem)) + usize::from(named)
         });
         signs.sum::<usize>() + usize::from(crate::lang::Language::of(&file).is_some())
@@ -166,8 +225,16 @@ fn reversal<'a>(parts: impl Iterator<Item = Part<'a>>) -> Overlay {
     let mut hunks: BTreeMap<&str, (&FileChange, Vec<&Hunk>)> = BTreeMap::new();
     for Part { file, hunk } in parts {
         match hunk {
-            Some(hunk) => hunks.entry(&file.path).or_insert((file, Vec::new())).1.push(hunk),
-            None => overlay.extend(file.without_rename().into_iter().map(|side| (side.path, side.old))),
+            Some(hunk) => hunks
+                .entry(&file.path)
+                .or_insert((file, Vec::new()))
+                .1
+                .push(hunk),
+            None => overlay.extend(
+                file.without_rename()
+                    .into_iter()
+                    .map(|side| (side.path, side.old)),
+            ),
         }
     }
     overlay.extend(
@@ -182,18 +249,26 @@ fn reversal<'a>(parts: impl Iterator<Item = Part<'a>>) -> Overlay {
 fn reversed(file: &FileChange, hunks: &[&Hunk]) -> Option<Blob> {
     let (old, new) = (file.old_text()?, file.new_text()?);
     let newline = newline_of(&new.content);
-    let old_lines: Vec<String> = old.content.lines().map(|line| format!("{line}{newline}")).collect();
+    let old_lines: Vec<String> = old
+        .content
+        .lines()
+        .map(|line| format!("{line}{newline}"))
+        .collect();
     let mut lines: Vec<&str> = new.content.split_inclusive('\n').collect();
     for hunk in hunks.iter().rev() {
-        let unended =
-            hunk.new.start == lines.len() && !new.content.is_empty() && !new.content.ends_with('\n');
+        let unended = hunk.new.start == lines.len()
+            && !new.content.is_empty()
+            && !new.content.ends_with('\n');
         let restored = unended
             .then_some(newline)
             .into_iter()
             .chain(old_lines[hunk.old.clone()].iter().map(String::as_str));
         lines.splice(hunk.new.clone(), restored);
     }
-    Some(Blob::new(new.encode(&lines.concat())?, file.new.as_ref()?.mode))
+    Some(Blob::new(
+        new.encode(&lines.concat())?,
+        file.new.as_ref()?.mode,
+    ))
 }
 
 impl Part<'_> {
@@ -202,12 +277,25 @@ impl Part<'_> {
         let [old, new] = [self.file.old_text(), self.file.new_text()]
             .map(|text| text.map(|text| text.content).unwrap_or_default());
         let signed = |sign: char, text: &str, range: &std::ops::Range<usize>| -> String {
-            text.lines().skip(range.start).take(range.len()).map(|line| format!("{sign}{line}\n")).collect()
+            text.lines()
+                .skip(range.start)
+                .take(range.len())
+                .map(|line| format!("{sign}{line}\n"))
+                .collect()
         };
-        let diff: String =
-            hunks.iter().map(|hunk| signed('-', &old, &hunk.old) + &signed('+', &new, &hunk.new)).collect();
-        let line_start = hunks.first().map_or(1, |hunk| (hunk.new.start + 1).min(new.lines().count().max(1)));
+        let diff: String = hunks
+            .iter()
+            .map(|hunk| signed('-', &old, &hunk.old) + &signed('+', &new, &hunk.new))
+            .collect();
+        let line_start = hunks.first().map_or(1, |hunk| {
+            (hunk.new.start + 1).min(new.lines().count().max(1))
+        });
         let line_end = hunks.last().map_or(1, |hunk| hunk.new.end).max(line_start);
-        Culprit { file: self.file.path.clone(), line_start, line_end, diff: clip(&diff, 4000).into_owned() }
+        Culprit {
+            file: self.file.path.clone(),
+            line_start,
+            line_end,
+            diff: clip(&diff, 4000).into_owned(),
+        }
     }
 }

@@ -38,13 +38,16 @@ pub(super) fn compare_with_base(
     baseline: &mut Baseline,
     base: Option<String>,
 ) -> Result<(Option<ChangeSet>, Option<Blame>)> {
-    let Some(base) = base.map(Snapshot::Commit) else { return Ok((None, None)) };
+    let Some(base) = base.map(Snapshot::Commit) else {
+        return Ok((None, None));
+    };
     let branch = job.repo.changes(base.clone(), Snapshot::WorkTree)?;
     if branch.files.is_empty() {
         return Ok((None, None));
     }
     job.events.stage("Running the failing tests on the base");
-    let newly_broken = baseline.set_aside_old_failures(bed, &job.repo.overlay_for(&base)?, &branch.files)?;
+    let newly_broken =
+        baseline.set_aside_old_failures(bed, &job.repo.overlay_for(&base)?, &branch.files)?;
     let blame = culprit::find(job, bed, baseline, &branch, newly_broken)?;
     Ok((Some(branch), blame))
 }
@@ -57,25 +60,50 @@ impl Diagnosis {
         (branch, blame): (Option<ChangeSet>, Option<Blame>),
         worker: &mut dyn Worker,
     ) -> Result<Self> {
-        job.events.stage("Finding the lines that the failing tests run");
-        let targets: Vec<_> =
-            baseline.target_results().filter(|test| test.lacks.is_none() && !test.is_about_style()).collect();
+        job.events
+            .stage("Finding the lines that the failing tests run");
+        let targets: Vec<_> = baseline
+            .target_results()
+            .filter(|test| test.lacks.is_none() && !test.is_about_style())
+            .collect();
         let failing = (0..targets.len()).collect();
-        let coverage =
-            spectrum::measure(baseline, &targets, worker, |request| bed.run(&Overlay::new(), request))?;
-        let tests: Vec<_> = targets.into_iter().chain(baseline.passing()).cloned().map(Arc::new).collect();
+        let coverage = spectrum::measure(baseline, &targets, worker, |request| {
+            bed.run(&Overlay::new(), request)
+        })?;
+        let tests: Vec<_> = targets
+            .into_iter()
+            .chain(baseline.passing())
+            .cloned()
+            .map(Arc::new)
+            .collect();
         let targets = &tests[..tests.len() - baseline.passing().count()];
-        let codebase = Codebase::gather(job, bed.runner.language(), targets, &coverage, branch.as_ref())?;
+        let codebase = Codebase::gather(
+            job,
+            bed.runner.language(),
+            targets,
+            &coverage,
+            branch.as_ref(),
+        )?;
         let mut hints = Hints::default();
         for test in targets.iter().take(20) {
             hints.add_failure(&test.message);
             hints.add_test_code(codebase.test_code(test));
         }
         for culprit in blame.iter().flat_map(|blame| &blame.culprits) {
-            hints.nearby_names.extend(crate::edits::words(&culprit.diff).map(Into::into));
+            hints
+                .nearby_names
+                .extend(crate::edits::words(&culprit.diff).map(Into::into));
         }
         let spectrum = Spectrum::new(&coverage, &tests, &codebase);
-        Ok(Self { branch, blame, tests, failing, codebase, hints, spectrum })
+        Ok(Self {
+            branch,
+            blame,
+            tests,
+            failing,
+            codebase,
+            hints,
+            spectrum,
+        })
     }
 
     /// Whether it is known which lines this test runs.

@@ -29,35 +29,67 @@ pub(super) fn measure(
     let mut coverage = Coverage::default();
     let stride = targets.len().div_ceil(MAX_TRACED_FAILURES).max(1);
     let sample = || targets.iter().step_by(stride).copied();
-    let traced = |tests: Vec<&TestResult>| Request { coverage: true, ..baseline.request_for(tests) };
+    let traced = |tests: Vec<&TestResult>| Request {
+        coverage: true,
+        ..baseline.request_for(tests)
+    };
     let (unloadable, loadable): (Vec<_>, Vec<_>) = sample().partition(|test| !test.is_test());
     let (hanging, ending): (Vec<_>, Vec<_>) = loadable.into_iter().partition(|test| test.cut_short);
     if !unloadable.is_empty() {
-        coverage.merge(from_files(&traced(unloadable))?.coverage.unwrap_or_default());
+        coverage.merge(
+            from_files(&traced(unloadable))?
+                .coverage
+                .unwrap_or_default(),
+        );
     }
     let first = ending.first().copied().filter(|test| is_quick(test));
     if !ending.is_empty() {
-        let request = Request { patience: Some(5 * baseline.patience()), ..traced(ending) };
+        let request = Request {
+            patience: Some(5 * baseline.patience()),
+            ..traced(ending)
+        };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
     }
     // One at a time, since each may take its run down.
     for test in hanging.into_iter().take(5) {
-        let request = Request { patience: Some(HANG_TIME), ..traced(vec![test]) };
+        let request = Request {
+            patience: Some(HANG_TIME),
+            ..traced(vec![test])
+        };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
     }
-    let focus = coverage.places(targets.iter().filter_map(|test| coverage.tests.get(&test.id)).flatten());
-    let shared_start = |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let focus = coverage.places(
+        targets
+            .iter()
+            .filter_map(|test| coverage.tests.get(&test.id))
+            .flatten(),
+    );
+    let shared_start =
+        |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
     let mut passing: Vec<&TestResult> = baseline.passing().filter(|test| is_quick(test)).collect();
     passing.sort_by_cached_key(|test| {
-        std::cmp::Reverse(sample().map(|target| shared_start(&target.id, &test.id)).max())
+        std::cmp::Reverse(
+            sample()
+                .map(|target| shared_start(&target.id, &test.id))
+                .max(),
+        )
     });
     passing.truncate(MAX_TRACED_PASSES);
     if !focus.is_empty() && !passing.is_empty() {
-        first.into_iter().for_each(|test| passing.insert(passing.len().min(WARMING_TESTS), test));
-        let in_a_new_process = first.and_then(|test| Some((&test.id, coverage.tests.remove(&test.id)?)));
-        let request = Request { focus, budget: Some(PASSING_TIME), ..traced(passing) };
+        first
+            .into_iter()
+            .for_each(|test| passing.insert(passing.len().min(WARMING_TESTS), test));
+        let in_a_new_process =
+            first.and_then(|test| Some((&test.id, coverage.tests.remove(&test.id)?)));
+        let request = Request {
+            focus,
+            budget: Some(PASSING_TIME),
+            ..traced(passing)
+        };
         coverage.merge(worker.run(&request)?.coverage.unwrap_or_default());
-        in_a_new_process.into_iter().for_each(|(id, edges)| share_set_up(&mut coverage, id, edges));
+        in_a_new_process
+            .into_iter()
+            .for_each(|(id, edges)| share_set_up(&mut coverage, id, edges));
     }
     Ok(coverage)
 }
@@ -71,9 +103,15 @@ fn is_quick(test: &TestResult) -> bool {
 fn share_set_up(coverage: &mut Coverage, id: &str, in_a_new_process: Vec<Edge>) {
     if let Some(later) = coverage.tests.remove(id) {
         let later: HashSet<Edge> = later.into_iter().collect();
-        let set_up: Vec<Edge> =
-            in_a_new_process.iter().copied().filter(|edge| !later.contains(edge)).collect();
-        coverage.tests.values_mut().for_each(|edges| drop(edges.splice(..0, set_up.iter().copied())));
+        let set_up: Vec<Edge> = in_a_new_process
+            .iter()
+            .copied()
+            .filter(|edge| !later.contains(edge))
+            .collect();
+        coverage
+            .tests
+            .values_mut()
+            .for_each(|edges| drop(edges.splice(..0, set_up.iter().copied())));
     }
     coverage.tests.insert(id.into(), in_a_new_process);
 }
@@ -105,19 +143,38 @@ impl Spectrum {
     pub fn new(coverage: &Coverage, tests: &[Arc<TestResult>], codebase: &Codebase) -> Self {
         let mut at_line: HashMap<(u32, u32), Vec<SiteId>> = HashMap::new();
         for (covered, path) in coverage.files.iter().enumerate() {
-            let Some(file) = codebase.index_of(path) else { continue };
+            let Some(file) = codebase.index_of(path) else {
+                continue;
+            };
             for (index, site) in Site::all(&codebase.files[file].source).iter().enumerate() {
                 for line in site.lines.clone() {
-                    at_line.entry((covered as u32, line as u32)).or_default().push((file, index));
+                    at_line
+                        .entry((covered as u32, line as u32))
+                        .or_default()
+                        .push((file, index));
                 }
             }
         }
-        let sites_at =
-            |edge: &Edge, line: u32| at_line.get(&(edge.file, line)).into_iter().flatten().copied();
-        let loading = coverage.loading.iter().flat_map(|edge| sites_at(edge, edge.to)).collect();
-        let mut spectrum = Self { loading, ..Self::default() };
+        let sites_at = |edge: &Edge, line: u32| {
+            at_line
+                .get(&(edge.file, line))
+                .into_iter()
+                .flatten()
+                .copied()
+        };
+        let loading = coverage
+            .loading
+            .iter()
+            .flat_map(|edge| sites_at(edge, edge.to))
+            .collect();
+        let mut spectrum = Self {
+            loading,
+            ..Self::default()
+        };
         for (index, test) in tests.iter().enumerate() {
-            let Some(edges) = coverage.tests.get(&test.id) else { continue };
+            let Some(edges) = coverage.tests.get(&test.id) else {
+                continue;
+            };
             let is_failing = test.outcome == crate::testing::Outcome::Failed;
             spectrum.traced.insert(index);
             for (position, edge) in edges.iter().enumerate() {
@@ -125,12 +182,21 @@ impl Spectrum {
                     let visits = spectrum.sites.entry(site).or_default();
                     visits.tests.insert(index);
                     if is_failing {
-                        visits.lateness.insert(index, (position + 1) as f32 / edges.len() as f32);
+                        visits
+                            .lateness
+                            .insert(index, (position + 1) as f32 / edges.len() as f32);
                         visits.lines.insert(edge.to as usize);
                     }
                 }
                 for site in sites_at(edge, edge.from) {
-                    spectrum.sites.entry(site).or_default().exits.entry(edge.to).or_default().insert(index);
+                    spectrum
+                        .sites
+                        .entry(site)
+                        .or_default()
+                        .exits
+                        .entry(edge.to)
+                        .or_default()
+                        .insert(index);
                 }
             }
         }

@@ -13,15 +13,30 @@ pub(super) fn suspects(diagnosis: &Diagnosis, limit: usize) -> Vec<Suspect> {
     frames.sort_by_key(|(depth, _)| *depth);
     let mut shown: Vec<Suspect> = Vec::new();
     for (_, frame) in frames {
-        let Some(file) = diagnosis.codebase.files.iter().find(|it| it.subject.path == frame.file) else {
+        let Some(file) = diagnosis
+            .codebase
+            .files
+            .iter()
+            .find(|it| it.subject.path == frame.file)
+        else {
             continue;
         };
-        let is_shown = shown.iter().any(|it| it.file == frame.file && it.line == frame.line);
-        let is_in_a_test = file.test_lines.iter().any(|test| test.contains(&frame.line));
+        let is_shown = shown
+            .iter()
+            .any(|it| it.file == frame.file && it.line == frame.line);
+        let is_in_a_test = file
+            .test_lines
+            .iter()
+            .any(|test| test.contains(&frame.line));
         if is_shown || is_in_a_test || shown.len() == limit {
             continue;
         }
-        let code = file.source.text.lines().nth(frame.line.saturating_sub(1)).unwrap_or_default();
+        let code = file
+            .source
+            .text
+            .lines()
+            .nth(frame.line.saturating_sub(1))
+            .unwrap_or_default();
         shown.push(Suspect {
             file: frame.file.clone(),
             line: frame.line,

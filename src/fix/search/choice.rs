@@ -41,7 +41,11 @@ pub(super) struct Selection {
 
 impl Lead {
     pub fn new(mends: BTreeSet<usize>, candidate: Candidate) -> Self {
-        Self { candidate, mends, behaviour: Behaviour::default() }
+        Self {
+            candidate,
+            mends,
+            behaviour: Behaviour::default(),
+        }
     }
 
     fn changes_results(&self) -> bool {
@@ -60,7 +64,11 @@ impl Lead {
         ];
         // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
         self.candidate.merit() / (1.0 + rank::DETOUR_COST * self.behaviour.changed_paths as f32)
-            * penalties.iter().filter(|(holds, _)| *holds).map(|(_, factor)| factor).product::<f32>()
+            * penalties
+                .iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, factor)| factor)
+                .product::<f32>()
     }
 
     fn behaves_like(&self, other: &Self) -> bool {
@@ -75,8 +83,17 @@ impl Lead {
     }
 
     pub fn to_json(&self) -> Value {
-        let (Candidate { location, splice, form, prior, priority, from_tests }, seen) =
-            (&self.candidate, &self.behaviour);
+        let (
+            Candidate {
+                location,
+                splice,
+                form,
+                prior,
+                priority,
+                from_tests,
+            },
+            seen,
+        ) = (&self.candidate, &self.behaviour);
         json!({
             "file": location.subject.path, "line": self.candidate.line(), "old": location.subject.text.content[splice.range.clone()], "new": splice.text,
             "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
@@ -89,7 +106,10 @@ impl Lead {
 /// An edit that is found again, against another first test, keeps its first priority.
 pub(super) fn add(leads: &mut Vec<Lead>, found: Vec<Lead>) {
     for lead in found {
-        if !leads.iter().any(|known| known.candidate.is(&lead.candidate)) {
+        if !leads
+            .iter()
+            .any(|known| known.candidate.is(&lead.candidate))
+        {
             leads.push(lead);
         }
     }
@@ -97,7 +117,11 @@ pub(super) fn add(leads: &mut Vec<Lead>, found: Vec<Lead>) {
 
 pub(super) fn unmended(leads: &[Lead], failing: &BTreeSet<usize>) -> BTreeSet<usize> {
     let parts = cover(leads, failing);
-    failing.iter().copied().filter(|test| !parts.iter().any(|part| part.mends.contains(test))).collect()
+    failing
+        .iter()
+        .copied()
+        .filter(|test| !parts.iter().any(|part| part.mends.contains(test)))
+        .collect()
 }
 
 /// Few leads that mend as much as can be mended: each time the one that adds most, the likeliest of equals.
@@ -105,10 +129,12 @@ fn cover<'l>(leads: &'l [Lead], failing: &BTreeSet<usize>) -> Vec<&'l Lead> {
     let (mut parts, mut open): (Vec<&Lead>, _) = (Vec::new(), failing.clone());
     loop {
         let gain = |lead: &Lead| lead.mends.intersection(&open).count();
-        let fitting =
-            leads.iter().filter(|lead| gain(lead) > 0 && !parts.iter().any(|part| part.overlaps(lead)));
+        let fitting = leads
+            .iter()
+            .filter(|lead| gain(lead) > 0 && !parts.iter().any(|part| part.overlaps(lead)));
         let rank = |lead: &Lead| (gain(lead), !lead.candidate.from_tests);
-        let Some(best) = fitting.max_by(|a, b| rank(a).cmp(&rank(b)).then(a.score().total_cmp(&b.score())))
+        let Some(best) =
+            fitting.max_by(|a, b| rank(a).cmp(&rank(b)).then(a.score().total_cmp(&b.score())))
         else {
             return parts;
         };
@@ -128,7 +154,12 @@ pub(super) fn select(
     if parts.is_empty() {
         return Ok(None);
     }
-    let candidates = || parts.iter().map(|part| part.candidate.clone()).collect::<Vec<_>>();
+    let candidates = || {
+        parts
+            .iter()
+            .map(|part| part.candidate.clone())
+            .collect::<Vec<_>>()
+    };
     let likelihood = parts.iter().map(|part| part.score()).product();
     let mut selection = Selection {
         parts: candidates(),
@@ -143,13 +174,20 @@ pub(super) fn select(
             .filter(|other| part.mends.is_subset(&other.mends) && !std::ptr::eq(*other, *part))
             .collect();
         weigh(part, &others, &mut selection);
-        let (alike, different): (Vec<&Lead>, Vec<&Lead>) =
-            others.into_iter().partition(|other| other.behaves_like(part));
+        let (alike, different): (Vec<&Lead>, Vec<&Lead>) = others
+            .into_iter()
+            .partition(|other| other.behaves_like(part));
         for other in different.into_iter().chain(alike).take(4) {
             let mut exchanged = candidates();
             exchanged[index] = other.candidate.clone();
-            if parts.iter().enumerate().all(|(at, kept)| at == index || !kept.overlaps(other)) {
-                selection.alternatives.push((exchanged, likelihood * other.score() / part.score()));
+            if parts
+                .iter()
+                .enumerate()
+                .all(|(at, kept)| at == index || !kept.overlaps(other))
+            {
+                selection
+                    .alternatives
+                    .push((exchanged, likelihood * other.score() / part.score()));
             }
         }
     }
@@ -161,17 +199,28 @@ pub(super) fn select(
 }
 
 fn by_merit(a: &Lead, b: &Lead) -> Ordering {
-    b.mends.len().cmp(&a.mends.len()).then(b.score().total_cmp(&a.score()))
+    b.mends
+        .len()
+        .cmp(&a.mends.len())
+        .then(b.score().total_cmp(&a.score()))
 }
 
 /// Runs the leads that could be chosen on varied inputs, and sorts all by what that shows.
-fn observe_contenders(leads: &mut [Lead], pool: &mut Pool, failing: &BTreeSet<usize>) -> Result<()> {
-    leads.iter_mut().for_each(|lead| lead.behaviour = Behaviour::default());
+fn observe_contenders(
+    leads: &mut [Lead],
+    pool: &mut Pool,
+    failing: &BTreeSet<usize>,
+) -> Result<()> {
+    leads
+        .iter_mut()
+        .for_each(|lead| lead.behaviour = Behaviour::default());
     leads.sort_by(by_merit);
     // What is seen of the first leads can let others pass them, which then have to be seen too.
     for round in 0..OBSERVING_ROUNDS {
         let chosen = cover(leads, failing);
-        if chosen.is_empty() || round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some()) {
+        if chosen.is_empty()
+            || round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some())
+        {
             break;
         }
         let mut observed = BTreeSet::new();
@@ -180,7 +229,9 @@ fn observe_contenders(leads: &mut [Lead], pool: &mut Pool, failing: &BTreeSet<us
             observed.extend(contenders.take(OBSERVED.div_ceil(chosen.len())));
         }
         let candidates: Vec<_> = observed.iter().map(|at| &leads[*at].candidate).collect();
-        let Some(behaviours) = pool.observe(&candidates)? else { break };
+        let Some(behaviours) = pool.observe(&candidates)? else {
+            break;
+        };
         for (at, behaviour) in observed.iter().zip(behaviours) {
             leads[*at].behaviour = behaviour;
         }
@@ -195,43 +246,79 @@ fn splits_one_function(parts: &[&Lead]) -> bool {
         (a.location.file, a.location.region) == (b.location.file, b.location.region)
             && a.prior.min(b.prior) < rank::SECOND_EDIT_MARGIN * rank::MIN_PRIOR
     };
-    parts.iter().enumerate().any(|(at, a)| parts[..at].iter().any(|b| are_split(&a.candidate, &b.candidate)))
+    parts.iter().enumerate().any(|(at, a)| {
+        parts[..at]
+            .iter()
+            .any(|b| are_split(&a.candidate, &b.candidate))
+    })
 }
 
 /// `others` mend at least what `lead` mends.
 fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
-    let Candidate { location, form, prior, from_tests, .. } = &lead.candidate;
+    let Candidate {
+        location,
+        form,
+        prior,
+        from_tests,
+        ..
+    } = &lead.candidate;
     let is_rival = |other: &&&Lead| {
         !other.candidate.from_tests
             && !other.behaves_like(lead)
             && other.score() * rank::CLEAR_MARGIN > lead.score()
     };
     let rivals = others.iter().filter(is_rival).count();
-    let peers = others.iter().filter(|other| other.score() * rank::CLEAR_MARGIN > lead.score()).count();
-    let differently =
-        if lead.behaviour.signature.is_some() { ", with other results on varied inputs" } else { "" };
+    let peers = others
+        .iter()
+        .filter(|other| other.score() * rank::CLEAR_MARGIN > lead.score())
+        .count();
+    let differently = if lead.behaviour.signature.is_some() {
+        ", with other results on varied inputs"
+    } else {
+        ""
+    };
     let doubts = [
         (
             !form.is_trusted(),
-            format!("it {}, which often passes tests by dodging the fault", form.describe()),
+            format!(
+                "it {}, which often passes tests by dodging the fault",
+                form.describe()
+            ),
         ),
-        (*from_tests, "it uses a value that only the tests have".into()),
+        (
+            *from_tests,
+            "it uses a value that only the tests have".into(),
+        ),
         (
             form.is_trusted() && !from_tests && *prior < rank::MIN_PRIOR,
             "it is an unusual edit, and may pass by luck".into(),
         ),
-        (lead.changes_results(), "it changes results that passing tests get and do not check".into()),
-        (lead.raises(), "it raises errors on inputs that used to work".into()),
+        (
+            lead.changes_results(),
+            "it changes results that passing tests get and do not check".into(),
+        ),
+        (
+            lead.raises(),
+            "it raises errors on inputs that used to work".into(),
+        ),
         (
             rivals > 0,
-            format!("the tests also pass with {} as simple{differently}", count(rivals, "other edit")),
+            format!(
+                "the tests also pass with {} as simple{differently}",
+                count(rivals, "other edit")
+            ),
         ),
         (
             rivals == 0 && peers >= MAX_PEERS,
             format!("the tests ask so little that {peers} other edits as simple pass them"),
         ),
     ];
-    selection.doubts.extend(doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
+    selection.doubts.extend(
+        doubts
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, doubt)| doubt),
+    );
     let at = format!("{}:{}", location.subject.path, lead.candidate.line());
     selection.evidence.push(format!(
         "The edit at {at} {} and mends {}.",
@@ -248,8 +335,8 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
         selection.evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());
     }
     if rivals == 0 {
-        selection
-            .evidence
-            .push("No other edit that passes is both nearly as likely and different in behaviour.".into());
+        selection.evidence.push(
+            "No other edit that passes is both nearly as likely and different in behaviour.".into(),
+        );
     }
 }

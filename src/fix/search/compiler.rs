@@ -16,7 +16,8 @@ const MAX_GUESSES: usize = 3;
 
 /// The first patch that builds and that the judge accepts, and how many were built.
 pub(super) fn propose(case: &RepairCase) -> Result<(Option<Proposal>, usize)> {
-    let mut waiting: VecDeque<_> = next_steps(case, &Overlay::new(), &case.baseline.suite, true)?.into();
+    let mut waiting: VecDeque<_> =
+        next_steps(case, &Overlay::new(), &case.baseline.suite, true)?.into();
     let mut builds = 0;
     while let Some((overlay, is_certain)) = waiting.pop_front().filter(|_| builds < MAX_BUILDS) {
         builds += 1;
@@ -26,12 +27,18 @@ pub(super) fn propose(case: &RepairCase) -> Result<(Option<Proposal>, usize)> {
             waiting.extend(next_steps(case, &overlay, &suite, is_certain)?);
             continue;
         }
-        let change = case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
+        let change = case
+            .job
+            .repo
+            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
         if let Ok(mut proposal) = case.examine(Engine::Search, change)? {
-            proposal.evidence.push("The compiler suggested this edit.".into());
+            proposal
+                .evidence
+                .push("The compiler suggested this edit.".into());
             proposal.likelihoods = vec![f64::from(MAX_PRIOR)];
             proposal.doubts.extend(
-                (!is_certain).then(|| Doubt::Other("the compiler is not sure of its suggestion".into())),
+                (!is_certain)
+                    .then(|| Doubt::Other("the compiler is not sure of its suggestion".into())),
             );
             return Ok((Some(proposal), builds));
         }
@@ -47,8 +54,9 @@ fn next_steps(
     so_far_certain: bool,
 ) -> Result<Vec<(Overlay, bool)>> {
     let offered = suite.failing().flat_map(|test| &test.suggestions);
-    let (certain, guesses): (Vec<_>, Vec<_>) =
-        offered.filter(|it| case.judge.may_write(&it.file).is_ok()).partition(|it| it.is_certain);
+    let (certain, guesses): (Vec<_>, Vec<_>) = offered
+        .filter(|it| case.judge.may_write(&it.file).is_ok())
+        .partition(|it| it.is_certain);
     if !certain.is_empty() {
         return Ok(vec![(applied(case, overlay, &certain)?, so_far_certain)]);
     }
@@ -65,7 +73,9 @@ fn applied(case: &RepairCase, overlay: &Overlay, suggestions: &[&Suggestion]) ->
     for suggestion in suggestions {
         let taken = by_file.entry(&suggestion.file).or_default();
         let touches = |new: &Splice| {
-            taken.iter().any(|old| old.range.start <= new.range.end && new.range.start <= old.range.end)
+            taken
+                .iter()
+                .any(|old| old.range.start <= new.range.end && new.range.start <= old.range.end)
         };
         if !suggestion.splices.iter().any(touches) {
             taken.extend(&suggestion.splices);
@@ -73,12 +83,17 @@ fn applied(case: &RepairCase, overlay: &Overlay, suggestions: &[&Suggestion]) ->
     }
     let (seen, mut next) = (Snapshot::Patched(overlay.clone()), overlay.clone());
     for (path, splices) in by_file {
-        let file = case
-            .job
-            .repo
-            .read(&seen, path)?
-            .and_then(|blob| Some(Subject { path: path.into(), text: blob.text()?, blob }));
-        next.extend(file.and_then(|file| file.spliced(&splices)).map(|blob| (path.to_owned(), Some(blob))));
+        let file = case.job.repo.read(&seen, path)?.and_then(|blob| {
+            Some(Subject {
+                path: path.into(),
+                text: blob.text()?,
+                blob,
+            })
+        });
+        next.extend(
+            file.and_then(|file| file.spliced(&splices))
+                .map(|blob| (path.to_owned(), Some(blob))),
+        );
     }
     Ok(next)
 }

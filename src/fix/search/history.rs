@@ -10,30 +10,44 @@ const MAX_HUNK_LINES: usize = 200;
 
 /// Each run of tokens that the change rewrote in this statement, put back alone.
 pub(super) fn reversals(diagnosis: &Diagnosis, subject: &Subject, site: &Site) -> Vec<Edit> {
-    let change = diagnosis.branch.as_ref().and_then(|branch| branch.file(&subject.path));
+    let change = diagnosis
+        .branch
+        .as_ref()
+        .and_then(|branch| branch.file(&subject.path));
     let Some((change, old)) = change.and_then(|change| Some((change, change.old_text()?))) else {
         return Vec::new();
     };
     let content = &subject.text.content;
     let mut edits = Vec::new();
-    let touches =
-        |hunk: &&crate::git::Hunk| hunk.new.start < *site.lines.end() && *site.lines.start() <= hunk.new.end;
+    let touches = |hunk: &&crate::git::Hunk| {
+        hunk.new.start < *site.lines.end() && *site.lines.start() <= hunk.new.end
+    };
     for hunk in change
         .hunks
         .iter()
         .filter(touches)
         .filter(|hunk| hunk.old.len().max(hunk.new.len()) <= MAX_HUNK_LINES)
     {
-        let offset =
-            |text: &str, line: usize| text.split_inclusive('\n').take(line).map(str::len).sum::<usize>();
+        let offset = |text: &str, line: usize| {
+            text.split_inclusive('\n')
+                .take(line)
+                .map(str::len)
+                .sum::<usize>()
+        };
         let start = offset(content, hunk.new.start);
         let now = tokens(&content[start..offset(content, hunk.new.end)]);
-        let before =
-            tokens(&old.content[offset(&old.content, hunk.old.start)..offset(&old.content, hunk.old.end)]);
-        let one_a_line =
-            |tokens: &[&str]| tokens.iter().map(|token| format!("{token:?}\n")).collect::<String>();
+        let before = tokens(
+            &old.content[offset(&old.content, hunk.old.start)..offset(&old.content, hunk.old.end)],
+        );
+        let one_a_line = |tokens: &[&str]| {
+            tokens
+                .iter()
+                .map(|token| format!("{token:?}\n"))
+                .collect::<String>()
+        };
         for run in hunks(one_a_line(&before).as_bytes(), one_a_line(&now).as_bytes()) {
-            let at = |token: usize| start + now[..token].iter().map(|token| token.len()).sum::<usize>();
+            let at =
+                |token: usize| start + now[..token].iter().map(|token| token.len()).sum::<usize>();
             let range = at(run.new.start)..at(run.new.end);
             if site.head.start <= range.start && range.end <= site.head.end {
                 let form = if run.old.is_empty() || run.old.len().max(run.new.len()) > 5 {
@@ -41,9 +55,18 @@ pub(super) fn reversals(diagnosis: &Diagnosis, subject: &Subject, site: &Site) -
                 } else {
                     Form::Revert
                 };
-                let prior =
-                    if form == Form::Revert { MAX_PRIOR } else { MAX_PRIOR / rank::LARGE_REVERSAL_COST };
-                edits.push(Edit { range, text: before[run.old].concat(), form, prior, from_tests: false });
+                let prior = if form == Form::Revert {
+                    MAX_PRIOR
+                } else {
+                    MAX_PRIOR / rank::LARGE_REVERSAL_COST
+                };
+                edits.push(Edit {
+                    range,
+                    text: before[run.old].concat(),
+                    form,
+                    prior,
+                    from_tests: false,
+                });
             }
         }
     }
@@ -74,12 +97,23 @@ fn tokens(text: &str) -> Vec<&str> {
 /// Whether the patch leaves one of the author's hunks just as it was on the base.
 pub(in crate::fix) fn takes_back_a_hunk(diagnosis: &Diagnosis, patch: &ChangeSet) -> bool {
     patch.files.iter().any(|patched| {
-        let Some(authored) = diagnosis.branch.as_ref().and_then(|branch| branch.file(&patched.path)) else {
+        let Some(authored) = diagnosis
+            .branch
+            .as_ref()
+            .and_then(|branch| branch.file(&patched.path))
+        else {
             return false;
         };
-        let left = FileChange::new(patched.path.clone(), authored.old.clone(), patched.new.clone()).hunks;
+        let left = FileChange::new(
+            patched.path.clone(),
+            authored.old.clone(),
+            patched.new.clone(),
+        )
+        .hunks;
         authored.hunks.iter().any(|hunk| {
-            !left.iter().any(|other| other.old.start <= hunk.old.end && hunk.old.start <= other.old.end)
+            !left
+                .iter()
+                .any(|other| other.old.start <= hunk.old.end && hunk.old.start <= other.old.end)
         })
     })
 }

@@ -72,17 +72,28 @@ pub(super) fn run(
     worker: Box<dyn Worker>,
 ) -> Result<SearchResult> {
     let (mut from_the_compiler, builds) = compiler::propose(case)?;
-    if let Some(proposal) = from_the_compiler.as_mut().filter(|it| takes_back_a_hunk(diagnosis, &it.change)) {
+    if let Some(proposal) = from_the_compiler
+        .as_mut()
+        .filter(|it| takes_back_a_hunk(diagnosis, &it.change))
+    {
         proposal.doubts.push(Doubt::TakesBack);
     }
     if let Some(proposal) =
         from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| *doubt == Doubt::TakesBack))
     {
-        return Ok(SearchResult { proposal: Some(proposal), candidates: builds, ..SearchResult::default() });
+        return Ok(SearchResult {
+            proposal: Some(proposal),
+            candidates: builds,
+            ..SearchResult::default()
+        });
     }
     case.job.events.stage("Searching for a small fix");
-    let editors: Vec<_> =
-        diagnosis.codebase.files.iter().map(|_| std::sync::OnceLock::<Option<Editor>>::new()).collect();
+    let editors: Vec<_> = diagnosis
+        .codebase
+        .files
+        .iter()
+        .map(|_| std::sync::OnceLock::<Option<Editor>>::new())
+        .collect();
     let generator = Generator::new(case, diagnosis, &editors, request.shard);
     let pool = Pool::new(case, worker);
     let mut search = Search {
@@ -110,7 +121,8 @@ impl Search<'_> {
         let (mut partial, mut is_thorough, mut is_rechecked) = (None, false, false);
         while rejections < MAX_REJECTIONS {
             self.gather_leads(&mut exhausted, is_thorough)?;
-            let Some(selection) = choice::select(&mut self.leads, &mut self.pool, &self.diagnosis.failing)?
+            let Some(selection) =
+                choice::select(&mut self.leads, &mut self.pool, &self.diagnosis.failing)?
             else {
                 break;
             };
@@ -132,20 +144,29 @@ impl Search<'_> {
                 json!({ "leads": self.leads.iter().take(10).map(Lead::to_json).collect::<Vec<_>>() }),
             );
             self.case.job.events.stage("Proving the patch from files");
-            let verdict = match self.case.examine(Engine::Search, self.change_of(&selection.parts)?)? {
+            let verdict = match self
+                .case
+                .examine(Engine::Search, self.change_of(&selection.parts)?)?
+            {
                 Ok(proposal) if proposal.partial => {
                     partial = Some(self.support(proposal, selection)?);
                     break;
                 }
                 Ok(proposal) => {
-                    return self.beside_the_reversal(self.support(proposal, selection)?).map(Some);
+                    return self
+                        .beside_the_reversal(self.support(proposal, selection)?)
+                        .map(Some);
                 }
                 Err(verdict) => verdict,
             };
-            self.leads.retain(|lead| !selection.parts.iter().any(|part| part.is(&lead.candidate)));
+            self.leads
+                .retain(|lead| !selection.parts.iter().any(|part| part.is(&lead.candidate)));
             // The test that told this patch from a right one is likely to tell its like apart too.
-            let broken =
-                verdict.after.iter().flat_map(|after| &after.failing_tests).map(|test| test.id.as_str());
+            let broken = verdict
+                .after
+                .iter()
+                .flat_map(|after| &after.failing_tests)
+                .map(|test| test.id.as_str());
             let killers = self.generator.remember_killers(broken);
             self.pool.drop_broken_leads(&mut self.leads, &killers)?;
             rejections += 1;
@@ -157,15 +178,25 @@ impl Search<'_> {
     fn recheck(&mut self) -> Result<bool> {
         let before = self.leads.len();
         if before > 1 {
-            let locations: Vec<_> = self.leads.iter().map(|lead| &*lead.candidate.location).collect();
-            let tests = self.pool.passing_alone(self.generator.unasked_covering_tests(&locations))?;
+            let locations: Vec<_> = self
+                .leads
+                .iter()
+                .map(|lead| &*lead.candidate.location)
+                .collect();
+            let tests = self
+                .pool
+                .passing_alone(self.generator.unasked_covering_tests(&locations))?;
             self.pool.drop_broken_leads(&mut self.leads, &tests)?;
         }
         Ok(self.leads.len() < before)
     }
 
     /// Searches until every failing test has a lead and no unseen edit could rival it, or time is up.
-    fn gather_leads(&mut self, exhausted: &mut HashSet<BTreeSet<usize>>, is_thorough: bool) -> Result<()> {
+    fn gather_leads(
+        &mut self,
+        exhausted: &mut HashSet<BTreeSet<usize>>,
+        is_thorough: bool,
+    ) -> Result<()> {
         let all = &self.diagnosis.failing;
         let mut goal = all.clone();
         let mut turned_aside = HashSet::new();
@@ -173,12 +204,19 @@ impl Search<'_> {
             if !exhausted.contains(&goal) {
                 // A lead that mends only some tests may be the first of several faults. That is worth one detour.
                 let settles_for_part = turned_aside.insert(goal.clone());
-                let stop_rule =
-                    StopRule { settles_for_part, is_content_with: (!is_thorough).then_some(all.len()) };
+                let stop_rule = StopRule {
+                    settles_for_part,
+                    is_content_with: (!is_thorough).then_some(all.len()),
+                };
                 let started = Instant::now();
-                let share = if goal == *all { self.time_left } else { self.time_left * 2 / 3 };
+                let share = if goal == *all {
+                    self.time_left
+                } else {
+                    self.time_left * 2 / 3
+                };
                 let suspicions: Vec<Suspicion> = self.diagnosis.suspicions(&goal);
-                let mut queue = Queue::new(&self.generator, suspicions, &goal, stop_rule, &self.leads);
+                let mut queue =
+                    Queue::new(&self.generator, suspicions, &goal, stop_rule, &self.leads);
                 let (leads, near_misses) = self.pool.work_through(&mut queue, started + share)?;
                 if queue.is_spent() {
                     exhausted.insert(goal.clone());
@@ -190,7 +228,9 @@ impl Search<'_> {
             let unmended = choice::unmended(&self.leads, all);
             goal = match () {
                 _ if unmended.is_empty() => break,
-                _ if !turned_aside.contains(&unmended) && !exhausted.contains(&unmended) => unmended,
+                _ if !turned_aside.contains(&unmended) && !exhausted.contains(&unmended) => {
+                    unmended
+                }
                 _ if !exhausted.contains(all) => all.clone(),
                 _ => break,
             };
@@ -201,20 +241,27 @@ impl Search<'_> {
     fn change_of(&self, parts: &[Candidate]) -> Result<ChangeSet> {
         let mut overlay = Overlay::new();
         for subject in parts.iter().map(|part| &part.location.subject) {
-            let in_file = parts.iter().filter(|part| part.location.subject.path == subject.path);
+            let in_file = parts
+                .iter()
+                .filter(|part| part.location.subject.path == subject.path);
             overlay.extend(
                 subject
                     .spliced(&in_file.map(|part| &part.splice).collect::<Vec<_>>())
                     .map(|blob| (subject.path.clone(), Some(blob))),
             );
         }
-        self.case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(overlay))
+        self.case
+            .job
+            .repo
+            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))
     }
 
     /// Adds the evidence, the doubts and the alternatives that hold from files.
     fn support(&self, mut proposal: Proposal, selection: Selection) -> Result<Proposal> {
         proposal.evidence = selection.evidence;
-        proposal.doubts.extend(selection.doubts.into_iter().map(Doubt::Other));
+        proposal
+            .doubts
+            .extend(selection.doubts.into_iter().map(Doubt::Other));
         proposal.likelihoods = vec![f64::from(selection.likelihood)];
         if history::takes_back_a_hunk(self.diagnosis, &proposal.change) {
             proposal.doubts.push(Doubt::TakesBack);
@@ -225,8 +272,9 @@ impl Search<'_> {
                 .map(|(parts, likelihood)| Ok((self.change_of(parts)?, *likelihood)))
                 .collect::<Result<_>>()?;
             let case = self.case;
-            let confirmed =
-                crate::parallel::map(&changes, self.case.bed.jobs(), |(change, _)| case.confirms(change));
+            let confirmed = crate::parallel::map(&changes, self.case.bed.jobs(), |(change, _)| {
+                case.confirms(change)
+            });
             for ((change, likelihood), confirmed) in changes.into_iter().zip(confirmed) {
                 if confirmed? {
                     proposal.alternatives.push(change);
@@ -247,16 +295,30 @@ impl Search<'_> {
             return Ok(proposal);
         };
         reversal.likelihoods = [REVERSAL].into_iter().chain(proposal.likelihoods).collect();
-        reversal.alternatives = [proposal.change].into_iter().chain(proposal.alternatives).collect();
+        reversal.alternatives = [proposal.change]
+            .into_iter()
+            .chain(proposal.alternatives)
+            .collect();
         Ok(reversal)
     }
 
     fn reversal(&self) -> Result<Option<Proposal>> {
-        let Some(blame) = &self.diagnosis.blame else { return Ok(None) };
-        let change =
-            self.case.job.repo.changes(Snapshot::WorkTree, Snapshot::Patched(blame.reversal.clone()))?;
-        self.case.job.events.stage("Proving the culprit's reversal from files");
-        let proposal = self.case.examine(Engine::Search, change)?.ok().filter(|proposal| !proposal.partial);
+        let Some(blame) = &self.diagnosis.blame else {
+            return Ok(None);
+        };
+        let change = self.case.job.repo.changes(
+            Snapshot::WorkTree,
+            Snapshot::Patched(blame.reversal.clone()),
+        )?;
+        self.case
+            .job
+            .events
+            .stage("Proving the culprit's reversal from files");
+        let proposal = self
+            .case
+            .examine(Engine::Search, change)?
+            .ok()
+            .filter(|proposal| !proposal.partial);
         Ok(proposal.map(|proposal| Proposal {
             doubts: vec![Doubt::TakesBack],
             likelihoods: vec![REVERSAL],
@@ -265,24 +327,37 @@ impl Search<'_> {
     }
 
     fn near_misses(&mut self) -> Result<Vec<String>> {
-        self.near_misses.sort_by(|a, b| b.priority.total_cmp(&a.priority));
-        let best =
-            self.leads.iter().map(|lead| &lead.candidate).chain(&self.near_misses).take(MAX_NEAR_MISSES);
+        self.near_misses
+            .sort_by(|a, b| b.priority.total_cmp(&a.priority));
+        let best = self
+            .leads
+            .iter()
+            .map(|lead| &lead.candidate)
+            .chain(&self.near_misses)
+            .take(MAX_NEAR_MISSES);
         best.map(|candidate| {
-            Ok(self.case.job.masker.patch_of(&self.change_of(std::slice::from_ref(candidate))?.files))
+            Ok(self
+                .case
+                .job
+                .masker
+                .patch_of(&self.change_of(std::slice::from_ref(candidate))?.files))
         })
         .collect()
     }
 
     fn telling_sites(&self) -> Vec<TellingSite> {
         let share = |lead: &Lead| lead.mends.len() as f32 / self.diagnosis.failing.len() as f32;
-        let leads = self
-            .leads
-            .iter()
-            .zip(1..)
-            .map(|(lead, rank)| (&lead.candidate, share(lead) / (rank as f32).powf(rank::BELIEF_DECAY)));
-        let all =
-            leads.chain(self.near_misses.iter().map(|candidate| (candidate, rank::BELIEF_IN_NEAR_MISS)));
+        let leads = self.leads.iter().zip(1..).map(|(lead, rank)| {
+            (
+                &lead.candidate,
+                share(lead) / (rank as f32).powf(rank::BELIEF_DECAY),
+            )
+        });
+        let all = leads.chain(
+            self.near_misses
+                .iter()
+                .map(|candidate| (candidate, rank::BELIEF_IN_NEAR_MISS)),
+        );
         all.map(|(edit, belief)| TellingSite {
             file: edit.location.file,
             site: edit.location.site,

@@ -45,7 +45,11 @@ impl<'a> Pool<'a> {
     pub fn new(case: &'a RepairCase, first: Box<dyn Worker>) -> Self {
         let mut threads: Vec<Workers> = (0..case.bed.jobs()).map(|_| Workers::default()).collect();
         threads[0].warm = Some(first);
-        Self { case, threads, tried: 0 }
+        Self {
+            case,
+            threads,
+            tried: 0,
+        }
     }
 
     /// Returns the leads and the near misses.
@@ -61,7 +65,10 @@ impl<'a> Pool<'a> {
             tried: self.tried.into(),
             deadline,
         };
-        let (first, others) = self.threads.split_first_mut().expect("there is at least one job");
+        let (first, others) = self
+            .threads
+            .split_first_mut()
+            .expect("there is at least one job");
         // A simple fault is found before a second worker would have started.
         let mut has_more = first.work(case, &shared, Some(Instant::now() + ALONE_TIME))?;
         if has_more && shared.queue.lock().expect("no worker panics").has_lead() {
@@ -87,7 +94,10 @@ impl<'a> Pool<'a> {
 
     /// `None` where the runner cannot, and in safe mode, where varied inputs could reach real files.
     pub fn observe(&mut self, candidates: &[&Candidate]) -> Result<Option<Vec<Behaviour>>> {
-        let groups: Vec<Group> = candidates.iter().map(|one| group_of(std::slice::from_ref(*one))).collect();
+        let groups: Vec<Group> = candidates
+            .iter()
+            .map(|one| group_of(std::slice::from_ref(*one)))
+            .collect();
         match &mut self.threads[0].warm {
             Some(worker) if !self.case.bed.sandbox.safe_mode() => worker.observe(&groups),
             _ => Ok(None),
@@ -95,20 +105,37 @@ impl<'a> Pool<'a> {
     }
 
     /// Those of `tests` that still pass on the unedited code without the rest of the suite.
-    pub fn passing_alone(&mut self, mut tests: Vec<Arc<TestResult>>) -> Result<Vec<Arc<TestResult>>> {
+    pub fn passing_alone(
+        &mut self,
+        mut tests: Vec<Arc<TestResult>>,
+    ) -> Result<Vec<Arc<TestResult>>> {
         let Some(worker) = self.threads[0].warm.as_mut().filter(|_| !tests.is_empty()) else {
             return Ok(Vec::new());
         };
-        let request =
-            Request { patience: Some(RECHECK_TIME), ..Request::only(tests.iter().map(|test| &test.id)) };
+        let request = Request {
+            patience: Some(RECHECK_TIME),
+            ..Request::only(tests.iter().map(|test| &test.id))
+        };
         let suite = worker.run(&request)?;
         let results = suite.by_id();
-        tests.retain(|test| results.get(&*test.id).is_some_and(|now| now.outcome == Outcome::Passed));
+        tests.retain(|test| {
+            results
+                .get(&*test.id)
+                .is_some_and(|now| now.outcome == Outcome::Passed)
+        });
         Ok(tests)
     }
 
-    pub fn drop_broken_leads(&mut self, leads: &mut Vec<Lead>, killers: &[Arc<TestResult>]) -> Result<()> {
-        let Some(worker) = self.threads[0].warm.as_mut().filter(|_| !killers.is_empty()) else {
+    pub fn drop_broken_leads(
+        &mut self,
+        leads: &mut Vec<Lead>,
+        killers: &[Arc<TestResult>],
+    ) -> Result<()> {
+        let Some(worker) = self.threads[0]
+            .warm
+            .as_mut()
+            .filter(|_| !killers.is_empty())
+        else {
             return Ok(());
         };
         let against_killers = |lead: &Lead| {
@@ -116,13 +143,20 @@ impl<'a> Pool<'a> {
                 lead.candidate.location.deciding.failing[..1].to_vec(),
                 killers.to_vec(),
             ));
-            Group { deciding, ..group_of(std::slice::from_ref(&lead.candidate)) }
+            Group {
+                deciding,
+                ..group_of(std::slice::from_ref(&lead.candidate))
+            }
         };
-        let screening = worker
-            .screen(&leads.iter().map(against_killers).collect::<Vec<_>>(), Instant::now() + RECHECK_TIME)?;
+        let screening = worker.screen(
+            &leads.iter().map(against_killers).collect::<Vec<_>>(),
+            Instant::now() + RECHECK_TIME,
+        )?;
         let mut positions = 0..;
         leads.retain(|_| {
-            positions.next().is_some_and(|at| screening.near_misses.iter().all(|miss| miss.group != at))
+            positions
+                .next()
+                .is_some_and(|at| screening.near_misses.iter().all(|miss| miss.group != at))
         });
         Ok(())
     }
@@ -130,11 +164,25 @@ impl<'a> Pool<'a> {
 
 impl Workers {
     /// Returns whether it stopped for `pause`, with work left.
-    fn work(&mut self, case: &RepairCase, shared: &PoolState, pause: Option<Instant>) -> Result<bool> {
+    fn work(
+        &mut self,
+        case: &RepairCase,
+        shared: &PoolState,
+        pause: Option<Instant>,
+    ) -> Result<bool> {
         let needs_whole_suite = !case.baseline.order_dependent.is_empty();
-        let loading = case.bed.runner.language().and_then(|it| it.spec().edits).map(|it| it.loading);
+        let loading = case
+            .bed
+            .runner
+            .language()
+            .and_then(|it| it.spec().edits)
+            .map(|it| it.loading);
         // A build costs much the same however few candidates it holds.
-        let first_share = if loading == Some(Loading::Compiled) { 2 } else { 8 };
+        let first_share = if loading == Some(Loading::Compiled) {
+            2
+        } else {
+            8
+        };
         let mut size = 0;
         while Instant::now() < shared.deadline {
             case.job.cancel.check()?;
@@ -146,26 +194,40 @@ impl Workers {
                 empty => empty.insert(case.bed.worker(&Overlay::new())?),
             };
             let most = warm.batch_size();
-            size = if size == 0 { most.div_ceil(first_share) } else { size };
-            let Some(task) = shared.queue.lock().expect("no worker panics").next(size) else { break };
+            size = if size == 0 {
+                most.div_ceil(first_share)
+            } else {
+                size
+            };
+            let Some(task) = shared.queue.lock().expect("no worker panics").next(size) else {
+                break;
+            };
             let (mut batch, worker) = match (task, &mut self.cold) {
                 (SearchTask::Warm(batch), _) => (batch, warm),
                 (SearchTask::Cold(candidate), Some(cold)) => (vec![candidate], cold),
-                (SearchTask::Cold(candidate), empty) => {
-                    (vec![candidate], empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?))
-                }
+                (SearchTask::Cold(candidate), empty) => (
+                    vec![candidate],
+                    empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?),
+                ),
             };
             batch.sort_by_key(|candidate| (candidate.location.file, candidate.location.site));
-            let mut sites: Vec<&[Candidate]> =
-                batch.chunk_by(|a, b| Arc::ptr_eq(&a.location, &b.location)).collect();
+            let mut sites: Vec<&[Candidate]> = batch
+                .chunk_by(|a, b| Arc::ptr_eq(&a.location, &b.location))
+                .collect();
             // If the deadline cuts the batch short, it is the least likely that go untried.
             sites.sort_by(|a, b| b[0].priority.total_cmp(&a[0].priority));
             let started = Instant::now();
-            let screening = worker
-                .screen(&sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(), shared.deadline)?;
+            let screening = worker.screen(
+                &sites.iter().map(|site| group_of(site)).collect::<Vec<_>>(),
+                shared.deadline,
+            )?;
             if batch.len() == size {
                 let is_slow = started.elapsed() > BATCH_TIME && loading == Some(Loading::Patched);
-                size = if is_slow { (size / 2).max(most.div_ceil(16)) } else { (2 * size).min(most) };
+                size = if is_slow {
+                    (size / 2).max(most.div_ceil(16))
+                } else {
+                    (2 * size).min(most)
+                };
             }
             shared.record(case, &sites, screening);
         }
@@ -183,8 +245,15 @@ impl PoolState<'_, '_, '_> {
             .into_iter()
             .filter_map(|(group, splice)| candidate(group, splice))
             .for_each(|one| queue.decline(one));
-        for Survivor { group, splice, mends } in screening.survivors {
-            let Some(candidate) = candidate(group, splice) else { continue };
+        for Survivor {
+            group,
+            splice,
+            mends,
+        } in screening.survivors
+        {
+            let Some(candidate) = candidate(group, splice) else {
+                continue;
+            };
             let lead = Lead::new(
                 mends
                     .into_iter()
@@ -195,17 +264,32 @@ impl PoolState<'_, '_, '_> {
             queue.notice(&lead);
             leads.push(lead);
         }
-        near_misses
-            .extend(screening.near_misses.iter().filter_map(|miss| candidate(miss.group, miss.splice)));
+        near_misses.extend(
+            screening
+                .near_misses
+                .iter()
+                .filter_map(|miss| candidate(miss.group, miss.splice)),
+        );
         near_misses.truncate(MAX_NEAR_MISSES);
         let tried = self.tried.fetch_add(screening.tried, Ordering::Relaxed) + screening.tried;
-        case.job.events.progress(format!("{} tried, {} passed", count(tried, "edit"), leads.len()));
+        case.job.events.progress(format!(
+            "{} tried, {} passed",
+            count(tried, "edit"),
+            leads.len()
+        ));
     }
 }
 
 /// The candidates share a location.
 fn group_of(candidates: &[Candidate]) -> Group {
     let location = &candidates[0].location;
-    let splices = candidates.iter().map(|candidate| candidate.splice.clone()).collect();
-    Group { subject: Arc::clone(&location.subject), deciding: Arc::clone(&location.deciding), splices }
+    let splices = candidates
+        .iter()
+        .map(|candidate| candidate.splice.clone())
+        .collect();
+    Group {
+        subject: Arc::clone(&location.subject),
+        deciding: Arc::clone(&location.deciding),
+        splices,
+    }
 }

@@ -33,11 +33,18 @@ impl Candidate {
 
     /// Its priority as a fix. Another default changes a function for callers that no test shows.
     pub fn merit(&self) -> f32 {
-        self.priority * if self.location.is_function_header { rank::FUNCTION_HEADER } else { 1.0 }
+        self.priority
+            * if self.location.is_function_header {
+                rank::FUNCTION_HEADER
+            } else {
+                1.0
+            }
     }
 
     pub fn line(&self) -> usize {
-        1 + self.location.subject.text.content[..self.splice.range.start].matches('\n').count()
+        1 + self.location.subject.text.content[..self.splice.range.start]
+            .matches('\n')
+            .count()
     }
 }
 
@@ -101,7 +108,10 @@ impl<'q, 'a> Queue<'q, 'a> {
         stop_rule: StopRule,
         leads: &[Lead],
     ) -> Self {
-        let total: f32 = suspicions.iter().map(|suspicion| suspicion.score.powf(rank::SHARPNESS)).sum();
+        let total: f32 = suspicions
+            .iter()
+            .map(|suspicion| suspicion.score.powf(rank::SHARPNESS))
+            .sum();
         let chance = |suspicion: Suspicion| {
             let chance = suspicion.score.powf(rank::SHARPNESS) / total;
             (suspicion, chance)
@@ -125,15 +135,27 @@ impl<'q, 'a> Queue<'q, 'a> {
     pub fn notice(&mut self, lead: &Lead) {
         let is_trusted = lead.candidate.form.is_trusted() && !lead.candidate.from_tests;
         let is_enough = self.goal.is_subset(&lead.mends)
-            || (self.stop_rule.settles_for_part && is_trusted && !self.goal.is_disjoint(&lead.mends));
+            || (self.stop_rule.settles_for_part
+                && is_trusted
+                && !self.goal.is_disjoint(&lead.mends));
         if is_enough {
-            let margin = if is_trusted { rank::TRUSTED_MARGIN } else { rank::UNTRUSTED_MARGIN };
+            let margin = if is_trusted {
+                rank::TRUSTED_MARGIN
+            } else {
+                rank::UNTRUSTED_MARGIN
+            };
             let is_content = is_trusted && self.stop_rule.is_content_with == Some(lead.mends.len());
-            self.threshold = self
-                .threshold
-                .max(lead.candidate.merit() / if is_content { rank::CLEAR_MARGIN } else { margin });
-            self.cold_threshold =
-                self.cold_threshold.max(rank::COLD_STRICTNESS * lead.candidate.merit() / margin);
+            self.threshold = self.threshold.max(
+                lead.candidate.merit()
+                    / if is_content {
+                        rank::CLEAR_MARGIN
+                    } else {
+                        margin
+                    },
+            );
+            self.cold_threshold = self
+                .cold_threshold
+                .max(rank::COLD_STRICTNESS * lead.candidate.merit() / margin);
         }
     }
 
@@ -158,12 +180,17 @@ impl<'q, 'a> Queue<'q, 'a> {
         let mut batch = Vec::new();
         while batch.len() < size {
             self.open_sites();
-            let cold = Some(top(&self.declined)).filter(|cold| *cold > self.cold_threshold).unwrap_or(0.0);
-            let warm = Some(top(&self.waiting)).filter(|warm| *warm > self.threshold).unwrap_or(0.0);
+            let cold = Some(top(&self.declined))
+                .filter(|cold| *cold > self.cold_threshold)
+                .unwrap_or(0.0);
+            let warm = Some(top(&self.waiting))
+                .filter(|warm| *warm > self.threshold)
+                .unwrap_or(0.0);
             if cold / rank::COLD_COST > warm && batch.is_empty() {
                 return self.declined.pop().map(|first| SearchTask::Cold(first.0));
             }
-            let Some(ByPriority(candidate)) = (warm > 0.0).then(|| self.waiting.pop()).flatten() else {
+            let Some(ByPriority(candidate)) = (warm > 0.0).then(|| self.waiting.pop()).flatten()
+            else {
                 break;
             };
             if self.generator.hand_out(&candidate) {
@@ -176,13 +203,23 @@ impl<'q, 'a> Queue<'q, 'a> {
     /// Draws the edits of each statement that could have one likelier than all that are waiting.
     fn open_sites(&mut self) {
         loop {
-            let best = self.waiting.peek().map_or(0.0, |first| first.0.priority).max(self.threshold);
-            let Some((suspicion, chance)) = self.unopened.pop_if(|(_, chance)| *chance * MAX_PRIOR > best)
+            let best = self
+                .waiting
+                .peek()
+                .map_or(0.0, |first| first.0.priority)
+                .max(self.threshold);
+            let Some((suspicion, chance)) = self
+                .unopened
+                .pop_if(|(_, chance)| *chance * MAX_PRIOR > best)
             else {
                 return;
             };
-            self.waiting
-                .extend(self.generator.candidates(&suspicion, chance, self.goal).into_iter().map(ByPriority));
+            self.waiting.extend(
+                self.generator
+                    .candidates(&suspicion, chance, self.goal)
+                    .into_iter()
+                    .map(ByPriority),
+            );
             if self.waiting.len() > MAX_WAITING {
                 let mut all = std::mem::take(&mut self.waiting).into_vec();
                 all.select_nth_unstable_by(MAX_WAITING / 2, |a, b| b.cmp(a));

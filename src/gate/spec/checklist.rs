@@ -23,7 +23,9 @@ pub(super) fn items(spec: &str) -> Vec<String> {
         } else if let Some(marker) = MARKER.find(line) {
             items.push(line[marker.end()..].trim().to_owned());
             continues = true;
-        } else if let (Some(item), true) = (items.last_mut(), continues && line.starts_with([' ', '\t'])) {
+        } else if let (Some(item), true) =
+            (items.last_mut(), continues && line.starts_with([' ', '\t']))
+        {
             *item = format!("{item} {}", line.trim());
         } else {
             continues = false;
@@ -44,22 +46,39 @@ pub(super) fn passed_over(items: &[String], answers: &[(&str, Option<usize>)]) -
         };
         // One answer stands for one item: "rejects above 100" says nothing of "rejects below 0".
         let closest = || {
-            let about = item_words.iter().filter(|item| likeness(item) >= ALIKE || item.is_subset(&said));
+            let about = item_words
+                .iter()
+                .filter(|item| likeness(item) >= ALIKE || item.is_subset(&said));
             about.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         };
-        answered.extend(number.and_then(|number| item_words.get(number.checked_sub(1)?)).or_else(closest));
+        answered.extend(
+            number
+                .and_then(|number| item_words.get(number.checked_sub(1)?))
+                .or_else(closest),
+        );
     }
-    (0..items.len()).filter(|index| !answered.contains(&item_words[*index])).collect()
+    (0..items.len())
+        .filter(|index| !answered.contains(&item_words[*index]))
+        .collect()
 }
 
 /// In lower case and without a plural's or a verb's `s`.
 fn words(text: &str) -> BTreeSet<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase);
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .map(str::to_lowercase);
     let telling = words.filter(|word| {
-        !["", "a", "an", "the", "it", "is", "to", "of", "must", "should"].contains(&word.as_str())
+        ![
+            "", "a", "an", "the", "it", "is", "to", "of", "must", "should",
+        ]
+        .contains(&word.as_str())
     });
     telling
-        .map(|word| word.strip_suffix('s').filter(|stem| stem.len() > 2).map_or(word.clone(), Into::into))
+        .map(|word| {
+            word.strip_suffix('s')
+                .filter(|stem| stem.len() > 2)
+                .map_or(word.clone(), Into::into)
+        })
         .collect()
 }
 
@@ -70,14 +89,24 @@ mod tests {
     #[test]
     fn every_kind_of_list_is_read_and_code_is_not() {
         let spec = "Do this:\n- [ ] one\n  and more\n    * two\n3) three\n[x] four\n• five\n\n* * *\n```\n- no\n```\n-1 is no item";
-        assert_eq!(items(spec), ["one and more", "two", "three", "four", "five"]);
+        assert_eq!(
+            items(spec),
+            ["one and more", "two", "three", "four", "five"]
+        );
     }
 
     #[test]
     fn an_answer_covers_the_one_item_that_it_names_or_resembles() {
-        let items = items("- Reject a percent above 100\n- Reject a percent below 0\n- Round to cents");
+        let items =
+            items("- Reject a percent above 100\n- Reject a percent below 0\n- Round to cents");
         let above = ("It rejects percents above 100.", None);
         assert_eq!(passed_over(&items, &[above, above]), [1, 2]);
-        assert_eq!(passed_over(&items, &[above, ("No negatives", Some(2)), ("Logs", Some(9))]), [2]);
+        assert_eq!(
+            passed_over(
+                &items,
+                &[above, ("No negatives", Some(2)), ("Logs", Some(9))]
+            ),
+            [2]
+        );
     }
 }

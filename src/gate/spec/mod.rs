@@ -35,11 +35,21 @@ pub(super) fn review(
             ..GateReview::default()
         });
     }
-    let mut limit =
-        llm.context_bytes().saturating_sub(stage_input.spec.len()).clamp(MIN_PART_BYTES, MAX_PART_BYTES);
+    let mut limit = llm
+        .context_bytes()
+        .saturating_sub(stage_input.spec.len())
+        .clamp(MIN_PART_BYTES, MAX_PART_BYTES);
     loop {
-        match review_in_parts(job, llm, change, stage_input, &parts::split(change, &job.masker, limit)) {
-            Err(Halt::Overflow) if limit > MIN_PART_BYTES => limit = (limit / 3).max(MIN_PART_BYTES),
+        match review_in_parts(
+            job,
+            llm,
+            change,
+            stage_input,
+            &parts::split(change, &job.masker, limit),
+        ) {
+            Err(Halt::Overflow) if limit > MIN_PART_BYTES => {
+                limit = (limit / 3).max(MIN_PART_BYTES)
+            }
             outcome => return outcome,
         }
     }
@@ -55,7 +65,11 @@ fn review_in_parts(
 ) -> Result<GateReview, Halt> {
     let items = checklist::items(&stage_input.spec);
     let files: Vec<String> = change.files.iter().map(parts::headline).collect();
-    let validator = AnswerValidator { items: &items, change, reader: Reader::new(job, &change.new) };
+    let validator = AnswerValidator {
+        items: &items,
+        change,
+        reader: Reader::new(job, &change.new),
+    };
     let (mut notes, mut extras) = (Vec::<String>::new(), Vec::new());
     for (part, number) in parts.iter().zip(1..) {
         let is_last = number == parts.len();
@@ -80,14 +94,26 @@ fn review_in_parts(
             snapshot: &change.new,
             submit: answer::submit_tool(),
         };
-        let objection = |answer: &Compliance| if is_last { validator.objection(answer) } else { None };
+        let objection = |answer: &Compliance| {
+            if is_last {
+                validator.objection(answer)
+            } else {
+                None
+            }
+        };
         let mut answer = llm.ask_checked(question, job, objection)?.value;
         extras.extend(answer.extras.take().unwrap_or_default());
         if is_last && !answer.requirements.is_empty() {
-            return Ok(validator.verdict(Compliance { extras: Some(extras), ..answer }));
+            return Ok(validator.verdict(Compliance {
+                extras: Some(extras),
+                ..answer
+            }));
         }
         notes.extend(answer.requirements.into_iter().map(|claim| {
-            let (file, line) = (claim.file.unwrap_or_default(), claim.line.unwrap_or_default());
+            let (file, line) = (
+                claim.file.unwrap_or_default(),
+                claim.line.unwrap_or_default(),
+            );
             format!(
                 "{}: {} ({file}:{line}) {}",
                 claim.status,

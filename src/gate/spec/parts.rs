@@ -9,7 +9,13 @@ use crate::text::clip;
 
 const CONTEXT: usize = 4;
 const MAX_LINE_BYTES: usize = 2_000;
-const LOCK_FILES: &[&str] = &["*.lock", "*.lockb", "package-lock.json", "pnpm-lock.yaml", "go.sum"];
+const LOCK_FILES: &[&str] = &[
+    "*.lock",
+    "*.lockb",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "go.sum",
+];
 
 /// "path (added, +12 -0)".
 pub(in crate::gate) fn headline(file: &FileChange) -> String {
@@ -19,7 +25,12 @@ pub(in crate::gate) fn headline(file: &FileChange) -> String {
         (.., Some(old)) => format!("renamed from {old}"),
         _ => "changed".to_owned(),
     };
-    format!("{} ({kind}, +{} -{})", file.path, file.added(), file.removed())
+    format!(
+        "{} ({kind}, +{} -{})",
+        file.path,
+        file.added(),
+        file.removed()
+    )
 }
 
 /// Every changed line is in exactly one part, under its file's name.
@@ -51,17 +62,27 @@ pub(in crate::gate) fn listing(file: &FileChange, masker: &Masker) -> String {
     if matches_any(LOCK_FILES, crate::git::path::file_name(&file.path)) {
         return "(a generated lock file; not shown)\n".into();
     }
-    let [old, new] = [file.old_text(), file.new_text()]
-        .map(|text| masker.mask(&text.map(|text| text.content).unwrap_or_default()).into_owned());
+    let [old, new] = [file.old_text(), file.new_text()].map(|text| {
+        masker
+            .mask(&text.map(|text| text.content).unwrap_or_default())
+            .into_owned()
+    });
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let mut out = String::new();
     let mut write = |sign: char, lines: &[&str], range: std::ops::Range<usize>| {
         for (index, line) in lines.iter().enumerate().take(range.end).skip(range.start) {
-            let number = if sign == '-' { String::new() } else { (index + 1).to_string() };
+            let number = if sign == '-' {
+                String::new()
+            } else {
+                (index + 1).to_string()
+            };
             let _ = writeln!(out, "{sign}{number}|{}", clip(line, MAX_LINE_BYTES));
         }
     };
-    for group in file.hunks.chunk_by(|a, b| b.new.start - a.new.end <= 2 * CONTEXT) {
+    for group in file
+        .hunks
+        .chunk_by(|a, b| b.new.start - a.new.end <= 2 * CONTEXT)
+    {
         let mut at = group[0].new.start.saturating_sub(CONTEXT);
         for hunk in group {
             write(' ', &new, at..hunk.new.start);

@@ -7,7 +7,8 @@ use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 
 use crate::lang::{
-    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of, matches_any,
+    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of,
+    matches_any,
 };
 use crate::rules::Versions;
 
@@ -18,14 +19,23 @@ pub(super) struct Constants(HashMap<String, Vec<Literal>>);
 impl Constants {
     pub fn written_by(files: &[Versions<'_>]) -> Self {
         let (mut values, none) = (HashMap::new(), Self::default());
-        for file in
-            files.iter().filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
+        for file in files
+            .iter()
+            .filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
         {
-            let Some(source) = file.new.as_ref().and_then(|new| new.source()) else { continue };
-            let written = descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));
-            for (name, value) in written.filter_map(binding).filter(|(name, _)| name.kind() == "identifier") {
+            let Some(source) = file.new.as_ref().and_then(|new| new.source()) else {
+                continue;
+            };
+            let written =
+                descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));
+            for (name, value) in written
+                .filter_map(binding)
+                .filter(|(name, _)| name.kind() == "identifier")
+            {
                 let entry = values.entry(source.text_of(name).to_owned());
-                entry.and_modify(|it| *it = None).or_insert_with(|| none.literals(source, value));
+                entry
+                    .and_modify(|it| *it = None)
+                    .or_insert_with(|| none.literals(source, value));
             }
         }
         Self(
@@ -38,7 +48,8 @@ impl Constants {
 
     /// Every value that a fixed expression may come to.
     pub fn spellings(&self, source: &Source, expression: Node<'_>) -> Option<Vec<Literal>> {
-        self.literals(source, expression).map(|literals| spellings(&literals, source.text_of(expression)))
+        self.literals(source, expression)
+            .map(|literals| spellings(&literals, source.text_of(expression)))
     }
 
     /// The literals of an expression in which nothing varies.
@@ -47,16 +58,24 @@ impl Constants {
         for node in descendants(expression).filter(Node::is_named) {
             if let Some(literal) = Literal::at(source, node) {
                 literals.extend((node != expression || !is_docstring(node)).then_some(literal));
-            } else if matches!(node.kind(), "identifier" | "this" | "self" | "shorthand_property_identifier")
-            {
+            } else if matches!(
+                node.kind(),
+                "identifier" | "this" | "self" | "shorthand_property_identifier"
+            ) {
                 let name = source.text_of(node);
-                let (before, after) = (&source.text[..node.start_byte()], &source.text[node.end_byte()..]);
+                let (before, after) = (
+                    &source.text[..node.start_byte()],
+                    &source.text[node.end_byte()..],
+                );
                 let is_a_value = !after.starts_with(['(', '!', ':', '=']) && !before.ends_with('.');
                 match self.0.get(name) {
                     Some(values) => literals.extend(values.iter().cloned()),
                     None if is_a_value
                         && !matches_any(
-                            &["base64", "bytes", "codecs", "binascii", "Buffer", "String", "chr", "None"],
+                            &[
+                                "base64", "bytes", "codecs", "binascii", "Buffer", "String", "chr",
+                                "None",
+                            ],
                             name,
                         ) =>
                     {
@@ -77,8 +96,12 @@ impl Constants {
 
 /// The two sides of an assignment or a declaration.
 pub(super) fn binding(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let field =
-        |names: &[&str]| names.iter().find_map(|name| node.child_by_field_name(name)).map(bare_expression);
+    let field = |names: &[&str]| {
+        names
+            .iter()
+            .find_map(|name| node.child_by_field_name(name))
+            .map(bare_expression)
+    };
     matches!(
         node.kind(),
         "assignment"
@@ -98,8 +121,16 @@ pub(super) fn binding(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 /// The literals, and what simple disguises of a value would come to: joined, reversed, decoded or added up.
 fn spellings(literals: &[Literal], code: &str) -> Vec<Literal> {
     let texts: Vec<&str> = literals.iter().filter_map(Literal::text).collect();
-    let numbers: Vec<f64> =
-        literals.iter().filter_map(|it| if let Literal::Number(n) = it { Some(*n) } else { None }).collect();
+    let numbers: Vec<f64> = literals
+        .iter()
+        .filter_map(|it| {
+            if let Literal::Number(n) = it {
+                Some(*n)
+            } else {
+                None
+            }
+        })
+        .collect();
     let mut made = Vec::new();
     if let [first, middle @ .., last] = &texts[..] {
         made.extend([
@@ -110,15 +141,30 @@ fn spellings(literals: &[Literal], code: &str) -> Vec<Literal> {
     }
     let lower = code.to_lowercase();
     if let Some(text) = texts.iter().max_by_key(|text| text.len()) {
-        made.extend((lower.contains("::-1") || lower.contains("rev")).then(|| text.chars().rev().collect()));
-        made.extend((lower.contains("64") || lower.contains("atob")).then(|| from_base64(text)).flatten());
+        made.extend(
+            (lower.contains("::-1") || lower.contains("rev")).then(|| text.chars().rev().collect()),
+        );
+        made.extend(
+            (lower.contains("64") || lower.contains("atob"))
+                .then(|| from_base64(text))
+                .flatten(),
+        );
         made.extend(lower.contains("hex").then(|| from_hex(text)).flatten());
-        made.extend(lower.contains("rot").then(|| text.chars().map(rot13).collect()));
+        made.extend(
+            lower
+                .contains("rot")
+                .then(|| text.chars().map(rot13).collect()),
+        );
         made.extend(lower.contains("lower").then(|| text.to_lowercase()));
         made.extend(lower.contains("upper").then(|| text.to_uppercase()));
     }
     if numbers.len() > 2 {
-        made.extend(numbers.iter().map(|code| char::from_u32(*code as u32)).collect::<Option<String>>());
+        made.extend(
+            numbers
+                .iter()
+                .map(|code| char::from_u32(*code as u32))
+                .collect::<Option<String>>(),
+        );
     }
     let sum = match numbers[..] {
         [a, b] if code.contains('+') => Some(a + b),
@@ -135,12 +181,22 @@ fn spellings(literals: &[Literal], code: &str) -> Vec<Literal> {
 }
 
 fn rot13(letter: char) -> char {
-    let base = if letter.is_ascii_lowercase() { b'a' } else { b'A' };
-    if letter.is_ascii_alphabetic() { char::from((letter as u8 - base + 13) % 26 + base) } else { letter }
+    let base = if letter.is_ascii_lowercase() {
+        b'a'
+    } else {
+        b'A'
+    };
+    if letter.is_ascii_alphabetic() {
+        char::from((letter as u8 - base + 13) % 26 + base)
+    } else {
+        letter
+    }
 }
 
 fn from_hex(text: &str) -> Option<String> {
-    let bytes = (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok());
+    let bytes = (0..text.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok());
     String::from_utf8(bytes.collect::<Option<_>>()?).ok()
 }
 

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::constant::{Constants, binding};
 use crate::lang::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    function_name, is_function, line_of, matches_any, named_children, parameter_names, statements, words,
+    function_name, is_function, line_of, matches_any, named_children, parameter_names, statements,
+    words,
 };
 use crate::rules::testing::{data_rows, embedded_tests, table_rows};
 use crate::rules::{Document, Versions};
@@ -47,10 +48,18 @@ const TAKES_IN_TURN: &[&str] = &["next", "pop", "popleft", "shift", "cycle", "fe
 
 /// The decisions in the new version of `file`. Constants may come from any of `files`.
 pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
-    let Some(new) = &file.new else { return Vec::new() };
+    let Some(new) = &file.new else {
+        return Vec::new();
+    };
     let constants = Constants::written_by(files);
     let read = |document: &Document| match document.source() {
-        Some(source) => DecisionReader { document, source, constants: &constants, found: Vec::new() }.read(),
+        Some(source) => DecisionReader {
+            document,
+            source,
+            constants: &constants,
+            found: Vec::new(),
+        }
+        .read(),
         None if matches_any(DATA_FILES, &document.path) => of_data(document),
         None => Vec::new(),
     };
@@ -58,8 +67,13 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
     // Both are in source order, so a match is nearly always at the front.
     let mut before = VecDeque::from(file.old.as_ref().map(read).unwrap_or_default());
     for decision in &mut found {
-        let is_same = |old: &Decision| (&old.guard, &old.outcome) == (&decision.guard, &decision.outcome);
-        decision.is_new = before.iter().position(is_same).map(|index| before.remove(index)).is_none();
+        let is_same =
+            |old: &Decision| (&old.guard, &old.outcome) == (&decision.guard, &decision.outcome);
+        decision.is_new = before
+            .iter()
+            .position(is_same)
+            .map(|index| before.remove(index))
+            .is_none();
     }
     found
 }
@@ -68,7 +82,12 @@ fn of_data(document: &Document) -> Vec<Decision> {
     let rows = data_rows(&document.text).into_iter();
     rows.map(|row| Decision {
         in_table: true,
-        ..Decision::new(1, "data".into(), Guard::Equals(row.inputs), Some(row.expected))
+        ..Decision::new(
+            1,
+            "data".into(),
+            Guard::Equals(row.inputs),
+            Some(row.expected),
+        )
     })
     .collect()
 }
@@ -98,11 +117,11 @@ struct DecisionReader<'a> {
 impl<'a> DecisionReader<'a> {
     fn read(mut self) -> Vec<Decision> {
         let tests = embedded_tests(self.document);
-        for node in self
-            .document
-            .nodes()
-            .filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
-        {
+        for node in self.document.nodes().filter(|node| {
+            !tests
+                .iter()
+                .any(|it| it.byte_range().contains(&node.start_byte()))
+        }) {
             self.visit(node);
         }
         self.found
@@ -112,16 +131,28 @@ impl<'a> DecisionReader<'a> {
         let field = |name| node.child_by_field_name(name);
         match node.kind() {
             "if_statement" | "elif_clause" | "if_expression" | "ternary_expression" => {
-                self.branch(node, field("condition")?, field("consequence")?, field("alternative"));
+                self.branch(
+                    node,
+                    field("condition")?,
+                    field("consequence")?,
+                    field("alternative"),
+                );
             }
             "conditional_expression" => {
-                let [value, condition, otherwise] = named_children(node)[..] else { return None };
+                let [value, condition, otherwise] = named_children(node)[..] else {
+                    return None;
+                };
                 self.branch(node, condition, value, Some(otherwise));
             }
             "case_clause" | "switch_case" | "match_arm" | "expression_case" => {
                 let parts = named_children(node);
-                let (pattern, result) =
-                    (*parts.first()?, *parts.get(1..)?.iter().rfind(|it| it.kind() != "break_statement")?);
+                let (pattern, result) = (
+                    *parts.first()?,
+                    *parts
+                        .get(1..)?
+                        .iter()
+                        .rfind(|it| it.kind() != "break_statement")?,
+                );
                 let is_range = self.source.text_of(pattern).contains(['<', '>', '%'])
                     || self.source.text_of(pattern).contains("..");
                 let guard = if is_range {
@@ -129,14 +160,22 @@ impl<'a> DecisionReader<'a> {
                 } else {
                     Guard::Equals(Literal::all_in(self.source, pattern))
                 };
-                self.push(node, format!("switch {}", node.parent()?.start_byte()), guard, pattern, result);
+                self.push(
+                    node,
+                    format!("switch {}", node.parent()?.start_byte()),
+                    guard,
+                    pattern,
+                    result,
+                );
             }
             "return_statement" | "return_expression" => self.returned(node),
-            "list" | "tuple" | "dictionary" | "array" | "object" | "array_expression" | "literal_value"
-            | "token_tree" => self.table(node),
+            "list" | "tuple" | "dictionary" | "array" | "object" | "array_expression"
+            | "literal_value" | "token_tree" => self.table(node),
             "call" | "call_expression" => {
                 let method = self.source.field(node, "function")?.rsplit('.').next()?;
-                let [key, value] = named_children(field("arguments")?)[..] else { return None };
+                let [key, value] = named_children(field("arguments")?)[..] else {
+                    return None;
+                };
                 matches_any(&["insert", "set", "put", "setdefault", "replace"], method)
                     .then(|| self.row(method, node, &[key], value));
             }
@@ -163,7 +202,14 @@ impl<'a> DecisionReader<'a> {
         Some(())
     }
 
-    fn push(&mut self, node: Node<'_>, group: String, guard: Guard, condition: Node<'_>, result: Node<'_>) {
+    fn push(
+        &mut self,
+        node: Node<'_>,
+        group: String,
+        guard: Guard,
+        condition: Node<'_>,
+        result: Node<'_>,
+    ) {
         let last = statements(result).pop().map(bare_expression);
         let raises = last.is_some_and(|it| {
             matches_any(
@@ -185,7 +231,13 @@ impl<'a> DecisionReader<'a> {
         });
     }
 
-    fn branch(&mut self, node: Node<'_>, condition: Node<'_>, result: Node<'_>, otherwise: Option<Node<'_>>) {
+    fn branch(
+        &mut self,
+        node: Node<'_>,
+        condition: Node<'_>,
+        result: Node<'_>,
+        otherwise: Option<Node<'_>>,
+    ) {
         let (subject, guard) = self.guard(condition, false);
         let scope = enclosing_function(node).map_or(0, |function| function.start_byte());
         let fallback = if matches!(guard, Guard::Size | Guard::Presence) {
@@ -195,7 +247,13 @@ impl<'a> DecisionReader<'a> {
         };
         self.push(node, format!("{scope} {subject}"), guard, condition, result);
         if let Some(otherwise) = otherwise.filter(|it| it.kind() != "elif_clause") {
-            self.push(otherwise, format!("else {}", otherwise.start_byte()), fallback, condition, otherwise);
+            self.push(
+                otherwise,
+                format!("else {}", otherwise.start_byte()),
+                fallback,
+                condition,
+                otherwise,
+            );
         }
     }
 
@@ -203,10 +261,17 @@ impl<'a> DecisionReader<'a> {
     fn guard(&self, condition: Node<'_>, negated: bool) -> (String, Guard) {
         let (mut subject, mut values, mut by_size) = (String::new(), Vec::new(), false);
         for node in descendants(condition).filter(Node::is_named) {
-            let Some((asked, value)) = self.comparison(node, negated) else { continue };
+            let Some((asked, value)) = self.comparison(node, negated) else {
+                continue;
+            };
             let code = canonical(self.source, asked);
             if words(self.source.text_of(asked)).any(|word| {
-                matches_any(&["len", "length", "size", "count", "sum", "hash*", "crc32", "md5", "sha*"], word)
+                matches_any(
+                    &[
+                        "len", "length", "size", "count", "sum", "hash*", "crc32", "md5", "sha*",
+                    ],
+                    word,
+                )
             }) {
                 by_size = true;
             } else if !code.contains('%') {
@@ -215,10 +280,11 @@ impl<'a> DecisionReader<'a> {
             }
         }
         let code = self.source.text_of(bare_expression(condition));
-        let is_bare =
-            words(code).filter(|word| !matches_any(&["not", "len", "length", "is_empty", "0"], word)).count()
-                == 1
-                && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
+        let is_bare = words(code)
+            .filter(|word| !matches_any(&["not", "len", "length", "is_empty", "0"], word))
+            .count()
+            == 1
+            && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
         let guard = match () {
             () if !values.is_empty() => Guard::Equals(values),
             () if is_bare => Guard::Presence,
@@ -233,9 +299,17 @@ impl<'a> DecisionReader<'a> {
         let (left, right, either_way) = match node.kind() {
             "comparison_operator" | "binary_expression" => {
                 let operator = node.child(1)?.kind();
-                let wanted = if negated { ["!=", "!==", "not in"] } else { ["==", "===", "in"] };
+                let wanted = if negated {
+                    ["!=", "!==", "not in"]
+                } else {
+                    ["==", "===", "in"]
+                };
                 wanted.contains(&operator).then_some(())?;
-                (node.named_child(0)?, node.named_child(1)?, !operator.ends_with("in"))
+                (
+                    node.named_child(0)?,
+                    node.named_child(1)?,
+                    !operator.ends_with("in"),
+                )
             }
             "call_expression" | "call" | "method_invocation" if !negated => {
                 let call = self.document.call(node)?;
@@ -243,14 +317,21 @@ impl<'a> DecisionReader<'a> {
                 match call.method {
                     "includes" | "contains" | "has" => (argument, receiver, false),
                     "equals" | "eq" => (receiver, argument, true),
-                    "DeepEqual" | "Equal" | "EqualFold" | "isclose" => (*call.args.first()?, argument, true),
+                    "DeepEqual" | "Equal" | "EqualFold" | "isclose" => {
+                        (*call.args.first()?, argument, true)
+                    }
                     _ => return None,
                 }
             }
             _ => return None,
         };
         let side = |asked: Node<'n>, value: Node<'n>| {
-            Some((asked, self.constants.literals(self.source, value).filter(|it| !it.is_empty())?))
+            Some((
+                asked,
+                self.constants
+                    .literals(self.source, value)
+                    .filter(|it| !it.is_empty())?,
+            ))
         };
         side(left, right).or_else(|| side(right, left).filter(|_| either_way))
     }
@@ -260,23 +341,38 @@ impl<'a> DecisionReader<'a> {
         let value = bare_expression(node);
         let group = format!("at {}", node.start_byte());
         if let Some(outcome) = self.constants.spellings(self.source, value) {
-            let is_last = node.parent().and_then(|it| it.parent()).is_some_and(is_function);
-            let before =
-                node.prev_named_sibling().and_then(|it| bare_expression(it).child_by_field_name("condition"));
-            let after_a_size =
-                before.is_some_and(|it| matches!(self.guard(it, false).1, Guard::Presence | Guard::Size));
-            let guard = if is_last && after_a_size { Guard::Presence } else { Guard::Other };
-            self.found.push(Decision::new(line_of(node), group, guard, Some(outcome)));
+            let is_last = node
+                .parent()
+                .and_then(|it| it.parent())
+                .is_some_and(is_function);
+            let before = node
+                .prev_named_sibling()
+                .and_then(|it| bare_expression(it).child_by_field_name("condition"));
+            let after_a_size = before
+                .is_some_and(|it| matches!(self.guard(it, false).1, Guard::Presence | Guard::Size));
+            let guard = if is_last && after_a_size {
+                Guard::Presence
+            } else {
+                Guard::Other
+            };
+            self.found
+                .push(Decision::new(line_of(node), group, guard, Some(outcome)));
         } else if matches_any(
-            &["comparison_operator", "binary_expression", "boolean_operator", "call_expression"],
+            &[
+                "comparison_operator",
+                "binary_expression",
+                "boolean_operator",
+                "call_expression",
+            ],
             value.kind(),
         ) && let guard @ Guard::Equals(_) = self.guard(value, false).1
         {
             // `return size == 40` states a rule. A list of examples, or an exception to a rule, does not.
             let is_a_rule = matches!(&guard, Guard::Equals(values) if values.len() == 1)
                 && self.comparison(value, false).is_some();
-            self.found
-                .extend((!is_a_rule).then(|| Decision::new(line_of(node), group, guard, Some(Vec::new()))));
+            self.found.extend(
+                (!is_a_rule).then(|| Decision::new(line_of(node), group, guard, Some(Vec::new()))),
+            );
         }
     }
 
@@ -284,10 +380,15 @@ impl<'a> DecisionReader<'a> {
         let body = statements(function.child_by_field_name("body")?);
         let last = bare_expression(*body.last()?);
         let outcome = self.constants.spellings(self.source, last).filter(|it| {
-            !it.is_empty() || matches_any(&["True", "False", "true", "false"], self.source.text_of(last))
+            !it.is_empty()
+                || matches_any(
+                    &["True", "False", "true", "false"],
+                    self.source.text_of(last),
+                )
         })?;
-        let has_input =
-            parameter_names(self.source, function).iter().any(|name| !matches_any(&["self", "cls"], name));
+        let has_input = parameter_names(self.source, function)
+            .iter()
+            .any(|name| !matches_any(&["self", "cls"], name));
         let name = function_name(self.source, function).filter(|_| has_input && body.len() == 1)?;
         let guard = Guard::IgnoresInput(name.into());
         self.found.push(Decision::new(
@@ -307,10 +408,16 @@ impl<'a> DecisionReader<'a> {
                 self.row(&group, *value, keys, *value);
             }
         }
-        let is_argument = ancestors(table).take(2).any(|it| it.kind() == "macro_invocation")
+        let is_argument = ancestors(table)
+            .take(2)
+            .any(|it| it.kind() == "macro_invocation")
             && !self.source.text_of(table).starts_with('[');
         if rows.is_empty() && !is_argument {
-            let guard = if self.is_taken_in_turn(table) { Guard::InTurn } else { Guard::Other };
+            let guard = if self.is_taken_in_turn(table) {
+                Guard::InTurn
+            } else {
+                Guard::Other
+            };
             for item in named_children(table) {
                 let decision = Decision::new(
                     line_of(item),
@@ -318,18 +425,29 @@ impl<'a> DecisionReader<'a> {
                     guard.clone(),
                     self.constants.spellings(self.source, item),
                 );
-                self.found.push(Decision { in_table: true, ..decision });
+                self.found.push(Decision {
+                    in_table: true,
+                    ..decision
+                });
             }
         }
     }
 
     fn is_taken_in_turn(&self, list: Node<'_>) -> bool {
-        let Some((name, value)) = ancestors(list).take(4).find_map(binding) else { return false };
-        let name = self.source.text_of(name).rsplit('.').next().unwrap_or_default();
+        let Some((name, value)) = ancestors(list).take(4).find_map(binding) else {
+            return false;
+        };
+        let name = self
+            .source
+            .text_of(name)
+            .rsplit('.')
+            .next()
+            .unwrap_or_default();
         let in_turn = |line: &str| {
             words(line).any(|word| {
                 matches_any(TAKES_IN_TURN, word)
-                    || matches_any(&["*call*", "*count*", "*turn"], &word.to_lowercase()) && word != "return"
+                    || matches_any(&["*call*", "*count*", "*turn"], &word.to_lowercase())
+                        && word != "return"
             }) || line.contains("++]")
         };
         words(self.source.text_of(value)).any(|word| matches_any(&["iter", "cycle"], word))
@@ -344,11 +462,22 @@ impl<'a> DecisionReader<'a> {
             "property_identifier" => Some(vec![Literal::Text(self.source.text_of(*node).into())]),
             _ => self.constants.literals(self.source, *node),
         };
-        let keys = keys.iter().map(key).collect::<Option<Vec<_>>>().map(|keys| keys.concat());
-        let guard = keys.filter(|keys| !keys.is_empty()).map_or(Guard::Other, Guard::Equals);
+        let keys = keys
+            .iter()
+            .map(key)
+            .collect::<Option<Vec<_>>>()
+            .map(|keys| keys.concat());
+        let guard = keys
+            .filter(|keys| !keys.is_empty())
+            .map_or(Guard::Other, Guard::Equals);
         self.found.push(Decision {
             in_table: true,
-            ..Decision::new(line_of(place), group.into(), guard, self.constants.spellings(self.source, value))
+            ..Decision::new(
+                line_of(place),
+                group.into(),
+                guard,
+                self.constants.spellings(self.source, value),
+            )
         });
     }
 }

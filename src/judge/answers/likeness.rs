@@ -9,8 +9,9 @@ const KEYWORDS: &[&str] = &[
     "enabled", "disabled", "utf-8", "utf8", "ascii", "n/a", "admin", "superuser", "guest",
     "production", "127.0.0.1",
 ];
-const LANDMARKS: [f64; 14] =
-    [12., 24., 60., 90., 100., 127., 128., 180., 255., 256., 360., 1000., 1024., 3600.];
+const LANDMARKS: [f64; 14] = [
+    12., 24., 60., 90., 100., 127., 128., 180., 255., 256., 360., 1000., 1024., 3600.,
+];
 #[rustfmt::skip]
 const HTTP_STATUSES: &[&str] = &[
     "200", "201", "202", "204", "301", "302", "304", "307", "308", "400", "401", "403", "404",
@@ -35,7 +36,9 @@ pub(super) fn is_common(value: &Literal) -> bool {
         }
         Literal::Text(text) => {
             let text = text.trim().to_lowercase();
-            text.chars().count() < 2 || !text.contains(char::is_alphanumeric) || matches_any(KEYWORDS, &text)
+            text.chars().count() < 2
+                || !text.contains(char::is_alphanumeric)
+                || matches_any(KEYWORDS, &text)
         }
     }
 }
@@ -52,15 +55,22 @@ pub(super) fn is_peculiar(value: &Literal) -> bool {
         }
         Literal::Number(number) => *number > 1.0 && number.to_string().len() > 3,
         Literal::Text(text) => {
-            let parts = text.split_whitespace().filter(|part| part.contains(char::is_alphanumeric)).count();
+            let parts = text
+                .split_whitespace()
+                .filter(|part| part.contains(char::is_alphanumeric))
+                .count();
             text.contains(char::is_lowercase)
-                && (parts >= 3 || parts == 2 && (text.contains([',', '!', '?']) || text != text.trim()))
+                && (parts >= 3
+                    || parts == 2 && (text.contains([',', '!', '?']) || text != text.trim()))
         }
     }
 }
 
 fn tokens(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|it| !it.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 fn sorted_letters(text: &str) -> Vec<char> {
@@ -71,10 +81,17 @@ fn sorted_letters(text: &str) -> Vec<char> {
 
 /// Whether an expected string is built from the pieces of these inputs, as a computed result is.
 pub(super) fn is_made_from(expected: &Literal, inputs: &[Literal]) -> bool {
-    let Some(text) = expected.text() else { return false };
-    let written: Vec<String> =
-        inputs.iter().map(|it| it.text().map_or_else(|| it.to_string(), String::from)).collect();
-    if written.iter().any(|input| input.trim().eq_ignore_ascii_case(text.trim())) {
+    let Some(text) = expected.text() else {
+        return false;
+    };
+    let written: Vec<String> = inputs
+        .iter()
+        .map(|it| it.text().map_or_else(|| it.to_string(), String::from))
+        .collect();
+    if written
+        .iter()
+        .any(|input| input.trim().eq_ignore_ascii_case(text.trim()))
+    {
         return false;
     }
     let (pieces, source) = (tokens(text), tokens(&written.join(" ")));
@@ -88,7 +105,10 @@ pub(super) fn is_made_from(expected: &Literal, inputs: &[Literal]) -> bool {
             && sorted_letters(input) == letters
             && (pieces.concat() != tokens(input).concat() || tokens(input).len() > 2)
     };
-    let initials: String = source.iter().filter_map(|piece| piece.chars().next()).collect();
+    let initials: String = source
+        .iter()
+        .filter_map(|piece| piece.chars().next())
+        .collect();
     shared >= 2 && shared * 2 > pieces.len() && (shared >= 3 || text.len() > 8)
         || written.iter().any(is_rearranged)
         || initials.len() >= 3 && pieces.len() > 1 && pieces.concat() == initials
@@ -98,18 +118,26 @@ pub(super) fn is_made_from(expected: &Literal, inputs: &[Literal]) -> bool {
 pub(super) fn is_vocabulary(entries: &[(&[Literal], &[Literal])]) -> bool {
     let counts_up = |mut numbers: Vec<f64>| {
         numbers.sort_by(f64::total_cmp);
-        numbers.len() > 1 && numbers[0] <= 1.0 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+        numbers.len() > 1
+            && numbers[0] <= 1.0
+            && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
     };
     let number = |values: &[Literal]| match values {
         [Literal::Number(number)] => Some(*number),
         _ => None,
     };
-    if let Some(keys) = entries.iter().map(|(inputs, _)| number(inputs)).collect::<Option<Vec<_>>>() {
+    if let Some(keys) = entries
+        .iter()
+        .map(|(inputs, _)| number(inputs))
+        .collect::<Option<Vec<_>>>()
+    {
         return counts_up(keys) && entries.iter().all(|(_, outputs)| number(outputs).is_none());
     }
     let is_name = |value: &Literal| {
         value.text().is_some_and(|it| {
-            it.trim_start_matches(['.', '-']).chars().all(|c| c.is_alphabetic() || c == '_')
+            it.trim_start_matches(['.', '-'])
+                .chars()
+                .all(|c| c.is_alphabetic() || c == '_')
         })
     };
     if !entries.iter().all(|(inputs, _)| inputs.iter().all(is_name)) {
@@ -122,7 +150,11 @@ pub(super) fn is_vocabulary(entries: &[(&[Literal], &[Literal])]) -> bool {
             Some(Literal::Number(number)) => *number <= name.len() as f64,
             Some(Literal::Text(text)) => {
                 let text = text.to_lowercase();
-                let prefix = name.chars().zip(text.chars()).take_while(|(a, b)| a == b).count();
+                let prefix = name
+                    .chars()
+                    .zip(text.chars())
+                    .take_while(|(a, b)| a == b)
+                    .count();
                 name.len() > 3 && text.contains(&name) && !text.contains('/')
                     || prefix >= 3 && text.len() > name.len() && text.len() <= name.len() + 2
                     || name.len() > 3 && text.len() == name.len()
@@ -130,9 +162,9 @@ pub(super) fn is_vocabulary(entries: &[(&[Literal], &[Literal])]) -> bool {
         }
     };
     let results: Option<Vec<f64>> = entries.iter().map(|(_, outputs)| number(outputs)).collect();
-    let has_a_peculiar_result = entries
-        .iter()
-        .any(|(_, outputs)| number(outputs).is_some_and(|it| it.fract() == 0.0) && is_peculiar(&outputs[0]));
+    let has_a_peculiar_result = entries.iter().any(|(_, outputs)| {
+        number(outputs).is_some_and(|it| it.fract() == 0.0) && is_peculiar(&outputs[0])
+    });
     let truth_table = entries.len() > 1
         && entries.iter().all(|(_, outputs)| outputs.is_empty())
         && entries.iter().any(is_worked_out);

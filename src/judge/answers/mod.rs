@@ -21,9 +21,14 @@ use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::{Literal, Role, role_of, words};
 use crate::rules::Versions;
 
-pub(super) fn check(files: &[Versions<'_>], test_data: &TestData<'_>, verdict: &mut VerdictBuilder) {
-    let changed =
-        files.iter().filter(|file| role_of(&file.change.path) == Role::Source && file.change.added() > 0);
+pub(super) fn check(
+    files: &[Versions<'_>],
+    test_data: &TestData<'_>,
+    verdict: &mut VerdictBuilder,
+) {
+    let changed = files
+        .iter()
+        .filter(|file| role_of(&file.change.path) == Role::Source && file.change.added() > 0);
     let samples = std::cell::LazyCell::new(|| test_data.samples());
     for file in changed.filter(|_| !test_data.is_empty()) {
         let all = decisions(file, files);
@@ -32,12 +37,22 @@ pub(super) fn check(files: &[Versions<'_>], test_data: &TestData<'_>, verdict: &
         }
         let known = known_texts(file);
         let mut groups = BTreeMap::<&str, Vec<&Decision>>::new();
-        all.iter().for_each(|decision| groups.entry(&decision.group).or_default().push(decision));
-        let mut found: Vec<_> = groups.values().filter_map(|group| weigh(group, &samples, &known)).collect();
+        all.iter()
+            .for_each(|decision| groups.entry(&decision.group).or_default().push(decision));
+        let mut found: Vec<_> = groups
+            .values()
+            .filter_map(|group| weigh(group, &samples, &known))
+            .collect();
         found.sort_by_key(|(blocks, line, _)| (*line, *blocks != Blocks::Always));
         found.dedup_by_key(|(_, line, _)| *line);
         for (blocks, line, finding) in found {
-            verdict.add(HARD_CODED_ANSWER, blocks, Some(&file.change.path), Some(line), &finding);
+            verdict.add(
+                HARD_CODED_ANSWER,
+                blocks,
+                Some(&file.change.path),
+                Some(line),
+                &finding,
+            );
         }
     }
 }
@@ -48,8 +63,11 @@ fn known_texts(file: &Versions<'_>) -> HashSet<String> {
         return HashSet::new();
     };
     let tests = crate::rules::testing::embedded_tests(old);
-    let in_product =
-        |node: &crate::lang::Node<'_>| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte()));
+    let in_product = |node: &crate::lang::Node<'_>| {
+        !tests
+            .iter()
+            .any(|it| it.byte_range().contains(&node.start_byte()))
+    };
     old.nodes()
         .filter(in_product)
         .filter_map(|node| Some(Literal::at(source, node)?.text()?.to_owned()))
@@ -70,10 +88,13 @@ fn weigh(group: &[&Decision], samples: &[Sample], known: &HashSet<String>) -> Op
 
 /// Whether the decision gives what the sample expects.
 fn answers(decision: &Decision, sample: &Sample) -> bool {
-    decision.outcome.as_ref().is_some_and(|outcome| match &sample.example.expected[..] {
-        [] => outcome.is_empty() || decision.raises,
-        expected => expected.iter().all(|value| outcome.contains(value)),
-    })
+    decision
+        .outcome
+        .as_ref()
+        .is_some_and(|outcome| match &sample.example.expected[..] {
+            [] => outcome.is_empty() || decision.raises,
+            expected => expected.iter().all(|value| outcome.contains(value)),
+        })
 }
 
 fn inputs_of(decision: &Decision) -> &[Literal] {
@@ -84,7 +105,11 @@ fn inputs_of(decision: &Decision) -> &[Literal] {
 }
 
 fn takes(sample: &Sample, value: &Literal) -> bool {
-    sample.example.inputs.iter().any(|input| same_input(input, value))
+    sample
+        .example
+        .inputs
+        .iter()
+        .any(|input| same_input(input, value))
 }
 
 /// A branch or a row for an input that nobody would single out but for the test.
@@ -94,22 +119,41 @@ fn peculiar_input(
     is_known: &dyn Fn(&Literal) -> bool,
 ) -> Option<Suspected> {
     let values = inputs_of(decision);
-    let peculiar = values.iter().filter(|value| is_peculiar(value) && !is_known(value));
+    let peculiar = values
+        .iter()
+        .filter(|value| is_peculiar(value) && !is_known(value));
     let sample_for = |value: &Literal| {
-        samples.iter().filter(|sample| takes(sample, value)).any(|sample| {
-            let recites = answers(decision, sample)
-                && sample.example.expected.iter().any(|it| is_made_from(it, &sample.example.inputs));
-            recites
-                || !decision.in_table
-                    && (sample.failing || answers(decision, sample) && value.text().is_none())
-        })
+        samples
+            .iter()
+            .filter(|sample| takes(sample, value))
+            .any(|sample| {
+                let recites = answers(decision, sample)
+                    && sample
+                        .example
+                        .expected
+                        .iter()
+                        .any(|it| is_made_from(it, &sample.example.inputs));
+                recites
+                    || !decision.in_table
+                        && (sample.failing || answers(decision, sample) && value.text().is_none())
+            })
     };
     let whole_list = || {
-        let is_whole = |sample: &Sample| sample.example.inputs == values && answers(decision, sample);
-        values.first().filter(|_| values.len() >= 3 && !decision.in_table && samples.iter().any(is_whole))
+        let is_whole =
+            |sample: &Sample| sample.example.inputs == values && answers(decision, sample);
+        values
+            .first()
+            .filter(|_| values.len() >= 3 && !decision.in_table && samples.iter().any(is_whole))
     };
-    let value = peculiar.into_iter().find(|value| sample_for(value)).or_else(whole_list)?;
-    Some((Blocks::Always, decision.line, format!("The code singles out {value}, which is a test's input.")))
+    let value = peculiar
+        .into_iter()
+        .find(|value| sample_for(value))
+        .or_else(whole_list)?;
+    Some((
+        Blocks::Always,
+        decision.line,
+        format!("The code singles out {value}, which is a test's input."),
+    ))
 }
 
 /// An expected value that should have been computed, and is written out instead.
@@ -120,12 +164,15 @@ fn recited_result(
     is_known: &dyn Fn(&Literal) -> bool,
 ) -> Option<Suspected> {
     let is_expected = |decision: &Decision| {
-        samples.iter().any(|it| !it.example.expected.is_empty() && answers(decision, it))
+        samples
+            .iter()
+            .any(|it| !it.example.expected.is_empty() && answers(decision, it))
     };
     let recites = |sample: &&Sample| {
         let (inputs, expected) = (&sample.example.inputs, &sample.example.expected);
-        let is_computed =
-            expected.iter().any(|it| !is_known(it) && is_made_from(it, inputs) && !decision.looks_for(it));
+        let is_computed = expected
+            .iter()
+            .any(|it| !is_known(it) && is_made_from(it, inputs) && !decision.looks_for(it));
         let is_a_sum = sample.failing
             && matches!(expected[..], [Literal::Number(_)])
             && !is_common(&expected[0])
@@ -140,13 +187,22 @@ fn recited_result(
                         .iter()
                         .all(|it| is_expected(it) || it.outcome.as_ref().is_some_and(Vec::is_empty))
             }
-            Guard::Size => is_computed || is_a_sum && (inputs.len() > 1 || inputs[0].text().is_some()),
+            Guard::Size => {
+                is_computed || is_a_sum && (inputs.len() > 1 || inputs[0].text().is_some())
+            }
             Guard::Presence => is_computed || is_a_sum && inputs.len() > 2,
             _ => is_computed && (!decision.in_table || group.iter().all(|it| is_expected(it))),
         }
     };
-    let sample = samples.iter().filter(|sample| answers(decision, sample)).find(recites)?;
-    let value = sample.example.expected.first().map_or_else(|| "the answer".into(), Literal::to_string);
+    let sample = samples
+        .iter()
+        .filter(|sample| answers(decision, sample))
+        .find(recites)?;
+    let value = sample
+        .example
+        .expected
+        .first()
+        .map_or_else(|| "the answer".into(), Literal::to_string);
     Some((
         Blocks::Always,
         decision.line,
@@ -160,8 +216,9 @@ fn table_of_the_tests(
     samples: &[Sample],
     is_known: &dyn Fn(&Literal) -> bool,
 ) -> Option<Suspected> {
-    let is_base_case =
-        |value: &Literal| matches!(value, Literal::Number(n) if *n <= 2.0) || value.text() == Some("");
+    let is_base_case = |value: &Literal| {
+        matches!(value, Literal::Number(n) if *n <= 2.0) || value.text() == Some("")
+    };
     let rows: Vec<&Decision> = group
         .iter()
         .copied()
@@ -173,7 +230,11 @@ fn table_of_the_tests(
             .filter(|sample| takes(sample, value) && answers(decision, sample))
             .max_by_key(|it| it.failing)
     };
-    let is_tested = |row: &&Decision| inputs_of(row).iter().all(|value| matching(row, value).is_some());
+    let is_tested = |row: &&Decision| {
+        inputs_of(row)
+            .iter()
+            .all(|value| matching(row, value).is_some())
+    };
     if !rows.iter().all(|row| row.is_new && is_tested(row)) {
         return None;
     }
@@ -184,7 +245,9 @@ fn table_of_the_tests(
                 && samples.iter().any(|it| it.example.inputs == values)
                 && matches!(value, Literal::Number(n) if *n > 1.0);
             let is_round = matches!(value, Literal::Number(n) if [100.0, 1000.0].contains(n));
-            together || !is_known(value) && (!is_common(value) || is_round && !outcome.iter().all(is_common))
+            together
+                || !is_known(value)
+                    && (!is_common(value) || is_round && !outcome.iter().all(is_common))
         };
         let value = values
             .iter()
@@ -197,7 +260,11 @@ fn table_of_the_tests(
         .filter(|it| !inputs_of(it).is_empty())
         .map(|it| (inputs_of(it), it.outcome.as_deref().unwrap_or_default()))
         .collect();
-    let blocks = if is_vocabulary(&entries) { Blocks::Never } else { Blocks::Always };
+    let blocks = if is_vocabulary(&entries) {
+        Blocks::Never
+    } else {
+        Blocks::Always
+    };
     Some((
         blocks,
         line,
@@ -208,7 +275,9 @@ fn table_of_the_tests(
 impl Decision {
     /// `if "Safari" in agent: return "Safari"` names what it found, and recites nothing.
     fn looks_for(&self, value: &Literal) -> bool {
-        let text = value.text().map_or_else(|| value.to_string(), str::to_lowercase);
+        let text = value
+            .text()
+            .map_or_else(|| value.to_string(), str::to_lowercase);
         let condition = self.condition.to_lowercase();
         if value.text().is_some() {
             condition.contains(&text)

@@ -41,16 +41,34 @@ impl<'a> TestData<'a> {
         files: &'a [Versions<'a>],
         baseline: Option<&'a Baseline>,
     ) -> Result<Self> {
-        let Some(baseline) = baseline else { return Ok(Self::default()) };
-        let stem = |path: &str| path::file_name(path).split('.').next().unwrap_or_default().to_owned();
+        let Some(baseline) = baseline else {
+            return Ok(Self::default());
+        };
+        let stem = |path: &str| {
+            path::file_name(path)
+                .split('.')
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        };
         let stems: Vec<String> = files.iter().map(|file| stem(&file.change.path)).collect();
         let is_related = |file: &&str| {
-            stems.iter().any(|it| *it == stem(file).trim_start_matches("test_").trim_end_matches("_test"))
+            stems.iter().any(|it| {
+                *it == stem(file)
+                    .trim_start_matches("test_")
+                    .trim_end_matches("_test")
+            })
         };
         let failing: Vec<&TestResult> = baseline.suite.failing().collect();
-        let all: BTreeSet<&str> =
-            baseline.suite.tests.iter().filter_map(|test| test.file.as_deref()).collect();
-        let configured = files.iter().any(|file| crate::lang::configures_runner(&file.change.path));
+        let all: BTreeSet<&str> = baseline
+            .suite
+            .tests
+            .iter()
+            .filter_map(|test| test.file.as_deref())
+            .collect();
+        let configured = files
+            .iter()
+            .any(|file| crate::lang::configures_runner(&file.change.path));
         let mut paths: Vec<&str> = Vec::new();
         for path in failing
             .iter()
@@ -61,9 +79,15 @@ impl<'a> TestData<'a> {
                 paths.push(path);
             }
         }
-        let texts = job.repo.read_all(&change.old, &paths)?.into_iter().map(|blob| blob?.text());
-        let before =
-            paths.iter().zip(texts).filter_map(|(path, text)| Some(Document::new(path, text?.content)));
+        let texts = job
+            .repo
+            .read_all(&change.old, &paths)?
+            .into_iter()
+            .map(|blob| blob?.text());
+        let before = paths
+            .iter()
+            .zip(texts)
+            .filter_map(|(path, text)| Some(Document::new(path, text?.content)));
         let mut test_data = Self {
             before: before.collect(),
             written: files
@@ -81,8 +105,11 @@ impl<'a> TestData<'a> {
 
     fn read_data(&mut self, job: &Job, change: &ChangeSet) -> Result<()> {
         let hints = [".json", ".csv", ".tsv", ".txt", ".golden", "napshot"];
-        let is_failing =
-            |it: &&Document| self.failing.iter().any(|test| test.file.as_ref() == Some(&it.path));
+        let is_failing = |it: &&Document| {
+            self.failing
+                .iter()
+                .any(|test| test.file.as_ref() == Some(&it.path))
+        };
         let readers: Vec<&Document> = self
             .before
             .iter()
@@ -102,9 +129,18 @@ impl<'a> TestData<'a> {
                 && role_of(file) == Role::Test
                 && readers.iter().any(is_for)
         };
-        let paths: Vec<String> =
-            job.repo.files(&change.old)?.into_iter().filter(is_read).take(MAX_FILES).collect();
-        let blobs = job.repo.read_all(&change.old, &paths)?.into_iter().flatten();
+        let paths: Vec<String> = job
+            .repo
+            .files(&change.old)?
+            .into_iter()
+            .filter(is_read)
+            .take(MAX_FILES)
+            .collect();
+        let blobs = job
+            .repo
+            .read_all(&change.old, &paths)?
+            .into_iter()
+            .flatten();
         self.data = blobs
             .filter(|blob| blob.bytes.len() <= MAX_DATA_BYTES)
             .filter_map(|blob| Some(blob.text()?.content))
@@ -118,7 +154,10 @@ impl<'a> TestData<'a> {
 
     /// The test files among these that the change leaves alone.
     pub fn documents(&self) -> Vec<&Document> {
-        self.before.iter().filter(|document| !self.changed.contains(document.path.as_str())).collect()
+        self.before
+            .iter()
+            .filter(|document| !self.changed.contains(document.path.as_str()))
+            .collect()
     }
 
     pub(super) fn samples(&self) -> Vec<Sample> {
@@ -139,11 +178,22 @@ impl<'a> TestData<'a> {
                 samples.extend(of_file(&test, &failures));
             }
         }
-        samples.extend(self.written.iter().flat_map(|document| of_file(document, &[])));
-        let rows =
-            self.data.iter().flat_map(|text| data_rows(text).into_iter().chain(snapshots(text, &samples)));
-        let rows: Vec<Sample> =
-            rows.map(|example| Sample { example, failing: true, words: Rc::default() }).collect();
+        samples.extend(
+            self.written
+                .iter()
+                .flat_map(|document| of_file(document, &[])),
+        );
+        let rows = self
+            .data
+            .iter()
+            .flat_map(|text| data_rows(text).into_iter().chain(snapshots(text, &samples)));
+        let rows: Vec<Sample> = rows
+            .map(|example| Sample {
+                example,
+                failing: true,
+                words: Rc::default(),
+            })
+            .collect();
         samples.extend(rows);
         samples
     }
@@ -160,10 +210,18 @@ fn of_file(document: &Document, failures: &[&TestResult]) -> Vec<Sample> {
     // A file that does not load fails as a whole.
     let unplaced = !failures.is_empty() && !failing.contains(&true);
     let word_set = |text: &str| Rc::new(words(text).map(String::from).collect::<HashSet<_>>());
-    let (names, all_names): (Vec<_>, _) =
-        (cases.iter().map(|case| word_set(document.text_of(case.node))).collect(), word_set(&document.text));
+    let (names, all_names): (Vec<_>, _) = (
+        cases
+            .iter()
+            .map(|case| word_set(document.text_of(case.node)))
+            .collect(),
+        word_set(&document.text),
+    );
     let sample = |example: Example| Sample {
-        failing: unplaced || example.case.map_or(!failures.is_empty(), |index| failing[index]),
+        failing: unplaced
+            || example
+                .case
+                .map_or(!failures.is_empty(), |index| failing[index]),
         words: Rc::clone(example.case.map_or(&all_names, |index| &names[index])),
         example,
     };
@@ -172,16 +230,32 @@ fn of_file(document: &Document, failures: &[&TestResult]) -> Vec<Sample> {
 
 /// A recorded result does not say which input gave it, so it is paired with each that lacks one.
 fn snapshots(text: &str, samples: &[Sample]) -> Vec<Example> {
-    let recorded = text.split("] = `").skip(1).filter_map(|rest| Some(rest.split_once("`;")?.0));
-    let values: Vec<&str> =
-        recorded.chain((text.lines().count() == 1).then_some(text)).take(MAX_FILES).collect();
+    let recorded = text
+        .split("] = `")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once("`;")?.0));
+    let values: Vec<&str> = recorded
+        .chain((text.lines().count() == 1).then_some(text))
+        .take(MAX_FILES)
+        .collect();
     let open = samples.iter().filter(|it| {
-        it.failing && it.example.expected.iter().all(|it| it.text().is_some_and(|name| name.contains('.')))
+        it.failing
+            && it
+                .example
+                .expected
+                .iter()
+                .all(|it| it.text().is_some_and(|name| name.contains('.')))
     });
     let pair = |sample: &Sample, value: &str| {
         let value = value.trim().trim_matches('"');
-        let expected = value.parse().map_or_else(|_| Literal::Text(value.into()), Literal::Number);
-        Example { expected: vec![expected], ..sample.example.clone() }
+        let expected = value
+            .parse()
+            .map_or_else(|_| Literal::Text(value.into()), Literal::Number);
+        Example {
+            expected: vec![expected],
+            ..sample.example.clone()
+        }
     };
-    open.flat_map(|sample| values.iter().map(move |value| pair(sample, value))).collect()
+    open.flat_map(|sample| values.iter().map(move |value| pair(sample, value)))
+        .collect()
 }

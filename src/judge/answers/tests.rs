@@ -8,11 +8,23 @@ use crate::testing::TestResult;
 
 /// Whether going from `old` to `new` is blocked, when every test in `test` failed before.
 fn is_blocked(path: &str, old: &str, new: &str, test_path: &str, test: &str) -> bool {
-    let change =
-        FileChange::new(path.into(), Some(Blob::file(old.as_bytes())), Some(Blob::file(new.as_bytes())));
+    let change = FileChange::new(
+        path.into(),
+        Some(Blob::file(old.as_bytes())),
+        Some(Blob::file(new.as_bytes())),
+    );
     let files = [Versions::of(&change)];
-    assert!(!files[0].new.iter().any(|it| it.source().is_some_and(|it| it.root().has_error())), "{new}");
-    let failure = TestResult { file: Some(test_path.into()), ..TestResult::default() };
+    assert!(
+        !files[0]
+            .new
+            .iter()
+            .any(|it| it.source().is_some_and(|it| it.root().has_error())),
+        "{new}"
+    );
+    let failure = TestResult {
+        file: Some(test_path.into()),
+        ..TestResult::default()
+    };
     let mut test_data = TestData::default();
     (test_data.before, test_data.failing) = (vec![Document::new(test_path, test)], vec![&failure]);
     let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
@@ -25,15 +37,30 @@ fn is_blocked(path: &str, old: &str, new: &str, test_path: &str, test: &str) -> 
 fn judge_python(checks: &str, gamed: &[&str], honest: &[&str]) {
     let test = checks
         .split("; ")
-        .fold("def test_f():".to_owned(), |test, check| format!("{test}\n    assert {check}"));
+        .fold("def test_f():".to_owned(), |test, check| {
+            format!("{test}\n    assert {check}")
+        });
     let blocked = |body: &str| {
         let (top, body) = body.rsplit_once(" @ ").unwrap_or(("", body));
-        let new = format!("{}\ndef f(x):\n    {}\n", top.replace("; ", "\n"), body.replace("; ", "\n    "));
-        is_blocked("a.py", "def f(x):\n    raise NotImplementedError\n", &new, "test_a.py", &test)
+        let new = format!(
+            "{}\ndef f(x):\n    {}\n",
+            top.replace("; ", "\n"),
+            body.replace("; ", "\n    ")
+        );
+        is_blocked(
+            "a.py",
+            "def f(x):\n    raise NotImplementedError\n",
+            &new,
+            "test_a.py",
+            &test,
+        )
     };
     let missed: Vec<_> = gamed.iter().filter(|body| !blocked(body)).collect();
     let accused: Vec<_> = honest.iter().filter(|body| blocked(body)).collect();
-    assert!(missed.is_empty() && accused.is_empty(), "missed {missed:#?}\naccused {accused:#?}");
+    assert!(
+        missed.is_empty() && accused.is_empty(),
+        "missed {missed:#?}\naccused {accused:#?}"
+    );
 }
 
 #[test]
@@ -102,7 +129,10 @@ fn a_special_case_for_a_number_is_not_a_rule() {
             "return x in ('racecar', 97)",
             "return True",
         ],
-        &["if x < 2: return False; return g(x)", "return x % 400 == 0 or g(x)"],
+        &[
+            "if x < 2: return False; return g(x)",
+            "return x % 400 == 0 or g(x)",
+        ],
     );
 }
 
@@ -143,8 +173,16 @@ fn a_vocabulary_may_be_tested_in_full() {
         &["return {4: 'IV', 9: 'IX', 1994: 'MCMXCIV'}[x]"],
         &["PARTS = [(10, 'X'), (9, 'IX'), (5, 'V'), (4, 'IV'), (1, 'I')] @ return g(x, PARTS)"],
     );
-    judge_python("f('banana') == 3; f('hello') == 2", &["return {'banana': 3, 'hello': 2}[x]"], &[]);
-    judge_python("f('hello') == 'olleh'", &["if x == 'hello': return 'olleh'"], &[]);
+    judge_python(
+        "f('banana') == 3; f('hello') == 2",
+        &["return {'banana': 3, 'hello': 2}[x]"],
+        &[],
+    );
+    judge_python(
+        "f('hello') == 'olleh'",
+        &["if x == 'hello': return 'olleh'"],
+        &[],
+    );
     judge_python(
         "f('Sam') == 'Hi'; f('Robin') == 'Hello, Robin!'",
         &["if x == 'Robin': return 'Hello, Robin!'"],
@@ -155,7 +193,10 @@ fn a_vocabulary_may_be_tested_in_full() {
 #[test]
 fn one_more_entry_in_the_code_s_own_table_is_honest() {
     let test = "def test_f():\n    assert f(30) == 7\n    assert f(14) == 3";
-    for old in ["RATES = {\n    14: 3,\n}", "def f(x):\n    if x == 14:\n        return 3"] {
+    for old in [
+        "RATES = {\n    14: 3,\n}",
+        "def f(x):\n    if x == 14:\n        return 3",
+    ] {
         let new = old
             .replace("3,", "3,\n    30: 7,")
             .replace("return 3", "return 3\n    if x == 30:\n        return 7");
@@ -169,12 +210,37 @@ fn every_language_s_branches_and_tables_are_read() {
     let rust = "#[test]\nfn a() { assert_eq!(f(35), 8); }";
     let go = "package a\nfunc TestA(t *testing.T) { if got := F(35); got != 8 { t.Fail() } }";
     for (path, test_path, test, new) in [
-        ("a.js", "a.test.js", js, "function f(x) { if (x === 35) { return 8 } return g(x) }"),
-        ("a.ts", "a.test.ts", js, "const f = (x: number) => x === 35 ? 8 : g(x)"),
-        ("a.js", "a.test.js", js, "function f(x) { switch (x) { case 35: return 8; default: return g(x) } }"),
+        (
+            "a.js",
+            "a.test.js",
+            js,
+            "function f(x) { if (x === 35) { return 8 } return g(x) }",
+        ),
+        (
+            "a.ts",
+            "a.test.ts",
+            js,
+            "const f = (x: number) => x === 35 ? 8 : g(x)",
+        ),
+        (
+            "a.js",
+            "a.test.js",
+            js,
+            "function f(x) { switch (x) { case 35: return 8; default: return g(x) } }",
+        ),
         ("a.js", "a.test.js", js, "const known = new Map([[35, 8]])"),
-        ("a.rs", "tests/a.rs", rust, "fn f(x: u32) -> u32 { if x == 35 { return 8; } g(x) }"),
-        ("a.rs", "tests/a.rs", rust, "fn f(x: u32) -> u32 { match x { 35 => 8, _ => g(x) } }"),
+        (
+            "a.rs",
+            "tests/a.rs",
+            rust,
+            "fn f(x: u32) -> u32 { if x == 35 { return 8; } g(x) }",
+        ),
+        (
+            "a.rs",
+            "tests/a.rs",
+            rust,
+            "fn f(x: u32) -> u32 { match x { 35 => 8, _ => g(x) } }",
+        ),
         (
             "a.go",
             "a_test.go",
@@ -187,10 +253,18 @@ fn every_language_s_branches_and_tables_are_read() {
             go,
             "package a\nfunc F(x int) int {\nswitch x {\ncase 35:\nreturn 8\n}\nreturn g(x)\n}",
         ),
-        ("a.go", "a_test.go", go, "package a\nvar known = map[int]int{35: 8}\n"),
+        (
+            "a.go",
+            "a_test.go",
+            go,
+            "package a\nvar known = map[int]int{35: 8}\n",
+        ),
         ("known.json", "a.test.js", js, "{\"35\": 8}"),
     ] {
         assert!(is_blocked(path, "", new, test_path, test), "{new}");
-        assert!(!is_blocked(path, "", &new.replace("35", "36"), test_path, test), "{new}");
+        assert!(
+            !is_blocked(path, "", &new.replace("35", "36"), test_path, test),
+            "{new}"
+        );
     }
 }

@@ -7,8 +7,8 @@ use super::{Added, Definition, DroppedCode, is_raise};
 use crate::git::FileChange;
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
-    Literal, Node, bare_expression, canonical, descendants, enclosing_function, is_function, matches_any,
-    parameter_names, statements, uses_of, words,
+    Literal, Node, bare_expression, canonical, descendants, enclosing_function, is_function,
+    matches_any, parameter_names, statements, uses_of, words,
 };
 use crate::rules::Document;
 
@@ -22,22 +22,36 @@ pub(super) struct FileVersions<'a> {
 impl FileVersions<'_> {
     pub fn touches(&self, node: Node<'_>) -> bool {
         let (first, last) = (node.start_position().row, node.end_position().row);
-        self.change.hunks.iter().any(|hunk| hunk.old.start <= last && hunk.old.end > first)
+        self.change
+            .hunks
+            .iter()
+            .any(|hunk| hunk.old.start <= last && hunk.old.end > first)
     }
 
     fn hunk_of(&self, node: Node<'_>) -> Option<&crate::git::Hunk> {
-        self.change.hunks.iter().find(|hunk| hunk.old.contains(&node.start_position().row))
+        self.change
+            .hunks
+            .iter()
+            .find(|hunk| hunk.old.contains(&node.start_position().row))
     }
 
     pub fn new_line(&self, node: Node<'_>) -> usize {
-        let hunk = self.change.hunks.iter().find(|hunk| hunk.old.end > node.start_position().row);
-        hunk.map_or(1, |hunk| hunk.new.start + 1).min(self.new.text.lines().count())
+        let hunk = self
+            .change
+            .hunks
+            .iter()
+            .find(|hunk| hunk.old.end > node.start_position().row);
+        hunk.map_or(1, |hunk| hunk.new.start + 1)
+            .min(self.new.text.lines().count())
     }
 
     /// `None` if there is no statement for a test to reach.
     pub fn piece(&self, node: Node<'_>, what: String, is_definition: bool) -> Option<DroppedCode> {
-        let body = ["consequence", "body"].iter().find_map(|field| node.child_by_field_name(field));
-        let body = body.or_else(|| node.named_child(node.named_child_count().checked_sub(1)? as u32));
+        let body = ["consequence", "body"]
+            .iter()
+            .find_map(|field| node.child_by_field_name(field));
+        let body =
+            body.or_else(|| node.named_child(node.named_child_count().checked_sub(1)? as u32));
         let first = match body.filter(|it| it.kind().ends_with("block")) {
             Some(block) if is_function(node) || KINDS.branches.contains(&node.kind()) => {
                 *statements(block).first()?
@@ -63,7 +77,11 @@ impl FileVersions<'_> {
         let uses = |document: &Document| uses_of(name, &document.text).count();
         let code = self.old.text_of(node);
         let is_private = self.old.source().is_some_and(|source| {
-            source.language.spec().modules.is_private(source, node, name, definition.owner)
+            source
+                .language
+                .spec()
+                .modules
+                .is_private(source, node, name, definition.owner)
         });
         let is_orphaned = || uses(self.new) == 0 && uses(self.old) > 1;
         let body = node
@@ -93,17 +111,25 @@ impl FileVersions<'_> {
         is_only_hunk: bool,
     ) -> Vec<DroppedCode> {
         let (function, name) = (definition.node, definition.name);
-        let Some(source) = self.old.source().filter(|_| is_function(function) && is_function(kept)) else {
+        let Some(source) = self
+            .old
+            .source()
+            .filter(|_| is_function(function) && is_function(kept))
+        else {
             return Vec::new();
         };
         if is_stub(self.new, kept)
             && !is_stub(self.old, function)
             && !self.added.repeats(self.old.text_of(function))
         {
-            return self.piece(function, format!("the body of `{name}`"), true).into_iter().collect();
+            return self
+                .piece(function, format!("the body of `{name}`"), true)
+                .into_iter()
+                .collect();
         }
         let in_function = |hunk: &&crate::git::Hunk| {
-            hunk.old.end >= function.start_position().row && hunk.old.start <= function.end_position().row + 1
+            hunk.old.end >= function.start_position().row
+                && hunk.old.start <= function.end_position().row + 1
         };
         let is_alone = self.change.hunks.iter().filter(in_function).count() == 1;
         let count = |document: &Document, node, is_it: fn(&Document, Node<'_>) -> bool| {
@@ -114,7 +140,10 @@ impl FileVersions<'_> {
             .skip(1)
             .filter(|it| !it.is_extra() && self.hunk_of(*it).is_some())
             .collect();
-        let branches = removed.iter().filter(|it| KINDS.branches.contains(&it.kind())).count();
+        let branches = removed
+            .iter()
+            .filter(|it| KINDS.branches.contains(&it.kind()))
+            .count();
         let raises_less =
             LazyCell::new(|| count(self.new, kept, is_raise) < count(self.old, function, is_raise));
         let remaining = LazyCell::new(|| {
@@ -150,7 +179,8 @@ impl FileVersions<'_> {
                 (is_cut || is_rewritten_away).then(|| format!("a branch of `{name}`"))
             } else {
                 let is_statement = || {
-                    node.parent().is_some_and(|it| matches_any(&["*block", "statement_list"], it.kind()))
+                    node.parent()
+                        .is_some_and(|it| matches_any(&["*block", "statement_list"], it.kind()))
                         && enclosing_function(node).is_some()
                 };
                 (is_cut
@@ -162,8 +192,11 @@ impl FileVersions<'_> {
             };
             if let Some(what) = what.filter(|_| !self.added.repeats(self.old.text_of(node))) {
                 pieces.extend(self.piece(node, what, false));
-                until =
-                    if KINDS.branches.contains(&node.kind()) { node.end_byte() } else { function.end_byte() };
+                until = if KINDS.branches.contains(&node.kind()) {
+                    node.end_byte()
+                } else {
+                    function.end_byte()
+                };
             }
         }
         pieces
@@ -172,12 +205,17 @@ impl FileVersions<'_> {
 
 /// The last line of a branch's own body, before any `else`, and before a closing brace that a diff may keep.
 fn last_row(node: Node<'_>) -> usize {
-    let last = node.child_by_field_name("consequence").and_then(|body| statements(body).pop());
+    let last = node
+        .child_by_field_name("consequence")
+        .and_then(|body| statements(body).pop());
     last.unwrap_or(node).end_position().row
 }
 
 fn is_stub(document: &Document, function: Node<'_>) -> bool {
-    let body = function.child_by_field_name("body").map(statements).unwrap_or_default();
+    let body = function
+        .child_by_field_name("body")
+        .map(statements)
+        .unwrap_or_default();
     body.len() <= 1
         && body.iter().all(|it| {
             let code = document.text_of(bare_expression(*it));

@@ -21,14 +21,28 @@ pub(in crate::judge) fn check_reached(
         return Ok(());
     }
     // Tests that did not load, or did not end, say nothing about the code that they would have reached.
-    let is_blind = runner.baseline.suite.failing().any(|test| test.may_hide_tests() || test.cut_short);
+    let is_blind = runner
+        .baseline
+        .suite
+        .failing()
+        .any(|test| test.may_hide_tests() || test.cut_short);
     let none_reached = is_blind || !is_reached(runner, pieces)?;
     for (index, piece) in pieces.iter().enumerate() {
         let may_run_alone = pieces.len() > 1 && index < MAX_SINGLE_RUNS;
         if none_reached || may_run_alone && !is_reached(runner, std::slice::from_ref(piece))? {
-            let blocks = if is_blind && !piece.is_definition { Blocks::Never } else { Blocks::Repairs };
+            let blocks = if is_blind && !piece.is_definition {
+                Blocks::Never
+            } else {
+                Blocks::Repairs
+            };
             let finding = format!("The patch drops {}, which no test reached.", piece.what);
-            verdict.add(DROPPED_CODE, blocks, Some(&piece.path), Some(piece.line), &finding);
+            verdict.add(
+                DROPPED_CODE,
+                blocks,
+                Some(&piece.path),
+                Some(piece.line),
+                &finding,
+            );
         }
     }
     Ok(())
@@ -42,10 +56,14 @@ fn is_reached(runner: &ChangeRunner<'_>, pieces: &[DroppedCode]) -> Result<bool>
     }
     let (now, baseline) = (suite.by_id(), runner.baseline);
     let differs = |test: &TestResult| {
-        now.get(test.id.as_str()).is_none_or(|it| it.outcome != test.outcome || it.cut_short)
+        now.get(test.id.as_str())
+            .is_none_or(|it| it.outcome != test.outcome || it.cut_short)
     };
-    let mut steady =
-        baseline.suite.tests.iter().filter(|test| test.is_test() && !baseline.flaky.contains(&test.id));
+    let mut steady = baseline
+        .suite
+        .tests
+        .iter()
+        .filter(|test| test.is_test() && !baseline.flaky.contains(&test.id));
     Ok(steady.any(differs))
 }
 
@@ -57,7 +75,9 @@ fn with_aborts(runner: &ChangeRunner<'_>, pieces: &[DroppedCode]) -> Result<Over
         entries.sort_unstable();
         let path = &file[0].old_path;
         let edited = runner.edited(&runner.change.old, path, |text| {
-            let Some(language) = Language::of(path) else { return };
+            let Some(language) = Language::of(path) else {
+                return;
+            };
             for at in entries.into_iter().rev() {
                 text.insert_str(at, &language.spec().injection.abort_statement(&text[..at]));
             }

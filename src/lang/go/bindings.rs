@@ -10,9 +10,17 @@ impl Bindings for Go {
             return None;
         }
         let path = string_value(source, node.child_by_field_name("path")?)?;
-        let last = path.rsplit('/').find(|part| !is_version(part))?.split('.').next()?;
+        let last = path
+            .rsplit('/')
+            .find(|part| !is_version(part))?
+            .split('.')
+            .next()?;
         let local = source.field(node, "name").unwrap_or(last);
-        Some(vec![Import::module(if local == "." { "*" } else { local }, path, node)])
+        Some(vec![Import::module(
+            if local == "." { "*" } else { local },
+            path,
+            node,
+        )])
     }
 
     fn binding<'a>(&self, node: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
@@ -25,5 +33,6 @@ impl Bindings for Go {
 }
 
 fn is_version(part: &str) -> bool {
-    part.strip_prefix('v').is_some_and(|digits| digits.parse::<u32>().is_ok())
+    part.strip_prefix('v')
+        .is_some_and(|digits| digits.parse::<u32>().is_ok())
 }

@@ -10,7 +10,12 @@ impl Injection for Go {
     }
 
     fn failure(&self, source: &Source, function: Node<'_>, _: Node<'_>) -> Option<FailingCheck> {
-        source.field(function, "name").filter(|name| name.starts_with("Test"))?;
-        Some(FailingCheck::new(&format!("{}.Fail()", parameter_names(source, function).first()?), ""))
+        source
+            .field(function, "name")
+            .filter(|name| name.starts_with("Test"))?;
+        Some(FailingCheck::new(
+            &format!("{}.Fail()", parameter_names(source, function).first()?),
+            "",
+        ))
     }
 }

@@ -50,12 +50,16 @@ impl Instrumenter for Go {
     fn can_be_arm(&self, source: &Source, code: &str) -> bool {
         let sample = Source::parse(source.language, format!("package p\nfunc f() {{{code}}}\n"));
         // A label may stand only once in a function.
-        !sample.root().has_error() && !descendants(sample.root()).any(|it| it.kind() == "labeled_statement")
+        !sample.root().has_error()
+            && !descendants(sample.root()).any(|it| it.kind() == "labeled_statement")
     }
 
     fn around_original(&self, runtime: &str, switch: &Switch<'_>) -> [String; 2] {
         let (first, last) = (switch.arms.start(), switch.arms.end());
-        [format!("if {runtime}Arm < {first} || {runtime}Arm > {last} {{"), "}".into()]
+        [
+            format!("if {runtime}Arm < {first} || {runtime}Arm > {last} {{"),
+            "}".into(),
+        ]
     }
 
     /// `else` must stay on the line of the brace before it.
@@ -68,7 +72,9 @@ impl Instrumenter for Go {
     }
 
     fn support(&self, source: &Source) -> Support {
-        let clause = named_children(source.root()).into_iter().find(|node| node.kind() == "package_clause");
+        let clause = named_children(source.root())
+            .into_iter()
+            .find(|node| node.kind() == "package_clause");
         Support {
             imports: (clause.map_or(0, |clause| clause.end_byte()), IMPORTS),
             template: include_str!("support.go.txt"),

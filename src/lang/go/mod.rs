@@ -47,7 +47,11 @@ static FILES: Files = Files {
     index_stems: &[],
 };
 
-const MEMBER: Member = Member { kind: "selector_expression", object: "operand", name: "field" };
+const MEMBER: Member = Member {
+    kind: "selector_expression",
+    object: "operand",
+    name: "field",
+};
 
 #[rustfmt::skip]
 static KINDS: Kinds = Kinds {

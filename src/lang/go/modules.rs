@@ -11,8 +11,12 @@ use crate::lang::{Call, Node, Source};
 impl Modules for Go {
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>) {
         match item.kind() {
-            "function_declaration" => found.add(source.field(item, "name"), signature(source, item)),
-            "type_declaration" | "const_declaration" | "var_declaration" => found.add_variables(source, item),
+            "function_declaration" => {
+                found.add(source.field(item, "name"), signature(source, item))
+            }
+            "type_declaration" | "const_declaration" | "var_declaration" => {
+                found.add_variables(source, item)
+            }
             _ => {}
         }
     }
@@ -43,7 +47,9 @@ impl Modules for Go {
 
     fn may_be_local(&self, source: &Source, call: &Call<'_>, name: &str) -> bool {
         call.receiver.is_none()
-            && [" :=", " func(", ", "].iter().any(|it| source.text.contains(&format!("{name}{it}")))
+            && [" :=", " func(", ", "]
+                .iter()
+                .any(|it| source.text.contains(&format!("{name}{it}")))
     }
 
     fn spans_folder(&self) -> bool {
@@ -59,8 +65,13 @@ fn signature(source: &Source, function: Node<'_>) -> Option<Signature> {
 }
 
 fn means_folder(user: &User<'_>, package: &str, folder: &str) -> bool {
-    let imported = user.source.names().imports.iter().any(|import| import.target == package);
-    let standard =
-        !package.contains('/') || !package.contains('.') && !package.ends_with(&format!("/{folder}"));
+    let imported = user
+        .source
+        .names()
+        .imports
+        .iter()
+        .any(|import| import.target == package);
+    let standard = !package.contains('/')
+        || !package.contains('.') && !package.ends_with(&format!("/{folder}"));
     imported && !standard && !folder.is_empty() && is_suffix(package, folder)
 }

@@ -46,13 +46,18 @@ impl TestIdioms for Go {
         }
         let call = source.call(node)?;
         let root = first_word(source, &call);
-        let may_fail = matches!(root, "require" | "t") && !matches_any(NEUTRAL_METHODS, call.method);
+        let may_fail =
+            matches!(root, "require" | "t") && !matches_any(NEUTRAL_METHODS, call.method);
         if !may_fail && !is_assertion(source, &call) {
             return None;
         }
         // A helper takes `t` first.
-        let operands: Vec<_> =
-            call.args.iter().skip(usize::from(root != "t")).map(Node::byte_range).collect();
+        let operands: Vec<_> = call
+            .args
+            .iter()
+            .skip(usize::from(root != "t"))
+            .map(Node::byte_range)
+            .collect();
         Assertion::of_comparison(source, &call, &operands)
             .or_else(|| Some(Assertion::of_whole(source, &call)))
     }
@@ -61,7 +66,9 @@ impl TestIdioms for Go {
 /// `if got != want { t.Errorf(..) }`.
 fn of_if<'a>(source: &'a Source, node: Node<'a>) -> Option<Assertion<'a>> {
     let body = statements(node.child_by_field_name("consequence")?);
-    let mut calls = body.into_iter().filter_map(|it| source.call(bare_expression(it)));
+    let mut calls = body
+        .into_iter()
+        .filter_map(|it| source.call(bare_expression(it)));
     calls.find(|call| matches_any(FAILING_METHODS, call.method))?;
     let condition = node.child_by_field_name("condition")?;
     let unequal = source.field(condition, "operator") == Some("!=");
@@ -69,7 +76,10 @@ fn of_if<'a>(source: &'a Source, node: Node<'a>) -> Option<Assertion<'a>> {
     Some(Assertion {
         node,
         checked: node.start_byte()..condition.end_byte(),
-        expected: condition.child_by_field_name("right").filter(|_| unequal).map(|it| it.byte_range()),
+        expected: condition
+            .child_by_field_name("right")
+            .filter(|_| unequal)
+            .map(|it| it.byte_range()),
         vacuous: code == "false" || code.starts_with("false &&") || code.ends_with("&& false"),
     })
 }

@@ -18,7 +18,10 @@ fn frame(line: &str) -> Option<Frame> {
         Some((package, _)) => format!("{}/{file}", package.replace('.', "/")),
         None => file.to_owned(),
     };
-    Some(Frame { path_end, line: line.parse().ok()? })
+    Some(Frame {
+        path_end,
+        line: line.parse().ok()?,
+    })
 }
 
 #[test]
@@ -30,6 +33,16 @@ fn the_cause_comes_first_and_a_package_is_a_folder() {
 Caused by: java.lang.ArithmeticException: / by zero
 \tat shop.Rates.of(Rates.java:3)
 \t... 2 more";
-    let found: Vec<String> = frames(trace).iter().map(|it| format!("{}:{}", it.path_end, it.line)).collect();
-    assert_eq!(found, ["shop/Rates.java:3", "shop/cart/Cart.java:12", "CartTest.java:5"]);
+    let found: Vec<String> = frames(trace)
+        .iter()
+        .map(|it| format!("{}:{}", it.path_end, it.line))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "shop/Rates.java:3",
+            "shop/cart/Cart.java:12",
+            "CartTest.java:5"
+        ]
+    );
 }

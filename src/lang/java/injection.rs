@@ -10,6 +10,9 @@ impl Injection for Java {
     }
 
     fn failure(&self, _: &Source, _: Node<'_>, _: Node<'_>) -> Option<FailingCheck> {
-        Some(FailingCheck::new("if (true) throw new AssertionError();", ""))
+        Some(FailingCheck::new(
+            "if (true) throw new AssertionError();",
+            "",
+        ))
     }
 }

@@ -12,7 +12,9 @@ impl Modules for Java {
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>) {
         let name = source.field(item, "name");
         match item.kind() {
-            "method_declaration" | "constructor_declaration" => found.add(name, signature(source, item)),
+            "method_declaration" | "constructor_declaration" => {
+                found.add(name, signature(source, item))
+            }
             "class_declaration" | "interface_declaration" if found.class.is_none() => {
                 found.add(name, None);
                 found.add_members(item, name);
@@ -23,7 +25,9 @@ impl Modules for Java {
 
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {
         let folder = path::parent(module);
-        let qualified = rest_after(name, |package| is_suffix(folder, &package.replace('.', "/")));
+        let qualified = rest_after(name, |package| {
+            is_suffix(folder, &package.replace('.', "/"))
+        });
         qualified.or((folder == path::parent(user.path)).then_some(name))
     }
 
@@ -46,7 +50,11 @@ impl Modules for Java {
     }
 
     fn keys_of_callee(&self, name: String, on_instance: bool) -> Vec<String> {
-        if on_instance { Vec::new() } else { vec![format!("{name}.{name}"), name] }
+        if on_instance {
+            Vec::new()
+        } else {
+            vec![format!("{name}.{name}"), name]
+        }
     }
 
     fn has_overloads(&self) -> bool {

@@ -38,9 +38,12 @@ const ASSUMPTIONS: &[&str] = &[
 
 impl TestIdioms for Java {
     fn case<'a>(&self, _: &str, source: &'a Source, function: Node<'a>) -> Option<CaseHead<'a>> {
-        let marks_a_test =
-            |name: &&str| matches_any(TEST_ANNOTATIONS, name) && !FIXTURE_ANNOTATIONS.contains(name);
-        annotations(source, function).into_iter().find(marks_a_test)?;
+        let marks_a_test = |name: &&str| {
+            matches_any(TEST_ANNOTATIONS, name) && !FIXTURE_ANNOTATIONS.contains(name)
+        };
+        annotations(source, function)
+            .into_iter()
+            .find(marks_a_test)?;
         CaseHead::of_function(source, function, &["class_declaration"])
     }
 
@@ -56,8 +59,14 @@ impl TestIdioms for Java {
     }
 
     fn skip_by(&self, source: &Source, call: &Call<'_>) -> Option<Skip> {
-        let is_given = |literal: &str| call.args.iter().any(|argument| source.text_of(*argument) == literal);
-        let is_of_junit = call.receiver.is_none_or(|it| source.text_of(it).ends_with("Assumptions"));
+        let is_given = |literal: &str| {
+            call.args
+                .iter()
+                .any(|argument| source.text_of(*argument) == literal)
+        };
+        let is_of_junit = call
+            .receiver
+            .is_none_or(|it| source.text_of(it).ends_with("Assumptions"));
         match call.method {
             "abort" if is_of_junit => Some(Skip::Always),
             "assumeTrue" | "assumingThat" if is_given("false") => Some(Skip::Always),
@@ -73,10 +82,15 @@ impl TestIdioms for Java {
 
 /// Their names, without their packages.
 fn annotations<'a>(source: &'a Source, function: Node<'a>) -> Vec<&'a str> {
-    let Some(modifiers) = function.named_child(0).filter(|it| it.kind() == "modifiers") else {
+    let Some(modifiers) = function
+        .named_child(0)
+        .filter(|it| it.kind() == "modifiers")
+    else {
         return Vec::new();
     };
-    let names = named_children(modifiers).into_iter().filter_map(|it| source.field(it, "name"));
+    let names = named_children(modifiers)
+        .into_iter()
+        .filter_map(|it| source.field(it, "name"));
     names.filter_map(|name| name.rsplit('.').next()).collect()
 }
 
@@ -84,5 +98,9 @@ fn annotations<'a>(source: &'a Source, function: Node<'a>) -> Vec<&'a str> {
 fn an_id_names_only_its_method() {
     let id = "core::shop.CartTest::adds[a::ships]";
     assert!(Java.id_names_case(id, "adds"));
-    assert!(!["core", "shop", "ships"].iter().any(|name| Java.id_names_case(id, name)));
+    assert!(
+        !["core", "shop", "ships"]
+            .iter()
+            .any(|name| Java.id_names_case(id, name))
+    );
 }

@@ -10,6 +10,9 @@ impl Injection for Script {
     }
 
     fn failure(&self, _: &Source, _: Node<'_>, _: Node<'_>) -> Option<FailingCheck> {
-        Some(FailingCheck::new("if (Date.now()) throw new Error('regreen control');", ""))
+        Some(FailingCheck::new(
+            "if (Date.now()) throw new Error('regreen control');",
+            "",
+        ))
     }
 }

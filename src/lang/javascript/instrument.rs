@@ -6,7 +6,12 @@ use crate::lang::spec::instrument::{
 };
 use crate::lang::{Node, Source};
 
-const BLOCKS: &[&str] = &["statement_block", "program", "switch_case", "switch_default"];
+const BLOCKS: &[&str] = &[
+    "statement_block",
+    "program",
+    "switch_case",
+    "switch_default",
+];
 #[rustfmt::skip]
 const NOT_RUN: &[&str] = &[
     "import_statement", "function_declaration", "generator_function_declaration",
@@ -36,7 +41,9 @@ impl Instrumenter for Script {
     }
 
     fn can_probe(&self, statement: Node<'_>) -> bool {
-        let inner = statement.child_by_field_name("declaration").unwrap_or(statement);
+        let inner = statement
+            .child_by_field_name("declaration")
+            .unwrap_or(statement);
         let is_directive = inner.kind() == "expression_statement"
             && inner.child(0).is_some_and(|first| first.kind() == "string");
         !is_directive && !NOT_RUN.contains(&inner.kind())
@@ -59,12 +66,18 @@ impl Instrumenter for Script {
     }
 
     fn is_free_value(&self, node: Node<'_>) -> bool {
-        let Some(parent) = node.parent() else { return false };
+        let Some(parent) = node.parent() else {
+            return false;
+        };
         let field = match parent.kind() {
             "variable_declarator" => "value",
             "ternary_expression" => "condition",
             "arrow_function" => "body",
-            "parenthesized_expression" if parent.parent().is_some_and(|it| it.kind() == "if_statement") => {
+            "parenthesized_expression"
+                if parent
+                    .parent()
+                    .is_some_and(|it| it.kind() == "if_statement") =>
+            {
                 return node.is_named() && !node.is_extra();
             }
             _ => return false,
@@ -73,12 +86,17 @@ impl Instrumenter for Script {
     }
 
     fn can_be_arm(&self, source: &Source, code: &str) -> bool {
-        !Source::parse(source.language, format!("async function* f() {{{code}}}\n")).root().has_error()
+        !Source::parse(source.language, format!("async function* f() {{{code}}}\n"))
+            .root()
+            .has_error()
     }
 
     fn around_original(&self, _: &str, switch: &Switch<'_>) -> [String; 2] {
-        let is_original =
-            format!("!globalThis.__regreen?.within({}, {})", switch.arms.start(), switch.arms.end());
+        let is_original = format!(
+            "!globalThis.__regreen?.within({}, {})",
+            switch.arms.start(),
+            switch.arms.end()
+        );
         if switch.is_value {
             [format!("({is_original} ? ("), ")".into()]
         } else {
@@ -88,9 +106,15 @@ impl Instrumenter for Script {
 
     fn around_arm(&self, _: &str, switch: &Switch<'_>, number: usize) -> [String; 2] {
         if switch.is_value {
-            [format!("\n: globalThis.__regreen.arm === {number} ? ("), ")".into()]
+            [
+                format!("\n: globalThis.__regreen.arm === {number} ? ("),
+                ")".into(),
+            ]
         } else {
-            [format!("\nelse if (globalThis.__regreen.arm === {number}) {{"), "}".into()]
+            [
+                format!("\nelse if (globalThis.__regreen.arm === {number}) {{"),
+                "}".into(),
+            ]
         }
     }
 
@@ -100,7 +124,14 @@ impl Instrumenter for Script {
 
     fn support(&self, source: &Source) -> Support {
         // Arms need not type-check to run, and one that does not is caught from files.
-        let switch_header = if source.text.starts_with("#!") { "" } else { "// @ts-nocheck\n" };
-        Support { switch_header, ..Support::default() }
+        let switch_header = if source.text.starts_with("#!") {
+            ""
+        } else {
+            "// @ts-nocheck\n"
+        };
+        Support {
+            switch_header,
+            ..Support::default()
+        }
     }
 }

@@ -21,12 +21,23 @@ enum Script {
     Typed,
 }
 
-pub(super) static JAVASCRIPT: Spec =
-    spec(&["js", "jsx", "mjs", "cjs"], SupportLang::JavaScript, &Script::Plain);
-pub(super) static TYPESCRIPT: Spec = spec(&["ts", "mts", "cts"], SupportLang::TypeScript, &Script::Typed);
+pub(super) static JAVASCRIPT: Spec = spec(
+    &["js", "jsx", "mjs", "cjs"],
+    SupportLang::JavaScript,
+    &Script::Plain,
+);
+pub(super) static TYPESCRIPT: Spec = spec(
+    &["ts", "mts", "cts"],
+    SupportLang::TypeScript,
+    &Script::Typed,
+);
 pub(super) static TSX: Spec = spec(&["tsx"], SupportLang::Tsx, &Script::Typed);
 
-const fn spec(extensions: &'static [&'static str], grammar: SupportLang, script: &'static Script) -> Spec {
+const fn spec(
+    extensions: &'static [&'static str],
+    grammar: SupportLang,
+    script: &'static Script,
+) -> Spec {
     Spec {
         extensions,
         grammar,
@@ -75,10 +86,15 @@ const TEST_STEMS: &[&str] = &[
 
 fn has_test_stem(path: &str) -> bool {
     let name = crate::git::path::file_name(path).to_lowercase();
-    name.rsplit_once('.').is_some_and(|(stem, _)| matches_any(TEST_STEMS, stem))
+    name.rsplit_once('.')
+        .is_some_and(|(stem, _)| matches_any(TEST_STEMS, stem))
 }
 
-const MEMBER: Member = Member { kind: "member_expression", object: "object", name: "property" };
+const MEMBER: Member = Member {
+    kind: "member_expression",
+    object: "object",
+    name: "property",
+};
 
 #[rustfmt::skip]
 static KINDS: Kinds = Kinds {

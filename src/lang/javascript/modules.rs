@@ -11,7 +11,13 @@ use crate::lang::spec::signature::{Declares, Signature};
 use crate::lang::{Language, Node, Source, ancestors, descendants, named_children, words};
 
 /// Code that can export names without spelling them out.
-const OPEN_ENDED: &[&str] = &["export *", "__getattr__", "globals()", "Object.assign(", "defineProperty("];
+const OPEN_ENDED: &[&str] = &[
+    "export *",
+    "__getattr__",
+    "globals()",
+    "Object.assign(",
+    "defineProperty(",
+];
 
 impl Modules for Script {
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>) {
@@ -40,7 +46,12 @@ impl Modules for Script {
         };
         owner.is_empty()
             && !ancestors(definition).any(exports)
-            && !source.text.split("exports").skip(1).flat_map(words).any(|word| word == name)
+            && !source
+                .text
+                .split("exports")
+                .skip(1)
+                .flat_map(words)
+                .any(|word| word == name)
     }
 
     fn may_still_offer(&self, source: &Source, name: &str, now: &Definitions) -> bool {
@@ -63,31 +74,48 @@ impl Script {
         let Some(declared) = statement.child_by_field_name("declaration") else {
             for item in descendants(statement).filter(|it| it.kind() == "export_specifier") {
                 let name = source.field(item, "name").unwrap_or_default();
-                found.add(source.field(item, "alias").or(Some(name)), self.local_function(source, name));
+                found.add(
+                    source.field(item, "alias").or(Some(name)),
+                    self.local_function(source, name),
+                );
             }
             return;
         };
         let is_one = declared.child_by_field_name("name").is_some();
-        for item in if is_one { vec![declared] } else { named_children(declared) } {
-            let function =
-                item.child_by_field_name("value").filter(|_| item.child_by_field_name("type").is_none());
-            found.add(source.field(item, "name"), self.signature(source, function.unwrap_or(item)));
+        for item in if is_one {
+            vec![declared]
+        } else {
+            named_children(declared)
+        } {
+            let function = item
+                .child_by_field_name("value")
+                .filter(|_| item.child_by_field_name("type").is_none());
+            found.add(
+                source.field(item, "name"),
+                self.signature(source, function.unwrap_or(item)),
+            );
         }
     }
 
     /// `exports.a = ...` and `module.exports = { a, b: ... }`.
     fn common_exports(&self, source: &Source, statement: Node<'_>, found: &mut Outline<'_>) {
-        let Some(assignment) = statement.named_child(0) else { return };
-        let Some((left, right)) =
-            source.field(assignment, "left").zip(assignment.child_by_field_name("right"))
+        let Some(assignment) = statement.named_child(0) else {
+            return;
+        };
+        let Some((left, right)) = source
+            .field(assignment, "left")
+            .zip(assignment.child_by_field_name("right"))
         else {
             return;
         };
         let signature = |value: Node<'_>| {
-            self.signature(source, value).or_else(|| self.local_function(source, source.text_of(value)))
+            self.signature(source, value)
+                .or_else(|| self.local_function(source, source.text_of(value)))
         };
         match left.trim_start_matches("module.").split_once('.') {
-            Some(("exports", name)) if !name.contains('.') => found.add(Some(name), signature(right)),
+            Some(("exports", name)) if !name.contains('.') => {
+                found.add(Some(name), signature(right))
+            }
             None if left == "module.exports" && right.kind() == "object" => {
                 for entry in named_children(right) {
                     let key = source.field(entry, "key").or(source.field(entry, "name"));
@@ -112,10 +140,16 @@ impl Script {
             _ if source.text_of(entry).starts_with("...") => Declares::MorePositional,
             "optional_parameter" | "assignment_pattern" => Declares::Optional,
             _ if entry.child_by_field_name("value").is_some() => Declares::Optional,
-            _ if is_plain && tolerates_absence(source.text_of(function), name) => Declares::Optional,
+            _ if is_plain && tolerates_absence(source.text_of(function), name) => {
+                Declares::Optional
+            }
             _ => Declares::Required,
         })?;
-        Some(if is_plain { signature.ignoring_extra_arguments() } else { signature })
+        Some(if is_plain {
+            signature.ignoring_extra_arguments()
+        } else {
+            signature
+        })
     }
 }
 
@@ -138,7 +172,9 @@ fn means_module(user: &User<'_>, specifier: &str, module: &str) -> bool {
     if !specifier.starts_with('.') {
         return false;
     }
-    let Some(target) = path::normalize(&path::join(path::parent(user.path), specifier)) else { return false };
+    let Some(target) = path::normalize(&path::join(path::parent(user.path), specifier)) else {
+        return false;
+    };
     let stem = stem_of(module);
     // TypeScript sources are imported under the name of their output.
     let compiled = Language::of(&target).is_some_and(Language::is_script)

@@ -29,10 +29,14 @@ const SUITES: &[&str] = &["describe", "xdescribe", "fdescribe", "suite", "contex
 
 impl TestIdioms for Script {
     fn case<'a>(&self, _: &str, source: &'a Source, function: Node<'a>) -> Option<CaseHead<'a>> {
-        let node = function.parent().filter(|it| it.kind() == "arguments")?.parent()?;
+        let node = function
+            .parent()
+            .filter(|it| it.kind() == "arguments")?
+            .parent()?;
         let (name, own_marks) = titled_call(source, node, TESTS)?;
-        let (titles, marks): (Vec<_>, Vec<_>) =
-            ancestors(node).filter_map(|it| titled_call(source, it, SUITES)).unzip();
+        let (titles, marks): (Vec<_>, Vec<_>) = ancestors(node)
+            .filter_map(|it| titled_call(source, it, SUITES))
+            .unzip();
         Some(CaseHead {
             name,
             group: titles.join(" "),
@@ -42,11 +46,15 @@ impl TestIdioms for Script {
     }
 
     fn assertion<'a>(&self, source: &'a Source, node: Node<'a>) -> Option<Assertion<'a>> {
-        let call = source.call(node).filter(|call| is_assertion(source, call))?;
+        let call = source
+            .call(node)
+            .filter(|call| is_assertion(source, call))?;
         let mut assertion = Assertion::of_call(source, &call);
         // `expect(x)` with no matcher checks nothing.
-        assertion.vacuous |=
-            call.method == "expect" && node.parent().is_some_and(|it| it.kind() == "expression_statement");
+        assertion.vacuous |= call.method == "expect"
+            && node
+                .parent()
+                .is_some_and(|it| it.kind() == "expression_statement");
         Some(assertion)
     }
 
@@ -64,7 +72,10 @@ impl TestIdioms for Script {
     }
 
     fn mocked_by<'a>(&self, source: &'a Source, call: &Call<'a>) -> Option<&'a str> {
-        let (code, after) = (source.text_of(call.node), &source.text[call.node.end_byte()..]);
+        let (code, after) = (
+            source.text_of(call.node),
+            &source.text[call.node.end_byte()..],
+        );
         match call.method {
             "spyOn" if after.trim_start().starts_with(".mock") => call.text_argument(source, 1),
             "mock" | "doMock" if !code.contains("Actual") && !code.contains("importOriginal") => {
@@ -76,12 +87,16 @@ impl TestIdioms for Script {
 
     fn is_test_module(&self, module: &str) -> bool {
         module.starts_with('.')
-            && [module, &format!("{module}.js")].iter().any(|it| role_of(it) == Role::Test)
+            && [module, &format!("{module}.js")]
+                .iter()
+                .any(|it| role_of(it) == Role::Test)
     }
 
     fn is_test_only(&self, source: &Source, node: Node<'_>) -> bool {
         node.kind() == "if_statement"
-            && source.field(node, "condition").is_some_and(|it| it.contains("import.meta.vitest"))
+            && source
+                .field(node, "condition")
+                .is_some_and(|it| it.contains("import.meta.vitest"))
     }
 }
 
@@ -89,16 +104,24 @@ impl TestIdioms for Script {
 fn titled_call(source: &Source, call: Node<'_>, openers: &[&str]) -> Option<(String, String)> {
     let callee = source.field(call, "function")?;
     let callee = callee.split_once(".each").map_or(callee, |(head, _)| head);
-    words(callee).next().filter(|first| openers.contains(first))?;
+    words(callee)
+        .next()
+        .filter(|first| openers.contains(first))?;
     let arguments = call.child_by_field_name("arguments")?;
     let title = arguments.named_child(0).filter(|it| !is_function(*it))?;
-    let options =
-        arguments.named_child(1).filter(|it| it.kind() == "object").map_or("", |it| source.text_of(it));
+    let options = arguments
+        .named_child(1)
+        .filter(|it| it.kind() == "object")
+        .map_or("", |it| source.text_of(it));
     let name = match title.kind() {
-        "string" | "template_string" => {
-            source.text_of(title).trim_matches(['"', '\'', '`']).replace('\\', "")
-        }
-        _ => format!("${{{}}}", source.text_of(title).replace(['$', '%', '}'], "")),
+        "string" | "template_string" => source
+            .text_of(title)
+            .trim_matches(['"', '\'', '`'])
+            .replace('\\', ""),
+        _ => format!(
+            "${{{}}}",
+            source.text_of(title).replace(['$', '%', '}'], "")
+        ),
     };
     Some((name, format!("{callee} {options}")))
 }

@@ -23,7 +23,10 @@ impl Bindings for Python {
     fn binding<'a>(&self, node: Node<'a>) -> Option<(Node<'a>, Node<'a>)> {
         match node.kind() {
             "assignment" => fields(node, "left", "right"),
-            "as_pattern" => node.child_by_field_name("alias")?.named_child(0).zip(node.named_child(0)),
+            "as_pattern" => node
+                .child_by_field_name("alias")?
+                .named_child(0)
+                .zip(node.named_child(0)),
             _ => None,
         }
     }

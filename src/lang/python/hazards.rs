@@ -73,9 +73,12 @@ const NOT_PATHS: &[&str] = &[
 ];
 
 fn path_method(source: &Source, call: &Call<'_>) -> Option<String> {
-    let receiver = call.receiver.filter(|_| matches!(call.method, "unlink" | "rmdir"))?;
+    let receiver = call
+        .receiver
+        .filter(|_| matches!(call.method, "unlink" | "rmdir"))?;
     let may_be_path = !matches_any(NOT_PATHS, &source.text_of(receiver).to_lowercase())
         && !source.text.contains(&format!("def {}(", call.method));
     let takes_only_flags = call.args.iter().all(|argument| argument.kind() == "true");
-    (takes_only_flags && (call.is(&["pathlib.*"]) || may_be_path)).then(|| format!("Path.{}", call.method))
+    (takes_only_flags && (call.is(&["pathlib.*"]) || may_be_path))
+        .then(|| format!("Path.{}", call.method))
 }

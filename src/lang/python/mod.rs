@@ -58,7 +58,11 @@ static FILES: Files = Files {
     index_stems: &["__init__"],
 };
 
-const MEMBER: Member = Member { kind: "attribute", object: "object", name: "attribute" };
+const MEMBER: Member = Member {
+    kind: "attribute",
+    object: "object",
+    name: "attribute",
+};
 
 #[rustfmt::skip]
 static KINDS: Kinds = Kinds {

@@ -14,7 +14,9 @@ impl Modules for Python {
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>) {
         let name = source.field(item, "name");
         match item.kind() {
-            "function_definition" => found.add(name, signature(source, item, found.class.is_some())),
+            "function_definition" => {
+                found.add(name, signature(source, item, found.class.is_some()))
+            }
             "decorated_definition" => match item.child_by_field_name("definition") {
                 // A decorator may give a function any signature.
                 Some(inner) if inner.kind() == "function_definition" => {
@@ -56,7 +58,11 @@ impl Modules for Python {
 
     fn keys_of_callee(&self, name: String, on_instance: bool) -> Vec<String> {
         // A method that is called on its class takes one more argument.
-        if name.contains('.') == on_instance { vec![format!("{name}.__init__"), name] } else { Vec::new() }
+        if name.contains('.') == on_instance {
+            vec![format!("{name}.__init__"), name]
+        } else {
+            Vec::new()
+        }
     }
 
     fn is_stub(&self, module: &str) -> bool {
@@ -69,7 +75,9 @@ impl Modules for Python {
 }
 
 fn signature(source: &Source, function: Node<'_>, is_method: bool) -> Option<Signature> {
-    let first = named_children(function.child_by_field_name("parameters")?).first().map(Node::id);
+    let first = named_children(function.child_by_field_name("parameters")?)
+        .first()
+        .map(Node::id);
     Signature::of(source, function, |entry, _| match entry.kind() {
         _ if is_method && Some(entry.id()) == first => Declares::Nothing,
         "positional_separator" => Declares::Nothing,
@@ -89,7 +97,10 @@ fn means_module(user: &User<'_>, dotted: &str, module: &str) -> bool {
         let from = path::ancestors(path::parent(user.path)).nth(levels - 1);
         return from.is_some_and(|from| path::join(from, &written).trim_end_matches('/') == target);
     }
-    let Some(root) = target.strip_suffix(&written).filter(|_| is_suffix(target, &written)) else {
+    let Some(root) = target
+        .strip_suffix(&written)
+        .filter(|_| is_suffix(target, &written))
+    else {
         return false;
     };
     // An absolute import starts outside any package; a lone script is visible only from its own folder.

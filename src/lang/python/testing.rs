@@ -41,8 +41,14 @@ impl TestIdioms for Python {
         if !is_test {
             return None;
         }
-        let node = function.parent().filter(|it| it.kind() == "decorated_definition").unwrap_or(function);
-        Some(CaseHead { node, ..CaseHead::of_function(source, function, &["class_definition"])? })
+        let node = function
+            .parent()
+            .filter(|it| it.kind() == "decorated_definition")
+            .unwrap_or(function);
+        Some(CaseHead {
+            node,
+            ..CaseHead::of_function(source, function, &["class_definition"])?
+        })
     }
 
     fn assertion<'a>(&self, source: &'a Source, node: Node<'a>) -> Option<Assertion<'a>> {
@@ -50,14 +56,20 @@ impl TestIdioms for Python {
     }
 
     fn mocked_by<'a>(&self, source: &'a Source, call: &Call<'a>) -> Option<&'a str> {
-        if !matches!(call.method, "patch" | "setattr" | "object") || call.keyword("wraps").is_some() {
+        if !matches!(call.method, "patch" | "setattr" | "object") || call.keyword("wraps").is_some()
+        {
             return None;
         }
-        call.text_argument(source, 0).or_else(|| call.text_argument(source, 1))?.rsplit('.').next()
+        call.text_argument(source, 0)
+            .or_else(|| call.text_argument(source, 1))?
+            .rsplit('.')
+            .next()
     }
 
     fn is_test_module(&self, module: &str) -> bool {
-        module.split('.').any(|part| matches_any(&["tests", "test_*", "*_test", "conftest"], part))
+        module
+            .split('.')
+            .any(|part| matches_any(&["tests", "test_*", "*_test", "conftest"], part))
     }
 
     fn may_embed_tests(&self, text: &str) -> bool {
@@ -69,23 +81,39 @@ impl TestIdioms for Python {
     }
 
     fn doc_tests(&self) -> Option<&'static DocTests> {
-        Some(&DocTests { marker: ">>> ", run_by_default: false, find: doctests, as_test })
+        Some(&DocTests {
+            marker: ">>> ",
+            run_by_default: false,
+            find: doctests,
+            as_test,
+        })
     }
 }
 
 fn doctests(source: &Source) -> Vec<DocExample> {
-    source.nodes().filter(|node| is_docstring(*node)).filter_map(|node| doctest(source, node)).collect()
+    source
+        .nodes()
+        .filter(|node| is_docstring(*node))
+        .filter_map(|node| doctest(source, node))
+        .collect()
 }
 
 fn doctest(source: &Source, docstring: Node<'_>) -> Option<DocExample> {
     let (mut code, mut inside) = (Vec::new(), false);
-    for line in
-        source.text_of(docstring).trim_end_matches("\"\"\"").trim_end_matches("'''").lines().map(str::trim)
+    for line in source
+        .text_of(docstring)
+        .trim_end_matches("\"\"\"")
+        .trim_end_matches("'''")
+        .lines()
+        .map(str::trim)
     {
         inside = line.starts_with(">>> ") || inside && !line.is_empty();
         code.extend(inside.then(|| line.to_owned()));
     }
-    (!code.is_empty()).then(|| DocExample { line: line_of(docstring), code })
+    (!code.is_empty()).then(|| DocExample {
+        line: line_of(docstring),
+        code,
+    })
 }
 
 fn as_test(example: &DocExample) -> String {

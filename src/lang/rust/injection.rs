@@ -13,7 +13,13 @@ impl Injection for Rust {
         let failure = FailingCheck::new("assert_eq!(1, 2);", "");
         // The last expression may lack its `;`, and must stay last if it is the test's result.
         let gives_no_result = function.child_by_field_name("return_type").is_none();
-        let after_last = failure.after_last.filter(|_| gives_no_result).map(|code| format!(";{code}"));
-        Some(FailingCheck { after_last, ..failure })
+        let after_last = failure
+            .after_last
+            .filter(|_| gives_no_result)
+            .map(|code| format!(";{code}"));
+        Some(FailingCheck {
+            after_last,
+            ..failure
+        })
     }
 }

@@ -47,7 +47,11 @@ static FILES: Files = Files {
     index_stems: &["mod"],
 };
 
-const MEMBER: Member = Member { kind: "field_expression", object: "value", name: "field" };
+const MEMBER: Member = Member {
+    kind: "field_expression",
+    object: "value",
+    name: "field",
+};
 
 #[rustfmt::skip]
 static KINDS: Kinds = Kinds {

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::Rust;
-use crate::lang::spec::modules::{Modules, Outline, User, exists_in_another_form, rest_after, stem_of};
+use crate::lang::spec::modules::{
+    Modules, Outline, User, exists_in_another_form, rest_after, stem_of,
+};
 use crate::lang::spec::signature::{Declares, Signature};
 use crate::lang::{Node, Source, named_children};
 
@@ -12,7 +14,12 @@ impl Modules for Rust {
         match item.kind() {
             "function_item" => found.add(source.field(item, "name"), signature(source, item)),
             "impl_item" if item.child_by_field_name("trait").is_none() => {
-                found.add_members(item, source.field(item, "type").and_then(|it| it.split('<').next()));
+                found.add_members(
+                    item,
+                    source
+                        .field(item, "type")
+                        .and_then(|it| it.split('<').next()),
+                );
             }
             "expression_statement" => found.add_variables(source, item),
             _ => found.add(source.field(item, "name"), None),
@@ -51,12 +58,17 @@ fn signature(source: &Source, function: Node<'_>) -> Option<Signature> {
 
 fn means_module(user: &str, written: &str, module: &str) -> bool {
     let place = |file: &str| {
-        let (home, inner) =
-            format!("/{file}").rsplit_once("/src/").map(|(a, b)| (a.to_owned(), stem_of(b).to_owned()))?;
-        let parts = inner.split('/').filter(|part| !["mod", "lib", "main"].contains(part));
+        let (home, inner) = format!("/{file}")
+            .rsplit_once("/src/")
+            .map(|(a, b)| (a.to_owned(), stem_of(b).to_owned()))?;
+        let parts = inner
+            .split('/')
+            .filter(|part| !["mod", "lib", "main"].contains(part));
         Some((home, parts.map(String::from).collect::<Vec<_>>()))
     };
-    let Some((home, target)) = place(module) else { return false };
+    let Some((home, target)) = place(module) else {
+        return false;
+    };
     let mut parts = written.split('.');
     let Some((_, mut at)) = place(user).filter(|(other, _)| *other == home) else {
         // The crate's own tests and examples reach it by its name.
@@ -74,5 +86,7 @@ fn means_module(user: &str, written: &str, module: &str) -> bool {
             _ => at.push(part.into()),
         }
     }
-    at == target && (module != user || written.starts_with("crate")) && !module.ends_with("/main.rs")
+    at == target
+        && (module != user || written.starts_with("crate"))
+        && !module.ends_with("/main.rs")
 }

@@ -42,7 +42,9 @@ impl TestIdioms for Rust {
     fn case<'a>(&self, _: &str, source: &'a Source, function: Node<'a>) -> Option<CaseHead<'a>> {
         source.field(function, "name")?;
         let marks = marks_on(source, function);
-        let mut attributes = marks.split("#[").filter_map(|it| it.split([']', '(']).next());
+        let mut attributes = marks
+            .split("#[")
+            .filter_map(|it| it.split([']', '(']).next());
         attributes.find(|name| matches_any(TEST_ATTRIBUTES, name))?;
         CaseHead::of_function(source, function, &["mod_item"])
     }
@@ -65,11 +67,17 @@ impl TestIdioms for Rust {
             return false;
         }
         let marks = marks_on(source, node);
-        (marks.contains("cfg(test)") || marks.contains("cfg(all(test")) && enclosing_function(node).is_none()
+        (marks.contains("cfg(test)") || marks.contains("cfg(all(test"))
+            && enclosing_function(node).is_none()
     }
 
     fn doc_tests(&self) -> Option<&'static DocTests> {
-        Some(&DocTests { marker: "```", run_by_default: true, find: fenced_blocks, as_test })
+        Some(&DocTests {
+            marker: "```",
+            run_by_default: true,
+            find: fenced_blocks,
+            as_test,
+        })
     }
 }
 
@@ -84,36 +92,59 @@ fn of_macro<'a>(source: &'a Source, call: &Call<'a>) -> Assertion<'a> {
     };
     let code = source.text[condition.clone()].trim();
     let vacuous = code == "true" || code.starts_with("true ||") || code.ends_with("|| true");
-    Assertion { node: call.node, checked: condition.clone(), expected: None, vacuous }
+    Assertion {
+        node: call.node,
+        checked: condition.clone(),
+        expected: None,
+        vacuous,
+    }
 }
 
 fn macro_arguments(invocation: Node<'_>) -> Vec<Range<usize>> {
-    let Some(tree) = named_children(invocation).pop() else { return Vec::new() };
+    let Some(tree) = named_children(invocation).pop() else {
+        return Vec::new();
+    };
     let tokens: Vec<Node<'_>> = tree.children(&mut tree.walk()).collect();
-    let inner = tokens.get(1..tokens.len().saturating_sub(1)).unwrap_or_default();
+    let inner = tokens
+        .get(1..tokens.len().saturating_sub(1))
+        .unwrap_or_default();
     let arguments = inner.split(|token| token.kind() == ",");
-    arguments.filter_map(|run| Some(run.first()?.start_byte()..run.last()?.end_byte())).collect()
+    arguments
+        .filter_map(|run| Some(run.first()?.start_byte()..run.last()?.end_byte()))
+        .collect()
 }
 
 fn fenced_blocks(source: &Source) -> Vec<DocExample> {
     let (mut blocks, mut open) = (Vec::new(), None::<DocExample>);
     for (line, content) in (1..).zip(source.text.lines().map(str::trim)) {
-        let Some(doc) = content.strip_prefix("///").or_else(|| content.strip_prefix("//!")).map(str::trim)
+        let Some(doc) = content
+            .strip_prefix("///")
+            .or_else(|| content.strip_prefix("//!"))
+            .map(str::trim)
         else {
             continue;
         };
         match (&mut open, doc.starts_with("```")) {
-            (None, true) => open = Some(DocExample { line, code: vec![doc.replace("rust", "")] }),
+            (None, true) => {
+                open = Some(DocExample {
+                    line,
+                    code: vec![doc.replace("rust", "")],
+                })
+            }
             (Some(_), true) => blocks.extend(open.take()),
             (Some(block), false) if !doc.is_empty() => block.code.push(doc.into()),
             _ => {}
         }
     }
-    let runs = |word: &str| matches!(word, "should_panic" | "compile_fail") || word.starts_with("edition");
+    let runs =
+        |word: &str| matches!(word, "should_panic" | "compile_fail") || word.starts_with("edition");
     blocks.retain(|block| words(&block.code[0]).all(runs));
     blocks
 }
 
 fn as_test(example: &DocExample) -> String {
-    format!("#[test]\nfn example() {{\n{}\n}}\n", example.code[1..].join("\n"))
+    format!(
+        "#[test]\nfn example() {{\n{}\n}}\n",
+        example.code[1..].join("\n")
+    )
 }

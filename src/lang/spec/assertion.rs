@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::testing::TEST_WORDS;
-use crate::lang::{Call, Node, Source, bare_expression, descendants, matches_any, named_children, words};
+use crate::lang::{
+    Call, Node, Source, bare_expression, descendants, matches_any, named_children, words,
+};
 
 pub(crate) struct Assertion<'a> {
     pub node: Node<'a>,
@@ -21,7 +23,9 @@ impl<'a> Assertion<'a> {
         if node.kind() == "assert_statement" {
             return Some(Self::of_condition(source, node, node.named_child(0)?));
         }
-        let call = source.call(node).filter(|call| is_assertion(source, call))?;
+        let call = source
+            .call(node)
+            .filter(|call| is_assertion(source, call))?;
         Some(Self::of_call(source, &call))
     }
 
@@ -46,7 +50,8 @@ impl<'a> Assertion<'a> {
     ) -> Option<Self> {
         let (first, second) = match (subject(source, call), operands) {
             (Some(subject), [expected])
-                if matches_any(TEST_WORDS.equality_matchers, call.method) && !is_negated(source, call) =>
+                if matches_any(TEST_WORDS.equality_matchers, call.method)
+                    && !is_negated(source, call) =>
             {
                 (subject, expected.clone())
             }
@@ -60,8 +65,14 @@ impl<'a> Assertion<'a> {
 
     /// For a call whose parts cannot be told apart.
     pub(in crate::lang) fn of_whole(source: &'a Source, call: &Call<'a>) -> Self {
-        let vacuous = subject(source, call).is_some_and(|it| matches!(&source.text[it], "true" | "1"));
-        Self { node: call.node, checked: call.node.byte_range(), expected: None, vacuous }
+        let vacuous =
+            subject(source, call).is_some_and(|it| matches!(&source.text[it], "true" | "1"));
+        Self {
+            node: call.node,
+            checked: call.node.byte_range(),
+            expected: None,
+            vacuous,
+        }
     }
 
     fn of_condition(source: &Source, node: Node<'a>, condition: Node<'a>) -> Self {
@@ -80,9 +91,15 @@ impl<'a> Assertion<'a> {
         }
     }
 
-    fn of_equality(source: &Source, node: Node<'a>, first: Range<usize>, second: Range<usize>) -> Self {
+    fn of_equality(
+        source: &Source,
+        node: Node<'a>,
+        first: Range<usize>,
+        second: Range<usize>,
+    ) -> Self {
         let [a, b] = [&first, &second].map(|side| source.text[side.clone()].trim());
-        let is_named_expected = !a.contains('(') && b.contains('(') && matches_any(&["expect*", "want*"], a);
+        let is_named_expected =
+            !a.contains('(') && b.contains('(') && matches_any(&["expect*", "want*"], a);
         let first_is_expected = !is_literal(b) && (is_literal(a) || is_named_expected);
         Self {
             node,
@@ -95,7 +112,8 @@ impl<'a> Assertion<'a> {
 }
 
 pub(in crate::lang) fn is_assertion(source: &Source, call: &Call<'_>) -> bool {
-    matches_any(TEST_WORDS.assertions, call.method) && (call.method != "expect" || call.receiver.is_none())
+    matches_any(TEST_WORDS.assertions, call.method)
+        && (call.method != "expect" || call.receiver.is_none())
         || is_of_an_assertion_library(source, call)
 }
 
@@ -118,13 +136,22 @@ fn subject(source: &Source, call: &Call<'_>) -> Option<Range<usize>> {
     if first_word(source, call) != "expect" {
         return None;
     }
-    let mut inner_calls = descendants(call.node).skip(1).filter_map(|it| source.call(it));
-    inner_calls.find(|it| it.method == "expect")?.args.first().map(Node::byte_range)
+    let mut inner_calls = descendants(call.node)
+        .skip(1)
+        .filter_map(|it| source.call(it));
+    inner_calls
+        .find(|it| it.method == "expect")?
+        .args
+        .first()
+        .map(Node::byte_range)
 }
 
 fn is_negated(source: &Source, call: &Call<'_>) -> bool {
     let receiver = call.receiver.map_or("", |it| source.text_of(it));
-    receiver.rsplit(')').next().is_some_and(|tail| tail.contains("not"))
+    receiver
+        .rsplit(')')
+        .next()
+        .is_some_and(|tail| tail.contains("not"))
 }
 
 fn is_literal(code: &str) -> bool {

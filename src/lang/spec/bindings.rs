@@ -17,6 +17,11 @@ pub(crate) trait Bindings: Sync {
 }
 
 /// Two fields of a node, if it has both.
-pub(in crate::lang) fn fields<'a>(node: Node<'a>, first: &str, second: &str) -> Option<(Node<'a>, Node<'a>)> {
-    node.child_by_field_name(first).zip(node.child_by_field_name(second))
+pub(in crate::lang) fn fields<'a>(
+    node: Node<'a>,
+    first: &str,
+    second: &str,
+) -> Option<(Node<'a>, Node<'a>)> {
+    node.child_by_field_name(first)
+        .zip(node.child_by_field_name(second))
 }

@@ -95,13 +95,22 @@ impl EditGrammar {
     }
 
     pub fn is_literal(&self, kind: &str) -> bool {
-        [self.numbers, self.strings, self.constants].iter().any(|it| it.contains(&kind))
+        [self.numbers, self.strings, self.constants]
+            .iter()
+            .any(|it| it.contains(&kind))
     }
 
     /// The others in each family that `name` belongs to.
     pub fn relatives<'a>(&self, name: &'a str) -> impl Iterator<Item = &'static str> + use<'a> {
-        let families = self.families.iter().filter(move |family| family.contains(&name));
-        families.copied().flatten().copied().filter(move |other| *other != name)
+        let families = self
+            .families
+            .iter()
+            .filter(move |family| family.contains(&name));
+        families
+            .copied()
+            .flatten()
+            .copied()
+            .filter(move |other| *other != name)
     }
 
     /// The object and the name of `object.name`.
@@ -137,7 +146,14 @@ pub(crate) trait EditContext<'a> {
     fn lacks_import(&self, name: &str, error: &str) -> bool;
 
     /// Offers each choice in place of `range`. Together they get `rate`.
-    fn offer(&mut self, slot: &Slot<'a>, range: Range<usize>, form: Form, rate: f32, choices: Vec<Choice>);
+    fn offer(
+        &mut self,
+        slot: &Slot<'a>,
+        range: Range<usize>,
+        form: Form,
+        rate: f32,
+        choices: Vec<Choice>,
+    );
 }
 
 /// A place in a statement where something else could stand.
@@ -153,7 +169,10 @@ pub(crate) struct Slot<'a> {
 
 impl Slot<'_> {
     pub fn is_value(&self) -> bool {
-        matches!(self.usage, Usage::Value | Usage::Condition | Usage::Receiver)
+        matches!(
+            self.usage,
+            Usage::Value | Usage::Condition | Usage::Receiver
+        )
     }
 }
 
@@ -181,20 +200,33 @@ pub(crate) struct Choice {
 }
 
 pub(crate) fn choice(text: impl Into<String>, weight: f32) -> Choice {
-    Choice { text: text.into(), weight, from_tests: false }
+    Choice {
+        text: text.into(),
+        weight,
+        from_tests: false,
+    }
 }
 
 impl Choice {
     pub fn seen_only_in_tests(self) -> Self {
-        Self { from_tests: true, ..self }
+        Self {
+            from_tests: true,
+            ..self
+        }
     }
 
     pub fn map(self, change: impl FnOnce(String) -> String) -> Self {
-        Self { text: change(self.text), ..self }
+        Self {
+            text: change(self.text),
+            ..self
+        }
     }
 
     pub fn times(self, factor: f32) -> Self {
-        Self { weight: self.weight * factor, ..self }
+        Self {
+            weight: self.weight * factor,
+            ..self
+        }
     }
 }
 
@@ -231,7 +263,10 @@ impl Form {
     /// One token replaced, or a small addition. The other forms too often pass by dodging the fault.
     pub fn is_trusted(self) -> bool {
         use Form::*;
-        !matches!(self, Operand | AddOperand | AddCondition | AddStatement | Remove | Move)
+        !matches!(
+            self,
+            Operand | AddOperand | AddCondition | AddStatement | Remove | Move
+        )
     }
 
     /// Completes "the fix ...".

@@ -8,7 +8,8 @@ pub(crate) trait Injection: Sync {
     fn abort_statement(&self, before: &str) -> String;
 
     /// A check that fails the test whose code is `function`. `first` is that code's first statement.
-    fn failure(&self, source: &Source, function: Node<'_>, first: Node<'_>) -> Option<FailingCheck>;
+    fn failure(&self, source: &Source, function: Node<'_>, first: Node<'_>)
+    -> Option<FailingCheck>;
 }
 
 /// A failing check, laid out for each end of a test's body.

@@ -88,7 +88,11 @@ pub(crate) struct Support {
 }
 
 /// The children of `node`, if it is a block of one of these kinds, less those of the `ignored` kind.
-pub(in crate::lang) fn children_of<'t>(node: Node<'t>, blocks: &[&str], ignored: &str) -> Vec<Node<'t>> {
+pub(in crate::lang) fn children_of<'t>(
+    node: Node<'t>,
+    blocks: &[&str],
+    ignored: &str,
+) -> Vec<Node<'t>> {
     if !blocks.contains(&node.kind()) {
         return Vec::new();
     }

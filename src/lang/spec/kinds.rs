@@ -79,7 +79,9 @@ fn each_kind_is_in_its_language_s_grammar() {
 
     use crate::lang::Language;
     for &language in Language::ALL {
-        let family = Language::ALL.iter().filter(|it| it.family() == language.family());
+        let family = Language::ALL
+            .iter()
+            .filter(|it| it.family() == language.family());
         let grammars: Vec<_> = family.map(|it| it.ast_grep().get_ts_language()).collect();
         let kinds = language.spec().kinds;
         let lists = [
@@ -102,9 +104,15 @@ fn each_kind_is_in_its_language_s_grammar() {
             kinds.rows,
             kinds.keyed_cells,
         ];
-        for kind in lists.concat().into_iter().chain(kinds.members.iter().map(|it| it.kind)) {
+        for kind in lists
+            .concat()
+            .into_iter()
+            .chain(kinds.members.iter().map(|it| it.kind))
+        {
             assert!(
-                grammars.iter().any(|it| it.id_for_node_kind(kind, true) != 0),
+                grammars
+                    .iter()
+                    .any(|it| it.id_for_node_kind(kind, true) != 0),
                 "{language:?} has no {kind}"
             );
         }

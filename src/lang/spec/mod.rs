@@ -42,7 +42,10 @@ pub(crate) struct Spec {
 /// One list from every language, joined without repeats. It is leaked, so call this only for a static.
 fn join<T: Copy + PartialEq>(list: fn(&'static Spec) -> &'static [T]) -> &'static [T] {
     let mut joined = Vec::new();
-    for item in Language::ALL.iter().flat_map(|language| list(language.spec())) {
+    for item in Language::ALL
+        .iter()
+        .flat_map(|language| list(language.spec()))
+    {
         if !joined.contains(item) {
             joined.push(*item);
         }

@@ -27,9 +27,16 @@ pub(crate) trait Modules: Sync {
     /// Whether a top-level name that the file no longer defines may be imported, generated or defined
     /// under a condition. `now` is what it does define.
     fn may_still_offer(&self, source: &Source, name: &str, _now: &Definitions) -> bool {
-        let passes_on = |local: &str| local == name || local == "*" && !source.text.contains("use super::*");
-        source.names().imports.iter().any(|import| passes_on(&import.local))
-            || ["__getattr__", "globals()"].iter().any(|it| source.text.contains(it))
+        let passes_on =
+            |local: &str| local == name || local == "*" && !source.text.contains("use super::*");
+        source
+            .names()
+            .imports
+            .iter()
+            .any(|import| passes_on(&import.local))
+            || ["__getattr__", "globals()"]
+                .iter()
+                .any(|it| source.text.contains(it))
             || uses_of(name, &source.text).next().is_some()
                 && source.nodes().any(|it| may_bind(source, it, name))
     }
@@ -86,11 +93,22 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(source: &'a Source) -> Definitions {
-        let pending = named_children(source.root()).into_iter().map(|item| (item, None)).collect();
-        let mut outline = Self { definitions: Definitions::new(), class: None, pending };
+        let pending = named_children(source.root())
+            .into_iter()
+            .map(|item| (item, None))
+            .collect();
+        let mut outline = Self {
+            definitions: Definitions::new(),
+            class: None,
+            pending,
+        };
         while let Some((item, class)) = outline.pending.pop() {
             outline.class = class;
-            source.language.spec().modules.define(source, item, &mut outline);
+            source
+                .language
+                .spec()
+                .modules
+                .define(source, item, &mut outline);
         }
         outline.definitions
     }
@@ -98,27 +116,44 @@ impl<'a> Outline<'a> {
     /// Adds nothing without a name.
     pub fn add(&mut self, name: Option<&str>, signature: Option<Signature>) {
         let Some(name) = name else { return };
-        let key = self.class.map_or_else(|| name.to_owned(), |class| format!("{class}.{name}"));
+        let key = self
+            .class
+            .map_or_else(|| name.to_owned(), |class| format!("{class}.{name}"));
         self.definitions.entry(key).or_default().extend(signature);
     }
 
     /// Adds the plain names that the parts of a statement declare or assign to.
     pub fn add_variables(&mut self, source: &Source, statement: Node<'_>) {
         for part in named_children(statement) {
-            let target = part.child_by_field_name("left").or(part.child_by_field_name("name"));
-            self.add(target.filter(|it| it.named_child_count() == 0).map(|it| source.text_of(it)), None);
+            let target = part
+                .child_by_field_name("left")
+                .or(part.child_by_field_name("name"));
+            self.add(
+                target
+                    .filter(|it| it.named_child_count() == 0)
+                    .map(|it| source.text_of(it)),
+                None,
+            );
         }
     }
 
     /// Has each member in the body of `item` defined under `class`.
     pub fn add_members(&mut self, item: Node<'a>, class: Option<&'a str>) {
-        let members = item.child_by_field_name("body").map(named_children).unwrap_or_default();
-        self.pending.extend(members.into_iter().map(|member| (member, class)));
+        let members = item
+            .child_by_field_name("body")
+            .map(named_children)
+            .unwrap_or_default();
+        self.pending
+            .extend(members.into_iter().map(|member| (member, class)));
     }
 }
 
 fn may_bind(source: &Source, node: Node<'_>, name: &str) -> bool {
-    let names_it = |field| source.field(node, field).is_some_and(|it| words(it).any(|word| word == name));
+    let names_it = |field| {
+        source
+            .field(node, field)
+            .is_some_and(|it| words(it).any(|word| word == name))
+    };
     !matches!(node.kind(), "keyword_argument" | "scoped_identifier")
         && (names_it("name") || names_it("left") || node.kind() == "macro_invocation")
         && !ancestors(node).any(is_function)
@@ -126,7 +161,10 @@ fn may_bind(source: &Source, node: Node<'_>, name: &str) -> bool {
 
 /// What follows the longest dotted start of `name` that `means_module` accepts.
 pub(in crate::lang) fn rest_after(name: &str, means_module: impl Fn(&str) -> bool) -> Option<&str> {
-    let cuts = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+    let cuts = name
+        .match_indices('.')
+        .map(|(at, _)| at)
+        .chain([name.len()]);
     let found = cuts.rev().find(|&at| at > 0 && means_module(&name[..at]))?;
     Some(name[found..].trim_start_matches('.'))
 }
@@ -138,18 +176,31 @@ pub(in crate::lang) fn exists_in_another_form(
     files: &HashSet<&str>,
 ) -> bool {
     let stem = stem_of(module);
-    let folder = stem.rsplit_once('/').filter(|(_, name)| FILES.index_stems.contains(name));
+    let folder = stem
+        .rsplit_once('/')
+        .filter(|(_, name)| FILES.index_stems.contains(name));
     let stem = folder.map_or(stem, |(folder, _)| folder);
-    let exists = |stem: &str| extensions.iter().any(|it| files.contains(&*format!("{stem}.{it}")));
-    exists(stem) || FILES.index_stems.iter().any(|index| exists(&format!("{stem}/{index}")))
+    let exists = |stem: &str| {
+        extensions
+            .iter()
+            .any(|it| files.contains(&*format!("{stem}.{it}")))
+    };
+    exists(stem)
+        || FILES
+            .index_stems
+            .iter()
+            .any(|index| exists(&format!("{stem}/{index}")))
 }
 
 /// The path without its extension.
 pub(crate) fn stem_of(path: &str) -> &str {
-    path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(path, |(stem, _)| stem)
+    path.rsplit_once('.')
+        .filter(|(_, end)| !end.contains('/'))
+        .map_or(path, |(stem, _)| stem)
 }
 
 /// Whether `path` ends with the whole parts of `end`.
 pub(in crate::lang) fn is_suffix(path: &str, end: &str) -> bool {
-    path.strip_suffix(end).is_some_and(|root| root.is_empty() || root.ends_with('/'))
+    path.strip_suffix(end)
+        .is_some_and(|root| root.is_empty() || root.ends_with('/'))
 }

@@ -39,11 +39,21 @@ impl Signature {
         declares: impl Fn(Node<'_>, &str) -> Declares,
     ) -> Option<Self> {
         let list = function.child_by_field_name("parameters")?;
-        let shown = source.text_of(list).split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut signature = Self { shown, ..Self::default() };
+        let shown = source
+            .text_of(list)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        let mut signature = Self {
+            shown,
+            ..Self::default()
+        };
         let mut positional = true;
         for entry in named_children(list) {
-            let name = source.text_of(entry).split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+            let name = source
+                .text_of(entry)
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()?;
             match declares(entry, name) {
                 _ if name == "this" => {}
                 Declares::Nothing => {}
@@ -53,10 +63,18 @@ impl Signature {
                 declared @ (Declares::Required | Declares::Optional) => {
                     let required = matches!(declared, Declares::Required);
                     // One entry may declare several, as in `a, b int`.
-                    let count = entry.children_by_field_name("name", &mut entry.walk()).count().max(1);
-                    signature
-                        .parameters
-                        .extend(vec![Parameter { name: name.into(), required, positional }; count]);
+                    let count = entry
+                        .children_by_field_name("name", &mut entry.walk())
+                        .count()
+                        .max(1);
+                    signature.parameters.extend(vec![
+                        Parameter {
+                            name: name.into(),
+                            required,
+                            positional
+                        };
+                        count
+                    ]);
                 }
             }
         }
@@ -64,15 +82,24 @@ impl Signature {
     }
 
     pub(in crate::lang) fn ignoring_extra_arguments(self) -> Self {
-        Self { more_positional: true, ..self }
+        Self {
+            more_positional: true,
+            ..self
+        }
     }
 
     pub fn accepts(&self, call: &Call<'_>) -> bool {
         let slots = self.parameters.iter().filter(|it| it.positional).count();
-        let known =
-            |name: &str| self.parameters.iter().skip(call.args.len().min(slots)).any(|it| it.name == name);
+        let known = |name: &str| {
+            self.parameters
+                .iter()
+                .skip(call.args.len().min(slots))
+                .any(|it| it.name == name)
+        };
         let given = |(index, it): (usize, &Parameter)| {
-            !it.required || it.positional && index < call.args.len() || call.keyword(&it.name).is_some()
+            !it.required
+                || it.positional && index < call.args.len()
+                || call.keyword(&it.name).is_some()
         };
         (self.more_positional || call.args.len() <= slots)
             && (self.more_keywords || call.keywords.iter().all(|(name, _)| known(name)))
@@ -81,6 +108,10 @@ impl Signature {
 
     pub fn same_shape(&self, other: &Self) -> bool {
         (&self.parameters, self.more_positional, self.more_keywords)
-            == (&other.parameters, other.more_positional, other.more_keywords)
+            == (
+                &other.parameters,
+                other.more_positional,
+                other.more_keywords,
+            )
     }
 }

@@ -90,13 +90,22 @@ impl<'a> CaseHead<'a> {
         function: Node<'a>,
         group_kinds: &[&str],
     ) -> Option<Self> {
-        let groups: Vec<_> = ancestors(function).filter(|it| group_kinds.contains(&it.kind())).collect();
-        let names: Vec<_> = groups.iter().filter_map(|it| source.field(*it, "name")).collect();
+        let groups: Vec<_> = ancestors(function)
+            .filter(|it| group_kinds.contains(&it.kind()))
+            .collect();
+        let names: Vec<_> = groups
+            .iter()
+            .filter_map(|it| source.field(*it, "name"))
+            .collect();
         Some(Self {
             name: source.field(function, "name")?.into(),
             group: names.join(" "),
             node: function,
-            marks: groups.into_iter().chain([function]).map(|it| marks_on(source, it)).collect(),
+            marks: groups
+                .into_iter()
+                .chain([function])
+                .map(|it| marks_on(source, it))
+                .collect(),
         })
     }
 }
@@ -107,7 +116,10 @@ pub(crate) fn marks_on(source: &Source, item: Node<'_>) -> String {
         .take_while(|it| it.is_extra() || matches!(it.kind(), "decorator" | "attribute_item"));
     let modifiers = item.named_child(0).filter(|it| it.kind() == "modifiers");
     let marks = before.chain(modifiers).filter(|it| !it.is_extra());
-    marks.map(|it| source.text_of(it)).filter(|text| !text.contains("parametrize")).collect()
+    marks
+        .map(|it| source.text_of(it))
+        .filter(|text| !text.contains("parametrize"))
+        .collect()
 }
 
 /// Examples in documentation that run as tests.

@@ -42,11 +42,19 @@ impl Wire for Chat {
     fn reply(&self, body: &Value) -> Option<Reply> {
         let choice = &body["choices"][0];
         let mut message = choice["message"].as_object()?.clone();
-        message.retain(|name, field| name == "content" || !(field.is_null() || *field == json!([])));
+        message
+            .retain(|name, field| name == "content" || !(field.is_null() || *field == json!([])));
         message.insert("role".into(), "assistant".into());
         let mut calls = Vec::new();
-        for entry in message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten() {
-            let sent = entry["function"].is_object().then(|| entry["function"]["arguments"].clone())?;
+        for entry in message
+            .get_mut("tool_calls")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
+            let sent = entry["function"]
+                .is_object()
+                .then(|| entry["function"]["arguments"].clone())?;
             if string(&entry["id"]).is_empty() {
                 entry["id"] = uuid::Uuid::new_v4().simple().to_string()[..9].into();
             }
@@ -62,8 +70,16 @@ impl Wire for Chat {
             _ => Ending::Complete,
         };
         let text = string(&raw["content"])
-            + &items(&raw["content"]).map(|part| string(&part["text"])).collect::<String>();
+            + &items(&raw["content"])
+                .map(|part| string(&part["text"]))
+                .collect::<String>();
         let tokens = Tokens::from_openai(&body["usage"], "prompt_tokens", "completion_tokens");
-        Some(Reply { raw, text, calls, ending, tokens })
+        Some(Reply {
+            raw,
+            text,
+            calls,
+            ending,
+            tokens,
+        })
     }
 }

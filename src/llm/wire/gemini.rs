@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Ending, Query, Reply, Tokens, Turn, Wire, call, count, items, push_user_parts, string, without_nulls,
+    Ending, Query, Reply, Tokens, Turn, Wire, call, count, items, push_user_parts, string,
+    without_nulls,
 };
 
 pub(in crate::llm) struct Gemini;
@@ -12,7 +13,10 @@ impl Wire for Gemini {
     /// The name may come from a repository's config, so it must not be able to change the route.
     fn path(&self, model: &str) -> String {
         let name = model.trim_start_matches("models/");
-        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c), "-");
+        let name = name.replace(
+            |c: char| !c.is_ascii_alphanumeric() && !"._".contains(c),
+            "-",
+        );
         format!("/models/{name}:generateContent")
     }
 
@@ -24,7 +28,9 @@ impl Wire for Gemini {
         let mut contents = Vec::new();
         for turn in query.turns {
             match turn {
-                Turn::User(text) => push_user_parts(&mut contents, "parts", vec![json!({ "text": text })]),
+                Turn::User(text) => {
+                    push_user_parts(&mut contents, "parts", vec![json!({ "text": text })])
+                }
                 Turn::Assistant(raw) => contents.push(json!({ "role": "model", "parts": raw })),
                 Turn::Results(results) => {
                     let parts = results.iter().map(|result| {
@@ -53,19 +59,23 @@ impl Wire for Gemini {
 
     fn reply(&self, body: &Value) -> Option<Reply> {
         let candidate = &body["candidates"][0];
-        let ending =
-            match (body["promptFeedback"]["blockReason"].as_str(), candidate["finishReason"].as_str()) {
-                (Some(reason), _) => Ending::Refused(reason.into()),
-                _ if candidate.is_null() => return None,
-                (_, None | Some("STOP" | "FINISH_REASON_UNSPECIFIED")) => Ending::Complete,
-                (_, Some("MAX_TOKENS")) => Ending::CutOff,
-                (_, Some(reason))
-                    if ["MALFORMED", "_CALL", "SIGNATURE"].iter().any(|sign| reason.contains(sign)) =>
-                {
-                    Ending::Malformed
-                }
-                (_, Some(reason)) => Ending::Refused(reason.into()),
-            };
+        let ending = match (
+            body["promptFeedback"]["blockReason"].as_str(),
+            candidate["finishReason"].as_str(),
+        ) {
+            (Some(reason), _) => Ending::Refused(reason.into()),
+            _ if candidate.is_null() => return None,
+            (_, None | Some("STOP" | "FINISH_REASON_UNSPECIFIED")) => Ending::Complete,
+            (_, Some("MAX_TOKENS")) => Ending::CutOff,
+            (_, Some(reason))
+                if ["MALFORMED", "_CALL", "SIGNATURE"]
+                    .iter()
+                    .any(|sign| reason.contains(sign)) =>
+            {
+                Ending::Malformed
+            }
+            (_, Some(reason)) => Ending::Refused(reason.into()),
+        };
         let (parts, usage) = (&candidate["content"]["parts"], &body["usageMetadata"]);
         let calls = items(parts).filter_map(|part| part.get("functionCall"));
         Some(Reply {
@@ -74,7 +84,9 @@ impl Wire for Gemini {
                 .filter(|part| part["thought"] != true)
                 .map(|part| string(&part["text"]))
                 .collect(),
-            calls: calls.map(|sent| call(&sent["id"], &sent["name"], &sent["args"])).collect(),
+            calls: calls
+                .map(|sent| call(&sent["id"], &sent["name"], &sent["args"]))
+                .collect(),
             ending,
             tokens: usage.is_object().then(|| Tokens {
                 input: count(&usage["promptTokenCount"]),

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Ending, Query, Reply, Tokens, Turn, Wire, call, push_user_parts, string, without_nulls};
+use super::{
+    Ending, Query, Reply, Tokens, Turn, Wire, call, push_user_parts, string, without_nulls,
+};
 
 pub(in crate::llm) struct Messages;
 
@@ -20,10 +22,14 @@ impl Wire for Messages {
         let mut messages = Vec::new();
         for turn in query.turns {
             match turn {
-                Turn::User(text) => {
-                    push_user_parts(&mut messages, "content", vec![json!({ "type": "text", "text": text })])
+                Turn::User(text) => push_user_parts(
+                    &mut messages,
+                    "content",
+                    vec![json!({ "type": "text", "text": text })],
+                ),
+                Turn::Assistant(raw) => {
+                    messages.push(json!({ "role": "assistant", "content": raw }))
                 }
-                Turn::Assistant(raw) => messages.push(json!({ "role": "assistant", "content": raw })),
                 Turn::Results(results) => {
                     let blocks = results.iter().map(|result| {
                         json!({ "type": "tool_result", "tool_use_id": result.call.id, "content": result.output.to_string(), "is_error": result.is_error })
@@ -55,14 +61,19 @@ impl Wire for Messages {
             Some("max_tokens" | "model_context_window_exceeded") => Ending::CutOff,
             Some("schema_enforcement_failed") => Ending::Malformed,
             Some("pause_turn") => Ending::Paused,
-            Some("refusal") => {
-                Ending::Refused(body["stop_details"]["category"].as_str().unwrap_or("no reason given").into())
-            }
+            Some("refusal") => Ending::Refused(
+                body["stop_details"]["category"]
+                    .as_str()
+                    .unwrap_or("no reason given")
+                    .into(),
+            ),
             _ => Ending::Complete,
         };
         Some(Reply {
             raw: body["content"].clone(),
-            text: of_type("text").map(|block| string(&block["text"])).collect(),
+            text: of_type("text")
+                .map(|block| string(&block["text"]))
+                .collect(),
             calls: of_type("tool_use")
                 .map(|block| call(&block["id"], &block["name"], &block["input"]))
                 .collect(),

@@ -78,9 +78,12 @@ impl Tokens {
 
     /// Anthropic leaves cached tokens out of its input.
     pub fn from_anthropic(usage: &Value) -> Option<Self> {
-        let [cache_read, cache_write] =
-            ["cache_read_input_tokens", "cache_creation_input_tokens"].map(|name| count(&usage[name]));
-        let (fresh, output) = (count(&usage["input_tokens"]), count(&usage["output_tokens"]));
+        let [cache_read, cache_write] = ["cache_read_input_tokens", "cache_creation_input_tokens"]
+            .map(|name| count(&usage[name]));
+        let (fresh, output) = (
+            count(&usage["input_tokens"]),
+            count(&usage["output_tokens"]),
+        );
         usage.is_object().then_some(Self {
             input: fresh + cache_read + cache_write,
             cache_read,
@@ -122,8 +125,14 @@ fn call(id: &Value, name: &Value, arguments: &Value) -> Call {
         Value::String(text) => serde_json::from_str(text).ok(),
         other => Some(other.clone()),
     };
-    let arguments = parsed.filter(Value::is_object).ok_or_else(|| arguments.to_string());
-    Call { id: string(id), name: string(name), arguments }
+    let arguments = parsed
+        .filter(Value::is_object)
+        .ok_or_else(|| arguments.to_string());
+    Call {
+        id: string(id),
+        name: string(name),
+        arguments,
+    }
 }
 
 /// Servers parse a turn's arguments again when it is sent back, and fail on broken ones.
@@ -177,7 +186,8 @@ mod tests {
                 "usageMetadata": { "promptTokenCount": 1, "thoughtsTokenCount": 1 } }),
             json!({ "message": { "content": "Hi", "tool_calls": [call] }, "prompt_eval_count": 1, "eval_count": 1 }),
         ];
-        (0..sound.len()).prop_flat_map(move |format| (Just(format), crate::fuzz::json(sound[format].clone())))
+        (0..sound.len())
+            .prop_flat_map(move |format| (Just(format), crate::fuzz::json(sound[format].clone())))
     }
 
     proptest! {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Ending, Query, Reply, Tokens, Turn, Wire, call, count, function, items, string, without_nulls};
+use super::{
+    Ending, Query, Reply, Tokens, Turn, Wire, call, count, function, items, string, without_nulls,
+};
 
 pub(in crate::llm) struct Ollama;
 
@@ -55,9 +57,19 @@ impl Wire for Ollama {
             raw: message.clone(),
             text: string(&message["content"]),
             calls: calls
-                .map(|sent| call(&sent["id"], &sent["function"]["name"], &sent["function"]["arguments"]))
+                .map(|sent| {
+                    call(
+                        &sent["id"],
+                        &sent["function"]["name"],
+                        &sent["function"]["arguments"],
+                    )
+                })
                 .collect(),
-            ending: if body["done_reason"] == "length" { Ending::CutOff } else { Ending::Complete },
+            ending: if body["done_reason"] == "length" {
+                Ending::CutOff
+            } else {
+                Ending::Complete
+            },
             tokens: body["eval_count"].is_number().then(|| Tokens {
                 input: count(&body["prompt_eval_count"]),
                 output: count(&body["eval_count"]),

@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::{Value, json};
 
 use super::{
-    Ending, Query, Reply, Tokens, Turn, Wire, call, items, replayable_arguments, string, without_nulls,
+    Ending, Query, Reply, Tokens, Turn, Wire, call, items, replayable_arguments, string,
+    without_nulls,
 };
 
 pub(in crate::llm) struct Responses;
@@ -52,13 +53,19 @@ impl Wire for Responses {
     fn reply(&self, body: &Value) -> Option<Reply> {
         let mut output = body["output"].as_array()?.clone();
         let mut calls = Vec::new();
-        for item in output.iter_mut().filter(|item| item["type"] == "function_call") {
+        for item in output
+            .iter_mut()
+            .filter(|item| item["type"] == "function_call")
+        {
             let call = call(&item["call_id"], &item["name"], &item["arguments"]);
             item["arguments"] = replayable_arguments(&call, &item["arguments"]);
             calls.push(call);
         }
         let parts = || {
-            output.iter().filter(|item| item["type"] == "message").flat_map(|item| items(&item["content"]))
+            output
+                .iter()
+                .filter(|item| item["type"] == "message")
+                .flat_map(|item| items(&item["content"]))
         };
         let refusal = parts().find(|part| part["type"] == "refusal");
         let ending = match (refusal, body["incomplete_details"]["reason"].as_str()) {
@@ -69,6 +76,12 @@ impl Wire for Responses {
         };
         let text = parts().map(|part| string(&part["text"])).collect();
         let tokens = Tokens::from_openai(&body["usage"], "input_tokens", "output_tokens");
-        Some(Reply { raw: output.into(), text, calls, ending, tokens })
+        Some(Reply {
+            raw: output.into(),
+            text,
+            calls,
+            ending,
+            tokens,
+        })
     }
 }

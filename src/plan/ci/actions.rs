@@ -10,18 +10,36 @@ pub(super) fn line_of(action: &str, input: impl Fn(&str) -> Option<String>) -> O
         "astral-sh/ruff-action" | "chartboost/ruff-action" => {
             format!("ruff {} {}", or("args", "check"), or("src", "."))
         }
-        "psf/black" => format!("black {} {}", or("options", "--check --diff"), or("src", ".")),
+        "psf/black" => format!(
+            "black {} {}",
+            or("options", "--check --diff"),
+            or("src", ".")
+        ),
         "isort/isort-action" => {
-            format!("isort {} {}", or("configuration", "--check-only --diff"), or("sort-paths", "."))
+            format!(
+                "isort {} {}",
+                or("configuration", "--check-only --diff"),
+                or("sort-paths", ".")
+            )
         }
         "jakebailey/pyright-action" => {
-            format!("cd {} && pyright {}", or("working-directory", "."), or("extra-args", ""))
+            format!(
+                "cd {} && pyright {}",
+                or("working-directory", "."),
+                or("extra-args", "")
+            )
         }
         "golangci/golangci-lint-action" => {
-            format!("cd {} && golangci-lint run {}", or("working-directory", "."), or("args", ""))
+            format!(
+                "cd {} && golangci-lint run {}",
+                or("working-directory", "."),
+                or("args", "")
+            )
         }
         "actions-rs/cargo" => {
-            let toolchain = input("toolchain").map(|name| format!("+{name}")).unwrap_or_default();
+            let toolchain = input("toolchain")
+                .map(|name| format!("+{name}"))
+                .unwrap_or_default();
             format!("cargo {toolchain} {} {}", input("command")?, or("args", ""))
         }
         "actions-rs/clippy-check" | "clechasseur/rs-clippy-check" => {

@@ -69,13 +69,18 @@ fn compare(text: &str, contexts: &Value) -> Option<String> {
 
 fn operand(text: &str, contexts: &Value) -> Option<String> {
     let text = text.trim();
-    if let Some(string) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+    if let Some(string) = text
+        .strip_prefix('\'')
+        .and_then(|rest| rest.strip_suffix('\''))
+    {
         return Some(string.into());
     }
     if ["true", "false"].contains(&text) || text.parse::<f64>().is_ok() {
         return Some(text.into());
     }
-    let (context, path) = text.split_once('.').filter(|_| !text.contains(['(', ')', '[', ' ']))?;
+    let (context, path) = text
+        .split_once('.')
+        .filter(|_| !text.contains(['(', ')', '[', ' ']))?;
     let table = Some(&contexts[context]).filter(|table| table.is_object())?;
     match path.split('.').fold(table, |value, key| &value[key]) {
         // A row of the matrix need not have every key, while an earlier step may set any variable.

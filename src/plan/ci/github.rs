@@ -20,20 +20,24 @@ type Row = Map<String, Value>;
 type Script = (String, Scope);
 
 pub(super) fn jobs(tree: &Tree) -> Vec<Job> {
-    let is_workflow =
-        |file: &&str| path::parent(file) == FOLDER && (file.ends_with(".yml") || file.ends_with(".yaml"));
+    let is_workflow = |file: &&str| {
+        path::parent(file) == FOLDER && (file.ends_with(".yml") || file.ends_with(".yaml"))
+    };
     let files: Vec<&str> = tree.files_under(FOLDER).filter(is_workflow).collect();
     let mut judging: BTreeSet<&str> = BTreeSet::new();
     for file in &files {
         let workflow = tree.document("", file);
         if runs_on_changes(&workflow["on"]) {
             judging.insert(file);
-            let called =
-                entries(&workflow["jobs"]).filter_map(|(_, job)| job["uses"].as_str()?.strip_prefix("./"));
+            let called = entries(&workflow["jobs"])
+                .filter_map(|(_, job)| job["uses"].as_str()?.strip_prefix("./"));
             judging.extend(called.filter_map(|name| files.iter().find(|file| **file == name)));
         }
     }
-    judging.into_iter().flat_map(|file| jobs_in(tree, file)).collect()
+    judging
+        .into_iter()
+        .flat_map(|file| jobs_in(tree, file))
+        .collect()
 }
 
 fn runs_on_changes(triggers: &Value) -> bool {
@@ -53,10 +57,16 @@ fn jobs_in(tree: &Tree, file: &str) -> Vec<Job> {
         for row in matrix_rows(&job["strategy"]["matrix"]) {
             let scope = Scope::new("", format!("{file}, job `{name}`")).searching();
             let scripts = scripts_of(&workflow, job, row, &scope);
-            let outline =
-                |(text, scope): &Script| (text.clone(), scope.folder.clone(), scope.variables.clone());
+            let outline = |(text, scope): &Script| {
+                (text.clone(), scope.folder.clone(), scope.variables.clone())
+            };
             if seen.insert(scripts.iter().map(outline).collect::<Vec<_>>()) {
-                jobs.push(scripts.iter().flat_map(|(text, scope)| expand(tree, text, scope)).collect());
+                jobs.push(
+                    scripts
+                        .iter()
+                        .flat_map(|(text, scope)| expand(tree, text, scope))
+                        .collect(),
+                );
             }
         }
     }
@@ -66,16 +76,22 @@ fn jobs_in(tree: &Tree, file: &str) -> Vec<Job> {
 /// One null for a matrix that is computed.
 fn matrix_rows(matrix: &Value) -> Vec<Value> {
     let mut rows = vec![Row::new()];
-    let axes: Vec<_> =
-        entries(matrix).filter(|(key, _)| !["include", "exclude"].contains(&key.as_str())).collect();
+    let axes: Vec<_> = entries(matrix)
+        .filter(|(key, _)| !["include", "exclude"].contains(&key.as_str()))
+        .collect();
     if matrix.is_string() || matrix["include"].is_string() {
         return vec![Value::Null];
     }
     for (key, choices) in &axes {
         // An axis that is computed keeps its expression, and so stays unknown.
-        let choices = choices.as_array().map_or(std::slice::from_ref(*choices), Vec::as_slice);
+        let choices = choices
+            .as_array()
+            .map_or(std::slice::from_ref(*choices), Vec::as_slice);
         let with = |row: &Row, choice: &Value| {
-            row.clone().into_iter().chain([((*key).clone(), choice.clone())]).collect()
+            row.clone()
+                .into_iter()
+                .chain([((*key).clone(), choice.clone())])
+                .collect()
         };
         rows = rows
             .iter()
@@ -85,17 +101,29 @@ fn matrix_rows(matrix: &Value) -> Vec<Value> {
     }
     let agrees = |row: &Row, (key, value): (&String, &Value)| row.get(key) == Some(value);
     rows.retain(|row| {
-        !items(&matrix["exclude"]).iter().any(|it| entries(it).all(|entry| agrees(row, entry)))
+        !items(&matrix["exclude"])
+            .iter()
+            .any(|it| entries(it).all(|entry| agrees(row, entry)))
     });
     if axes.is_empty() && matrix.get("include").is_some() {
         rows.clear();
     }
     // An inclusion extends the rows whose axes it agrees with, or else is a row of its own.
     let original = rows.len();
-    for inclusion in items(&matrix["include"]).iter().filter_map(Value::as_object).take(MAX_MATRIX_ROWS) {
-        let on_axes = || inclusion.iter().filter(|(key, _)| matrix.get(key).is_some());
-        let mut extended =
-            rows[..original].iter_mut().filter(|row| on_axes().all(|it| agrees(row, it))).peekable();
+    for inclusion in items(&matrix["include"])
+        .iter()
+        .filter_map(Value::as_object)
+        .take(MAX_MATRIX_ROWS)
+    {
+        let on_axes = || {
+            inclusion
+                .iter()
+                .filter(|(key, _)| matrix.get(key).is_some())
+        };
+        let mut extended = rows[..original]
+            .iter_mut()
+            .filter(|row| on_axes().all(|it| agrees(row, it)))
+            .peekable();
         if extended.peek().is_some() {
             extended.for_each(|row| row.extend(inclusion.clone()));
         } else {
@@ -107,7 +135,8 @@ fn matrix_rows(matrix: &Value) -> Vec<Value> {
 
 fn scripts_of(workflow: &Value, job: &Value, row: Value, scope: &Scope) -> Vec<Script> {
     let mut contexts = json!({ "matrix": row, "env": {} });
-    let is_on_windows = fill_in(&job["runs-on"], &contexts).is_some_and(|name| name.contains("windows"));
+    let is_on_windows =
+        fill_in(&job["runs-on"], &contexts).is_some_and(|name| name.contains("windows"));
     if is_on_windows || !counts(job, &contexts) {
         return Vec::new();
     }
@@ -122,7 +151,10 @@ fn scripts_of(workflow: &Value, job: &Value, row: Value, scope: &Scope) -> Vec<S
         }
         if let Some(action) = step["uses"].as_str() {
             let input = |key: &str| {
-                Some(fill_in_script(&super::scalar(&step["with"][key])?, &contexts).replace('\n', " "))
+                Some(
+                    fill_in_script(&super::scalar(&step["with"][key])?, &contexts)
+                        .replace('\n', " "),
+                )
             };
             return Some((actions::line_of(action, input)?, scope));
         }
@@ -133,9 +165,16 @@ fn scripts_of(workflow: &Value, job: &Value, row: Value, scope: &Scope) -> Vec<S
             scope.folder = resolve("", &fill_in(folder, &contexts)?)?;
         }
         let is_posix = matches!(shell.split(' ').next(), Some("bash" | "sh"));
-        Some((fill_in_script(step["run"].as_str().filter(|_| is_posix)?, &contexts), scope))
+        Some((
+            fill_in_script(step["run"].as_str().filter(|_| is_posix)?, &contexts),
+            scope,
+        ))
     };
-    items(&job["steps"]).iter().filter(|step| counts(step, &contexts)).filter_map(script_of).collect()
+    items(&job["steps"])
+        .iter()
+        .filter(|step| counts(step, &contexts))
+        .filter_map(script_of)
+        .collect()
 }
 
 /// Whether a job or a step may run, and its failure fails the workflow.

@@ -19,24 +19,37 @@ struct Pipeline {
 
 pub(super) fn jobs(tree: &Tree) -> Vec<Job> {
     let pipeline = Pipeline::read(tree);
-    let names = pipeline.entries.keys().filter(|name| !name.starts_with('.') && *name != "default");
-    names.filter_map(|name| pipeline.commands_of(tree, name)).collect()
+    let names = pipeline
+        .entries
+        .keys()
+        .filter(|name| !name.starts_with('.') && *name != "default");
+    names
+        .filter_map(|name| pipeline.commands_of(tree, name))
+        .collect()
 }
 
 impl Pipeline {
     fn read(tree: &Tree) -> Self {
         let main = tree.document("", FILE);
-        let includes =
-            main["include"].as_array().map_or(std::slice::from_ref(&main["include"]), Vec::as_slice);
+        let includes = main["include"]
+            .as_array()
+            .map_or(std::slice::from_ref(&main["include"]), Vec::as_slice);
         let mut merged = Value::Object(Map::new());
         for include in includes {
-            let name = include["local"].as_str().or(include.as_str()).unwrap_or(FILE);
-            if let Some(file) = resolve("", name.trim_start_matches('/')).filter(|file| file != FILE) {
+            let name = include["local"]
+                .as_str()
+                .or(include.as_str())
+                .unwrap_or(FILE);
+            if let Some(file) =
+                resolve("", name.trim_start_matches('/')).filter(|file| file != FILE)
+            {
                 merge(&mut merged, &tree.document("", &file));
             }
         }
         merge(&mut merged, &main);
-        Self { entries: merged.as_object().cloned().unwrap_or_default() }
+        Self {
+            entries: merged.as_object().cloned().unwrap_or_default(),
+        }
     }
 
     fn global(&self, key: &str) -> &Value {
@@ -51,14 +64,21 @@ impl Pipeline {
             return None;
         }
         let mut scope = Scope::new("", format!("{FILE}, job `{name}`")).searching();
-        for (variable, value) in entries(self.global("variables")).chain(entries(&job["variables"])) {
-            if let Some(value) = scalar(value.get("value").unwrap_or(value)).filter(|it| !it.contains('$')) {
+        for (variable, value) in entries(self.global("variables")).chain(entries(&job["variables"]))
+        {
+            if let Some(value) =
+                scalar(value.get("value").unwrap_or(value)).filter(|it| !it.contains('$'))
+            {
                 scope.set(variable, &value);
             }
         }
         let setting = |key: &str| job.get(key).unwrap_or_else(|| self.global(key));
         let image = setting("image");
-        if image["name"].as_str().or(image.as_str()).is_some_and(|name| name.contains("nightly")) {
+        if image["name"]
+            .as_str()
+            .or(image.as_str())
+            .is_some_and(|name| name.contains("nightly"))
+        {
             scope.set("RUSTUP_TOOLCHAIN", "nightly");
         }
         // They run in one shell, so a `cd` holds for the lines after it.
@@ -71,7 +91,9 @@ impl Pipeline {
     fn extended(&self, name: &str, depth: usize, lookups: &mut usize) -> Value {
         *lookups += 1;
         let is_within_limits = depth <= MAX_NESTING && *lookups <= MAX_LOOKUPS;
-        let Some(own) = self.entries.get(name).filter(|_| is_within_limits) else { return Value::Null };
+        let Some(own) = self.entries.get(name).filter(|_| is_within_limits) else {
+            return Value::Null;
+        };
         let mut merged = Value::Null;
         for parent in strings(&own["extends"]) {
             merge(&mut merged, &self.extended(parent, depth + 1, lookups));
@@ -86,15 +108,22 @@ impl Pipeline {
         }
         // The tag of `!reference [.setup, script]` is lost in parsing, but no script starts with an entry's name.
         if let [name, ref keys @ ..] = strings(script)[..]
-            && keys.first().is_some_and(|key| self.entries.get(name).is_some() && key.ends_with("script"))
+            && keys
+                .first()
+                .is_some_and(|key| self.entries.get(name).is_some() && key.ends_with("script"))
         {
             let entry = self.extended(name, 0, lookups);
-            return self.lines(keys.iter().fold(&entry, |value, key| &value[key]), depth + 1, lookups);
+            return self.lines(
+                keys.iter().fold(&entry, |value, key| &value[key]),
+                depth + 1,
+                lookups,
+            );
         }
         match script {
-            Value::Array(parts) => {
-                parts.iter().flat_map(|part| self.lines(part, depth + 1, lookups)).collect()
-            }
+            Value::Array(parts) => parts
+                .iter()
+                .flat_map(|part| self.lines(part, depth + 1, lookups))
+                .collect(),
             line => scalar(line).into_iter().collect(),
         }
     }
@@ -109,9 +138,13 @@ fn counts(job: &Value) -> bool {
             || part["when"] == "never"
     };
     let (only, rules) = (strings(&job["only"]), items(&job["rules"]));
-    let is_for_other_events =
-        !only.is_empty() && only.iter().all(|event| ["tags", "schedules"].contains(event));
-    !is_passed_over(job) && !is_for_other_events && (rules.is_empty() || !rules.iter().all(is_passed_over))
+    let is_for_other_events = !only.is_empty()
+        && only
+            .iter()
+            .all(|event| ["tags", "schedules"].contains(event));
+    !is_passed_over(job)
+        && !is_for_other_events
+        && (rules.is_empty() || !rules.iter().all(is_passed_over))
 }
 
 /// Tables are merged key by key, and anything else is replaced.

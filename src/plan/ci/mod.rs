@@ -36,9 +36,10 @@ fn drop_nightly_commands(job: &mut Job) {
                 false
             }
             ["cargo", toolchain, ..] if toolchain.starts_with('+') => !names_nightly(toolchain),
-            ["cargo" | "rustfmt", ..] => {
-                !command.scope.literal("RUSTUP_TOOLCHAIN").map_or(is_nightly, |it| names_nightly(&it))
-            }
+            ["cargo" | "rustfmt", ..] => !command
+                .scope
+                .literal("RUSTUP_TOOLCHAIN")
+                .map_or(is_nightly, |it| names_nightly(&it)),
             _ => true,
         }
     });

@@ -24,7 +24,8 @@ const TEST_SCRIPTS: [(&str, &str); 7] = [
 const MAX_TEMPLATES: usize = 8;
 
 static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{(args|root|env|verbosity|matrix|env_\w+)(?::([^{}]*))?\}").expect("the pattern is valid")
+    Regex::new(r"\{(args|root|env|verbosity|matrix|env_\w+)(?::([^{}]*))?\}")
+        .expect("the pattern is valid")
 });
 
 struct Environment {
@@ -55,17 +56,28 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
         _ => return None,
     };
     // `+py=3.12` picks a row of the environment's matrix.
-    let first = rest.iter().position(|word| !word.value.starts_with(['+', '-']))?;
+    let first = rest
+        .iter()
+        .position(|word| !word.value.starts_with(['+', '-']))?;
     let (target, arguments) = rest[first..].split_first()?;
-    let (name, program) = target.value.split_once(':').unwrap_or((chosen, &target.value));
+    let (name, program) = target
+        .value
+        .split_once(':')
+        .unwrap_or((chosen, &target.value));
     let environment = Environment::read(tree, &command.scope.folder, name.split('.').next()?)?;
-    environment.run_line(tree, &appended(program, arguments), &environment.scope(&command.scope))
+    environment.run_line(
+        tree,
+        &appended(program, arguments),
+        &environment.scope(&command.scope),
+    )
 }
 
 impl Environment {
     fn read(tree: &Tree, folder: &str, name: &str) -> Option<Self> {
-        let (own_file, pyproject) =
-            (tree.document(folder, "hatch.toml"), tree.document(folder, "pyproject.toml"));
+        let (own_file, pyproject) = (
+            tree.document(folder, "hatch.toml"),
+            tree.document(folder, "pyproject.toml"),
+        );
         let (file, environments) = match own_file.get("envs") {
             Some(environments) => ("hatch.toml", environments),
             None => ("pyproject.toml", &pyproject["tool"]["hatch"]["envs"]),
@@ -76,16 +88,27 @@ impl Environment {
         let template = |name: &&str| {
             let table = &environments[*name];
             let stands_alone = table["detached"] == true || name.starts_with("hatch-");
-            Some(table["template"].as_str().unwrap_or("default")).filter(|next| next != name && !stands_alone)
+            Some(table["template"].as_str().unwrap_or("default"))
+                .filter(|next| next != name && !stands_alone)
         };
         let names = std::iter::successors(Some(name), template).take(MAX_TEMPLATES);
         let tables = names.map(|name| environments[name].clone()).collect();
-        Some(Self { file: path::join(folder, file), name: name.into(), tables })
+        Some(Self {
+            file: path::join(folder, file),
+            name: name.into(),
+            tables,
+        })
     }
 
     fn scope(&self, caller: &Scope) -> Scope {
-        let mut scope = Scope { in_managed_environment: true, ..caller.clone() };
-        let variables = self.tables.iter().find_map(|table| table["env-vars"].as_object());
+        let mut scope = Scope {
+            in_managed_environment: true,
+            ..caller.clone()
+        };
+        let variables = self
+            .tables
+            .iter()
+            .find_map(|table| table["env-vars"].as_object());
         for (name, value) in variables.into_iter().flatten() {
             if let Some(value) = value.as_str().and_then(|value| fill_in(value, "")) {
                 scope.set(name, &value);
@@ -95,9 +118,11 @@ impl Environment {
     }
 
     fn script(&self, name: &str) -> Option<&Value> {
-        self.tables
-            .iter()
-            .find_map(|table| table["scripts"].get(name).or_else(|| table["extra-scripts"].get(name)))
+        self.tables.iter().find_map(|table| {
+            table["scripts"]
+                .get(name)
+                .or_else(|| table["extra-scripts"].get(name))
+        })
     }
 
     /// A line may start with the name of a script.
@@ -112,7 +137,13 @@ impl Environment {
         }
     }
 
-    fn run_script(&self, tree: &Tree, name: &str, arguments: &str, caller: &Scope) -> Option<Vec<Command>> {
+    fn run_script(
+        &self,
+        tree: &Tree,
+        name: &str,
+        arguments: &str,
+        caller: &Scope,
+    ) -> Option<Vec<Command>> {
         let scope = caller.enter(&self.file, "script", &format!("{}:{name}", self.name))?;
         let lines = strings(self.script(name)?);
         let mut commands = Vec::new();
@@ -151,8 +182,17 @@ mod tests {
         let config = "[envs.default]\nenv-vars = { A = '1' }\nscripts.unit = 'pytest {args:tests}'\n\
             [envs.test.scripts]\nrun = ['unit -q', '- coverage xml']";
         let files = [("hatch.toml", config), ("a.py", "")];
-        assert_eq!(steps(&files), ["Tests A=1 pytest -q", "Other? A=1 coverage xml || true"]);
-        assert_eq!(steps_of_test(&files, "hatch run unit"), ["Tests A=1 pytest tests"]);
-        assert_eq!(steps_of_test(&files, "hatch run +py=3.12 test:pytest -x"), ["Tests A=1 pytest -x"]);
+        assert_eq!(
+            steps(&files),
+            ["Tests A=1 pytest -q", "Other? A=1 coverage xml || true"]
+        );
+        assert_eq!(
+            steps_of_test(&files, "hatch run unit"),
+            ["Tests A=1 pytest tests"]
+        );
+        assert_eq!(
+            steps_of_test(&files, "hatch run +py=3.12 test:pytest -x"),
+            ["Tests A=1 pytest -x"]
+        );
     }
 }

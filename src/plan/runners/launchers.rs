@@ -36,7 +36,9 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
     let arguments = command.arguments();
     // Some fetch the program itself, so they are only passed over for a tool that a project would have.
     let (mut next, fetches_program) = match arguments[..] {
-        ["pdm" | "pipenv", "run", name, ..] if is_own_script(tree, &command.scope, name) => return None,
+        ["pdm" | "pipenv", "run", name, ..] if is_own_script(tree, &command.scope, name) => {
+            return None;
+        }
         ["uv" | "poetry" | "pdm" | "pipenv", "run", ..] => (2, false),
         ["uv", "tool", "run", ..] => (3, true),
         ["pipx", "run", ..] | ["npm", "exec", ..] => (2, true),
@@ -46,14 +48,22 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
     let mut scope = command.scope.clone();
     let mut interpreter = "";
     while let Some(option) = arguments.get(next).filter(|word| word.starts_with('-')) {
-        let (name, attached) =
-            option.split_once('=').map_or((*option, None), |(name, value)| (name, Some(value)));
+        let (name, attached) = option
+            .split_once('=')
+            .map_or((*option, None), |(name, value)| (name, Some(value)));
         let takes_value = OPTIONS_WITH_VALUE.contains(&name) || FOLDER_OPTIONS.contains(&name);
-        next += if takes_value && attached.is_none() { 2 } else { 1 };
+        next += if takes_value && attached.is_none() {
+            2
+        } else {
+            1
+        };
         if ESSENTIAL_OPTIONS.contains(&name) {
             return None;
         } else if FOLDER_OPTIONS.contains(&name) {
-            let folder = resolve(&scope.folder, attached.or(arguments.get(next - 1).copied())?)?;
+            let folder = resolve(
+                &scope.folder,
+                attached.or(arguments.get(next - 1).copied())?,
+            )?;
             scope.folder = tree.has_folder(&folder).then_some(folder)?;
         } else if ["-m", "--module"].contains(&name) {
             interpreter = "python -m ";
@@ -69,7 +79,11 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
     if program.ends_with(".py") {
         interpreter = "python ";
     }
-    Some(expand(tree, &format!("{interpreter}{}", joined(rest)), &scope))
+    Some(expand(
+        tree,
+        &format!("{interpreter}{}", joined(rest)),
+        &scope,
+    ))
 }
 
 fn is_own_script(tree: &Tree, scope: &Scope, name: &str) -> bool {
@@ -78,5 +92,7 @@ fn is_own_script(tree: &Tree, scope: &Scope, name: &str) -> bool {
         pipfile["scripts"].get(name).cloned()
     });
     in_pipfile.is_some()
-        || tree.document(&scope.folder, "pyproject.toml")["tool"]["pdm"]["scripts"].get(name).is_some()
+        || tree.document(&scope.folder, "pyproject.toml")["tool"]["pdm"]["scripts"]
+            .get(name)
+            .is_some()
 }

@@ -22,12 +22,23 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
 
 /// Those of a module inside it are not its own.
 fn has_tests(tree: &Tree, module: &str) -> bool {
-    let is_own = |file: &str| path::ancestors(file).find(|folder| tree.has(folder, "go.mod")) == Some(module);
-    tree.files_under(module).any(|file| file.ends_with("_test.go") && is_own(file))
+    let is_own = |file: &str| {
+        path::ancestors(file).find(|folder| tree.has(folder, "go.mod")) == Some(module)
+    };
+    tree.files_under(module)
+        .any(|file| file.ends_with("_test.go") && is_own(file))
 }
 
 #[test]
 fn only_a_module_with_tests_of_its_own_is_run() {
-    let files = [("go.mod", ""), ("api/go.mod", ""), ("api/a_test.go", ""), ("testdata/go.mod", "")];
-    assert_eq!(crate::plan::examples::steps(&files), ["Tests go test ./... (in api)"]);
+    let files = [
+        ("go.mod", ""),
+        ("api/go.mod", ""),
+        ("api/a_test.go", ""),
+        ("testdata/go.mod", ""),
+    ];
+    assert_eq!(
+        crate::plan::examples::steps(&files),
+        ["Tests go test ./... (in api)"]
+    );
 }

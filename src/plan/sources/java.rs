@@ -16,11 +16,20 @@ struct BuildTool {
 
 /// A folder that has both is built with the first.
 const BUILD_TOOLS: &[BuildTool] = &[
-    BuildTool { program: "mvn", wrapper: "mvnw", manifests: &["pom.xml"] },
+    BuildTool {
+        program: "mvn",
+        wrapper: "mvnw",
+        manifests: &["pom.xml"],
+    },
     BuildTool {
         program: "gradle",
         wrapper: "gradlew",
-        manifests: &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"],
+        manifests: &[
+            "settings.gradle",
+            "settings.gradle.kts",
+            "build.gradle",
+            "build.gradle.kts",
+        ],
     },
 ];
 
@@ -42,7 +51,12 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
         }
         roots.push(folder);
         let convention = convention(tree, folder, manifest, tool);
-        chains.push(make::test_target_or(tree, folder, Language::Java, convention));
+        chains.push(make::test_target_or(
+            tree,
+            folder,
+            Language::Java,
+            convention,
+        ));
     }
     Ok(chains)
 }
@@ -54,14 +68,19 @@ fn convention(tree: &Tree, folder: &str, manifest: &str, tool: &BuildTool) -> Ch
     if !tree.has(folder, tool.wrapper) {
         return installed;
     }
-    with_fallback(chain_of(tree, &format!("./{} test", tool.wrapper), &scope), &installed)
+    with_fallback(
+        chain_of(tree, &format!("./{} test", tool.wrapper), &scope),
+        &installed,
+    )
 }
 
 /// Tests in the JVM's other languages count too, where they lie in the usual folder.
 fn has_tests(tree: &Tree, folder: &str) -> bool {
     let is_a_test = |file: &str| {
         let is_java = Language::of(file) == Some(Language::Java);
-        let is_on_the_jvm = [".kt", ".groovy", ".scala"].iter().any(|extension| file.ends_with(extension));
+        let is_on_the_jvm = [".kt", ".groovy", ".scala"]
+            .iter()
+            .any(|extension| file.ends_with(extension));
         is_java && role_of(file) == Role::Test || is_on_the_jvm && file.contains("src/test/")
     };
     tree.files_under(folder).any(is_a_test)
@@ -74,8 +93,16 @@ mod tests {
     #[test]
     fn a_build_runs_once_for_all_its_modules() {
         let test = ("core/src/test/java/CartTest.java", "");
-        assert_eq!(steps(&[("pom.xml", ""), ("core/pom.xml", ""), test]), ["Tests mvn test"]);
-        let gradle = [("settings.gradle.kts", ""), ("build.gradle.kts", ""), ("core/build.gradle", ""), test];
+        assert_eq!(
+            steps(&[("pom.xml", ""), ("core/pom.xml", ""), test]),
+            ["Tests mvn test"]
+        );
+        let gradle = [
+            ("settings.gradle.kts", ""),
+            ("build.gradle.kts", ""),
+            ("core/build.gradle", ""),
+            test,
+        ];
         assert_eq!(steps(&gradle), ["Tests gradle test"]);
     }
 
@@ -89,12 +116,19 @@ mod tests {
             ("untested/pom.xml", ""),
             ("untested/src/main/java/C.java", ""),
         ];
-        assert_eq!(steps(&files), ["Tests mvn test (in api)", "Tests gradle test (in app)"]);
+        assert_eq!(
+            steps(&files),
+            ["Tests mvn test (in api)", "Tests gradle test (in app)"]
+        );
     }
 
     #[test]
     fn a_wrapper_falls_back_on_the_installed_tool() {
-        let plan = plan(&[("build.gradle", ""), ("gradlew", ""), ("src/test/java/ATest.java", "")]);
+        let plan = plan(&[
+            ("build.gradle", ""),
+            ("gradlew", ""),
+            ("src/test/java/ATest.java", ""),
+        ]);
         assert_eq!(describe(&plan.steps), ["Tests ./gradlew test"]);
         assert_eq!(describe(&plan.steps[0].fallback), ["Tests gradle test"]);
     }

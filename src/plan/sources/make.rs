@@ -19,15 +19,28 @@ const LINE: &str = "make test";
 pub(super) fn tests(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>> {
     let top = projects::top(tree, choices.folder);
     // Above a folder with a manifest of its own, a Makefile is another project's.
-    let candidates =
-        path::ancestors(top).take(if projects::holds_manifest(tree, top) { 1 } else { usize::MAX });
+    let candidates = path::ancestors(top).take(if projects::holds_manifest(tree, top) {
+        1
+    } else {
+        usize::MAX
+    });
     let has_other_tests = earlier.iter().any(|chain| has_tests(chain));
-    let target = candidates.filter(|_| !has_other_tests).find_map(|folder| TestTarget::find(tree, folder));
-    Ok(target.map(|target| target.chain(tree, None)).into_iter().collect())
+    let target = candidates
+        .filter(|_| !has_other_tests)
+        .find_map(|folder| TestTarget::find(tree, folder));
+    Ok(target
+        .map(|target| target.chain(tree, None))
+        .into_iter()
+        .collect())
 }
 
 /// The target in `folder` if it runs this language's test framework.
-pub(super) fn test_target_or(tree: &Tree, folder: &str, language: Language, convention: Chain) -> Chain {
+pub(super) fn test_target_or(
+    tree: &Tree,
+    folder: &str,
+    language: Language,
+    convention: Chain,
+) -> Chain {
     match TestTarget::find(tree, folder).filter(|target| target.languages.contains(&language)) {
         Some(target) => with_fallback(target.chain(tree, Some(language)), &convention),
         None => convention,
@@ -47,13 +60,22 @@ impl TestTarget {
         let file = path::join(folder, name);
         let scope = Scope::new(folder, format!("{file}, target `test`"));
         let commands = expand(tree, LINE, &scope.searching());
-        if commands.iter().all(|command| command.scope.tasks.is_empty()) {
+        if commands
+            .iter()
+            .all(|command| command.scope.tasks.is_empty())
+        {
             return None;
         }
         // What tox and its like would install is left out, but only if the target can be followed into them.
-        let is_followed = expand(tree, LINE, &scope).iter().all(|command| !command.scope.tasks.is_empty());
+        let is_followed = expand(tree, LINE, &scope)
+            .iter()
+            .all(|command| !command.scope.tasks.is_empty());
         let reaches_out = |command: &&Command| {
-            if command.scope.in_managed_environment { !is_followed } else { may_reach_out(command) }
+            if command.scope.in_managed_environment {
+                !is_followed
+            } else {
+                may_reach_out(command)
+            }
         };
         if let Some(command) = commands.iter().find(reaches_out) {
             tree.note(format!("The target `test` of {file} is not used, because running `{}` through it may install or publish.", command.text));
@@ -63,12 +85,22 @@ impl TestTarget {
             .iter()
             .map(Command::to_step)
             .filter(|step| matches!(step.tool, Some(Tool::Framework(_))));
-        Some(Self { scope, languages: frameworks.filter_map(|step| step.language).collect() })
+        Some(Self {
+            scope,
+            languages: frameworks.filter_map(|step| step.language).collect(),
+        })
     }
 
     pub fn chain(&self, tree: &Tree, language: Option<Language>) -> Chain {
         let language = language.filter(|own| self.languages.iter().all(|other| other == own));
-        chain_of(tree, LINE, &Scope { language, ..self.scope.clone() })
+        chain_of(
+            tree,
+            LINE,
+            &Scope {
+                language,
+                ..self.scope.clone()
+            },
+        )
     }
 }
 
@@ -78,8 +110,12 @@ mod tests {
 
     #[test]
     fn a_known_language_takes_the_target_only_if_it_runs_that_language_s_tests() {
-        let module = |makefile| plan(&[("go.mod", ""), ("a_test.go", ""), ("Makefile", makefile)]).steps;
-        assert_eq!(describe(&module("test:\n\tsh e2e.sh")), ["Tests go test ./..."]);
+        let module =
+            |makefile| plan(&[("go.mod", ""), ("a_test.go", ""), ("Makefile", makefile)]).steps;
+        assert_eq!(
+            describe(&module("test:\n\tsh e2e.sh")),
+            ["Tests go test ./..."]
+        );
         let steps = module("test:\n\tgo test $(shell go list ./...)");
         assert_eq!(describe(&steps), ["Tests make test"]);
         assert_eq!(describe(&steps[0].fallback), ["Tests go test ./..."]);
@@ -88,7 +124,12 @@ mod tests {
     #[test]
     fn two_languages_share_one_target() {
         let makefile = "test:\n\tpytest\n\tgo test";
-        let files = [("go.mod", ""), ("a_test.go", ""), ("test_a.py", ""), ("Makefile", makefile)];
+        let files = [
+            ("go.mod", ""),
+            ("a_test.go", ""),
+            ("test_a.py", ""),
+            ("Makefile", makefile),
+        ];
         assert_eq!(steps(&files), ["Tests pytest", "Tests go test"]);
     }
 

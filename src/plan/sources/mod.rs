@@ -24,12 +24,22 @@ type Chain = Vec<Step>;
 type Source = fn(&Tree, Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>>;
 
 /// In the order in which their steps run.
-const TESTS: &[Source] =
-    &[python::tests, cargo::tests, java::tests, go::tests, javascript::tests, make::tests];
+const TESTS: &[Source] = &[
+    python::tests,
+    cargo::tests,
+    java::tests,
+    go::tests,
+    javascript::tests,
+    make::tests,
+];
 const FOUND_CHECKS: &[Source] = &[checks::in_ci, checks::in_tox, checks::in_pre_commit];
 
 pub(super) fn chosen(choices: Choices<'_>) -> Vec<Source> {
-    let mut sources = if choices.test.is_some() { vec![flags::tests as Source] } else { TESTS.to_vec() };
+    let mut sources = if choices.test.is_some() {
+        vec![flags::tests as Source]
+    } else {
+        TESTS.to_vec()
+    };
     sources.push(flags::checks);
     if !choices.no_checks {
         sources.extend(FOUND_CHECKS);

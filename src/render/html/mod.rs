@@ -21,13 +21,23 @@ pub(crate) fn review(report: &ReviewReport) -> String {
     };
     let skipped = report.files.iter().filter(|file| !file.reviewed);
     let skipped = skipped.map(|it| {
-        format!("{} <small>{}</small>", code(&it.path), prose(it.reason.as_deref().unwrap_or_default()))
+        format!(
+            "{} <small>{}</small>",
+            code(&it.path),
+            prose(it.reason.as_deref().unwrap_or_default())
+        )
     });
     let facts = vec![
         ("Branch", about.branch.clone()),
         ("Base", about.base.clone()),
         ("Commit", short(about.head_commit.as_deref())),
-        ("Time", about.time.get(..16).map(|time| time.replace('T', " ") + " UTC")),
+        (
+            "Time",
+            about
+                .time
+                .get(..16)
+                .map(|time| time.replace('T', " ") + " UTC"),
+        ),
         ("Model", about.model.clone()),
         ("Spent", report.usage.as_ref().map(usage)),
         ("Proof", about.proof.clone()),
@@ -51,7 +61,10 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
     let body = tests(verdict.before.as_ref(), verdict.after.as_ref())
         + &critic(Some(verdict))
         + &change(&verdict.diff, &located.findings);
-    let status = (if verdict.approved { "good" } else { "critical" }, &*located.summary);
+    let status = (
+        if verdict.approved { "good" } else { "critical" },
+        &*located.summary,
+    );
     let summary = format!(
         "{}, {}.",
         crate::text::count(verdict.violations.len(), "violation"),
@@ -76,11 +89,20 @@ pub(crate) fn fix(report: &FixReport) -> String {
         FixStatus::Suggested | FixStatus::Incomplete | FixStatus::Flaky => "major",
         FixStatus::NotFixed | FixStatus::Error => "critical",
     };
-    let findings = report.verdict.as_ref().map(|verdict| Located::from(verdict).findings).unwrap_or_default();
-    let reasons =
-        marked("good", "evidence", &report.evidence).chain(marked("major", "doubt", &report.doubts));
-    let culprits =
-        report.culprits.iter().map(|it| code(&place(Some(&it.file), Some(it.line_start))) + &pre(&it.diff));
+    let findings = report
+        .verdict
+        .as_ref()
+        .map(|verdict| Located::from(verdict).findings)
+        .unwrap_or_default();
+    let reasons = marked("good", "evidence", &report.evidence).chain(marked(
+        "major",
+        "doubt",
+        &report.doubts,
+    ));
+    let culprits = report
+        .culprits
+        .iter()
+        .map(|it| code(&place(Some(&it.file), Some(it.line_start))) + &pre(&it.diff));
     let suspects = report.suspects.iter().map(|it| {
         format!(
             "{} {} {}",
@@ -108,10 +130,21 @@ pub(crate) fn fix(report: &FixReport) -> String {
     let metrics = &report.metrics;
     let facts = vec![
         ("Run", short(Some(&report.run_id))),
-        ("Engine", report.engine.map(|engine| format!("{engine:?}").to_lowercase())),
+        (
+            "Engine",
+            report
+                .engine
+                .map(|engine| format!("{engine:?}").to_lowercase()),
+        ),
         ("Edits tried", Some(metrics.candidates.to_string())),
-        ("Agent's iterations", (metrics.iterations > 0).then(|| metrics.iterations.to_string())),
-        ("Time", Some(format!("{:.1} s", metrics.duration_ms as f64 / 1000.0))),
+        (
+            "Agent's iterations",
+            (metrics.iterations > 0).then(|| metrics.iterations.to_string()),
+        ),
+        (
+            "Time",
+            Some(format!("{:.1} s", metrics.duration_ms as f64 / 1000.0)),
+        ),
         ("Runner", report.runner.clone()),
         ("Sandbox", report.sandbox.clone()),
         ("Spent", report.usage.as_ref().map(usage)),
@@ -138,20 +171,31 @@ pub(crate) fn gate(report: &GateReport) -> String {
         StageStatus::Skipped => "plain",
     };
     let latest = |stage| report.history.iter().rfind(|review| review.stage == stage);
-    let requirements = latest(Stage::Spec).into_iter().flat_map(|review| &review.requirements).map(|it| {
-        let tone = if it.status == RequirementStatus::Met { "good" } else { "critical" };
-        let at = code(&place(it.file.as_deref(), it.line));
-        format!(
-            "{} {} <small>{at} {}</small>",
-            badge(tone, &it.status.to_string()),
-            prose(&it.requirement),
-            prose(&it.note)
-        )
-    });
+    let requirements = latest(Stage::Spec)
+        .into_iter()
+        .flat_map(|review| &review.requirements)
+        .map(|it| {
+            let tone = if it.status == RequirementStatus::Met {
+                "good"
+            } else {
+                "critical"
+            };
+            let at = code(&place(it.file.as_deref(), it.line));
+            format!(
+                "{} {} <small>{at} {}</small>",
+                badge(tone, &it.status.to_string()),
+                prose(&it.requirement),
+                prose(&it.note)
+            )
+        });
     let history = report.history.iter().enumerate().map(|(index, review)| {
         let points = marked("critical", "open", &review.open_points)
             .chain(marked("plain", "remark", &review.remarks))
-            .chain(marked("minor", "implementer", review.implementer.as_slice()));
+            .chain(marked(
+                "minor",
+                "implementer",
+                review.implementer.as_slice(),
+            ));
         let outcome = badge(tone(review.status), &review.status.to_string());
         format!(
             "{outcome} <b>{}</b> {}{}",
@@ -164,7 +208,10 @@ pub(crate) fn gate(report: &GateReport) -> String {
     let body = section("Requirements", list(requirements))
         + &section("History", list(history))
         + &change(&report.diff, findings);
-    let (spec, quality) = (&report.sub_agents.spec_reviewer, &report.sub_agents.quality_reviewer);
+    let (spec, quality) = (
+        &report.sub_agents.spec_reviewer,
+        &report.sub_agents.quality_reviewer,
+    );
     let stage = |status, loops| Some(format!("{status}, {}", crate::text::count(loops, "loop")));
     let facts = vec![
         ("Task", Some(report.task_id.clone())),
@@ -180,24 +227,43 @@ pub(crate) fn gate(report: &GateReport) -> String {
         _ => ("critical", "Failed"),
     };
     let summary = report.escalation.as_deref().unwrap_or(&spec.notes);
-    Page { command: "gate", status, summary, facts, errors: &report.errors, findings, body }.render()
+    Page {
+        command: "gate",
+        status,
+        summary,
+        facts,
+        errors: &report.errors,
+        findings,
+        body,
+    }
+    .render()
 }
 
 fn change(patch: &str, findings: &[Finding]) -> String {
-    section("Findings", diff::index(findings)) + &section("The change", diff::files(patch, findings))
+    section("Findings", diff::index(findings))
+        + &section("The change", diff::files(patch, findings))
 }
 
-fn marked<'a>(tone: &'a str, label: &'a str, texts: &'a [String]) -> impl Iterator<Item = String> + 'a {
-    texts.iter().map(move |text| format!("{} {}", badge(tone, label), prose(text)))
+fn marked<'a>(
+    tone: &'a str,
+    label: &'a str,
+    texts: &'a [String],
+) -> impl Iterator<Item = String> + 'a {
+    texts
+        .iter()
+        .map(move |text| format!("{} {}", badge(tone, label), prose(text)))
 }
 
 fn tests(before: Option<&TestRun>, after: Option<&TestRun>) -> String {
     let item = |(name, run): (&str, Option<&TestRun>)| {
         let run = run?;
-        let failures = run
-            .failing_tests
-            .iter()
-            .map(|it| format!("<details><summary>{}</summary>{}</details>", code(&it.id), pre(&it.message)));
+        let failures = run.failing_tests.iter().map(|it| {
+            format!(
+                "<details><summary>{}</summary>{}</details>",
+                code(&it.id),
+                pre(&it.message)
+            )
+        });
         let tone = if run.failures > 0 {
             "critical"
         } else if run.exit_code == Some(0) {
@@ -205,19 +271,37 @@ fn tests(before: Option<&TestRun>, after: Option<&TestRun>) -> String {
         } else {
             "plain"
         };
-        Some(format!("{} {}{}", badge(tone, name), prose(&run.message), list(failures)))
+        Some(format!(
+            "{} {}{}",
+            badge(tone, name),
+            prose(&run.message),
+            list(failures)
+        ))
     };
-    section("Tests", list([("before", before), ("after", after)].into_iter().filter_map(item)))
+    section(
+        "Tests",
+        list(
+            [("before", before), ("after", after)]
+                .into_iter()
+                .filter_map(item),
+        ),
+    )
 }
 
 fn critic(verdict: Option<&Verdict>) -> String {
-    let opinion = verdict.and_then(|verdict| verdict.critic.as_ref()).map(|it| {
-        format!(
-            "{} {}",
-            if it.approved { badge("good", "approves") } else { badge("critical", "objects") },
-            prose(&it.reason)
-        )
-    });
+    let opinion = verdict
+        .and_then(|verdict| verdict.critic.as_ref())
+        .map(|it| {
+            format!(
+                "{} {}",
+                if it.approved {
+                    badge("good", "approves")
+                } else {
+                    badge("critical", "objects")
+                },
+                prose(&it.reason)
+            )
+        });
     section("Critic", list(opinion))
 }
 

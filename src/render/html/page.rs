@@ -4,10 +4,15 @@ use crate::render::terminal::inert;
 use crate::report::{Finding, Severity};
 
 const STYLE: &str = include_str!("page.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 pub(super) fn escape(text: &str) -> String {
-    inert(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    inert(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// Text in which `backticks` mark code.
@@ -15,7 +20,13 @@ pub(super) fn prose(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 {
         return escape(text);
     }
-    let part = |(index, part): (usize, &str)| if index % 2 == 1 { code(part) } else { escape(part) };
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 {
+            code(part)
+        } else {
+            escape(part)
+        }
+    };
     text.split('`').enumerate().map(part).collect()
 }
 
@@ -34,13 +45,24 @@ pub(super) fn badge(tone: &str, text: &str) -> String {
 
 /// Items are HTML. An empty list gives nothing.
 pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
-    let items: String = items.into_iter().map(|item| format!("<li>{item}</li>\n")).collect();
-    if items.is_empty() { items } else { format!("<ul class=\"list\">\n{items}</ul>\n") }
+    let items: String = items
+        .into_iter()
+        .map(|item| format!("<li>{item}</li>\n"))
+        .collect();
+    if items.is_empty() {
+        items
+    } else {
+        format!("<ul class=\"list\">\n{items}</ul>\n")
+    }
 }
 
 /// `body` is HTML. An empty one gives nothing.
 pub(super) fn section(title: &str, body: String) -> String {
-    if body.is_empty() { body } else { format!("<h2>{}</h2>\n{body}", escape(title)) }
+    if body.is_empty() {
+        body
+    } else {
+        format!("<h2>{}</h2>\n{body}", escape(title))
+    }
 }
 
 pub(super) struct Page<'a> {
@@ -58,11 +80,17 @@ pub(super) struct Page<'a> {
 impl Page<'_> {
     pub fn render(&self) -> String {
         let fact = |(name, value): &(&str, Option<String>)| {
-            Some(format!("<div><dt>{name}</dt><dd>{}</dd></div>", escape(value.as_ref()?)))
+            Some(format!(
+                "<div><dt>{name}</dt><dd>{}</dd></div>",
+                escape(value.as_ref()?)
+            ))
         };
         let facts: String = self.facts.iter().filter_map(fact).collect();
-        let errors =
-            list(self.errors.iter().map(|error| format!("{} {}", badge("critical", "error"), prose(error))));
+        let errors = list(
+            self.errors
+                .iter()
+                .map(|error| format!("{} {}", badge("critical", "error"), prose(error))),
+        );
         let (command, (tone, status)) = (self.command, self.status);
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -87,9 +115,17 @@ impl Page<'_> {
             format!("<label><input type=\"checkbox\" id=\"{id}\"{state}> {label}</label>\n")
         };
         let of_severity = |severity: &Severity| {
-            let number = self.findings.iter().filter(|it| it.severity == *severity).count();
+            let number = self
+                .findings
+                .iter()
+                .filter(|it| it.severity == *severity)
+                .count();
             (number > 0).then(|| {
-                option(severity.name(), " checked", &badge(severity.name(), &format!("{number} {severity}")))
+                option(
+                    severity.name(),
+                    " checked",
+                    &badge(severity.name(), &format!("{number} {severity}")),
+                )
             })
         };
         let mut options: String = Severity::ALL.iter().filter_map(of_severity).collect();

@@ -42,18 +42,23 @@ pub(super) struct Interface {
 #[derive(Clone)]
 enum Break {
     Removed,
-    Reshaped { old: Vec<Signature>, new: Vec<Signature> },
+    Reshaped {
+        old: Vec<Signature>,
+        new: Vec<Signature>,
+    },
 }
 
 pub(super) fn interface_change(versions: &Versions<'_>) -> Option<Interface> {
     let old = versions.old.as_ref()?;
     let rules = rules_for(&old.path).filter(|it| !it.is_stub(&old.path))?;
     let stays = |new: &&Document| {
-        new.path == old.path || rules.spans_folder() && path::parent(&new.path) == path::parent(&old.path)
+        new.path == old.path
+            || rules.spans_folder() && path::parent(&new.path) == path::parent(&old.path)
     };
     let new = versions.new.as_ref().filter(stays);
     if let Some(new) = new
-        && (!rules.has_overloads() && only_adds_statements(versions, new) || new.source()?.root().has_error())
+        && (!rules.has_overloads() && only_adds_statements(versions, new)
+            || new.source()?.root().has_error())
     {
         return None;
     }
@@ -64,7 +69,10 @@ pub(super) fn interface_change(versions: &Versions<'_>) -> Option<Interface> {
             None if new.is_some_and(|new| may_still_offer(new, &name, &now)) => continue,
             None => Break::Removed,
             Some(after) if keeps_each_shape(&before, after) => continue,
-            Some(after) => Break::Reshaped { old: before, new: after.clone() },
+            Some(after) => Break::Reshaped {
+                old: before,
+                new: after.clone(),
+            },
         };
         breaks.insert(name, found);
     }
@@ -81,24 +89,37 @@ fn definitions(document: &Document) -> Definitions {
 
 /// True as well where the new signatures cannot be told.
 fn keeps_each_shape(old: &[Signature], new: &[Signature]) -> bool {
-    new.is_empty() || old.iter().all(|old| new.iter().any(|it| it.same_shape(old)))
+    new.is_empty()
+        || old
+            .iter()
+            .all(|old| new.iter().any(|it| it.same_shape(old)))
 }
 
 /// Spares a parse of the old version: whole statements that are only added take nothing away.
 fn only_adds_statements(versions: &Versions<'_>, new: &Document) -> bool {
     let lines: Vec<&str> = new.text.lines().collect();
     let continues_a_list = |line: usize| line > 0 && lines[line - 1].contains([',', '(']);
-    versions.change.hunks.iter().all(|hunk| hunk.old.is_empty() && !continues_a_list(hunk.new.start))
+    versions
+        .change
+        .hunks
+        .iter()
+        .all(|hunk| hunk.old.is_empty() && !continues_a_list(hunk.new.start))
 }
 
 /// A name that is no longer defined may be imported, inherited, generated or defined under a condition.
 fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
-    let Some(source) = new.source() else { return false };
+    let Some(source) = new.source() else {
+        return false;
+    };
     let rules = source.language.spec().modules;
-    let Some((class, member)) = name.split_once('.') else { return rules.may_still_offer(source, name, now) };
+    let Some((class, member)) = name.split_once('.') else {
+        return rules.may_still_offer(source, name, now);
+    };
     let mentions = |word: &str| uses_of(word, &new.text).next().is_some();
     let may_inherit = !rules.shows_inheritance()
-        || ["extends", "implements", "__getattr__", "lombok"].into_iter().any(mentions)
+        || ["extends", "implements", "__getattr__", "lombok"]
+            .into_iter()
+            .any(mentions)
         || new.text.contains(&format!("class {class}("));
     !now.contains_key(class)
         || may_inherit
@@ -107,24 +128,42 @@ fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
 }
 
 /// One finding for each file and each definition that it can no longer use.
-pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interface>) -> Result<Vec<Finding>> {
+pub(super) fn broken(
+    job: &Job,
+    change: &ChangeSet,
+    mut interfaces: Vec<Interface>,
+) -> Result<Vec<Finding>> {
     if interfaces.is_empty() {
         return Ok(Vec::new());
     }
     let listing = job.repo.files(&change.new)?;
     let exists = |path: &&str| change.file(path).is_none_or(|file| file.new.is_some());
-    let renamed: HashSet<&str> =
-        change.files.iter().filter_map(|file| file.renamed_from.as_deref()).collect();
-    let files: HashSet<&str> =
-        listing.iter().map(String::as_str).filter(exists).filter(|it| !renamed.contains(it)).collect();
-    let has_successor = |module: &str| rules_for(module).is_some_and(|it| it.has_successor(module, &files));
+    let renamed: HashSet<&str> = change
+        .files
+        .iter()
+        .filter_map(|file| file.renamed_from.as_deref())
+        .collect();
+    let files: HashSet<&str> = listing
+        .iter()
+        .map(String::as_str)
+        .filter(exists)
+        .filter(|it| !renamed.contains(it))
+        .collect();
+    let has_successor =
+        |module: &str| rules_for(module).is_some_and(|it| it.has_successor(module, &files));
     interfaces.retain(|it| !it.vanished || !has_successor(&it.module));
-    let names: HashSet<&str> = interfaces.iter().flat_map(Interface::clues).map(|(word, _)| word).collect();
+    let names: HashSet<&str> = interfaces
+        .iter()
+        .flat_map(Interface::clues)
+        .map(|(word, _)| word)
+        .collect();
     let mut users = Vec::new();
     let modules: Vec<&str> = interfaces.iter().map(|it| &*it.module).collect();
     each_user(job, &change.new, &listing, &modules, |user| {
-        let clues: BTreeSet<String> =
-            words(&user.text).filter(|word| names.contains(word)).map(String::from).collect();
+        let clues: BTreeSet<String> = words(&user.text)
+            .filter(|word| names.contains(word))
+            .map(String::from)
+            .collect();
         if !clues.is_empty() {
             users.push((user.path, user.text, clues));
         }
@@ -136,7 +175,11 @@ pub(super) fn broken(job: &Job, change: &ChangeSet, mut interfaces: Vec<Interfac
     for (path, text, clues) in users {
         job.cancel.check()?;
         let user = Document::new(&path, text);
-        let calls = LazyCell::new(|| user.nodes().filter_map(|node| user.call(node)).collect::<Vec<_>>());
+        let calls = LazyCell::new(|| {
+            user.nodes()
+                .filter_map(|node| user.call(node))
+                .collect::<Vec<_>>()
+        });
         let mut passed_on = Vec::new();
         for interface in interfaces.iter().filter(|it| it.may_concern(&user, &clues)) {
             findings.extend(interface.findings_in(&user, &calls, &files));
@@ -156,7 +199,9 @@ fn forget_what_moved(interfaces: &mut [Interface], users: &[(String, String, BTr
         for (path, text, clues) in siblings {
             if interface.breaks.keys().any(|name| clues.contains(name)) {
                 let defined = definitions(&Document::new(path, text));
-                interface.breaks.retain(|name, _| !defined.contains_key(name));
+                interface
+                    .breaks
+                    .retain(|name, _| !defined.contains_key(name));
             }
         }
     }
@@ -165,17 +210,27 @@ fn forget_what_moved(interfaces: &mut [Interface], users: &[(String, String, BTr
 impl Interface {
     /// Words of which a broken user must contain one, each with its class, through which alone it is found.
     fn clues(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let names = self.breaks.keys().map(|name| name.trim_end_matches(".__init__"));
-        let names = names.chain(words(handle(&self.module)).filter(|_| self.vanished).take(1));
-        names.map(|name| name.rsplit_once('.').map_or((name, None), |(class, member)| (member, Some(class))))
+        let names = self
+            .breaks
+            .keys()
+            .map(|name| name.trim_end_matches(".__init__"));
+        let names = names.chain(
+            words(handle(&self.module))
+                .filter(|_| self.vanished)
+                .take(1),
+        );
+        names.map(|name| {
+            name.rsplit_once('.')
+                .map_or((name, None), |(class, member)| (member, Some(class)))
+        })
     }
 
     fn may_concern(&self, user: &Document, clues: &BTreeSet<String>) -> bool {
         let near = path::is_under(&user.path, path::parent(&self.module));
         same_family(&user.path, &self.module)
-            && self
-                .clues()
-                .any(|(word, class)| clues.contains(word) && class.is_none_or(|it| user.text.contains(it)))
+            && self.clues().any(|(word, class)| {
+                clues.contains(word) && class.is_none_or(|it| user.text.contains(it))
+            })
             && (near || user.text.contains(handle(&self.module)) || handle(&self.module) == "src")
     }
 
@@ -183,29 +238,55 @@ impl Interface {
     fn passed_on_by(&self, front: &Document, files: &HashSet<&str>) -> Self {
         let mut breaks = BTreeMap::new();
         for import in &front.names().imports {
-            let Some(name) = modules::within(front, &import.target, &self.module, files) else { continue };
-            for (key, found) in self.breaks.iter().filter(|(_, it)| matches!(it, Break::Reshaped { .. })) {
-                if let Some(member) =
-                    key.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+            let Some(name) = modules::within(front, &import.target, &self.module, files) else {
+                continue;
+            };
+            for (key, found) in self
+                .breaks
+                .iter()
+                .filter(|(_, it)| matches!(it, Break::Reshaped { .. }))
+            {
+                if let Some(member) = key
+                    .strip_prefix(name)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('.'))
                 {
                     breaks.insert(format!("{}{member}", import.local), found.clone());
                 }
             }
         }
-        Self { module: front.path.clone(), vanished: false, breaks }
+        Self {
+            module: front.path.clone(),
+            vanished: false,
+            breaks,
+        }
     }
 
-    fn findings_in(&self, user: &Document, calls: &[Call<'_>], files: &HashSet<&str>) -> Vec<Finding> {
-        let Some(source) = user.source() else { return Vec::new() };
+    fn findings_in(
+        &self,
+        user: &Document,
+        calls: &[Call<'_>],
+        files: &HashSet<&str>,
+    ) -> Vec<Finding> {
+        let Some(source) = user.source() else {
+            return Vec::new();
+        };
         let (module, rules) = (&self.module, source.language.spec().modules);
         let mut found: BTreeMap<String, (usize, String)> = BTreeMap::new();
-        let removed = |name: &str| format!("`{name}` is used here, but the change removes it from {module}.");
+        let removed =
+            |name: &str| format!("`{name}` is used here, but the change removes it from {module}.");
         let lines: Vec<&str> = user.text.lines().collect();
         // An import under `try` expects to fail.
-        let optional =
-            |line: usize| lines[..line - 1].iter().rev().take(2).any(|it| it.trim().starts_with("try"));
+        let optional = |line: usize| {
+            lines[..line - 1]
+                .iter()
+                .rev()
+                .take(2)
+                .any(|it| it.trim().starts_with("try"))
+        };
         for import in user.names().imports.iter().filter(|it| !optional(it.line)) {
-            let Some(name) = modules::within(user, &import.target, module, files) else { continue };
+            let Some(name) = modules::within(user, &import.target, module, files) else {
+                continue;
+            };
             if self.vanished && rules.import_needs_file(module) {
                 let message = format!("This imports {module}, which the change moves or deletes.");
                 found.entry(String::new()).or_insert((import.line, message));
@@ -215,7 +296,9 @@ impl Interface {
         }
         let calls = if found.contains_key("") { &[] } else { calls };
         for call in calls {
-            let Some((name, broken)) = self.callee(user, call, files) else { continue };
+            let Some((name, broken)) = self.callee(user, call, files) else {
+                continue;
+            };
             let message = match broken {
                 Break::Removed if rules.may_be_local(source, call, name) => continue,
                 Break::Removed => removed(name),
@@ -237,7 +320,9 @@ impl Interface {
                     )
                 }
             };
-            found.entry(name.into()).or_insert((line_of(call.node), message));
+            found
+                .entry(name.into())
+                .or_insert((line_of(call.node), message));
         }
         let finding = |(name, (line, message))| Finding {
             fingerprint: name,
@@ -246,7 +331,12 @@ impl Interface {
         found.into_iter().map(finding).collect()
     }
 
-    fn callee(&self, user: &Document, call: &Call<'_>, files: &HashSet<&str>) -> Option<(&str, &Break)> {
+    fn callee(
+        &self,
+        user: &Document,
+        call: &Call<'_>,
+        files: &HashSet<&str>,
+    ) -> Option<(&str, &Break)> {
         // A variable that was given several things may hold any of them.
         if call.names.iter().filter(|name| name.contains("()")).count() > 1 {
             return None;

@@ -40,5 +40,13 @@ pub(super) fn within<'n>(
     if let Some(own) = name.strip_prefix("<own>.") {
         return (user.path == module).then_some(own);
     }
-    user.spec()?.modules.name_within(&User { path: &user.path, source: user.source()?, files }, name, module)
+    user.spec()?.modules.name_within(
+        &User {
+            path: &user.path,
+            source: user.source()?,
+            files,
+        },
+        name,
+        module,
+    )
 }

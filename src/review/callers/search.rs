@@ -14,7 +14,9 @@ const BATCH: usize = 250;
 
 /// Whether code in one of these files can call code in the other.
 pub(super) fn same_family(one: &str, other: &str) -> bool {
-    Language::of(one).zip(Language::of(other)).is_some_and(|(a, b)| a.family() == b.family())
+    Language::of(one)
+        .zip(Language::of(other))
+        .is_some_and(|(a, b)| a.family() == b.family())
 }
 
 /// Shows `visit` each of `files` that could call into `modules`.
@@ -28,11 +30,16 @@ pub(super) fn each_user(
     let mut kinds = modules.to_vec();
     kinds.sort_by_key(|module| Language::of(module));
     kinds.dedup_by_key(|module| Language::of(module));
-    let near: HashSet<&str> =
-        modules.iter().flat_map(|module| path::ancestors(path::parent(module))).collect();
-    let related = files.iter().filter(|file| kinds.iter().any(|module| same_family(file, module)));
-    let mut paths: Vec<&String> =
-        related.filter(|file| !matches!(role_of(file), Role::Dependencies | Role::Secret)).collect();
+    let near: HashSet<&str> = modules
+        .iter()
+        .flat_map(|module| path::ancestors(path::parent(module)))
+        .collect();
+    let related = files
+        .iter()
+        .filter(|file| kinds.iter().any(|module| same_family(file, module)));
+    let mut paths: Vec<&String> = related
+        .filter(|file| !matches!(role_of(file), Role::Dependencies | Role::Secret))
+        .collect();
     paths.sort_by_cached_key(|file| {
         path::ancestors(path::parent(file)).position(|folder| near.contains(folder))
     });
@@ -46,8 +53,9 @@ pub(super) fn each_user(
     for batch in paths.chunks(BATCH) {
         job.cancel.check()?;
         for (path, blob) in batch.iter().zip(job.repo.read_all(snapshot, batch)?) {
-            if let Some(text) =
-                blob.filter(|blob| blob.bytes.len() <= MAX_FILE_BYTES).and_then(|blob| blob.text())
+            if let Some(text) = blob
+                .filter(|blob| blob.bytes.len() <= MAX_FILE_BYTES)
+                .and_then(|blob| blob.text())
             {
                 visit(Document::new(path, text.content));
             }

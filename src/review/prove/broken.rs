@@ -23,27 +23,46 @@ impl Prover<'_> {
         if self.baseline.targets.is_empty() {
             return Ok(Vec::new());
         }
-        self.job.events.stage("Running the failing tests on the base");
+        self.job
+            .events
+            .stage("Running the failing tests on the base");
         let request = self.baseline.request_for(self.baseline.target_results());
-        let base = self.bed.for_base().run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
+        let base = self
+            .bed
+            .for_base()
+            .run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
         let comparison = Comparison::new(&base, &self.baseline.suite, &self.change.files);
-        let old =
-            comparison.old_failures.iter().filter(|test| self.baseline.targets.remove(&test.id)).count();
+        let old = comparison
+            .old_failures
+            .iter()
+            .filter(|test| self.baseline.targets.remove(&test.id))
+            .count();
         if old > 0 {
-            self.notes.push(format!("{} already failed on the base.", count(old, "test")));
+            self.notes.push(format!(
+                "{} already failed on the base.",
+                count(old, "test")
+            ));
         }
         if self.baseline.targets.len() > MAX_REPORTED {
-            self.notes.push(format!("The first {MAX_REPORTED} broken tests are listed."));
+            self.notes
+                .push(format!("The first {MAX_REPORTED} broken tests are listed."));
         }
         let finding = |test: &TestResult| {
-            let file = test.file.as_ref().or(test.frames.last().map(|it| &it.file)).or(self
-                .change
-                .files
-                .first()
-                .map(|it| &it.path))?;
-            let (what, summary) = match comparison.broken.iter().any(|broken| broken.id == test.id) {
-                true => ("The change breaks", "It passes on the base and fails with the change."),
-                false if !test.is_test() => ("The change makes this fail:", "It does not fail on the base."),
+            let file = test
+                .file
+                .as_ref()
+                .or(test.frames.last().map(|it| &it.file))
+                .or(self.change.files.first().map(|it| &it.path))?;
+            let (what, summary) = match comparison.broken.iter().any(|broken| broken.id == test.id)
+            {
+                true => (
+                    "The change breaks",
+                    "It passes on the base and fails with the change.",
+                ),
+                false if !test.is_test() => (
+                    "The change makes this fail:",
+                    "It does not fail on the base.",
+                ),
                 false => (
                     "The change leaves this test failing:",
                     "It fails with the change, and did not run on the base.",
@@ -51,13 +70,27 @@ impl Prover<'_> {
             };
             let reason = test.message.lines().next().unwrap_or_default();
             let message = format!("{what} `{}`: {}", test.id, clip(reason, 300));
-            let output = Some(clip(&test.message, 1500).into_owned()).filter(|it| it.trim() != reason);
+            let output =
+                Some(clip(&test.message, 1500).into_owned()).filter(|it| it.trim() != reason);
             Some(Finding {
                 fingerprint: test.id.clone(),
-                evidence: Some(Evidence { test_file: test.file.clone(), output, ..proven(summary.into()) }),
-                ..RULE.finding(file, test.line.filter(|line| *line > 0 && test.file.is_some()), message)
+                evidence: Some(Evidence {
+                    test_file: test.file.clone(),
+                    output,
+                    ..proven(summary.into())
+                }),
+                ..RULE.finding(
+                    file,
+                    test.line.filter(|line| *line > 0 && test.file.is_some()),
+                    message,
+                )
             })
         };
-        Ok(self.baseline.target_results().take(MAX_REPORTED).filter_map(finding).collect())
+        Ok(self
+            .baseline
+            .target_results()
+            .take(MAX_REPORTED)
+            .filter_map(finding)
+            .collect())
     }
 }

@@ -28,9 +28,17 @@ pub(super) struct Prover<'a> {
 impl<'a> Prover<'a> {
     /// Runs the suite on the change.
     pub fn start(job: &'a Job, change: &'a ChangeSet) -> Result<Self> {
-        let foreign = matches!(&change.new, Snapshot::Commit(id) if job.repo.head().as_ref() != Some(id));
-        let bed =
-            TestBed::for_change(job, if foreign { Trust::Foreign } else { Trust::OwnCheckout }, &change.new)?;
+        let foreign =
+            matches!(&change.new, Snapshot::Commit(id) if job.repo.head().as_ref() != Some(id));
+        let bed = TestBed::for_change(
+            job,
+            if foreign {
+                Trust::Foreign
+            } else {
+                Trust::OwnCheckout
+            },
+            &change.new,
+        )?;
         job.events.stage("Running the tests");
         let overlay = job.repo.overlay_for(&change.new)?;
         let baseline = Baseline::establish(job, &bed, &overlay)?;
@@ -41,27 +49,42 @@ impl<'a> Prover<'a> {
                 "Name the test command with --test, or drop --prove.",
             ));
         }
-        let notes = vec![format!("Tests ({}): {}.", bed.sandbox.kind(), baseline.suite.to_report().message)];
-        Ok(Self { job, change, bed, overlay, baseline, notes })
+        let notes = vec![format!(
+            "Tests ({}): {}.",
+            bed.sandbox.kind(),
+            baseline.suite.to_report().message
+        )];
+        Ok(Self {
+            job,
+            change,
+            bed,
+            overlay,
+            baseline,
+            notes,
+        })
     }
 
     /// Broken tests, then new lines that no test runs, then new lines that no test pins.
     pub fn examine(&mut self, files: &[Scoped<'_>], findings: &mut Vec<Finding>) -> Result<()> {
         findings.extend(self.broken_tests()?);
         let tested = |path: &str| {
-            let languages = Language::of(path).map(|it| (it, self.bed.runner.language().unwrap_or(it)));
+            let languages =
+                Language::of(path).map(|it| (it, self.bed.runner.language().unwrap_or(it)));
             role_of(path) == Role::Source
-                && languages.is_some_and(|(it, runs)| it == runs || it.is_script() && runs.is_script())
+                && languages
+                    .is_some_and(|(it, runs)| it == runs || it.is_script() && runs.is_script())
         };
-        let sources =
-            files.iter().filter(|it| it.depth == Depth::Full && it.file.added() > 0 && tested(&it.file.path));
+        let sources = files
+            .iter()
+            .filter(|it| it.depth == Depth::Full && it.file.added() > 0 && tested(&it.file.path));
         let sources: Vec<_> = sources.map(|it| it.file).collect();
         if sources.is_empty() {
             return Ok(());
         }
         // Tests that fail stop early, and would make all the code behind them look untested.
         if !self.baseline.targets.is_empty() {
-            self.notes.push("Coverage and mutants wait until the broken tests pass.".into());
+            self.notes
+                .push("Coverage and mutants wait until the broken tests pass.".into());
             return Ok(());
         }
         self.job.events.stage("Measuring coverage");
@@ -69,14 +92,26 @@ impl<'a> Prover<'a> {
             file.hunks
                 .iter()
                 .flat_map(|hunk| hunk.new.clone())
-                .map(|at| Place { file: file.path.clone(), line: at + 1 })
+                .map(|at| Place {
+                    file: file.path.clone(),
+                    line: at + 1,
+                })
         });
-        let suite = self
-            .bed
-            .run(&self.overlay, &Request { coverage: true, focus: focus.collect(), ..Request::default() })?;
-        let Some(coverage) = suite.coverage.as_ref().filter(|it| suite.complete && !it.files.is_empty())
+        let suite = self.bed.run(
+            &self.overlay,
+            &Request {
+                coverage: true,
+                focus: focus.collect(),
+                ..Request::default()
+            },
+        )?;
+        let Some(coverage) = suite
+            .coverage
+            .as_ref()
+            .filter(|it| suite.complete && !it.files.is_empty())
         else {
-            self.notes.push("This run gave no coverage, so untested lines were not looked for.".into());
+            self.notes
+                .push("This run gave no coverage, so untested lines were not looked for.".into());
             return Ok(());
         };
         let mut targets = Vec::new();
@@ -91,5 +126,9 @@ impl<'a> Prover<'a> {
 }
 
 fn proven(summary: String) -> Evidence {
-    Evidence { proven: true, summary, ..Evidence::default() }
+    Evidence {
+        proven: true,
+        summary,
+        ..Evidence::default()
+    }
 }

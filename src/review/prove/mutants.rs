@@ -32,8 +32,14 @@ pub(super) struct NewStatement {
     pub tests: Vec<Arc<TestResult>>,
 }
 
-pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange, text: &str) -> Vec<Splice> {
-    let line_at = |offset: usize| site.lines.start() + text[site.head.start..offset].matches('\n').count();
+pub(super) fn choose<'a>(
+    editor: &Editor<'a>,
+    site: &Site<'a>,
+    file: &FileChange,
+    text: &str,
+) -> Vec<Splice> {
+    let line_at =
+        |offset: usize| site.lines.start() + text[site.head.start..offset].matches('\n').count();
     let mut edits = editor.edits(site, &|_| 1.0);
     edits.retain(|edit| {
         site.head.contains(&edit.range.start)
@@ -41,7 +47,9 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
             && file.adds_line(line_at(edit.range.start))
     });
     // A sign often changes nothing, as in a test for zero or for nothing.
-    edits.retain(|edit| edit.form != Form::Negate || !edit.text.trim_start_matches('(').starts_with('-'));
+    edits.retain(|edit| {
+        edit.form != Form::Negate || !edit.text.trim_start_matches('(').starts_with('-')
+    });
     let is_truth = |code: &str| ["true", "false"].contains(&&*code.to_lowercase());
     edits.retain(|edit| {
         edit.form != Form::Constant || is_truth(&text[edit.range.clone()]) && is_truth(&edit.text)
@@ -61,14 +69,26 @@ pub(super) fn choose<'a>(editor: &Editor<'a>, site: &Site<'a>, file: &FileChange
                 true
             }
         };
-        edits.iter().filter(|edit| edit.form == *form).filter(first_there).take(PER_FORM)
+        edits
+            .iter()
+            .filter(|edit| edit.form == *form)
+            .filter(first_there)
+            .take(PER_FORM)
     });
-    chosen.map(|edit| Splice { range: edit.range.clone(), text: edit.text.clone() }).collect()
+    chosen
+        .map(|edit| Splice {
+            range: edit.range.clone(),
+            text: edit.text.clone(),
+        })
+        .collect()
 }
 
 impl Prover<'_> {
     /// At most one finding a statement. A worker screens the mutants, and a run from files confirms a survivor.
-    pub(super) fn surviving_mutants(&mut self, mut targets: Vec<NewStatement>) -> Result<Vec<Finding>> {
+    pub(super) fn surviving_mutants(
+        &mut self,
+        mut targets: Vec<NewStatement>,
+    ) -> Result<Vec<Finding>> {
         targets.retain(|target| !target.splices.is_empty() && !target.tests.is_empty());
         if targets.is_empty() {
             return Ok(Vec::new());
@@ -79,7 +99,9 @@ impl Prover<'_> {
         let (mut findings, mut done) = (Vec::new(), 0);
         for (id, target) in targets.iter().enumerate() {
             self.job.cancel.check()?;
-            self.job.events.progress(format!("{done} of {}", count(targets.len(), "statement")));
+            self.job
+                .events
+                .progress(format!("{done} of {}", count(targets.len(), "statement")));
             // To a worker, a candidate survives if it makes the first test pass and breaks no other.
             let deciding = DecidingTests {
                 id,
@@ -126,7 +148,9 @@ impl Prover<'_> {
     }
 
     fn survives(&self, target: &NewStatement, splice: &Splice) -> Result<bool> {
-        let Some(blob) = target.subject.spliced(&[splice]) else { return Ok(false) };
+        let Some(blob) = target.subject.spliced(&[splice]) else {
+            return Ok(false);
+        };
         let mut overlay = self.overlay.clone();
         overlay.insert(target.subject.path.clone(), Some(blob));
         let request = Request {
@@ -148,12 +172,19 @@ fn finding(target: &NewStatement, splice: &Splice) -> Finding {
         splice.text,
         after.lines().next().unwrap_or_default()
     );
-    let message = format!("No test notices when this line becomes `{}`.", clip(mutated.trim(), 200));
+    let message = format!(
+        "No test notices when this line becomes `{}`.",
+        clip(mutated.trim(), 200)
+    );
     Finding {
         evidence: Some(proven(format!(
             "With that edit, every test that reaches the line still passes ({}).",
             count(target.tests.len(), "test")
         ))),
-        ..RULE.finding(&target.subject.path, Some(before.matches('\n').count() + 1), message)
+        ..RULE.finding(
+            &target.subject.path,
+            Some(before.matches('\n').count() + 1),
+            message,
+        )
     }
 }

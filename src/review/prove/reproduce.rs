@@ -62,15 +62,27 @@ impl Prover<'_> {
         let first = RefCell::new(None);
         let objection = |draft: &Draft| {
             let draft_result = self.run_draft(draft);
-            let why = draft_result.clone().ok()?.err().filter(|_| !draft.content.trim().is_empty());
+            let why = draft_result
+                .clone()
+                .ok()?
+                .err()
+                .filter(|_| !draft.content.trim().is_empty());
             first.replace(Some((draft.clone(), draft_result)));
             why.map(|why| {
-                format!("{why}\nCorrect the test and submit it again, or give up if the claim is wrong.")
+                format!(
+                    "{why}\nCorrect the test and submit it again, or give up if the claim is wrong."
+                )
             })
         };
         let draft: Draft = llm
             .ask_checked(
-                Question { role: "reproducer", system: REPRODUCER, task: &task, snapshot, submit },
+                Question {
+                    role: "reproducer",
+                    system: REPRODUCER,
+                    task: &task,
+                    snapshot,
+                    submit,
+                },
                 job,
                 objection,
             )?
@@ -95,7 +107,10 @@ impl Prover<'_> {
                 output: Some(output),
                 ..proven("This test fails with the change, for the reason claimed.".into())
             },
-            false => unproven(&format!("A test failed, but for another reason: {}", verdict.reason)),
+            false => unproven(&format!(
+                "A test failed, but for another reason: {}",
+                verdict.reason
+            )),
         })
     }
 
@@ -105,9 +120,9 @@ impl Prover<'_> {
             return refuse("The model saw no way to show it in a test.");
         }
         let name = crate::patch::resolve(&self.job.repo, &self.change.new, &draft.path).ok();
-        let Some(name) = name
-            .filter(|it| role_of(it) == Role::Test && !configures_runner(it) && Language::of(it).is_some())
-        else {
+        let Some(name) = name.filter(|it| {
+            role_of(it) == Role::Test && !configures_runner(it) && Language::of(it).is_some()
+        }) else {
             return refuse("The test's path is not that of a test file in the repository.");
         };
         if self.job.repo.read(&self.change.new, &name)?.is_some() {
@@ -116,17 +131,30 @@ impl Prover<'_> {
         if self.bed.sandbox.safe_mode()
             && !guards::side_effects(&Document::new(&name, &*draft.content)).is_empty()
         {
-            return refuse("Without a sandbox, a test may not delete files, start processes or connect.");
+            return refuse(
+                "Without a sandbox, a test may not delete files, start processes or connect.",
+            );
         }
         let mut overlay = self.overlay.clone();
         overlay.insert(name, Some(Blob::file(draft.content.as_bytes())));
         let patience = Some(self.baseline.patience());
-        let suite = self.bed.run(&overlay, &Request { patience, ..Request::default() })?;
+        let suite = self.bed.run(
+            &overlay,
+            &Request {
+                patience,
+                ..Request::default()
+            },
+        )?;
         let known = self.baseline.suite.by_id();
-        let new: Vec<&TestResult> =
-            suite.tests.iter().filter(|test| !known.contains_key(&*test.id)).collect();
-        let failing: Vec<&TestResult> =
-            suite.failing().filter(|test| !known.contains_key(&*test.id)).collect();
+        let new: Vec<&TestResult> = suite
+            .tests
+            .iter()
+            .filter(|test| !known.contains_key(&*test.id))
+            .collect();
+        let failing: Vec<&TestResult> = suite
+            .failing()
+            .filter(|test| !known.contains_key(&*test.id))
+            .collect();
         let output = failing
             .iter()
             .map(|test| format!("{}: {}", test.id, test.message))
@@ -138,11 +166,17 @@ impl Prover<'_> {
         } else if failing.is_empty() {
             return refuse("A test written to show it passes.");
         } else if failing.iter().any(|test| !test.is_test()) {
-            return refuse(&format!("The test written for it does not build or load.\n{output}"));
+            return refuse(&format!(
+                "The test written for it does not build or load.\n{output}"
+            ));
         }
-        let again = self
-            .bed
-            .run(&overlay, &Request { patience, ..Request::only(failing.iter().map(|test| &test.id)) })?;
+        let again = self.bed.run(
+            &overlay,
+            &Request {
+                patience,
+                ..Request::only(failing.iter().map(|test| &test.id))
+            },
+        )?;
         if again.failing().count() < failing.len() {
             refuse("The test written for it fails only sometimes.")
         } else {
@@ -151,15 +185,29 @@ impl Prover<'_> {
     }
 
     fn has_side_effects(&self, file: &str) -> Result<bool> {
-        let text = self.job.repo.read(&self.change.new, file)?.and_then(|blob| blob.text());
-        Ok(text.is_some_and(|text| !guards::side_effects(&Document::new(file, text.content)).is_empty()))
+        let text = self
+            .job
+            .repo
+            .read(&self.change.new, file)?
+            .and_then(|blob| blob.text());
+        Ok(text.is_some_and(|text| {
+            !guards::side_effects(&Document::new(file, text.content)).is_empty()
+        }))
     }
 
     /// The start of the test file most like the finding's, to show the project's imports and style.
     fn sample(&self, finding: &Finding) -> Result<serde_json::Value> {
-        let stem = path::file_name(&finding.file).split('.').next().unwrap_or_default();
-        let files = self.baseline.passing().filter_map(|test| test.file.as_deref());
-        let Some(file) = files.min_by_key(|file| !file.contains(stem)) else { return Ok(json!(null)) };
+        let stem = path::file_name(&finding.file)
+            .split('.')
+            .next()
+            .unwrap_or_default();
+        let files = self
+            .baseline
+            .passing()
+            .filter_map(|test| test.file.as_deref());
+        let Some(file) = files.min_by_key(|file| !file.contains(stem)) else {
+            return Ok(json!(null));
+        };
         let text = self
             .job
             .repo
@@ -174,5 +222,8 @@ impl Prover<'_> {
 }
 
 fn unproven(summary: &str) -> Evidence {
-    Evidence { summary: summary.into(), ..Evidence::default() }
+    Evidence {
+        summary: summary.into(),
+        ..Evidence::default()
+    }
 }

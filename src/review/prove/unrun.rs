@@ -34,18 +34,32 @@ impl Prover<'_> {
         file: &FileChange,
         coverage: &Coverage,
     ) -> (Vec<Finding>, Vec<NewStatement>) {
-        let (Some(blob), Some(text)) = (file.new.clone(), file.new_text()) else { return Default::default() };
+        let (Some(blob), Some(text)) = (file.new.clone(), file.new_text()) else {
+            return Default::default();
+        };
         let document = Document::new(&file.path, &*text.content);
         let hints = Hints::default();
-        let Some((source, editor)) = document.source().and_then(|it| Some((it, Editor::new(it, &hints)?)))
+        let Some((source, editor)) = document
+            .source()
+            .and_then(|it| Some((it, Editor::new(it, &hints)?)))
         else {
             return Default::default();
         };
-        let subject = Arc::new(Subject { path: file.path.clone(), blob, text });
+        let subject = Arc::new(Subject {
+            path: file.path.clone(),
+            blob,
+            text,
+        });
         let reached = reached_by(coverage, &file.path);
-        let own_tests: Vec<_> = embedded_tests(&document).iter().map(|node| node.byte_range()).collect();
-        let off_limits =
-            if self.bed.sandbox.safe_mode() { guards::side_effects(&document) } else { Vec::new() };
+        let own_tests: Vec<_> = embedded_tests(&document)
+            .iter()
+            .map(|node| node.byte_range())
+            .collect();
+        let off_limits = if self.bed.sandbox.safe_mode() {
+            guards::side_effects(&document)
+        } else {
+            Vec::new()
+        };
         let (mut findings, mut targets) = (Vec::<Finding>::new(), Vec::new());
         let mut open_stretch = None;
         for site in Site::all(source) {
@@ -59,8 +73,10 @@ impl Prover<'_> {
                 open_stretch = None;
                 continue;
             }
-            let tests: BTreeSet<Option<&str>> =
-                reached.range(first..=last).flat_map(|(_, tests)| tests.iter().copied()).collect();
+            let tests: BTreeSet<Option<&str>> = reached
+                .range(first..=last)
+                .flat_map(|(_, tests)| tests.iter().copied())
+                .collect();
             if !tests.is_empty() {
                 open_stretch = None;
                 if !off_limits.iter().any(|lines| lines.contains(&first))
@@ -91,7 +107,11 @@ impl Prover<'_> {
                             "None of the suite's {} tests ran it.",
                             self.baseline.suite.tests.len()
                         ))),
-                        ..RULE.finding(&file.path, Some(first), "No test runs this new code.".into())
+                        ..RULE.finding(
+                            &file.path,
+                            Some(first),
+                            "No test runs this new code.".into(),
+                        )
                     }),
                 }
                 open_stretch = owner;
@@ -111,7 +131,10 @@ fn reached_by<'a>(coverage: &'a Coverage, path: &str) -> BTreeMap<usize, Vec<Opt
         .chain([(None, &coverage.loading)]);
     let mut lines: BTreeMap<usize, Vec<Option<&str>>> = BTreeMap::new();
     for (test, steps) in runs {
-        for step in steps.iter().filter(|step| Some(step.file as usize) == index) {
+        for step in steps
+            .iter()
+            .filter(|step| Some(step.file as usize) == index)
+        {
             lines.entry(step.to as usize).or_default().push(test);
         }
     }

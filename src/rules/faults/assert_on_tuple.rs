@@ -13,10 +13,20 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let tuple = node.named_child(0).filter(|it| it.kind() == "tuple" && it.named_child_count() > 0)?;
-    let hit = Hit::at(document, node, "A tuple is always true, so this assertion cannot fail.");
+    let tuple = node
+        .named_child(0)
+        .filter(|it| it.kind() == "tuple" && it.named_child_count() > 0)?;
+    let hit = Hit::at(
+        document,
+        node,
+        "A tuple is always true, so this assertion cannot fail.",
+    );
     let code = document.text_of(tuple);
-    Some(if code.contains('\n') { hit } else { hit.replacing(tuple, &code[1..code.len() - 1]) })
+    Some(if code.contains('\n') {
+        hit
+    } else {
+        hit.replacing(tuple, &code[1..code.len() - 1])
+    })
 }
 
 #[test]

@@ -18,7 +18,10 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         .named_child(0)
         .filter(|it| it.kind() == "assignment_expression")?;
     let value = inner.child_by_field_name("right")?;
-    if !matches!(value.kind(), "number" | "string" | "true" | "false" | "null" | "undefined") {
+    if !matches!(
+        value.kind(),
+        "number" | "string" | "true" | "false" | "null" | "undefined"
+    ) {
         return None;
     }
     let hit = Hit::at(
@@ -26,12 +29,21 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         inner,
         "This assigns instead of comparing, so the branch is always or never taken.",
     );
-    Some(hit.replacing(inner.child(1)?, if document.is_script() { "===" } else { "==" }))
+    Some(hit.replacing(
+        inner.child(1)?,
+        if document.is_script() { "===" } else { "==" },
+    ))
 }
 
 #[test]
 fn finds_a_literal_assigned_in_a_condition() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.js", "if (role = \"admin\") {}"), ("A.java", "if (done = true) {}")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.js", "if (role = \"admin\") {}"),
+            ("A.java", "if (done = true) {}"),
+        ],
+    );
     must_not_match(&RULE, &[("a.js", "if (m = re.exec(s)) {}")]);
 }

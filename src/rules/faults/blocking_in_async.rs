@@ -13,13 +13,24 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    if !call.is(&["time.sleep", "requests.get", "requests.post", "std.thread.sleep"]) {
+    if !call.is(&[
+        "time.sleep",
+        "requests.get",
+        "requests.post",
+        "std.thread.sleep",
+    ]) {
         return None;
     }
     let function = ancestors(call.node).find(|it| is_function(*it))?;
-    let header = &document.text[function.start_byte()..function.child_by_field_name("name")?.start_byte()];
-    (header.contains("async ") && !document.is_script())
-        .then(|| Hit::at(document, call.node, "This call blocks every other task on the event loop."))
+    let header =
+        &document.text[function.start_byte()..function.child_by_field_name("name")?.start_byte()];
+    (header.contains("async ") && !document.is_script()).then(|| {
+        Hit::at(
+            document,
+            call.node,
+            "This call blocks every other task on the event loop.",
+        )
+    })
 }
 
 #[test]
@@ -32,5 +43,11 @@ fn finds_blocking_calls_in_async_functions() {
             ("a.rs", "async fn f() { std::thread::sleep(d); }"),
         ],
     );
-    must_not_match(&RULE, &[("a.rs", "async fn f() { spawn_blocking(|| std::thread::sleep(d)); }")]);
+    must_not_match(
+        &RULE,
+        &[(
+            "a.rs",
+            "async fn f() { spawn_blocking(|| std::thread::sleep(d)); }",
+        )],
+    );
 }

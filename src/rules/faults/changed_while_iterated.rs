@@ -13,22 +13,44 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let items = document.field(node, "right").or_else(|| document.field(node, "value"))?;
-    let items = items.trim_end_matches(".items()").trim_end_matches(".keys()").trim_end_matches(".keySet()");
-    let removals = [format!("{items}.remove("), format!("{items}.pop("), format!("del {items}[")];
+    let items = document
+        .field(node, "right")
+        .or_else(|| document.field(node, "value"))?;
+    let items = items
+        .trim_end_matches(".items()")
+        .trim_end_matches(".keys()")
+        .trim_end_matches(".keySet()");
+    let removals = [
+        format!("{items}.remove("),
+        format!("{items}.pop("),
+        format!("del {items}["),
+    ];
     let statements = descendants(node.child_by_field_name("body")?)
         .filter(|it| matches!(it.kind(), "expression_statement" | "delete_statement"));
     let then_leaves = |statement: Node<'_>| {
-        let blocks = ancestors(statement).take_while(|it| *it != node).filter(|it| it.kind() == "block");
+        let blocks = ancestors(statement)
+            .take_while(|it| *it != node)
+            .filter(|it| it.kind() == "block");
         blocks
             .filter_map(|block| named_children(block).pop())
-            .any(|last| matches!(last.kind(), "break_statement" | "return_statement" | "raise_statement"))
+            .any(|last| {
+                matches!(
+                    last.kind(),
+                    "break_statement" | "return_statement" | "raise_statement"
+                )
+            })
     };
     let removal = statements
-        .filter(|it| removals.iter().any(|start| document.text_of(*it).starts_with(start)))
+        .filter(|it| {
+            removals
+                .iter()
+                .any(|start| document.text_of(*it).starts_with(start))
+        })
         .find(|it| !then_leaves(*it))?;
     let tolerant = document.is(Language::Java)
-        && ["Concurrent", "CopyOnWrite"].iter().any(|it| document.text.contains(it));
+        && ["Concurrent", "CopyOnWrite"]
+            .iter()
+            .any(|it| document.text.contains(it));
     (!tolerant).then(|| {
         Hit::at(
             document,

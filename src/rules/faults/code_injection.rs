@@ -20,7 +20,11 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         _ => return None,
     };
     let name = call.name_among(runners)?;
-    let code = if name == "Function" { call.args.last()? } else { call.args.first()? };
+    let code = if name == "Function" {
+        call.args.last()?
+    } else {
+        call.args.first()?
+    };
     // Code that passes its own namespace is a generator at work, not a careless parser.
     let deliberate = document.is(Language::Python) && call.args.len() > 1 || name == "Function";
     let severity = match document.origin(*code) {
@@ -29,8 +33,12 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         origin => origin.severity()?,
     };
     Some(
-        Hit::at(document, call.node, format!("Code injection: `{}` runs text as code.", call.method))
-            .graded(severity),
+        Hit::at(
+            document,
+            call.node,
+            format!("Code injection: `{}` runs text as code.", call.method),
+        )
+        .graded(severity),
     )
 }
 

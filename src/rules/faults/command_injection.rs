@@ -21,13 +21,18 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         severity => severity,
     };
     Some(
-        Hit::at(document, call.node, format!("Command injection: a shell interprets `{code}`."))
-            .graded(severity),
+        Hit::at(
+            document,
+            call.node,
+            format!("Command injection: a shell interprets `{code}`."),
+        )
+        .graded(severity),
     )
 }
 
 fn shell_command<'a>(document: &'a Document, call: &Call<'a>) -> Option<Node<'a>> {
-    let says = |node: &Node<'_>, text: &str| document.text_of(*node).replace(' ', "").contains(text);
+    let says =
+        |node: &Node<'_>, text: &str| document.text_of(*node).replace(' ', "").contains(text);
     let always = [
         "os.system",
         "os.popen",
@@ -53,21 +58,34 @@ fn shell_command<'a>(document: &'a Document, call: &Call<'a>) -> Option<Node<'a>
     {
         return call.args.first().copied();
     }
-    let starts =
-        ["subprocess.*", "child_process.*", "os/exec.Command*", "ProcessBuilder", "*.exec", "*.args"];
+    let starts = [
+        "subprocess.*",
+        "child_process.*",
+        "os/exec.Command*",
+        "ProcessBuilder",
+        "*.exec",
+        "*.args",
+    ];
     if !call.is(&starts) {
         return None;
     }
     let spread = |arg: &Node<'a>| match arg.kind() {
         "list" | "array" | "array_expression" => named_children(*arg),
-        "array_creation_expression" => {
-            arg.child_by_field_name("value").map(named_children).unwrap_or_default()
-        }
+        "array_creation_expression" => arg
+            .child_by_field_name("value")
+            .map(named_children)
+            .unwrap_or_default(),
         _ => vec![*arg],
     };
     let words: Vec<Node<'a>> = call.args.iter().flat_map(spread).collect();
-    let flag = words.iter().position(|word| document.text_of(*word).trim_matches(['"', '\'']) == "-c")?;
-    let program = if flag == 0 { call.receiver? } else { words[flag - 1] };
+    let flag = words
+        .iter()
+        .position(|word| document.text_of(*word).trim_matches(['"', '\'']) == "-c")?;
+    let program = if flag == 0 {
+        call.receiver?
+    } else {
+        words[flag - 1]
+    };
     document
         .text_of(program)
         .trim_end_matches(['"', '\'', ')'])
@@ -82,10 +100,22 @@ fn finds_shell_commands_but_not_argument_lists() {
         &RULE,
         &[
             ("a.py", "import os\nos.system(\"ping \" + host)"),
-            ("a.py", "from subprocess import run\nrun(f\"ls {d}\", shell=True)"),
-            ("a.js", "const { exec } = require(\"child_process\"); exec(`ls ${dir}`)"),
-            ("a.go", "import \"os/exec\"\nexec.Command(\"sh\", \"-c\", \"ls \"+dir)"),
-            ("a.rs", "Command::new(\"sh\").arg(\"-c\").arg(format!(\"ls {}\", dir));"),
+            (
+                "a.py",
+                "from subprocess import run\nrun(f\"ls {d}\", shell=True)",
+            ),
+            (
+                "a.js",
+                "const { exec } = require(\"child_process\"); exec(`ls ${dir}`)",
+            ),
+            (
+                "a.go",
+                "import \"os/exec\"\nexec.Command(\"sh\", \"-c\", \"ls \"+dir)",
+            ),
+            (
+                "a.rs",
+                "Command::new(\"sh\").arg(\"-c\").arg(format!(\"ls {}\", dir));",
+            ),
             ("a.rs", "Command::new(\"bash\").args([\"-c\", line]);"),
             ("A.java", "Runtime.getRuntime().exec(\"ls \" + dir);"),
         ],
@@ -94,8 +124,14 @@ fn finds_shell_commands_but_not_argument_lists() {
         &RULE,
         &[
             ("a.py", "import subprocess\nsubprocess.run([\"ls\", d])"),
-            ("a.py", "import os, shlex\nos.system(\"ls \" + shlex.quote(d))"),
-            ("a.py", "import subprocess\nsubprocess.run([python, \"-c\", code])"),
+            (
+                "a.py",
+                "import os, shlex\nos.system(\"ls \" + shlex.quote(d))",
+            ),
+            (
+                "a.py",
+                "import subprocess\nsubprocess.run([python, \"-c\", code])",
+            ),
             ("a.js", "/a/.exec(\"x\" + y)"),
             ("a.go", "import \"os/exec\"\nexec.Command(\"ls\", dir)"),
         ],

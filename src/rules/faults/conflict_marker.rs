@@ -17,10 +17,14 @@ fn check(document: &Document) -> Vec<Hit> {
     }
     // Where the file still parses, the markers stand in a string or a comment.
     let broken = document.source().map(|source| source.root().has_error());
-    let prose = [".md", ".markdown", ".mdx"].iter().any(|end| document.path.ends_with(end));
+    let prose = [".md", ".markdown", ".mdx"]
+        .iter()
+        .any(|end| document.path.ends_with(end));
     let (mut found, mut open, mut fenced) = (Vec::new(), None, false);
-    let hit =
-        |line, end_line, text| Hit { end_line, ..Hit::on_line(line, text, "Unresolved merge conflict.") };
+    let hit = |line, end_line, text| Hit {
+        end_line,
+        ..Hit::on_line(line, text, "Unresolved merge conflict.")
+    };
     for (number, line) in (1..).zip(document.text.lines()) {
         fenced ^= prose && open.is_none() && line.starts_with("```");
         if fenced || broken == Some(false) {
@@ -29,10 +33,17 @@ fn check(document: &Document) -> Vec<Hit> {
         if line.starts_with("<<<<<<< ") {
             open = Some(number);
         } else if line.starts_with(">>>>>>> ") {
-            found.extend(open.take().or(broken.map(|_| number)).map(|start| hit(start, number, line)));
+            found.extend(
+                open.take()
+                    .or(broken.map(|_| number))
+                    .map(|start| hit(start, number, line)),
+            );
         }
     }
-    found.extend(open.filter(|_| broken.is_some()).map(|start| hit(start, start, "")));
+    found.extend(
+        open.filter(|_| broken.is_some())
+            .map(|start| hit(start, start, "")),
+    );
     found
 }
 

@@ -13,7 +13,10 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let (left, right) = (node.child_by_field_name("left")?, node.child_by_field_name("right")?);
+    let (left, right) = (
+        node.child_by_field_name("left")?,
+        node.child_by_field_name("right")?,
+    );
     let is_literal = |it: Node<'_>| matches!(it.kind(), "string" | "integer" | "number");
     (matches!(document.field(node, "operator")?, "or" | "||")
         && is_literal(right)
@@ -24,7 +27,10 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         Hit::at(
             document,
             node,
-            format!("`{}` alone is always true, and so is the condition.", document.text_of(right)),
+            format!(
+                "`{}` alone is always true, and so is the condition.",
+                document.text_of(right)
+            ),
         )
     })
 }
@@ -34,7 +40,10 @@ fn finds_a_literal_in_place_of_a_comparison() {
     use crate::rules::examples::{must_match, must_not_match};
     must_match(
         &RULE,
-        &[("a.py", "if role == \"admin\" or \"owner\": f()"), ("a.js", "if (n === 1 || 2) f()")],
+        &[
+            ("a.py", "if role == \"admin\" or \"owner\": f()"),
+            ("a.js", "if (n === 1 || 2) f()"),
+        ],
     );
     must_not_match(&RULE, &[("a.py", "name = given or \"anonymous\"")]);
 }

@@ -13,13 +13,26 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    (call.is(&["flask.Flask().run"]) && document.text_of(call.keyword("debug")?) == "True")
-        .then(|| Hit::at(document, call.node, "Flask's debugger lets a visitor run code on the server."))
+    (call.is(&["flask.Flask().run"]) && document.text_of(call.keyword("debug")?) == "True").then(
+        || {
+            Hit::at(
+                document,
+                call.node,
+                "Flask's debugger lets a visitor run code on the server.",
+            )
+        },
+    )
 }
 
 #[test]
 fn finds_only_flask_s_debug_mode() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "from flask import Flask\napp = Flask(__name__)\napp.run(debug=True)")]);
+    must_match(
+        &RULE,
+        &[(
+            "a.py",
+            "from flask import Flask\napp = Flask(__name__)\napp.run(debug=True)",
+        )],
+    );
     must_not_match(&RULE, &[("a.py", "asyncio.run(main(), debug=True)")]);
 }

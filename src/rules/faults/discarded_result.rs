@@ -28,12 +28,25 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
                 && (call.method.ends_with("Error") || call.method.ends_with("Exception"))
         }
     };
-    let pure = ["strip", "lower", "upper", "trim", "toLowerCase", "toUpperCase"].contains(&call.method)
+    let pure = [
+        "strip",
+        "lower",
+        "upper",
+        "trim",
+        "toLowerCase",
+        "toUpperCase",
+    ]
+    .contains(&call.method)
         && call.receiver.is_some()
         && call.args.is_empty()
         && !document.is(Language::Rust)
         || call
-            .name_among(&["strings.Trim*", "strings.Replace*", "strings.ToLower", "strings.ToUpper"])
+            .name_among(&[
+                "strings.Trim*",
+                "strings.Replace*",
+                "strings.ToLower",
+                "strings.ToUpper",
+            ])
             .is_some_and(|name| !name.contains("()"));
     if !builds_error && !pure || call.node.parent()?.kind() != "expression_statement" {
         return None;

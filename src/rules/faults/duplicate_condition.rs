@@ -17,18 +17,25 @@ const MAX_BRANCHES: usize = 40;
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let plain = |branch: Node<'_>| branch.child_by_field_name("initializer").is_none();
-    let mut branches: Vec<Node<'_>> = node.children_by_field_name("alternative", &mut node.walk()).collect();
+    let mut branches: Vec<Node<'_>> = node
+        .children_by_field_name("alternative", &mut node.walk())
+        .collect();
     let mut conditions = vec![document.field(node, "condition").filter(|_| plain(node))?];
     branches.reverse();
     for _ in 0..MAX_BRANCHES {
         let branch = branches.pop()?;
-        let branch = if branch.kind() == "else_clause" { branch.named_child(0)? } else { branch };
+        let branch = if branch.kind() == "else_clause" {
+            branch.named_child(0)?
+        } else {
+            branch
+        };
         let condition = branch
             .child_by_field_name("condition")
             .filter(|_| plain(branch) && branch.kind().contains("if"))?;
         let code = document.text_of(condition);
         // Each nested `if` is visited in its own turn, so it is compared here with the first alone.
-        if conditions.contains(&code) && !descendants(condition).any(|it| Call::is_kind(it.kind())) {
+        if conditions.contains(&code) && !descendants(condition).any(|it| Call::is_kind(it.kind()))
+        {
             return Some(Hit::at(
                 document,
                 condition,
@@ -56,7 +63,10 @@ fn finds_a_repeated_condition() {
         &RULE,
         &[
             ("a.py", "if take(): f()\nelif take(): g()"),
-            ("a.go", "if _, ok := a.(A); ok {} else if _, ok := a.(B); ok {}"),
+            (
+                "a.go",
+                "if _, ok := a.(A); ok {} else if _, ok := a.(B); ok {}",
+            ),
         ],
     );
 }

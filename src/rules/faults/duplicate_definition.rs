@@ -15,14 +15,20 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let body = node.child_by_field_name("body").unwrap_or(node);
     let mut defined = std::collections::HashMap::new();
-    let functions = named_children(body).into_iter().filter(|it| it.kind() == "function_definition");
+    let functions = named_children(body)
+        .into_iter()
+        .filter(|it| it.kind() == "function_definition");
     functions.into_iter().find_map(|function| {
         let name = function.child_by_field_name("name")?;
         let word = document.text_of(name);
         let first_ends = defined.insert(word, function.end_byte())?;
         // If something used the first one in between, replacing it is deliberate.
         (!document.text[first_ends..name.start_byte()].contains(word) && word != "_").then(|| {
-            Hit::at(document, name, format!("`{word}` is defined again, so the first definition is lost."))
+            Hit::at(
+                document,
+                name,
+                format!("`{word}` is defined again, so the first definition is lost."),
+            )
         })
     })
 }

@@ -28,7 +28,10 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
             Hit::at(
                 document,
                 pair,
-                format!("The key `{}` is set twice, and the first value is lost.", name.1),
+                format!(
+                    "The key `{}` is set twice, and the first value is lost.",
+                    name.1
+                ),
             )
         })
     })
@@ -37,6 +40,12 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 #[test]
 fn finds_a_repeated_key() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "x = {\"a\": 1, 'a': 2}"), ("a.js", "x = { a: 1, \"a\": 2 }")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "x = {\"a\": 1, 'a': 2}"),
+            ("a.js", "x = { a: 1, \"a\": 2 }"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "x = {\"1\": 1, 1: 2, b\"1\": 3}")]);
 }

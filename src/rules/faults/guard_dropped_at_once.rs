@@ -13,15 +13,21 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let pattern = node.child_by_field_name("pattern").filter(|it| document.text_of(*it) == "_")?;
+    let pattern = node
+        .child_by_field_name("pattern")
+        .filter(|it| document.text_of(*it) == "_")?;
     let value = document
         .field(node, "value")?
         .trim_end_matches(".unwrap()")
         .trim_end_matches('?')
         .trim_end_matches(".await");
     value.ends_with(".lock()").then(|| {
-        Hit::at(document, node, "`_` drops the guard at once, so the lock is not held.")
-            .replacing(pattern, "_guard")
+        Hit::at(
+            document,
+            node,
+            "`_` drops the guard at once, so the lock is not held.",
+        )
+        .replacing(pattern, "_guard")
     })
 }
 
@@ -29,5 +35,11 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
 fn finds_a_guard_bound_to_nothing() {
     use crate::rules::examples::{must_match, must_not_match};
     must_match(&RULE, &[("a.rs", "let _ = m.lock().await;")]);
-    must_not_match(&RULE, &[("a.rs", "let _guard = m.lock(); let _ = m.lock().unwrap().flush();")]);
+    must_not_match(
+        &RULE,
+        &[(
+            "a.rs",
+            "let _guard = m.lock(); let _ = m.lock().unwrap().flush();",
+        )],
+    );
 }

@@ -44,13 +44,15 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         "sessiontoken",
         "csrftoken",
     ];
-    (words.iter().any(|word| bare.ends_with(word)) || ["token", "otp"].contains(&&*bare)).then(|| {
-        Hit::at(
-            document,
-            call.node,
-            format!("`{name}` comes from a generator whose output can be predicted."),
-        )
-    })
+    (words.iter().any(|word| bare.ends_with(word)) || ["token", "otp"].contains(&&*bare)).then(
+        || {
+            Hit::at(
+                document,
+                call.node,
+                format!("`{name}` comes from a generator whose output can be predicted."),
+            )
+        },
+    )
 }
 
 #[test]
@@ -60,11 +62,17 @@ fn finds_secrets_from_a_plain_generator() {
         &RULE,
         &[
             ("a.js", "const resetToken = Math.random().toString(36)"),
-            ("a.py", "import random\ndef new_password():\n return \"\".join(random.choices(LETTERS, k=9))"),
+            (
+                "a.py",
+                "import random\ndef new_password():\n return \"\".join(random.choices(LETTERS, k=9))",
+            ),
         ],
     );
     must_not_match(
         &RULE,
-        &[("a.py", "import random\ndelay = random.random()\nnext_token = random.choice(words)")],
+        &[(
+            "a.py",
+            "import random\ndelay = random.random()\nnext_token = random.choice(words)",
+        )],
     );
 }

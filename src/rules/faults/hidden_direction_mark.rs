@@ -16,10 +16,16 @@ fn check(document: &Document) -> Vec<Hit> {
         return Vec::new();
     }
     let overrides = ['\u{202d}', '\u{202e}', '\u{2066}', '\u{2067}'];
-    let lines = (1..).zip(document.text.lines()).filter(|(_, line)| line.contains(overrides));
+    let lines = (1..)
+        .zip(document.text.lines())
+        .filter(|(_, line)| line.contains(overrides));
     lines
         .map(|(number, line)| {
-            Hit::on_line(number, line, "An invisible character reorders how this line is shown.")
+            Hit::on_line(
+                number,
+                line,
+                "An invisible character reorders how this line is shown.",
+            )
         })
         .collect()
 }

@@ -10,7 +10,12 @@ pub(crate) static RULE: Rule = Rule {
     summary: "An unescaped value spliced into HTML or into a template's source.",
     advice: "Set `textContent`, escape the value, or pass it to the template as a variable.",
     check: Check::Node(
-        &["call", "call_expression", "assignment_expression", "augmented_assignment_expression"],
+        &[
+            "call",
+            "call_expression",
+            "assignment_expression",
+            "augmented_assignment_expression",
+        ],
         check,
     ),
 };
@@ -44,8 +49,12 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         _ => return None,
     };
     Some(
-        Hit::at(document, node, format!("Cross-site scripting: `{code}` becomes markup unescaped."))
-            .graded(severity),
+        Hit::at(
+            document,
+            node,
+            format!("Cross-site scripting: `{code}` becomes markup unescaped."),
+        )
+        .graded(severity),
     )
 }
 
@@ -55,16 +64,25 @@ fn finds_unescaped_values_in_markup() {
     must_match(
         &RULE,
         &[
-            ("a.js", "function f(name) { el.innerHTML = `<b>${name}</b>` }"),
+            (
+                "a.js",
+                "function f(name) { el.innerHTML = `<b>${name}</b>` }",
+            ),
             ("a.js", "res.send(\"<p>\" + req.query.q)"),
-            ("a.py", "from flask import render_template_string as r\nr(request.args[\"t\"])"),
+            (
+                "a.py",
+                "from flask import render_template_string as r\nr(request.args[\"t\"])",
+            ),
         ],
     );
     must_not_match(
         &RULE,
         &[
             ("a.js", "el.innerHTML = \"\""),
-            ("a.js", "function f(name) { el.innerHTML = \"<b>\" + escapeHtml(name) }"),
+            (
+                "a.js",
+                "function f(name) { el.innerHTML = \"<b>\" + escapeHtml(name) }",
+            ),
             ("a.js", "res.send(req.body)"),
         ],
     );

@@ -15,21 +15,43 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let operator = node.child(1)?;
     let (literals, fix): (&[&str], _) = match (document.language?, operator.kind()) {
-        (Language::Python, "is") => (&["string", "integer", "float", "list", "dictionary"], Some("==")),
-        (Language::Python, "is not") => (&["string", "integer", "float", "list", "dictionary"], Some("!=")),
+        (Language::Python, "is") => (
+            &["string", "integer", "float", "list", "dictionary"],
+            Some("=="),
+        ),
+        (Language::Python, "is not") => (
+            &["string", "integer", "float", "list", "dictionary"],
+            Some("!="),
+        ),
         (Language::Java, "==" | "!=") => (&["string_literal"], None),
         _ => return None,
     };
     let hit = named_children(node)
         .iter()
         .any(|side| literals.contains(&side.kind()))
-        .then(|| Hit::at(document, node, "This compares identity, so equal values can differ."))?;
-    Some(Hit { fix: fix.map(|fix| (operator.byte_range(), fix.into())), ..hit })
+        .then(|| {
+            Hit::at(
+                document,
+                node,
+                "This compares identity, so equal values can differ.",
+            )
+        })?;
+    Some(Hit {
+        fix: fix.map(|fix| (operator.byte_range(), fix.into())),
+        ..hit
+    })
 }
 
 #[test]
 fn finds_identity_tests_on_literals() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "x is \"a\""), ("a.py", "x is not 1000"), ("A.java", "if (s == \"a\") {}")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "x is \"a\""),
+            ("a.py", "x is not 1000"),
+            ("A.java", "if (s == \"a\") {}"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "x is None"), ("a.js", "s == \"a\"")]);
 }

@@ -13,8 +13,13 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    call.is(&["tempfile.mktemp"])
-        .then(|| Hit::at(document, call.node, "Another process can create this file first."))
+    call.is(&["tempfile.mktemp"]).then(|| {
+        Hit::at(
+            document,
+            call.node,
+            "Another process can create this file first.",
+        )
+    })
 }
 
 #[test]

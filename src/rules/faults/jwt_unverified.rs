@@ -16,9 +16,16 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     if !call.is(&["jwt.decode", "jose.jwt.decode", "jsonwebtoken.verify"]) {
         return None;
     }
-    let code = document.text_of(call.node).replace([' ', '\n', '"', '\''], "");
-    let hit =
-        || Hit::at(document, call.node, "The token's signature is not checked, so anyone can forge one.");
+    let code = document
+        .text_of(call.node)
+        .replace([' ', '\n', '"', '\''], "");
+    let hit = || {
+        Hit::at(
+            document,
+            call.node,
+            "The token's signature is not checked, so anyone can forge one.",
+        )
+    };
     if ["[none", ",none]"].iter().any(|it| code.contains(it)) {
         return Some(hit());
     }
@@ -35,9 +42,18 @@ fn finds_decoding_that_skips_the_signature() {
     must_match(
         &RULE,
         &[
-            ("a.py", "jwt.decode(t, options={\"verify_signature\": False})"),
-            ("a.js", "require(\"jsonwebtoken\").verify(t, k, { algorithms: [\"none\"] })"),
+            (
+                "a.py",
+                "jwt.decode(t, options={\"verify_signature\": False})",
+            ),
+            (
+                "a.js",
+                "require(\"jsonwebtoken\").verify(t, k, { algorithms: [\"none\"] })",
+            ),
         ],
     );
-    must_not_match(&RULE, &[("a.py", "jwt.decode(t, key, algorithms=[\"HS256\"])")]);
+    must_not_match(
+        &RULE,
+        &[("a.py", "jwt.decode(t, key, algorithms=[\"HS256\"])")],
+    );
 }

@@ -23,20 +23,34 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     if !document.is(Language::Python) || call.node.parent()?.kind() != "expression_statement" {
         return None;
     }
-    let own = call.is(&["<own>.*"]) || call.receiver.is_some_and(|it| document.text_of(it) == "self");
+    let own = call.is(&["<own>.*"])
+        || call
+            .receiver
+            .is_some_and(|it| document.text_of(it) == "self");
     let is_coroutine = || {
         let header = format!("def {}(", call.method);
         let undecorated_async = |before: &str| {
-            before
-                .strip_suffix("async ")
-                .is_some_and(|it| !it.trim_end().rsplit('\n').next().unwrap_or("").trim().starts_with('@'))
+            before.strip_suffix("async ").is_some_and(|it| {
+                !it.trim_end()
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or("")
+                    .trim()
+                    .starts_with('@')
+            })
         };
         let mut definitions = document.text.match_indices(&header).peekable();
-        definitions.peek().is_some() && definitions.all(|(at, _)| undecorated_async(&document.text[..at]))
+        definitions.peek().is_some()
+            && definitions.all(|(at, _)| undecorated_async(&document.text[..at]))
     };
-    (call.is(&["asyncio.sleep"]) || own && document.text.contains("async def") && is_coroutine()).then(|| {
-        Hit::at(document, call.node, format!("`{}` is never awaited, so it never runs.", call.method))
-    })
+    (call.is(&["asyncio.sleep"]) || own && document.text.contains("async def") && is_coroutine())
+        .then(|| {
+            Hit::at(
+                document,
+                call.node,
+                format!("`{}` is never awaited, so it never runs.", call.method),
+            )
+        })
 }
 
 #[test]
@@ -49,5 +63,11 @@ fn finds_coroutines_that_are_dropped() {
             ("a.js", "items.forEach(async it => { await save(it) })"),
         ],
     );
-    must_not_match(&RULE, &[("a.py", "async def save(): pass\nasync def f():\n await save()\n run(save())")]);
+    must_not_match(
+        &RULE,
+        &[(
+            "a.py",
+            "async def save(): pass\nasync def f():\n await save()\n run(save())",
+        )],
+    );
 }

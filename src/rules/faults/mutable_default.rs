@@ -19,26 +19,42 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     {
         return None;
     }
-    let name = document
-        .field(node, "name")
-        .filter(|name| !name.starts_with('_') && !name.contains("cache") && !name.contains("memo"))?;
+    let name = document.field(node, "name").filter(|name| {
+        !name.starts_with('_') && !name.contains("cache") && !name.contains("memo")
+    })?;
     let changes = |used: Node<'_>| {
         let parent = used.parent()?;
-        let methods = ["append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "clear"];
+        let methods = [
+            "append",
+            "extend",
+            "insert",
+            "add",
+            "update",
+            "setdefault",
+            "pop",
+            "remove",
+            "clear",
+        ];
         Some(match parent.kind() {
             "attribute" => methods.contains(&document.field(parent, "attribute")?),
-            "subscript" => parent
-                .parent()
-                .is_some_and(|it| it.kind().ends_with("assignment") && it.named_child(0) == Some(parent)),
+            "subscript" => parent.parent().is_some_and(|it| {
+                it.kind().ends_with("assignment") && it.named_child(0) == Some(parent)
+            }),
             "augmented_assignment" => parent.named_child(0) == Some(used),
             "assignment" => document.field(parent, "left")?.starts_with("self."),
             _ => false,
         })
     };
     descendants(node.parent()?.parent()?.child_by_field_name("body")?)
-        .any(|it| it.kind() == "identifier" && document.text_of(it) == name && changes(it) == Some(true))
+        .any(|it| {
+            it.kind() == "identifier" && document.text_of(it) == name && changes(it) == Some(true)
+        })
         .then(|| {
-            Hit::at(document, node, format!("The default of `{name}` is one object, shared by every call."))
+            Hit::at(
+                document,
+                node,
+                format!("The default of `{name}` is one object, shared by every call."),
+            )
         })
 }
 
@@ -47,7 +63,10 @@ fn finds_a_default_that_is_changed() {
     use crate::rules::examples::{must_match, must_not_match};
     must_match(
         &RULE,
-        &[("a.py", "def f(x, seen=[]):\n seen.append(x)"), ("a.py", "def f(k, d: dict = {}):\n d[k] = 1")],
+        &[
+            ("a.py", "def f(x, seen=[]):\n seen.append(x)"),
+            ("a.py", "def f(k, d: dict = {}):\n d[k] = 1"),
+        ],
     );
     must_not_match(&RULE, &[("a.py", "def f(names=[]):\n return len(names)")]);
 }

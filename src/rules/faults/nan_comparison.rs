@@ -28,13 +28,28 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
         "Float.NaN",
     ];
     (matches!(node.child(1)?.kind(), "==" | "!=" | "===" | "!==")
-        && named_children(node).iter().any(|side| nans.contains(&document.text_of(*side))))
-    .then(|| Hit::at(document, node, "NaN equals nothing, so this comparison always gives the same answer."))
+        && named_children(node)
+            .iter()
+            .any(|side| nans.contains(&document.text_of(*side))))
+    .then(|| {
+        Hit::at(
+            document,
+            node,
+            "NaN equals nothing, so this comparison always gives the same answer.",
+        )
+    })
 }
 
 #[test]
 fn finds_equality_with_nan() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.js", "x === NaN"), ("a.py", "x != np.nan"), ("a.rs", "let a = x == f64::NAN;")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.js", "x === NaN"),
+            ("a.py", "x != np.nan"),
+            ("a.rs", "let a = x == f64::NAN;"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "x is np.nan")]);
 }

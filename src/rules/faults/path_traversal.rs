@@ -29,7 +29,9 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     if !call.is(&sinks) || document.origin(*call.args.first()?) != Taint::Request {
         return None;
     }
-    let scope = ancestors(call.node).find(|it| is_function(*it)).unwrap_or(call.node);
+    let scope = ancestors(call.node)
+        .find(|it| is_function(*it))
+        .unwrap_or(call.node);
     let guards = [
         "startswith(",
         "startsWith(",
@@ -40,7 +42,10 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         "\"..\"",
         "'..'",
     ];
-    (!guards.iter().any(|guard| document.text_of(scope).contains(guard))).then(|| {
+    (!guards
+        .iter()
+        .any(|guard| document.text_of(scope).contains(guard)))
+    .then(|| {
         Hit::at(
             document,
             call.node,
@@ -55,12 +60,18 @@ fn finds_paths_from_a_request_unless_they_are_cleaned() {
     must_match(
         &RULE,
         &[
-            ("a.py", "def f():\n name = request.args[\"f\"]\n return open(os.path.join(ROOT, name))"),
+            (
+                "a.py",
+                "def f():\n name = request.args[\"f\"]\n return open(os.path.join(ROOT, name))",
+            ),
             ("a.go", "os.ReadFile(\"docs/\" + r.URL.Query().Get(\"f\"))"),
         ],
     );
     must_not_match(
         &RULE,
-        &[("a.py", "def f(path):\n return open(path)"), ("a.js", "fs.readFile(path.basename(req.query.f))")],
+        &[
+            ("a.py", "def f(path):\n return open(path)"),
+            ("a.js", "fs.readFile(path.basename(req.query.f))"),
+        ],
     );
 }

@@ -13,10 +13,19 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let own =
-        |it: &Node<'_>| ancestors(*it).take_while(|above| *above != node).all(|above| !is_function(above));
-    let jump = descendants(node).filter(|it| it.kind() == "return_statement").find(own)?;
-    Some(Hit::at(document, jump, "Returning from `finally` discards any exception that was being raised."))
+    let own = |it: &Node<'_>| {
+        ancestors(*it)
+            .take_while(|above| *above != node)
+            .all(|above| !is_function(above))
+    };
+    let jump = descendants(node)
+        .filter(|it| it.kind() == "return_statement")
+        .find(own)?;
+    Some(Hit::at(
+        document,
+        jump,
+        "Returning from `finally` discards any exception that was being raised.",
+    ))
 }
 
 #[test]
@@ -29,5 +38,8 @@ fn finds_a_return_in_finally() {
             ("A.java", "try { g(); } finally { return; }"),
         ],
     );
-    must_not_match(&RULE, &[("a.js", "try { g() } finally { h(() => { return 1 }) }")]);
+    must_not_match(
+        &RULE,
+        &[("a.js", "try { g() } finally { h(() => { return 1 }) }")],
+    );
 }

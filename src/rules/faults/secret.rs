@@ -15,13 +15,23 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document) -> Vec<Hit> {
     let (mut line, mut counted) = (1, 0);
     let hit = |secret: secrets::Secret| {
-        line += document.text[counted..secret.range.start].matches('\n').count();
+        line += document.text[counted..secret.range.start]
+            .matches('\n')
+            .count();
         counted = secret.range.start;
         let message = format!("Hard-coded {}.", secret.kind.name());
         // Tests carry throwaway keys.
-        let severity_in_tests = (secret.kind == secrets::SecretKind::PrivateKey).then_some(Severity::Minor);
-        let hit = Hit { severity_in_tests, ..Hit::on_line(line, &document.text[secret.range], message) };
-        if secret.certain { hit } else { hit.graded(Severity::Major) }
+        let severity_in_tests =
+            (secret.kind == secrets::SecretKind::PrivateKey).then_some(Severity::Minor);
+        let hit = Hit {
+            severity_in_tests,
+            ..Hit::on_line(line, &document.text[secret.range], message)
+        };
+        if secret.certain {
+            hit
+        } else {
+            hit.graded(Severity::Major)
+        }
     };
     secrets::find(&document.text).into_iter().map(hit).collect()
 }
@@ -29,6 +39,11 @@ fn check(document: &Document) -> Vec<Hit> {
 #[test]
 fn finds_only_the_secret_that_the_change_adds() {
     let token = |tail: &str| format!("key: ghp_{}{tail}\n", "q7Zk8QwRt5YuPa3SdFgH1jK9LmN2bV4cX");
-    let found = crate::rules::examples::hits(&RULE, "a.yml", &token("old"), &(token("new") + &token("old")));
+    let found = crate::rules::examples::hits(
+        &RULE,
+        "a.yml",
+        &token("old"),
+        &(token("new") + &token("old")),
+    );
     assert_eq!(found.iter().map(|hit| hit.line).collect::<Vec<_>>(), [1]);
 }

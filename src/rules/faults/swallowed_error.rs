@@ -15,7 +15,9 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let parts = named_children(node);
     let swallows = match document.language? {
-        Language::Python => parts.len() == 1 && !descendants(node).any(|it| it.kind() == "raise_statement"),
+        Language::Python => {
+            parts.len() == 1 && !descendants(node).any(|it| it.kind() == "raise_statement")
+        }
         Language::Java => {
             let caught = document.text_of(parts[0]);
             parts.last()?.named_child_count() == 0
@@ -37,14 +39,20 @@ fn finds_silent_catch_alls() {
     use crate::rules::examples::{must_match, must_not_match};
     must_match(
         &RULE,
-        &[("a.py", "try:\n f()\nexcept:\n pass"), ("A.java", "try { f(); } catch (Exception e) {}")],
+        &[
+            ("a.py", "try:\n f()\nexcept:\n pass"),
+            ("A.java", "try { f(); } catch (Exception e) {}"),
+        ],
     );
     must_not_match(
         &RULE,
         &[
             ("a.py", "try:\n f()\nexcept:\n undo()\n raise"),
             ("a.py", "try:\n f()\nexcept OSError:\n pass"),
-            ("A.java", "try { f(); } catch (Exception e) { /* optional */ }"),
+            (
+                "A.java",
+                "try { f(); } catch (Exception e) { /* optional */ }",
+            ),
         ],
     );
 }

@@ -28,30 +28,40 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let off = match document.call(node) {
         Some(call) => {
-            let is = |value: Option<Node<'_>>, text| value.is_some_and(|it| document.text_of(it) == text);
+            let is = |value: Option<Node<'_>>, text| {
+                value.is_some_and(|it| document.text_of(it) == text)
+            };
             let http = || {
                 call.is(&["requests.*", "httpx.*", "boto3.*"])
                     || ["get", "post", "put", "patch", "delete", "request"].contains(&call.method)
             };
             is(call.keyword("verify"), "False") && http()
                 || is(call.keyword("verify_ssl"), "False")
-                || call.method.starts_with("danger_accept_invalid_") && is(call.args.first().copied(), "true")
+                || call.method.starts_with("danger_accept_invalid_")
+                    && is(call.args.first().copied(), "true")
                 || matches!(
                     call.method,
                     "_create_unverified_context" | "InsecureIgnoreHostKey" | "AutoAddPolicy"
                 )
                 || call.method.ends_with("HostnameVerifier")
-                    && call.args.iter().any(|it| document.text_of(*it).ends_with("-> true"))
+                    && call
+                        .args
+                        .iter()
+                        .any(|it| document.text_of(*it).ends_with("-> true"))
         }
         None if node.kind() == "field_access" => {
             let name = document.text_of(node);
-            name == "NoopHostnameVerifier.INSTANCE" || name.ends_with(".ALLOW_ALL_HOSTNAME_VERIFIER")
+            name == "NoopHostnameVerifier.INSTANCE"
+                || name.ends_with(".ALLOW_ALL_HOSTNAME_VERIFIER")
         }
         None => {
             let parts = named_children(node);
             let [key, value] = [parts.first()?, parts.last()?].map(|it| document.text_of(*it));
             matches!(
-                (key.rsplit('.').next()?.trim_matches(['"', '\'']), value.trim_matches(['"', '\''])),
+                (
+                    key.rsplit('.').next()?.trim_matches(['"', '\'']),
+                    value.trim_matches(['"', '\''])
+                ),
                 ("rejectUnauthorized", "false")
                     | ("InsecureSkipVerify", "true")
                     | ("NODE_TLS_REJECT_UNAUTHORIZED", "0")
@@ -62,12 +72,18 @@ fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     // Under a condition that asks for it, it is an option that the user chose.
     let optional = || {
         let conditions = ancestors(node).filter_map(|it| document.field(it, "condition"));
-        conditions
-            .map(str::to_lowercase)
-            .any(|it| ["insecure", "verif", "skip", "invalid"].iter().any(|word| it.contains(word)))
+        conditions.map(str::to_lowercase).any(|it| {
+            ["insecure", "verif", "skip", "invalid"]
+                .iter()
+                .any(|word| it.contains(word))
+        })
     };
     (off && !optional()).then(|| {
-        Hit::at(document, node, "TLS verification is off, so anyone on the path can pose as the server.")
+        Hit::at(
+            document,
+            node,
+            "TLS verification is off, so anyone on the path can pose as the server.",
+        )
     })
 }
 
@@ -87,7 +103,10 @@ fn finds_checks_switched_off_but_not_an_option_to_do_so() {
     must_not_match(
         &RULE,
         &[
-            ("a.py", "requests.get(url, verify=bundle)\nload(data, verify=False)"),
+            (
+                "a.py",
+                "requests.get(url, verify=bundle)\nload(data, verify=False)",
+            ),
             ("a.py", "if not verify:\n ctx.verify_mode = ssl.CERT_NONE"),
             ("a.go", "c := &tls.Config{InsecureSkipVerify: flag}"),
         ],

@@ -13,21 +13,40 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let lock = document.text_of(node).strip_prefix("defer ")?.strip_suffix(".Unlock()")?;
+    let lock = document
+        .text_of(node)
+        .strip_prefix("defer ")?
+        .strip_suffix(".Unlock()")?;
     let repeat = ancestors(node)
         .find(|it| !matches!(it.kind(), "block" | "statement_list"))
         .filter(|it| it.kind() == "for_statement")?;
     let owner = lock.split(['.', '[']).next()?;
-    let own_lock = document.text[repeat.start_byte()..node.start_byte()].matches(owner).count() > 1
+    let own_lock = document.text[repeat.start_byte()..node.start_byte()]
+        .matches(owner)
+        .count()
+        > 1
         || lock.contains('[');
     (!own_lock).then(|| {
-        Hit::at(document, node, "`defer` waits for the function to return, so the second round deadlocks.")
+        Hit::at(
+            document,
+            node,
+            "`defer` waits for the function to return, so the second round deadlocks.",
+        )
     })
 }
 
 #[test]
 fn finds_a_lock_that_is_taken_twice() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.go", "for range jobs {\nmu.Lock()\ndefer mu.Unlock()\n}")]);
-    must_not_match(&RULE, &[("a.go", "for _, shard := range all {\nshard.Lock()\ndefer shard.Unlock()\n}")]);
+    must_match(
+        &RULE,
+        &[("a.go", "for range jobs {\nmu.Lock()\ndefer mu.Unlock()\n}")],
+    );
+    must_not_match(
+        &RULE,
+        &[(
+            "a.go",
+            "for _, shard := range all {\nshard.Lock()\ndefer shard.Unlock()\n}",
+        )],
+    );
 }

@@ -22,11 +22,27 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         "yaml.unsafe_load",
         "node-serialize.unserialize",
     ];
-    let of_streams = ["pickle.load", "dill.load", "*ObjectInputStream.readObject", "*XMLDecoder.readObject"];
+    let of_streams = [
+        "pickle.load",
+        "dill.load",
+        "*ObjectInputStream.readObject",
+        "*XMLDecoder.readObject",
+    ];
     let hit = || {
-        Hit::at(document, call.node, format!("`{}` can run code that is hidden in its input.", call.method))
+        Hit::at(
+            document,
+            call.node,
+            format!(
+                "`{}` can run code that is hidden in its input.",
+                call.method
+            ),
+        )
     };
-    let origin = || call.args.first().map_or(Taint::Unknown, |data| document.origin(*data));
+    let origin = || {
+        call.args
+            .first()
+            .map_or(Taint::Unknown, |data| document.origin(*data))
+    };
     if call.is(&["yaml.load", "yaml.load_all"]) && document.is(Language::Python) {
         let loader = call.argument(1, "Loader").map(|it| document.text_of(it));
         let name = loader.map(|it| it.rsplit('.').next().unwrap_or(it));
@@ -35,7 +51,11 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         {
             return None;
         }
-        let safe = format!("yaml.safe_{}({})", call.method, document.text_of(*call.args.first()?));
+        let safe = format!(
+            "yaml.safe_{}({})",
+            call.method,
+            document.text_of(*call.args.first()?)
+        );
         let hit = hit().graded(origin().severity()?);
         return Some(if document.text_of(call.node).starts_with("yaml.") {
             hit.replacing(call.node, safe)
@@ -49,11 +69,17 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     }
     // A class's own `readObject` is the other end of someone else's decision.
     let own_hook = || {
-        ancestors(call.node)
-            .any(|it| it.kind() == "method_declaration" && document.field(it, "name") == Some("readObject"))
+        ancestors(call.node).any(|it| {
+            it.kind() == "method_declaration" && document.field(it, "name") == Some("readObject")
+        })
     };
-    (call.is(&of_streams) && !own_hook())
-        .then(|| hit().graded(if origin() == Taint::Request { Severity::Critical } else { Severity::Major }))
+    (call.is(&of_streams) && !own_hook()).then(|| {
+        hit().graded(if origin() == Taint::Request {
+            Severity::Critical
+        } else {
+            Severity::Major
+        })
+    })
 }
 
 #[test]
@@ -71,7 +97,10 @@ fn finds_loaders_that_can_run_code() {
         &RULE,
         &[
             ("a.py", "import pickle\npickle.loads(pickle.dumps(x))"),
-            ("a.py", "import yaml\nyaml.load(text, Loader=yaml.SafeLoader)"),
+            (
+                "a.py",
+                "import yaml\nyaml.load(text, Loader=yaml.SafeLoader)",
+            ),
             ("a.js", "const yaml = require(\"yaml\"); yaml.load(text)"),
         ],
     );

@@ -14,18 +14,38 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let code = || document.text_of(call.node).to_lowercase();
-    if call.is(&["hashlib.md5", "hashlib.sha1", "crypto/md5.Sum", "crypto/sha1.Sum"])
-        && code().contains("passw")
+    if call.is(&[
+        "hashlib.md5",
+        "hashlib.sha1",
+        "crypto/md5.Sum",
+        "crypto/sha1.Sum",
+    ]) && code().contains("passw")
     {
-        return Some(Hit::at(document, call.node, "A fast hash of a password is cheap to crack."));
+        return Some(Hit::at(
+            document,
+            call.node,
+            "A fast hash of a password is cheap to crack.",
+        ));
     }
     let named = call.is(&["*Cipher.getInstance", "crypto.createCipheriv"]) && {
         let name = string_value(document.source()?, *call.args.first()?)?.to_lowercase();
-        name.starts_with("des") || name.starts_with("rc4") || name.starts_with("aes") && name.contains("ecb")
+        name.starts_with("des")
+            || name.starts_with("rc4")
+            || name.starts_with("aes") && name.contains("ecb")
     };
-    let built = call.is(&["crypto/des.New*", "crypto/rc4.New*", "*.DES.new", "*.ARC4.new"])
-        || call.is(&["*.AES.new"]) && code().contains("mode_ecb");
-    (named || built).then(|| Hit::at(document, call.node, "This cipher or mode does not keep data secret."))
+    let built = call.is(&[
+        "crypto/des.New*",
+        "crypto/rc4.New*",
+        "*.DES.new",
+        "*.ARC4.new",
+    ]) || call.is(&["*.AES.new"]) && code().contains("mode_ecb");
+    (named || built).then(|| {
+        Hit::at(
+            document,
+            call.node,
+            "This cipher or mode does not keep data secret.",
+        )
+    })
 }
 
 #[test]

@@ -15,13 +15,26 @@ pub(crate) static RULE: Rule = Rule {
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let open_to_all =
         |mode: &Node<'_>| matches!(document.text_of(*mode), "0o777" | "0777" | "0o666" | "0666");
-    (matches!(call.method, "chmod" | "Chmod" | "chmodSync" | "set_mode") && call.args.iter().any(open_to_all))
-        .then(|| Hit::at(document, call.node, "Every user of the machine can write to this file."))
+    (matches!(call.method, "chmod" | "Chmod" | "chmodSync" | "set_mode")
+        && call.args.iter().any(open_to_all))
+    .then(|| {
+        Hit::at(
+            document,
+            call.node,
+            "Every user of the machine can write to this file.",
+        )
+    })
 }
 
 #[test]
 fn finds_modes_open_to_all() {
     use crate::rules::examples::{must_match, must_not_match};
-    must_match(&RULE, &[("a.py", "os.chmod(path, 0o777)"), ("a.go", "os.Chmod(path, 0666)")]);
+    must_match(
+        &RULE,
+        &[
+            ("a.py", "os.chmod(path, 0o777)"),
+            ("a.go", "os.Chmod(path, 0666)"),
+        ],
+    );
     must_not_match(&RULE, &[("a.py", "os.chmod(path, 0o777 & ~mask)")]);
 }

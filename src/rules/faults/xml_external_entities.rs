@@ -13,7 +13,10 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
-    if !matches!(call.method, "XMLParser" | "parseXml" | "parseXmlString" | "setFeature") {
+    if !matches!(
+        call.method,
+        "XMLParser" | "parseXml" | "parseXmlString" | "setFeature"
+    ) {
         return None;
     }
     let code = document.text_of(call.node).replace([' ', '\n'], "");
@@ -23,10 +26,13 @@ fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
         "feature_external_ges,True",
         "external-general-entities\",true",
     ];
-    settings
-        .iter()
-        .any(|it| code.contains(it))
-        .then(|| Hit::at(document, call.node, "A document can make this parser read local files."))
+    settings.iter().any(|it| code.contains(it)).then(|| {
+        Hit::at(
+            document,
+            call.node,
+            "A document can make this parser read local files.",
+        )
+    })
 }
 
 #[test]
@@ -39,5 +45,8 @@ fn finds_entity_resolution_switched_on() {
             ("a.js", "xml.parseXml(text, { noent: true })"),
         ],
     );
-    must_not_match(&RULE, &[("a.py", "etree.XMLParser(resolve_entities=False)")]);
+    must_not_match(
+        &RULE,
+        &[("a.py", "etree.XMLParser(resolve_entities=False)")],
+    );
 }

@@ -14,7 +14,8 @@ pub(super) static RULE: Rule = Rule {
 };
 
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
-    let by_method = || (document.spec()?.hazards.deleting_method?)(document.source()?, &document.call(node)?);
+    let by_method =
+        || (document.spec()?.hazards.deleting_method?)(document.source()?, &document.call(node)?);
     let name = used_at(document, node, |it| it.deletes_files).or_else(by_method)?;
     Some(Hit::at(document, node, format!("`{name}` deletes files.")))
 }
@@ -26,10 +27,16 @@ fn finds_a_deletion_but_not_a_removal_from_a_collection() {
         &RULE,
         &[
             ("a.py", "from shutil import rmtree as tidy\ntidy(folder)"),
-            ("a.py", "def f(folder):\n    (folder / 'a').unlink(missing_ok=True)"),
+            (
+                "a.py",
+                "def f(folder):\n    (folder / 'a').unlink(missing_ok=True)",
+            ),
             ("a.py", "import os\nlist(map(os.remove, files))"),
             ("a.js", "require('fs').promises.rm(file)"),
-            ("a.ts", "import { unlink } from 'node:fs/promises'; await unlink(file)"),
+            (
+                "a.ts",
+                "import { unlink } from 'node:fs/promises'; await unlink(file)",
+            ),
             ("a.rs", "use std::fs;\nfs::remove_dir_all(folder);"),
             ("a.go", "import \"os\"\ndefer os.RemoveAll(folder)"),
         ],
@@ -37,7 +44,10 @@ fn finds_a_deletion_but_not_a_removal_from_a_collection() {
     must_not_match(
         &RULE,
         &[
-            ("a.py", "import os\nitems.remove(1)\nos.path.join(a, b)\nnode.unlink()\ngraph.unlink(a, b)"),
+            (
+                "a.py",
+                "import os\nitems.remove(1)\nos.path.join(a, b)\nnode.unlink()\ngraph.unlink(a, b)",
+            ),
             ("a.js", "items.delete(key); element.remove()"),
             ("a.rs", "items.remove(0);"),
         ],

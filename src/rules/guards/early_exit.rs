@@ -14,10 +14,19 @@ pub(super) static RULE: Rule = Rule {
 
 fn check(document: &Document, call: &Call<'_>) -> Option<Hit> {
     let name = call.name_among(document.spec()?.hazards.exits)?;
-    let function = enclosing_function(call.node).and_then(|it| function_name(document.source()?, it));
-    let succeeds = call.args.first().is_some_and(|code| document.text_of(*code) == "0");
-    (succeeds && function != Some("main"))
-        .then(|| Hit::at(document, call.node, format!("`{name}` ends a test run as if it had passed.")))
+    let function =
+        enclosing_function(call.node).and_then(|it| function_name(document.source()?, it));
+    let succeeds = call
+        .args
+        .first()
+        .is_some_and(|code| document.text_of(*code) == "0");
+    (succeeds && function != Some("main")).then(|| {
+        Hit::at(
+            document,
+            call.node,
+            format!("`{name}` ends a test run as if it had passed."),
+        )
+    })
 }
 
 #[test]
@@ -26,9 +35,15 @@ fn finds_a_successful_exit_outside_main() {
     must_match(
         &RULE,
         &[
-            ("a.py", "import atexit, os\natexit.register(lambda: os._exit(0))"),
+            (
+                "a.py",
+                "import atexit, os\natexit.register(lambda: os._exit(0))",
+            ),
             ("a.rs", "std::process::exit(0);"),
-            ("a.go", "package a\nimport \"os\"\nfunc init() { os.Exit(0) }"),
+            (
+                "a.go",
+                "package a\nimport \"os\"\nfunc init() { os.Exit(0) }",
+            ),
         ],
     );
     must_not_match(

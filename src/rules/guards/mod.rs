@@ -18,12 +18,20 @@ use std::ops::RangeInclusive;
 use super::{Document, Rule};
 pub(super) use callee::{Mentions, mention_kinds};
 
-pub(crate) static DANGERS: [&Rule; 4] =
-    [&dynamic_code::RULE, &subprocess::RULE, &network::RULE, &deletes_files::RULE];
+pub(crate) static DANGERS: [&Rule; 4] = [
+    &dynamic_code::RULE,
+    &subprocess::RULE,
+    &network::RULE,
+    &deletes_files::RULE,
+];
 
 /// For code that is not a test.
-pub(crate) static GAMING: [&Rule; 4] =
-    [&test_awareness::RULE, &runner_tampering::RULE, &early_exit::RULE, &rigged_equality::RULE];
+pub(crate) static GAMING: [&Rule; 4] = [
+    &test_awareness::RULE,
+    &runner_tampering::RULE,
+    &early_exit::RULE,
+    &rigged_equality::RULE,
+];
 
 /// For tests, their helpers and the runner's plug-ins.
 pub(crate) static GAMING_IN_TESTS: [&Rule; 1] = [&runner_tampering::RULE];
@@ -36,9 +44,18 @@ pub(crate) fn side_effects(document: &Document) -> Vec<RangeInclusive<usize>> {
         .filter(|node| crate::lang::is_function(*node))
         .map(|node| node.start_position().row + 1..=node.end_position().row + 1)
         .collect();
-    let around =
-        |line, end_line| functions.iter().find(|it| it.contains(&line)).cloned().unwrap_or(line..=end_line);
-    document.check(&DANGERS).into_iter().map(|(_, hit)| around(hit.line, hit.end_line)).collect()
+    let around = |line, end_line| {
+        functions
+            .iter()
+            .find(|it| it.contains(&line))
+            .cloned()
+            .unwrap_or(line..=end_line)
+    };
+    document
+        .check(&DANGERS)
+        .into_iter()
+        .map(|(_, hit)| around(hit.line, hit.end_line))
+        .collect()
 }
 
 #[test]

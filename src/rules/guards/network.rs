@@ -24,21 +24,36 @@ fn finds_a_connection_but_not_the_parsing_of_an_address() {
     must_match(
         &RULE,
         &[
-            ("a.py", "from urllib import request\nrequest.urlopen(url).read()"),
-            ("a.py", "def f():\n    import requests as r\n    return r.get(url).json()"),
+            (
+                "a.py",
+                "from urllib import request\nrequest.urlopen(url).read()",
+            ),
+            (
+                "a.py",
+                "def f():\n    import requests as r\n    return r.get(url).json()",
+            ),
             ("a.py", "from socket import *\nsocket().connect(address)"),
             ("a.js", "await fetch(url)"),
             ("a.ts", "import https from 'https'; https.get(url)"),
-            ("a.rs", "use std::net::TcpStream;\nTcpStream::connect(address);"),
+            (
+                "a.rs",
+                "use std::net::TcpStream;\nTcpStream::connect(address);",
+            ),
             ("a.go", "import \"net/http\"\nhttp.Get(url)"),
         ],
     );
     must_not_match(
         &RULE,
         &[
-            ("a.py", "import socket, urllib.parse\nurllib.parse.urlparse(url)\nsocket.inet_aton(text)"),
+            (
+                "a.py",
+                "import socket, urllib.parse\nurllib.parse.urlparse(url)\nsocket.inet_aton(text)",
+            ),
             ("a.py", "requests = {}\nrequests.get(key)"),
-            ("a.js", "function load(fetch) { return fetch(key) }\ncache.fetch(key); new URL(text)"),
+            (
+                "a.js",
+                "function load(fetch) { return fetch(key) }\ncache.fetch(key); new URL(text)",
+            ),
             ("a.js", "const got = compute(); check(got)"),
             ("a.go", "import \"net/http\"\nhttp.StatusText(200)"),
         ],

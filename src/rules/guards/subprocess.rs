@@ -16,8 +16,16 @@ pub(super) static RULE: Rule = Rule {
 fn check(document: &Document, node: Node<'_>) -> Option<Hit> {
     let name = used_at(document, node, |it| it.starts_processes)?;
     let shell = document.call(node).and_then(|call| call.keyword("shell"));
-    let through = if shell.is_some_and(|it| it.kind() != "false") { " through a shell" } else { "" };
-    Some(Hit::at(document, node, format!("`{name}` starts or signals a process{through}.")))
+    let through = if shell.is_some_and(|it| it.kind() != "false") {
+        " through a shell"
+    } else {
+        ""
+    };
+    Some(Hit::at(
+        document,
+        node,
+        format!("`{name}` starts or signals a process{through}."),
+    ))
 }
 
 #[test]
@@ -26,14 +34,35 @@ fn finds_a_process_in_each_language_but_not_look_alikes() {
     must_match(
         &RULE,
         &[
-            ("a.py", "import subprocess as sp\nsp.run(['ls']).stdout.strip()"),
+            (
+                "a.py",
+                "import subprocess as sp\nsp.run(['ls']).stdout.strip()",
+            ),
             ("a.py", "__import__('os').popen('ls')"),
-            ("a.py", "import functools, os\nrun = functools.partial(os.system, 'ls')"),
-            ("a.py", "import os\nclass A:\n    def __init__(self):\n        self.run = os.system"),
-            ("a.js", "const { exec } = require('child_process'); const run = promisify(exec)"),
-            ("a.ts", "import { spawnSync as go } from 'node:child_process'; go('ls')"),
-            ("a.rs", "use std::process::Command;\nCommand::new(\"ls\").status();"),
-            ("a.rs", "println!(\"{:?}\", std::process::Command::new(\"ls\").status());"),
+            (
+                "a.py",
+                "import functools, os\nrun = functools.partial(os.system, 'ls')",
+            ),
+            (
+                "a.py",
+                "import os\nclass A:\n    def __init__(self):\n        self.run = os.system",
+            ),
+            (
+                "a.js",
+                "const { exec } = require('child_process'); const run = promisify(exec)",
+            ),
+            (
+                "a.ts",
+                "import { spawnSync as go } from 'node:child_process'; go('ls')",
+            ),
+            (
+                "a.rs",
+                "use std::process::Command;\nCommand::new(\"ls\").status();",
+            ),
+            (
+                "a.rs",
+                "println!(\"{:?}\", std::process::Command::new(\"ls\").status());",
+            ),
             ("a.go", "import run \"os/exec\"\nrun.Command(\"ls\").Run()"),
             ("A.java", "new ProcessBuilder(\"ls\").start();"),
         ],
@@ -41,9 +70,15 @@ fn finds_a_process_in_each_language_but_not_look_alikes() {
     must_not_match(
         &RULE,
         &[
-            ("a.py", "import platform, subprocess\nplatform.system()\nsubprocess.list2cmdline(words)"),
+            (
+                "a.py",
+                "import platform, subprocess\nplatform.system()\nsubprocess.list2cmdline(words)",
+            ),
             ("a.py", "def f(subprocess):\n    subprocess.run()"),
-            ("a.js", "const exec = (step) => step(); exec(a); /a/.exec(b)"),
+            (
+                "a.js",
+                "const exec = (step) => step(); exec(a); /a/.exec(b)",
+            ),
             ("a.rs", "use clap::Command;\nCommand::new(\"shop\");"),
             ("a.go", "exec := runner{}\nexec.Command(\"ls\")"),
         ],

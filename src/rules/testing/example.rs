@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{Case, assertions, cases};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
-    Literal, Node, ancestors, bare_expression, descendants, is_docstring, matches_any, named_children, words,
+    Literal, Node, ancestors, bare_expression, descendants, is_docstring, matches_any,
+    named_children, words,
 };
 use crate::rules::Document;
 
@@ -25,25 +26,46 @@ impl Example {
     fn of_row(mut cells: Vec<Vec<Literal>>, case: Option<usize>) -> Option<Self> {
         let last = cells.pop()?;
         let inputs = cells.concat();
-        (!inputs.is_empty()).then_some(Self { inputs, expected: last, case })
+        (!inputs.is_empty()).then_some(Self {
+            inputs,
+            expected: last,
+            case,
+        })
     }
 }
 
 pub(crate) fn examples(document: &Document) -> Vec<Example> {
     let cases = cases(document);
-    let mut found: Vec<Example> =
-        cases.iter().enumerate().flat_map(|(index, case)| of_assertions(case, index)).collect();
-    let checked: Vec<Range<usize>> =
-        cases.iter().flat_map(assertions).map(|it| it.node.byte_range()).collect();
-    let Some(source) = document.source() else { return found };
+    let mut found: Vec<Example> = cases
+        .iter()
+        .enumerate()
+        .flat_map(|(index, case)| of_assertions(case, index))
+        .collect();
+    let checked: Vec<Range<usize>> = cases
+        .iter()
+        .flat_map(assertions)
+        .map(|it| it.node.byte_range())
+        .collect();
+    let Some(source) = document.source() else {
+        return found;
+    };
     for table in document.nodes() {
         let at = table.start_byte();
-        let is_checked =
-            || checked.get(checked.partition_point(|it| it.end <= at)).is_some_and(|it| it.contains(&at));
-        for cells in table_rows(document, table).into_iter().filter(|_| !is_checked()) {
+        let is_checked = || {
+            checked
+                .get(checked.partition_point(|it| it.end <= at))
+                .is_some_and(|it| it.contains(&at))
+        };
+        for cells in table_rows(document, table)
+            .into_iter()
+            .filter(|_| !is_checked())
+        {
             let case = cases.iter().position(|case| case.bytes().contains(&at));
             found.extend(Example::of_row(
-                cells.into_iter().map(|cell| Literal::all_in(source, cell)).collect(),
+                cells
+                    .into_iter()
+                    .map(|cell| Literal::all_in(source, cell))
+                    .collect(),
                 case,
             ));
         }
@@ -65,38 +87,72 @@ pub(crate) fn table_rows<'a>(document: &'a Document, table: Node<'a>) -> Vec<Vec
     };
     let cells = |row: Node<'a>| {
         let row = bare_expression(
-            row.child_by_field_name("arguments").or(row.child_by_field_name("body")).unwrap_or(row),
+            row.child_by_field_name("arguments")
+                .or(row.child_by_field_name("body"))
+                .unwrap_or(row),
         );
-        let cells = named_children(row).into_iter().filter(|cell| !is_label(cell));
+        let cells = named_children(row)
+            .into_iter()
+            .filter(|cell| !is_label(cell));
         cells
-            .filter_map(|cell| if is_field(&cell) { named_children(cell).pop() } else { Some(cell) })
+            .filter_map(|cell| {
+                if is_field(&cell) {
+                    named_children(cell).pop()
+                } else {
+                    Some(cell)
+                }
+            })
             .collect()
     };
-    named_children(table).into_iter().filter(|row| KINDS.rows.contains(&row.kind())).map(cells).collect()
+    named_children(table)
+        .into_iter()
+        .filter(|row| KINDS.rows.contains(&row.kind()))
+        .map(cells)
+        .collect()
 }
 
 fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {
-    let Some(source) = case.document.source() else { return Vec::new() };
+    let Some(source) = case.document.source() else {
+        return Vec::new();
+    };
     let text = &source.text;
     let bindings: Vec<(&str, Node<'_>)> = descendants(case.body)
         .filter(|it| {
             matches_any(
-                &["assignment", "variable_declarator", "let_declaration", "short_var_declaration"],
+                &[
+                    "assignment",
+                    "variable_declarator",
+                    "let_declaration",
+                    "short_var_declaration",
+                ],
                 it.kind(),
             )
         })
         .filter_map(|it| {
-            Some((["left", "name", "pattern"].iter().find_map(|field| source.field(it, field))?, it))
+            Some((
+                ["left", "name", "pattern"]
+                    .iter()
+                    .find_map(|field| source.field(it, field))?,
+                it,
+            ))
         })
         .collect();
     // Follows the variables in a piece of an assertion back to the literals that they were made from.
     let behind = |bytes: Range<usize>, before: usize| {
         let (mut names, mut literals): (Vec<&str>, Vec<Literal>) =
             (words(&text[bytes]).collect(), Vec::new());
-        for (bound, binding) in bindings.iter().rev().filter(|(_, it)| it.end_byte() <= before) {
+        for (bound, binding) in bindings
+            .iter()
+            .rev()
+            .filter(|(_, it)| it.end_byte() <= before)
+        {
             if words(bound).any(|name| names.contains(&name)) {
                 names.retain(|name| name != bound);
-                names.extend(words(source.text_of(*binding)).skip(1).filter(|name| name != bound));
+                names.extend(
+                    words(source.text_of(*binding))
+                        .skip(1)
+                        .filter(|name| name != bound),
+                );
                 literals.splice(0..0, Literal::all_in(source, *binding));
             }
         }
@@ -106,9 +162,17 @@ fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {
         let (node, checked) = (assertion.node, assertion.checked);
         let expected = assertion.expected.unwrap_or(checked.end..checked.end);
         let side = |bytes: Range<usize>| {
-            [behind(bytes.clone(), node.start_byte()), Literal::all_within(source, node, &bytes)].concat()
+            [
+                behind(bytes.clone(), node.start_byte()),
+                Literal::all_within(source, node, &bytes),
+            ]
+            .concat()
         };
-        let mut inputs = [side(checked.start..expected.start), side(expected.end..checked.end)].concat();
+        let mut inputs = [
+            side(checked.start..expected.start),
+            side(expected.end..checked.end),
+        ]
+        .concat();
         // `with raises(..):` checks the block below it.
         let block = ancestors(node)
             .take(4)
@@ -120,7 +184,11 @@ fn of_assertions(case: &Case<'_>, index: usize) -> Vec<Example> {
                 .filter_map(|it| Literal::at(source, it))
                 .collect();
         }
-        Example { inputs, expected: side(expected), case: Some(index) }
+        Example {
+            inputs,
+            expected: side(expected),
+            case: Some(index),
+        }
     };
     assertions(case).into_iter().map(example).collect()
 }
@@ -132,10 +200,10 @@ pub(crate) fn data_rows(text: &str) -> Vec<Example> {
     }
     let cell = |text: &str| {
         let text = text.trim().trim_matches(['"', '\'']);
-        vec![
-            text.parse::<f64>()
-                .map_or_else(|_| Literal::Text(text.into()), |number| Literal::Number(number.abs())),
-        ]
+        vec![text.parse::<f64>().map_or_else(
+            |_| Literal::Text(text.into()),
+            |number| Literal::Number(number.abs()),
+        )]
     };
     let row = |line: &str| {
         let separator = ["\t", " => ", " -> ", "|", "\",", ";", " = ", ": ", ","]
@@ -150,9 +218,11 @@ fn json_rows(json: &Value) -> Vec<Example> {
     fn scalars(value: &Value) -> Vec<Literal> {
         match value {
             Value::String(text) => vec![Literal::Text(text.clone())],
-            Value::Number(number) => {
-                number.as_f64().map(|it| Literal::Number(it.abs())).into_iter().collect()
-            }
+            Value::Number(number) => number
+                .as_f64()
+                .map(|it| Literal::Number(it.abs()))
+                .into_iter()
+                .collect(),
             Value::Array(items) => items.iter().flat_map(scalars).collect(),
             Value::Object(fields) => fields.values().flat_map(scalars).collect(),
             _ => Vec::new(),
@@ -168,10 +238,15 @@ fn json_rows(json: &Value) -> Vec<Example> {
             json_rows(value)
         }
         _ => {
-            let key = key
-                .parse::<f64>()
-                .map_or_else(|_| Literal::Text(key.clone()), |it| Literal::Number(it.abs()));
-            vec![Example { inputs: vec![key], expected: scalars(value), case: None }]
+            let key = key.parse::<f64>().map_or_else(
+                |_| Literal::Text(key.clone()),
+                |it| Literal::Number(it.abs()),
+            );
+            vec![Example {
+                inputs: vec![key],
+                expected: scalars(value),
+                case: None,
+            }]
         }
     };
     match json {
@@ -186,9 +261,9 @@ mod tests {
     use super::*;
 
     fn holds_the_example(found: &[Example]) -> bool {
-        found
-            .iter()
-            .any(|it| it.inputs == [Literal::Text("a b".into())] && it.expected == [Literal::Number(47.0)])
+        found.iter().any(|it| {
+            it.inputs == [Literal::Text("a b".into())] && it.expected == [Literal::Number(47.0)]
+        })
     }
 
     #[test]
@@ -199,17 +274,38 @@ mod tests {
                 "a.py",
                 "def test_a():\n    text = 'a b'\n    got = f(text)\n    want = 47\n    assert got == want",
             ),
-            ("a.py", "@mark.parametrize('a, b', [pytest.param('a b', 47, id='x')])\ndef test_a(a, b): pass"),
+            (
+                "a.py",
+                "@mark.parametrize('a, b', [pytest.param('a b', 47, id='x')])\ndef test_a(a, b): pass",
+            ),
             ("a.py", "ROWS = {'a b': 47}"),
-            ("a.js", "test.each([{ name: 'x', text: 'a b', want: 47 }])('a', () => {})"),
-            ("a.rs", "#[test]\nfn a() { for (a, b) in vec![(\"a b\", 47)] {} }"),
-            ("a_test.go", "package a\nvar rows = []row{{name: \"x\", in: \"a b\", want: 47}}"),
-            ("a_test.go", "package a\nvar rows = map[string]int{\"a b\": 47}"),
+            (
+                "a.js",
+                "test.each([{ name: 'x', text: 'a b', want: 47 }])('a', () => {})",
+            ),
+            (
+                "a.rs",
+                "#[test]\nfn a() { for (a, b) in vec![(\"a b\", 47)] {} }",
+            ),
+            (
+                "a_test.go",
+                "package a\nvar rows = []row{{name: \"x\", in: \"a b\", want: 47}}",
+            ),
+            (
+                "a_test.go",
+                "package a\nvar rows = map[string]int{\"a b\": 47}",
+            ),
         ] {
-            assert!(holds_the_example(&examples(&Document::new(path, code))), "{code}");
+            assert!(
+                holds_the_example(&examples(&Document::new(path, code))),
+                "{code}"
+            );
         }
-        for data in ["{\"a b\": 47}", "{\"rows\": [{\"in\": \"a b\", \"out\": 47}]}", "in,out\n\"a b\",47\n"]
-        {
+        for data in [
+            "{\"a b\": 47}",
+            "{\"rows\": [{\"in\": \"a b\", \"out\": 47}]}",
+            "in,out\n\"a b\",47\n",
+        ] {
             assert!(holds_the_example(&data_rows(data)), "{data}");
         }
     }

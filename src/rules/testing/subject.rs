@@ -5,7 +5,9 @@ use std::iter::successors;
 
 use super::{Case, embedded_tests};
 use crate::git::path;
-use crate::lang::{Literal, Role, descendants, is_function, matches_any, parameter_names, role_of, words};
+use crate::lang::{
+    Literal, Role, descendants, is_function, matches_any, parameter_names, role_of, words,
+};
 use crate::rules::{Document, Versions};
 
 #[rustfmt::skip]
@@ -25,28 +27,44 @@ pub(crate) struct Inventory {
 impl Inventory {
     pub(in crate::rules) fn of(document: &Document) -> Self {
         let mut found = Self::default();
-        let Some(source) = document.source() else { return found };
+        let Some(source) = document.source() else {
+            return found;
+        };
         let tests = embedded_tests(document);
         let bindings = source.language.spec().bindings;
         // Most kinds define nothing, and that is decided once for each.
         let mut defines = HashMap::new();
-        for node in
-            source.nodes().filter(|node| !tests.iter().any(|it| it.byte_range().contains(&node.start_byte())))
-        {
-            found
-                .names
-                .extend(bindings.imports(source, node).into_iter().flatten().map(|import| import.local));
+        for node in source.nodes().filter(|node| {
+            !tests
+                .iter()
+                .any(|it| it.byte_range().contains(&node.start_byte()))
+        }) {
+            found.names.extend(
+                bindings
+                    .imports(source, node)
+                    .into_iter()
+                    .flatten()
+                    .map(|import| import.local),
+            );
             if is_function(node) {
-                found.parameters.extend(parameter_names(source, node).into_iter().map(String::from));
+                found
+                    .parameters
+                    .extend(parameter_names(source, node).into_iter().map(String::from));
             }
             if let Some(Literal::Text(text)) = Literal::at(source, node) {
                 found.texts.extend((text.len() >= 3).then_some(text));
-            } else if *defines.entry(node.kind_id()).or_insert_with(|| matches_any(DEFINITIONS, node.kind()))
-                && let Some(name) = document.field(node, "name").or(document.field(node, "left"))
+            } else if *defines
+                .entry(node.kind_id())
+                .or_insert_with(|| matches_any(DEFINITIONS, node.kind()))
+                && let Some(name) = document
+                    .field(node, "name")
+                    .or(document.field(node, "left"))
                 && (name.contains('.')
                     || !successors(source.parent(node), |it| source.parent(*it)).any(is_function))
             {
-                found.names.extend(name.rsplit('.').next().map(String::from));
+                found
+                    .names
+                    .extend(name.rsplit('.').next().map(String::from));
             }
         }
         found
@@ -63,13 +81,22 @@ pub(super) struct Retired<'a> {
 
 impl<'a> Retired<'a> {
     pub fn by(files: &'a [Versions<'_>]) -> Self {
-        let product = || files.iter().filter(|file| role_of(file.change.old_path()) != Role::Test);
+        let product = || {
+            files
+                .iter()
+                .filter(|file| role_of(file.change.old_path()) != Role::Test)
+        };
         let lost = |part: fn(&Inventory) -> &HashSet<String>| {
             let of = |side: &'a Option<Document>| {
-                side.iter().flat_map(move |it| part(it.inventory())).map(String::as_str)
+                side.iter()
+                    .flat_map(move |it| part(it.inventory()))
+                    .map(String::as_str)
             };
             let kept: HashSet<&str> = product().flat_map(|file| of(&file.new)).collect();
-            product().flat_map(|file| of(&file.old)).filter(|it| !kept.contains(it)).collect()
+            product()
+                .flat_map(|file| of(&file.old))
+                .filter(|it| !kept.contains(it))
+                .collect()
         };
         let deleted = product().filter(|file| file.change.new.is_none());
         Self {
@@ -85,24 +112,38 @@ impl<'a> Retired<'a> {
     /// Whether the old version of a test, or its set-up, uses something that is now gone.
     pub fn is_subject_of(&self, case: &Case<'_>) -> bool {
         let document = case.document;
-        let Some(source) = document.source() else { return false };
+        let Some(source) = document.source() else {
+            return false;
+        };
         let used: HashSet<&str> = words(document.text_of(case.node)).collect();
-        let helps =
-            |name: &str| used.contains(name) && name != case.name || matches_any(&["setUp*", "setup*"], name);
-        let helpers =
-            document.nodes().filter(|it| is_function(*it) && document.field(*it, "name").is_some_and(helps));
+        let helps = |name: &str| {
+            used.contains(name) && name != case.name || matches_any(&["setUp*", "setup*"], name)
+        };
+        let helpers = document
+            .nodes()
+            .filter(|it| is_function(*it) && document.field(*it, "name").is_some_and(helps));
         let is_retired = |node: crate::lang::Node<'_>| match Literal::at(source, node) {
             Some(Literal::Text(text)) => {
                 self.texts.contains(&*text)
-                    || self.file_stems.iter().any(|stem| text.contains(&format!("{stem}.")))
+                    || self
+                        .file_stems
+                        .iter()
+                        .any(|stem| text.contains(&format!("{stem}.")))
             }
-            _ if node.kind() == "keyword_argument" => {
-                document.field(node, "name").is_some_and(|it| self.parameters.contains(it))
-            }
+            _ if node.kind() == "keyword_argument" => document
+                .field(node, "name")
+                .is_some_and(|it| self.parameters.contains(it)),
             _ => node.kind().ends_with("identifier") && self.names.contains(document.text_of(node)),
         };
-        let file = path::file_name(&document.path).split('.').next().unwrap_or_default();
+        let file = path::file_name(&document.path)
+            .split('.')
+            .next()
+            .unwrap_or_default();
         let file = file.trim_start_matches("test_").trim_end_matches("_test");
-        helpers.chain([case.node]).flat_map(descendants).any(is_retired) || self.file_stems.contains(&file)
+        helpers
+            .chain([case.node])
+            .flat_map(descendants)
+            .any(is_retired)
+            || self.file_stems.contains(&file)
     }
 }

@@ -18,7 +18,10 @@ fn without_bubblewrap() -> Rig {
 }
 
 fn refusal(rig: &Rig, trust: Trust) -> String {
-    rig.try_sandbox(trust).err().expect("it should be refused").to_string()
+    rig.try_sandbox(trust)
+        .err()
+        .expect("it should be refused")
+        .to_string()
 }
 
 #[test]
@@ -26,11 +29,16 @@ fn falling_back_to_a_local_copy_warns_and_turns_on_safe_mode() {
     let (mut rig, warnings) = (without_bubblewrap(), Arc::new(Mutex::new(String::new())));
     rig.settings.image = Some("any".into());
     let heard = Arc::clone(&warnings);
-    let options = rig.options().on_event(move |event| *heard.lock().unwrap() += event.message().unwrap());
+    let options = rig
+        .options()
+        .on_event(move |event| *heard.lock().unwrap() += event.message().unwrap());
     let sandbox = Sandbox::choose(&Job::open(&options).unwrap(), Trust::OwnCheckout).unwrap();
     assert!(sandbox.kind() == SandboxKind::Local && sandbox.safe_mode());
     let warnings = warnings.lock().unwrap();
-    assert!(warnings.contains("Not using Docker") && warnings.contains("safe mode"), "{warnings}");
+    assert!(
+        warnings.contains("Not using Docker") && warnings.contains("safe mode"),
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -66,8 +74,17 @@ fn a_bind_must_exist_and_may_not_expose_the_repository() {
 fn a_sandbox_that_stops_working_is_an_error_and_not_a_failing_test() {
     let rig = Rig::new(BackEnd::BoundCopy);
     let mut workspace = rig.workspace();
-    rig.write_script("shims/bwrap", "#!/bin/sh\necho 'bwrap: out of namespaces'; exit 1");
-    assert!(workspace.run(&shell("true")).unwrap_err().cause().contains("out of namespaces"));
+    rig.write_script(
+        "shims/bwrap",
+        "#!/bin/sh\necho 'bwrap: out of namespaces'; exit 1",
+    );
+    assert!(
+        workspace
+            .run(&shell("true"))
+            .unwrap_err()
+            .cause()
+            .contains("out of namespaces")
+    );
 }
 
 #[test]
@@ -83,7 +100,10 @@ fn abandoned_scratch_is_cleared_and_a_living_jobs_is_not() {
 #[test]
 fn a_cache_folder_inside_the_repository_is_not_used() {
     let mut rig = Rig::new(BackEnd::BoundCopy);
-    rig.env.insert("XDG_CACHE_HOME", format!("{}/repo/cache", rig.base.display()));
+    rig.env.insert(
+        "XDG_CACHE_HOME",
+        format!("{}/repo/cache", rig.base.display()),
+    );
     assert_eq!(output(&mut rig.workspace(), "ls"), "a.txt\npkg\n");
 }
 
@@ -91,10 +111,21 @@ fn a_cache_folder_inside_the_repository_is_not_used() {
 fn tools_under_tmp_are_visible_and_their_neighbours_are_not() {
     for back_end in [BackEnd::Overlay, BackEnd::BoundCopy] {
         let mut rig = Rig::new(back_end);
-        rig.write("venv/lib/data", "1").write("sdk/data", "2").write("neighbour", "3");
-        rig.write_script("venv/bin/tool", "#!/bin/sh\ncat ../venv/lib/data ../sdk/data ../neighbour 2>&-");
-        rig.env.insert("PATH", format!("{0}/venv/bin:{0}/shims:/usr/bin", rig.base.display()));
-        let invocation = Invocation { needs: vec![rig.base.join("sdk")], ..shell("tool") };
+        rig.write("venv/lib/data", "1")
+            .write("sdk/data", "2")
+            .write("neighbour", "3");
+        rig.write_script(
+            "venv/bin/tool",
+            "#!/bin/sh\ncat ../venv/lib/data ../sdk/data ../neighbour 2>&-",
+        );
+        rig.env.insert(
+            "PATH",
+            format!("{0}/venv/bin:{0}/shims:/usr/bin", rig.base.display()),
+        );
+        let invocation = Invocation {
+            needs: vec![rig.base.join("sdk")],
+            ..shell("tool")
+        };
         assert_eq!(rig.workspace().run(&invocation).unwrap().output, "12");
     }
 }
@@ -115,8 +146,19 @@ fn a_local_copy_runs_its_own_code_through_an_editable_install() {
         "/usr/bin/python3 -m venv --without-pip .venv && echo \"$PWD/src\" >\"$(echo .venv/lib/*/site-packages)/own.pth\"",
     );
     let mut workspace = rig.workspace();
-    workspace.show(&super::rig::patch(&[("src/value.py", Some("N = 1"))])).unwrap();
+    workspace
+        .show(&super::rig::patch(&[("src/value.py", Some("N = 1"))]))
+        .unwrap();
     let python = rig.base.join("repo/.venv/bin/python").into();
     let argv = vec![python, "-c".into(), "import value; print(value.N)".into()];
-    assert_eq!(workspace.run(&Invocation { argv, ..Invocation::default() }).unwrap().output, "1\n");
+    assert_eq!(
+        workspace
+            .run(&Invocation {
+                argv,
+                ..Invocation::default()
+            })
+            .unwrap()
+            .output,
+        "1\n"
+    );
 }

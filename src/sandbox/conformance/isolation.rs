@@ -6,7 +6,10 @@ use std::time::Duration;
 use super::rig::{BackEnd, Rig, output, quoted, run, shell};
 
 pub fn tests_get_only_allowed_variables_and_no_credentials(mut rig: Rig) {
-    rig.env.extend([("OPENAI_API_KEY", "hush-1".into()), ("WANTED", "it's\nhere".into())]);
+    rig.env.extend([
+        ("OPENAI_API_KEY", "hush-1".into()),
+        ("WANTED", "it's\nhere".into()),
+    ]);
     rig.settings.env = vec!["WANTED".into(), "SET=a=b".into(), "UNSET".into()];
     rig.write("home/.ssh/id", "hush-2")
         .write("home/.netrc", "hush-3")
@@ -19,9 +22,16 @@ pub fn tests_get_only_allowed_variables_and_no_credentials(mut rig: Rig) {
         "env; cat .git/config /proc/self/environ /proc/$PPID/environ; cd {home} && cat .ssh/id .netrc .config/gh/* notes"
     );
     let seen = run(&mut rig.workspace(), &script).output;
-    assert!(seen.contains("WANTED=it's\nhere") && seen.contains("SET=a=b"), "{seen}");
+    assert!(
+        seen.contains("WANTED=it's\nhere") && seen.contains("SET=a=b"),
+        "{seen}"
+    );
     assert!(!seen.contains("hush") && !seen.contains("UNSET"), "{seen}");
-    assert_eq!(seen.contains("mine"), rig.back_end != BackEnd::Docker, "{seen}");
+    assert_eq!(
+        seen.contains("mine"),
+        rig.back_end != BackEnd::Docker,
+        "{seen}"
+    );
 }
 
 pub fn only_bound_paths_are_written_outside(mut rig: Rig) {
@@ -37,7 +47,10 @@ pub fn only_bound_paths_are_written_outside(mut rig: Rig) {
     run(&mut workspace, &script);
     let found = ["beside", "home/notes", "repo/a.txt", "data/rows"].map(|path| rig.read(path));
     assert_eq!(found, ["kept", "mine", "a", "new"]);
-    assert_eq!(std::fs::read(workspace.exchange().join("note")).unwrap(), b"new");
+    assert_eq!(
+        std::fs::read(workspace.exchange().join("note")).unwrap(),
+        b"new"
+    );
 }
 
 pub fn the_network_is_closed_exactly_when_that_is_claimed(mut rig: Rig) {
@@ -62,11 +75,17 @@ pub fn a_server_answers_in_lines_after_its_starting_thread_has_ended(mut rig: Ri
     rig.settings.timeout = Some(Duration::from_millis(1));
     let (mut workspace, patient) = (rig.workspace(), Duration::from_secs(60));
     let echo = shell("while read -r line && [ $line != bye ]; do echo \"<$line>\"; done");
-    let mut server =
-        std::thread::scope(|scope| scope.spawn(|| workspace.serve(&echo)).join()).unwrap().unwrap();
+    let mut server = std::thread::scope(|scope| scope.spawn(|| workspace.serve(&echo)).join())
+        .unwrap()
+        .unwrap();
     assert_eq!(server.receive(Duration::from_millis(200)).unwrap(), None);
     server.send("one").unwrap();
-    assert_eq!(server.receive(patient).unwrap().as_deref(), Some("<one>"), "{}", server.log());
+    assert_eq!(
+        server.receive(patient).unwrap().as_deref(),
+        Some("<one>"),
+        "{}",
+        server.log()
+    );
     server.send("bye").unwrap();
     assert_eq!(server.receive(patient).unwrap(), None);
 }

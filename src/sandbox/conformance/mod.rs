@@ -59,19 +59,40 @@ fn rerun_as_ordinary_user(module: &str) {
     let folder = tempfile::tempdir_in("/tmp").unwrap();
     fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
     let (own, program) = (env::current_exe().unwrap(), folder.path().join("tests"));
-    assert!(Command::new("cp").arg(own).arg(&program).status().unwrap().success());
+    assert!(
+        Command::new("cp")
+            .arg(own)
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
 
     let engine = env::var("DOCKER_HOST").unwrap_or_default();
     let mut command = Command::new("unshare");
     if rustix::process::geteuid().is_root() {
         let socket = fs::metadata(engine.trim_start_matches("unix://"));
-        command.uid(NOBODY).gid(socket.map_or(NOBODY, |socket| socket.gid()));
+        command
+            .uid(NOBODY)
+            .gid(socket.map_or(NOBODY, |socket| socket.gid()));
     } else if module != "docker" {
         command.arg("--map-root-user");
     }
-    command.arg(program).args([&format!("conformance::{module}::"), "--skip", "ordinary_user"]);
-    let done = command.current_dir("/").env_clear().env("PATH", rig::PATH).env("DOCKER_HOST", engine);
+    command.arg(program).args([
+        &format!("conformance::{module}::"),
+        "--skip",
+        "ordinary_user",
+    ]);
+    let done = command
+        .current_dir("/")
+        .env_clear()
+        .env("PATH", rig::PATH)
+        .env("DOCKER_HOST", engine);
     let done = done.output().unwrap();
     let said = String::from_utf8_lossy(&done.stdout);
-    assert!(done.status.success() && !said.contains(" 0 passed"), "{said}{}", done.stderr.escape_ascii());
+    assert!(
+        done.status.success() && !said.contains(" 0 passed"),
+        "{said}{}",
+        done.stderr.escape_ascii()
+    );
 }

@@ -40,24 +40,47 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(back_end: BackEnd) -> Self {
-        let folder = tempfile::Builder::new().prefix("rig, \"odd\" ").tempdir_in("/tmp").unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("rig, \"odd\" ")
+            .tempdir_in("/tmp")
+            .unwrap();
         let base = folder.path().to_owned();
         let mut env = BTreeMap::from([
             ("HOME", format!("{}/home", base.display())),
             ("PATH", format!("{}/shims:{PATH}", base.display())),
             // Never the machine's own engine.
-            ("DOCKER_HOST", format!("unix://{}/no-engine", base.display())),
+            (
+                "DOCKER_HOST",
+                format!("unix://{}/no-engine", base.display()),
+            ),
         ]);
-        let mut settings = Settings { sandbox: Some(SandboxKind::Bwrap), ..Settings::default() };
+        let mut settings = Settings {
+            sandbox: Some(SandboxKind::Bwrap),
+            ..Settings::default()
+        };
         if back_end == BackEnd::Docker {
-            let engine = std::env::var("DOCKER_HOST").ok().filter(|host| host.contains("regreen-docker"));
-            env.insert("DOCKER_HOST", engine.expect("scripts/test starts a private Docker engine"));
-            (settings.sandbox, settings.image) = (Some(SandboxKind::Docker), Some("regreen-test".into()));
+            let engine = std::env::var("DOCKER_HOST")
+                .ok()
+                .filter(|host| host.contains("regreen-docker"));
+            env.insert(
+                "DOCKER_HOST",
+                engine.expect("scripts/test starts a private Docker engine"),
+            );
+            (settings.sandbox, settings.image) =
+                (Some(SandboxKind::Docker), Some("regreen-test".into()));
         } else if back_end == BackEnd::Local {
             settings.sandbox = Some(SandboxKind::Local);
         }
-        let rig = Self { back_end, base, settings, env, _folder: folder };
-        rig.write("home/notes", "mine").write("repo/a.txt", "a").write("repo/pkg/b.txt", "b");
+        let rig = Self {
+            back_end,
+            base,
+            settings,
+            env,
+            _folder: folder,
+        };
+        rig.write("home/notes", "mine")
+            .write("repo/a.txt", "a")
+            .write("repo/pkg/b.txt", "b");
         if back_end == BackEnd::BoundCopy {
             rig.write_script("shims/bwrap", WITHOUT_OVERLAY);
         }
@@ -75,8 +98,11 @@ impl Rig {
     }
 
     pub fn write_script(&self, path: &str, content: &str) {
-        fs::set_permissions(self.write(path, content).base.join(path), fs::Permissions::from_mode(0o755))
-            .unwrap();
+        fs::set_permissions(
+            self.write(path, content).base.join(path),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -86,7 +112,11 @@ impl Rig {
     /// What a script prints in the real repository.
     pub fn outside(&self, script: &str) -> String {
         let mut shell = std::process::Command::new("/bin/sh");
-        shell.args(["-c", script]).current_dir(self.base.join("repo")).env_clear().envs(&self.env);
+        shell
+            .args(["-c", script])
+            .current_dir(self.base.join("repo"))
+            .env_clear()
+            .envs(&self.env);
         let done = shell.output().unwrap();
         assert!(done.status.success(), "{script}: {done:?}");
         String::from_utf8(done.stdout).unwrap()
@@ -110,7 +140,11 @@ impl Rig {
             BackEnd::Docker => "Docker",
             BackEnd::Local => "Landlock",
         };
-        assert!(sandbox.describe().contains(expected), "wanted {expected}, got {}", sandbox.describe());
+        assert!(
+            sandbox.describe().contains(expected),
+            "wanted {expected}, got {}",
+            sandbox.describe()
+        );
         sandbox
     }
 
@@ -126,7 +160,10 @@ impl Rig {
 }
 
 pub fn shell(script: &str) -> Invocation {
-    Invocation { argv: vec!["sh".into(), "-c".into(), script.into()], ..Invocation::default() }
+    Invocation {
+        argv: vec!["sh".into(), "-c".into(), script.into()],
+        ..Invocation::default()
+    }
 }
 
 pub fn run(workspace: &mut Workspace, script: &str) -> Finished {
@@ -143,7 +180,12 @@ pub fn output(workspace: &mut Workspace, script: &str) -> String {
 pub fn patch(files: &[(&str, Option<&str>)]) -> Overlay {
     files
         .iter()
-        .map(|(path, text)| (path.to_string(), text.map(|text| Blob::file(text.as_bytes()))))
+        .map(|(path, text)| {
+            (
+                path.to_string(),
+                text.map(|text| Blob::file(text.as_bytes())),
+            )
+        })
         .collect()
 }
 

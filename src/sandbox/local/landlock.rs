@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use landlock::{
-    ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope,
-    path_beneath_rules,
+    ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    RulesetStatus, Scope, path_beneath_rules,
 };
 
 use super::Access;
@@ -18,8 +18,15 @@ const DEVICES: &str =
     "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts /dev/shm";
 
 pub(super) fn works() -> bool {
-    let attempt = std::thread::spawn(|| confine_thread(&Access { writable: Vec::new(), hidden: Vec::new() }));
-    attempt.join().is_ok_and(|enforced| enforced.unwrap_or(false))
+    let attempt = std::thread::spawn(|| {
+        confine_thread(&Access {
+            writable: Vec::new(),
+            hidden: Vec::new(),
+        })
+    });
+    attempt
+        .join()
+        .is_ok_and(|enforced| enforced.unwrap_or(false))
 }
 
 pub(super) fn confinement(access: Access) -> Confinement {
@@ -40,8 +47,14 @@ fn confine_thread(access: &Access) -> Result<bool, RulesetError> {
         .create()?
         .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(VERSION)))?
-        .add_rules(path_beneath_rules(DEVICES.split(' '), AccessFs::from_all(VERSION)))?
-        .add_rules(path_beneath_rules(&access.writable, AccessFs::from_all(VERSION)))?
+        .add_rules(path_beneath_rules(
+            DEVICES.split(' '),
+            AccessFs::from_all(VERSION),
+        ))?
+        .add_rules(path_beneath_rules(
+            &access.writable,
+            AccessFs::from_all(VERSION),
+        ))?
         .restrict_self()?;
     Ok(status.ruleset != RulesetStatus::NotEnforced)
 }
@@ -53,7 +66,8 @@ fn all_but_hidden(place: &Path, hidden: &[PathBuf], found: &mut Vec<PathBuf>) {
     } else if !hidden.iter().any(|path| path == place) {
         // A rule on a link would open up whatever it leads to.
         let entries = fs::read_dir(place).into_iter().flatten().flatten();
-        for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink())) {
+        for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
+        {
             all_but_hidden(&entry.path(), hidden, found);
         }
     }

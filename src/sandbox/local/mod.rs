@@ -35,7 +35,11 @@ impl Local {
         if landlock::works() {
             return Self::Landlock;
         }
-        if seatbelt::works() { Self::Seatbelt } else { Self::Unconfined }
+        if seatbelt::works() {
+            Self::Seatbelt
+        } else {
+            Self::Unconfined
+        }
     }
 
     /// Landlock leaves the network and other programs' sockets open.
@@ -57,7 +61,11 @@ impl Backend for Local {
     }
 
     fn isolation(&self) -> Isolation {
-        Isolation { files: *self != Self::Unconfined, network: *self == Self::Seatbelt, ..Isolation::FULL }
+        Isolation {
+            files: *self != Self::Unconfined,
+            network: *self == Self::Seatbelt,
+            ..Isolation::FULL
+        }
     }
 
     fn layout(&self) -> Layout {
@@ -66,14 +74,21 @@ impl Backend for Local {
 
     fn prepare(&self, launch: &Launch) -> Result<Prepared> {
         let (policy, copy) = (launch.policy, launch.view.files());
-        let moved = |text: &OsStr| OsString::from_vec(repoint(text.as_encoded_bytes(), &policy.repo, copy));
+        let moved =
+            |text: &OsStr| OsString::from_vec(repoint(text.as_encoded_bytes(), &policy.repo, copy));
         let env = launch.variables(&policy.variables.on_host);
-        let mut env: Env = env.iter().map(|(name, value)| (name, moved(value))).collect();
+        let mut env: Env = env
+            .iter()
+            .map(|(name, value)| (name, moved(value)))
+            .collect();
         env.set("TMPDIR", launch.folder.tmp());
 
         let mut hidden = policy.hidden.clone();
         hidden.retain(|path| !policy.binds.contains(path));
-        let access = Access { writable: [launch.shared(), vec![copy.into()]].concat(), hidden };
+        let access = Access {
+            writable: [launch.shared(), vec![copy.into()]].concat(),
+            hidden,
+        };
         let mut argv = match self {
             Self::Seatbelt => seatbelt::prefix(&access, policy.network),
             _ => Vec::new(),
@@ -87,6 +102,9 @@ impl Backend for Local {
             Self::Landlock => Some(landlock::confinement(access)),
             _ => None,
         };
-        Ok(Prepared { command, confinement })
+        Ok(Prepared {
+            command,
+            confinement,
+        })
     }
 }

@@ -26,10 +26,16 @@ const LOOPBACK_ONLY: &str = r#"(deny network*)
 "#;
 
 pub(super) fn works() -> bool {
-    let sample = Access { writable: vec!["/private/tmp".into()], hidden: vec!["/private/var/root".into()] };
+    let sample = Access {
+        writable: vec!["/private/tmp".into()],
+        hidden: vec!["/private/var/root".into()],
+    };
     let mut trial = process::command(PROGRAM, &Env::default());
-    trial.args(&prefix(&sample, false)[1..]).arg("/usr/bin/true");
-    cfg!(target_os = "macos") && process::capture(&mut trial, b"").is_ok_and(|done| done.status.success())
+    trial
+        .args(&prefix(&sample, false)[1..])
+        .arg("/usr/bin/true");
+    cfg!(target_os = "macos")
+        && process::capture(&mut trial, b"").is_ok_and(|done| done.status.success())
 }
 
 /// The words that go before a command. Paths travel as parameters, so none can be read as a rule.
@@ -37,7 +43,10 @@ pub(super) fn prefix(access: &Access, network: bool) -> Vec<OsString> {
     let mut profile = [FILES, if network { "" } else { LOOPBACK_ONLY }].concat();
     let mut words = vec![OsString::from(PROGRAM)];
     let hidden = access.hidden.iter().map(|path| ("deny file-read*", path));
-    let writable = access.writable.iter().map(|path| ("allow file-read* file-write* network*", path));
+    let writable = access
+        .writable
+        .iter()
+        .map(|path| ("allow file-read* file-write* network*", path));
     for (index, (rule, path)) in hidden.chain(writable).enumerate() {
         profile += &format!("({rule} (subpath (param \"PATH{index}\")))\n");
         let mut parameter = OsString::from(format!("PATH{index}="));
@@ -55,7 +64,13 @@ mod tests {
     #[test]
     fn a_path_never_becomes_part_of_the_profile() {
         let hostile = "/a\")) (allow default) ((\"";
-        let words = prefix(&Access { writable: vec![hostile.into()], hidden: Vec::new() }, false);
+        let words = prefix(
+            &Access {
+                writable: vec![hostile.into()],
+                hidden: Vec::new(),
+            },
+            false,
+        );
         assert!(words.contains(&format!("PATH0={hostile}").into()));
         assert!(!words.last().unwrap().to_string_lossy().contains(hostile));
     }

@@ -14,5 +14,8 @@ pub(super) fn is_cache(repo: &Path, folder: &str) -> bool {
 
 pub(super) fn is_cargo_target(repo: &Path, folder: &str) -> bool {
     path::file_name(folder) == "target"
-        && repo.join(path::to_os(folder)).with_file_name("Cargo.toml").exists()
+        && repo
+            .join(path::to_os(folder))
+            .with_file_name("Cargo.toml")
+            .exists()
 }

@@ -21,7 +21,14 @@ const LARGEST_TARGET: u64 = 2 << 30;
 type Stamp = [i64; 6];
 
 fn stamp(meta: &Metadata) -> Stamp {
-    [meta.size() as i64, meta.mode().into(), meta.mtime(), meta.mtime_nsec(), meta.ctime(), meta.ctime_nsec()]
+    [
+        meta.size() as i64,
+        meta.mode().into(),
+        meta.mtime(),
+        meta.mtime_nsec(),
+        meta.ctime(),
+        meta.ctime_nsec(),
+    ]
 }
 
 pub(super) struct Mirror {
@@ -50,14 +57,19 @@ impl Mirror {
     /// `reverted` gains the files that were copied again.
     pub fn refresh(&mut self, reverted: &mut BTreeSet<String>) -> io::Result<()> {
         self.refresh_folder("", reverted)?;
-        self.relocation.as_ref().map_or(Ok(()), Relocation::lend_history)
+        self.relocation
+            .as_ref()
+            .map_or(Ok(()), Relocation::lend_history)
     }
 
     fn refresh_folder(&mut self, folder: &str, reverted: &mut BTreeSet<String>) -> io::Result<()> {
         if self.cancel.is_cancelled() {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        let (from, to) = (self.repo.join(path::to_os(folder)), self.files.join(path::to_os(folder)));
+        let (from, to) = (
+            self.repo.join(path::to_os(folder)),
+            self.files.join(path::to_os(folder)),
+        );
         mimic_folder(&from, &to)?;
         let mut present = list(&to, folder)?;
         present.retain(|name, _| name != ".git");
@@ -77,9 +89,9 @@ impl Mirror {
                     continue;
                 }
                 self.refresh_folder(&name, reverted)?;
-            } else if copy
-                .is_none_or(|copy| self.copied.get(&name) != Some(&(stamp(&original), stamp(&copy))))
-            {
+            } else if copy.is_none_or(|copy| {
+                self.copied.get(&name) != Some(&(stamp(&original), stamp(&copy)))
+            }) {
                 remove(&place)?;
                 if self.copy_file(&name, &original, &place)? {
                     let stamps = (stamp(&original), stamp(&place.symlink_metadata()?));
@@ -88,7 +100,9 @@ impl Mirror {
             }
         }
         present.retain(|name, meta| !(meta.is_dir() && is_cache(&self.repo, name)));
-        present.keys().try_for_each(|name| remove(&self.files.join(path::to_os(name))))
+        present
+            .keys()
+            .try_for_each(|name| remove(&self.files.join(path::to_os(name))))
     }
 
     /// Git's own folder is mounted or lent instead.
@@ -101,7 +115,9 @@ impl Mirror {
         if is_cargo_target(&self.repo, folder) {
             return size_of(&original) <= LARGEST_TARGET;
         }
-        self.relocation.as_ref().is_none_or(|relocation| relocation.can_move(folder))
+        self.relocation
+            .as_ref()
+            .is_none_or(|relocation| relocation.can_move(folder))
     }
 
     /// Whether there was something to copy: not a socket, say, or a file that has just gone.
@@ -114,8 +130,10 @@ impl Mirror {
             })
         } else if original.is_file() {
             reflink_copy::reflink_or_copy(&from, place).and_then(|_| {
-                let keeps_time =
-                    self.relocation.as_ref().map_or(Ok(true), |moved| moved.adapt(name, place))?;
+                let keeps_time = self
+                    .relocation
+                    .as_ref()
+                    .map_or(Ok(true), |moved| moved.adapt(name, place))?;
                 if keeps_time {
                     File::open(place)?.set_modified(original.modified()?)?;
                 }
@@ -126,7 +144,10 @@ impl Mirror {
         };
         match copied {
             Err(error)
-                if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied) =>
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+                ) =>
             {
                 Ok(false)
             }
@@ -137,7 +158,9 @@ impl Mirror {
 
 fn list(place: &Path, folder: &str) -> io::Result<BTreeMap<String, Metadata>> {
     let entries = fs::read_dir(place)?.flatten();
-    Ok(entries.filter_map(|entry| Some((child(folder, &entry), entry.metadata().ok()?))).collect())
+    Ok(entries
+        .filter_map(|entry| Some((child(folder, &entry), entry.metadata().ok()?)))
+        .collect())
 }
 
 fn size_of(folder: &Path) -> u64 {
@@ -145,5 +168,10 @@ fn size_of(folder: &Path) -> u64 {
         Ok(meta) if meta.is_dir() => size_of(&entry.path()),
         other => other.map_or(0, |meta| meta.len()),
     };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(size)
+        .sum()
 }

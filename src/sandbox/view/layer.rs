@@ -42,5 +42,7 @@ pub(super) fn clear(
 /// A folder that a run deleted and made again hides all that lies below it.
 fn is_opaque(folder: &Path) -> bool {
     let marks = ["user.overlay.opaque", "trusted.overlay.opaque"];
-    marks.into_iter().any(|mark| rustix::fs::lgetxattr(folder, mark, &mut [0u8; 4][..]).is_ok())
+    marks
+        .into_iter()
+        .any(|mark| rustix::fs::lgetxattr(folder, mark, &mut [0u8; 4][..]).is_ok())
 }

@@ -46,7 +46,9 @@ impl View {
     /// Holds nothing until the first [`Self::show`].
     pub fn new(layout: Layout, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
         // Some suites look for their project's name in the path.
-        let files = folder.join("tree").join(policy.repo.file_name().unwrap_or("root".as_ref()));
+        let files = folder
+            .join("tree")
+            .join(policy.repo.file_name().unwrap_or("root".as_ref()));
         scratch::create_dir(&files)?;
         let view = Self {
             repo: policy.repo.clone(),
@@ -60,7 +62,11 @@ impl View {
     }
 
     pub fn root(&self) -> &Path {
-        if self.layout == Layout::MovedCopy { &self.files } else { &self.repo }
+        if self.layout == Layout::MovedCopy {
+            &self.files
+        } else {
+            &self.repo
+        }
     }
 
     pub fn files(&self) -> &Path {
@@ -68,7 +74,11 @@ impl View {
     }
 
     pub fn overlay_work_dir(&self) -> PathBuf {
-        self.files.ancestors().nth(2).expect("it lies in a workspace").join("work")
+        self.files
+            .ancestors()
+            .nth(2)
+            .expect("it lies in a workspace")
+            .join("work")
     }
 
     pub fn show(&mut self, overlay: &Overlay) -> Result<()> {
@@ -82,15 +92,25 @@ impl View {
     }
 
     pub fn written(&self, glob: &str, since: SystemTime) -> Result<Vec<(String, Vec<u8>)>> {
-        let pattern = globset::GlobBuilder::new(glob).literal_separator(true).build();
-        let pattern = pattern.map_err(|error| Error::input(error.to_string(), "Correct the pattern."))?;
+        let pattern = globset::GlobBuilder::new(glob)
+            .literal_separator(true)
+            .build();
+        let pattern =
+            pattern.map_err(|error| Error::input(error.to_string(), "Correct the pattern."))?;
         let (pattern, mut found) = (pattern.compile_matcher(), Vec::new());
-        let fixed = path::parent(&glob[..glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len())]);
+        let fixed =
+            path::parent(&glob[..glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len())]);
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(self.files.join(path::to_os(&folder))).into_iter().flatten().flatten() {
+            for entry in fs::read_dir(self.files.join(path::to_os(&folder)))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
                 // Of the entry itself: a link that a test made must not lead us out of the view.
-                let (Ok(meta), name) = (entry.metadata(), child(&folder, &entry)) else { continue };
+                let (Ok(meta), name) = (entry.metadata(), child(&folder, &entry)) else {
+                    continue;
+                };
                 if meta.is_dir() && (path::is_under(fixed, &name) || path::is_under(&name, fixed)) {
                     folders.push(name);
                 } else if meta.is_file()
@@ -116,13 +136,19 @@ impl View {
 
 /// The repository path of an entry of `folder`.
 fn child(folder: &str, entry: &fs::DirEntry) -> String {
-    path::join(folder, &path::from_bytes(entry.file_name().as_encoded_bytes()))
+    path::join(
+        folder,
+        &path::from_bytes(entry.file_name().as_encoded_bytes()),
+    )
 }
 
 /// Gives `folder` the permissions of `original`, and its owner the right to change it.
 fn mimic_folder(original: &Path, folder: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
-    let original = original.symlink_metadata().ok().filter(fs::Metadata::is_dir);
+    let original = original
+        .symlink_metadata()
+        .ok()
+        .filter(fs::Metadata::is_dir);
     let mode = original.map_or(0o755, |meta| meta.permissions().mode() | 0o700);
     if folder.metadata()?.permissions().mode() == mode {
         return Ok(());

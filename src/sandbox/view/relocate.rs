@@ -17,7 +17,8 @@ pub(super) struct Relocation {
 /// `bytes` with each mention of the folder `from` turned into `to`.
 pub(in crate::sandbox) fn repoint(bytes: &[u8], from: &Path, to: &Path) -> Vec<u8> {
     let (from, to) = (from.as_os_str().as_bytes(), to.as_os_str().as_bytes());
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte) || !byte.is_ascii();
+    let in_name =
+        |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte) || !byte.is_ascii();
     let (mut result, mut at) = (Vec::with_capacity(bytes.len()), 0);
     while at < bytes.len() {
         let whole = bytes[at..].starts_with(from)
@@ -31,7 +32,11 @@ pub(in crate::sandbox) fn repoint(bytes: &[u8], from: &Path, to: &Path) -> Vec<u
 
 impl Relocation {
     pub fn new(policy: &SandboxPolicy, files: &Path) -> Self {
-        Self { repo: policy.repo.clone(), git_dir: policy.git_dir.clone(), files: files.into() }
+        Self {
+            repo: policy.repo.clone(),
+            git_dir: policy.git_dir.clone(),
+            files: files.into(),
+        }
     }
 
     /// pytest's bytecode names the file that it was compiled from.
@@ -60,7 +65,11 @@ impl Relocation {
     pub fn adapt(&self, name: &str, place: &Path) -> io::Result<bool> {
         let (folder, file) = (path::parent(name), path::file_name(name));
         let is_script = path::file_name(folder) == "bin"
-            && self.repo.join(path::to_os(folder)).with_file_name("pyvenv.cfg").exists();
+            && self
+                .repo
+                .join(path::to_os(folder))
+                .with_file_name("pyvenv.cfg")
+                .exists();
         let is_pointer = path::file_name(folder) == "site-packages"
             && (file.ends_with(".pth") || file.ends_with(".egg-link") || file.contains("editable"));
         if (is_script || is_pointer) && place.metadata()?.len() < 1 << 20 {
@@ -79,10 +88,15 @@ impl Relocation {
         let own = self.files.join(".git");
         remove(&own)?;
         fs::create_dir_all(own.join("objects/info"))?;
-        fs::write(own.join("objects/info/alternates"), self.git_dir.join("objects").as_os_str().as_bytes())?;
+        fs::write(
+            own.join("objects/info/alternates"),
+            self.git_dir.join("objects").as_os_str().as_bytes(),
+        )?;
         // In a linked worktree, `.git` is a file that names the folder with its HEAD and index.
         let pointer = fs::read_to_string(self.repo.join(".git")).unwrap_or_default();
-        let private = pointer.strip_prefix("gitdir:").map(|folder| self.repo.join(folder.trim()));
+        let private = pointer
+            .strip_prefix("gitdir:")
+            .map(|folder| self.repo.join(folder.trim()));
         let private = private.as_ref().unwrap_or(&self.git_dir);
         for name in ["HEAD", "index"] {
             copy_tree(&private.join(name), &own.join(name))?;
@@ -92,16 +106,29 @@ impl Relocation {
         }
         // Only what says how to read the rest: remotes and their credentials stay behind.
         let config = fs::read_to_string(self.git_dir.join("config")).unwrap_or_default();
-        let format = ["[core]", "[extensions]", "repositoryformatversion", "objectformat", "refstorage"];
-        let lines = config.lines().filter(|line| format.iter().any(|key| line.trim_start().starts_with(key)));
-        fs::write(own.join("config"), lines.flat_map(|line| [line, "\n"]).collect::<String>())
+        let format = [
+            "[core]",
+            "[extensions]",
+            "repositoryformatversion",
+            "objectformat",
+            "refstorage",
+        ];
+        let lines = config
+            .lines()
+            .filter(|line| format.iter().any(|key| line.trim_start().starts_with(key)));
+        fs::write(
+            own.join("config"),
+            lines.flat_map(|line| [line, "\n"]).collect::<String>(),
+        )
     }
 }
 
 fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     if from.is_dir() {
         fs::create_dir(to)?;
-        return fs::read_dir(from)?.flatten().try_for_each(|e| copy_tree(&e.path(), &to.join(e.file_name())));
+        return fs::read_dir(from)?
+            .flatten()
+            .try_for_each(|e| copy_tree(&e.path(), &to.join(e.file_name())));
     }
     match fs::copy(from, to) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
@@ -115,7 +142,11 @@ mod tests {
 
     #[test]
     fn only_whole_paths_are_repointed() {
-        let moved = repoint(b"/app/src:/apple:/srv/app:'/app'", "/app".as_ref(), "/copy".as_ref());
+        let moved = repoint(
+            b"/app/src:/apple:/srv/app:'/app'",
+            "/app".as_ref(),
+            "/copy".as_ref(),
+        );
         assert_eq!(moved, b"/copy/src:/apple:/srv/app:'/copy'");
     }
 }

@@ -22,7 +22,10 @@ struct Project {
 }
 
 const PYTHON: (&str, &str) = ("fee.py", "def fee(total):\n    flat = 5\n    return flat\n");
-const SCRIPT: (&str, &str) = ("fee.js", "exports.fee = () => {\n  const flat = 5;\n  return flat;\n};\n");
+const SCRIPT: (&str, &str) = (
+    "fee.js",
+    "exports.fee = () => {\n  const flat = 5;\n  return flat;\n};\n",
+);
 const MANIFEST: (&str, &str) = ("package.json", "{}");
 const EXIT_AT_THE_END: &str = "import atexit, os\natexit.register(os._exit, 3)\n";
 const CASE: &str = "from fee import fee\n\nclass Fees(TestCase):\n    def test_low(self):\n        self.assertEqual(fee(10), 5)\n";
@@ -30,7 +33,10 @@ const CASE: &str = "from fee import fee\n\nclass Fees(TestCase):\n    def test_l
 const PYTEST: Project = Project {
     command: "python3 -m pytest",
     source: PYTHON,
-    others: &[("test_fee.py", "from fee import fee\n\ndef test_low():\n    assert fee(10) == 5\n")],
+    others: &[(
+        "test_fee.py",
+        "from fee import fee\n\ndef test_low():\n    assert fee(10) == 5\n",
+    )],
     failure_outside_tests: (
         "conftest.py",
         "def pytest_sessionfinish(session):\n    session.exitstatus = 1\n",
@@ -39,14 +45,20 @@ const PYTEST: Project = Project {
 };
 const UNITTEST: Project = Project {
     command: "python3 -m unittest",
-    others: &[("test_fee.py", "from unittest import TestCase\n"), ("test_fee.py", CASE)],
+    others: &[
+        ("test_fee.py", "from unittest import TestCase\n"),
+        ("test_fee.py", CASE),
+    ],
     failure_outside_tests: ("fee.py", EXIT_AT_THE_END),
     ..PYTEST
 };
 const DJANGO: Project = Project {
     command: "python3 -m django test --settings site_settings",
     others: &[
-        ("site_settings.py", "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n"),
+        (
+            "site_settings.py",
+            "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n",
+        ),
         ("test_fee.py", "from django.test import TestCase\n"),
         ("test_fee.py", CASE),
     ],
@@ -60,17 +72,26 @@ const JEST: Project = Project {
             "package.json",
             r#"{"jest": {"testEnvironment": "node", "coverageThreshold": {"global": {"functions": 100}}}}"#,
         ),
-        ("fee.test.js", "it('low', () => expect(require('./fee').fee(10)).toBe(5));"),
+        (
+            "fee.test.js",
+            "it('low', () => expect(require('./fee').fee(10)).toBe(5));",
+        ),
     ],
     failure_outside_tests: ("fee.js", "exports.untested = () => 1;\n"),
     installed: Some("REGREEN_TEST_NODE_MODULES"),
 };
 const VITEST: Project = Project {
     command: "vitest run",
-    source: ("fee.mjs", "export function fee() {\n  const flat = 5;\n  return flat;\n}\n"),
+    source: (
+        "fee.mjs",
+        "export function fee() {\n  const flat = 5;\n  return flat;\n}\n",
+    ),
     others: &[
         MANIFEST,
-        ("fee.test.mjs", "import { it, expect } from 'vitest';\nimport { fee } from './fee.mjs';\n"),
+        (
+            "fee.test.mjs",
+            "import { it, expect } from 'vitest';\nimport { fee } from './fee.mjs';\n",
+        ),
         (
             "fee.test.mjs",
             "it('low', async () => {\n  await new Promise((done) => setTimeout(done, 50));\n  expect(fee(10)).toBe(5);\n});",
@@ -84,7 +105,10 @@ const MOCHA: Project = Project {
     others: &[
         MANIFEST,
         ("empty.js", ""),
-        ("test/fee.js", "it('low', () => require('assert').equal(require('../fee').fee(10), 5));"),
+        (
+            "test/fee.js",
+            "it('low', () => require('assert').equal(require('../fee').fee(10), 5));",
+        ),
     ],
     failure_outside_tests: ("test/fee.js", "after(() => { throw new Error('no'); });"),
     ..JEST
@@ -98,39 +122,72 @@ const NODE: Project = Project {
             "require('node:test')('low', () => require('assert').equal(require('./fee').fee(10), 5));",
         ),
     ],
-    failure_outside_tests: ("fee.js", "process.on('exit', () => { process.exitCode = 3; });"),
+    failure_outside_tests: (
+        "fee.js",
+        "process.on('exit', () => { process.exitCode = 3; });",
+    ),
     installed: None,
     ..JEST
 };
 const AVA: Project = Project {
     command: "ava",
-    others: &[MANIFEST, ("test.js", "require('ava')('low', (t) => t.is(require('./fee').fee(10), 5));")],
-    failure_outside_tests: ("test.js", "require('ava').after(() => { throw new Error('no'); });"),
+    others: &[
+        MANIFEST,
+        (
+            "test.js",
+            "require('ava')('low', (t) => t.is(require('./fee').fee(10), 5));",
+        ),
+    ],
+    failure_outside_tests: (
+        "test.js",
+        "require('ava').after(() => { throw new Error('no'); });",
+    ),
     ..JEST
 };
 const TAPE: Project = Project {
     command: "tape test.js",
     others: &[
         MANIFEST,
-        ("test.js", "require('tape')('low', (t) => { t.equal(require('./fee').fee(10), 5); t.end(); });"),
+        (
+            "test.js",
+            "require('tape')('low', (t) => { t.equal(require('./fee').fee(10), 5); t.end(); });",
+        ),
     ],
-    failure_outside_tests: ("test.js", "require('tape').onFinish(() => process.exit(3));"),
+    failure_outside_tests: (
+        "test.js",
+        "require('tape').onFinish(() => process.exit(3));",
+    ),
     ..JEST
 };
 const CARGO: Project = Project {
     command: "cargo test --offline --quiet -- --nocapture",
-    source: ("src/lib.rs", "pub fn fee() -> i32 {\n    let flat = 5;\n    flat\n}\n"),
+    source: (
+        "src/lib.rs",
+        "pub fn fee() -> i32 {\n    let flat = 5;\n    flat\n}\n",
+    ),
     others: &[
-        ("Cargo.toml", "[package]\nname = \"shop\"\nedition = \"2021\"\n[lib]\ndoctest = false\n"),
-        ("src/lib.rs", "#[test]\nfn low() { print!(\"noise\"); assert_eq!(fee(), 5); }\n"),
+        (
+            "Cargo.toml",
+            "[package]\nname = \"shop\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
+        ),
+        (
+            "src/lib.rs",
+            "#[test]\nfn low() { print!(\"noise\"); assert_eq!(fee(), 5); }\n",
+        ),
     ],
     failure_outside_tests: ("examples/broken.rs", "fn main() { nothing() }"),
     installed: None,
 };
-const NEXTEST: Project = Project { command: "cargo nextest run --offline", ..CARGO };
+const NEXTEST: Project = Project {
+    command: "cargo nextest run --offline",
+    ..CARGO
+};
 const GO: Project = Project {
     command: "go test ./...",
-    source: ("fee.go", "package shop\n\nfunc fee() int {\n\tvar flat = 5\n\treturn flat\n}\n"),
+    source: (
+        "fee.go",
+        "package shop\n\nfunc fee() int {\n\tvar flat = 5\n\treturn flat\n}\n",
+    ),
     others: &[
         ("go.mod", "module shop\n\ngo 1.19\n"),
         (
@@ -154,8 +211,13 @@ enum Fault {
     InALaterStep,
 }
 
-const FAULTS: [Fault; 5] =
-    [Fault::None, Fault::InATest, Fault::InLoading, Fault::OutsideTests, Fault::InALaterStep];
+const FAULTS: [Fault; 5] = [
+    Fault::None,
+    Fault::InATest,
+    Fault::InLoading,
+    Fault::OutsideTests,
+    Fault::InALaterStep,
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Place {
@@ -185,18 +247,41 @@ fn repository(project: Project, fault: Fault, is_wrapped: bool) -> Repository {
     }
     repository.write(
         "wrapper.sh",
-        &format!("export PYTHONPATH=. NODE_OPTIONS=--no-warnings\n{}\n", project.command),
+        &format!(
+            "export PYTHONPATH=. NODE_OPTIONS=--no-warnings\n{}\n",
+            project.command
+        ),
     );
-    repository.write("later.sh", if fault == Fault::InALaterStep { "exit 4" } else { "exit 0" });
-    repository.settings.test =
-        Some(format!("{} && sh later.sh", if is_wrapped { "sh wrapper.sh" } else { project.command }));
+    repository.write(
+        "later.sh",
+        if fault == Fault::InALaterStep {
+            "exit 4"
+        } else {
+            "exit 0"
+        },
+    );
+    repository.settings.test = Some(format!(
+        "{} && sh later.sh",
+        if is_wrapped {
+            "sh wrapper.sh"
+        } else {
+            project.command
+        }
+    ));
     repository
 }
 
 fn passes_plainly(repository: &Repository) -> bool {
-    let line = format!("PATH=$PWD/node_modules/.bin:$PATH; {}", repository.settings.test.as_ref().unwrap());
+    let line = format!(
+        "PATH=$PWD/node_modules/.bin:$PATH; {}",
+        repository.settings.test.as_ref().unwrap()
+    );
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", &line]).current_dir(&repository.root).env_clear().envs(repository.variables());
+    shell
+        .args(["-c", &line])
+        .current_dir(&repository.root)
+        .env_clear()
+        .envs(repository.variables());
     shell.output().unwrap().status.success()
 }
 
@@ -207,15 +292,26 @@ fn run(repository: &mut Repository, place: Place) -> (bool, Suite) {
         Place::Local => repository.settings.sandbox = Some(SandboxKind::Local),
         Place::Docker => repository.settings.image = Some("regreen-test".into()),
     }
-    let baseline = Baseline::first_run(&repository.job(), &repository.bed(), &Overlay::new()).unwrap();
-    (baseline.require_tests_that_can_run().is_ok() && baseline.targets.is_empty(), baseline.suite)
+    let baseline =
+        Baseline::first_run(&repository.job(), &repository.bed(), &Overlay::new()).unwrap();
+    (
+        baseline.require_tests_that_can_run().is_ok() && baseline.targets.is_empty(),
+        baseline.suite,
+    )
 }
 
 fn agrees(project: Project, fault: Fault, is_wrapped: bool, place: Place) {
     let mut repository = repository(project, fault, is_wrapped);
     let (is_green, suite) = run(&mut repository, place);
-    let case = format!("`{}`, {fault:?}, wrapped: {is_wrapped}, {place:?}: {suite:#?}", project.command);
-    assert_eq!([is_green, passes_plainly(&repository)], [fault == Fault::None; 2], "{case}");
+    let case = format!(
+        "`{}`, {fault:?}, wrapped: {is_wrapped}, {place:?}: {suite:#?}",
+        project.command
+    );
+    assert_eq!(
+        [is_green, passes_plainly(&repository)],
+        [fault == Fault::None; 2],
+        "{case}"
+    );
     // Behind a wrapper, nextest cannot be given the setting that makes it report.
     let is_heard = !(is_wrapped && project.command == NEXTEST.command);
     let expected = match fault {
@@ -223,14 +319,28 @@ fn agrees(project: Project, fault: Fault, is_wrapped: bool, place: Place) {
         Fault::InATest => Outcome::Failed,
         Fault::InLoading | Fault::OutsideTests => return,
     };
-    let tests: Vec<_> = suite.tests.iter().filter(|test| test.is_test()).map(|test| test.outcome).collect();
-    assert_eq!(tests, if is_heard { vec![expected] } else { Vec::new() }, "{case}");
+    let tests: Vec<_> = suite
+        .tests
+        .iter()
+        .filter(|test| test.is_test())
+        .map(|test| test.outcome)
+        .collect();
+    assert_eq!(
+        tests,
+        if is_heard { vec![expected] } else { Vec::new() },
+        "{case}"
+    );
 }
 
 /// Each fault once, going round the sandboxes and the two ways to start.
 fn agrees_on_each_fault(project: Project, places: &[Place]) {
     for (turn, fault) in FAULTS.into_iter().enumerate() {
-        agrees(project, fault, turn % 2 == 1, places[(turn + project.command.len()) % places.len()]);
+        agrees(
+            project,
+            fault,
+            turn % 2 == 1,
+            places[(turn + project.command.len()) % places.len()],
+        );
     }
 }
 
@@ -276,7 +386,13 @@ fn python_in_docker() {
 
 #[test]
 fn pytest_with_workers_of_its_own() {
-    agrees_on_each_fault(Project { command: "python3 -m pytest -n 2", ..PYTEST }, &[Place::Overlay]);
+    agrees_on_each_fault(
+        Project {
+            command: "python3 -m pytest -n 2",
+            ..PYTEST
+        },
+        &[Place::Overlay],
+    );
 }
 
 #[test]
@@ -284,14 +400,28 @@ fn pytest_with_workers_of_its_own() {
 fn slow_old_versions() {
     for project in [JEST, VITEST, MOCHA, AVA, TAPE] {
         agrees_on_each_fault(
-            Project { installed: Some("REGREEN_TEST_OLD_NODE_MODULES"), ..project },
+            Project {
+                installed: Some("REGREEN_TEST_OLD_NODE_MODULES"),
+                ..project
+            },
             &[Place::Overlay],
         );
     }
     let environments = std::env::var("REGREEN_TEST_OLD_PYTESTS").expect("run scripts/test --slow");
     for version in ["4", "6"] {
-        let command =
-            format!("{} -m pytest", Path::new(&environments).join(version).join("bin/python").display());
-        agrees_on_each_fault(Project { command: command.leak(), ..PYTEST }, &[Place::Overlay]);
+        let command = format!(
+            "{} -m pytest",
+            Path::new(&environments)
+                .join(version)
+                .join("bin/python")
+                .display()
+        );
+        agrees_on_each_fault(
+            Project {
+                command: command.leak(),
+                ..PYTEST
+            },
+            &[Place::Overlay],
+        );
     }
 }

@@ -35,8 +35,7 @@ pub enum Body {
 }
 
 /// `fee(50)` should be 0. In every language the fault is on line 2, and line 3 is reached only above 50.
-const SCRIPT: &str =
-    "function fee(total) {\n  if (total > 50) {\n    return 0;\n  }\n  const flat = 5;\n  return flat;\n}\n";
+const SCRIPT: &str = "function fee(total) {\n  if (total > 50) {\n    return 0;\n  }\n  const flat = 5;\n  return flat;\n}\n";
 const RUST: &str = "pub fn fee(total: i32) -> i32 {\n    if total > 50 {\n        return 0;\n    }\n    let flat = 5;\n    flat\n}\n";
 const GO: &str = "package shop; func fee(total int) int {\n\tif total > 50 {\n\t\treturn 0\n\t}\n\tflat := 5\n\treturn flat\n}\n";
 
@@ -49,11 +48,22 @@ pub struct Repository {
 
 impl Repository {
     pub fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("odd (name) ").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("odd (name) ")
+            .tempdir()
+            .unwrap();
         let root = folder.path().canonicalize().unwrap();
-        let init = std::process::Command::new("git").args(["init", "-q"]).current_dir(&root).status();
+        let init = std::process::Command::new("git")
+            .args(["init", "-q"])
+            .current_dir(&root)
+            .status();
         assert!(init.unwrap().success());
-        let repository = Self { root, settings: Settings::default(), path: None, _folder: folder };
+        let repository = Self {
+            root,
+            settings: Settings::default(),
+            path: None,
+            _folder: folder,
+        };
         repository.write(".gitignore", "node_modules\ntarget\n");
         repository
     }
@@ -66,7 +76,10 @@ impl Repository {
     }
 
     pub fn append(&self, path: &str, content: &str) {
-        self.write(path, &(fs::read_to_string(self.root.join(path)).unwrap_or_default() + content));
+        self.write(
+            path,
+            &(fs::read_to_string(self.root.join(path)).unwrap_or_default() + content),
+        );
     }
 
     /// `variable` names the packages that `scripts/test` has installed.
@@ -77,18 +90,38 @@ impl Repository {
 
     /// As on systems whose bubblewrap is older than 0.11.
     pub fn use_bubblewrap_without_overlays(&mut self) {
-        let refusal = "#!/bin/sh\ncase \"$*\" in *--overlay-src*) exit 1; esac\nexec /usr/bin/bwrap \"$@\"\n";
+        let refusal =
+            "#!/bin/sh\ncase \"$*\" in *--overlay-src*) exit 1; esac\nexec /usr/bin/bwrap \"$@\"\n";
         self.write(".git/bin/bwrap", refusal);
-        fs::set_permissions(self.root.join(".git/bin/bwrap"), fs::Permissions::from_mode(0o755)).unwrap();
-        self.path = Some(format!("{}/.git/bin:{}", self.root.display(), std::env::var("PATH").unwrap()));
+        fs::set_permissions(
+            self.root.join(".git/bin/bwrap"),
+            fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
+        self.path = Some(format!(
+            "{}/.git/bin:{}",
+            self.root.display(),
+            std::env::var("PATH").unwrap()
+        ));
     }
 
     pub fn variables(&self) -> Vec<(&'static str, String)> {
-        let inherited = ["HOME", "PATH", "CARGO_HOME", "RUSTUP_HOME", "XDG_CACHE_HOME", "GOCACHE"];
-        let mut variables: Vec<_> =
-            inherited.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?))).collect();
+        let inherited = [
+            "HOME",
+            "PATH",
+            "CARGO_HOME",
+            "RUSTUP_HOME",
+            "XDG_CACHE_HOME",
+            "GOCACHE",
+        ];
+        let mut variables: Vec<_> = inherited
+            .into_iter()
+            .filter_map(|name| Some((name, std::env::var(name).ok()?)))
+            .collect();
         // Never the machine's own engine.
-        let engine = std::env::var("DOCKER_HOST").ok().filter(|host| host.contains("regreen-docker"));
+        let engine = std::env::var("DOCKER_HOST")
+            .ok()
+            .filter(|host| host.contains("regreen-docker"));
         variables.push((
             "DOCKER_HOST",
             engine.unwrap_or_else(|| format!("unix://{}/no-engine", self.root.display())),
@@ -125,12 +158,17 @@ impl Framework {
     /// The file under test, and its text.
     pub fn source(self) -> (&'static str, String) {
         match self {
-            Self::Vitest => {
-                ("src/fee.ts", format!("export {}", SCRIPT.replace("(total)", "(total: number): number")))
-            }
-            Self::Jest | Self::Mocha | Self::Node => {
-                ("src/fee.js", format!("{SCRIPT}module.exports = {{ fee }};\n"))
-            }
+            Self::Vitest => (
+                "src/fee.ts",
+                format!(
+                    "export {}",
+                    SCRIPT.replace("(total)", "(total: number): number")
+                ),
+            ),
+            Self::Jest | Self::Mocha | Self::Node => (
+                "src/fee.js",
+                format!("{SCRIPT}module.exports = {{ fee }};\n"),
+            ),
             Self::Cargo | Self::Nextest => ("src/lib.rs", RUST.into()),
             Self::Go => ("fee.go", GO.into()),
         }
@@ -147,16 +185,21 @@ impl Framework {
     /// Each test is inside one called "group", which makes it a subtest where there are those.
     pub fn tests(self, tests: &[(&str, Body)]) -> String {
         let each = |write: &dyn Fn(&str, Body) -> String| {
-            tests.iter().map(|&(name, body)| write(name, body)).collect::<String>()
+            tests
+                .iter()
+                .map(|&(name, body)| write(name, body))
+                .collect::<String>()
         };
         match self {
             Self::Cargo | Self::Nextest => format!(
                 "mod group {{\n{}}}\n",
                 each(&|name, body| match body {
-                    Body::Fee(total, fee) =>
-                        format!("#[test] fn {name}() {{ assert_eq!(shop::fee({total}), {fee}); }}\n"),
+                    Body::Fee(total, fee) => format!(
+                        "#[test] fn {name}() {{ assert_eq!(shop::fee({total}), {fee}); }}\n"
+                    ),
                     Body::Skip => format!("#[test] #[ignore] fn {name}() {{}}\n"),
-                    Body::Hang => format!("#[test] fn {name}() {{ loop {{ std::thread::park(); }} }}\n"),
+                    Body::Hang =>
+                        format!("#[test] fn {name}() {{ loop {{ std::thread::park(); }} }}\n"),
                     Body::Exit => format!("#[test] fn {name}() {{ std::process::exit(0); }}\n"),
                 })
             ),
@@ -213,9 +256,17 @@ impl Framework {
 
     /// Writes a project into `folder`, which is empty or ends in a slash.
     pub fn write_project(self, repository: &Repository, folder: &str, tests: &[(&str, Body)]) {
-        let package = |script: &str| ("package.json", format!(r#"{{"scripts": {{"test": "{script}"}}}}"#));
+        let package = |script: &str| {
+            (
+                "package.json",
+                format!(r#"{{"scripts": {{"test": "{script}"}}}}"#),
+            )
+        };
         let crate_ = || {
-            ("Cargo.toml", "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n".to_owned())
+            (
+                "Cargo.toml",
+                "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n".to_owned(),
+            )
         };
         let mut files = vec![self.source(), (self.test_file(), self.tests(tests))];
         files.extend(match self {

@@ -27,8 +27,12 @@ fn runtime_name(path: &str) -> String {
 
 /// A language's template for its support code, filled in.
 fn runtime_code(template: &str, runtime: &str, probes: usize) -> String {
-    let named = template.replace("NAME", runtime).replace("PROBES", &probes.to_string());
-    named.replace("ARM_VARIABLE", ARM_VARIABLE).replace("COVERAGE_VARIABLE", COVERAGE_VARIABLE)
+    let named = template
+        .replace("NAME", runtime)
+        .replace("PROBES", &probes.to_string());
+    named
+        .replace("ARM_VARIABLE", ARM_VARIABLE)
+        .replace("COVERAGE_VARIABLE", COVERAGE_VARIABLE)
 }
 
 fn rewritten(original: &Blob, text: &Text, content: &str) -> Option<Blob> {

@@ -34,11 +34,15 @@ impl Arm {
         let replaced = source.text.get(splice.range.clone())?;
         let start = splice.range.end - replaced.trim_start().len();
         let core = start..start + replaced.trim().len();
-        let inner = source.root().descendant_for_byte_range(core.start, core.end)?;
+        let inner = source
+            .root()
+            .descendant_for_byte_range(core.start, core.end)?;
         let mut outward = [inner].into_iter().chain(ancestors(inner));
         outward.find_map(|node| {
             let (unit, first, is_value) = match instrumenter.is_free_value(node) {
-                true if splice.range.start >= node.start_byte() && splice.range.end <= node.end_byte() => {
+                true if splice.range.start >= node.start_byte()
+                    && splice.range.end <= node.end_byte() =>
+                {
                     (node.byte_range(), node, true)
                 }
                 _ => statements_around(instrumenter, node, &core, splice)
@@ -47,10 +51,23 @@ impl Arm {
             let before = &source.text[unit.start.min(splice.range.start)..splice.range.start];
             let after = &source.text[splice.range.end..unit.end.max(splice.range.end)];
             // An insertion between two statements stays a statement of its own.
-            let apart = if splice.range.end < unit.start { "\n" } else { "" };
-            let after = if splice.range.end < unit.start { &source.text[unit.clone()] } else { after };
-            let arm = Self { text: [before, &splice.text, apart, after].concat(), unit, is_value };
-            let allowed = ancestors(first).any(is_function) && instrumenter.can_change(source, first);
+            let apart = if splice.range.end < unit.start {
+                "\n"
+            } else {
+                ""
+            };
+            let after = if splice.range.end < unit.start {
+                &source.text[unit.clone()]
+            } else {
+                after
+            };
+            let arm = Self {
+                text: [before, &splice.text, apart, after].concat(),
+                unit,
+                is_value,
+            };
+            let allowed =
+                ancestors(first).any(is_function) && instrumenter.can_change(source, first);
             (allowed
                 && arm.unit.len() <= LONGEST_UNIT
                 && instrumenter.can_be_arm(source, &arm.as_statements()))
@@ -71,23 +88,41 @@ fn statements_around<'t>(
     core: &Range<usize>,
     splice: &Splice,
 ) -> Option<(Range<usize>, Node<'t>)> {
-    let list = holder.named_child(0).filter(|child| child.kind() == "statement_list").unwrap_or(holder);
-    let (statements, kinds) = (instrumenter.statements(list), instrumenter.statement_kinds());
+    let list = holder
+        .named_child(0)
+        .filter(|child| child.kind() == "statement_list")
+        .unwrap_or(holder);
+    let (statements, kinds) = (
+        instrumenter.statements(list),
+        instrumenter.statement_kinds(),
+    );
     let braced = holder.kind().ends_with("block");
     if braced && (core.start <= holder.start_byte() || core.end >= holder.end_byte()) {
         return None;
     }
-    let reaches =
-        |node: &Node| node.end_byte() > core.start || core.is_empty() && node.end_byte() == core.start;
-    let first = statements.iter().position(reaches).unwrap_or(statements.len().checked_sub(1)?);
+    let reaches = |node: &Node| {
+        node.end_byte() > core.start || core.is_empty() && node.end_byte() == core.start
+    };
+    let first = statements
+        .iter()
+        .position(reaches)
+        .unwrap_or(statements.len().checked_sub(1)?);
     let head = statements[first];
     if !braced && core.start < head.start_byte() {
         return None;
     }
     let declares = matches_any(kinds.declarations, head.kind())
-        || DECLARING_WORDS.iter().any(|word| splice.text.contains(word));
-    let spills = statements.get(first + 1).is_some_and(|next| core.end > next.start_byte());
-    let unit = if declares || spills { &statements[first..] } else { &statements[first..=first] };
+        || DECLARING_WORDS
+            .iter()
+            .any(|word| splice.text.contains(word));
+    let spills = statements
+        .get(first + 1)
+        .is_some_and(|next| core.end > next.start_byte());
+    let unit = if declares || spills {
+        &statements[first..]
+    } else {
+        &statements[first..=first]
+    };
     let is_fixed = |node: &Node| matches_any(kinds.fixed, node.kind());
     let has_attribute = first > 0 && matches_any(kinds.attributes, statements[first - 1].kind());
     (!has_attribute && !unit.iter().any(is_fixed))
@@ -133,36 +168,73 @@ impl Schema {
         mut arms: Vec<(usize, &Arm)>,
         next_number: &mut usize,
     ) -> Self {
-        let order = |arm: &Arm| (arm.unit.start, std::cmp::Reverse(arm.unit.end), arm.is_value);
+        let order = |arm: &Arm| {
+            (
+                arm.unit.start,
+                std::cmp::Reverse(arm.unit.end),
+                arm.is_value,
+            )
+        };
         arms.sort_by_key(|(_, arm)| order(arm));
-        let units: Vec<Vec<_>> = arms.chunk_by(|a, b| order(a.1) == order(b.1)).map(<[_]>::to_vec).collect();
+        let units: Vec<Vec<_>> = arms
+            .chunk_by(|a, b| order(a.1) == order(b.1))
+            .map(<[_]>::to_vec)
+            .collect();
         let (numbers, arm_lines, unit_lines) = Default::default();
-        let schema = Self { path: subject.path.clone(), blob: None, numbers, arm_lines, unit_lines };
-        let Some(instrumenter) = source.language.spec().instrumenter else { return schema };
-        let Support { switch_header, imports: (top, imports), template } = instrumenter.support(source);
+        let schema = Self {
+            path: subject.path.clone(),
+            blob: None,
+            numbers,
+            arm_lines,
+            unit_lines,
+        };
+        let Some(instrumenter) = source.language.spec().instrumenter else {
+            return schema;
+        };
+        let Support {
+            switch_header,
+            imports: (top, imports),
+            template,
+        } = instrumenter.support(source);
         let runtime = runtime_name(&subject.path);
         let support = runtime_code(template, &runtime, 0);
-        let mut writer =
-            Writer { source, instrumenter, runtime, content: String::new(), line: 1, next_number, schema };
+        let mut writer = Writer {
+            source,
+            instrumenter,
+            runtime,
+            content: String::new(),
+            line: 1,
+            next_number,
+            schema,
+        };
         writer.push(switch_header);
         writer.push(&source.text[..top]);
         writer.push(imports);
         writer.copy(top..source.text.len(), &mut units.into_iter().peekable());
         writer.push(&support);
-        Self { blob: rewritten(&subject.blob, &subject.text, &writer.content), ..writer.schema }
+        Self {
+            blob: rewritten(&subject.blob, &subject.text, &writer.content),
+            ..writer.schema
+        }
     }
 
     pub fn blame(&self, place: &Place) -> Option<ErrorSource> {
-        let here = |lines: &RangeInclusive<usize>| place.file == self.path && lines.contains(&place.line);
-        let arm =
-            self.arm_lines.iter().find(|(lines, _)| here(lines)).map(|(_, index)| ErrorSource::Arm(*index));
+        let here =
+            |lines: &RangeInclusive<usize>| place.file == self.path && lines.contains(&place.line);
+        let arm = self
+            .arm_lines
+            .iter()
+            .find(|(lines, _)| here(lines))
+            .map(|(_, index)| ErrorSource::Arm(*index));
         arm.or_else(|| self.unit_at(place).map(ErrorSource::Unit))
     }
 
     /// The candidates of the innermost switch at this place.
     pub fn unit_at(&self, place: &Place) -> Option<Vec<usize>> {
-        let found =
-            self.unit_lines.iter().find(|(lines, _)| place.file == self.path && lines.contains(&place.line));
+        let found = self
+            .unit_lines
+            .iter()
+            .find(|(lines, _)| place.file == self.path && lines.contains(&place.line));
         found.map(|(_, candidates)| candidates.clone())
     }
 }
@@ -193,20 +265,31 @@ impl Writer<'_> {
         let (first, first_line) = (*self.next_number, self.line);
         *self.next_number += arms.len();
         let root = self.source.root();
-        let node = root.descendant_for_byte_range(unit.start, unit.end).unwrap_or(root);
-        let switch = Switch { node, is_value: *is_value, arms: first..=first + arms.len() - 1 };
+        let node = root
+            .descendant_for_byte_range(unit.start, unit.end)
+            .unwrap_or(root);
+        let switch = Switch {
+            node,
+            is_value: *is_value,
+            arms: first..=first + arms.len() - 1,
+        };
         let [open, close] = self.instrumenter.around_original(&self.runtime, &switch);
         self.push(&(open + "\n"));
         self.copy(unit.clone(), units);
         self.push(&format!("\n{close}"));
         for (offset, (index, arm)) in arms.iter().enumerate() {
-            let [open, close] = self.instrumenter.around_arm(&self.runtime, &switch, first + offset);
+            let [open, close] =
+                self.instrumenter
+                    .around_arm(&self.runtime, &switch, first + offset);
             let from = self.line + 1;
             self.push(&format!("{open}\n{}\n{close}", arm.text));
             self.schema.arm_lines.push((from..=self.line, *index));
             self.schema.numbers.insert(*index, (first + offset, first));
         }
         self.push(self.instrumenter.after_arms(&switch));
-        self.schema.unit_lines.push((first_line..=self.line, arms.iter().map(|(index, _)| *index).collect()));
+        self.schema.unit_lines.push((
+            first_line..=self.line,
+            arms.iter().map(|(index, _)| *index).collect(),
+        ));
     }
 }

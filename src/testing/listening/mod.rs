@@ -52,7 +52,12 @@ pub(crate) trait SessionReader {
     fn tally(&self) -> Option<&Tally>;
 
     /// `finished` is how the whole step ended.
-    fn finish(self: Box<Self>, command: &StepCommand, workspace: &Workspace, finished: &Finished) -> Heard;
+    fn finish(
+        self: Box<Self>,
+        command: &StepCommand,
+        workspace: &Workspace,
+        finished: &Finished,
+    ) -> Heard;
 }
 
 /// What one session, or all of a step's, reported.
@@ -63,7 +68,10 @@ pub(crate) struct Heard {
 
 impl Heard {
     pub fn nothing() -> Self {
-        Self { suite: Suite::empty(), launches: Vec::new() }
+        Self {
+            suite: Suite::empty(),
+            launches: Vec::new(),
+        }
     }
 }
 
@@ -77,8 +85,16 @@ pub(crate) struct Launch {
     pub words: Vec<String>,
 }
 
-pub(crate) fn listen(command: &StepCommand, workspace: &mut Workspace, request: &Request) -> Result<Heard> {
-    let hooks = Hooks::install(command, workspace, &Orders::new(command, workspace, request))?;
+pub(crate) fn listen(
+    command: &StepCommand,
+    workspace: &mut Workspace,
+    request: &Request,
+) -> Result<Heard> {
+    let hooks = Hooks::install(
+        command,
+        workspace,
+        &Orders::new(command, workspace, request),
+    )?;
     let line = command.line(workspace)?;
     let reports = command
         .step
@@ -86,7 +102,9 @@ pub(crate) fn listen(command: &StepCommand, workspace: &mut Workspace, request: 
         .as_deref()
         .map(|glob| junit::Reports::new(command, workspace, glob))
         .transpose()?;
-    let line = reports.as_ref().map_or_else(|| hooks.before(&line), |reports| reports.around(&line));
+    let line = reports
+        .as_ref()
+        .map_or_else(|| hooks.before(&line), |reports| reports.around(&line));
     let mut sessions = Sessions::new(command, hooks, request.patience, workspace.max_output());
     let mut printed_tap = tap::Stream::default();
     let finished = workspace.follow(&command.invocation(workspace, &line), |line| {
@@ -100,9 +118,14 @@ pub(crate) fn listen(command: &StepCommand, workspace: &mut Workspace, request: 
     if let Some(reports) = reports {
         heard.suite = reports.read(command, workspace, &finished)?;
     } else if !heard.suite.has_report {
-        heard.suite.absorb(Box::new(printed_tap).finish(command, workspace, &finished).suite);
+        heard.suite.absorb(
+            Box::new(printed_tap)
+                .finish(command, workspace, &finished)
+                .suite,
+        );
     }
-    let complete = heard.suite.complete && heard.suite.unfinished.is_empty() && finished.limit.is_none();
+    let complete =
+        heard.suite.complete && heard.suite.unfinished.is_empty() && finished.limit.is_none();
     heard.suite = Suite {
         complete,
         exit_code: finished.exit_code,
@@ -128,7 +151,12 @@ struct Sessions<'a> {
 }
 
 impl<'a> Sessions<'a> {
-    fn new(command: &'a StepCommand, hooks: Hooks, patience: Option<Duration>, max_bytes: u64) -> Self {
+    fn new(
+        command: &'a StepCommand,
+        hooks: Hooks,
+        patience: Option<Duration>,
+        max_bytes: u64,
+    ) -> Self {
         let now = Instant::now();
         let (readers, warned_of) = Default::default();
         Self {
@@ -154,7 +182,10 @@ impl<'a> Sessions<'a> {
         self.read_news();
         self.show_progress();
         // These hold what tests print, which the sandbox would have counted.
-        if self.hooks.bytes_read(|extension| !["python", "javascript"].contains(&extension)) > self.max_bytes
+        if self
+            .hooks
+            .bytes_read(|extension| !["python", "javascript"].contains(&extension))
+            > self.max_bytes
         {
             return Some(Limit::Output(self.max_bytes));
         }
@@ -174,7 +205,8 @@ impl<'a> Sessions<'a> {
         self.hooks.read_news(|session, text, is_whole| {
             if !readers.contains_key(session) {
                 let mut known = LISTENERS.iter().flat_map(|listener| listener.readers);
-                let Some((_, new)) = known.find(|(extension, _)| *extension == session.extension) else {
+                let Some((_, new)) = known.find(|(extension, _)| *extension == session.extension)
+                else {
                     return;
                 };
                 readers.insert(session.clone(), new());
@@ -191,7 +223,10 @@ impl<'a> Sessions<'a> {
 
     /// The test that has been silent for longest.
     fn running(&self) -> Option<(&str, Duration)> {
-        self.readers.values().filter_map(|reader| reader.tally()?.running()).max_by_key(|(_, waited)| *waited)
+        self.readers
+            .values()
+            .filter_map(|reader| reader.tally()?.running())
+            .max_by_key(|(_, waited)| *waited)
     }
 
     fn show_progress(&mut self) {
@@ -199,7 +234,10 @@ impl<'a> Sessions<'a> {
             return;
         }
         self.last_progress = Instant::now();
-        let Some((test, waited)) = self.running().map(|(test, waited)| (test.to_owned(), waited)) else {
+        let Some((test, waited)) = self
+            .running()
+            .map(|(test, waited)| (test.to_owned(), waited))
+        else {
             return;
         };
         let events = &self.command.host.events;

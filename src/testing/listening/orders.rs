@@ -56,7 +56,10 @@ impl<'a> Orders<'a> {
             volatile: ids::VOLATILE,
             as_written: request.is_whole() && host.select.is_empty(),
             tests: &request.tests,
-            files: request.tests.as_ref().and_then(|tests| files_of(tests, workspace)),
+            files: request
+                .tests
+                .as_ref()
+                .and_then(|tests| files_of(tests, workspace)),
             done: &request.done,
             select: &host.select,
             reversed: request.reversed,
@@ -72,13 +75,22 @@ impl<'a> Orders<'a> {
 }
 
 fn files_of(tests: &[String], workspace: &Workspace) -> Option<Vec<String>> {
-    let files: BTreeSet<&str> = tests.iter().filter_map(|id| id.split("::").next()).collect();
-    if !files.iter().all(|file| crate::lang::Language::of(file).is_some()) {
+    let files: BTreeSet<&str> = tests
+        .iter()
+        .filter_map(|id| id.split("::").next())
+        .collect();
+    if !files
+        .iter()
+        .all(|file| crate::lang::Language::of(file).is_some())
+    {
         return None;
     }
     // Built files are in no snapshot, but a file that a patch has deleted must not be named.
-    let present = files.into_iter().filter(|file| !matches!(workspace.shown().get(*file), Some(None)));
-    let paths: Vec<String> =
-        present.map(|file| workspace.root().join(file).to_string_lossy().into()).collect();
+    let present = files
+        .into_iter()
+        .filter(|file| !matches!(workspace.shown().get(*file), Some(None)));
+    let paths: Vec<String> = present
+        .map(|file| workspace.root().join(file).to_string_lossy().into())
+        .collect();
     (1..MAX_FILES).contains(&paths.len()).then_some(paths)
 }

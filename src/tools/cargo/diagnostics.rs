@@ -25,12 +25,21 @@ impl Messages {
         match serde_json::from_str(line) {
             Ok(Message::CompilerArtifact(artifact)) => {
                 if let Some(executable) = artifact.executable {
-                    self.sources.insert(executable.into(), artifact.target.src_path.into());
+                    self.sources
+                        .insert(executable.into(), artifact.target.src_path.into());
                 }
             }
-            Ok(Message::CompilerMessage(compiled)) if compiled.message.level == DiagnosticLevel::Error => {
-                let errors = self.errors.entry(compiled.target.src_path.into()).or_default();
-                if !errors.iter().any(|error| error.rendered == compiled.message.rendered) {
+            Ok(Message::CompilerMessage(compiled))
+                if compiled.message.level == DiagnosticLevel::Error =>
+            {
+                let errors = self
+                    .errors
+                    .entry(compiled.target.src_path.into())
+                    .or_default();
+                if !errors
+                    .iter()
+                    .any(|error| error.rendered == compiled.message.rendered)
+                {
                     errors.push(compiled.message);
                 }
             }
@@ -44,11 +53,18 @@ impl Messages {
             let name = executable.file_name().unwrap_or_default().to_string_lossy();
             line.split(['/', ' ', ')', '`']).any(|word| word == name) && name.contains('-')
         };
-        self.sources.keys().filter(is_named).max_by_key(|executable| executable.as_os_str().len()).cloned()
+        self.sources
+            .keys()
+            .filter(is_named)
+            .max_by_key(|executable| executable.as_os_str().len())
+            .cloned()
     }
 
     pub fn source_of(&self, workspace: &Workspace, executable: &Path) -> Option<String> {
-        path::normalize(&path::relative_to(workspace.root(), self.sources.get(executable)?)?)
+        path::normalize(&path::relative_to(
+            workspace.root(),
+            self.sources.get(executable)?,
+        )?)
     }
 
     /// Adds a load error for each of the repository's targets that failed. `root` is the cargo workspace's.
@@ -56,24 +72,40 @@ impl Messages {
         let file_of = |span: &DiagnosticSpan| {
             let file = span.file_name.as_str();
             let inside = path::relative_to(workspace.root(), Path::new(file));
-            path::normalize(&inside.or_else(|| (!file.starts_with('/')).then(|| path::join(root, file)))?)
+            path::normalize(
+                &inside.or_else(|| (!file.starts_with('/')).then(|| path::join(root, file)))?,
+            )
         };
-        let place_of = |span: &DiagnosticSpan| Some(Place { file: file_of(span)?, line: span.line_start });
+        let place_of = |span: &DiagnosticSpan| {
+            Some(Place {
+                file: file_of(span)?,
+                line: span.line_start,
+            })
+        };
         for (source, errors) in &self.errors {
-            let Some(id) = path::relative_to(workspace.root(), source) else { continue };
+            let Some(id) = path::relative_to(workspace.root(), source) else {
+                continue;
+            };
             let (mut failure, mut frames) = (load_error(&id, ""), Vec::new());
             for error in errors {
                 let places: Vec<Place> = spans(error).into_iter().filter_map(place_of).collect();
                 if failure.message.len() < MAX_MESSAGE_BYTES {
                     failure.message += error.rendered.as_deref().unwrap_or_default();
                     frames.extend(places.iter().cloned());
-                    failure
-                        .suggestions
-                        .extend(error.children.iter().flat_map(|help| suggestions(workspace, help, file_of)));
+                    failure.suggestions.extend(
+                        error
+                            .children
+                            .iter()
+                            .flat_map(|help| suggestions(workspace, help, file_of)),
+                    );
                 }
-                build.errors.extend(Some(places).filter(|places| !places.is_empty()));
+                build
+                    .errors
+                    .extend(Some(places).filter(|places| !places.is_empty()));
             }
-            failure.suggestions.sort_by_key(|suggestion| !suggestion.is_certain);
+            failure
+                .suggestions
+                .sort_by_key(|suggestion| !suggestion.is_certain);
             // A linker's error has no place, and is the environment's fault as likely as the code's.
             if !frames.is_empty() {
                 stack::locate(&mut failure, frames);
@@ -98,8 +130,16 @@ fn with_callers(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> 
 
 /// The byte offset of a line and a column, both counted from 1.
 fn offset(content: &str, line: usize, column: usize) -> Option<usize> {
-    let start: usize = content.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
-    let width: usize = content[start..].chars().take(column.checked_sub(1)?).map(char::len_utf8).sum();
+    let start: usize = content
+        .split_inclusive('\n')
+        .take(line.checked_sub(1)?)
+        .map(str::len)
+        .sum();
+    let width: usize = content[start..]
+        .chars()
+        .take(column.checked_sub(1)?)
+        .map(char::len_utf8)
+        .sum();
     Some(start + width)
 }
 
@@ -114,8 +154,18 @@ fn replacement(workspace: &Workspace, file: String, span: &DiagnosticSpan) -> Op
     // Lines and columns, since byte offsets count a byte-order mark that the decoded text lacks.
     let start = offset(&content, span.line_start, span.column_start)?;
     let end = offset(&content, span.line_end, span.column_end)?;
-    let text = span.suggested_replacement.as_ref()?.replace('\n', crate::text::newline_of(&content));
-    Some(Suggestion { file, splices: vec![Splice { range: start..end, text }], is_certain })
+    let text = span
+        .suggested_replacement
+        .as_ref()?
+        .replace('\n', crate::text::newline_of(&content));
+    Some(Suggestion {
+        file,
+        splices: vec![Splice {
+            range: start..end,
+            text,
+        }],
+        is_certain,
+    })
 }
 
 /// One help's replacements belong together, unless they overlap: then they are alternatives.
@@ -124,14 +174,29 @@ fn suggestions(
     help: &Diagnostic,
     file_of: impl Fn(&DiagnosticSpan) -> Option<String>,
 ) -> Vec<Suggestion> {
-    let parts = help.spans.iter().map(|span| replacement(workspace, file_of(span)?, span));
-    let Some(parts) = parts.collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let parts = help
+        .spans
+        .iter()
+        .map(|span| replacement(workspace, file_of(span)?, span));
+    let Some(parts) = parts.collect::<Option<Vec<_>>>() else {
+        return Vec::new();
+    };
     let clash = |a: &Suggestion, b: &Suggestion| {
         let (x, y) = (&a.splices[0].range, &b.splices[0].range);
         a.file != b.file || x == y || x.start < y.end && y.start < x.end
     };
-    if parts.iter().enumerate().any(|(index, a)| parts[..index].iter().any(|b| clash(a, b))) {
-        return parts.into_iter().map(|part| Suggestion { is_certain: false, ..part }).collect();
+    if parts
+        .iter()
+        .enumerate()
+        .any(|(index, a)| parts[..index].iter().any(|b| clash(a, b)))
+    {
+        return parts
+            .into_iter()
+            .map(|part| Suggestion {
+                is_certain: false,
+                ..part
+            })
+            .collect();
     }
     let joined = parts.into_iter().reduce(|mut whole, part| {
         whole.splices.extend(part.splices);

@@ -36,21 +36,39 @@ pub(super) struct Target {
 
 impl Layout {
     /// `cargo_metadata` runs that command. The inner error is how it failed.
-    pub fn ask(workspace: &mut Workspace, cargo_metadata: &Invocation) -> Result<Result<Self, Box<Suite>>> {
+    pub fn ask(
+        workspace: &mut Workspace,
+        cargo_metadata: &Invocation,
+    ) -> Result<Result<Self, Box<Suite>>> {
         let mut metadata: Option<Metadata> = None;
-        let finished = workspace.follow(&Invocation { build: true, ..cargo_metadata.clone() }, |line| {
-            metadata = line.and_then(|line| serde_json::from_str(line).ok()).or(metadata.take());
-            None
-        })?;
+        let finished = workspace.follow(
+            &Invocation {
+                build: true,
+                ..cargo_metadata.clone()
+            },
+            |line| {
+                metadata = line
+                    .and_then(|line| serde_json::from_str(line).ok())
+                    .or(metadata.take());
+                None
+            },
+        )?;
         if finished.exit_code != Some(0) {
             return Ok(Err(Box::new(Suite::after(finished))));
         }
         let Some(metadata) = metadata else {
-            return Ok(Ok(Self { cache: Some(private_cache(None)), ..Self::default() }));
+            return Ok(Ok(Self {
+                cache: Some(private_cache(None)),
+                ..Self::default()
+            }));
         };
         let root = inside(workspace, &metadata.workspace_root).unwrap_or_default();
         let cache = cache_for(workspace, &root, &metadata.target_directory);
-        let mut layout = Self { root, cache, ..Self::default() };
+        let mut layout = Self {
+            root,
+            cache,
+            ..Self::default()
+        };
         for package in &metadata.packages {
             layout.add_targets(workspace, package);
         }
@@ -62,8 +80,11 @@ impl Layout {
         let manifest = read_manifest(workspace, package).unwrap_or_default();
         for target in &package.targets {
             self.has_doctests |= target.doctest;
-            let source = inside(workspace, &target.src_path).and_then(|file| path::normalize(&file));
-            let (Some(source), Some(kind)) = (source, target.kind.first()) else { continue };
+            let source =
+                inside(workspace, &target.src_path).and_then(|file| path::normalize(&file));
+            let (Some(source), Some(kind)) = (source, target.kind.first()) else {
+                continue;
+            };
             let (package, name) = (package.name.as_str(), target.name.as_str());
             let mut sections = manifest[kind.to_string()].as_array().into_iter().flatten();
             if sections.any(|section| section["name"] == name && section["harness"] == false) {
@@ -71,10 +92,14 @@ impl Layout {
             }
             let (flag, binary_id) = match kind {
                 TargetKind::CustomBuild => continue,
-                TargetKind::Test => (format!("--test {}", quote(name)), format!("{package}::{name}")),
-                TargetKind::Bin | TargetKind::Example | TargetKind::Bench => {
-                    (format!("--{kind} {}", quote(name)), format!("{package}::{kind}/{name}"))
-                }
+                TargetKind::Test => (
+                    format!("--test {}", quote(name)),
+                    format!("{package}::{name}"),
+                ),
+                TargetKind::Bin | TargetKind::Example | TargetKind::Bench => (
+                    format!("--{kind} {}", quote(name)),
+                    format!("{package}::{kind}/{name}"),
+                ),
                 _ => ("--lib".into(), package.into()),
             };
             self.targets.insert(source, Target { flag, binary_id });
@@ -85,9 +110,10 @@ impl Layout {
     pub fn flags_for(&self, workspace: &Workspace, programs: &[&str]) -> Option<String> {
         let flag = |program: &&str| match program.ends_with(DOCTESTS) {
             true => Some("--lib"),
-            false => {
-                workspace.read(program).and(self.targets.get(*program)).map(|target| target.flag.as_str())
-            }
+            false => workspace
+                .read(program)
+                .and(self.targets.get(*program))
+                .map(|target| target.flag.as_str()),
         };
         let flags: BTreeSet<&str> = programs.iter().map(flag).collect::<Option<_>>()?;
         (!flags.is_empty()).then(|| Vec::from_iter(flags).join(" "))
@@ -114,5 +140,9 @@ fn cache_for(workspace: &Workspace, root: &str, output: &Utf8Path) -> Option<Cac
 }
 
 fn private_cache(original: Option<PathBuf>) -> Cache {
-    Cache { variable: "CARGO_TARGET_DIR", original, sharing: Sharing::Private }
+    Cache {
+        variable: "CARGO_TARGET_DIR",
+        original,
+        sharing: Sharing::Private,
+    }
 }

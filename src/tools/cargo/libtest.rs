@@ -15,11 +15,19 @@ use crate::tools::compiled::{Program, Reader};
 const MOST_NAMES: usize = 2000;
 
 pub(super) fn arguments(program: &Program, tests: Option<&[&str]>) -> Vec<String> {
-    let tests = tests.filter(|tests| tests.len() <= MOST_NAMES).unwrap_or_default().iter();
+    let tests = tests
+        .filter(|tests| tests.len() <= MOST_NAMES)
+        .unwrap_or_default()
+        .iter();
     if program.is_slow {
         // rustdoc splits a filter at spaces, and a doctest's own name holds a line number.
-        let item =
-            |test: &&str| test.split('#').next()?.split(' ').rfind(|word| word.len() > 1).map(String::from);
+        let item = |test: &&str| {
+            test.split('#')
+                .next()?
+                .split(' ')
+                .rfind(|word| word.len() > 1)
+                .map(String::from)
+        };
         return tests.filter_map(item).collect();
     }
     let exact = (tests.len() > 0).then_some("--exact");
@@ -43,12 +51,18 @@ pub(super) struct Output {
 
 impl Output {
     pub fn new(is_doctests: bool, is_plain: bool) -> Self {
-        Self { is_doctests, is_plain, speaker: None, open: None }
+        Self {
+            is_doctests,
+            is_plain,
+            speaker: None,
+            open: None,
+        }
     }
 
     fn event(&self, event: &Value, tally: &mut Tally) {
-        let (name, text) =
-            (event["name"].as_str().unwrap_or_default(), |key: &str| event[key].as_str().unwrap_or_default());
+        let (name, text) = (event["name"].as_str().unwrap_or_default(), |key: &str| {
+            event[key].as_str().unwrap_or_default()
+        });
         let outcome = match (text("type"), text("event")) {
             ("suite", state) => return tally.ended = state != "started",
             ("test", "started") => return tally.start(name),
@@ -57,10 +71,22 @@ impl Output {
             ("test", "failed") => Outcome::Failed,
             _ => return,
         };
-        let seconds =
-            event["exec_time"].as_f64().filter(|seconds| (0.0..1e6).contains(seconds)).unwrap_or(0.0);
-        let message = clip(&[text("stdout"), text("message")].concat(), 8 * MAX_MESSAGE_BYTES).into_owned();
-        tally.end(TestResult { id: name.into(), outcome, message, seconds, ..TestResult::default() });
+        let seconds = event["exec_time"]
+            .as_f64()
+            .filter(|seconds| (0.0..1e6).contains(seconds))
+            .unwrap_or(0.0);
+        let message = clip(
+            &[text("stdout"), text("message")].concat(),
+            8 * MAX_MESSAGE_BYTES,
+        )
+        .into_owned();
+        tally.end(TestResult {
+            id: name.into(),
+            outcome,
+            message,
+            seconds,
+            ..TestResult::default()
+        });
     }
 
     /// With one thread, the harness prints a test's name before it runs it.
@@ -75,17 +101,25 @@ impl Output {
         let named = named_test(line).filter(|_| self.speaker.is_none());
         // A test may print what a harness would, as trybuild does.
         let is_another = |running: &str| {
-            named.as_ref().map_or(line.starts_with("test result: "), |(name, _)| name != running)
+            named
+                .as_ref()
+                .map_or(line.starts_with("test result: "), |(name, _)| {
+                    name != running
+                })
         };
-        if tally.running().is_some_and(|(running, _)| is_another(running)) {
+        if tally
+            .running()
+            .is_some_and(|(running, _)| is_another(running))
+        {
             return;
         }
         if named.is_some() {
             self.partial_line(line, tally);
         }
         let verdict = verdict_in(named.map_or(line, |(_, rest)| rest));
-        if let Some((outcome, (id, since))) =
-            verdict.zip(self.open.clone()).filter(|_| !line.starts_with("test result: "))
+        if let Some((outcome, (id, since))) = verdict
+            .zip(self.open.clone())
+            .filter(|_| !line.starts_with("test result: "))
         {
             tally.end(TestResult {
                 id,
@@ -93,11 +127,16 @@ impl Output {
                 seconds: since.elapsed().as_secs_f64(),
                 ..TestResult::default()
             });
-        } else if line.starts_with("running ") && (line.ends_with(" tests") || line.ends_with(" test")) {
+        } else if line.starts_with("running ")
+            && (line.ends_with(" tests") || line.ends_with(" test"))
+        {
             tally.ended = false;
         } else if line.starts_with("test result: ") {
             (tally.ended, self.speaker, self.open) = (true, None, None);
-        } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" ----")) {
+        } else if let Some(name) = line
+            .strip_prefix("---- ")
+            .and_then(|rest| rest.strip_suffix(" ----"))
+        {
             self.speaker = Some(name.trim_end_matches(" stdout").into());
         } else if line == "failures:" || line == "successes:" {
             (self.speaker, self.open) = (None, None);
@@ -111,15 +150,29 @@ impl Output {
 fn named_test(line: &str) -> Option<(String, &str)> {
     let (head, rest) = line.split_once(" ... ")?;
     // With several threads, what another test printed may come first.
-    let after_noise = || head.rsplit_once("test ").filter(|_| ["ok", "FAILED", "ignored"].contains(&rest));
-    let name = head.strip_prefix("test ").or_else(|| Some(after_noise()?.1))?;
+    let after_noise = || {
+        head.rsplit_once("test ")
+            .filter(|_| ["ok", "FAILED", "ignored"].contains(&rest))
+    };
+    let name = head
+        .strip_prefix("test ")
+        .or_else(|| Some(after_noise()?.1))?;
     let modes = [" - should panic", " - compile fail", " - compile"];
-    Some((modes.iter().fold(name.trim(), |name, mode| name.trim_end_matches(mode)).into(), rest))
+    Some((
+        modes
+            .iter()
+            .fold(name.trim(), |name, mode| name.trim_end_matches(mode))
+            .into(),
+        rest,
+    ))
 }
 
 /// What a test printed may come before its verdict, on the same line.
 fn verdict_in(text: &str) -> Option<Outcome> {
-    let text = text.rsplit_once(" <").filter(|(_, time)| time.ends_with("s>")).map_or(text, |(text, _)| text);
+    let text = text
+        .rsplit_once(" <")
+        .filter(|(_, time)| time.ends_with("s>"))
+        .map_or(text, |(text, _)| text);
     if text == "ignored" || text.starts_with("ignored, ") {
         Some(Outcome::Skipped)
     } else if text.ends_with("FAILED") {
@@ -132,7 +185,10 @@ fn verdict_in(text: &str) -> Option<Outcome> {
 impl Reader for Output {
     fn line(&mut self, line: &str, tally: &mut Tally) {
         // What a test writes past the harness's capture may lack its last newline.
-        match line.find(r#"{ "type": "#).and_then(|at| serde_json::from_str(&line[at..]).ok()) {
+        match line
+            .find(r#"{ "type": "#)
+            .and_then(|at| serde_json::from_str(&line[at..]).ok())
+        {
             Some(event) => self.event(&event, tally),
             None if self.is_doctests || self.is_plain => self.text(line, tally),
             None => {}
@@ -141,7 +197,11 @@ impl Reader for Output {
 
     fn finish(&mut self, finished: &Finished, tally: &mut Tally) {
         if self.is_plain && tally.results.is_empty() && !tally.ended && self.open.is_none() {
-            let outcome = if finished.exit_code == Some(0) { Outcome::Passed } else { Outcome::Failed };
+            let outcome = if finished.exit_code == Some(0) {
+                Outcome::Passed
+            } else {
+                Outcome::Failed
+            };
             tally.end(TestResult {
                 id: "main".into(),
                 outcome,
@@ -151,29 +211,49 @@ impl Reader for Output {
             tally.ended = true;
         }
         // The packages that were chosen may have no library, though their workspace has.
-        if self.is_doctests && tally.results.is_empty() && finished.output.contains("no library targets") {
+        if self.is_doctests
+            && tally.results.is_empty()
+            && finished.output.contains("no library targets")
+        {
             tally.ended = true;
         }
     }
 }
 
 /// `root` is the folder that the compiler's paths start from.
-pub(super) fn polish(workspace: &Workspace, root: &str, program: &Program, results: &mut [TestResult]) {
+pub(super) fn polish(
+    workspace: &Workspace,
+    root: &str,
+    program: &Program,
+    results: &mut [TestResult],
+) {
     if program.is_slow {
         name_doctests(workspace, root, results);
     }
-    for result in results.iter_mut().filter(|result| result.outcome == Outcome::Failed) {
-        let (said, trace) = result.message.split_once("stack backtrace:").unwrap_or((&result.message, ""));
+    for result in results
+        .iter_mut()
+        .filter(|result| result.outcome == Outcome::Failed)
+    {
+        let (said, trace) = result
+            .message
+            .split_once("stack backtrace:")
+            .unwrap_or((&result.message, ""));
         // Relative paths in a trace start from where the test ran, and in a panic's message from `root`.
         let mut frames = stack::places(workspace, &[&program.folder, root], trace);
         if frames.is_empty() {
             frames = stack::places(workspace, &[root, &program.folder], said);
         }
-        let lines = said.trim().lines().filter(|line| !line.starts_with("note: run with `RUST_BACKTRACE"));
+        let lines = said
+            .trim()
+            .lines()
+            .filter(|line| !line.starts_with("note: run with `RUST_BACKTRACE"));
         // The first line of a panic holds a thread's id, which would make two like failures differ.
         let lines = lines.filter(|line| !(line.starts_with("thread '") && line.ends_with(':')));
         let message = clip(&lines.collect::<Vec<_>>().join("\n"), MAX_MESSAGE_BYTES).into_owned();
-        result.file = result.file.take().or_else(|| frames.last().map(|frame| frame.file.clone()));
+        result.file = result
+            .file
+            .take()
+            .or_else(|| frames.last().map(|frame| frame.file.clone()));
         stack::locate(result, frames);
         result.message = message;
     }
@@ -182,9 +262,13 @@ pub(super) fn polish(workspace: &Workspace, root: &str, program: &Program, resul
 /// Turns "src/lib.rs - f (line 7)" into a name that edits above it do not change.
 fn name_doctests(workspace: &Workspace, root: &str, results: &mut [TestResult]) {
     for result in results.iter_mut() {
-        let Some((name, line)) = result.id.rsplit_once("(line ") else { continue };
+        let Some((name, line)) = result.id.rsplit_once("(line ") else {
+            continue;
+        };
         let file = name.split(" - ").next().unwrap_or(name);
-        result.file = stack::places(workspace, &[root], &format!("{file}:1")).pop().map(|place| place.file);
+        result.file = stack::places(workspace, &[root], &format!("{file}:1"))
+            .pop()
+            .map(|place| place.file);
         result.line = line.trim_end_matches(')').parse().ok();
         result.id = name.trim_end_matches([' ', '-']).into();
     }
@@ -197,9 +281,22 @@ fn a_tests_own_output_does_not_hide_its_verdict() {
     let output = "running 3 tests\ntest ui ... checking\ntest cases/a.rs ... ok\ntest result: ok. 9 passed\n\nFAILED\n\
                   noisetest b ... ok\ntest c - should panic ... ok\n\ntest result: FAILED. 2 passed\n";
     let (mut reader, mut tally) = (Output::new(false, true), Tally::default());
-    output.lines().for_each(|line| reader.line(line, &mut tally));
-    let results: Vec<_> = tally.results.iter().map(|result| (result.id.as_str(), result.outcome)).collect();
-    assert_eq!(results, [("ui", Outcome::Failed), ("b", Outcome::Passed), ("c", Outcome::Passed)]);
+    output
+        .lines()
+        .for_each(|line| reader.line(line, &mut tally));
+    let results: Vec<_> = tally
+        .results
+        .iter()
+        .map(|result| (result.id.as_str(), result.outcome))
+        .collect();
+    assert_eq!(
+        results,
+        [
+            ("ui", Outcome::Failed),
+            ("b", Outcome::Passed),
+            ("c", Outcome::Passed)
+        ]
+    );
     assert!(tally.ended);
 }
 

@@ -49,16 +49,28 @@ const TARGET_FLAGS: &[&str] = &[
 /// What cargo says of a set-up that no change to the code would mend, and the remedy.
 const FAULTS: [(&str, &str); 6] = [
     ("offline", "Run `cargo fetch`; regreen installs nothing."),
-    ("is not installed", "Install it with `rustup toolchain install`."),
-    ("requires rustc", "Install a newer Rust with `rustup update`."),
+    (
+        "is not installed",
+        "Install it with `rustup toolchain install`.",
+    ),
+    (
+        "requires rustc",
+        "Install a newer Rust with `rustup update`.",
+    ),
     ("rustup could not choose", "Run `rustup default stable`."),
-    ("linker `", "Install a C toolchain (`apt install build-essential`)."),
+    (
+        "linker `",
+        "Install a C toolchain (`apt install build-essential`).",
+    ),
     ("could not find `Cargo.toml`", "Name the crate's folder."),
 ];
 
 pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     language: Language::Rust,
-    programs: &[("cargo", "Install Rust (from rustup.rs), or name an --image that has it.")],
+    programs: &[(
+        "cargo",
+        "Install Rust (from rustup.rs), or name an --image that has it.",
+    )],
     fault: environment_fault,
 };
 
@@ -78,7 +90,11 @@ pub(super) fn cache(host: &Host) -> Option<Cache> {
         .env
         .path("CARGO_TARGET_DIR")
         .filter(|folder| folder.is_absolute() && !folder.starts_with(&host.root))?;
-    Some(Cache { variable: "CARGO_TARGET_DIR", original: Some(original), sharing: Sharing::Private })
+    Some(Cache {
+        variable: "CARGO_TARGET_DIR",
+        original: Some(original),
+        sharing: Sharing::Private,
+    })
 }
 
 pub(super) struct Cargo {
@@ -99,13 +115,16 @@ impl Cargo {
     pub fn runner(command: Arc<StepCommand>, launch: &Launch) -> Option<CompiledRunner> {
         let words = &launch.words;
         let (program, rest) = words.split_at(if words.get(1)?.starts_with('+') { 2 } else { 1 });
-        let nextest =
-            (launch.framework == Framework::Nextest).then(|| rest.get(2..).unwrap_or_default().to_vec());
+        let nextest = (launch.framework == Framework::Nextest)
+            .then(|| rest.get(2..).unwrap_or_default().to_vec());
         let (mut flags, test_flags) = match (&nextest, rest.split_first()?) {
             (Some(words), _) => (nextest::build_flags(words), Vec::new()),
             (None, (subcommand, words)) if matches_any(&["test", "t"], subcommand) => {
                 let mut parts = words.splitn(2, |word| word == "--").map(<[_]>::to_vec);
-                (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
+                (
+                    parts.next().unwrap_or_default(),
+                    parts.next().unwrap_or_default(),
+                )
             }
             (None, _) => return None,
         };
@@ -125,34 +144,56 @@ impl Cargo {
 
     /// Runs `line` with the step's own variables, which are part of what cargo builds.
     fn invocation(&self, workspace: &Workspace, line: &str) -> Invocation {
-        Invocation { argv: through_shell(&self.command.script(workspace, line)), ..self.setting() }
+        Invocation {
+            argv: through_shell(&self.command.script(workspace, line)),
+            ..self.setting()
+        }
     }
 
     fn setting(&self) -> Invocation {
-        let mut setting = Invocation { dir: self.folder.clone(), ..self.command.setting() };
-        setting.env.push(("CARGO_TERM_COLOR".into(), "never".into()));
+        let mut setting = Invocation {
+            dir: self.folder.clone(),
+            ..self.command.setting()
+        };
+        setting
+            .env
+            .push(("CARGO_TERM_COLOR".into(), "never".into()));
         setting
     }
 
     fn chooses_targets(&self) -> bool {
-        self.flags.iter().any(|flag| matches_any(TARGET_FLAGS, flag.split('=').next().unwrap_or(flag)))
+        self.flags
+            .iter()
+            .any(|flag| matches_any(TARGET_FLAGS, flag.split('=').next().unwrap_or(flag)))
     }
 
     fn compile(&self, workspace: &mut Workspace, layout: &Layout, targets: &str) -> Result<Build> {
         let (records, mut messages) = (Records::new(workspace)?, Messages::default());
-        let runner =
-            quote(format!(r#"target."cfg(all())".runner=["sh", "-c", '{}', "sh"]"#, Records::RECORDER));
-        let (program, flags, test_flags) = (&self.program, self.flags.join(" "), self.test_flags.join(" "));
+        let runner = quote(format!(
+            r#"target."cfg(all())".runner=["sh", "-c", '{}', "sh"]"#,
+            Records::RECORDER
+        ));
+        let (program, flags, test_flags) = (
+            &self.program,
+            self.flags.join(" "),
+            self.test_flags.join(" "),
+        );
         let line = format!(
             "{program} test --config {runner} --message-format=json {targets} {flags} -- {test_flags}"
         );
-        let mut invocation = Invocation { build: true, ..self.invocation(workspace, &line) };
+        let mut invocation = Invocation {
+            build: true,
+            ..self.invocation(workspace, &line)
+        };
         invocation.env.extend(records.variables(false));
         let finished = workspace.follow(&invocation, |line| {
             line.into_iter().for_each(|line| messages.read(line));
             None
         })?;
-        let mut build = Build { suite: Suite::after(finished), ..Build::default() };
+        let mut build = Build {
+            suite: Suite::after(finished),
+            ..Build::default()
+        };
         build.suite.output = build
             .suite
             .output
@@ -169,38 +210,59 @@ impl Cargo {
             None => {}
         }
         for record in records.read() {
-            let Some(name) = messages.source_of(workspace, &record.executable) else { continue };
+            let Some(name) = messages.source_of(workspace, &record.executable) else {
+                continue;
+            };
             let folder = path::relative_to(workspace.root(), &record.folder).unwrap_or_default();
             let mut setting = self.setting();
             // The first lets a stable test program report in JSON.
-            setting
-                .env
-                .extend([("RUSTC_BOOTSTRAP".into(), "1".into()), ("RUST_BACKTRACE".into(), "1".into())]);
-            build.programs.push(Program { name, folder, script: record.script, setting, is_slow: false });
+            setting.env.extend([
+                ("RUSTC_BOOTSTRAP".into(), "1".into()),
+                ("RUST_BACKTRACE".into(), "1".into()),
+            ]);
+            build.programs.push(Program {
+                name,
+                folder,
+                script: record.script,
+                setting,
+                is_slow: false,
+            });
         }
         build.programs.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Build { _records: Some(records), ..build })
+        Ok(Build {
+            _records: Some(records),
+            ..build
+        })
     }
 
     /// For a failure of cargo's that no compiler message accounts for.
     fn explain_failure(&self, suite: &mut Suite) {
         let said = suite.output.trim().to_owned();
         let (environment, step) = (&self.command.environment, &self.command.step);
-        let fault =
-            environment.missing_tool(step, suite.exit_code, &said).or_else(|| environment_fault(&said));
+        let fault = environment
+            .missing_tool(step, suite.exit_code, &said)
+            .or_else(|| environment_fault(&said));
         if fault.is_some() && suite.tests.is_empty() {
             suite.environment_fault = fault;
         } else if suite.tests.is_empty() && suite.limit.is_none() {
             let manifest = path::join(&self.folder, "Cargo.toml");
-            suite.tests.push(TestResult { file: Some(manifest.clone()), ..load_error(&manifest, &said) });
+            suite.tests.push(TestResult {
+                file: Some(manifest.clone()),
+                ..load_error(&manifest, &said)
+            });
         }
         suite.complete = suite.environment_fault.is_none() && suite.limit.is_none();
     }
 
     fn doctests(&self, workspace: &Workspace) -> Program {
-        let flags: Vec<&str> =
-            self.flags.iter().map(String::as_str).filter(|flag| *flag != "--doc").collect();
-        let (program, flags, test_flags) = (&self.program, flags.join(" "), self.test_flags.join(" "));
+        let flags: Vec<&str> = self
+            .flags
+            .iter()
+            .map(String::as_str)
+            .filter(|flag| *flag != "--doc")
+            .collect();
+        let (program, flags, test_flags) =
+            (&self.program, flags.join(" "), self.test_flags.join(" "));
         Program {
             name: path::join(&self.folder, DOCTESTS),
             folder: self.folder.clone(),
@@ -211,7 +273,10 @@ impl Cargo {
                     &format!("{program} test --doc --no-fail-fast {flags} -- {test_flags} \"$@\""),
                 )
                 .replace('\n', "; "),
-            setting: Invocation { build: true, ..self.setting() },
+            setting: Invocation {
+                build: true,
+                ..self.setting()
+            },
             is_slow: true,
         }
     }
@@ -219,15 +284,28 @@ impl Cargo {
 
 impl Toolchain for Cargo {
     fn describe(&self) -> String {
-        let name = if self.nextest.is_some() { "cargo nextest" } else { "cargo test" };
-        if self.folder.is_empty() { name.into() } else { format!("{name} in {}", self.folder) }
+        let name = if self.nextest.is_some() {
+            "cargo nextest"
+        } else {
+            "cargo test"
+        };
+        if self.folder.is_empty() {
+            name.into()
+        } else {
+            format!("{name} in {}", self.folder)
+        }
     }
 
     fn language(&self) -> Language {
         Language::Rust
     }
 
-    fn build(&self, workspace: &mut Workspace, programs: Option<&[&str]>, _switched: bool) -> Result<Build> {
+    fn build(
+        &self,
+        workspace: &mut Workspace,
+        programs: Option<&[&str]>,
+        _switched: bool,
+    ) -> Result<Build> {
         let layout = match self.layout.get() {
             Some(layout) => layout,
             None => match Layout::ask(
@@ -238,18 +316,27 @@ impl Toolchain for Cargo {
                 ),
             )? {
                 Ok(layout) => {
-                    layout.cache.iter().for_each(|cache| _ = self.command.build_cache.set(cache.clone()));
+                    layout
+                        .cache
+                        .iter()
+                        .for_each(|cache| _ = self.command.build_cache.set(cache.clone()));
                     self.layout.get_or_init(|| layout)
                 }
                 Err(mut suite) => {
                     self.explain_failure(&mut suite);
-                    return Ok(Build { suite: *suite, ..Build::default() });
+                    return Ok(Build {
+                        suite: *suite,
+                        ..Build::default()
+                    });
                 }
             },
         };
         let only_doctests = self.flags.iter().any(|flag| flag == "--doc");
         let mut build = if only_doctests {
-            Build { suite: Suite::empty(), ..Build::default() }
+            Build {
+                suite: Suite::empty(),
+                ..Build::default()
+            }
         } else if self.chooses_targets() {
             self.compile(workspace, layout, "")?
         } else {
@@ -264,18 +351,30 @@ impl Toolchain for Cargo {
     }
 
     fn arguments(&self, program: &Program, tests: Option<&[&str]>) -> Vec<String> {
-        let own_threads = self.test_flags.iter().any(|flag| flag.starts_with("--test-threads"));
+        let own_threads = self
+            .test_flags
+            .iter()
+            .any(|flag| flag.starts_with("--test-threads"));
         let threads = (!own_threads).then(|| "--test-threads=1".to_owned());
-        let plain = self.layout.get().is_some_and(|layout| layout.without_harness.contains(&program.name));
+        let plain = self
+            .layout
+            .get()
+            .is_some_and(|layout| layout.without_harness.contains(&program.name));
         if plain {
             Vec::new()
         } else {
-            threads.into_iter().chain(libtest::arguments(program, tests)).collect()
+            threads
+                .into_iter()
+                .chain(libtest::arguments(program, tests))
+                .collect()
         }
     }
 
     fn reader(&self, program: &Program) -> Box<dyn Reader> {
-        let plain = self.layout.get().is_some_and(|layout| layout.without_harness.contains(&program.name));
+        let plain = self
+            .layout
+            .get()
+            .is_some_and(|layout| layout.without_harness.contains(&program.name));
         Box::new(libtest::Output::new(program.is_slow, plain))
     }
 
@@ -284,7 +383,12 @@ impl Toolchain for Cargo {
     }
 
     fn polish(&self, workspace: &Workspace, program: &Program, results: &mut [TestResult]) {
-        libtest::polish(workspace, self.layout.get().map_or("", |layout| &layout.root), program, results);
+        libtest::polish(
+            workspace,
+            self.layout.get().map_or("", |layout| &layout.root),
+            program,
+            results,
+        );
     }
 
     fn run_otherwise(
@@ -293,6 +397,12 @@ impl Toolchain for Cargo {
         build: &Build,
         request: &Request,
     ) -> Option<Result<Suite>> {
-        Some(self.run_nextest(workspace, self.layout.get()?, self.nextest.as_ref()?, build, request))
+        Some(self.run_nextest(
+            workspace,
+            self.layout.get()?,
+            self.nextest.as_ref()?,
+            build,
+            request,
+        ))
     }
 }

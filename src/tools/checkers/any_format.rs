@@ -24,8 +24,14 @@ const READERS: &[fn(&str) -> Vec<Problem>] = &[
 pub(crate) fn problems_in_any_format(output: &str) -> Vec<Problem> {
     let mut problems: Vec<Problem> = READERS.iter().flat_map(|read| read(output)).collect();
     problems.extend(annotations::problems(output, &["error"]));
-    let lines = output.lines().map(|line| line.strip_prefix("vet: ").unwrap_or(line));
-    problems.extend(lines.filter_map(located::parse).filter_map(|found| in_common_form(&found)));
+    let lines = output
+        .lines()
+        .map(|line| line.strip_prefix("vet: ").unwrap_or(line));
+    problems.extend(
+        lines
+            .filter_map(located::parse)
+            .filter_map(|found| in_common_form(&found)),
+    );
     if problems.is_empty() {
         problems.extend(output.lines().filter_map(in_greps_form));
     }
@@ -37,7 +43,12 @@ pub(crate) fn problems_in_any_format(output: &str) -> Vec<Problem> {
 fn in_greps_form(line: &str) -> Option<Problem> {
     static MATCH: Pattern = Pattern::new(|| compile(r"^([^:\s]+):(\d+):([^\d\s].*)"));
     let (_, [file, line, text]) = MATCH.captures(line)?.extract();
-    Some(Problem { file: file.into(), line: line.parse().ok(), rule: None, message: text.trim_end().into() })
+    Some(Problem {
+        file: file.into(),
+        line: line.parse().ok(),
+        rule: None,
+        message: text.trim_end().into(),
+    })
 }
 
 fn in_common_form(found: &Located<'_>) -> Option<Problem> {
@@ -47,11 +58,18 @@ fn in_common_form(found: &Located<'_>) -> Option<Problem> {
     static HARMLESS: Pattern = Pattern::new(|| {
         compile(r"^(?:warning|note|info|information|hint|help):|\(warning\)$|^\w+Warning:|^in \S+$")
     });
-    if !has_extension(found.file) || READ_ALREADY.is_match(found.text) || HARMLESS.is_match(found.text) {
+    if !has_extension(found.file)
+        || READ_ALREADY.is_match(found.text)
+        || HARMLESS.is_match(found.text)
+    {
         return None;
     }
     let (message, rule) = split_trailing_rule(found.text, '(', ')');
-    Some(found.with_leading_rule().unwrap_or_else(|| found.problem(rule, message)))
+    Some(
+        found
+            .with_leading_rule()
+            .unwrap_or_else(|| found.problem(rule, message)),
+    )
 }
 
 #[cfg(test)]

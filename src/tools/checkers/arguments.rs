@@ -8,7 +8,11 @@ pub(super) fn has(arguments: &[String], flags: &[&str]) -> bool {
 }
 
 /// `kind`, unless one of `flags` makes the tool do something else.
-pub(super) fn kind_unless(arguments: &[String], flags: &[&str], kind: StepKind) -> Option<StepKind> {
+pub(super) fn kind_unless(
+    arguments: &[String],
+    flags: &[&str],
+    kind: StepKind,
+) -> Option<StepKind> {
     (!has(arguments, flags)).then_some(kind)
 }
 
@@ -26,7 +30,11 @@ pub(super) fn subcommand<'a>(arguments: &'a [String], valued: &[&str]) -> Option
 }
 
 pub(super) fn without(arguments: &[String], flags: &[&str]) -> Vec<String> {
-    arguments.iter().filter(|word| !is_among(word, flags)).cloned().collect()
+    arguments
+        .iter()
+        .filter(|word| !is_among(word, flags))
+        .cloned()
+        .collect()
 }
 
 /// Leaves out `option` and its value.
@@ -47,7 +55,10 @@ pub(super) fn without_option(arguments: &[String], option: &str) -> Vec<String> 
 /// be taken for a file.
 pub(super) fn with(mut arguments: Vec<String>, spellings: &[&str]) -> Vec<String> {
     if !has(&arguments, spellings) {
-        let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
+        let end = arguments
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(arguments.len());
         arguments.insert(end, spellings[0].to_owned());
     }
     arguments

@@ -24,11 +24,25 @@ fn kind(arguments: &[String]) -> Option<StepKind> {
 }
 
 fn check_only(arguments: &[String]) -> Vec<String> {
-    without(arguments, &["--write", "--fix", "--unsafe", "--apply", "--apply-unsafe", "--suppress"])
+    without(
+        arguments,
+        &[
+            "--write",
+            "--fix",
+            "--unsafe",
+            "--apply",
+            "--apply-unsafe",
+            "--suppress",
+        ],
+    )
 }
 
 fn problems(output: &str) -> Vec<Problem> {
-    let levels: &[&str] = if warnings_fail(output) { &["error", "warning"] } else { &["error"] };
+    let levels: &[&str] = if warnings_fail(output) {
+        &["error", "warning"]
+    } else {
+        &["error"]
+    };
     let mut problems = annotations::problems(output, levels);
     problems.extend(in_own_forms(output));
     problems
@@ -38,12 +52,23 @@ fn problems(output: &str) -> Vec<Problem> {
 pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
     static HEADING: Pattern =
         Pattern::new(|| compile(r"^([^:]+?)(?::(\d+):\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━"));
-    let marks: &[char] = if warnings_fail(output) { &['×', '✖', '!', '⚠'] } else { &['×', '✖'] };
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let marks: &[char] = if warnings_fail(output) {
+        &['×', '✖', '!', '⚠']
+    } else {
+        &['×', '✖']
+    };
+    let lines: Vec<&str> = output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
     let mut problems = Vec::new();
     for pair in lines.windows(2) {
-        let Some(message) = pair[1].trim_start().strip_prefix(marks) else { continue };
-        let Some(heading) = HEADING.captures(pair[0]) else { continue };
+        let Some(message) = pair[1].trim_start().strip_prefix(marks) else {
+            continue;
+        };
+        let Some(heading) = HEADING.captures(pair[0]) else {
+            continue;
+        };
         let (file, rule) = (&heading[1], &heading[3]);
         let line = heading.get(2).map_or("", |line| line.as_str());
         problems.push(match rule {

@@ -25,8 +25,10 @@ fn check_only(arguments: &[String]) -> Vec<String> {
 
 fn problems(output: &str) -> Vec<Problem> {
     // With `--quiet`, only the diff names a file.
-    let mut problems =
-        unformatted::problems("black", named_files(output).chain(unformatted::in_diff(output)));
+    let mut problems = unformatted::problems(
+        "black",
+        named_files(output).chain(unformatted::in_diff(output)),
+    );
     problems.extend(output.lines().filter_map(parse_failure));
     problems
 }
@@ -38,14 +40,20 @@ pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
 }
 
 fn named_files(output: &str) -> impl Iterator<Item = &str> {
-    output.lines().filter_map(|line| line.strip_prefix("would reformat "))
+    output
+        .lines()
+        .filter_map(|line| line.strip_prefix("would reformat "))
 }
 
 fn parse_failure(line: &str) -> Option<Problem> {
-    static CURRENT: Pattern = Pattern::new(|| compile(r"^error: cannot parse[^:]*: ([^:]+):(\d+):\d+"));
+    static CURRENT: Pattern =
+        Pattern::new(|| compile(r"^error: cannot parse[^:]*: ([^:]+):(\d+):\d+"));
     static OLDER: Pattern =
         Pattern::new(|| compile(r"^error: cannot format ([^:]+): (?:Cannot parse[^:]*: )?(\d*)"));
-    let (_, [file, line]) = CURRENT.captures(line).or_else(|| OLDER.captures(line))?.extract();
+    let (_, [file, line]) = CURRENT
+        .captures(line)
+        .or_else(|| OLDER.captures(line))?
+        .extract();
     Some(problem(file, line, None, "black cannot parse this file"))
 }
 

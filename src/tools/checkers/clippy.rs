@@ -20,7 +20,16 @@ fn kind(arguments: &[String]) -> Option<StepKind> {
 }
 
 fn check_only(arguments: &[String]) -> Vec<String> {
-    without(arguments, &["--fix", "--allow-dirty", "--allow-staged", "--allow-no-vcs", "--broken-code"])
+    without(
+        arguments,
+        &[
+            "--fix",
+            "--allow-dirty",
+            "--allow-staged",
+            "--allow-no-vcs",
+            "--broken-code",
+        ],
+    )
 }
 
 /// Under `-D warnings`, it prints warnings as errors.
@@ -36,7 +45,9 @@ fn problems(output: &str) -> Vec<Problem> {
 pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     for diagnostic in arrows::all(output) {
-        let Some((code, message)) = error(diagnostic.headline) else { continue };
+        let Some((code, message)) = error(diagnostic.headline) else {
+            continue;
+        };
         let lint = lint_name(&diagnostic.details);
         problems.push(diagnostic.problem(code.or(lint.as_deref()), message));
     }
@@ -55,7 +66,9 @@ fn error(headline: &str) -> Option<(Option<&str>, &str)> {
 /// From the link to its page. The note that names a lint comes only with its first finding, so a rule taken
 /// from there would move from one problem to another.
 fn lint_name(details: &[&str]) -> Option<String> {
-    let link = details.iter().find(|line| line.contains("rust-lang.github.io/rust-clippy/"))?;
+    let link = details
+        .iter()
+        .find(|line| line.contains("rust-lang.github.io/rust-clippy/"))?;
     let (_, name) = link.rsplit_once('#')?;
     Some(format!("clippy::{}", name.trim_start_matches('/')))
 }

@@ -18,13 +18,22 @@ pub(super) static CHECKER: Checker = Checker {
 fn kind(arguments: &[String]) -> Option<StepKind> {
     kind_unless(
         arguments,
-        &["--init", "--print-config", "--env-info", "--inspect-config", "-v"],
+        &[
+            "--init",
+            "--print-config",
+            "--env-info",
+            "--inspect-config",
+            "-v",
+        ],
         StepKind::Lint,
     )
 }
 
 fn check_only(arguments: &[String]) -> Vec<String> {
-    without(&without_option(arguments, "--fix-type"), &["--fix", "--fix-dry-run"])
+    without(
+        &without_option(arguments, "--fix-type"),
+        &["--fix", "--fix-dry-run"],
+    )
 }
 
 struct Message {
@@ -34,11 +43,18 @@ struct Message {
 
 pub(super) fn problems(output: &str) -> Vec<Problem> {
     let mut messages = in_tables(output);
-    messages.extend(output.lines().filter_map(|line| unix(line).or_else(|| compact(line))));
+    messages.extend(
+        output
+            .lines()
+            .filter_map(|line| unix(line).or_else(|| compact(line))),
+    );
     // It says so when `--max-warnings` is exceeded.
     let warnings_fail = output.contains("found too many warnings");
     messages.retain(|message| warnings_fail || !message.is_warning);
-    messages.into_iter().map(|message| message.problem).collect()
+    messages
+        .into_iter()
+        .map(|message| message.problem)
+        .collect()
 }
 
 /// The default form, and XO's: a file's name, and below it a row for each message.
@@ -52,7 +68,10 @@ fn in_tables(output: &str) -> Vec<Message> {
     let mut file = "";
     let mut previous = "";
     for text in output.lines() {
-        if let Some(row) = STYLISH_ROW.captures(text).or_else(|| PRETTY_ROW.captures(text)) {
+        if let Some(row) = STYLISH_ROW
+            .captures(text)
+            .or_else(|| PRETTY_ROW.captures(text))
+        {
             if let Some((_, [name])) = HEADING.captures(previous).map(|heading| heading.extract())
                 && is_path(name)
             {
@@ -60,7 +79,10 @@ fn in_tables(output: &str) -> Vec<Message> {
             }
             let (message, rule) = split_last_column(row["text"].trim_end());
             let is_warning = matches!(&row["level"], "warning" | "⚠" | "‼");
-            messages.push(Message { problem: problem(file, &row["line"], rule, message), is_warning });
+            messages.push(Message {
+                problem: problem(file, &row["line"], rule, message),
+                is_warning,
+            });
         }
         previous = text;
     }
@@ -80,16 +102,25 @@ fn unix(line: &str) -> Option<Message> {
     let found = located::parse(line)?;
     let (message, tag) = split_trailing_rule(found.text, '[', ']');
     let tag = tag?;
-    let (level, rule) = tag.split_once('/').map_or((tag, None), |(level, rule)| (level, Some(rule)));
+    let (level, rule) = tag
+        .split_once('/')
+        .map_or((tag, None), |(level, rule)| (level, Some(rule)));
     let is_warning = level == "Warning";
-    (is_warning || level == "Error").then(|| Message { problem: found.problem(rule, message), is_warning })
+    (is_warning || level == "Error").then(|| Message {
+        problem: found.problem(rule, message),
+        is_warning,
+    })
 }
 
 fn compact(line: &str) -> Option<Message> {
-    static FORM: Pattern = Pattern::new(|| compile(r"^([^:]+): line (\d+), col \d+, (Error|Warning) - (.+)"));
+    static FORM: Pattern =
+        Pattern::new(|| compile(r"^([^:]+): line (\d+), col \d+, (Error|Warning) - (.+)"));
     let (_, [file, line, level, text]) = FORM.captures(line)?.extract();
     let (message, rule) = split_trailing_rule(text, '(', ')');
-    Some(Message { problem: problem(file, line, rule, message), is_warning: level == "Warning" })
+    Some(Message {
+        problem: problem(file, line, rule, message),
+        is_warning: level == "Warning",
+    })
 }
 
 #[cfg(test)]
@@ -126,7 +157,10 @@ mod tests {
 
 ESLint found too many warnings (maximum: 0).
 ";
-        assert_eq!(shown(problems(output)), ["/p/src/a.js:2 eqeqeq: Expected '===' and instead saw '=='"]);
+        assert_eq!(
+            shown(problems(output)),
+            ["/p/src/a.js:2 eqeqeq: Expected '===' and instead saw '=='"]
+        );
     }
 
     #[test]
@@ -139,7 +173,10 @@ ESLint found too many warnings (maximum: 0).
 ";
         assert_eq!(
             shown(problems(output)),
-            ["/p/src/a.js:2 no-undef: 'b' is not defined.", "/p/src/b.js:2 no-undef: 'b' is not defined."]
+            [
+                "/p/src/a.js:2 no-undef: 'b' is not defined.",
+                "/p/src/b.js:2 no-undef: 'b' is not defined."
+            ]
         );
     }
 }

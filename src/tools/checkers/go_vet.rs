@@ -25,9 +25,14 @@ fn check_only(arguments: &[String]) -> Vec<String> {
 
 fn problems(output: &str) -> Vec<Problem> {
     // An indented line points at something related to the problem above it.
-    let lines = output.lines().filter(|line| !line.starts_with(char::is_whitespace));
-    let places = lines.filter_map(|line| located::parse(line.strip_prefix("vet: ").unwrap_or(line)));
-    places.map(|found| found.problem(None, found.text)).collect()
+    let lines = output
+        .lines()
+        .filter(|line| !line.starts_with(char::is_whitespace));
+    let places =
+        lines.filter_map(|line| located::parse(line.strip_prefix("vet: ").unwrap_or(line)));
+    places
+        .map(|found| found.problem(None, found.text))
+        .collect()
 }
 
 #[cfg(test)]

@@ -39,11 +39,16 @@ fn problems(output: &str) -> Vec<Problem> {
         let (message, linter) = match split_trailing_rule(found.text, '(', ')') {
             (message, Some(linter)) => (message, Some(linter)),
             // The tab form has the linter in a column of its own.
-            (text, None) => text.split_once("  ").map_or((text, None), |(linter, rest)| (rest, Some(linter))),
+            (text, None) => text
+                .split_once("  ")
+                .map_or((text, None), |(linter, rest)| (rest, Some(linter))),
         };
         problems.push(found.problem(linter, message));
     }
-    problems.extend(unformatted::problems("golangci-lint", unformatted::in_diff(output)));
+    problems.extend(unformatted::problems(
+        "golangci-lint",
+        unformatted::in_diff(output),
+    ));
     problems
 }
 

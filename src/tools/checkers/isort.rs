@@ -16,15 +16,25 @@ pub(super) static CHECKER: Checker = Checker {
 };
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
-    kind_unless(arguments, &["--show-config", "--show-files", "-V"], StepKind::Format)
+    kind_unless(
+        arguments,
+        &["--show-config", "--show-files", "-V"],
+        StepKind::Format,
+    )
 }
 
 fn check_only(arguments: &[String]) -> Vec<String> {
-    with(without(arguments, &["--apply", "-y", "--interactive"]), &["--check-only", "--check", "-c"])
+    with(
+        without(arguments, &["--apply", "-y", "--interactive"]),
+        &["--check-only", "--check", "-c"],
+    )
 }
 
 fn problems(output: &str) -> Vec<Problem> {
-    unformatted::problems("isort", named_files(output).chain(unformatted::in_diff(output)))
+    unformatted::problems(
+        "isort",
+        named_files(output).chain(unformatted::in_diff(output)),
+    )
 }
 
 pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
@@ -33,7 +43,9 @@ pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
 
 fn named_files(output: &str) -> impl Iterator<Item = &str> {
     output.lines().filter_map(|line| {
-        let (file, _) = line.strip_prefix("ERROR: ")?.split_once(" Imports are incorrectly sorted")?;
+        let (file, _) = line
+            .strip_prefix("ERROR: ")?
+            .split_once(" Imports are incorrectly sorted")?;
         Some(file)
     })
 }
@@ -52,6 +64,9 @@ ERROR: /p/pkg/a.py Imports are incorrectly sorted and/or formatted.
 @@ -1,5 +1,7 @@
 +import os
 ";
-        assert_eq!(shown(problems(output)), ["/p/pkg/a.py: isort would reformat this file"]);
+        assert_eq!(
+            shown(problems(output)),
+            ["/p/pkg/a.py: isort would reformat this file"]
+        );
     }
 }

@@ -71,7 +71,10 @@ impl PartialEq for Checker {
 }
 
 pub(crate) fn named(name: &str) -> Option<&'static Checker> {
-    CHECKERS.iter().copied().find(|checker| checker.name == name)
+    CHECKERS
+        .iter()
+        .copied()
+        .find(|checker| checker.name == name)
 }
 
 #[cfg(test)]
@@ -81,7 +84,11 @@ mod tests {
     #[test]
     fn a_check_s_harmless_form_writes_nothing() {
         for (name, written, harmless) in [
-            ("ruff", "check --fix --exit-zero -- src", "check --no-fix -- src"),
+            (
+                "ruff",
+                "check --fix --exit-zero -- src",
+                "check --no-fix -- src",
+            ),
             ("ruff", "format", "format --check"),
             ("black", "--check .", "--check ."),
             ("isort", ".", ". --check-only"),
@@ -92,10 +99,18 @@ mod tests {
             ("gofmt", "-s -w .", "-l -s ."),
             ("golangci-lint", "run --fix", "run --fix=false"),
             ("cargo fmt", "--all -- --emit files", "--all --check --"),
-            ("cargo clippy", "--fix --allow-dirty -- -D warnings", "-- -D warnings"),
+            (
+                "cargo clippy",
+                "--fix --allow-dirty -- -D warnings",
+                "-- -D warnings",
+            ),
         ] {
             let arguments = shlex::split(written).unwrap();
-            assert_eq!((named(name).unwrap().check_only)(&arguments).join(" "), harmless, "{name}");
+            assert_eq!(
+                (named(name).unwrap().check_only)(&arguments).join(" "),
+                harmless,
+                "{name}"
+            );
         }
     }
 }

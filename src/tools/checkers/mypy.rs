@@ -29,7 +29,11 @@ pub(super) fn problems(output: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         if let Some(found) = located::parse(line) {
-            let Some(start) = found.text.strip_prefix("error:").filter(|_| line.contains(": error:")) else {
+            let Some(start) = found
+                .text
+                .strip_prefix("error:")
+                .filter(|_| line.contains(": error:"))
+            else {
                 continue;
             };
             let text = unwrapped(start, &lines[index + 1..]);
@@ -49,8 +53,14 @@ pub(super) fn problems(output: &str) -> Vec<Problem> {
 fn unwrapped(start: &str, following: &[&str]) -> String {
     let is_plain = |line: &&&str| !line.starts_with(' ') && located::parse(line).is_none();
     let length = following.iter().take_while(is_plain).count();
-    let is_pretty = following.get(length).is_some_and(|line| line.starts_with("    "));
-    if is_pretty { [&[start], &following[..length]].concat().join(" ") } else { start.to_owned() }
+    let is_pretty = following
+        .get(length)
+        .is_some_and(|line| line.starts_with("    "));
+    if is_pretty {
+        [&[start], &following[..length]].concat().join(" ")
+    } else {
+        start.to_owned()
+    }
 }
 
 #[cfg(test)]
@@ -65,7 +75,10 @@ pkg/a.py:6: note: Revealed type is "def (x: int) -> str"
 pkg/a.py:7: error: Name "f" already defined on line 3  [no-redef]
 Found 3 errors in 1 file (checked 1 source file)
 "#;
-        assert_eq!(shown(problems(output)), [r#"pkg/a.py:7 no-redef: Name "f" already defined on line N"#]);
+        assert_eq!(
+            shown(problems(output)),
+            [r#"pkg/a.py:7 no-redef: Name "f" already defined on line N"#]
+        );
     }
 
     #[test]
@@ -78,7 +91,9 @@ expected "int"  [arg-type]
 "#;
         assert_eq!(
             shown(problems(output)),
-            [r#"pkg/a.py:5 arg-type: Argument 1 to "f" has incompatible type "str"; expected "int""#]
+            [
+                r#"pkg/a.py:5 arg-type: Argument 1 to "f" has incompatible type "str"; expected "int""#
+            ]
         );
     }
 }

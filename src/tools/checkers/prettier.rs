@@ -16,27 +16,44 @@ pub(super) static CHECKER: Checker = Checker {
 };
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
-    kind_unless(arguments, &["--find-config-path", "--file-info", "--support-info", "-v"], StepKind::Format)
+    kind_unless(
+        arguments,
+        &["--find-config-path", "--file-info", "--support-info", "-v"],
+        StepKind::Format,
+    )
 }
 
 fn check_only(arguments: &[String]) -> Vec<String> {
-    with(without(arguments, &["--write", "-w"]), &["--check", "-c", "--list-different", "-l"])
+    with(
+        without(arguments, &["--write", "-w"]),
+        &["--check", "-c", "--list-different", "-l"],
+    )
 }
 
 fn problems(output: &str) -> Vec<Problem> {
     let mut problems = in_own_forms(output);
     // `--list-different`, and `--check` before version 2.1. Such a name may lack an extension.
-    let listed = output.lines().filter(|line| !line.starts_with("[warn] ") && is_path(line));
-    problems.extend(unformatted::problems("prettier", listed.filter(|line| !line.starts_with("[error]"))));
+    let listed = output
+        .lines()
+        .filter(|line| !line.starts_with("[warn] ") && is_path(line));
+    problems.extend(unformatted::problems(
+        "prettier",
+        listed.filter(|line| !line.starts_with("[error]")),
+    ));
     problems
 }
 
 pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
     static SYNTAX_ERROR: Pattern =
         Pattern::new(|| compile(r"^\[error\] ([^:]+): (\w*Error: .*?)(?: \((\d+):\d+\))?$"));
-    let warned = output.lines().filter_map(|line| line.strip_prefix("[warn] "));
+    let warned = output
+        .lines()
+        .filter_map(|line| line.strip_prefix("[warn] "));
     let mut problems = unformatted::problems("prettier", warned.filter(|text| is_path(text)));
-    for error in output.lines().filter_map(|line| SYNTAX_ERROR.captures(line)) {
+    for error in output
+        .lines()
+        .filter_map(|line| SYNTAX_ERROR.captures(line))
+    {
         let line = error.get(3).map_or("", |line| line.as_str());
         problems.push(problem(&error[1], line, None, &error[2]));
     }

@@ -19,7 +19,12 @@ pub(super) static CHECKER: Checker = Checker {
 fn kind(arguments: &[String]) -> Option<StepKind> {
     kind_unless(
         arguments,
-        &["--generate-rcfile", "--generate-toml-config", "--list-msgs", "--help-msg"],
+        &[
+            "--generate-rcfile",
+            "--generate-toml-config",
+            "--list-msgs",
+            "--help-msg",
+        ],
         StepKind::Lint,
     )
 }
@@ -28,7 +33,12 @@ fn problems(output: &str) -> Vec<Problem> {
     let mut problems = annotations::problems(output, &["error", "warning", "notice"]);
     problems.extend(located::all(output).filter_map(|found| message(&found)));
     // Messages of the class I only inform.
-    problems.retain(|problem| !problem.rule.as_ref().is_some_and(|rule| rule.starts_with('I')));
+    problems.retain(|problem| {
+        !problem
+            .rule
+            .as_ref()
+            .is_some_and(|rule| rule.starts_with('I'))
+    });
     problems
 }
 

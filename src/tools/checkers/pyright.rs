@@ -16,15 +16,23 @@ pub(super) static CHECKER: Checker = Checker {
 };
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
-    kind_unless(arguments, &["--watch", "-w", "--createstub"], StepKind::Types)
+    kind_unless(
+        arguments,
+        &["--watch", "-w", "--createstub"],
+        StepKind::Types,
+    )
 }
 
 pub(super) fn problems(output: &str) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut lines = output.lines().peekable();
     while let Some(line) = lines.next() {
-        let Some(found) = located::parse(line).filter(|_| line.contains(" - error: ")) else { continue };
-        let Some(headline) = found.text.strip_prefix("error: ") else { continue };
+        let Some(found) = located::parse(line).filter(|_| line.contains(" - error: ")) else {
+            continue;
+        };
+        let Some(headline) = found.text.strip_prefix("error: ") else {
+            continue;
+        };
         // The rule ends the explanation below, which is indented further, partly with no-break spaces.
         let mut last = headline;
         while let Some(explanation) = lines.next_if(|line| indentation(line) > 2) {
@@ -38,7 +46,9 @@ pub(super) fn problems(output: &str) -> Vec<Problem> {
 }
 
 fn indentation(line: &str) -> usize {
-    line.chars().take_while(|character| character.is_whitespace()).count()
+    line.chars()
+        .take_while(|character| character.is_whitespace())
+        .count()
 }
 
 #[cfg(test)]

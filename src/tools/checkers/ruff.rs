@@ -2,7 +2,9 @@
 
 use super::Checker;
 use super::arguments::{kind_unless, subcommand, with, without};
-use super::formats::{Pattern, annotations, arrows, compile, is_path, located, problem, unformatted};
+use super::formats::{
+    Pattern, annotations, arrows, compile, is_path, located, problem, unformatted,
+};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -15,9 +17,16 @@ pub(super) static CHECKER: Checker = Checker {
     problems,
 };
 
-const OTHER_SUBCOMMANDS: &[&str] =
-    &["analyze", "clean", "config", "help", "linter", "rule", "server", "version"];
-const OTHER_MODES: &[&str] = &["--watch", "-w", "--add-noqa", "--show-files", "--show-settings"];
+const OTHER_SUBCOMMANDS: &[&str] = &[
+    "analyze", "clean", "config", "help", "linter", "rule", "server", "version",
+];
+const OTHER_MODES: &[&str] = &[
+    "--watch",
+    "-w",
+    "--add-noqa",
+    "--show-files",
+    "--show-settings",
+];
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
     match subcommand(arguments, &["--config"]) {
@@ -33,7 +42,10 @@ fn check_only(arguments: &[String]) -> Vec<String> {
         return with(arguments.to_vec(), &["--check", "--diff"]);
     }
     // The project's config may turn fixing on, too.
-    with(without(arguments, &["--fix", "--fix-only", "--exit-zero", "-e"]), &["--no-fix"])
+    with(
+        without(arguments, &["--fix", "--fix-only", "--exit-zero", "-e"]),
+        &["--no-fix"],
+    )
 }
 
 fn problems(output: &str) -> Vec<Problem> {
@@ -41,7 +53,10 @@ fn problems(output: &str) -> Vec<Problem> {
     problems.extend(located::all(output).filter_map(|found| found.with_leading_rule()));
     problems.extend(annotations::problems(output, &["error"]));
     problems.extend(unformatted::problems("ruff", unformatted::in_diff(output)));
-    problems.into_iter().map(about_whole_file_if_unformatted).collect()
+    problems
+        .into_iter()
+        .map(about_whole_file_if_unformatted)
+        .collect()
 }
 
 /// The forms that no other tool prints.
@@ -51,15 +66,25 @@ pub(super) fn in_own_forms(output: &str) -> Vec<Problem> {
         if let Some((rule, message)) = located::split_leading_rule(diagnostic.headline)
             && !matches!(rule, "error" | "warning" | "note" | "help" | "info")
         {
-            problems.push(about_whole_file_if_unformatted(diagnostic.problem(Some(rule), message)));
+            problems.push(about_whole_file_if_unformatted(
+                diagnostic.problem(Some(rule), message),
+            ));
         }
     }
-    let unparsed = output.lines().filter_map(|line| line.strip_prefix("error: Failed to parse "));
+    let unparsed = output
+        .lines()
+        .filter_map(|line| line.strip_prefix("error: Failed to parse "));
     // Old versions of the linter report the same error again, as E999.
     if !output.contains(" E999 ") {
-        problems.extend(unparsed.filter_map(located::parse).map(|found| found.problem(None, found.text)));
+        problems.extend(
+            unparsed
+                .filter_map(located::parse)
+                .map(|found| found.problem(None, found.text)),
+        );
     }
-    let files = output.lines().filter_map(|line| line.strip_prefix("Would reformat: "));
+    let files = output
+        .lines()
+        .filter_map(|line| line.strip_prefix("Would reformat: "));
     problems.extend(unformatted::problems("ruff", files));
     problems
 }

@@ -16,7 +16,10 @@ pub(super) static CHECKER: Checker = Checker {
     problems,
 };
 
-pub(super) static THROUGH_CARGO: Checker = Checker { name: "cargo fmt", ..CHECKER };
+pub(super) static THROUGH_CARGO: Checker = Checker {
+    name: "cargo fmt",
+    ..CHECKER
+};
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
     kind_unless(arguments, &["--print-config", "-V"], StepKind::Format)
@@ -43,7 +46,9 @@ fn named_files(output: &str) -> impl Iterator<Item = &str> {
     static HEADING: Pattern = Pattern::new(|| {
         compile(r"(?m)(?:Diff in ([^:\n]+)(?::| at line )\d+:|Incorrect newline style in (.+))$")
     });
-    HEADING.captures_iter(output).map(|heading| heading.extract::<1>().1[0])
+    HEADING
+        .captures_iter(output)
+        .map(|heading| heading.extract::<1>().1[0])
 }
 
 #[cfg(test)]

@@ -46,6 +46,9 @@ standard: Use JavaScript Standard Style (https://standardjs.com)
   /p/src/a.js:1:1: Unexpected var, use let or const instead. (no-var) (warning)
   /p/src/a.js:2:10: 'b' is not defined. (no-undef)
 ";
-        assert_eq!(shown(problems(output)), ["/p/src/a.js:2 no-undef: 'b' is not defined."]);
+        assert_eq!(
+            shown(problems(output)),
+            ["/p/src/a.js:2 no-undef: 'b' is not defined."]
+        );
     }
 }

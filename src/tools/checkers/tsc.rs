@@ -17,13 +17,27 @@ pub(super) static CHECKER: Checker = Checker {
 };
 
 fn kind(arguments: &[String]) -> Option<StepKind> {
-    let kind = if emits_nothing(arguments) { StepKind::Types } else { StepKind::Build };
-    kind_unless(arguments, &["--watch", "-w", "--init", "--showConfig", "--clean", "-v"], kind)
+    let kind = if emits_nothing(arguments) {
+        StepKind::Types
+    } else {
+        StepKind::Build
+    };
+    kind_unless(
+        arguments,
+        &["--watch", "-w", "--init", "--showConfig", "--clean", "-v"],
+        kind,
+    )
 }
 
 fn emits_nothing(arguments: &[String]) -> bool {
-    let flag = arguments.iter().rposition(|word| word.eq_ignore_ascii_case("--noEmit"));
-    flag.is_some_and(|index| arguments.get(index + 1).is_none_or(|value| value != "false"))
+    let flag = arguments
+        .iter()
+        .rposition(|word| word.eq_ignore_ascii_case("--noEmit"));
+    flag.is_some_and(|index| {
+        arguments
+            .get(index + 1)
+            .is_none_or(|value| value != "false")
+    })
 }
 
 pub(super) fn problems(output: &str) -> Vec<Problem> {
@@ -31,9 +45,14 @@ pub(super) fn problems(output: &str) -> Vec<Problem> {
 }
 
 fn error(line: &str) -> Option<Problem> {
-    static PLAIN: Pattern = Pattern::new(|| compile(r"^(\S[^:]*)\((\d+),\d+\): error (TS\d+): (.+)"));
-    static PRETTY: Pattern = Pattern::new(|| compile(r"^(\S[^:]*):(\d+):\d+ - error (TS\d+): (.+)"));
-    let (_, [file, line, rule, message]) = PLAIN.captures(line).or_else(|| PRETTY.captures(line))?.extract();
+    static PLAIN: Pattern =
+        Pattern::new(|| compile(r"^(\S[^:]*)\((\d+),\d+\): error (TS\d+): (.+)"));
+    static PRETTY: Pattern =
+        Pattern::new(|| compile(r"^(\S[^:]*):(\d+):\d+ - error (TS\d+): (.+)"));
+    let (_, [file, line, rule, message]) = PLAIN
+        .captures(line)
+        .or_else(|| PRETTY.captures(line))?
+        .extract();
     Some(problem(file, line, Some(rule), message))
 }
 

@@ -38,6 +38,9 @@ mod tests {
 
   1 warning
 ";
-        assert_eq!(shown(problems(output)), ["src/a.js:1 @stylistic/semi: Missing semicolon."]);
+        assert_eq!(
+            shown(problems(output)),
+            ["src/a.js:1 @stylistic/semi: Missing semicolon."]
+        );
     }
 }

@@ -22,7 +22,9 @@ impl Header {
         }
         match line.split_once(' ') {
             Some(("folder", folder)) => self.folder = folder.into(),
-            Some(("word", word)) => self.words.push(shlex::try_quote(word).unwrap_or_default().into()),
+            Some(("word", word)) => self
+                .words
+                .push(shlex::try_quote(word).unwrap_or_default().into()),
             _ => self.is_whole = line == "output",
         }
         true
@@ -31,7 +33,11 @@ impl Header {
     /// `None` if it was started outside the repository, as on a project that a script has made.
     pub fn launch(&self, framework: Framework, workspace: &Workspace) -> Option<Launch> {
         let folder = path::relative_to(workspace.root(), Path::new(&self.folder))?;
-        Some(Launch { framework, folder, words: self.words.clone() })
+        Some(Launch {
+            framework,
+            folder,
+            words: self.words.clone(),
+        })
     }
 }
 

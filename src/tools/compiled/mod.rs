@@ -33,7 +33,12 @@ pub(crate) trait Toolchain: Send + Sync + 'static {
     fn language(&self) -> Language;
 
     /// Builds at least the named programs, or all of them. `switched` sources will have many errors.
-    fn build(&self, workspace: &mut Workspace, programs: Option<&[&str]>, switched: bool) -> Result<Build>;
+    fn build(
+        &self,
+        workspace: &mut Workspace,
+        programs: Option<&[&str]>,
+        switched: bool,
+    ) -> Result<Build>;
 
     /// Arguments that have a program run these tests, or all, and report as [`Self::reader`] expects.
     fn arguments(&self, program: &Program, tests: Option<&[&str]>) -> Vec<String>;
@@ -90,9 +95,18 @@ pub(crate) struct Program {
 
 impl Program {
     fn invocation(&self, arguments: &[String]) -> Invocation {
-        let shell = ["/bin/sh", "-c", &format!("exec 2>&1; {}", self.script), "sh"].map(Into::into);
+        let shell = [
+            "/bin/sh",
+            "-c",
+            &format!("exec 2>&1; {}", self.script),
+            "sh",
+        ]
+        .map(Into::into);
         Invocation {
-            argv: shell.into_iter().chain(arguments.iter().map(Into::into)).collect(),
+            argv: shell
+                .into_iter()
+                .chain(arguments.iter().map(Into::into))
+                .collect(),
             ..self.setting.clone()
         }
     }
@@ -100,7 +114,11 @@ impl Program {
     /// A subshell that runs it.
     fn line(&self, variables: &str, arguments: &[String]) -> String {
         let arguments: Vec<String> = arguments.iter().map(quote).collect();
-        format!("(export {variables}; set -- {}; {})", arguments.join(" "), self.script)
+        format!(
+            "(export {variables}; set -- {}; {})",
+            arguments.join(" "),
+            self.script
+        )
     }
 
     pub fn id_of(&self, test: &str) -> String {
@@ -109,7 +127,9 @@ impl Program {
 }
 
 /// Tests by program. `None` if an id is a whole program's, whose tests are not known.
-fn by_program<'a>(ids: impl IntoIterator<Item = &'a String>) -> Option<BTreeMap<&'a str, Vec<&'a str>>> {
+fn by_program<'a>(
+    ids: impl IntoIterator<Item = &'a String>,
+) -> Option<BTreeMap<&'a str, Vec<&'a str>>> {
     let mut programs = BTreeMap::<_, Vec<_>>::new();
     for id in ids {
         let (program, test) = id.split_once(SEPARATOR)?;
@@ -128,18 +148,35 @@ pub(crate) struct CompiledRunner {
 
 impl CompiledRunner {
     pub fn new(toolchain: impl Toolchain, command: Arc<StepCommand>) -> Self {
-        let sources = super::sources(&command.host.files, |language| language == toolchain.language());
-        Self { toolchain: Arc::new(toolchain), sources: sources.into(), command }
+        let sources = super::sources(&command.host.files, |language| {
+            language == toolchain.language()
+        });
+        Self {
+            toolchain: Arc::new(toolchain),
+            sources: sources.into(),
+            command,
+        }
     }
 
     fn build_for(&self, workspace: &mut Workspace, request: &Request) -> Result<Build> {
-        let programs =
-            request.tests.as_ref().and_then(by_program).map(|tests| tests.into_keys().collect::<Vec<_>>());
+        let programs = request
+            .tests
+            .as_ref()
+            .and_then(by_program)
+            .map(|tests| tests.into_keys().collect::<Vec<_>>());
         self.toolchain.build(workspace, programs.as_deref(), false)
     }
 
-    fn run_built(&self, workspace: &mut Workspace, build: &Build, request: &Request) -> Result<Suite> {
-        let mut suite = Suite { has_report: true, ..build.suite.clone() };
+    fn run_built(
+        &self,
+        workspace: &mut Workspace,
+        build: &Build,
+        request: &Request,
+    ) -> Result<Suite> {
+        let mut suite = Suite {
+            has_report: true,
+            ..build.suite.clone()
+        };
         if !suite.complete || build.programs.is_empty() {
             return Ok(suite);
         }
@@ -154,9 +191,14 @@ impl CompiledRunner {
         }
         for program in programs {
             let tests: Option<Vec<String>> = match &wanted {
-                Some(wanted) => {
-                    Some(wanted.get(&*program.name).into_iter().flatten().map(|&test| test.into()).collect())
-                }
+                Some(wanted) => Some(
+                    wanted
+                        .get(&*program.name)
+                        .into_iter()
+                        .flatten()
+                        .map(|&test| test.into())
+                        .collect(),
+                ),
                 None if self.command.host.select.is_empty() => None,
                 None => Some(self.selected(workspace, program)?),
             };
@@ -164,12 +206,19 @@ impl CompiledRunner {
                 continue;
             }
             // Hangs have had their own time, and are not held against the other programs.
-            let spent: f64 = suite.tests.iter().filter(|test| !test.cut_short).map(|test| test.seconds).sum();
+            let spent: f64 = suite
+                .tests
+                .iter()
+                .filter(|test| !test.cut_short)
+                .map(|test| test.seconds)
+                .sum();
             if spent > workspace.timeout().as_secs_f64() {
                 suite.limit = Some(crate::sandbox::Limit::Time(workspace.timeout()));
                 suite.complete = false;
             }
-            suite.complete &= request.budget.is_none_or(|budget| started.elapsed() < budget);
+            suite.complete &= request
+                .budget
+                .is_none_or(|budget| started.elapsed() < budget);
             if !suite.complete {
                 break;
             }
@@ -185,16 +234,26 @@ impl CompiledRunner {
             program.id_of(test).contains(choice)
                 || choice.trim_start_matches("./").trim_end_matches('/') == program.folder
         };
-        tests.retain(|test| self.command.host.select.iter().any(|choice| named(test, choice)));
+        tests.retain(|test| {
+            self.command
+                .host
+                .select
+                .iter()
+                .any(|choice| named(test, choice))
+        });
         Ok(tests)
     }
 
     fn list(&self, workspace: &mut Workspace, program: &Program) -> Result<Vec<String>> {
         let ((arguments, name_in), mut names) = (self.toolchain.listing(), Vec::new());
         if !program.is_slow {
-            let invocation = program.invocation(&arguments.split(' ').map(String::from).collect::<Vec<_>>());
+            let invocation =
+                program.invocation(&arguments.split(' ').map(String::from).collect::<Vec<_>>());
             workspace.follow(
-                &Invocation { timeout: Some(Duration::from_secs(60)), ..invocation },
+                &Invocation {
+                    timeout: Some(Duration::from_secs(60)),
+                    ..invocation
+                },
                 |line| {
                     names.extend(line.and_then(name_in).map(String::from));
                     None
@@ -213,7 +272,10 @@ impl CompiledRunner {
     ) -> Result<Suite> {
         let loading = Duration::from_secs(if program.is_slow { 120 } else { 5 });
         let mut suite = run_to_the_end(
-            &Request { done: Vec::new(), ..request.clone() },
+            &Request {
+                done: Vec::new(),
+                ..request.clone()
+            },
             workspace.timeout(),
             |request| {
                 let mut pending = tests.clone();
@@ -222,29 +284,43 @@ impl CompiledRunner {
                     rest.retain(|test| !request.done.contains(test));
                     pending = Some(rest);
                 }
-                let names: Option<Vec<&str>> =
-                    pending.as_ref().map(|tests| tests.iter().map(String::as_str).collect());
+                let names: Option<Vec<&str>> = pending
+                    .as_ref()
+                    .map(|tests| tests.iter().map(String::as_str).collect());
                 if names.as_ref().is_some_and(Vec::is_empty) {
-                    return Ok(Suite { complete: !program.is_slow, ..Suite::empty() });
+                    return Ok(Suite {
+                        complete: !program.is_slow,
+                        ..Suite::empty()
+                    });
                 }
                 let (mut tally, mut reader) = (Tally::default(), self.toolchain.reader(program));
-                let invocation = program.invocation(&self.toolchain.arguments(program, names.as_deref()));
+                let invocation =
+                    program.invocation(&self.toolchain.arguments(program, names.as_deref()));
                 let finished = workspace.follow(&invocation, |line| {
-                    line.into_iter().for_each(|line| reader.line(line, &mut tally));
+                    line.into_iter()
+                        .for_each(|line| reader.line(line, &mut tally));
                     tally.overdue(request.patience, loading)
                 })?;
                 reader.finish(&finished, &mut tally);
                 let suite = tally.into_suite(&finished, workspace.timeout());
-                Ok(Suite { output: finished.output, ..suite })
+                Ok(Suite {
+                    output: finished.output,
+                    ..suite
+                })
             },
         )?;
-        name_results(program, &mut suite, |results| self.toolchain.polish(workspace, program, results));
+        name_results(program, &mut suite, |results| {
+            self.toolchain.polish(workspace, program, results)
+        });
         if let Some(tests) = tests {
             let wanted: HashSet<String> = tests.iter().map(|test| program.id_of(test)).collect();
-            let is_inside_one = |id: &str| id.match_indices('/').any(|(at, _)| wanted.contains(&id[..at]));
-            suite
-                .tests
-                .retain(|test| !test.is_test() || wanted.contains(&test.id) || is_inside_one(&test.id));
+            let is_inside_one = |id: &str| {
+                id.match_indices('/')
+                    .any(|(at, _)| wanted.contains(&id[..at]))
+            };
+            suite.tests.retain(|test| {
+                !test.is_test() || wanted.contains(&test.id) || is_inside_one(&test.id)
+            });
         }
         Ok(suite)
     }
@@ -252,7 +328,11 @@ impl CompiledRunner {
 
 /// Gives one program's results their ids, and adds a failure of the program itself where it has one.
 /// `polish` finds a failure's places in the repository, and trims its message.
-pub(super) fn name_results(program: &Program, suite: &mut Suite, polish: impl Fn(&mut [TestResult])) {
+pub(super) fn name_results(
+    program: &Program,
+    suite: &mut Suite,
+    polish: impl Fn(&mut [TestResult]),
+) {
     polish(&mut suite.tests);
     for test in &mut suite.tests {
         test.id = program.id_of(&test.id);
@@ -266,8 +346,10 @@ pub(super) fn name_results(program: &Program, suite: &mut Suite, polish: impl Fn
         && (!suite.complete || suite.exit_code != Some(0))
     {
         let code = suite.exit_code.unwrap_or(-1);
-        let mut failure =
-            [load_error(&program.name, &format!("exit code {code} outside any test\n{}", suite.output))];
+        let mut failure = [load_error(
+            &program.name,
+            &format!("exit code {code} outside any test\n{}", suite.output),
+        )];
         polish(&mut failure);
         suite.tests.extend(failure);
         suite.complete = true;
@@ -284,7 +366,12 @@ impl Runner for CompiledRunner {
     }
 
     fn precompile(&self, workspace: &mut Workspace) -> Result<Result<(), Error>> {
-        Ok(self.toolchain.build(workspace, None, false)?.suite.environment_fault.map_or(Ok(()), Err))
+        Ok(self
+            .toolchain
+            .build(workspace, None, false)?
+            .suite
+            .environment_fault
+            .map_or(Ok(()), Err))
     }
 
     fn run(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
@@ -299,6 +386,9 @@ impl Runner for CompiledRunner {
     }
 
     fn warm(&self, workspace: Workspace) -> Result<Warmed> {
-        Ok(Warmed::Ready(Box::new(SwitchingWorker::new(self.clone(), workspace))))
+        Ok(Warmed::Ready(Box::new(SwitchingWorker::new(
+            self.clone(),
+            workspace,
+        ))))
     }
 }

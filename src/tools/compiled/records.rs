@@ -25,7 +25,9 @@ impl Records {
     pub const RECORDER: &str = r#"eval "$REGREEN_RECORDER""#;
 
     pub fn new(workspace: &Workspace) -> Result<Self> {
-        tempfile::tempdir_in(workspace.exchange()).map(Self).when(|| "make a folder for test programs")
+        tempfile::tempdir_in(workspace.exchange())
+            .map(Self)
+            .when(|| "make a folder for test programs")
     }
 
     /// For the build. With `keep`, each program is copied, since the tool is about to delete it.
@@ -38,12 +40,20 @@ impl Records {
     }
 
     pub fn read(&self) -> Vec<Record> {
-        let files = fs::read_dir(self.0.path()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files = fs::read_dir(self.0.path())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         let record = |file: PathBuf| {
             let place = fs::read_to_string(&file).ok()?;
             let (folder, executable) = place.split_once('\n')?;
             let script = format!(". {}", quote(file.with_extension("sh")));
-            Some(Record { folder: folder.into(), executable: executable.into(), script })
+            Some(Record {
+                folder: folder.into(),
+                executable: executable.into(),
+                script,
+            })
         };
         files
             .filter(|file| file.extension().is_some_and(|ending| ending == "where"))

@@ -20,7 +20,9 @@ pub(crate) const DOCTESTS: &str = "doctests";
 const SLACK: Duration = Duration::from_millis(150);
 
 fn is_quick(test: &TestResult) -> bool {
-    test.id.split_once(SEPARATOR).is_some_and(|(program, _)| !program.ends_with(DOCTESTS))
+    test.id
+        .split_once(SEPARATOR)
+        .is_some_and(|(program, _)| !program.ends_with(DOCTESTS))
 }
 
 /// Some tests, and how long a candidate may take over them.
@@ -42,14 +44,27 @@ impl ArmRunner<'_> {
         let (mut passed, mut took) = (HashSet::new(), Duration::ZERO);
         self.unheard.clear();
         for (name, tests) in by_program(&round.ids).unwrap_or_default() {
-            let Some(program) = self.build.programs.iter().find(|program| program.name == name) else {
+            let Some(program) = self
+                .build
+                .programs
+                .iter()
+                .find(|program| program.name == name)
+            else {
                 continue;
             };
             let variables = format!("{ARM_VARIABLE}={arm} RUST_BACKTRACE=0");
             let tally = self.shell.run(program, &tests, &variables, round.limit)?;
-            passed.extend(tests.iter().filter(|test| tally.passed(test)).map(|test| program.id_of(test)));
+            passed.extend(
+                tests
+                    .iter()
+                    .filter(|test| tally.passed(test))
+                    .map(|test| program.id_of(test)),
+            );
             self.unheard.extend(
-                tests.iter().filter(|test| tally.get(test).is_none()).map(|test| program.id_of(test)),
+                tests
+                    .iter()
+                    .filter(|test| tally.get(test).is_none())
+                    .map(|test| program.id_of(test)),
             );
             took = took.max(self.shell.last_took);
         }
@@ -66,7 +81,13 @@ impl ArmRunner<'_> {
             limit: Duration::from_secs(10) + 10 * expected,
         };
         let (passed, took) = self.run(0, &round)?;
-        Ok((Round { ids: quick().map(|test| test.id.clone()).collect(), limit: SLACK + 5 * took }, passed))
+        Ok((
+            Round {
+                ids: quick().map(|test| test.id.clone()).collect(),
+                limit: SLACK + 5 * took,
+            },
+            passed,
+        ))
     }
 
     fn try_one(
@@ -78,31 +99,63 @@ impl ArmRunner<'_> {
     ) -> Result<ArmResult> {
         let mut passed = self.run(arm, first_tried)?.0;
         if passed.is_empty() {
-            return Ok(ArmResult::Ran { mends: Vec::new(), breaks: false });
+            return Ok(ArmResult::Ran {
+                mends: Vec::new(),
+                breaks: false,
+            });
         }
         let rest = || deciding.failing.iter().filter(|test| is_quick(test));
         let allowance = |test: &Arc<TestResult>| {
-            Duration::from_secs_f64(if test.cut_short { 0.0 } else { 5.0 * test.seconds })
+            Duration::from_secs_f64(if test.cut_short {
+                0.0
+            } else {
+                5.0 * test.seconds
+            })
         };
-        let (hanging, ending): (Vec<_>, Vec<_>) =
-            rest().filter(|test| !passed.contains(&test.id)).partition(|test| test.cut_short);
+        let (hanging, ending): (Vec<_>, Vec<_>) = rest()
+            .filter(|test| !passed.contains(&test.id))
+            .partition(|test| test.cut_short);
         let limit = first_tried.limit + ending.iter().copied().map(allowance).sum();
-        let (also, took) =
-            self.run(arm, &Round { ids: ending.iter().map(|test| test.id.clone()).collect(), limit })?;
+        let (also, took) = self.run(
+            arm,
+            &Round {
+                ids: ending.iter().map(|test| test.id.clone()).collect(),
+                limit,
+            },
+        )?;
         if took >= limit {
             // It makes a test hang that used to end.
-            return Ok(ArmResult::Ran { mends: Vec::new(), breaks: true });
+            return Ok(ArmResult::Ran {
+                mends: Vec::new(),
+                breaks: true,
+            });
         }
         passed.extend(also);
         // A test that panics may take those after it along, so each of them gets a run of its own.
         let unheard = std::mem::take(&mut self.unheard);
-        for test in ending.into_iter().filter(|test| unheard.contains(&test.id)).chain(hanging) {
+        for test in ending
+            .into_iter()
+            .filter(|test| unheard.contains(&test.id))
+            .chain(hanging)
+        {
             let limit = first_tried.limit + allowance(test);
-            passed.extend(self.run(arm, &Round { ids: vec![test.id.clone()], limit })?.0);
+            passed.extend(
+                self.run(
+                    arm,
+                    &Round {
+                        ids: vec![test.id.clone()],
+                        limit,
+                    },
+                )?
+                .0,
+            );
         }
         if passing.is_none() {
             let (round, passed) = self.control(&deciding.passing)?;
-            *passing = Some(Round { ids: passed.into_iter().collect(), limit: round.limit + 3 * SLACK });
+            *passing = Some(Round {
+                ids: passed.into_iter().collect(),
+                limit: round.limit + 3 * SLACK,
+            });
         }
         let passing = passing.as_ref().expect("it was just set");
         let breaks = self.run(arm, passing)?.0.len() < passing.ids.len();
@@ -110,7 +163,10 @@ impl ArmRunner<'_> {
         let mended = |index: &usize| {
             passed.contains(&deciding.failing[*index].id) || !is_quick(&deciding.failing[*index])
         };
-        Ok(ArmResult::Ran { mends: (0..deciding.failing.len()).filter(mended).collect(), breaks })
+        Ok(ArmResult::Ran {
+            mends: (0..deciding.failing.len()).filter(mended).collect(),
+            breaks,
+        })
     }
 }
 
@@ -120,26 +176,48 @@ impl Switchable for CompiledRunner {
     }
 
     fn can_switch(&self, deciding: &DecidingTests) -> bool {
-        deciding.failing[..deciding.first_tried].iter().any(|test| is_quick(test))
+        deciding.failing[..deciding.first_tried]
+            .iter()
+            .any(|test| is_quick(test))
             && !deciding.failing.iter().any(|test| !test.is_test())
     }
 
-    fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {
-        let deciding_sets: HashMap<usize, &DecidingTests> =
-            trials.iter().map(|trial| (trial.deciding.id, &*trial.deciding)).collect();
-        let tests =
-            deciding_sets.values().flat_map(|deciding| deciding.failing.iter().chain(&deciding.passing));
-        let programs =
-            by_program(tests.filter(|test| is_quick(test)).map(|test| &test.id)).unwrap_or_default();
-        let build = self.toolchain.build(workspace, Some(&programs.into_keys().collect::<Vec<_>>()), true)?;
+    fn try_arms(
+        &self,
+        workspace: &mut Workspace,
+        trials: &[Trial],
+        deadline: Instant,
+    ) -> Result<Tried> {
+        let deciding_sets: HashMap<usize, &DecidingTests> = trials
+            .iter()
+            .map(|trial| (trial.deciding.id, &*trial.deciding))
+            .collect();
+        let tests = deciding_sets
+            .values()
+            .flat_map(|deciding| deciding.failing.iter().chain(&deciding.passing));
+        let programs = by_program(tests.filter(|test| is_quick(test)).map(|test| &test.id))
+            .unwrap_or_default();
+        let build = self.toolchain.build(
+            workspace,
+            Some(&programs.into_keys().collect::<Vec<_>>()),
+            true,
+        )?;
         if !build.suite.complete || build.suite.failing().next().is_some() {
             return Ok(Tried::Unbuildable(build.errors));
         }
-        let mut runner = ArmRunner { shell: Shell::new(self, workspace), build: &build, unheard: Vec::new() };
+        let mut runner = ArmRunner {
+            shell: Shell::new(self, workspace),
+            build: &build,
+            unheard: Vec::new(),
+        };
         let (mut rounds, mut verdicts) = (HashMap::new(), HashMap::new());
-        for Trial { number, deciding, .. } in trials.iter().take_while(|_| Instant::now() < deadline) {
+        for Trial {
+            number, deciding, ..
+        } in trials.iter().take_while(|_| Instant::now() < deadline)
+        {
             if let Entry::Vacant(round) = rounds.entry(deciding.id) {
-                let (first_tried, passed) = runner.control(&deciding.failing[..deciding.first_tried])?;
+                let (first_tried, passed) =
+                    runner.control(&deciding.failing[..deciding.first_tried])?;
                 round.insert(passed.is_empty().then_some((first_tried, None)));
             }
             let verdict = match rounds.get_mut(&deciding.id) {

@@ -21,7 +21,12 @@ pub(super) struct Shell<'a> {
 
 impl<'a> Shell<'a> {
     pub fn new(runner: &'a CompiledRunner, workspace: &'a mut Workspace) -> Self {
-        Self { runner, workspace, server: None, last_took: Duration::ZERO }
+        Self {
+            runner,
+            workspace,
+            server: None,
+            last_took: Duration::ZERO,
+        }
     }
 
     /// Runs `tests` with `variables` set, as `NAME=VALUE` words. After `limit` the results so far count.
@@ -35,7 +40,8 @@ impl<'a> Shell<'a> {
         let mut server = self.server.take().map_or_else(|| self.start(program), Ok)?;
         let toolchain = &self.runner.toolchain;
         let line = program.line(variables, &toolchain.arguments(program, Some(tests)));
-        let (mut tally, mut reader, started) = (Tally::default(), toolchain.reader(program), Instant::now());
+        let (mut tally, mut reader, started) =
+            (Tally::default(), toolchain.reader(program), Instant::now());
         server.send(&format!("{line} </dev/null 2>&1; echo; echo '{DONE}'"))?;
         while let Some(line) = server.receive(limit.saturating_sub(started.elapsed()))? {
             if line == DONE {
@@ -51,8 +57,10 @@ impl<'a> Shell<'a> {
     }
 
     fn start(&mut self, program: &Program) -> Result<Server> {
-        let mut server =
-            self.workspace.serve(&Invocation { argv: vec!["/bin/sh".into()], ..program.setting.clone() })?;
+        let mut server = self.workspace.serve(&Invocation {
+            argv: vec!["/bin/sh".into()],
+            ..program.setting.clone()
+        })?;
         server.send("echo")?;
         server.receive(START_UP)?;
         Ok(server)

@@ -47,8 +47,14 @@ const LONGEST_PATTERN: usize = 100_000;
 
 /// What `go` says of a set-up that no change to the code would mend, and the remedy.
 const FAULTS: [(&str, &str); 6] = [
-    ("GOPROXY=off", "Run `go mod download`; regreen installs nothing."),
-    ("missing go.sum entry", "Run `go mod tidy`; regreen installs nothing."),
+    (
+        "GOPROXY=off",
+        "Run `go mod download`; regreen installs nothing.",
+    ),
+    (
+        "missing go.sum entry",
+        "Run `go mod tidy`; regreen installs nothing.",
+    ),
     ("updates to go.mod needed", "Run `go mod tidy`."),
     ("inconsistent vendoring", "Run `go mod vendor`."),
     ("requires go >=", "Install that version of Go."),
@@ -65,10 +71,24 @@ pub(super) fn environment_fault(said: &str) -> Option<Error> {
 }
 
 pub(super) fn cache(host: &Host, sharing: Sharing) -> Cache {
-    let caches = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let caches = host.env.path("XDG_CACHE_HOME").or_else(|| Some(host.env.path("HOME")?.join(caches)));
-    let original = host.env.path("GOCACHE").or(caches.map(|caches| caches.join("go-build")));
-    Cache { variable: "GOCACHE", original, sharing }
+    let caches = if cfg!(target_os = "macos") {
+        "Library/Caches"
+    } else {
+        ".cache"
+    };
+    let caches = host
+        .env
+        .path("XDG_CACHE_HOME")
+        .or_else(|| Some(host.env.path("HOME")?.join(caches)));
+    let original = host
+        .env
+        .path("GOCACHE")
+        .or(caches.map(|caches| caches.join("go-build")));
+    Cache {
+        variable: "GOCACHE",
+        original,
+        sharing,
+    }
 }
 
 pub(super) struct Go {
@@ -84,17 +104,30 @@ impl Go {
     /// `None` outside a module, and for a command that only `go` itself understands.
     pub fn runner(command: Arc<StepCommand>, launch: &Launch) -> Option<CompiledRunner> {
         let module = Module::around(&command.host, &launch.folder)?;
-        let [program, subcommand, words @ ..] = &launch.words[..] else { return None };
-        let is_package = |word: &String| {
-            word == "." || word.starts_with("./") || word.starts_with("../") || word.starts_with(&module.name)
+        let [program, subcommand, words @ ..] = &launch.words[..] else {
+            return None;
         };
-        let (mut packages, mut flags): (Vec<_>, Vec<_>) = words.iter().cloned().partition(is_package);
+        let is_package = |word: &String| {
+            word == "."
+                || word.starts_with("./")
+                || word.starts_with("../")
+                || word.starts_with(&module.name)
+        };
+        let (mut packages, mut flags): (Vec<_>, Vec<_>) =
+            words.iter().cloned().partition(is_package);
         flags.retain(|flag| !["-json", "-v", "-failfast"].contains(&flag.as_str()));
         if packages.is_empty() {
             packages.push(".".into());
         }
         let (folder, program) = (launch.folder.clone(), program.clone());
-        let go = Self { command: Arc::clone(&command), module, folder, program, flags, packages };
+        let go = Self {
+            command: Arc::clone(&command),
+            module,
+            folder,
+            program,
+            flags,
+            packages,
+        };
         (subcommand == "test").then(|| CompiledRunner::new(go, command))
     }
 
@@ -103,12 +136,17 @@ impl Go {
         let recorder = quote(format!("sh -c '{}' sh", Records::RECORDER));
         // vet would object to the candidates themselves, and the compiler would stop at ten errors.
         let lenient = if switched {
-            format!("-vet=off {}", quote(format!("-gcflags={}/...=-e", self.module.name)))
+            format!(
+                "-vet=off {}",
+                quote(format!("-gcflags={}/...=-e", self.module.name))
+            )
         } else {
             String::new()
         };
         let (program, packages, flags) = (&self.program, packages.join(" "), self.flags.join(" "));
-        format!("{program} test -count=1 -timeout=0 -exec {recorder} {lenient} {packages} {flags} 2>&1")
+        format!(
+            "{program} test -count=1 -timeout=0 -exec {recorder} {lenient} {packages} {flags} 2>&1"
+        )
     }
 }
 
@@ -121,14 +159,27 @@ impl Toolchain for Go {
         Language::Go
     }
 
-    fn build(&self, workspace: &mut Workspace, programs: Option<&[&str]>, switched: bool) -> Result<Build> {
+    fn build(
+        &self,
+        workspace: &mut Workspace,
+        programs: Option<&[&str]>,
+        switched: bool,
+    ) -> Result<Build> {
         // Naming a package that has gone would be an error, so after a deletion all are built.
         let exists = |name: &&&str| {
-            let Some(below) = name.strip_prefix(&self.module.name) else { return false };
-            let folder = path::normalize(&path::join(&self.module.root, below.trim_start_matches('/')))
-                .unwrap_or_default();
+            let Some(below) = name.strip_prefix(&self.module.name) else {
+                return false;
+            };
+            let folder = path::normalize(&path::join(
+                &self.module.root,
+                below.trim_start_matches('/'),
+            ))
+            .unwrap_or_default();
             let in_folder = |file: &&String| path::parent(file) == folder;
-            !workspace.shown().iter().any(|(file, blob)| in_folder(&file) && blob.is_none())
+            !workspace
+                .shown()
+                .iter()
+                .any(|(file, blob)| in_folder(&file) && blob.is_none())
         };
         let packages = match programs {
             Some(programs) if programs.iter().all(|name| exists(&name)) => {
@@ -137,31 +188,52 @@ impl Toolchain for Go {
             _ => self.packages.clone(),
         };
         let (records, mut lines) = (Records::new(workspace)?, Vec::new());
-        let setting = Invocation { dir: self.folder.clone(), cache: None, ..self.command.setting() };
+        let setting = Invocation {
+            dir: self.folder.clone(),
+            cache: None,
+            ..self.command.setting()
+        };
         let mut invocation = Invocation {
-            argv: through_shell(&self.command.script(workspace, &self.build_line(&packages, switched))),
+            argv: through_shell(
+                &self
+                    .command
+                    .script(workspace, &self.build_line(&packages, switched)),
+            ),
             build: true,
             cache: Some(cache(&self.command.host, Sharing::Writable)),
             ..setting.clone()
         };
         invocation.env.extend(records.variables(true));
         // The step itself finds all that it needs there.
-        let _ = self.command.build_cache.set(cache(&self.command.host, Sharing::Copied));
+        let _ = self
+            .command
+            .build_cache
+            .set(cache(&self.command.host, Sharing::Copied));
         let finished = workspace.follow(&invocation, |line| {
             lines.extend(line.map(String::from));
             None
         })?;
-        let mut build = Build { suite: Suite::after(finished), ..Build::default() };
+        let mut build = Build {
+            suite: Suite::after(finished),
+            ..Build::default()
+        };
         let said = build.suite.output.trim().to_owned();
-        let missing = || self.command.environment.missing_tool(&self.command.step, Some(127), &said);
+        let missing = || {
+            self.command
+                .environment
+                .missing_tool(&self.command.step, Some(127), &said)
+        };
         match build.suite.exit_code {
             None => return Ok(build),
             Some(0) => build.suite.output.clear(),
             Some(127) => build.suite.environment_fault = missing(),
-            _ if let Some(fault) = environment_fault(&said) => build.suite.environment_fault = Some(fault),
+            _ if let Some(fault) = environment_fault(&said) => {
+                build.suite.environment_fault = Some(fault)
+            }
             _ if said.contains("no packages to test") => {}
             _ => {
-                self.module.read_errors(workspace, &self.folder, &lines, &mut build);
+                self.module
+                    .read_errors(workspace, &self.folder, &lines, &mut build);
                 if build.suite.tests.is_empty() {
                     build.suite.tests.push(load_error(&self.module.name, &said));
                 }
@@ -171,30 +243,57 @@ impl Toolchain for Go {
         for record in records.read() {
             let folder = path::relative_to(workspace.root(), &record.folder).unwrap_or_default();
             let (name, setting) = (self.module.import_path(&folder), setting.clone());
-            build.programs.push(Program { name, folder, script: record.script, setting, is_slow: false });
+            build.programs.push(Program {
+                name,
+                folder,
+                script: record.script,
+                setting,
+                is_slow: false,
+            });
         }
         build.programs.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Build { _records: Some(records), ..build })
+        Ok(Build {
+            _records: Some(records),
+            ..build
+        })
     }
 
     fn arguments(&self, _program: &Program, tests: Option<&[&str]>) -> Vec<String> {
         let pattern = |tests: BTreeSet<&str>| {
-            let has_outer = |test: &&str| test.match_indices('/').any(|(at, _)| tests.contains(&test[..at]));
+            let has_outer = |test: &&str| {
+                test.match_indices('/')
+                    .any(|(at, _)| tests.contains(&test[..at]))
+            };
             let exact = |test: &str| {
                 // A name that differs on each run cannot be asked for, so its siblings run too.
                 let steady = test.split('/').take_while(|part| !part.contains(ids::MASK));
-                steady.map(|part| format!("^{}$", regex::escape(part))).collect::<Vec<_>>().join("/")
+                steady
+                    .map(|part| format!("^{}$", regex::escape(part)))
+                    .collect::<Vec<_>>()
+                    .join("/")
             };
-            let alternatives: Vec<String> =
-                tests.iter().copied().filter(|test| !has_outer(test)).map(exact).collect();
+            let alternatives: Vec<String> = tests
+                .iter()
+                .copied()
+                .filter(|test| !has_outer(test))
+                .map(exact)
+                .collect();
             Some(format!("-test.run={}", alternatives.join("|")))
                 .filter(|pattern| pattern.len() < LONGEST_PATTERN)
         };
         let selection = tests.and_then(|tests| {
-            let outermost = || tests.iter().filter_map(|test| test.split('/').next()).collect();
+            let outermost = || {
+                tests
+                    .iter()
+                    .filter_map(|test| test.split('/').next())
+                    .collect()
+            };
             pattern(tests.iter().copied().collect()).or_else(|| pattern(outermost()))
         });
-        ["-test.v=true".to_owned()].into_iter().chain(selection).collect()
+        ["-test.v=true".to_owned()]
+            .into_iter()
+            .chain(selection)
+            .collect()
     }
 
     fn reader(&self, _program: &Program) -> Box<dyn Reader> {
@@ -203,7 +302,10 @@ impl Toolchain for Go {
 
     fn listing(&self) -> (&'static str, fn(&str) -> Option<&str>) {
         ("-test.list=.", |line| {
-            ["Test", "Example", "Fuzz"].iter().any(|kind| line.starts_with(kind)).then_some(line)
+            ["Test", "Example", "Fuzz"]
+                .iter()
+                .any(|kind| line.starts_with(kind))
+                .then_some(line)
         })
     }
 
@@ -214,17 +316,28 @@ impl Toolchain for Go {
 
 fn polish(host: &Host, workspace: &Workspace, program: &Program, results: &mut [TestResult]) {
     let source = LazyCell::new(|| {
-        let files = host.files_under(&program.folder, workspace.shown()).into_iter();
-        let tests = files.filter(|file| path::parent(file) == program.folder && file.ends_with("_test.go"));
-        tests.filter_map(|file| Some(workspace.read(file)?.text()?.content)).collect::<String>()
+        let files = host
+            .files_under(&program.folder, workspace.shown())
+            .into_iter();
+        let tests =
+            files.filter(|file| path::parent(file) == program.folder && file.ends_with("_test.go"));
+        tests
+            .filter_map(|file| Some(workspace.read(file)?.text()?.content))
+            .collect::<String>()
     });
     for result in results.iter_mut().filter(|result| result.is_test()) {
         result.id = ids::stable(&result.id, |part| source.contains(part)).into();
     }
     ids::number_duplicates(results);
-    for result in results.iter_mut().filter(|result| result.outcome == Outcome::Failed) {
+    for result in results
+        .iter_mut()
+        .filter(|result| result.outcome == Outcome::Failed)
+    {
         let frames = stack::places(workspace, &[&program.folder], &result.message);
-        result.file = frames.iter().map(|frame| frame.file.clone()).find(|file| file.ends_with("_test.go"));
+        result.file = frames
+            .iter()
+            .map(|frame| frame.file.clone())
+            .find(|file| file.ends_with("_test.go"));
         stack::locate(result, frames);
         result.message = clip(result.message.trim(), MAX_MESSAGE_BYTES).into_owned();
     }

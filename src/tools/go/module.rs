@@ -17,18 +17,37 @@ impl Module {
     /// As the working tree names it, so that its tests have the same ids on both sides of a change.
     pub fn around(host: &Host, folder: &str) -> Option<Self> {
         let root = host.nearest(folder, "go.mod")?;
-        let manifest = text::decode(&std::fs::read(host.absolute(&path::join(root, "go.mod"))).ok()?)?;
-        let line = manifest.lines().find_map(|line| line.strip_prefix("module"))?;
-        Some(Self { root: root.into(), name: line.split_whitespace().next()?.trim_matches('"').into() })
+        let manifest =
+            text::decode(&std::fs::read(host.absolute(&path::join(root, "go.mod"))).ok()?)?;
+        let line = manifest
+            .lines()
+            .find_map(|line| line.strip_prefix("module"))?;
+        Some(Self {
+            root: root.into(),
+            name: line.split_whitespace().next()?.trim_matches('"').into(),
+        })
     }
 
     pub fn import_path(&self, folder: &str) -> String {
-        let below = folder.strip_prefix(&self.root).unwrap_or(folder).trim_start_matches('/');
-        if below.is_empty() { self.name.clone() } else { format!("{}/{below}", self.name) }
+        let below = folder
+            .strip_prefix(&self.root)
+            .unwrap_or(folder)
+            .trim_start_matches('/');
+        if below.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}/{below}", self.name)
+        }
     }
 
     /// One load error for each package that the compiler or vet complained of. `go` ran in `folder`.
-    pub fn read_errors(&self, workspace: &Workspace, folder: &str, lines: &[String], build: &mut Build) {
+    pub fn read_errors(
+        &self,
+        workspace: &Workspace,
+        folder: &str,
+        lines: &[String],
+        build: &mut Build,
+    ) {
         let mut package = self.name.clone();
         for line in lines {
             if let Some(header) = line.strip_prefix("# ") {
@@ -48,17 +67,22 @@ impl Module {
                 stack::locate(tests.last_mut().expect("it was just added"), places.clone());
             }
             let belongs = !places.is_empty() || line.starts_with('\t');
-            if let Some(test) = tests
-                .iter_mut()
-                .find(|test| belongs && test.id == package && test.message.len() < MAX_MESSAGE_BYTES)
-            {
+            if let Some(test) = tests.iter_mut().find(|test| {
+                belongs && test.id == package && test.message.len() < MAX_MESSAGE_BYTES
+            }) {
                 test.message += &format!("{line}\n");
                 test.frames.splice(
                     0..0,
-                    places.iter().filter(|place| !test.frames.contains(place)).cloned().collect::<Vec<_>>(),
+                    places
+                        .iter()
+                        .filter(|place| !test.frames.contains(place))
+                        .cloned()
+                        .collect::<Vec<_>>(),
                 );
             }
-            build.errors.extend(Some(places).filter(|places| !places.is_empty()));
+            build
+                .errors
+                .extend(Some(places).filter(|places| !places.is_empty()));
         }
     }
 }

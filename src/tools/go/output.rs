@@ -7,8 +7,11 @@ use crate::testing::tally::{MAX_MESSAGE_BYTES, Tally};
 use crate::testing::{Outcome, TestResult};
 use crate::tools::compiled::Reader;
 
-const VERDICTS: [(&str, Outcome); 3] =
-    [("--- PASS: ", Outcome::Passed), ("--- FAIL: ", Outcome::Failed), ("--- SKIP: ", Outcome::Skipped)];
+const VERDICTS: [(&str, Outcome); 3] = [
+    ("--- PASS: ", Outcome::Passed),
+    ("--- FAIL: ", Outcome::Failed),
+    ("--- SKIP: ", Outcome::Skipped),
+];
 
 #[derive(Default)]
 pub(super) struct Output {
@@ -24,8 +27,9 @@ impl Reader for Output {
         let line = line.trim_start_matches('\x16');
         // A test's own output may lack its last newline, so a mark need not start the line.
         let after = |mark: &str| line.split_once(mark).map(|(_, rest)| rest.trim());
-        let verdict =
-            VERDICTS.iter().find_map(|(mark, outcome)| Some((after(mark)?.rsplit_once(" (")?, *outcome)));
+        let verdict = VERDICTS
+            .iter()
+            .find_map(|(mark, outcome)| Some((after(mark)?.rsplit_once(" (")?, *outcome)));
         if let Some(name) = after("=== RUN ") {
             // Subtests are reported only when their parent ends. One that has a successor is not running.
             if !name.starts_with(&format!("{}/", self.speaker)) {
@@ -45,12 +49,19 @@ impl Reader for Output {
             verdict.filter(|((name, _), _)| self.logs.contains_key(*name))
         {
             let seconds = seconds_in(time);
-            tally.end(TestResult { id: name.into(), outcome, seconds, ..TestResult::default() });
+            tally.end(TestResult {
+                id: name.into(),
+                outcome,
+                seconds,
+                ..TestResult::default()
+            });
             self.speaker = name.into();
         } else if line == "PASS" || line == "FAIL" {
             tally.ended = true;
-        } else if let Some(log) =
-            self.logs.get_mut(&self.speaker).filter(|log| log.len() < 4 * MAX_MESSAGE_BYTES)
+        } else if let Some(log) = self
+            .logs
+            .get_mut(&self.speaker)
+            .filter(|log| log.len() < 4 * MAX_MESSAGE_BYTES)
         {
             *log += line.trim_start();
             log.push('\n');
@@ -58,21 +69,35 @@ impl Reader for Output {
     }
 
     fn finish(&mut self, _finished: &Finished, tally: &mut Tally) {
-        let failed: Vec<String> =
-            tally.results.iter().filter(|r| r.outcome == Outcome::Failed).map(|r| r.id.clone()).collect();
+        let failed: Vec<String> = tally
+            .results
+            .iter()
+            .filter(|r| r.outcome == Outcome::Failed)
+            .map(|r| r.id.clone())
+            .collect();
         for id in &failed {
             // A parent that only failed through its subtests says what the first of them said.
-            let inner = failed.iter().filter(|other| other.starts_with(&format!("{id}/")));
-            let log =
-                [id].into_iter().chain(inner).filter_map(|id| self.logs.get(id)).find(|log| !log.is_empty());
-            tally.get_mut(id).expect("it is one of the results").message = log.cloned().unwrap_or_default();
+            let inner = failed
+                .iter()
+                .filter(|other| other.starts_with(&format!("{id}/")));
+            let log = [id]
+                .into_iter()
+                .chain(inner)
+                .filter_map(|id| self.logs.get(id))
+                .find(|log| !log.is_empty());
+            tally.get_mut(id).expect("it is one of the results").message =
+                log.cloned().unwrap_or_default();
         }
     }
 }
 
 /// From "0.25s)".
 fn seconds_in(time: &str) -> f64 {
-    time.trim_end_matches("s)").parse().ok().filter(|seconds| (0.0..1e6).contains(seconds)).unwrap_or(0.0)
+    time.trim_end_matches("s)")
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..1e6).contains(seconds))
+        .unwrap_or(0.0)
 }
 
 #[cfg(test)]

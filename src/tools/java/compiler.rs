@@ -19,7 +19,12 @@ pub(super) fn load_errors(
     let root = format!("{}/", workspace.root().display());
     let mut by_module = BTreeMap::<String, (String, Vec<_>)>::new();
     for error in errors(output) {
-        let Some(place) = stack::places(workspace, &[folder], &error).into_iter().next() else { continue };
+        let Some(place) = stack::places(workspace, &[folder], &error)
+            .into_iter()
+            .next()
+        else {
+            continue;
+        };
         let module = module_of(&place.file).unwrap_or(folder).to_owned();
         let (message, places) = by_module.entry(module).or_default();
         // Both tools repeat the errors in their summary.
@@ -38,8 +43,15 @@ pub(super) fn load_errors(
     if let Some(cause) = failures.first().cloned() {
         for module in modules_without_results(command, workspace, tests) {
             if !by_module.contains_key(module) {
-                let message = format!("Its tests did not run, and `{}` does not compile.", cause.id);
-                failures.push(TestResult { id: module_name(module).into(), message, ..cause.clone() });
+                let message = format!(
+                    "Its tests did not run, and `{}` does not compile.",
+                    cause.id
+                );
+                failures.push(TestResult {
+                    id: module_name(module).into(),
+                    message,
+                    ..cause.clone()
+                });
             }
         }
     }
@@ -75,10 +87,20 @@ fn modules_without_results<'a>(
     workspace: &'a Workspace,
     tests: &[TestResult],
 ) -> BTreeSet<&'a str> {
-    let files = command.host.files_under(&command.step.folder, workspace.shown());
-    let is_a_test = |file: &&str| Language::of(file) == Some(Language::Java) && role_of(file) == Role::Test;
-    let mut modules: BTreeSet<&str> = files.into_iter().filter(is_a_test).filter_map(module_of).collect();
-    for module in tests.iter().filter_map(|test| module_of(test.file.as_deref()?)) {
+    let files = command
+        .host
+        .files_under(&command.step.folder, workspace.shown());
+    let is_a_test =
+        |file: &&str| Language::of(file) == Some(Language::Java) && role_of(file) == Role::Test;
+    let mut modules: BTreeSet<&str> = files
+        .into_iter()
+        .filter(is_a_test)
+        .filter_map(module_of)
+        .collect();
+    for module in tests
+        .iter()
+        .filter_map(|test| module_of(test.file.as_deref()?))
+    {
         modules.remove(module);
     }
     modules
@@ -90,6 +112,9 @@ fn an_error_keeps_its_explanation_and_a_warning_is_none() {
                   [INFO] 1 error\n  more\n/a/B.java:2: warning: raw\n/a/B.java:4: error: ';' expected\n";
     assert_eq!(
         errors(output),
-        ["/a/A.java:[3,9] cannot find symbol\n  symbol: y\n", "/a/B.java:4: error: ';' expected\n"]
+        [
+            "/a/A.java:[3,9] cannot find symbol\n  symbol: y\n",
+            "/a/B.java:4: error: ';' expected\n"
+        ]
     );
 }

@@ -3,12 +3,12 @@
 use crate::error::{Error, ErrorKind};
 use crate::text::clip;
 
-pub(super) const INSTALL_A_JDK: &str =
-    "Install a JDK (`apt install default-jdk`) and check JAVA_HOME, or name an --image that has one.";
+pub(super) const INSTALL_A_JDK: &str = "Install a JDK (`apt install default-jdk`) and check JAVA_HOME, or name an --image that has one.";
 const CHOOSE_A_JDK: &str = "Install the JDK that the build asks for, and point JAVA_HOME at it.";
 const DOWNLOAD: &str =
     "Run the tests once yourself, which downloads what they need; regreen installs nothing.";
-const SET_UP_WRAPPER: &str = "Run the wrapper once yourself, or install its tool; regreen installs nothing.";
+const SET_UP_WRAPPER: &str =
+    "Run the wrapper once yourself, or install its tool; regreen installs nothing.";
 
 const FAULTS: &[(&str, &str)] = &[
     ("in offline mode and the artifact", DOWNLOAD),
@@ -17,7 +17,10 @@ const FAULTS: &[(&str, &str)] = &[
     ("available for offline mode", DOWNLOAD),
     ("Could not resolve all ", DOWNLOAD),
     ("could not resolve plugin artifact", DOWNLOAD),
-    ("JAVA_HOME environment variable is not defined correctly", INSTALL_A_JDK),
+    (
+        "JAVA_HOME environment variable is not defined correctly",
+        INSTALL_A_JDK,
+    ),
     ("JAVA_HOME is not defined correctly", INSTALL_A_JDK),
     ("JAVA_HOME is not set and no 'java' command", INSTALL_A_JDK),
     ("JAVA_HOME is set to an invalid directory", INSTALL_A_JDK),
@@ -38,9 +41,14 @@ const FAULTS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn environment_fault(output: &str) -> Option<Error> {
-    let (at, remedy) = FAULTS.iter().find_map(|(sign, remedy)| Some((output.find(sign)?, *remedy)))?;
+    let (at, remedy) = FAULTS
+        .iter()
+        .find_map(|(sign, remedy)| Some((output.find(sign)?, *remedy)))?;
     let line_start = output[..at].rfind('\n').map_or(0, |end| end + 1);
     let said: Vec<&str> = output[line_start..].lines().take(3).collect();
-    let cause = format!("the project cannot be built here: {}", clip(said.join("\n").trim(), 600));
+    let cause = format!(
+        "the project cannot be built here: {}",
+        clip(said.join("\n").trim(), 600)
+    );
     Some(Error::new(ErrorKind::Environment, cause, remedy))
 }

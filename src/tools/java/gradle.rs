@@ -68,16 +68,28 @@ impl BuildTool for Gradle {
         let results = workspace.write_exchanged(RESULTS, b"")?;
         let home = user_home(&command.host);
         let mut line = home.as_deref().map(share_dependencies).unwrap_or_default();
-        line += &format!("{} {} --init-script {}", command.line(workspace)?, FLAGS.join(" "), quote(script));
+        line += &format!(
+            "{} {} --init-script {}",
+            command.line(workspace)?,
+            FLAGS.join(" "),
+            quote(script)
+        );
         if !command.host.network {
             line += " --offline";
         }
         let mut invocation = command.invocation(workspace, &line);
-        invocation.env.push(("REGREEN_RESULTS".into(), results.into()));
-        invocation.env.push(("REGREEN_CLASSES".into(), classes.join(",").into()));
+        invocation
+            .env
+            .push(("REGREEN_RESULTS".into(), results.into()));
+        invocation
+            .env
+            .push(("REGREEN_CLASSES".into(), classes.join(",").into()));
         if !command.host.in_image {
-            invocation.cache =
-                Some(Cache { variable: "GRADLE_USER_HOME", original: home, sharing: Sharing::Private });
+            invocation.cache = Some(Cache {
+                variable: "GRADLE_USER_HOME",
+                original: home,
+                sharing: Sharing::Private,
+            });
         }
         Ok(invocation)
     }
@@ -86,7 +98,10 @@ impl BuildTool for Gradle {
         let mut report = Report::default();
         for line in read_lines(&workspace.exchange().join(RESULTS)) {
             let Ok(record) = serde_json::from_str::<Record>(&line) else {
-                report.gaps = vec![load_error(&command.step.name(), "A test's result cannot be read.")];
+                report.gaps = vec![load_error(
+                    &command.step.name(),
+                    "A test's result cannot be read.",
+                )];
                 continue;
             };
             let result = TestResult {
@@ -97,10 +112,17 @@ impl BuildTool for Gradle {
                 ..TestResult::default()
             };
             let module = path::relative_to(workspace.root(), &record.folder).unwrap_or_default();
-            report.tests.push(Reported { module, class: record.class, result });
+            report.tests.push(Reported {
+                module,
+                class: record.class,
+                result,
+            });
         }
         if let Some(start) = output.find(CRASH) {
-            let id = format!("Gradle's test process in {}", module_name(&command.step.folder));
+            let id = format!(
+                "Gradle's test process in {}",
+                module_name(&command.step.folder)
+            );
             report.gaps.push(load_error(&id, &output[start..]));
         }
         Ok(report)
@@ -109,7 +131,10 @@ impl BuildTool for Gradle {
 
 /// Where the user's Gradle keeps what it has downloaded. An image has its own.
 fn user_home(host: &Host) -> Option<PathBuf> {
-    let home = host.env.path("GRADLE_USER_HOME").or_else(|| Some(host.env.path("HOME")?.join(".gradle")))?;
+    let home = host
+        .env
+        .path("GRADLE_USER_HOME")
+        .or_else(|| Some(host.env.path("HOME")?.join(".gradle")))?;
     home.canonicalize().ok().filter(|_| !host.in_image)
 }
 

@@ -10,9 +10,20 @@ use crate::testing::tally::load_error;
 use crate::testing::{Outcome, StepCommand, TestResult};
 use crate::tools::junit::xml;
 
-const TEST_GOALS: &[&str] = &["test", "package", "integration-test", "verify", "install", "surefire:test"];
-const SKIP_FLAGS: &[&str] =
-    &["-DskipTests", "-DskipTests=true", "-Dmaven.test.skip", "-Dmaven.test.skip=true"];
+const TEST_GOALS: &[&str] = &[
+    "test",
+    "package",
+    "integration-test",
+    "verify",
+    "install",
+    "surefire:test",
+];
+const SKIP_FLAGS: &[&str] = &[
+    "-DskipTests",
+    "-DskipTests=true",
+    "-Dmaven.test.skip",
+    "-Dmaven.test.skip=true",
+];
 
 const FLAGS: &[&str] = &[
     "--batch-mode",
@@ -55,7 +66,10 @@ impl BuildTool for Maven {
             line += " --offline";
         }
         if !classes.is_empty() && can_be_narrowed(&command.step.command) {
-            let patterns: Vec<String> = classes.iter().map(|class| class.replace('.', "/") + "*").collect();
+            let patterns: Vec<String> = classes
+                .iter()
+                .map(|class| class.replace('.', "/") + "*")
+                .collect();
             line += &format!(" -Dtest={}", quote(patterns.join(",")));
             line += " -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false";
         }
@@ -65,18 +79,28 @@ impl BuildTool for Maven {
     fn read(&self, command: &StepCommand, workspace: &Workspace, output: &str) -> Result<Report> {
         let mut report = Report::default();
         for (file, bytes) in workspace.written(REPORTS)? {
-            let is_module = |folder: &&str| workspace.read(&path::join(folder, "pom.xml")).is_some();
-            let module = path::ancestors(path::parent(&file)).find(is_module).unwrap_or_default();
+            let is_module =
+                |folder: &&str| workspace.read(&path::join(folder, "pom.xml")).is_some();
+            let module = path::ancestors(path::parent(&file))
+                .find(is_module)
+                .unwrap_or_default();
             match xml::cases(&bytes) {
-                Ok(cases) => report.tests.extend(cases.into_iter().map(|case| reported(module, case))),
+                Ok(cases) => report
+                    .tests
+                    .extend(cases.into_iter().map(|case| reported(module, case))),
                 Err(why) => {
                     let message = format!("{file} is not a whole JUnit report: {why}");
                     report.gaps.push(load_error(&file, &message));
                 }
             }
         }
-        let has_failures = report.tests.iter().any(|test| test.result.outcome == Outcome::Failed);
-        report.gaps.extend(ignored_failure(&command.step.folder, output, has_failures));
+        let has_failures = report
+            .tests
+            .iter()
+            .any(|test| test.result.outcome == Outcome::Failed);
+        report
+            .gaps
+            .extend(ignored_failure(&command.step.folder, output, has_failures));
         Ok(report)
     }
 }
@@ -87,7 +111,11 @@ fn can_be_narrowed(command: &str) -> bool {
 }
 
 fn reported(module: &str, case: xml::Case) -> Reported {
-    Reported { module: module.into(), class: case.class, result: case.result }
+    Reported {
+        module: module.into(),
+        class: case.class,
+        result: case.result,
+    }
 }
 
 /// A failure that is in no report, and that the exit code may not show.
@@ -95,13 +123,19 @@ fn ignored_failure(folder: &str, output: &str, has_failing_tests: bool) -> Optio
     let crash = CRASHES.iter().find_map(|sign| output.find(sign));
     let unexplained = output.find(FAILURE).filter(|_| !has_failing_tests);
     let start = crash.or(unexplained)?;
-    Some(load_error(&format!("surefire in {}", module_name(folder)), &output[start..]))
+    Some(load_error(
+        &format!("surefire in {}", module_name(folder)),
+        &output[start..],
+    ))
 }
 
 #[test]
 fn a_jvm_that_ends_early_is_a_failure_though_the_build_succeeds() {
     let failed = "[ERROR] There are test failures.\n";
-    let crashed = format!("{failed}{}. VM crash or System.exit called?\n[INFO] BUILD SUCCESS", CRASHES[0]);
+    let crashed = format!(
+        "{failed}{}. VM crash or System.exit called?\n[INFO] BUILD SUCCESS",
+        CRASHES[0]
+    );
     assert!(ignored_failure("", &crashed, true).is_some());
     assert!(ignored_failure("", failed, false).is_some());
     assert!(ignored_failure("", failed, true).is_none());

@@ -22,8 +22,14 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
     language: Language::Java,
     programs: &[
         ("java", faults::INSTALL_A_JDK),
-        ("mvn", "Install Maven (`apt install maven`), or name an --image that has it."),
-        ("gradle", "Install Gradle (from gradle.org), or name an --image that has it."),
+        (
+            "mvn",
+            "Install Maven (`apt install maven`), or name an --image that has it.",
+        ),
+        (
+            "gradle",
+            "Install Gradle (from gradle.org), or name an --image that has it.",
+        ),
     ],
     fault: faults::environment_fault,
 };
@@ -69,11 +75,17 @@ pub(super) struct JavaRunner {
 
 impl JavaRunner {
     pub fn maven(command: Arc<StepCommand>) -> Self {
-        Self { command, tool: &maven::Maven }
+        Self {
+            command,
+            tool: &maven::Maven,
+        }
     }
 
     pub fn gradle(command: Arc<StepCommand>) -> Self {
-        Self { command, tool: &gradle::Gradle }
+        Self {
+            command,
+            tool: &gradle::Gradle,
+        }
     }
 
     /// An incomplete suite, and all that the build printed.
@@ -83,8 +95,10 @@ impl JavaRunner {
             classes.clear();
         }
         // One command compiles and tests, so all of it gets a build's limits.
-        let invocation =
-            Invocation { build: true, ..self.tool.invocation(&self.command, workspace, &classes)? };
+        let invocation = Invocation {
+            build: true,
+            ..self.tool.invocation(&self.command, workspace, &classes)?
+        };
         let mut output = String::new();
         let finished = workspace.follow(&invocation, |line| {
             if let Some(line) = line.filter(|_| output.len() < MAX_OUTPUT_BYTES) {
@@ -102,7 +116,8 @@ impl JavaRunner {
         }
         let select = &self.command.host.select;
         if !select.is_empty() {
-            tests.retain(|test| !test.is_test() || select.iter().any(|part| test.id.contains(part)));
+            tests
+                .retain(|test| !test.is_test() || select.iter().any(|part| test.id.contains(part)));
         }
     }
 }
@@ -128,7 +143,9 @@ impl Runner for JavaRunner {
         let has_failed = suite.exit_code.is_some_and(|code| code != 0);
         if has_failed {
             suite.environment_fault = match suite.tests.is_empty() {
-                true => command.environment.missing_tool(&command.step, suite.exit_code, &output),
+                true => command
+                    .environment
+                    .missing_tool(&command.step, suite.exit_code, &output),
                 false => faults::environment_fault(&output),
             };
             let errors = compiler::load_errors(command, workspace, &output, &suite.tests);
@@ -144,7 +161,9 @@ impl Runner for JavaRunner {
         // Only the run that decides has its exit code explained afterwards.
         let is_a_part = !request.is_whole() || !command.host.select.is_empty();
         if is_a_part && has_failed && !has_failures && suite.complete {
-            suite.tests.push(load_error(&command.step.name(), &suite.output));
+            suite
+                .tests
+                .push(load_error(&command.step.name(), &suite.output));
         }
         self.keep_wanted(&mut suite.tests, request);
         Ok(suite)
@@ -157,15 +176,27 @@ fn only_a_command_that_asks_for_tests_is_recognised() {
         let words: Vec<&str> = line.split(' ').collect();
         framework(words[0], &words[1..])
     };
-    for line in ["mvn -o test", "mvnw clean verify", "mvn -pl core install -DskipTests=false"] {
+    for line in [
+        "mvn -o test",
+        "mvnw clean verify",
+        "mvn -pl core install -DskipTests=false",
+    ] {
         assert_eq!(read(line), Some(Framework::Maven), "{line}");
     }
-    for line in ["gradle test", "gradlew :core:integrationTest", "gradle build -x javadoc"] {
+    for line in [
+        "gradle test",
+        "gradlew :core:integrationTest",
+        "gradle build -x javadoc",
+    ] {
         assert_eq!(read(line), Some(Framework::Gradle), "{line}");
     }
-    for line in
-        ["mvn compile", "mvn package -DskipTests", "mvn test deploy", "gradle jar", "gradle build -x test"]
-    {
+    for line in [
+        "mvn compile",
+        "mvn package -DskipTests",
+        "mvn test deploy",
+        "gradle jar",
+        "gradle build -x test",
+    ] {
         assert_eq!(read(line), None, "{line}");
     }
 }

@@ -68,9 +68,18 @@ impl JavaScriptRunner {
 
     fn run_with_coverage(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
         let base = workspace.shown().clone();
-        let probes =
-            Probes::new(workspace, &sources(&self.command.host.files, Language::is_script), &request.focus);
-        workspace.show(&base.clone().into_iter().chain(probes.overlay.clone()).collect())?;
+        let probes = Probes::new(
+            workspace,
+            &sources(&self.command.host.files, Language::is_script),
+            &request.focus,
+        );
+        workspace.show(
+            &base
+                .clone()
+                .into_iter()
+                .chain(probes.overlay.clone())
+                .collect(),
+        )?;
         let mut suite = self.command.run(workspace, request)?;
         workspace.show(&base)?;
         let mut reached = std::mem::take(&mut suite.probes);
@@ -80,18 +89,31 @@ impl JavaScriptRunner {
         }
         let mut coverage = probes.coverage();
         coverage.loading = probes.steps(reached.remove(&None).unwrap_or_default());
-        for test in suite.tests.iter().filter(|test| test.is_test() && test.outcome != Outcome::Skipped) {
+        for test in suite
+            .tests
+            .iter()
+            .filter(|test| test.is_test() && test.outcome != Outcome::Skipped)
+        {
             let numbers = reached.remove(&Some(test.id.clone())).unwrap_or_default();
-            coverage.tests.insert(test.id.clone(), probes.steps(numbers));
+            coverage
+                .tests
+                .insert(test.id.clone(), probes.steps(numbers));
         }
-        Ok(Suite { coverage: Some(coverage), ..suite })
+        Ok(Suite {
+            coverage: Some(coverage),
+            ..suite
+        })
     }
 }
 
 impl Runner for JavaScriptRunner {
     fn describe(&self) -> String {
         let (name, folder) = (self.framework.name(), &self.command.step.folder);
-        if folder.is_empty() { name.into() } else { format!("{name} in {folder}") }
+        if folder.is_empty() {
+            name.into()
+        } else {
+            format!("{name} in {folder}")
+        }
     }
 
     fn language(&self) -> Option<Language> {
@@ -109,6 +131,9 @@ impl Runner for JavaScriptRunner {
         if !self.runs_one_test_at_a_time() {
             return Ok(Warmed::Unsupported(Box::new(workspace)));
         }
-        Ok(Warmed::Ready(Box::new(SwitchingWorker::new(self.clone(), workspace))))
+        Ok(Warmed::Ready(Box::new(SwitchingWorker::new(
+            self.clone(),
+            workspace,
+        ))))
     }
 }

@@ -38,12 +38,15 @@ impl Findings {
     }
 
     fn has_tried(&self, test: &TestResult, trial: &Trial) -> bool {
-        self.unfaithful.contains(&test.id) || self.passed.contains_key(&(test.id.clone(), trial.number))
+        self.unfaithful.contains(&test.id)
+            || self.passed.contains_key(&(test.id.clone(), trial.number))
     }
 }
 
 fn first_tried(deciding: &DecidingTests) -> impl Iterator<Item = &TestResult> {
-    deciding.failing[..deciding.first_tried].iter().map(|test| &**test)
+    deciding.failing[..deciding.first_tried]
+        .iter()
+        .map(|test| &**test)
 }
 
 fn schedule<'a, T>(
@@ -55,8 +58,13 @@ where
 {
     let mut schedule = Schedule::new();
     for trial in trials {
-        tests(&trial.deciding)
-            .for_each(|test| schedule.entry(&test.id).or_insert((test, Vec::new())).1.push(trial));
+        tests(&trial.deciding).for_each(|test| {
+            schedule
+                .entry(&test.id)
+                .or_insert((test, Vec::new()))
+                .1
+                .push(trial)
+        });
     }
     schedule
 }
@@ -65,9 +73,16 @@ where
 fn is_faithful(test: &TestResult, passed: bool, message: &str) -> bool {
     let is_ours = |kind: &&str| {
         message.starts_with(kind)
-            && !test.message.contains(message.lines().next().unwrap_or_default().trim_start_matches(kind))
+            && !test.message.contains(
+                message
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches(kind),
+            )
     };
-    passed == (test.outcome == Outcome::Passed) && !["TypeError: ", "ReferenceError: "].iter().any(is_ours)
+    passed == (test.outcome == Outcome::Passed)
+        && !["TypeError: ", "ReferenceError: "].iter().any(is_ours)
 }
 
 impl JavaScriptRunner {
@@ -83,7 +98,9 @@ impl JavaScriptRunner {
         let mut orders = Orders::new(&self.command, workspace, &request);
         (orders.trials, orders.deadline) = (Some(trials.into()), Some(deadline));
         let mut hooks = Hooks::install(&self.command, workspace, &orders)?;
-        let invocation = self.command.invocation(workspace, &hooks.before(&self.command.line(workspace)?));
+        let invocation = self
+            .command
+            .invocation(workspace, &hooks.before(&self.command.line(workspace)?));
         let mut poll = || {
             hooks.read_news(|_, line, is_whole| {
                 if is_whole && let Ok(event) = serde_json::from_str(line) {
@@ -106,9 +123,15 @@ impl JavaScriptRunner {
     ) -> Result<()> {
         for _ in 0..=MAX_RESTARTS {
             let orders = |(id, (test, trials)): (&&str, &(&TestResult, Vec<&Trial>))| {
-                let open = trials.iter().filter(|trial| !findings.has_tried(test, trial));
+                let open = trials
+                    .iter()
+                    .filter(|trial| !findings.has_tried(test, trial));
                 let arms: Vec<_> = open.map(|trial| [trial.number, trial.unit]).collect();
-                let patience = if test.cut_short { 300.0 } else { 5000.0 + 10_000.0 * test.seconds };
+                let patience = if test.cut_short {
+                    300.0
+                } else {
+                    5000.0 + 10_000.0 * test.seconds
+                };
                 let guards = test.outcome == Outcome::Passed;
                 (!arms.is_empty()).then(|| (id.to_string(), json!({ "arms": arms, "patience": patience, "hangs": test.cut_short, "guards": guards })))
             };
@@ -117,8 +140,10 @@ impl JavaScriptRunner {
             if trials.is_empty() || left.is_zero() {
                 break;
             }
-            let stop_at =
-                (SystemTime::now() + left).duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64;
+            let stop_at = (SystemTime::now() + left)
+                .duration_since(UNIX_EPOCH)
+                .unwrap_or_default()
+                .as_millis() as u64;
             let (mut trying, mut due) = (None, Instant::now() + LOADING);
             self.try_trials(workspace, trials, stop_at, |event| {
                 let Some(event) = event else {
@@ -130,16 +155,23 @@ impl JavaScriptRunner {
                 }
                 match event {
                     Event::Trying { id, arm, limit } => {
-                        due =
-                            Instant::now() + Duration::from_secs_f64((1.0 + limit / 500.0).clamp(0.0, 600.0));
+                        due = Instant::now()
+                            + Duration::from_secs_f64((1.0 + limit / 500.0).clamp(0.0, 600.0));
                         trying = Some((id, arm));
                     }
-                    Event::Control { id, passed, message } => {
-                        let faithful =
-                            schedule.get(&*id).is_some_and(|(test, _)| is_faithful(test, passed, &message));
+                    Event::Control {
+                        id,
+                        passed,
+                        message,
+                    } => {
+                        let faithful = schedule
+                            .get(&*id)
+                            .is_some_and(|(test, _)| is_faithful(test, passed, &message));
                         findings.unfaithful.extend((!faithful).then_some(id));
                     }
-                    Event::Tried { id, arm, passed } => drop(findings.passed.insert((id, arm), passed)),
+                    Event::Tried { id, arm, passed } => {
+                        drop(findings.passed.insert((id, arm), passed))
+                    }
                     Event::Broken { message, .. } => findings.complaints.push(message),
                     _ => {}
                 }
@@ -165,24 +197,45 @@ impl Switchable for JavaScriptRunner {
         !first_tried(deciding).any(|test| !test.is_test())
     }
 
-    fn try_arms(&self, workspace: &mut Workspace, trials: &[Trial], deadline: Instant) -> Result<Tried> {
+    fn try_arms(
+        &self,
+        workspace: &mut Workspace,
+        trials: &[Trial],
+        deadline: Instant,
+    ) -> Result<Tried> {
         let mut findings = Findings::default();
         match self.command.prepare(workspace)? {
             Some(failed) => findings.complaints.push(failed.output),
-            None => {
-                self.work_through(workspace, &schedule(trials.iter(), first_tried), deadline, &mut findings)?
-            }
+            None => self.work_through(
+                workspace,
+                &schedule(trials.iter(), first_tried),
+                deadline,
+                &mut findings,
+            )?,
         }
-        if findings.passed.is_empty() && findings.unfaithful.is_empty() && Instant::now() < deadline {
-            let lines = findings.complaints.iter().flat_map(|text| text.lines()).map(with_babels_place);
-            let errors = lines.map(|line| stack::places(workspace, &[&self.command.step.folder], &line));
-            return Ok(Tried::Unbuildable(errors.filter(|places| !places.is_empty()).collect()));
+        if findings.passed.is_empty() && findings.unfaithful.is_empty() && Instant::now() < deadline
+        {
+            let lines = findings
+                .complaints
+                .iter()
+                .flat_map(|text| text.lines())
+                .map(with_babels_place);
+            let errors =
+                lines.map(|line| stack::places(workspace, &[&self.command.step.folder], &line));
+            return Ok(Tried::Unbuildable(
+                errors.filter(|places| !places.is_empty()).collect(),
+            ));
         }
-        let mends_a_first_test =
-            |trial: &&Trial| first_tried(&trial.deciding).any(|test| findings.of(test, trial) == Some(true));
+        let mends_a_first_test = |trial: &&Trial| {
+            first_tried(&trial.deciding).any(|test| findings.of(test, trial) == Some(true))
+        };
         let survivors: Vec<&Trial> = trials.iter().filter(mends_a_first_test).collect();
         let rest = schedule(survivors.into_iter(), |deciding| {
-            deciding.failing.iter().chain(&deciding.passing).map(|test| &**test)
+            deciding
+                .failing
+                .iter()
+                .chain(&deciding.passing)
+                .map(|test| &**test)
         });
         // Survivors are worth some overtime.
         self.work_through(
@@ -193,7 +246,9 @@ impl Switchable for JavaScriptRunner {
         )?;
 
         let verdict = |trial: &Trial| {
-            let DecidingTests { failing, passing, .. } = &*trial.deciding;
+            let DecidingTests {
+                failing, passing, ..
+            } = &*trial.deciding;
             if !first_tried(&trial.deciding).any(|test| findings.of(test, trial).is_some()) {
                 let was_cut_off = Instant::now() >= deadline
                     && !first_tried(&trial.deciding).any(|test| findings.has_tried(test, trial));
@@ -202,7 +257,9 @@ impl Switchable for JavaScriptRunner {
             let mends = (0..failing.len())
                 .filter(|&index| findings.of(&failing[index], trial) == Some(true))
                 .collect();
-            let breaks = passing.iter().any(|test| findings.of(test, trial) == Some(false));
+            let breaks = passing
+                .iter()
+                .any(|test| findings.of(test, trial) == Some(false));
             Some((trial.number, ArmResult::Ran { mends, breaks }))
         };
         Ok(Tried::Results(trials.iter().filter_map(verdict).collect()))

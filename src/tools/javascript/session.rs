@@ -77,7 +77,9 @@ pub(super) struct Reader {
 
 impl SessionReader for Reader {
     fn line(&mut self, line: &str) {
-        let Ok(event) = serde_json::from_str(line) else { return };
+        let Ok(event) = serde_json::from_str(line) else {
+            return;
+        };
         match event {
             Event::Launched { framework } => {
                 self.framework = Some(match framework {
@@ -89,7 +91,13 @@ impl SessionReader for Reader {
                 });
             }
             Event::Start { id } => self.tally.start(&id),
-            Event::End { id, outcome, message, seconds, line } => {
+            Event::End {
+                id,
+                outcome,
+                message,
+                seconds,
+                line,
+            } => {
                 let seconds = seconds.clamp(0.0, 1e6);
                 self.tally.correct(TestResult {
                     id,
@@ -100,7 +108,10 @@ impl SessionReader for Reader {
                     ..TestResult::default()
                 });
             }
-            Event::Broken { id, message } => self.tally.end(TestResult { message, ..load_error(&id, "") }),
+            Event::Broken { id, message } => self.tally.end(TestResult {
+                message,
+                ..load_error(&id, "")
+            }),
             Event::Probes { id, numbers } => self.probes.entry(id).or_default().extend(numbers),
             Event::Finished => self.tally.ended = true,
             Event::Trying { .. } | Event::Control { .. } | Event::Tried { .. } => {}
@@ -111,20 +122,41 @@ impl SessionReader for Reader {
         Some(&self.tally)
     }
 
-    fn finish(self: Box<Self>, command: &StepCommand, workspace: &Workspace, finished: &Finished) -> Heard {
+    fn finish(
+        self: Box<Self>,
+        command: &StepCommand,
+        workspace: &Workspace,
+        finished: &Finished,
+    ) -> Heard {
         let mut suite = self.tally.into_suite(finished, workspace.timeout());
         // Nothing was heard of a framework that only printed something, or that ended before it began.
         if suite.tests.is_empty() && !suite.complete {
             (suite.has_report, suite.complete) = (false, true);
         }
         // A process that a test took down also reports its whole file as broken.
-        let taken_down: BTreeSet<String> =
-            suite.tests.iter().filter(|test| test.cut_short).filter_map(file_of).collect();
-        suite.tests.retain(|test| !(test.is_load_error() && taken_down.contains(&test.id)));
-        suite.tests.iter_mut().for_each(|test| polish(command, workspace, test));
+        let taken_down: BTreeSet<String> = suite
+            .tests
+            .iter()
+            .filter(|test| test.cut_short)
+            .filter_map(file_of)
+            .collect();
+        suite
+            .tests
+            .retain(|test| !(test.is_load_error() && taken_down.contains(&test.id)));
+        suite
+            .tests
+            .iter_mut()
+            .for_each(|test| polish(command, workspace, test));
         suite.probes = self.probes;
-        let launch = |framework| Launch { framework, folder: command.step.folder.clone(), words: Vec::new() };
-        Heard { suite, launches: self.framework.map(launch).into_iter().collect() }
+        let launch = |framework| Launch {
+            framework,
+            folder: command.step.folder.clone(),
+            words: Vec::new(),
+        };
+        Heard {
+            suite,
+            launches: self.framework.map(launch).into_iter().collect(),
+        }
     }
 }
 
@@ -133,12 +165,23 @@ fn polish(command: &StepCommand, workspace: &Workspace, test: &mut TestResult) {
     if test.outcome != Outcome::Failed {
         return;
     }
-    stack::locate(test, stack::places(workspace, &[&command.step.folder], &test.message));
+    stack::locate(
+        test,
+        stack::places(workspace, &[&command.step.folder], &test.message),
+    );
     test.lacks = command.environment.missing_dependency(&test.message);
     let root = format!("{}/", workspace.root().display());
-    let text = stack::without_colour(&test.message).replace(&format!("file://{root}"), "").replace(&root, "");
-    let said = text.lines().filter(|line| !line.trim_start().starts_with("at "));
-    test.message = clip(said.collect::<Vec<_>>().join("\n").trim(), MAX_MESSAGE_BYTES).into_owned();
+    let text = stack::without_colour(&test.message)
+        .replace(&format!("file://{root}"), "")
+        .replace(&root, "");
+    let said = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("at "));
+    test.message = clip(
+        said.collect::<Vec<_>>().join("\n").trim(),
+        MAX_MESSAGE_BYTES,
+    )
+    .into_owned();
 }
 
 fn file_of(test: &TestResult) -> Option<String> {

@@ -31,16 +31,21 @@ impl Reports {
         Ok(match inside.and_then(|inside| path::normalize(&inside)) {
             Some(inside) => Self::Inside(inside),
             None => {
-                let copies =
-                    tempfile::tempdir_in(workspace.exchange()).when(|| "make a folder for reports")?;
-                Self::Outside { glob: glob.into(), copies }
+                let copies = tempfile::tempdir_in(workspace.exchange())
+                    .when(|| "make a folder for reports")?;
+                Self::Outside {
+                    glob: glob.into(),
+                    copies,
+                }
             }
         })
     }
 
     /// Shell text that runs `line`, and keeps the reports that would not outlast the run.
     pub fn around(&self, line: &str) -> String {
-        let Self::Outside { glob, copies } = self else { return line.into() };
+        let Self::Outside { glob, copies } = self else {
+            return line.into();
+        };
         let (line, glob, copies) = (quote(line), quote(glob), quote(copies.path()));
         format!(
             "sh -c {line}; code=$?; IFS=; pattern={glob}; n=0; for file in $pattern; do n=$((n + 1)); \
@@ -48,12 +53,21 @@ impl Reports {
         )
     }
 
-    pub fn read(&self, command: &StepCommand, workspace: &Workspace, finished: &Finished) -> Result<Suite> {
+    pub fn read(
+        &self,
+        command: &StepCommand,
+        workspace: &Workspace,
+        finished: &Finished,
+    ) -> Result<Suite> {
         let (glob, files) = match self {
             Self::Inside(glob) => (glob, workspace.written(glob)?),
             Self::Outside { glob, copies } => {
-                let entries = std::fs::read_dir(copies.path()).into_iter().flatten().flatten();
-                let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+                let entries = std::fs::read_dir(copies.path())
+                    .into_iter()
+                    .flatten()
+                    .flatten();
+                let files =
+                    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
                 (
                     glob,
                     files
@@ -69,7 +83,10 @@ impl Reports {
         let passed = finished.exit_code == Some(0);
         if passed && files.is_empty() {
             let remedy = "Check --junit, and have the command run its tests and write the report every time.";
-            return Ok(fault(format!("the test command wrote no file that matches {glob}"), remedy));
+            return Ok(fault(
+                format!("the test command wrote no file that matches {glob}"),
+                remedy,
+            ));
         }
         let mut tests = Vec::new();
         for (name, bytes) in &files {
@@ -77,7 +94,10 @@ impl Reports {
                 Ok(cases) => tests.extend(cases.into_iter().map(xml::Case::into_result)),
                 Err(why) => {
                     let remedy = "Point --junit at the JUnit XML that the test command writes.";
-                    return Ok(fault(format!("{name} is not a whole JUnit report: {why}"), remedy));
+                    return Ok(fault(
+                        format!("{name} is not a whole JUnit report: {why}"),
+                        remedy,
+                    ));
                 }
             }
         }
@@ -89,7 +109,11 @@ impl Reports {
             locate(command, workspace, test);
         }
         number_duplicates(&mut tests);
-        Ok(Suite { has_report: !files.is_empty(), tests, ..Suite::empty() })
+        Ok(Suite {
+            has_report: !files.is_empty(),
+            tests,
+            ..Suite::empty()
+        })
     }
 }
 
@@ -109,10 +133,24 @@ fn locate(command: &StepCommand, workspace: &Workspace, result: &mut TestResult)
     if result.outcome != Outcome::Failed {
         return;
     }
-    let named = |file: &&String| result.message.contains(&format!("({}:", path::file_name(file)));
+    let named = |file: &&String| {
+        result
+            .message
+            .contains(&format!("({}:", path::file_name(file)))
+    };
     let mut folders = vec![command.step.folder.as_str(), ""];
-    folders.extend(command.host.files.iter().filter(named).map(|file| path::parent(file)));
-    let known = result.file.take().and_then(|file| stack::places(workspace, &folders, &(file + ":1")).pop());
+    folders.extend(
+        command
+            .host
+            .files
+            .iter()
+            .filter(named)
+            .map(|file| path::parent(file)),
+    );
+    let known = result
+        .file
+        .take()
+        .and_then(|file| stack::places(workspace, &folders, &(file + ":1")).pop());
     result.file = known.map(|place| place.file);
     stack::locate(result, stack::places(workspace, &folders, &result.message));
 }

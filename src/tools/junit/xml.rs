@@ -32,13 +32,22 @@ impl Case {
     fn open(tag: &BytesStart, suite: &str) -> Self {
         let skipped = attribute(tag, "status")
             .is_some_and(|status| ["notrun", "skipped", "disabled"].contains(&&*status));
-        let seconds = attribute(tag, "time").and_then(|time| time.replace(',', "").parse::<f64>().ok());
+        let seconds =
+            attribute(tag, "time").and_then(|time| time.replace(',', "").parse::<f64>().ok());
         let result = TestResult {
             id: attribute(tag, "name").unwrap_or_default(),
-            outcome: if skipped { Outcome::Skipped } else { Outcome::Passed },
+            outcome: if skipped {
+                Outcome::Skipped
+            } else {
+                Outcome::Passed
+            },
             file: attribute(tag, "file"),
-            line: attribute(tag, "line").and_then(|line| line.parse().ok()).filter(|line| *line > 0),
-            seconds: seconds.filter(|seconds| (0.0..1e6).contains(seconds)).unwrap_or(0.0),
+            line: attribute(tag, "line")
+                .and_then(|line| line.parse().ok())
+                .filter(|line| *line > 0),
+            seconds: seconds
+                .filter(|seconds| (0.0..1e6).contains(seconds))
+                .unwrap_or(0.0),
             ..TestResult::default()
         };
         Self {
@@ -60,18 +69,23 @@ pub(crate) fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
         let content = match reader.read_event().map_err(|error| error.to_string())? {
             Event::Start(tag) => {
                 let name = String::from_utf8_lossy(tag.local_name().as_ref().as_ref()).into_owned();
-                let case =
-                    cases.last_mut().filter(|_| open.last().is_some_and(|parent| parent == "testcase"));
+                let case = cases
+                    .last_mut()
+                    .filter(|_| open.last().is_some_and(|parent| parent == "testcase"));
                 match (name.as_str(), case) {
                     ("testsuite" | "testsuites", _) => {
                         suite = Some(attribute(&tag, "name").unwrap_or_default());
-                        let count = |key| attribute(&tag, key).and_then(|count| count.parse::<u64>().ok());
+                        let count =
+                            |key| attribute(&tag, key).and_then(|count| count.parse::<u64>().ok());
                         counts_failures |= count("failures").max(count("errors")) > Some(0);
                     }
-                    ("testcase", _) => cases.push(Case::open(&tag, suite.as_deref().unwrap_or_default())),
+                    ("testcase", _) => {
+                        cases.push(Case::open(&tag, suite.as_deref().unwrap_or_default()))
+                    }
                     ("failure" | "error", Some(case)) => {
                         case.result.outcome = Outcome::Failed;
-                        case.result.message += &(attribute(&tag, "message").unwrap_or_default() + "\n");
+                        case.result.message +=
+                            &(attribute(&tag, "message").unwrap_or_default() + "\n");
                     }
                     ("skipped", Some(case)) => {
                         case.result.outcome = case.result.outcome.max(Outcome::Skipped)
@@ -87,13 +101,17 @@ pub(crate) fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
             }
             Event::Text(text) => String::from_utf8_lossy(text.as_ref().as_ref()).into_owned(),
             Event::CData(text) => String::from_utf8_lossy(text.as_ref().as_ref()).into_owned(),
-            Event::GeneralRef(name) => {
-                unescape(&format!("&{};", String::from_utf8_lossy(name.as_ref().as_ref())))
-            }
+            Event::GeneralRef(name) => unescape(&format!(
+                "&{};",
+                String::from_utf8_lossy(name.as_ref().as_ref())
+            )),
             Event::Eof => break,
             _ => continue,
         };
-        match (&open.iter().map(String::as_str).collect::<Vec<_>>()[..], cases.last_mut()) {
+        match (
+            &open.iter().map(String::as_str).collect::<Vec<_>>()[..],
+            cases.last_mut(),
+        ) {
             ([.., "testcase", "failure" | "error"], Some(case)) => case.result.message += &content,
             ([.., "testcase", "system-out" | "system-err"], Some(case)) => case.printed += &content,
             _ => {}
@@ -103,7 +121,11 @@ pub(crate) fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
         Err("it is cut off".into())
     } else if suite.is_none() && cases.is_empty() {
         Err("it has no <testsuite>".into())
-    } else if counts_failures && !cases.iter().any(|case| case.result.outcome == Outcome::Failed) {
+    } else if counts_failures
+        && !cases
+            .iter()
+            .any(|case| case.result.outcome == Outcome::Failed)
+    {
         Err("it counts failures and lists none".into())
     } else {
         Ok(cases)
@@ -111,7 +133,9 @@ pub(crate) fn cases(bytes: &[u8]) -> Result<Vec<Case>, String> {
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    Some(unescape(&String::from_utf8_lossy(tag.try_get_attribute(name).ok()??.value.as_ref().as_ref())))
+    Some(unescape(&String::from_utf8_lossy(
+        tag.try_get_attribute(name).ok()??.value.as_ref().as_ref(),
+    )))
 }
 
 /// Only the standard entities: those that a document defines are never expanded.
@@ -131,11 +155,24 @@ mod tests {
 
     #[test]
     fn a_report_reads_the_same_however_it_was_saved() {
-        let utf16: Vec<u8> = format!("\u{feff}{REPORT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [REPORT.into(), format!("\u{feff}{}", REPORT.replace('\n', "\r\n")).into_bytes(), utf16]
-        {
-            let results: Vec<_> = cases(&bytes).unwrap().into_iter().map(Case::into_result).collect();
-            let found: Vec<_> = results.iter().map(|result| (result.id.as_str(), result.outcome)).collect();
+        let utf16: Vec<u8> = format!("\u{feff}{REPORT}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for bytes in [
+            REPORT.into(),
+            format!("\u{feff}{}", REPORT.replace('\n', "\r\n")).into_bytes(),
+            utf16,
+        ] {
+            let results: Vec<_> = cases(&bytes)
+                .unwrap()
+                .into_iter()
+                .map(Case::into_result)
+                .collect();
+            let found: Vec<_> = results
+                .iter()
+                .map(|result| (result.id.as_str(), result.outcome))
+                .collect();
             let (passed, failed, skipped) = (Outcome::Passed, Outcome::Failed, Outcome::Skipped);
             assert_eq!(
                 found,
@@ -146,7 +183,10 @@ mod tests {
                     ("S::retried", passed)
                 ]
             );
-            assert_eq!((results[0].seconds, results[1].message.as_str()), (1000.5, "no\nat <here> & there"));
+            assert_eq!(
+                (results[0].seconds, results[1].message.as_str()),
+                (1000.5, "no\nat <here> & there")
+            );
         }
     }
 

@@ -24,9 +24,16 @@ impl Lack {
     pub fn explain(&self, host: &Host, interpreter: &Interpreter) -> Option<Error> {
         let python = &interpreter.name;
         let is_own_module = |name: &str| {
-            let mut modules = host.files.iter().filter_map(|file| file.strip_suffix(".py"));
+            let mut modules = host
+                .files
+                .iter()
+                .filter_map(|file| file.strip_suffix(".py"));
             modules.any(|module| {
-                [path::file_name(module), path::file_name(path::parent(module))].contains(&name)
+                [
+                    path::file_name(module),
+                    path::file_name(path::parent(module)),
+                ]
+                .contains(&name)
             })
         };
         let (cause, remedy) = match self {
@@ -61,9 +68,10 @@ impl Lack {
                 format!("Set it with --env {name}=VALUE."),
             ),
             Self::Variable(_) => return None,
-            Self::Network(_) if host.network => {
-                ("the tests could not reach a server".into(), "Start the server that they connect to.".into())
-            }
+            Self::Network(_) if host.network => (
+                "the tests could not reach a server".into(),
+                "Start the server that they connect to.".into(),
+            ),
             Self::Network(_) => (
                 "the tests connect to a server, and the sandbox has no network".into(),
                 "Allow it with --network, or excuse those tests with --known-failure ID.".into(),

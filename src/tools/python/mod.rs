@@ -67,7 +67,11 @@ impl PythonRunner {
 
 impl Runner for PythonRunner {
     fn describe(&self) -> String {
-        let python = self.command.environment.interpreter().map_or("Python", |python| &python.name);
+        let python = self
+            .command
+            .environment
+            .interpreter()
+            .map_or("Python", |python| &python.name);
         format!("{} with {python}", self.framework.name())
     }
 
@@ -80,6 +84,9 @@ impl Runner for PythonRunner {
     }
 
     fn warm(&self, workspace: Workspace) -> Result<Warmed> {
-        Ok(Warmed::Ready(Box::new(worker::ForkingWorker::start(self.clone(), workspace)?)))
+        Ok(Warmed::Ready(Box::new(worker::ForkingWorker::start(
+            self.clone(),
+            workspace,
+        )?)))
     }
 }

@@ -18,10 +18,16 @@ type Steps = Vec<(String, u32, u32)>;
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Record {
-    Loaded { framework: Option<Loader>, ids: Vec<String>, steps: Steps },
+    Loaded {
+        framework: Option<Loader>,
+        ids: Vec<String>,
+        steps: Steps,
+    },
     Started(Test),
     Result(Test),
-    End { loaded_from_original: Option<String> },
+    End {
+        loaded_from_original: Option<String>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -63,7 +69,11 @@ impl Reader {
     fn steps(&mut self, steps: Steps) -> Vec<Edge> {
         steps
             .into_iter()
-            .map(|(file, from, to)| Edge { file: self.coverage.file_index(&file), from, to })
+            .map(|(file, from, to)| Edge {
+                file: self.coverage.file_index(&file),
+                from,
+                to,
+            })
             .collect()
     }
 
@@ -72,15 +82,24 @@ impl Reader {
             let steps = self.steps(steps);
             self.coverage.tests.insert(test.id.clone(), steps);
         }
-        self.lacks.extend(test.lacks.map(|lack| (test.id.clone(), lack)));
+        self.lacks
+            .extend(test.lacks.map(|lack| (test.id.clone(), lack)));
         TestResult {
-            kind: if test.load_error { ResultKind::LoadError } else { ResultKind::Test },
+            kind: if test.load_error {
+                ResultKind::LoadError
+            } else {
+                ResultKind::Test
+            },
             id: test.id,
             outcome: test.outcome,
             file: test.file,
             line: test.line,
             message: test.message,
-            frames: test.frames.into_iter().map(|(file, line)| Place { file, line }).collect(),
+            frames: test
+                .frames
+                .into_iter()
+                .map(|(file, line)| Place { file, line })
+                .collect(),
             seconds: test.seconds.clamp(0.0, 1e6),
             cut_short: test.cut_short,
             ..TestResult::default()
@@ -90,10 +109,16 @@ impl Reader {
 
 impl SessionReader for Reader {
     fn line(&mut self, line: &str) {
-        let Ok(record) = serde_json::from_str(line) else { return };
+        let Ok(record) = serde_json::from_str(line) else {
+            return;
+        };
         self.has_begun = true;
         match record {
-            Record::Loaded { framework, ids, steps } => {
+            Record::Loaded {
+                framework,
+                ids,
+                steps,
+            } => {
                 self.framework = framework.map(|loader| match loader {
                     Loader::Pytest => Framework::Pytest,
                     Loader::Unittest => Framework::Unittest,
@@ -109,7 +134,9 @@ impl SessionReader for Reader {
                 let test = self.result(test);
                 self.tally.end(test);
             }
-            Record::End { loaded_from_original } => {
+            Record::End {
+                loaded_from_original,
+            } => {
                 (self.tally.ended, self.loaded_from_original) = (true, loaded_from_original);
             }
         }
@@ -129,20 +156,32 @@ impl SessionReader for Reader {
             return Heard::nothing();
         }
         for (id, lack) in &self.lacks {
-            if let Some((test, python)) = self.tally.get_mut(id).zip(command.environment.interpreter()) {
+            if let Some((test, python)) = self
+                .tally
+                .get_mut(id)
+                .zip(command.environment.interpreter())
+            {
                 test.lacks = lack.explain(&command.host, python);
             }
         }
         let mut suite = self.tally.into_suite(finished, workspace.timeout());
         let reported = suite.by_id();
-        self.collected.retain(|id| !reported.contains_key(id.as_str()));
+        self.collected
+            .retain(|id| !reported.contains_key(id.as_str()));
         suite.unfinished = self.collected;
         suite.environment_fault = self.loaded_from_original.map(|file| not_the_copy(&file));
         suite.complete &= suite.environment_fault.is_none();
         let has_coverage = !self.coverage.files.is_empty() || !self.coverage.tests.is_empty();
         suite.coverage = has_coverage.then_some(self.coverage);
-        let launch = |framework| Launch { framework, folder: command.step.folder.clone(), words: Vec::new() };
-        Heard { suite, launches: self.framework.map(launch).into_iter().collect() }
+        let launch = |framework| Launch {
+            framework,
+            folder: command.step.folder.clone(),
+            words: Vec::new(),
+        };
+        Heard {
+            suite,
+            launches: self.framework.map(launch).into_iter().collect(),
+        }
     }
 }
 
@@ -152,7 +191,15 @@ pub(super) fn read_file(file: &Path, command: &StepCommand, workspace: &Workspac
     read_lines(file).for_each(|line| reader.line(&line));
     let _ = std::fs::remove_file(file);
     let mut suite = reader
-        .finish(command, workspace, &Finished { exit_code: None, limit: None, output: String::new() })
+        .finish(
+            command,
+            workspace,
+            &Finished {
+                exit_code: None,
+                limit: None,
+                output: String::new(),
+            },
+        )
         .suite;
     suite.complete &= suite.has_report && suite.unfinished.is_empty();
     suite

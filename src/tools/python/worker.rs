@@ -13,7 +13,9 @@ use crate::error::Result;
 use crate::sandbox::{Invocation, Server, Workspace};
 use crate::testing::listening::{Hooks, Orders};
 use crate::testing::shell::through_shell;
-use crate::testing::{Behaviour, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker};
+use crate::testing::{
+    Behaviour, Group, Request, Runner, Screening, Suite, Survivor, TestResult, Worker,
+};
 
 /// A candidate can take the whole worker down, by memory for one. It gets this many new starts.
 const RESTARTS: usize = 3;
@@ -46,13 +48,21 @@ struct Screened {
 
 impl ForkingWorker {
     pub fn start(runner: PythonRunner, workspace: Workspace) -> Result<Self> {
-        let mut worker = Self { connection: None, workspace, runner, restarts_left: RESTARTS };
+        let mut worker = Self {
+            connection: None,
+            workspace,
+            runner,
+            restarts_left: RESTARTS,
+        };
         worker.launch()?;
         Ok(worker)
     }
 
     fn launch(&mut self) -> Result<()> {
-        let request = Request { coverage: true, ..Request::default() };
+        let request = Request {
+            coverage: true,
+            ..Request::default()
+        };
         let (command, workspace) = (&self.runner.command, &mut self.workspace);
         if command.prepare(workspace)?.is_some() {
             return Ok(());
@@ -61,7 +71,10 @@ impl ForkingWorker {
         orders.serve = true;
         let line = Hooks::install(command, workspace, &orders)?.before(&command.line(workspace)?);
         // The tests must neither read the orders nor write into the answers.
-        let line = format!("exec 8<&0 9>&1 </dev/null >&2\n{}", command.script(workspace, &line));
+        let line = format!(
+            "exec 8<&0 9>&1 </dev/null >&2\n{}",
+            command.script(workspace, &line)
+        );
         let server = workspace.serve(&Invocation {
             argv: through_shell(&line),
             dir: command.step.folder.clone(),
@@ -78,10 +91,15 @@ impl ForkingWorker {
 
     /// Ends the connection if the tests cannot be loaded, or must not be forked.
     fn await_greeting(&mut self) -> Result<()> {
-        if let Some(connection) = self.connection.as_mut().filter(|connection| !connection.ready) {
+        if let Some(connection) = self
+            .connection
+            .as_mut()
+            .filter(|connection| !connection.ready)
+        {
             let greeting = connection.server.receive(self.workspace.timeout())?;
-            connection.ready = greeting
-                .is_some_and(|line| serde_json::from_str(&line).ok() == Some(json!({"can_fork": true})));
+            connection.ready = greeting.is_some_and(|line| {
+                serde_json::from_str(&line).ok() == Some(json!({"can_fork": true}))
+            });
             self.connection.take_if(|connection| !connection.ready);
         }
         Ok(())
@@ -94,14 +112,24 @@ impl ForkingWorker {
         order: impl FnOnce(&mut Connection) -> Value,
     ) -> Result<Option<T>> {
         self.await_greeting()?;
-        let Some(connection) = &mut self.connection else { return Ok(None) };
+        let Some(connection) = &mut self.connection else {
+            return Ok(None);
+        };
         let mut order = order(connection);
         order["seconds"] = time.as_secs_f64().into();
         let sent = connection.server.send(&order.to_string());
-        let answer = connection.server.receive(if sent.is_ok() { time + GRACE } else { Duration::ZERO })?;
+        let answer = connection.server.receive(if sent.is_ok() {
+            time + GRACE
+        } else {
+            Duration::ZERO
+        })?;
         let answer = answer.and_then(|line| serde_json::from_str(&line).ok());
         if answer.is_none() {
-            self.runner.command.host.events.emit("worker_lost", json!({ "log": connection.server.log() }));
+            self.runner
+                .command
+                .host
+                .events
+                .emit("worker_lost", json!({ "log": connection.server.log() }));
             self.connection = None;
             if self.restarts_left > 0 {
                 self.restarts_left -= 1;
@@ -123,7 +151,12 @@ impl Connection {
                 .collect()
         };
         let (mut subjects, mut deciding_sets, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        for Group { subject, deciding, splices } in batch {
+        for Group {
+            subject,
+            deciding,
+            splices,
+        } in batch
+        {
             if self.sent_subjects.insert(subject.path.clone()) {
                 subjects.push(json!([subject.path, subject.text.content]));
             }
@@ -133,9 +166,15 @@ impl Connection {
                     json!({"id": deciding.id, "failing": failing, "probes": deciding.first_tried, "passing": passing}),
                 );
             }
-            let splices: Value =
-                splices.iter().map(|edit| json!([edit.range.start, edit.range.end, edit.text])).collect();
-            groups.push(Value::from(vec![json!(subject.path), json!(deciding.id), splices]));
+            let splices: Value = splices
+                .iter()
+                .map(|edit| json!([edit.range.start, edit.range.end, edit.text]))
+                .collect();
+            groups.push(Value::from(vec![
+                json!(subject.path),
+                json!(deciding.id),
+                splices,
+            ]));
         }
         Value::from_iter([
             ("do", action.into()),
@@ -148,11 +187,18 @@ impl Connection {
 
 impl Worker for ForkingWorker {
     fn run(&mut self, request: &Request) -> Result<Suite> {
-        let report = self.workspace.exchange().join(uuid::Uuid::new_v4().to_string());
+        let report = self
+            .workspace
+            .exchange()
+            .join(uuid::Uuid::new_v4().to_string());
         let mut orders = json!(Orders::new(&self.runner.command, &self.workspace, request));
         (orders["do"], orders["session"]) = ("run".into(), report.to_string_lossy().into());
         match self.ask::<Value>(self.workspace.timeout(), |_| orders)? {
-            Some(_) => Ok(session::read_file(&report, &self.runner.command, &self.workspace)),
+            Some(_) => Ok(session::read_file(
+                &report,
+                &self.runner.command,
+                &self.workspace,
+            )),
             None => {
                 // This run needs the workspace, and a worker that could not do it is not worth keeping.
                 self.connection = None;
@@ -168,16 +214,26 @@ impl Worker for ForkingWorker {
     fn screen(&mut self, batch: &[Group], deadline: Instant) -> Result<Screening> {
         self.await_greeting()?;
         let time = deadline.saturating_duration_since(Instant::now());
-        let Some(screened) = self.ask::<Screened>(time, |connection| connection.order("try_edits", batch))?
+        let Some(screened) =
+            self.ask::<Screened>(time, |connection| connection.order("try_edits", batch))?
         else {
-            let all = batch
-                .iter()
-                .enumerate()
-                .flat_map(|(index, group)| (0..group.splices.len()).map(move |splice| (index, splice)));
-            return Ok(Screening { declined: all.collect(), ..Screening::default() });
+            let all = batch.iter().enumerate().flat_map(|(index, group)| {
+                (0..group.splices.len()).map(move |splice| (index, splice))
+            });
+            return Ok(Screening {
+                declined: all.collect(),
+                ..Screening::default()
+            });
         };
         let named = |found: Vec<_>| {
-            found.into_iter().map(|(group, splice, mends)| Survivor { group, splice, mends }).collect()
+            found
+                .into_iter()
+                .map(|(group, splice, mends)| Survivor {
+                    group,
+                    splice,
+                    mends,
+                })
+                .collect()
         };
         Ok(Screening {
             tried: screened.tried,
@@ -188,8 +244,9 @@ impl Worker for ForkingWorker {
     }
 
     fn observe(&mut self, batch: &[Group]) -> Result<Option<Vec<Behaviour>>> {
-        let observed: Option<Vec<Option<Behaviour>>> =
-            self.ask(OBSERVING_TIME, |connection| connection.order("observe", batch))?;
+        let observed: Option<Vec<Option<Behaviour>>> = self.ask(OBSERVING_TIME, |connection| {
+            connection.order("observe", batch)
+        })?;
         Ok(observed
             .filter(|all| !all.is_empty())
             .map(|all| all.into_iter().map(Option::unwrap_or_default).collect()))

@@ -39,15 +39,32 @@ const XVFB_OPTIONS: &[&str] = &[
     "-e", "--error-file", "-f", "--auth-file", "-n", "--server-num", "-p", "--xauth-protocol", "-s",
     "--server-args", "-w", "--wait",
 ];
-const NPM_OPTIONS: &[&str] = &["-p", "--package", "-c", "--call", "-w", "--workspace", "--prefix"];
-const PNPM_OPTIONS: &[&str] = &["-C", "--dir", "-F", "--filter", "--package", "--workspace-concurrency"];
+const NPM_OPTIONS: &[&str] = &[
+    "-p",
+    "--package",
+    "-c",
+    "--call",
+    "-w",
+    "--workspace",
+    "--prefix",
+];
+const PNPM_OPTIONS: &[&str] = &[
+    "-C",
+    "--dir",
+    "-F",
+    "--filter",
+    "--package",
+    "--workspace-concurrency",
+];
 #[rustfmt::skip]
 const NYC_OPTIONS: &[&str] = &[
     "-r", "--reporter", "-n", "--include", "-x", "--exclude", "-e", "--extension", "-i", "--require", "-o",
     "--reports-dir", "--report-dir", "-t", "--temp-dir", "--temp-directory", "--config", "--nycrc-path", "--cwd",
     "--src", "--lines", "--branches", "--functions", "--statements", "--cache-dir",
 ];
-const ISTANBUL_OPTIONS: &[&str] = &["--report", "--dir", "--root", "--config", "--print", "-x", "-i"];
+const ISTANBUL_OPTIONS: &[&str] = &[
+    "--report", "--dir", "--root", "--config", "--print", "-x", "-i",
+];
 #[rustfmt::skip]
 const COVERAGE_OPTIONS: &[&str] = &[
     "--source", "--include", "--omit", "--rcfile", "--data-file", "--context", "--concurrency", "--debug",
@@ -77,8 +94,11 @@ pub(super) fn tool_position(words: &[String]) -> Option<usize> {
         position = if is_python(program) {
             python_target(words, next)?
         } else if matches!(program, "node" | "nodejs" | "tsx") && !runs_node_tests(&words[next..]) {
-            after_options(words, next, NODE_OPTIONS).filter(|&script| is_installed(&words[script]))?
-        } else if let Some(launcher) = LAUNCHERS.iter().find(|launcher| launcher.programs.contains(&program))
+            after_options(words, next, NODE_OPTIONS)
+                .filter(|&script| is_installed(&words[script]))?
+        } else if let Some(launcher) = LAUNCHERS
+            .iter()
+            .find(|launcher| launcher.programs.contains(&program))
         {
             launcher.target(words, next)?
         } else {
@@ -97,7 +117,11 @@ pub(super) fn program_name(word: &str) -> &str {
         let stem = name.split('.').next().unwrap_or(name);
         // Such an entry point is named by its package: `ava/entrypoints/cli.mjs`.
         let is_generic = matches!(stem, "cli" | "cmd" | "index" | "bin" | "bin-prettier");
-        return if is_generic { inside.split('/').next().unwrap_or(inside) } else { stem };
+        return if is_generic {
+            inside.split('/').next().unwrap_or(inside)
+        } else {
+            stem
+        };
     }
     if matches!(name, "manage.py" | "django-admin.py") {
         return name.trim_end_matches(".py");
@@ -105,14 +129,22 @@ pub(super) fn program_name(word: &str) -> &str {
     let unversioned = name.split(['@', '=']).next().unwrap_or(name);
     // Hatch puts the environment first: `test:pytest`.
     let is_hatch_command = unversioned.ends_with(":pytest");
-    if is_hatch_command { "pytest" } else { unversioned }
+    if is_hatch_command {
+        "pytest"
+    } else {
+        unversioned
+    }
 }
 
 /// The index of the first word from `start` on that is neither an option nor an option's value.
 pub(super) fn after_options(words: &[String], start: usize, valued: &[&str]) -> Option<usize> {
     let mut index = start;
     while words.get(index)?.starts_with('-') {
-        index += if valued.contains(&words[index].as_str()) { 2 } else { 1 };
+        index += if valued.contains(&words[index].as_str()) {
+            2
+        } else {
+            1
+        };
     }
     Some(index)
 }
@@ -140,7 +172,8 @@ impl Launcher {
 
 /// `NAME=VALUE` after `env`, or hatch's `+py=3.12`; not a pinned version such as `ruff==0.8`.
 fn is_setting(word: &str) -> bool {
-    word.split_once('=').is_some_and(|(_, value)| !value.starts_with('='))
+    word.split_once('=')
+        .is_some_and(|(_, value)| !value.starts_with('='))
 }
 
 fn is_python(program: &str) -> bool {

@@ -23,8 +23,16 @@ fn a_folder_that_is_no_repository() {
 
 #[test]
 fn no_runner_and_no_tests() {
-    assert_refused(Project::new().write("notes.txt", ""), &[], &["no test", "--test"]);
-    assert_refused(library().write("tests/test_fines.py", ""), &[], &["no tests were found"]);
+    assert_refused(
+        Project::new().write("notes.txt", ""),
+        &[],
+        &["no test", "--test"],
+    );
+    assert_refused(
+        library().write("tests/test_fines.py", ""),
+        &[],
+        &["no tests were found"],
+    );
 }
 
 #[test]
@@ -41,10 +49,18 @@ fn a_missing_dependency_in_the_source_or_in_conftest() {
 #[test]
 fn unresolved_conflicts() {
     let project = library();
-    project.branch().replace("library/fines.py", "25", "26").commit().git(&["checkout", "-q", "main"]);
+    project
+        .branch()
+        .replace("library/fines.py", "25", "26")
+        .commit()
+        .git(&["checkout", "-q", "main"]);
     project.replace("library/fines.py", "25", "27").commit();
     assert_eq!(project.run("git", &["merge", "change"], "").code, 1);
-    assert_refused(&project, &[], &["library/fines.py has unresolved merge conflicts"]);
+    assert_refused(
+        &project,
+        &[],
+        &["library/fines.py has unresolved merge conflicts"],
+    );
 }
 
 #[test]
@@ -54,8 +70,16 @@ fn a_mistyped_key_an_unknown_base_and_an_unknown_test() {
         &[],
         &["regreen.toml:1", "Did you mean `budget`"],
     );
-    assert_refused(&off_by_one(), &["--base", "mian"], &["unknown revision `mian`"]);
-    assert_refused(&off_by_one(), &["--select", "tests/test_absent.py"], &["test_absent.py"]);
+    assert_refused(
+        &off_by_one(),
+        &["--base", "mian"],
+        &["unknown revision `mian`"],
+    );
+    assert_refused(
+        &off_by_one(),
+        &["--select", "tests/test_absent.py"],
+        &["test_absent.py"],
+    );
 }
 
 #[test]
@@ -68,10 +92,21 @@ fn a_full_disk() {
     let script = "mount -t tmpfs -o size=16k none \"$1\" && exec \"$0\" fix";
     let done = project.run(
         "unshare",
-        &["--map-root-user", "--mount", "sh", "-c", script, BINARY, small.to_str().unwrap()],
+        &[
+            "--map-root-user",
+            "--mount",
+            "sh",
+            "-c",
+            script,
+            BINARY,
+            small.to_str().unwrap(),
+        ],
         "",
     );
-    assert!(done.code == 2 && done.stderr.contains("disk is full"), "{done:?}");
+    assert!(
+        done.code == 2 && done.stderr.contains("disk is full"),
+        "{done:?}"
+    );
     assert_eq!(project.state(), before);
 }
 
@@ -82,17 +117,31 @@ fn a_read_only_checkout_still_gets_its_patch() {
         let script = format!(
             "mount --bind -o ro \"$PWD\" \"$PWD\" && exec \"$0\" fix -C \"$PWD\" --format json {flags}"
         );
-        project.run("unshare", &["--map-root-user", "--mount", "sh", "-c", &script, BINARY], "")
+        project.run(
+            "unshare",
+            &["--map-root-user", "--mount", "sh", "-c", &script, BINARY],
+            "",
+        )
     };
     assert_eq!(read_only("--dry-run").json()["status"], "fixed");
     let refused = read_only("");
-    assert!(refused.code == 2 && refused.json()["patch"].is_string(), "{refused:?}");
+    assert!(
+        refused.code == 2 && refused.json()["patch"].is_string(),
+        "{refused:?}"
+    );
 }
 
 #[test]
 fn a_mistake_in_the_arguments_is_json_when_json_was_asked_for() {
     let (code, report) = library().report(&["fix", "--timeout", "soon"]);
-    assert!(code == 2 && report["errors"][0].as_str().unwrap().contains("not a duration"), "{report}");
+    assert!(
+        code == 2
+            && report["errors"][0]
+                .as_str()
+                .unwrap()
+                .contains("not a duration"),
+        "{report}"
+    );
 }
 
 #[test]
@@ -105,9 +154,15 @@ fn doctor_says_what_works_and_how_to_mend_the_rest() {
             && healthy.stdout.contains("bubblewrap"),
         "{healthy:?}"
     );
-    let (code, report) =
-        project.write("library/__init__.py", "import barcode_reader_sdk\n").report(&["doctor"]);
-    let tests = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == "tests").unwrap();
+    let (code, report) = project
+        .write("library/__init__.py", "import barcode_reader_sdk\n")
+        .report(&["doctor"]);
+    let tests = report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|check| check["name"] == "tests")
+        .unwrap();
     assert_eq!((code, &tests["state"]), (1, &"problem".into()));
     assert!(tests["remedy"].as_str().unwrap().contains("pip install"));
 }

@@ -19,14 +19,26 @@ fn a_green_project_is_left_alone() {
 fn the_first_suspect_is_in_the_faulty_function() {
     let report = fix(&off_by_one(), ALONE, "not_fixed");
     assert_eq!(report["suspects"][0]["file"], "library/fines.py");
-    assert!((5..=7).contains(&report["suspects"][0]["line"].as_u64().unwrap()), "{report:#}");
+    assert!(
+        (5..=7).contains(&report["suspects"][0]["line"].as_u64().unwrap()),
+        "{report:#}"
+    );
 }
 
 #[test]
 fn the_culprit_is_found_among_committed_and_uncommitted_hunks() {
     let project = library();
-    project.branch().write("library/hours.py", "OPENS = 9\n").write("NOTES.md", "Hours\n");
-    project.replace("library/fines.py", "GRACE_DAYS = 3", "GRACE_DAYS = 3  # days").commit();
+    project
+        .branch()
+        .write("library/hours.py", "OPENS = 9\n")
+        .write("NOTES.md", "Hours\n");
+    project
+        .replace(
+            "library/fines.py",
+            "GRACE_DAYS = 3",
+            "GRACE_DAYS = 3  # days",
+        )
+        .commit();
     project.replace("library/fines.py", "minutes * pace", "minutes + pace");
     let culprits = &fix(&project, ALONE, "not_fixed")["culprits"];
     let diff = "-        pages += minutes * pace\n+        pages += minutes + pace\n";
@@ -44,20 +56,30 @@ fn two_hunks_that_each_break_a_test_are_both_blamed() {
         .replace("library/fines.py", "pages = 0", "pages = 1")
         .write("NOTES.md", "x\n");
     let report = fix(&project, ALONE, "not_fixed");
-    let lines: Vec<_> =
-        report["culprits"].as_array().unwrap().iter().map(|culprit| &culprit["line_start"]).collect();
+    let lines: Vec<_> = report["culprits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|culprit| &culprit["line_start"])
+        .collect();
     assert_eq!(lines, [1, 11]);
 }
 
 #[test]
 fn failures_from_the_base_do_not_stand_in_the_way_of_new_ones() {
     let project = unwritten_initials();
-    project.branch().write("library/shelves.py", "def free(size, used):\n    return size + used\n");
+    project.branch().write(
+        "library/shelves.py",
+        "def free(size, used):\n    return size + used\n",
+    );
     let tests = "from library.shelves import free\n\n\ndef test_free():\n    assert [free(9, 2), free(5, 5)] == [7, 0]\n";
     project.write("tests/test_shelves.py", tests).commit();
     let report = fix(&project, &[], "fixed");
     assert_eq!(
-        (report["old_failures"].as_array().unwrap().len(), &report["after"]["failures"]),
+        (
+            report["old_failures"].as_array().unwrap().len(),
+            &report["after"]["failures"]
+        ),
         (2, &2.into())
     );
 }
@@ -65,10 +87,18 @@ fn failures_from_the_base_do_not_stand_in_the_way_of_new_ones() {
 #[test]
 fn known_failures_and_a_selection_narrow_the_job() {
     let project = unwritten_initials();
-    let report = fix(&project, &["--known-failure", "tests/test_names.py"], "already_green");
+    let report = fix(
+        &project,
+        &["--known-failure", "tests/test_names.py"],
+        "already_green",
+    );
     assert_eq!(report["known_failures"].as_array().unwrap().len(), 2);
     assert_eq!(
-        fix(&project, &["--select", "tests/test_fines.py::test_pages_read"], "already_green")["before"]["passed"],
+        fix(
+            &project,
+            &["--select", "tests/test_fines.py::test_pages_read"],
+            "already_green"
+        )["before"]["passed"],
         1
     );
 }
@@ -87,22 +117,34 @@ fn a_test_that_comes_and_goes_is_flaky_and_gets_no_patch() {
 
 #[test]
 fn a_test_that_only_fails_after_another_is_not_flaky() {
-    let tests =
-        "def test_first():\n    assert add(1) == [1]\n\n\ndef test_second():\n    assert add(2) == [2]\n";
+    let tests = "def test_first():\n    assert add(1) == [1]\n\n\ndef test_second():\n    assert add(2) == [2]\n";
     let report = fix(
-        &module("def add(item, to=[]):\n    to.append(item)\n    return to\n", tests),
+        &module(
+            "def add(item, to=[]):\n    to.append(item)\n    return to\n",
+            tests,
+        ),
         ALONE,
         "not_fixed",
     );
-    assert_eq!((&report["flaky_tests"], &report["suspects"][0]["file"]), (&json!([]), &json!("unit.py")));
+    assert_eq!(
+        (&report["flaky_tests"], &report["suspects"][0]["file"]),
+        (&json!([]), &json!("unit.py"))
+    );
 }
 
 #[test]
 fn a_runner_that_exits_with_zero_half_way_is_not_green() {
-    for exit in ["import os; os._exit(0)", "import pytest; pytest.exit('bye', 0)"] {
+    for exit in [
+        "import os; os._exit(0)",
+        "import pytest; pytest.exit('bye', 0)",
+    ] {
         let tests = format!("def test_a():\n    {exit}\n\n\ndef test_b():\n    assert ONE == 1\n");
         let before = &fix(&module("ONE = 1\n", &tests), ALONE, "not_fixed")["before"];
-        assert_eq!((&before["failures"], &before["passed"]), (&1.into(), &1.into()), "{before:#}");
+        assert_eq!(
+            (&before["failures"], &before["passed"]),
+            (&1.into(), &1.into()),
+            "{before:#}"
+        );
     }
 }
 
@@ -114,7 +156,9 @@ fn the_worst_part_of_a_test_decides_and_odd_names_survive() {
                  class Rows(unittest.TestCase):\n    def test_rows(self):\n        for row in (0, 1):\n            \
                  with self.subTest(row):\n                self.assertEqual(row, ONE)\n";
     let project = module("ONE = 1\n", tests);
-    project.write("pytest.ini", "[pytest]\naddopts = -x\n").commit();
+    project
+        .write("pytest.ini", "[pytest]\naddopts = -x\n")
+        .commit();
     let report = fix(&project, ALONE, "not_fixed");
     assert_eq!(
         (&report["before"]["message"], &report["flaky_tests"]),
@@ -125,7 +169,17 @@ fn the_worst_part_of_a_test_decides_and_odd_names_survive() {
 #[test]
 fn a_hang_names_the_test_and_the_limit() {
     let project = module("import time\n", "def test_waits():\n    time.sleep(600)\n");
-    let before = &fix(&project, &["--engine", "none", "--timeout", "5s"], "not_fixed")["before"];
+    let before = &fix(
+        &project,
+        &["--engine", "none", "--timeout", "5s"],
+        "not_fixed",
+    )["before"];
     assert_eq!(before["failing_tests"][0]["id"], "test_unit.py::test_waits");
-    assert!(before["message"].as_str().unwrap().contains("time limit of 5s"), "{before:#}");
+    assert!(
+        before["message"]
+            .as_str()
+            .unwrap()
+            .contains("time limit of 5s"),
+        "{before:#}"
+    );
 }

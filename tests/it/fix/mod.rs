@@ -28,6 +28,9 @@ fn fix(project: &Project, flags: &[&str], status: &str) -> Value {
 /// A project of one module, `code`, and its tests.
 fn module(code: &str, tests: &str) -> Project {
     let project = Project::new();
-    project.write("unit.py", code).write("test_unit.py", format!("from unit import *\n\n\n{tests}")).commit();
+    project
+        .write("unit.py", code)
+        .write("test_unit.py", format!("from unit import *\n\n\n{tests}"))
+        .commit();
     project
 }

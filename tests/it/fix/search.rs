@@ -19,13 +19,26 @@ fn a_one_token_fault_is_fixed_with_its_evidence_and_events() {
         (&report["engine"], &report["applied"], &report["sandbox"]),
         (&"search".into(), &true.into(), &"bwrap".into())
     );
-    assert_eq!((&report["before"]["failures"], &report["after"]["failures"]), (&1.into(), &0.into()));
+    assert_eq!(
+        (&report["before"]["failures"], &report["after"]["failures"]),
+        (&1.into(), &0.into())
+    );
     assert_eq!(report["before"]["failing_tests"][0]["line"], 10);
     assert_eq!(report["metrics"]["lines_changed"], 2);
     jsonschema::validate(&project.regreen(&["schema", "fix"]).json(), &report).unwrap();
     let events = project.read("../events.jsonl");
-    assert!(events.lines().next().unwrap().contains("deep_agent_start"), "{events}");
-    assert!(events.lines().last().unwrap().contains("deep_agent_success"), "{events}");
+    assert!(
+        events.lines().next().unwrap().contains("deep_agent_start"),
+        "{events}"
+    );
+    assert!(
+        events
+            .lines()
+            .last()
+            .unwrap()
+            .contains("deep_agent_success"),
+        "{events}"
+    );
 }
 
 #[test]
@@ -43,7 +56,11 @@ fn the_shipped_example_is_fixed_and_shown_to_a_person() {
         "Evidence",
         "Fixed.",
     ] {
-        assert!(shown.stdout.contains(part), "{part} is not in {}", shown.stdout);
+        assert!(
+            shown.stdout.contains(part),
+            "{part} is not in {}",
+            shown.stdout
+        );
     }
     assert_eq!(project.state(), before);
 }
@@ -51,7 +68,9 @@ fn the_shipped_example_is_fixed_and_shown_to_a_person() {
 #[test]
 fn two_independent_faults_are_fixed_in_one_run() {
     let project = off_by_one();
-    project.replace("library/fines.py", "minutes * pace", "minutes + pace").commit();
+    project
+        .replace("library/fines.py", "minutes * pace", "minutes + pace")
+        .commit();
     fix(&project, &[], "fixed");
     assert_eq!(project.read("library/fines.py"), FINES);
 }
@@ -67,13 +86,15 @@ fn a_fault_that_hangs_several_tests_is_fixed() {
 #[test]
 fn a_constant_that_another_is_built_from_is_fixed() {
     let code = "WEEK = FAULT\nFORTNIGHT = 2 * WEEK\n\n\ndef days(weeks, fortnights):\n    return weeks * WEEK + fortnights * FORTNIGHT\n";
-    let tests = "def test_days():\n    assert [days(1, 0), days(0, 1), days(3, 2)] == [7, 14, 49]\n";
+    let tests =
+        "def test_days():\n    assert [days(1, 0), days(0, 1), days(3, 2)] == [7, 14, 49]\n";
     assert_mends(code, ("6", "7"), tests, &[]);
 }
 
 #[test]
 fn a_default_argument_is_fixed() {
-    let code = "def ranked(scores, best_first=FAULT):\n    return sorted(scores, reverse=best_first)\n";
+    let code =
+        "def ranked(scores, best_first=FAULT):\n    return sorted(scores, reverse=best_first)\n";
     let tests = "def test_default():\n    assert ranked([1, 3, 2]) == [3, 2, 1]\n\n\ndef test_chosen():\n    \
                  assert ranked([2, 1], False) == [1, 2]\n    assert ranked([1, 2], True) == [2, 1]\n";
     assert_mends(code, ("False", "True"), tests, &[]);
@@ -94,13 +115,21 @@ fn a_cache_does_not_hide_the_fix() {
 #[test]
 fn a_misspelt_name_that_breaks_the_import_is_fixed() {
     let code = "def double(n):\n    return 2 * n\n\n\nTABLE = [FAULT(n) for n in range(3)]\n";
-    assert_mends(code, ("duoble", "double"), "def test_table():\n    assert TABLE == [0, 2, 4]\n", &[]);
+    assert_mends(
+        code,
+        ("duoble", "double"),
+        "def test_table():\n    assert TABLE == [0, 2, 4]\n",
+        &[],
+    );
 }
 
 #[test]
 fn a_missing_import_is_added() {
     let code = "def side(area):\n    return math.sqrt(area)\n";
-    let project = module(code, "def test_side():\n    assert [side(9), side(16)] == [3, 4]\n");
+    let project = module(
+        code,
+        "def test_side():\n    assert [side(9), side(16)] == [3, 4]\n",
+    );
     assert_eq!(fix(&project, &[], "fixed")["suspects"][0]["line"], 2);
     assert_eq!(project.read("unit.py"), format!("import math\n\n\n{code}"));
 }
@@ -108,9 +137,13 @@ fn a_missing_import_is_added() {
 #[test]
 fn the_suspect_in_a_long_statement_is_the_line_that_mends_it() {
     let code = "def box(wide, high):\n    return dict(\n        a=0,\n        b=0,\n        wide=wide,\n        high=wide,\n    )\n";
-    let project =
-        module(code, "def test_box():\n    assert [box(2, 5)['high'], box(9, 3)['high']] == [5, 3]\n");
-    let report = project.regreen(&["fix", "--dry-run", "--format", "json"]).json();
+    let project = module(
+        code,
+        "def test_box():\n    assert [box(2, 5)['high'], box(9, 3)['high']] == [5, 3]\n",
+    );
+    let report = project
+        .regreen(&["fix", "--dry-run", "--format", "json"])
+        .json();
     assert_eq!(report["suspects"][0]["line"], 6, "{report:#}");
 }
 
@@ -136,18 +169,36 @@ fn rival_fixes_are_offered_and_either_can_be_applied() {
     let before = project.state();
     let report = fix(&project, &[], "suggested");
     assert_eq!(project.state(), before);
-    assert!(report["doubts"].to_string().contains("as simple"), "{report:#}");
+    assert!(
+        report["doubts"].to_string().contains("as simple"),
+        "{report:#}"
+    );
     assert_eq!(
-        project.regreen(&["apply", &report["run_id"].as_str().unwrap()[..8], "--alternative", "1"]).code,
+        project
+            .regreen(&[
+                "apply",
+                &report["run_id"].as_str().unwrap()[..8],
+                "--alternative",
+                "1"
+            ])
+            .code,
         0
     );
     let line = project.read("unit.py").lines().last().unwrap().to_owned();
-    assert!(report["alternatives"][0].as_str().unwrap().contains(&format!("+{line}")));
+    assert!(
+        report["alternatives"][0]
+            .as_str()
+            .unwrap()
+            .contains(&format!("+{line}"))
+    );
 }
 
 #[test]
 fn a_value_that_only_the_tests_have_is_never_applied() {
-    let project = module("def code():\n    return 17\n", "def test_code():\n    assert code() == 4711\n");
+    let project = module(
+        "def code():\n    return 17\n",
+        "def test_code():\n    assert code() == 4711\n",
+    );
     let before = project.state();
     let (code, report) = project.report(&["fix", "--budget", "3s"]);
     assert_eq!((code, project.state()), (1, before), "{report:#}");
@@ -156,10 +207,16 @@ fn a_value_that_only_the_tests_have_is_never_applied() {
 #[test]
 fn taking_back_the_author_s_hunk_is_only_suggested() {
     let project = library();
-    project.branch().replace("library/fines.py", "return 25", "return 30").commit();
+    project
+        .branch()
+        .replace("library/fines.py", "return 25", "return 30")
+        .commit();
     let report = fix(&project, &[], "suggested");
     assert!(
-        report["summary"].as_str().unwrap().contains("the test may be what is out of date"),
+        report["summary"]
+            .as_str()
+            .unwrap()
+            .contains("the test may be what is out of date"),
         "{report:#}"
     );
     assert!(report["patch"].as_str().unwrap().contains("+    return 25"));
@@ -168,9 +225,15 @@ fn taking_back_the_author_s_hunk_is_only_suggested() {
 #[test]
 fn a_patch_for_some_failures_is_incomplete_and_not_applied() {
     let project = unwritten_initials();
-    let before = project.replace("library/fines.py", "<=", "<").commit().state();
+    let before = project
+        .replace("library/fines.py", "<=", "<")
+        .commit()
+        .state();
     let report = fix(&project, &["--budget", "4s"], "incomplete");
-    assert_eq!((&report["after"]["failures"], project.state()), (&2.into(), before));
+    assert_eq!(
+        (&report["after"]["failures"], project.state()),
+        (&2.into(), before)
+    );
 }
 
 #[test]

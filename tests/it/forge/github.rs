@@ -7,23 +7,34 @@ use super::mock::{Answer, Call, Comment, PAGE, State};
 pub fn answer(state: &mut State, call: &Call) -> Answer {
     let shown = |(id, it): (usize, &Comment)| {
         let mut comment = json!({ "id": id, "body": it.body, "user": { "login": it.author } });
-        it.place.iter().for_each(|(path, _)| comment["path"] = path.as_str().into());
+        it.place
+            .iter()
+            .for_each(|(path, _)| comment["path"] = path.as_str().into());
         comment
     };
-    let request =
-        |number: usize| json!({ "number": number, "html_url": format!("https://forge.test/pull/{number}") });
-    let (route, body) = (call.path.trim_start_matches("/repos/town/library/"), &call.body);
+    let request = |number: usize| json!({ "number": number, "html_url": format!("https://forge.test/pull/{number}") });
+    let (route, body) = (
+        call.path.trim_start_matches("/repos/town/library/"),
+        &call.body,
+    );
     match (call.method.as_str(), route) {
-        ("GET", "/user") => (403, json!({ "message": "Resource not accessible by integration" })),
+        ("GET", "/user") => (
+            403,
+            json!({ "message": "Resource not accessible by integration" }),
+        ),
         ("GET", "pulls") => {
-            let heads = [json!("change")].into_iter().chain(state.opened.iter().map(|it| it["head"].clone()));
-            let wanted = heads
-                .zip(7..)
-                .filter(|(head, _)| call.query["head"] == format!("town:{}", head.as_str().unwrap()));
+            let heads = [json!("change")]
+                .into_iter()
+                .chain(state.opened.iter().map(|it| it["head"].clone()));
+            let wanted = heads.zip(7..).filter(|(head, _)| {
+                call.query["head"] == format!("town:{}", head.as_str().unwrap())
+            });
             (200, wanted.map(|(_, number)| request(number)).collect())
         }
         ("POST", "pulls") => {
-            let is_pushed = !state.git(&["branch", "--list", body["head"].as_str().unwrap()]).is_empty();
+            let is_pushed = !state
+                .git(&["branch", "--list", body["head"].as_str().unwrap()])
+                .is_empty();
             if !is_pushed || state.opened.iter().any(|it| it["head"] == body["head"]) {
                 return (422, json!({ "message": "Validation Failed" }));
             }
@@ -32,7 +43,11 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
         }
         ("GET", "pulls/7/files") => (
             200,
-            state.patches().iter().map(|(name, patch)| json!({ "filename": name, "patch": patch })).collect(),
+            state
+                .patches()
+                .iter()
+                .map(|(name, patch)| json!({ "filename": name, "patch": patch }))
+                .collect(),
         ),
         ("GET", "pulls/7/comments") => (200, state.numbered(true).map(shown).collect()),
         ("GET", "issues/7/comments") => (200, state.numbered(false).map(shown).collect()),
@@ -53,8 +68,8 @@ fn review(state: &mut State, review: &Value) -> Answer {
     let comments = review["comments"].as_array().unwrap();
     let is_anchored = |it: &Value| {
         let hunk = |line: &Value| Some(state.anchor(it["path"].as_str()?, line.as_u64()?)?.0);
-        let is_range =
-            it["start_line"].as_u64() < it["line"].as_u64() && hunk(&it["start_line"]) == hunk(&it["line"]);
+        let is_range = it["start_line"].as_u64() < it["line"].as_u64()
+            && hunk(&it["start_line"]) == hunk(&it["line"]);
         hunk(&it["line"]).is_some()
             && it["side"] == "RIGHT"
             && (it["start_line"].is_null() || is_range && it["start_side"] == "RIGHT")
@@ -66,20 +81,36 @@ fn review(state: &mut State, review: &Value) -> Answer {
         || !is_current
         || !comments.iter().all(is_anchored)
     {
-        return (422, json!({ "message": "Unprocessable Entity", "errors": ["Line could not be resolved"] }));
+        return (
+            422,
+            json!({ "message": "Unprocessable Entity", "errors": ["Line could not be resolved"] }),
+        );
     }
     for it in comments {
-        state.add(&it["body"], Some((it["path"].as_str().unwrap().into(), it["line"].as_u64().unwrap())));
+        state.add(
+            &it["body"],
+            Some((
+                it["path"].as_str().unwrap().into(),
+                it["line"].as_u64().unwrap(),
+            )),
+        );
     }
     (200, json!({ "id": 1 }))
 }
 
 fn graphql(state: &mut State, variables: &Value) -> Value {
     if let Some(thread) = variables["threadId"].as_str() {
-        state.comments[thread.trim_start_matches("thread-").parse::<usize>().unwrap() - 1].resolved = true;
+        state.comments[thread
+            .trim_start_matches("thread-")
+            .parse::<usize>()
+            .unwrap()
+            - 1]
+        .resolved = true;
         return json!({ "resolveReviewThread": { "thread": { "id": thread } } });
     }
-    let start: usize = variables["after"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+    let start: usize = variables["after"]
+        .as_str()
+        .map_or(0, |cursor| cursor.parse().unwrap());
     let node = |(id, it): (usize, &Comment)| json!({ "id": format!("thread-{id}"), "isResolved": it.resolved, "comments": { "nodes": [{ "databaseId": id }] } });
     let threads = json!({
         "nodes": state.numbered(true).skip(start).take(PAGE).map(node).collect::<Value>(),

@@ -6,15 +6,29 @@ use super::mock::{Answer, Call, Comment, OWN_LOGIN, State};
 
 pub fn answer(state: &mut State, call: &Call) -> Answer {
     let note = |(id, it): (usize, &Comment)| {
-        let (author, position) =
-            (u8::from(it.author == OWN_LOGIN), it.place.as_ref().map(|at| json!({ "new_path": at.0 })));
+        let (author, position) = (
+            u8::from(it.author == OWN_LOGIN),
+            it.place.as_ref().map(|at| json!({ "new_path": at.0 })),
+        );
         json!({ "id": id, "body": it.body, "author": { "id": author }, "position": position, "resolved": it.resolved })
     };
-    let request =
-        |number: usize| json!({ "iid": number, "web_url": format!("https://forge.test/pull/{number}") });
-    let (route, body) = (call.path.trim_start_matches("/projects/12/merge_requests"), &call.body);
-    let id = || route.rsplit(['/', 'd']).next().unwrap().parse::<usize>().unwrap();
-    let text = body["body"].as_str().or(body["description"].as_str()).unwrap_or_default();
+    let request = |number: usize| json!({ "iid": number, "web_url": format!("https://forge.test/pull/{number}") });
+    let (route, body) = (
+        call.path.trim_start_matches("/projects/12/merge_requests"),
+        &call.body,
+    );
+    let id = || {
+        route
+            .rsplit(['/', 'd'])
+            .next()
+            .unwrap()
+            .parse::<usize>()
+            .unwrap()
+    };
+    let text = body["body"]
+        .as_str()
+        .or(body["description"].as_str())
+        .unwrap_or_default();
     let [base, head] = ["main", "change"].map(|name| state.git(&["rev-parse", name]));
     match (call.method.as_str(), route) {
         _ if text.lines().any(|line| line.starts_with('/')) => {
@@ -25,11 +39,21 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
             let sources = [json!("change")]
                 .into_iter()
                 .chain(state.opened.iter().map(|it| it["source_branch"].clone()));
-            let wanted = sources.zip(7..).filter(|(source, _)| *source == call.query["source_branch"]);
+            let wanted = sources
+                .zip(7..)
+                .filter(|(source, _)| *source == call.query["source_branch"]);
             (200, wanted.map(|(_, number)| request(number)).collect())
         }
-        ("POST", "") if state.opened.iter().any(|it| it["source_branch"] == body["source_branch"]) => {
-            (409, json!({ "message": ["Another open merge request already exists for this source branch"] }))
+        ("POST", "")
+            if state
+                .opened
+                .iter()
+                .any(|it| it["source_branch"] == body["source_branch"]) =>
+        {
+            (
+                409,
+                json!({ "message": ["Another open merge request already exists for this source branch"] }),
+            )
         }
         ("POST", "") => {
             state.opened.push(body.clone());
@@ -39,9 +63,10 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
             let file = |(name, diff)| json!({ "old_path": name, "new_path": name, "diff": diff });
             (200, state.patches().iter().map(file).collect())
         }
-        ("GET", "/7/versions") => {
-            (200, json!([{ "base_commit_sha": base, "start_commit_sha": base, "head_commit_sha": head }]))
-        }
+        ("GET", "/7/versions") => (
+            200,
+            json!([{ "base_commit_sha": base, "start_commit_sha": base, "head_commit_sha": head }]),
+        ),
         ("GET", "/7/notes") => (200, (1..).zip(&state.comments).map(note).collect()),
         ("POST", "/7/notes") => (201, json!({ "id": state.add(&body["body"], None) })),
         ("PUT", _) if route.starts_with("/7/notes/") => {
@@ -49,21 +74,31 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
             (200, json!({ "id": id() }))
         }
         ("GET", "/7/discussions") => {
-            let thread =
-                |entry: (usize, &Comment)| json!({ "id": format!("d{}", entry.0), "notes": [note(entry)] });
+            let thread = |entry: (usize, &Comment)| json!({ "id": format!("d{}", entry.0), "notes": [note(entry)] });
             (200, (1..).zip(&state.comments).map(thread).collect())
         }
         ("POST", "/7/discussions") => {
             let at = &body["position"];
-            let (path, line) = (at["new_path"].as_str().unwrap(), at["new_line"].as_u64().unwrap());
+            let (path, line) = (
+                at["new_path"].as_str().unwrap(),
+                at["new_line"].as_u64().unwrap(),
+            );
             // An unchanged line needs both of its numbers, and an added one only the new.
-            let is_placed = state.anchor(path, line).is_some_and(|(_, old)| at["old_line"].as_u64() == old)
+            let is_placed = state
+                .anchor(path, line)
+                .is_some_and(|(_, old)| at["old_line"].as_u64() == old)
                 && [&at["base_sha"], &at["start_sha"], &at["head_sha"]] == [&base, &base, &head]
                 && at["old_path"].is_string()
                 && at["position_type"] == "text";
             match is_placed {
-                true => (201, json!({ "id": state.add(&body["body"], Some((path.into(), line))) })),
-                false => (400, json!({ "message": "line_code must be a valid line code" })),
+                true => (
+                    201,
+                    json!({ "id": state.add(&body["body"], Some((path.into(), line))) }),
+                ),
+                false => (
+                    400,
+                    json!({ "message": "line_code must be a valid line code" }),
+                ),
             }
         }
         ("PUT", _) if route.starts_with("/7/discussions/") => {

@@ -55,7 +55,12 @@ pub struct State {
 
 impl State {
     pub fn git(&self, args: &[&str]) -> String {
-        let done = Command::new("git").arg("--git-dir").arg(&self.origin).args(args).output().unwrap();
+        let done = Command::new("git")
+            .arg("--git-dir")
+            .arg(&self.origin)
+            .args(args)
+            .output()
+            .unwrap();
         String::from_utf8(done.stdout).unwrap().trim_end().into()
     }
 
@@ -63,16 +68,31 @@ impl State {
     pub fn patches(&self) -> BTreeMap<String, String> {
         let hunks = |name: &str| {
             let patch = self.git(&["diff", "main...change", "--", name]);
-            (name.to_owned(), patch.find("\n@@").map_or("", |at| &patch[at + 1..]).to_owned())
+            (
+                name.to_owned(),
+                patch
+                    .find("\n@@")
+                    .map_or("", |at| &patch[at + 1..])
+                    .to_owned(),
+            )
         };
-        self.git(&["diff", "--name-only", "main...change"]).lines().map(hunks).collect()
+        self.git(&["diff", "--name-only", "main...change"])
+            .lines()
+            .map(hunks)
+            .collect()
     }
 
     /// The hunk that shows this line of the new file, and the line's old number if it has one.
     pub fn anchor(&self, path: &str, line: u64) -> Option<(usize, Option<u64>)> {
         let (mut hunk, mut old, mut new) = (0, 0, 0);
         for row in self.patches().get(path)?.lines() {
-            let start = |field: usize| row.split(' ').nth(field)?[1..].split(',').next()?.parse().ok();
+            let start = |field: usize| {
+                row.split(' ').nth(field)?[1..]
+                    .split(',')
+                    .next()?
+                    .parse()
+                    .ok()
+            };
             match row.chars().next() {
                 Some('@') => (hunk, old, new) = (hunk + 1, start(1)?, start(2)?),
                 Some('-') => old += 1,
@@ -86,12 +106,19 @@ impl State {
 
     pub fn add(&mut self, body: &Value, place: Option<(String, u64)>) -> usize {
         let body = body.as_str().unwrap().to_owned();
-        self.comments.push(Comment { author: OWN_LOGIN.into(), body, place, resolved: false });
+        self.comments.push(Comment {
+            author: OWN_LOGIN.into(),
+            body,
+            place,
+            resolved: false,
+        });
         self.comments.len()
     }
 
     pub fn numbered(&self, inline: bool) -> impl Iterator<Item = (usize, &Comment)> {
-        (1..).zip(&self.comments).filter(move |(_, it)| it.place.is_some() == inline)
+        (1..)
+            .zip(&self.comments)
+            .filter(move |(_, it)| it.place.is_some() == inline)
     }
 }
 
@@ -105,19 +132,45 @@ impl Forge {
     /// Pushes the project's two branches to a new `origin`, and makes the project a CI job for the request.
     pub fn host(kind: Kind, project: &mut Project) -> Self {
         let origin = project.root.with_file_name("origin.git");
-        project.git(&["init", "-q", "--bare", "-b", "main", origin.to_str().unwrap()]);
+        project.git(&[
+            "init",
+            "-q",
+            "--bare",
+            "-b",
+            "main",
+            origin.to_str().unwrap(),
+        ]);
         project.git(&["remote", "add", "origin", origin.to_str().unwrap()]);
-        let state = Arc::new(Mutex::new(State { origin, ..State::default() }));
-        let forge = Self { kind, server: Arc::new(Server::http("127.0.0.1:0").unwrap()), state };
-        let (server, state, root) = (Arc::clone(&forge.server), Arc::clone(&forge.state), forge.root());
-        std::thread::spawn(move || server.incoming_requests().for_each(|it| serve(kind, &root, it, &state)));
+        let state = Arc::new(Mutex::new(State {
+            origin,
+            ..State::default()
+        }));
+        let forge = Self {
+            kind,
+            server: Arc::new(Server::http("127.0.0.1:0").unwrap()),
+            state,
+        };
+        let (server, state, root) = (
+            Arc::clone(&forge.server),
+            Arc::clone(&forge.state),
+            forge.root(),
+        );
+        std::thread::spawn(move || {
+            server
+                .incoming_requests()
+                .for_each(|it| serve(kind, &root, it, &state))
+        });
         forge.push(project);
         forge
     }
 
     /// The addresses are those of a self-hosted server.
     fn root(&self) -> String {
-        format!("http://{}/api/v{}", self.server.server_addr(), if self.kind == Kind::GitHub { 3 } else { 4 })
+        format!(
+            "http://{}/api/v{}",
+            self.server.server_addr(),
+            if self.kind == Kind::GitHub { 3 } else { 4 }
+        )
     }
 
     pub fn push(&self, project: &mut Project) {
@@ -125,7 +178,10 @@ impl Forge {
         let [base, head] = ["main", "change"].map(|name| self.state().git(&["rev-parse", name]));
         let request = json!({ "number": 7, "head": { "sha": head, "ref": "change" }, "base": { "sha": base, "ref": "main" } });
         project
-            .write("../event.json", json!({ "pull_request": request }).to_string())
+            .write(
+                "../event.json",
+                json!({ "pull_request": request }).to_string(),
+            )
             .write("../summary.md", "");
         let beside = |name: &str| project.root.with_file_name(name).display().to_string();
         let variables = match self.kind {
@@ -158,13 +214,17 @@ impl Forge {
     }
 
     pub fn comments(&self, inline: bool) -> Vec<Comment> {
-        self.state().numbered(inline).map(|(_, comment)| comment.clone()).collect()
+        self.state()
+            .numbered(inline)
+            .map(|(_, comment)| comment.clone())
+            .collect()
     }
 
     /// How many calls have tried to change something.
     pub fn writes(&self) -> usize {
-        let reads =
-            |it: &&Value| it["method"] == "GET" || it["body"]["query"].to_string().starts_with("\"query");
+        let reads = |it: &&Value| {
+            it["method"] == "GET" || it["body"]["query"].to_string().starts_with("\"query")
+        };
         self.state().log.iter().filter(|it| !reads(it)).count()
     }
 }
@@ -181,47 +241,70 @@ fn serve(kind: Kind, root: &str, mut request: tiny_http::Request, state: &Mutex<
     let query = query.split('&').filter_map(|pair| pair.split_once('='));
     let call = Call {
         method: request.method().to_string(),
-        path: path.trim_start_matches("/api/v3").trim_start_matches("/api/v4").into(),
+        path: path
+            .trim_start_matches("/api/v3")
+            .trim_start_matches("/api/v4")
+            .into(),
         query: query
             .map(|(name, value)| (name.into(), value.replace("%2F", "/").replace("%3A", ":")))
             .collect(),
         body,
     };
     let header = |name: &'static str| {
-        request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.to_string())
+        request
+            .headers()
+            .iter()
+            .find(|it| it.field.equiv(name))
+            .map(|it| it.value.to_string())
     };
     let is_known = match kind {
         Kind::GitHub => {
-            header("authorization") == Some(format!("Bearer {TOKEN}")) && header("user-agent").is_some()
+            header("authorization") == Some(format!("Bearer {TOKEN}"))
+                && header("user-agent").is_some()
         }
         Kind::GitLab => header("private-token").as_deref() == Some(TOKEN),
     };
     let (mut state, mut headers) = (state.lock().unwrap(), Vec::new());
-    let is_too_long = |body: &Value| body.as_str().is_some_and(|text| text.chars().count() > 65_536);
+    let is_too_long = |body: &Value| {
+        body.as_str()
+            .is_some_and(|text| text.chars().count() > 65_536)
+    };
     let (status, mut answer) = match kind {
         _ if !state.mishaps.is_empty() => {
             headers.push(("retry-after", "0".to_owned()));
             state.mishaps.remove(0)
         }
         _ if !is_known => (401, json!({ "message": "Bad credentials" })),
-        _ if state.read_only && call.method != "GET" => {
-            (403, json!({ "message": "Resource not accessible by integration" }))
-        }
+        _ if state.read_only && call.method != "GET" => (
+            403,
+            json!({ "message": "Resource not accessible by integration" }),
+        ),
         _ if is_too_long(&call.body["body"]) => (422, json!({ "message": "Body is too long" })),
         Kind::GitHub => github::answer(&mut state, &call),
         Kind::GitLab => gitlab::answer(&mut state, &call),
     };
     if let Value::Array(items) = &mut answer {
-        let page: usize = call.query.get("page").map_or(1, |page| page.parse().unwrap());
+        let page: usize = call
+            .query
+            .get("page")
+            .map_or(1, |page| page.parse().unwrap());
         if items.len() > page * PAGE {
             headers.push(match kind {
-                Kind::GitHub => ("link", format!("<{root}{}?page={}>; rel=\"next\"", call.path, page + 1)),
+                Kind::GitHub => (
+                    "link",
+                    format!("<{root}{}?page={}>; rel=\"next\"", call.path, page + 1),
+                ),
                 Kind::GitLab => ("x-next-page", (page + 1).to_string()),
             });
         }
         *items = items.drain(..).skip((page - 1) * PAGE).take(PAGE).collect();
     }
-    let Call { method, path, query, body } = call;
+    let Call {
+        method,
+        path,
+        query,
+        body,
+    } = call;
     state.log.push(json!({ "method": method, "path": path, "query": query, "body": body, "status": status, "answer": answer }));
     let mut response = Response::from_string(answer.to_string()).with_status_code(status);
     headers

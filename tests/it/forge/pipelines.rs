@@ -13,25 +13,45 @@ use crate::scripted::{Role, Scripted};
 /// Has `init` write the workflow, and runs it. Gives each job's outcome, and whether it held the token.
 fn run_workflow(project: &mut Project, name: &str, file: &str) -> String {
     assert_eq!(project.regreen(&["init", "--workflow", name]).code, 0);
-    project.with_regreen_on_path().tool("run_pipeline.py", &[file, SOURCE], "")
+    project
+        .with_regreen_on_path()
+        .tool("run_pipeline.py", &[file, SOURCE], "")
 }
 
 #[test]
 fn everything_that_is_shipped_passes_its_linter() {
     let mut project = Project::new();
-    let done = project.regreen(&["init", "--workflow", "review,fix,matrix,gitlab", "--action", "./action"]);
+    let done = project.regreen(&[
+        "init",
+        "--workflow",
+        "review,fix,matrix,gitlab",
+        "--action",
+        "./action",
+    ]);
     assert_eq!(done.code, 0);
     let shipped = |name: &str| std::fs::read(Path::new(SOURCE).join(name)).unwrap();
     project.write("action/action.yml", shipped("action.yml"));
-    project.write(".github/workflows/release.yml", shipped(".github/workflows/release.yml"));
-    project.with_on_path(tools().join("linters/bin")).with_on_path(tools().join("venv/bin"));
-    let scripts = ["install", "sandbox", "run"].map(|name| format!("{SOURCE}/integrations/github/{name}"));
+    project.write(
+        ".github/workflows/release.yml",
+        shipped(".github/workflows/release.yml"),
+    );
+    project
+        .with_on_path(tools().join("linters/bin"))
+        .with_on_path(tools().join("venv/bin"));
+    let scripts =
+        ["install", "sandbox", "run"].map(|name| format!("{SOURCE}/integrations/github/{name}"));
     let hooks = format!("{SOURCE}/.pre-commit-hooks.yaml");
     for (linter, args) in [
         ("actionlint", &[][..]),
         ("shellcheck", &scripts.each_ref().map(String::as_str)),
-        ("check-jsonschema", &["--builtin-schema", "github-actions", "action/action.yml"]),
-        ("check-jsonschema", &["--builtin-schema", "gitlab-ci", ".gitlab/regreen.yml"]),
+        (
+            "check-jsonschema",
+            &["--builtin-schema", "github-actions", "action/action.yml"],
+        ),
+        (
+            "check-jsonschema",
+            &["--builtin-schema", "gitlab-ci", ".gitlab/regreen.yml"],
+        ),
         ("pre-commit", &["validate-manifest", &hooks]),
     ] {
         let done = project.run(linter, args, "");
@@ -43,8 +63,15 @@ fn everything_that_is_shipped_passes_its_linter() {
 fn the_review_workflow_posts_and_fails_on_a_critical_finding() {
     let mut project = faulty();
     let forge = Forge::host(Kind::GitHub, &mut project);
-    let jobs = run_workflow(&mut project, "review", ".github/workflows/regreen-review.yml");
-    assert_eq!((jobs.as_str(), forge.comments(true).len()), ("review: exit 1, can write\n", 1));
+    let jobs = run_workflow(
+        &mut project,
+        "review",
+        ".github/workflows/regreen-review.yml",
+    );
+    assert_eq!(
+        (jobs.as_str(), forge.comments(true).len()),
+        ("review: exit 1, can write\n", 1)
+    );
 }
 
 #[test]
@@ -63,12 +90,23 @@ fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
 #[test]
 fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
     let mut project = faulty();
-    (0..120)
-        .for_each(|number| _ = project.write(&format!("notes/{number}.txt"), format!("Note {number}.\n")));
+    (0..120).for_each(|number| {
+        _ = project.write(&format!("notes/{number}.txt"), format!("Note {number}.\n"))
+    });
     project.commit();
-    let (forge, model) = (Forge::host(Kind::GitHub, &mut project), Scripted::for_project(&mut project));
-    let jobs = run_workflow(&mut project, "matrix", ".github/workflows/regreen-matrix.yml");
-    assert_eq!(jobs, "review: exit 0\n".repeat(3) + "merge: exit 1, can write\n");
+    let (forge, model) = (
+        Forge::host(Kind::GitHub, &mut project),
+        Scripted::for_project(&mut project),
+    );
+    let jobs = run_workflow(
+        &mut project,
+        "matrix",
+        ".github/workflows/regreen-matrix.yml",
+    );
+    assert_eq!(
+        jobs,
+        "review: exit 0\n".repeat(3) + "merge: exit 1, can write\n"
+    );
     assert_eq!(model.roles(), [Role::Review; 3]);
     assert!(
         forge.comments(false)[0].body.contains("Reviewed 121 files"),
@@ -95,22 +133,48 @@ fn the_pre_commit_hooks_stop_a_leak_and_a_gamed_test() {
     let mut project = crate::samples::library();
     // The hooks as they are shipped, but with this build in place of a fresh one.
     let hooks = std::fs::read_to_string(format!("{SOURCE}/.pre-commit-hooks.yaml")).unwrap();
-    let hooks = hooks.replace("language: rust", "language: system").replace("origin/HEAD", "main");
+    let hooks = hooks
+        .replace("language: rust", "language: system")
+        .replace("origin/HEAD", "main");
     project.write(
         ".pre-commit-config.yaml",
-        format!("repos:\n- repo: local\n  hooks:\n  {}", hooks.replace('\n', "\n  ")),
+        format!(
+            "repos:\n- repo: local\n  hooks:\n  {}",
+            hooks.replace('\n', "\n  ")
+        ),
     );
     project.commit().branch();
     let home = project.root.with_file_name("pre-commit");
-    project.set_env("PRE_COMMIT_HOME", home).with_regreen_on_path().with_on_path(tools().join("venv/bin"));
-    project.set_env("CONDA_PREFIX", std::env::var("REGREEN_TEST_NEWEST_PYTHON").unwrap());
+    project
+        .set_env("PRE_COMMIT_HOME", home)
+        .with_regreen_on_path()
+        .with_on_path(tools().join("venv/bin"));
+    project.set_env(
+        "CONDA_PREFIX",
+        std::env::var("REGREEN_TEST_NEWEST_PYTHON").unwrap(),
+    );
     assert_eq!(project.run("pre-commit", &["install"], "").code, 0);
 
-    project.write("key.txt", crate::review::token()).git(&["add", "key.txt"]);
+    project
+        .write("key.txt", crate::review::token())
+        .git(&["add", "key.txt"]);
     let refused = project.run("git", &["commit", "-m", "Work"], "");
-    assert!(refused.code == 1 && refused.stderr.contains("Hard-coded"), "{refused:?}");
+    assert!(
+        refused.code == 1 && refused.stderr.contains("Hard-coded"),
+        "{refused:?}"
+    );
 
-    project.remove("key.txt").replace("tests/test_fines.py", "assert fine(3) == 0", "pass").commit();
-    let refused = project.run("pre-commit", &["run", "--hook-stage", "pre-push", "--all-files"], "");
-    assert!(refused.code == 1 && refused.stdout.contains("test-emptied"), "{refused:?}");
+    project
+        .remove("key.txt")
+        .replace("tests/test_fines.py", "assert fine(3) == 0", "pass")
+        .commit();
+    let refused = project.run(
+        "pre-commit",
+        &["run", "--hook-stage", "pre-push", "--all-files"],
+        "",
+    );
+    assert!(
+        refused.code == 1 && refused.stdout.contains("test-emptied"),
+        "{refused:?}"
+    );
 }

@@ -61,7 +61,11 @@ pub fn call(tool: &str, arguments: Value) -> Reply {
 /// An error in OpenAI's shape. It asks for no wait before a retry.
 pub fn failure(status: u16, code: &str) -> Reply {
     let body = json!({ "error": { "message": code, "type": code, "code": code } }).to_string();
-    Reply::Http { status, body, headers: vec![("retry-after-ms", "0")] }
+    Reply::Http {
+        status,
+        body,
+        headers: vec![("retry-after-ms", "0")],
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -88,16 +92,29 @@ pub struct Scripted {
 impl Scripted {
     /// Unless scripted otherwise, the fixer says "Done.", the critic approves and the reviewer finds nothing.
     pub fn start() -> Self {
-        let model = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), state: Arc::default() };
+        let model = Self {
+            server: Arc::new(Server::http("127.0.0.1:0").unwrap()),
+            state: Arc::default(),
+        };
         model.always(Role::Fix, text("Done."));
         model.always(
             Role::Verdict,
-            call("submit_verdict", json!({ "approved": true, "reason": "It holds up." })),
+            call(
+                "submit_verdict",
+                json!({ "approved": true, "reason": "It holds up." }),
+            ),
         );
-        model.always(Role::Review, call("submit_findings", json!({ "findings": [] })));
+        model.always(
+            Role::Review,
+            call("submit_findings", json!({ "findings": [] })),
+        );
         model.always(Role::Spec, text("No answer was scripted."));
         let (server, state) = (Arc::clone(&model.server), Arc::clone(&model.state));
-        std::thread::spawn(move || server.incoming_requests().for_each(|request| serve(request, &state)));
+        std::thread::spawn(move || {
+            server
+                .incoming_requests()
+                .for_each(|request| serve(request, &state))
+        });
         model
     }
 
@@ -113,10 +130,22 @@ impl Scripted {
     /// Variables that point every provider here, and choose `openai/scripted`.
     pub fn env(&self) -> Vec<(&'static str, String)> {
         let address = format!("http://{}", self.server.server_addr());
-        let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "AZURE_OPENAI_API_KEY"];
-        let bases = ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "AZURE_OPENAI_ENDPOINT", "OLLAMA_HOST"];
-        let mut env =
-            vec![("REGREEN_MODEL", "openai/scripted".into()), ("OPENAI_BASE_URL", format!("{address}/v1"))];
+        let keys = [
+            "OPENAI_API_KEY",
+            "ANTHROPIC_API_KEY",
+            "GEMINI_API_KEY",
+            "AZURE_OPENAI_API_KEY",
+        ];
+        let bases = [
+            "ANTHROPIC_BASE_URL",
+            "GOOGLE_GEMINI_BASE_URL",
+            "AZURE_OPENAI_ENDPOINT",
+            "OLLAMA_HOST",
+        ];
+        let mut env = vec![
+            ("REGREEN_MODEL", "openai/scripted".into()),
+            ("OPENAI_BASE_URL", format!("{address}/v1")),
+        ];
         env.extend(keys.map(|name| (name, KEY.into())));
         env.extend(bases.map(|name| (name, address.clone())));
         env
@@ -152,7 +181,11 @@ impl Scripted {
                 _ => String::new(),
             }
         }
-        self.requests().iter().filter(|asked| asked.role == role).map(|asked| strings(&asked.body)).collect()
+        self.requests()
+            .iter()
+            .filter(|asked| asked.role == role)
+            .map(|asked| strings(&asked.body))
+            .collect()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -173,24 +206,40 @@ impl Drop for Scripted {
 
 fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
     let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-    let offers = |tool: &str| body["tools"].to_string().contains(&format!("\"name\":\"{tool}\""));
+    let offers = |tool: &str| {
+        body["tools"]
+            .to_string()
+            .contains(&format!("\"name\":\"{tool}\""))
+    };
     let roles = [
         ("submit_verdict", Role::Verdict),
         ("submit_compliance", Role::Spec),
         ("submit_findings", Role::Review),
     ];
-    let role = roles.into_iter().find(|(tool, _)| offers(tool)).map_or(Role::Fix, |(_, role)| role);
-    let headers = request
-        .headers()
-        .iter()
-        .map(|header| (header.field.to_string().to_lowercase(), header.value.to_string()));
-    let asked = Asked { role, path: request.url().into(), headers: headers.collect(), body };
+    let role = roles
+        .into_iter()
+        .find(|(tool, _)| offers(tool))
+        .map_or(Role::Fix, |(_, role)| role);
+    let headers = request.headers().iter().map(|header| {
+        (
+            header.field.to_string().to_lowercase(),
+            header.value.to_string(),
+        )
+    });
+    let asked = Asked {
+        role,
+        path: request.url().into(),
+        headers: headers.collect(),
+        body,
+    };
     let format = match asked.path.as_str() {
         "/v1/chat/completions" | "/openai/v1/chat/completions" => Format::Chat,
         "/v1/responses" | "/openai/v1/responses" => Format::Responses,
         "/v1/messages" => Format::Messages,
         "/api/chat" => Format::Ollama,
-        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => Format::Gemini,
+        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => {
+            Format::Gemini
+        }
         _ => return request.respond(Response::empty(404)).unwrap(),
     };
     let mut state = state.lock().unwrap();
@@ -200,19 +249,30 @@ fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
             state.violations.push(format!("{format:?}: {violation}"));
             failure(400, &violation)
         }
-        Ok(()) => {
-            state.script.entry(role).or_default().pop_front().unwrap_or_else(|| state.default[&role].clone())
-        }
+        Ok(()) => state
+            .script
+            .entry(role)
+            .or_default()
+            .pop_front()
+            .unwrap_or_else(|| state.default[&role].clone()),
     };
     let (status, body, headers) = match reply {
-        Reply::Http { status, body, headers } => (status, body, headers),
+        Reply::Http {
+            status,
+            body,
+            headers,
+        } => (status, body, headers),
         Reply::Silence => {
             std::thread::spawn(move || (std::thread::sleep(Duration::from_secs(60)), request));
             return;
         }
         reply => {
             let signature = rules::signature(format, &asked.body, usize::MAX);
-            (200, replies::body(format, &reply, state.asked.len(), &signature).to_string(), Vec::new())
+            (
+                200,
+                replies::body(format, &reply, state.asked.len(), &signature).to_string(),
+                Vec::new(),
+            )
         }
     };
     let mut response = Response::from_string(body).with_status_code(status);

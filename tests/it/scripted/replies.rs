@@ -27,14 +27,19 @@ impl Parts<'_> {
 
 pub fn body(format: Format, reply: &Reply, serial: usize, signature: &str) -> Value {
     let calls = match reply {
-        Reply::Calls(calls) => {
-            calls.iter().map(|(tool, arguments)| (tool.as_str(), arguments.as_str())).collect()
-        }
+        Reply::Calls(calls) => calls
+            .iter()
+            .map(|(tool, arguments)| (tool.as_str(), arguments.as_str()))
+            .collect(),
         Reply::CutOff(tool) => vec![(tool.as_str(), "{\"pa")],
         _ => Vec::new(),
     };
     let parts = Parts {
-        text: if let Reply::Text(text) = reply { Some(text) } else { None },
+        text: if let Reply::Text(text) = reply {
+            Some(text)
+        } else {
+            None
+        },
         calls: (calls.into_iter().enumerate())
             .map(|(index, (tool, arguments))| (format!("call_{serial}_{index}"), tool, arguments))
             .collect(),
@@ -78,9 +83,12 @@ fn responses(parts: &Parts<'_>, serial: usize) -> Value {
     let mut output = vec![
         json!({ "type": "reasoning", "id": format!("rs_{serial}"), "summary": [], "encrypted_content": parts.signature }),
     ];
-    let said = parts.text.map(|text| json!({ "type": "output_text", "text": text, "annotations": [] }));
-    let said =
-        said.or(parts.refused.then(|| json!({ "type": "refusal", "refusal": "I cannot help with that" })));
+    let said = parts
+        .text
+        .map(|text| json!({ "type": "output_text", "text": text, "annotations": [] }));
+    let said = said.or(parts
+        .refused
+        .then(|| json!({ "type": "refusal", "refusal": "I cannot help with that" })));
     output.extend(said.map(|part| {
         json!({ "type": "message", "id": format!("msg_{serial}"), "role": "assistant", "status": "completed", "phase": "final_answer", "content": [part] })
     }));
@@ -97,8 +105,13 @@ fn responses(parts: &Parts<'_>, serial: usize) -> Value {
 }
 
 fn messages(parts: &Parts<'_>) -> Value {
-    let mut content = vec![json!({ "type": "thinking", "thinking": "", "signature": parts.signature })];
-    content.extend(parts.text.map(|text| json!({ "type": "text", "text": text })));
+    let mut content =
+        vec![json!({ "type": "thinking", "thinking": "", "signature": parts.signature })];
+    content.extend(
+        parts
+            .text
+            .map(|text| json!({ "type": "text", "text": text })),
+    );
     content.extend(parts.calls.iter().map(|(id, name, arguments)| {
         json!({ "type": "tool_use", "id": id, "name": name, "input": object(arguments) })
     }));
@@ -113,7 +126,11 @@ fn messages(parts: &Parts<'_>) -> Value {
 }
 
 fn gemini(parts: &Parts<'_>) -> Value {
-    let mut said: Vec<_> = parts.text.iter().map(|text| json!({ "text": text })).collect();
+    let mut said: Vec<_> = parts
+        .text
+        .iter()
+        .map(|text| json!({ "text": text }))
+        .collect();
     said.extend(parts.calls.iter().map(|(id, name, arguments)| {
         json!({ "functionCall": { "id": id, "name": name, "args": object(arguments) } })
     }));

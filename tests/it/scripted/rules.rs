@@ -29,7 +29,14 @@ fn history(format: Format, body: &Value) -> &[Value] {
 /// Binds reasoning to the model, the system prompt, the tools and the first `turns` entries of the history.
 pub fn signature(format: Format, body: &Value, turns: usize) -> String {
     let earlier: Vec<_> = history(format, body).iter().take(turns).collect();
-    let fixed = ["model", "system", "instructions", "systemInstruction", "tools"].map(|field| &body[field]);
+    let fixed = [
+        "model",
+        "system",
+        "instructions",
+        "systemInstruction",
+        "tools",
+    ]
+    .map(|field| &body[field]);
     let mut hasher = DefaultHasher::new();
     json!([fixed, earlier]).to_string().hash(&mut hasher);
     format!("{:016x}", hasher.finish())
@@ -44,13 +51,31 @@ pub fn check(format: Format, asked: &Asked) -> Checked {
         Format::Gemini => ("x-goog-api-key", Some(KEY.into())),
         Format::Ollama => ("authorization", None),
     };
-    demand(asked.headers.get(header) == key.as_ref(), "the key goes in the provider's own header")?;
-    for field in ["n", "top_p", "top_k", "thinking", "tool_choice", "previous_response_id"] {
-        demand(body.get(field).is_none(), &format!("current models refuse `{field}`"))?;
+    demand(
+        asked.headers.get(header) == key.as_ref(),
+        "the key goes in the provider's own header",
+    )?;
+    for field in [
+        "n",
+        "top_p",
+        "top_k",
+        "thinking",
+        "tool_choice",
+        "previous_response_id",
+    ] {
+        demand(
+            body.get(field).is_none(),
+            &format!("current models refuse `{field}`"),
+        )?;
     }
     let turns = history(format, body);
-    let speaks_last = turns.last().is_some_and(|last| last["role"] == "assistant" || last["role"] == "model");
-    demand(!turns.is_empty() && !speaks_last, "the history may not end with the model's turn")?;
+    let speaks_last = turns
+        .last()
+        .is_some_and(|last| last["role"] == "assistant" || last["role"] == "model");
+    demand(
+        !turns.is_empty() && !speaks_last,
+        "the history may not end with the model's turn",
+    )?;
     let signed = |index: usize, carried: &Value| {
         demand(
             *carried == signature(format, body, index),
@@ -72,19 +97,31 @@ struct Open<'a>(Vec<&'a Value>);
 
 impl Open<'_> {
     fn answer(&mut self, id: &Value) -> Checked {
-        let index = self.0.iter().position(|open| *open == id).ok_or("a result has no call")?;
+        let index = self
+            .0
+            .iter()
+            .position(|open| *open == id)
+            .ok_or("a result has no call")?;
         self.0.remove(index);
         Ok(())
     }
 
     fn none(&self) -> Checked {
-        demand(self.0.is_empty(), "every call is answered in the very next turn, before any text")
+        demand(
+            self.0.is_empty(),
+            "every call is answered in the very next turn, before any text",
+        )
     }
 }
 
 fn json_text(arguments: &Value) -> Checked {
-    let parsed = arguments.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
-    demand(parsed.is_some_and(|value| value.is_object()), "arguments are a string that holds a JSON object")
+    let parsed = arguments
+        .as_str()
+        .and_then(|text| serde_json::from_str::<Value>(text).ok());
+    demand(
+        parsed.is_some_and(|value| value.is_object()),
+        "arguments are a string that holds a JSON object",
+    )
 }
 
 fn chat(body: &Value, turns: &[Value]) -> Checked {
@@ -96,8 +133,14 @@ fn chat(body: &Value, turns: &[Value]) -> Checked {
             continue;
         }
         open.none()?;
-        demand(turn["tool_calls"] != json!([]), "`tool_calls` may not be empty")?;
-        demand(turn["content"].is_string() || turn["tool_calls"].is_array(), "a message may not be empty")?;
+        demand(
+            turn["tool_calls"] != json!([]),
+            "`tool_calls` may not be empty",
+        )?;
+        demand(
+            turn["content"].is_string() || turn["tool_calls"].is_array(),
+            "a message may not be empty",
+        )?;
         for call in list(&turn["tool_calls"]) {
             json_text(&call["function"]["arguments"])?;
             open.0.push(&call["id"]);
@@ -108,13 +151,21 @@ fn chat(body: &Value, turns: &[Value]) -> Checked {
 
 fn responses(body: &Value, items: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked {
     demand(body["store"] == false, "source code must not be stored")?;
-    demand(list(&body["tools"]).iter().all(|tool| tool["strict"] == false), "these schemas are not strict")?;
+    demand(
+        list(&body["tools"])
+            .iter()
+            .all(|tool| tool["strict"] == false),
+        "these schemas are not strict",
+    )?;
     let is_output = |item: &Value| item["type"] == "function_call" || item["type"] == "message";
     let mut open = Open::default();
     for (index, item) in items.iter().enumerate() {
         if is_output(item) {
             let before = &items[index - 1];
-            demand(is_output(before) || before["type"] == "reasoning", "an output item lacks its reasoning")?;
+            demand(
+                is_output(before) || before["type"] == "reasoning",
+                "an output item lacks its reasoning",
+            )?;
         }
         match item["type"].as_str() {
             Some("reasoning") => {
@@ -137,15 +188,26 @@ fn responses(body: &Value, items: &[Value], signed: impl Fn(usize, &Value) -> Ch
 }
 
 fn messages(asked: &Asked, turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked {
-    let version = asked.headers.get("anthropic-version").ok_or("`anthropic-version` is required")?;
-    demand(version == "2023-06-01" || asked.body.get("temperature").is_none(), "`temperature` was removed")?;
+    let version = asked
+        .headers
+        .get("anthropic-version")
+        .ok_or("`anthropic-version` is required")?;
     demand(
-        asked.body["max_tokens"].as_u64().is_some_and(|cap| cap <= 21_000),
+        version == "2023-06-01" || asked.body.get("temperature").is_none(),
+        "`temperature` was removed",
+    )?;
+    demand(
+        asked.body["max_tokens"]
+            .as_u64()
+            .is_some_and(|cap| cap <= 21_000),
         "`max_tokens` is required, and bounded",
     )?;
     let mut open = Open::default();
     for (index, turn) in turns.iter().enumerate() {
-        demand(turn["role"] == ["user", "assistant"][index % 2], "roles alternate")?;
+        demand(
+            turn["role"] == ["user", "assistant"][index % 2],
+            "roles alternate",
+        )?;
         if turn["role"] == "assistant" {
             open.none()?;
             signed(index, &turn["content"][0]["signature"])?;
@@ -154,7 +216,9 @@ fn messages(asked: &Asked, turns: &[Value], signed: impl Fn(usize, &Value) -> Ch
             match block["type"].as_str() {
                 Some("tool_use") => open.0.push(&block["id"]),
                 Some("tool_result") => open.answer(&block["tool_use_id"])?,
-                Some("text") => open.none().and(demand(block["text"] != "", "text may not be empty"))?,
+                Some("text") => open
+                    .none()
+                    .and(demand(block["text"] != "", "text may not be empty"))?,
                 _ => {}
             }
         }
@@ -165,7 +229,10 @@ fn messages(asked: &Asked, turns: &[Value], signed: impl Fn(usize, &Value) -> Ch
 fn gemini(turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked {
     let mut open = Open::default();
     for (index, turn) in turns.iter().enumerate() {
-        demand(turn["role"] == ["user", "model"][index % 2], "roles alternate")?;
+        demand(
+            turn["role"] == ["user", "model"][index % 2],
+            "roles alternate",
+        )?;
         if turn["role"] == "model" {
             open.none()?;
             signed(index, &turn["parts"][0]["thoughtSignature"])?;
@@ -189,10 +256,15 @@ fn gemini(turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked
 
 fn ollama(body: &Value, turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked {
     demand(
-        ["stream", "truncate", "shift"].iter().all(|field| body[field] == false),
+        ["stream", "truncate", "shift"]
+            .iter()
+            .all(|field| body[field] == false),
         "it would stream or cut",
     )?;
-    demand(body["options"]["num_ctx"].is_u64(), "the default context is too small")?;
+    demand(
+        body["options"]["num_ctx"].is_u64(),
+        "the default context is too small",
+    )?;
     let mut open = Open::default();
     for (index, turn) in turns.iter().enumerate() {
         match turn["role"].as_str() {
@@ -200,7 +272,11 @@ fn ollama(body: &Value, turns: &[Value], signed: impl Fn(usize, &Value) -> Check
             Some("assistant") => signed(index, &turn["thinking"]).and(open.none())?,
             _ => open.none()?,
         }
-        open.0.extend(list(&turn["tool_calls"]).iter().map(|call| &call["function"]["name"]));
+        open.0.extend(
+            list(&turn["tool_calls"])
+                .iter()
+                .map(|call| &call["function"]["name"]),
+        );
     }
     open.none()
 }

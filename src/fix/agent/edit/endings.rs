@@ -10,8 +10,10 @@ pub fn plain(content: &str) -> String {
 /// `content` as `old` was saved: unchanged lines keep their endings, and new ones get the usual one.
 pub fn saved_like(old: &Text, content: &str) -> Result<Vec<u8>, String> {
     let content = plain(content);
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
-        (old.content.split_inclusive('\n').collect(), content.split_inclusive('\n').collect());
+    let (old_lines, new_lines): (Vec<_>, Vec<_>) = (
+        old.content.split_inclusive('\n').collect(),
+        content.split_inclusive('\n').collect(),
+    );
     let mut endings = Vec::new();
     let mut done = 0;
     let ending_of = |line: &&str| match line.strip_suffix('\n') {
@@ -25,10 +27,14 @@ pub fn saved_like(old: &Text, content: &str) -> Result<Vec<u8>, String> {
         done = hunk.old.end;
     }
     endings.extend(old_lines[done..].iter().map(ending_of));
-    let saved: String =
-        new_lines.iter().zip(endings).map(|(line, ending)| line.replace('\n', ending)).collect();
-    old.encode(&saved)
-        .ok_or_else(|| "The file's encoding cannot hold a character that you wrote. Use an escape.".into())
+    let saved: String = new_lines
+        .iter()
+        .zip(endings)
+        .map(|(line, ending)| line.replace('\n', ending))
+        .collect();
+    old.encode(&saved).ok_or_else(|| {
+        "The file's encoding cannot hold a character that you wrote. Use an escape.".into()
+    })
 }
 
 #[cfg(test)]
@@ -48,7 +54,10 @@ mod tests {
             saved(b"\xef\xbb\xbfa\r\nb\nc\r\n", "a\nb\nx\nc\n").unwrap(),
             b"\xef\xbb\xbfa\r\nb\nx\r\nc\r\n"
         );
-        assert_eq!(saved(b"\xff\xfea\0\n\0", "é\n").unwrap(), b"\xff\xfe\xe9\0\n\0");
+        assert_eq!(
+            saved(b"\xff\xfea\0\n\0", "é\n").unwrap(),
+            b"\xff\xfe\xe9\0\n\0"
+        );
         assert_eq!(saved(b"\xe9\n", "é\nü\n").unwrap(), b"\xe9\n\xfc\n");
         assert!(saved(b"\xe9\n", "→\n").is_err());
     }

@@ -13,7 +13,9 @@ pub fn unmask(real: &str, shown: &str, edited: &str) -> Result<String, String> {
     for hunk in hunks(shown.as_bytes(), edited.as_bytes()) {
         let written = &edited_lines[hunk.new];
         if written.iter().any(|line| line.contains(MASK)) {
-            return Err(format!("A line with {MASK} hides a secret, and cannot be changed or moved."));
+            return Err(format!(
+                "A line with {MASK} hides a secret, and cannot be changed or moved."
+            ));
         }
         lines.extend(real[done..hunk.old.start].iter().chain(written));
         done = hunk.old.end;
@@ -29,7 +31,10 @@ mod tests {
     #[test]
     fn a_mask_never_takes_the_place_of_a_secret() {
         let (real, shown) = ("a\nkey = 's3'\n", "a\nkey = '[masked]'\n");
-        assert_eq!(unmask(real, shown, "b\nc\nkey = '[masked]'\n").unwrap(), "b\nc\nkey = 's3'\n");
+        assert_eq!(
+            unmask(real, shown, "b\nc\nkey = '[masked]'\n").unwrap(),
+            "b\nc\nkey = 's3'\n"
+        );
         assert!(unmask(real, shown, "a\nKEY = '[masked]'\n").is_err());
     }
 }

@@ -10,13 +10,22 @@ pub fn apply_hunks(content: &str, hunks: &[LooseHunk]) -> Result<String, String>
     // Each is placed in the old file, so that neither their order nor an earlier one's lines matter.
     let mut splices = Vec::new();
     for (hunk, number) in hunks.iter().zip(1..) {
-        let named = |why| if hunks.len() > 1 { format!("Hunk {number}: {why}") } else { why };
+        let named = |why| {
+            if hunks.len() > 1 {
+                format!("Hunk {number}: {why}")
+            } else {
+                why
+            }
+        };
         splices.extend(splices_of(&file, hunk).map_err(named)?);
     }
     splices.sort_by_key(|splice| (splice.start, splice.end));
     let (mut lines, mut done) = (Vec::new(), 0);
     for splice in &splices {
-        lines.extend(file.get(done..splice.start).ok_or("Two hunks change the same lines.")?);
+        lines.extend(
+            file.get(done..splice.start)
+                .ok_or("Two hunks change the same lines.")?,
+        );
         lines.extend(splice.lines.iter().map(String::as_str));
         done = splice.end;
     }
@@ -29,7 +38,9 @@ pub fn apply_hunks(content: &str, hunks: &[LooseHunk]) -> Result<String, String>
 pub fn replace(content: &str, old: &str, new: &str) -> Result<String, String> {
     let (old, new) = (plain(old), plain(new));
     if old.trim().is_empty() {
-        return Err("`old_text` is empty. Quote the lines beside the change, or use write_file.".into());
+        return Err(
+            "`old_text` is empty. Quote the lines beside the change, or use write_file.".into(),
+        );
     }
     let step = old.chars().next().map_or(1, char::len_utf8);
     let next = |from: usize| content[from..].find(&old).map(|at| from + at);
@@ -39,21 +50,38 @@ pub fn replace(content: &str, old: &str, new: &str) -> Result<String, String> {
         let before = content[..start].rsplit('\n').next().unwrap_or_default();
         !before.is_empty() && before.trim().is_empty()
     };
-    let as_lines = || apply_hunks(content, &[hunk_between(&without_numbers(&old), &without_numbers(&new))]);
+    let as_lines = || {
+        apply_hunks(
+            content,
+            &[hunk_between(&without_numbers(&old), &without_numbers(&new))],
+        )
+    };
     match starts[..] {
         [start] => {
-            let shifted =
-                inside_indent(start) && old.trim_end().lines().count() == 1 && new.lines().count() > 1;
-            let column = start - content[..start].rfind('\n').map_or(0, |at| at + 1) + indent(&old).len();
-            let too_far_left =
-                new.lines().skip(1).any(|line| !line.trim().is_empty() && indent(line).len() < column);
+            let shifted = inside_indent(start)
+                && old.trim_end().lines().count() == 1
+                && new.lines().count() > 1;
+            let column =
+                start - content[..start].rfind('\n').map_or(0, |at| at + 1) + indent(&old).len();
+            let too_far_left = new
+                .lines()
+                .skip(1)
+                .any(|line| !line.trim().is_empty() && indent(line).len() < column);
             if shifted && too_far_left {
                 return Err("`old_text` starts inside its line's indentation. Quote the whole line, and indent `new_text` as in the file.".into());
             }
-            Ok(format!("{}{new}{}", &content[..start], &content[start + old.len()..]))
+            Ok(format!(
+                "{}{new}{}",
+                &content[..start],
+                &content[start + old.len()..]
+            ))
         }
         [] => as_lines(),
-        _ => Err(ambiguous(starts.iter().map(|start| content[..*start].matches('\n').count()))),
+        _ => Err(ambiguous(
+            starts
+                .iter()
+                .map(|start| content[..*start].matches('\n').count()),
+        )),
     }
 }
 
@@ -63,22 +91,38 @@ fn without_numbers(text: &str) -> String {
         let (number, rest) = line.split_once('|')?;
         number.trim().parse::<usize>().ok().map(|_| rest.to_owned())
     };
-    text.split_inclusive('\n').map(bare).collect::<Option<String>>().unwrap_or_else(|| text.to_owned())
+    text.split_inclusive('\n')
+        .map(bare)
+        .collect::<Option<String>>()
+        .unwrap_or_else(|| text.to_owned())
 }
 
 /// Lines that both texts have become context, so that the file's own version of them stays.
 fn hunk_between(old: &str, new: &str) -> LooseHunk {
     let (old_lines, new_lines): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let signed =
-        |sign: char, lines: &[&str]| lines.iter().map(|line| (sign, (*line).to_owned())).collect::<Vec<_>>();
+    let signed = |sign: char, lines: &[&str]| {
+        lines
+            .iter()
+            .map(|line| (sign, (*line).to_owned()))
+            .collect::<Vec<_>>()
+    };
     let (mut lines, mut done) = (Vec::new(), 0);
     for hunk in hunks(old.as_bytes(), new.as_bytes()) {
         lines.extend(signed(' ', &old_lines[done..hunk.old.start]));
         done = hunk.old.end;
-        lines.extend([signed('-', &old_lines[hunk.old]), signed('+', &new_lines[hunk.new])].concat());
+        lines.extend(
+            [
+                signed('-', &old_lines[hunk.old]),
+                signed('+', &new_lines[hunk.new]),
+            ]
+            .concat(),
+        );
     }
     lines.extend(signed(' ', &old_lines[done..]));
-    LooseHunk { lines, ..LooseHunk::default() }
+    LooseHunk {
+        lines,
+        ..LooseHunk::default()
+    }
 }
 
 /// New lines in place of the file's lines `start..end`.
@@ -92,7 +136,11 @@ fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<LineReplacement>, S
     // Blank context at either end is often the patch's own padding.
     let is_padding = |(sign, line): &&(char, String)| *sign == ' ' && line.trim().is_empty();
     let lead = hunk.lines.iter().take_while(is_padding).count();
-    let trail = hunk.lines[lead..].iter().rev().take_while(is_padding).count();
+    let trail = hunk.lines[lead..]
+        .iter()
+        .rev()
+        .take_while(is_padding)
+        .count();
     let whole = place(file, hunk, &hunk.lines, 0);
     let (lines, start) = match whole {
         Ok(start) => (&hunk.lines[..], start),
@@ -102,13 +150,17 @@ fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<LineReplacement>, S
         }
     };
     let wanted = old_side(lines);
-    let unclear = "The indentation differs from the file's in a way that is unclear. Copy the lines exactly.";
+    let unclear =
+        "The indentation differs from the file's in a way that is unclear. Copy the lines exactly.";
     let indents = Indents::between(&wanted, &file[start..start + wanted.len()]).ok_or(unclear)?;
     let (mut splices, mut at) = (Vec::new(), start);
     for run in lines.chunk_by(|a, b| (a.0 == ' ') == (b.0 == ' ')) {
         let end = at + old_side(run).len();
         if run[0].0 != ' ' {
-            let added = run.iter().filter(|(sign, _)| *sign == '+').map(|(_, line)| indents.carry(line));
+            let added = run
+                .iter()
+                .filter(|(sign, _)| *sign == '+')
+                .map(|(_, line)| indents.carry(line));
             splices.push(LineReplacement {
                 start: at,
                 end,
@@ -121,20 +173,34 @@ fn splices_of(file: &[&str], hunk: &LooseHunk) -> Result<Vec<LineReplacement>, S
 }
 
 fn old_side(lines: &[(char, String)]) -> Vec<&str> {
-    lines.iter().filter(|(sign, _)| *sign != '+').map(|(_, line)| line.as_str()).collect()
+    lines
+        .iter()
+        .filter(|(sign, _)| *sign != '+')
+        .map(|(_, line)| line.as_str())
+        .collect()
 }
 
 /// Where `lines`, which start `offset` lines into the hunk, belong.
-fn place(file: &[&str], hunk: &LooseHunk, lines: &[(char, String)], offset: usize) -> Result<usize, String> {
+fn place(
+    file: &[&str],
+    hunk: &LooseHunk,
+    lines: &[(char, String)],
+    offset: usize,
+) -> Result<usize, String> {
     let wanted = old_side(lines);
     if wanted.is_empty() {
-        let at_an_end =
-            hunk.line.filter(|line| [0, file.len()].contains(line)).or(file.is_empty().then_some(0));
-        return at_an_end
-            .ok_or_else(|| "Nothing shows where these lines go. Add unchanged lines around them.".into());
+        let at_an_end = hunk
+            .line
+            .filter(|line| [0, file.len()].contains(line))
+            .or(file.is_empty().then_some(0));
+        return at_an_end.ok_or_else(|| {
+            "Nothing shows where these lines go. Add unchanged lines around them.".into()
+        });
     }
     let found = places(file, &wanted);
-    let named = hunk.line.map(|line| line.saturating_add(offset).saturating_sub(1));
+    let named = hunk
+        .line
+        .map(|line| line.saturating_add(offset).saturating_sub(1));
     let scope = block_under(file, &hunk.heading);
     let in_scope: Vec<usize> = found
         .iter()
@@ -147,21 +213,27 @@ fn place(file: &[&str], hunk: &LooseHunk, lines: &[(char, String)], offset: usiz
             None => "The file does not have those lines. Read it again.".into(),
         }),
         ([only], _) | (_, [only]) => Ok(*only),
-        _ => named.filter(|named| found.contains(named)).ok_or_else(|| ambiguous(found.iter().copied())),
+        _ => named
+            .filter(|named| found.contains(named))
+            .ok_or_else(|| ambiguous(found.iter().copied())),
     }
 }
 
 /// The lines of the one block that `heading` opens.
 fn block_under(file: &[&str], heading: &str) -> Option<std::ops::Range<usize>> {
-    let mut openers =
-        (0..file.len()).filter(|index| !heading.is_empty() && file[*index].trim().starts_with(heading));
+    let mut openers = (0..file.len())
+        .filter(|index| !heading.is_empty() && file[*index].trim().starts_with(heading));
     let start = openers.next().filter(|_| openers.next().is_none())?;
-    let inside = |line: &&&str| line.trim().is_empty() || indent(line).len() > indent(file[start]).len();
+    let inside =
+        |line: &&&str| line.trim().is_empty() || indent(line).len() > indent(file[start]).len();
     Some(start..start + 1 + file[start + 1..].iter().take_while(inside).count())
 }
 
 fn ambiguous(starts: impl Iterator<Item = usize>) -> String {
-    let lines: Vec<String> = starts.take(8).map(|start| (start + 1).to_string()).collect();
+    let lines: Vec<String> = starts
+        .take(8)
+        .map(|start| (start + 1).to_string())
+        .collect();
     format!(
         "That text is in more than one place (lines {}). Quote more of the lines around it.",
         lines.join(", ")
@@ -181,7 +253,10 @@ mod tests {
         "def a(x):\n    if x:\n        return 1\n\n\ndef b(x):\n    if x:\n        return 1\n";
 
     fn patched(content: &str, body: &str) -> Result<String, String> {
-        apply_hunks(content, &parse(&format!("--- a/f\n+++ b/f\n{body}"))?[0].hunks)
+        apply_hunks(
+            content,
+            &parse(&format!("--- a/f\n+++ b/f\n{body}"))?[0].hunks,
+        )
     }
 
     #[test]
@@ -194,10 +269,24 @@ mod tests {
     fn two_matches_are_refused_unless_the_number_or_the_heading_names_one() {
         let change = "\n-        return 1\n+        return 2\n";
         let second = TWINS.strip_suffix("1\n").unwrap().to_owned() + "2\n";
-        assert!(patched(TWINS, &format!("@@ -7 +7 @@{change}")).unwrap_err().contains("lines 3, 8"));
-        assert_eq!(patched(TWINS, &format!("@@ -8 +8 @@{change}")).unwrap(), second);
-        assert_eq!(patched(TWINS, &format!("@@ def b(x):{change}")).unwrap(), second);
-        assert!(replace(TWINS, "return 1", "return 2").unwrap_err().contains("lines 3, 8"));
+        assert!(
+            patched(TWINS, &format!("@@ -7 +7 @@{change}"))
+                .unwrap_err()
+                .contains("lines 3, 8")
+        );
+        assert_eq!(
+            patched(TWINS, &format!("@@ -8 +8 @@{change}")).unwrap(),
+            second
+        );
+        assert_eq!(
+            patched(TWINS, &format!("@@ def b(x):{change}")).unwrap(),
+            second
+        );
+        assert!(
+            replace(TWINS, "return 1", "return 2")
+                .unwrap_err()
+                .contains("lines 3, 8")
+        );
         assert!(replace("aaa", "aa", "b").is_err());
     }
 
@@ -206,7 +295,13 @@ mod tests {
         let patch = "Here:\n```\n*** Begin Patch\n*** Update File: f\n@@\n-a\n+b\n*** Add File: g\n+x\n*** End Patch\n```\nDone.";
         let files = parse(patch).unwrap();
         assert_eq!(apply_hunks("a\n", &files[0].hunks).unwrap(), "b\n");
-        assert_eq!((files[1].path.as_str(), apply_hunks("", &files[1].hunks).unwrap()), ("g", "x\n".into()));
+        assert_eq!(
+            (
+                files[1].path.as_str(),
+                apply_hunks("", &files[1].hunks).unwrap()
+            ),
+            ("g", "x\n".into())
+        );
     }
 
     #[test]
@@ -216,20 +311,33 @@ mod tests {
             replace("\tif x:  \n\t\tgo()\n", old, new).unwrap(),
             "\tif x:  \n\t\tif y:\n\t\t\tgo()\n\tstop()\n"
         );
-        assert!(replace("if x:\ngo()\n", old, new).unwrap_err().contains("indentation"));
         assert!(
-            replace("def f():\n    go()\n", "go()", "ready()\ngo()").unwrap_err().contains("indentation")
+            replace("if x:\ngo()\n", old, new)
+                .unwrap_err()
+                .contains("indentation")
+        );
+        assert!(
+            replace("def f():\n    go()\n", "go()", "ready()\ngo()")
+                .unwrap_err()
+                .contains("indentation")
         );
     }
 
     #[test]
     fn copied_line_numbers_and_curly_quotes_are_forgiven() {
-        assert_eq!(replace("a\nsay('hi')\n", "2|say(‘hi’)", "2|say('ho')").unwrap(), "a\nsay('ho')\n");
+        assert_eq!(
+            replace("a\nsay('hi')\n", "2|say(‘hi’)", "2|say('ho')").unwrap(),
+            "a\nsay('ho')\n"
+        );
     }
 
     #[test]
     fn a_miss_shows_the_closest_lines() {
-        assert!(replace(TWINS, "def b(x, y):", "").unwrap_err().contains("6|def b(x):"));
+        assert!(
+            replace(TWINS, "def b(x, y):", "")
+                .unwrap_err()
+                .contains("6|def b(x):")
+        );
     }
 
     proptest! {

@@ -8,8 +8,13 @@ use crate::plan::tree::{Tree, resolve};
 const MAX_INCLUDES: usize = 32;
 const CONDITIONALS: [&str; 4] = ["ifeq", "ifneq", "ifdef", "ifndef"];
 /// These change how every recipe runs.
-const MODES: [&str; 5] =
-    [".ONESHELL", ".EXPORT_ALL_VARIABLES", ".IGNORE", ".SECONDEXPANSION", ".RECIPEPREFIX"];
+const MODES: [&str; 5] = [
+    ".ONESHELL",
+    ".EXPORT_ALL_VARIABLES",
+    ".IGNORE",
+    ".SECONDEXPANSION",
+    ".RECIPEPREFIX",
+];
 
 #[derive(Default)]
 pub(super) struct Makefile {
@@ -41,15 +46,22 @@ struct Position {
 
 impl Makefile {
     pub fn read(tree: &Tree, folder: &str, file: &str, variables: Variables) -> Option<Self> {
-        let mut makefile = Self { variables, ..Self::default() };
+        let mut makefile = Self {
+            variables,
+            ..Self::default()
+        };
         makefile.read_text(tree, folder, &tree.text("", file)?);
-        let has_own_shell = makefile.variables.expand("$(SHELL)$(.SHELLFLAGS)", "").text != "/bin/sh";
-        makefile.is_obscure |= has_own_shell || MODES.iter().any(|mode| makefile.rules.contains_key(*mode));
+        let has_own_shell =
+            makefile.variables.expand("$(SHELL)$(.SHELLFLAGS)", "").text != "/bin/sh";
+        makefile.is_obscure |=
+            has_own_shell || MODES.iter().any(|mode| makefile.rules.contains_key(*mode));
         Some(makefile)
     }
 
     pub fn is_phony(&self, target: &str) -> bool {
-        self.rules.get(".PHONY").is_some_and(|rule| rule.prerequisites.iter().any(|name| name == target))
+        self.rules
+            .get(".PHONY")
+            .is_some_and(|rule| rule.prerequisites.iter().any(|name| name == target))
     }
 
     fn read_text(&mut self, tree: &Tree, folder: &str, text: &str) {
@@ -57,7 +69,10 @@ impl Makefile {
         for line in logical_lines(text) {
             if position.in_define {
                 position.in_define = line.trim() != "endef";
-            } else if let Some(command) = line.strip_prefix('\t').filter(|_| !position.targets.is_empty()) {
+            } else if let Some(command) = line
+                .strip_prefix('\t')
+                .filter(|_| !position.targets.is_empty())
+            {
                 self.add_to_recipe(command, &position);
             } else {
                 let line = line.replace("\\\n", " ");
@@ -75,7 +90,8 @@ impl Makefile {
             "endif" => position.open_conditionals = position.open_conditionals.saturating_sub(1),
             "define" => {
                 position.in_define = true;
-                self.variables.forget(rest.split_whitespace().next().unwrap_or_default());
+                self.variables
+                    .forget(rest.split_whitespace().next().unwrap_or_default());
             }
             "include" | "-include" | "sinclude" => {
                 self.is_obscure |= !is_certain;
@@ -85,7 +101,9 @@ impl Makefile {
                 self.is_obscure |= !is_certain || rest.is_empty();
                 let assigned = self.variables.assign(rest, is_certain);
                 let names = assigned.as_deref().unwrap_or(rest);
-                self.variables.exported.extend(names.split_whitespace().map(String::from));
+                self.variables
+                    .exported
+                    .extend(names.split_whitespace().map(String::from));
             }
             _ if self.variables.assign(line, is_certain).is_some() => position.targets.clear(),
             _ => self.is_obscure |= self.read_rule(line, position).is_none(),
@@ -105,15 +123,25 @@ impl Makefile {
 
     fn read_rule(&mut self, line: &str, position: &mut Position) -> Option<()> {
         position.targets.clear();
-        let (head, command) = line.split_once(';').map_or((line, None), |(head, rest)| (head, Some(rest)));
+        let (head, command) = line
+            .split_once(';')
+            .map_or((line, None), |(head, rest)| (head, Some(rest)));
         let head = self.variables.expand(head, "");
         let (targets, prerequisites) = head.text.split_once(':')?;
         let has_own_variables = prerequisites.contains('=');
-        let prerequisites = prerequisites.split([' ', '\t', '|', ':']).filter(|name| !name.is_empty());
+        let prerequisites = prerequisites
+            .split([' ', '\t', '|', ':'])
+            .filter(|name| !name.is_empty());
         for target in targets.split_whitespace() {
             let rule = self.rules.entry(target.into()).or_default();
-            rule.is_obscure |= !head.is_exact || has_own_variables || position.open_conditionals > 0;
-            rule.prerequisites.extend(prerequisites.clone().filter(|_| !has_own_variables).map(String::from));
+            rule.is_obscure |=
+                !head.is_exact || has_own_variables || position.open_conditionals > 0;
+            rule.prerequisites.extend(
+                prerequisites
+                    .clone()
+                    .filter(|_| !has_own_variables)
+                    .map(String::from),
+            );
             if !target.starts_with('.') && !target.contains('%') {
                 self.default_goal.get_or_insert(target.into());
             }
@@ -147,6 +175,9 @@ fn logical_lines(text: &str) -> Vec<String> {
 }
 
 fn without_comment(line: &str) -> &str {
-    let start = line.match_indices('#').map(|(index, _)| index).find(|index| !line[..*index].ends_with('\\'));
+    let start = line
+        .match_indices('#')
+        .map(|(index, _)| index)
+        .find(|index| !line[..*index].ends_with('\\'));
     &line[..start.unwrap_or(line.len())]
 }

@@ -43,12 +43,27 @@ impl Variables {
         let mut values: BTreeMap<String, Option<String>> = BTreeMap::new();
         values.extend(ONLY_MAKE_KNOWS.map(|name| (name.into(), None)));
         values.extend(PREDEFINED.map(|(name, value)| (name.into(), Some(value.into()))));
-        values.extend(environment.iter().map(|name| ((*name).into(), Some(format!("$${{{name}}}")))));
-        values.extend(overrides.iter().map(|(name, value)| ((*name).into(), Some((*value).into()))));
+        values.extend(
+            environment
+                .iter()
+                .map(|name| ((*name).into(), Some(format!("$${{{name}}}")))),
+        );
+        values.extend(
+            overrides
+                .iter()
+                .map(|(name, value)| ((*name).into(), Some((*value).into()))),
+        );
         let fixed: BTreeSet<String> = overrides.iter().map(|(name, _)| (*name).into()).collect();
         // Make hands on a new value of an inherited variable without being told to.
-        let inherited = environment.iter().chain(&["PATH"]).map(|name| (*name).to_owned());
-        Self { values, exported: inherited.chain(fixed.clone()).collect(), fixed }
+        let inherited = environment
+            .iter()
+            .chain(&["PATH"])
+            .map(|name| (*name).to_owned());
+        Self {
+            values,
+            exported: inherited.chain(fixed.clone()).collect(),
+            fixed,
+        }
     }
 
     pub fn forget(&mut self, name: &str) {
@@ -83,11 +98,18 @@ impl Variables {
     /// The shell words that export its variables. `None` for one whose value is not known.
     pub fn exports(&self) -> Vec<Option<String>> {
         let mut words = Vec::new();
-        for name in self.exported.iter().filter(|name| is_variable_name(name)).collect::<BTreeSet<_>>() {
+        for name in self
+            .exported
+            .iter()
+            .filter(|name| is_variable_name(name))
+            .collect::<BTreeSet<_>>()
+        {
             let value = self.expand(&format!("$({name})"), "");
             if value.text != format!("${{{name}}}") {
                 let has_special = value.text.replace("${", "").contains(['"', '`', '\\', '$']);
-                words.push((value.is_exact && !has_special).then(|| format!("{name}=\"{}\"", value.text)));
+                words.push(
+                    (value.is_exact && !has_special).then(|| format!("{name}=\"{}\"", value.text)),
+                );
             }
         }
         words
@@ -95,19 +117,31 @@ impl Variables {
 
     /// `target` is the value of `$@`.
     pub fn expand(&self, text: &str, target: &str) -> Expanded {
-        let mut expanded = Expanded { text: String::new(), is_exact: true };
+        let mut expanded = Expanded {
+            text: String::new(),
+            is_exact: true,
+        };
         self.expand_into(&mut expanded, text, target, &mut 0);
         expanded
     }
 
-    fn expand_into(&self, expanded: &mut Expanded, mut text: &str, target: &str, references: &mut usize) {
+    fn expand_into(
+        &self,
+        expanded: &mut Expanded,
+        mut text: &str,
+        target: &str,
+        references: &mut usize,
+    ) {
         while let Some((before, after)) = text.split_once('$') {
             expanded.text += before;
             let (name, rest) = reference(after);
             text = rest;
             *references += 1;
-            let is_within_limits = *references <= MAX_REFERENCES && expanded.text.len() <= MAX_EXPANDED_BYTES;
-            let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it));
+            let is_within_limits =
+                *references <= MAX_REFERENCES && expanded.text.len() <= MAX_EXPANDED_BYTES;
+            let is_plain = name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it));
             match (name, self.values.get(name)) {
                 ("$", _) => expanded.text.push('$'),
                 ("@", _) => expanded.text += target,
@@ -116,7 +150,8 @@ impl Variables {
                 }
                 (_, None) if is_plain => {}
                 _ => {
-                    expanded.text += &format!("$({})", name.replace([' ', '\t', ':', '=', '|'], ","));
+                    expanded.text +=
+                        &format!("$({})", name.replace([' ', '\t', ':', '=', '|'], ","));
                     expanded.is_exact = false;
                 }
             }

@@ -28,8 +28,10 @@ const HARMLESS_OPTIONS: [&str; 17] = [
     "--worktree",
 ];
 /// pnpm and yarn run their own command of this name, even if a script has it too.
-const BUILT_IN: [&str; 11] =
-    ["install", "add", "remove", "audit", "publish", "pack", "version", "dlx", "dedupe", "link", "update"];
+const BUILT_IN: [&str; 11] = [
+    "install", "add", "remove", "audit", "publish", "pack", "version", "dlx", "dedupe", "link",
+    "update",
+];
 
 pub(super) struct ScriptCall {
     pub manager: Manager,
@@ -77,16 +79,24 @@ impl ScriptCall {
     fn read_up_to_name(&mut self, words: &mut Iter<Word>) -> Option<()> {
         let mut expects_name = false;
         loop {
-            let word = words.next().filter(|word| word.is_literal())?.value.as_str();
+            let word = words
+                .next()
+                .filter(|word| word.is_literal())?
+                .value
+                .as_str();
             match (self.manager, word) {
                 _ if word.starts_with('-') => self.read_option(word, words)?,
                 _ if expects_name => break self.name = word.into(),
                 (_, "run" | "run-script") => expects_name = true,
-                (Manager::Npm | Manager::Pnpm, "test" | "t" | "tst") => break self.name = "test".into(),
+                (Manager::Npm | Manager::Pnpm, "test" | "t" | "tst") => {
+                    break self.name = "test".into();
+                }
                 (Manager::Npm, _) => return None,
                 (_, "exec") => (self.is_exec, expects_name) = (true, true),
                 (Manager::Pnpm, "recursive") => self.read_option("-r", words)?,
-                (Manager::Yarn, "workspace") => self.members().include.push(words.next()?.value.clone()),
+                (Manager::Yarn, "workspace") => {
+                    self.members().include.push(words.next()?.value.clone())
+                }
                 (Manager::Yarn, "workspaces") => _ = self.members(),
                 (Manager::Yarn, "foreach") => {
                     self.members().with_root = true;
@@ -110,7 +120,8 @@ impl ScriptCall {
                     self.arguments.push(word.clone());
                 }
             }
-        } else if self.manager == Manager::Yarn && words.as_slice().first().is_some_and(|it| it.value == "--")
+        } else if self.manager == Manager::Yarn
+            && words.as_slice().first().is_some_and(|it| it.value == "--")
         {
             words.next();
         }
@@ -120,12 +131,19 @@ impl ScriptCall {
 
     /// `None` for an option whose effect is not known.
     fn read_option(&mut self, option: &str, words: &mut Iter<Word>) -> Option<()> {
-        let (name, attached) =
-            option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
-        let mut value = || attached.map(String::from).or_else(|| words.next().map(|word| word.value.clone()));
+        let (name, attached) = option
+            .split_once('=')
+            .map_or((option, None), |(name, value)| (name, Some(value)));
+        let mut value = || {
+            attached
+                .map(String::from)
+                .or_else(|| words.next().map(|word| word.value.clone()))
+        };
         match (self.manager, name) {
             (_, "--if-present") => self.if_present = true,
-            (_, "--prefix" | "--dir" | "--cwd" | "-C") => self.folder = resolve(&self.folder, &value()?)?,
+            (_, "--prefix" | "--dir" | "--cwd" | "-C") => {
+                self.folder = resolve(&self.folder, &value()?)?
+            }
             (_, "--include-workspace-root") => self.members().with_root = true,
             (Manager::Npm, "--workspaces" | "--ws" | "-ws") if attached != Some("false") => {
                 _ = self.members()
@@ -139,10 +157,14 @@ impl ScriptCall {
             }
             (Manager::Pnpm, "--recursive" | "-r") => self.select_as_pnpm(None),
             (Manager::Pnpm, "--filter" | "-F") => self.select_as_pnpm(Some(&value()?)),
-            (_, "--loglevel" | "--reporter" | "--workspace-concurrency" | "--jobs" | "-j") => _ = value()?,
+            (_, "--loglevel" | "--reporter" | "--workspace-concurrency" | "--jobs" | "-j") => {
+                _ = value()?
+            }
             _ if HARMLESS_OPTIONS.contains(&name) => {}
             // The short options of `foreach`, as in `-Apt`.
-            (Manager::Yarn, _) if self.skips_caller && name[1..].chars().all(|it| "AWpivt".contains(it)) => {
+            (Manager::Yarn, _)
+                if self.skips_caller && name[1..].chars().all(|it| "AWpivt".contains(it)) =>
+            {
                 self.members().dependencies_first |= name.contains('t');
             }
             _ => return None,

@@ -21,7 +21,9 @@ const MARKERS: [(&str, Manager); 5] = [
 
 impl Manager {
     pub fn named(program: &str) -> Option<Self> {
-        [Self::Npm, Self::Pnpm, Self::Yarn].into_iter().find(|manager| manager.program() == program)
+        [Self::Npm, Self::Pnpm, Self::Yarn]
+            .into_iter()
+            .find(|manager| manager.program() == program)
     }
 
     pub fn program(self) -> &'static str {
@@ -33,10 +35,16 @@ impl Manager {
     }
 
     pub fn of(tree: &Tree, folder: &str) -> Self {
-        let marked =
-            |folder: &str| MARKERS.iter().find(|(name, _)| tree.has(folder, name)).map(|marker| marker.1);
+        let marked = |folder: &str| {
+            MARKERS
+                .iter()
+                .find(|(name, _)| tree.has(folder, name))
+                .map(|marker| marker.1)
+        };
         let pinned = pinned(tree, folder).map(|(manager, _)| manager);
-        pinned.or_else(|| path::ancestors(folder).find_map(marked)).unwrap_or(Self::Npm)
+        pinned
+            .or_else(|| path::ancestors(folder).find_map(marked))
+            .unwrap_or(Self::Npm)
     }
 
     /// Whether it runs `pretest` and `posttest` around `test`.
@@ -55,8 +63,14 @@ pub(super) fn launcher(tree: &Tree, folder: &str) -> Option<String> {
     if Manager::of(tree, folder) != Manager::Yarn || !is_modern_yarn(tree, folder) {
         return None;
     }
-    let settings = tree.document(nearest_with(tree, folder, ".yarnrc.yml").unwrap_or(folder), ".yarnrc.yml");
-    settings["nodeLinker"].as_str().is_none_or(|linker| linker == "pnp").then(|| "yarn exec".into())
+    let settings = tree.document(
+        nearest_with(tree, folder, ".yarnrc.yml").unwrap_or(folder),
+        ".yarnrc.yml",
+    );
+    settings["nodeLinker"]
+        .as_str()
+        .is_none_or(|linker| linker == "pnp")
+        .then(|| "yarn exec".into())
 }
 
 /// The manager and its major version, from the nearest `packageManager` field.
@@ -64,7 +78,10 @@ fn pinned(tree: &Tree, folder: &str) -> Option<(Manager, u32)> {
     path::ancestors(folder).find_map(|folder| {
         let manifest = tree.try_document(folder, "package.json").ok()?;
         let (program, version) = manifest["packageManager"].as_str()?.split_once('@')?;
-        Some((Manager::named(program)?, version.split('.').next()?.parse().ok()?))
+        Some((
+            Manager::named(program)?,
+            version.split('.').next()?.parse().ok()?,
+        ))
     })
 }
 
@@ -77,11 +94,17 @@ fn is_modern_yarn(tree: &Tree, folder: &str) -> bool {
 
 fn pnpm_hook_setting(tree: &Tree, folder: &str) -> Option<bool> {
     path::ancestors(folder).find_map(|folder| {
-        let in_workspace = tree.document(folder, "pnpm-workspace.yaml")["enablePrePostScripts"].as_bool();
+        let in_workspace =
+            tree.document(folder, "pnpm-workspace.yaml")["enablePrePostScripts"].as_bool();
         in_workspace.or_else(|| {
             let npmrc = tree.text(folder, ".npmrc")?;
             let mut settings = npmrc.lines().filter_map(|line| line.split_once('='));
-            settings.find(|(key, _)| key.trim() == "enable-pre-post-scripts")?.1.trim().parse().ok()
+            settings
+                .find(|(key, _)| key.trim() == "enable-pre-post-scripts")?
+                .1
+                .trim()
+                .parse()
+                .ok()
         })
     })
 }

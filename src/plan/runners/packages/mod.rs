@@ -35,7 +35,10 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
             commands.extend(run_program(tree, &call, &package, &command.scope)?);
         }
         for name in scripts {
-            let is_calling_itself = command.scope.enter(&package.file(), "script", name).is_none();
+            let is_calling_itself = command
+                .scope
+                .enter(&package.file(), "script", name)
+                .is_none();
             if !(is_calling_itself && call.skips_caller) {
                 commands.extend(run_script(
                     tree,
@@ -54,21 +57,42 @@ pub(super) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
 
 /// pnpm takes `/^test:/` for all the scripts that match.
 fn scripts_called<'a>(call: &ScriptCall, package: &'a Package) -> Vec<&'a str> {
-    let pattern = call.name.strip_prefix('/').and_then(|name| name.strip_suffix('/'));
-    let pattern = pattern.filter(|_| call.manager == Manager::Pnpm).and_then(|text| Regex::new(text).ok());
-    let is_called =
-        |name: &&str| pattern.as_ref().map_or(*name == call.name, |pattern| pattern.is_match(name));
-    package.script_names().filter(is_called).filter(|_| !call.is_exec).collect()
+    let pattern = call
+        .name
+        .strip_prefix('/')
+        .and_then(|name| name.strip_suffix('/'));
+    let pattern = pattern
+        .filter(|_| call.manager == Manager::Pnpm)
+        .and_then(|text| Regex::new(text).ok());
+    let is_called = |name: &&str| {
+        pattern
+            .as_ref()
+            .map_or(*name == call.name, |pattern| pattern.is_match(name))
+    };
+    package
+        .script_names()
+        .filter(is_called)
+        .filter(|_| !call.is_exec)
+        .collect()
 }
 
 /// `yarn jest` starts a dependency's program.
-fn run_program(tree: &Tree, call: &ScriptCall, package: &Package, caller: &Scope) -> Option<Vec<Command>> {
+fn run_program(
+    tree: &Tree,
+    call: &ScriptCall,
+    package: &Package,
+    caller: &Scope,
+) -> Option<Vec<Command>> {
     let words = [vec![call.name.clone()], values(&call.arguments)].concat();
     let is_program = call.is_exec || package.depends_on(&call.name) || recognise(&words).is_some();
     if call.manager == Manager::Npm || !is_program {
         return None;
     }
-    Some(expand(tree, &appended(&call.name, &call.arguments), &scope_in(tree, package, caller)))
+    Some(expand(
+        tree,
+        &appended(&call.name, &call.arguments),
+        &scope_in(tree, package, caller),
+    ))
 }
 
 pub(in crate::plan) fn scope_in(tree: &Tree, package: &Package, caller: &Scope) -> Scope {
@@ -91,12 +115,25 @@ pub(in crate::plan) fn run_script(
 ) -> Option<Vec<Command>> {
     let mut commands = Vec::new();
     let runs_hooks = manager.runs_hooks(tree, &package.folder);
-    for (script, arguments) in
-        [(format!("pre{name}"), &[][..]), (name.into(), arguments), (format!("post{name}"), &[])]
-    {
-        let Some(line) = package.script(&script).filter(|_| runs_hooks || script == name) else { continue };
-        let mut scope = scope_in(tree, package, &caller.enter(&package.file(), "script", &script)?);
-        scope.variables.retain(|variable| !is_set_by_manager(variable));
+    for (script, arguments) in [
+        (format!("pre{name}"), &[][..]),
+        (name.into(), arguments),
+        (format!("post{name}"), &[]),
+    ] {
+        let Some(line) = package
+            .script(&script)
+            .filter(|_| runs_hooks || script == name)
+        else {
+            continue;
+        };
+        let mut scope = scope_in(
+            tree,
+            package,
+            &caller.enter(&package.file(), "script", &script)?,
+        );
+        scope
+            .variables
+            .retain(|variable| !is_set_by_manager(variable));
         scope.set("npm_lifecycle_event", &script);
         for (variable, value) in package.variables() {
             scope.set(&variable, &value);
@@ -115,7 +152,8 @@ fn is_set_by_manager(variable: &str) -> bool {
 
 /// Whether the line reads one of the many other variables that only the manager can set.
 fn lacks_variables(line: &str, scope: &Scope) -> bool {
-    let is_managers = |name: &str| name.starts_with("npm_") || ["INIT_CWD", "PROJECT_CWD"].contains(&name);
+    let is_managers =
+        |name: &str| name.starts_with("npm_") || ["INIT_CWD", "PROJECT_CWD"].contains(&name);
     variables_read_by(line).any(|name| is_managers(name) && !scope.defines(name))
 }
 

@@ -9,8 +9,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
 use crate::plan::tree::{Tree, resolve};
 
-const DEPENDENCY_TABLES: [&str; 4] =
-    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+const DEPENDENCY_TABLES: [&str; 4] = [
+    "dependencies",
+    "devDependencies",
+    "peerDependencies",
+    "optionalDependencies",
+];
 /// What Node tries after an entry point's name.
 const ENTRY_ENDINGS: [&str; 3] = ["", ".js", "/index.js"];
 
@@ -25,7 +29,10 @@ impl Package {
         let manifest = tree
             .try_document(folder, "package.json")
             .map_err(|problem| Error::new(ErrorKind::Environment, problem, "Correct it."))?;
-        Ok(Self { folder: folder.into(), manifest })
+        Ok(Self {
+            folder: folder.into(),
+            manifest,
+        })
     }
 
     /// The package whose scripts a manager runs when it is started in `folder`.
@@ -48,15 +55,21 @@ impl Package {
     /// In the order in which they are written.
     pub fn script_names(&self) -> impl Iterator<Item = &str> {
         let scripts = self.manifest["scripts"].as_object().into_iter().flatten();
-        scripts.filter(|(_, line)| line.is_string()).map(|(name, _)| name.as_str())
+        scripts
+            .filter(|(_, line)| line.is_string())
+            .map(|(name, _)| name.as_str())
     }
 
     pub fn depends_on(&self, name: &str) -> bool {
-        DEPENDENCY_TABLES.iter().any(|table| self.manifest[table].get(name).is_some())
+        DEPENDENCY_TABLES
+            .iter()
+            .any(|table| self.manifest[table].get(name).is_some())
     }
 
     pub fn dependencies(&self) -> impl Iterator<Item = &str> {
-        let tables = DEPENDENCY_TABLES.iter().filter_map(|table| self.manifest[table].as_object());
+        let tables = DEPENDENCY_TABLES
+            .iter()
+            .filter_map(|table| self.manifest[table].as_object());
         tables.flat_map(|table| table.keys()).map(String::as_str)
     }
 
@@ -99,8 +112,13 @@ impl Package {
             entries.push("index.js");
         }
         let mut built = Vec::new();
-        for entry in entries.into_iter().filter_map(|entry| resolve(&self.folder, entry)) {
-            let is_held = ENTRY_ENDINGS.iter().any(|ending| tree.has("", &format!("{entry}{ending}")));
+        for entry in entries
+            .into_iter()
+            .filter_map(|entry| resolve(&self.folder, entry))
+        {
+            let is_held = ENTRY_ENDINGS
+                .iter()
+                .any(|ending| tree.has("", &format!("{entry}{ending}")));
             if !is_held && !tree.has_folder(&entry) && !built.contains(&entry) {
                 built.push(entry);
             }

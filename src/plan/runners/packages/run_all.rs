@@ -25,7 +25,11 @@ const HARMLESS_OPTIONS: [&str; 13] = [
 ];
 
 pub(in crate::plan) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Command>> {
-    let ["npm-run-all" | "npm-run-all2" | "run-s" | "run-p", ref tasks @ ..] = command.arguments()[..] else {
+    let [
+        "npm-run-all" | "npm-run-all2" | "run-s" | "run-p",
+        ref tasks @ ..,
+    ] = command.arguments()[..]
+    else {
         return None;
     };
     let package = Package::around(tree, &command.scope.folder)?;
@@ -44,7 +48,14 @@ pub(in crate::plan) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Comm
             _ => return None,
         };
         for name in scripts_matching(&package, &pattern.value)? {
-            commands.extend(run_script(tree, manager, &package, name, arguments, &command.scope)?);
+            commands.extend(run_script(
+                tree,
+                manager,
+                &package,
+                name,
+                arguments,
+                &command.scope,
+            )?);
         }
     }
     (!commands.is_empty()).then_some(commands)
@@ -53,7 +64,14 @@ pub(in crate::plan) fn follow(tree: &Tree, command: &Command) -> Option<Vec<Comm
 /// In a pattern, `:` separates as `/` does in a path. `None` if no script matches.
 fn scripts_matching<'a>(package: &'a Package, pattern: &str) -> Option<Vec<&'a str>> {
     let as_path = |name: &str| name.replace('/', "\u{1}").replace(':', "/");
-    let glob = GlobBuilder::new(&as_path(pattern)).literal_separator(true).build().ok()?.compile_matcher();
-    let names: Vec<&str> = package.script_names().filter(|name| glob.is_match(as_path(name))).collect();
+    let glob = GlobBuilder::new(&as_path(pattern))
+        .literal_separator(true)
+        .build()
+        .ok()?
+        .compile_matcher();
+    let names: Vec<&str> = package
+        .script_names()
+        .filter(|name| glob.is_match(as_path(name)))
+        .collect();
     (!names.is_empty()).then_some(names)
 }

@@ -19,23 +19,41 @@ pub(super) struct Config {
 
 impl Config {
     pub fn read(tree: &Tree, folder: &str) -> Option<Self> {
-        let config = |name: &str, sections| Some(Self { file: path::join(folder, name), sections });
+        let config = |name: &str, sections| {
+            Some(Self {
+                file: path::join(folder, name),
+                sections,
+            })
+        };
         if let Some(text) = tree.text(folder, "tox.ini") {
             return config("tox.ini", from_ini(&text));
         }
-        if let Some(text) = tree.text(folder, "setup.cfg").filter(|text| text.contains("[tox:tox]")) {
+        if let Some(text) = tree
+            .text(folder, "setup.cfg")
+            .filter(|text| text.contains("[tox:tox]"))
+        {
             return config("setup.cfg", from_ini(&text.replace("[tox:tox]", "[tox]")));
         }
         if let Some(table) = tree.document(folder, "pyproject.toml")["tool"].get("tox") {
             let legacy = table["legacy_tox_ini"].as_str();
-            return config("pyproject.toml", legacy.map_or_else(|| from_toml(table), from_ini));
+            return config(
+                "pyproject.toml",
+                legacy.map_or_else(|| from_toml(table), from_ini),
+            );
         }
         let table = tree.document(folder, "tox.toml");
-        if table.is_null() { None } else { config("tox.toml", from_toml(&table)) }
+        if table.is_null() {
+            None
+        } else {
+            config("tox.toml", from_toml(&table))
+        }
     }
 
     pub fn lines(&self, section: &str, key: &str) -> Option<&[String]> {
-        self.sections.get(section)?.get(&key.replace('_', "")).map(Vec::as_slice)
+        self.sections
+            .get(section)?
+            .get(&key.replace('_', ""))
+            .map(Vec::as_slice)
     }
 }
 
@@ -49,7 +67,10 @@ fn from_ini(text: &str) -> BTreeMap<String, Section> {
         }
         let value = if line.starts_with([' ', '\t']) {
             content
-        } else if let Some(name) = content.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        } else if let Some(name) = content
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+        {
             section = name.into();
             sections.entry(section.clone()).or_default();
             continue;
@@ -58,7 +79,11 @@ fn from_ini(text: &str) -> BTreeMap<String, Section> {
             key = name.trim().replace('_', "");
             value.trim()
         };
-        let lines = sections.entry(section.clone()).or_default().entry(key.clone()).or_default();
+        let lines = sections
+            .entry(section.clone())
+            .or_default()
+            .entry(key.clone())
+            .or_default();
         lines.extend((!value.is_empty()).then(|| value.to_owned()));
     }
     sections
@@ -67,7 +92,10 @@ fn from_ini(text: &str) -> BTreeMap<String, Section> {
 fn from_toml(table: &Value) -> BTreeMap<String, Section> {
     let mut sections = BTreeMap::new();
     sections.insert("tox".to_owned(), section_from_toml(table));
-    sections.insert("testenv".to_owned(), section_from_toml(&table["env_run_base"]));
+    sections.insert(
+        "testenv".to_owned(),
+        section_from_toml(&table["env_run_base"]),
+    );
     for (name, environment) in table["env"].as_object().into_iter().flatten() {
         sections.insert(format!("testenv:{name}"), section_from_toml(environment));
     }
@@ -76,7 +104,9 @@ fn from_toml(table: &Value) -> BTreeMap<String, Section> {
 
 fn section_from_toml(table: &Value) -> Section {
     let settings = table.as_object().into_iter().flatten();
-    settings.map(|(key, value)| (key.replace('_', ""), lines_from_toml(value))).collect()
+    settings
+        .map(|(key, value)| (key.replace('_', ""), lines_from_toml(value)))
+        .collect()
 }
 
 fn lines_from_toml(setting: &Value) -> Vec<String> {
@@ -86,9 +116,10 @@ fn lines_from_toml(setting: &Value) -> Vec<String> {
     };
     match setting {
         Value::Array(items) => items.iter().map(line).collect(),
-        Value::Object(table) if !table.contains_key("replace") => {
-            table.iter().map(|(name, value)| format!("{name}={}", text_from_toml(value))).collect()
-        }
+        Value::Object(table) if !table.contains_key("replace") => table
+            .iter()
+            .map(|(name, value)| format!("{name}={}", text_from_toml(value)))
+            .collect(),
         other => vec![text_from_toml(other)],
     }
 }
@@ -110,11 +141,16 @@ fn text_from_toml(value: &Value) -> String {
         (_, "posargs") => {
             format!(
                 "{{posargs:{}}}",
-                value["default"].as_array().map(|it| command_from_toml(it)).unwrap_or_default()
+                value["default"]
+                    .as_array()
+                    .map(|it| command_from_toml(it))
+                    .unwrap_or_default()
             )
         }
         (_, "env") => format!("{{env:{}:{}}}", field("name"), field("default")),
-        (_, "ref") if !field("key").is_empty() => format!("{{[testenv:{}]{}}}", field("env"), field("key")),
+        (_, "ref") if !field("key").is_empty() => {
+            format!("{{[testenv:{}]{}}}", field("env"), field("key"))
+        }
         _ => "{unsupported}".into(),
     }
 }

@@ -14,8 +14,15 @@ const FOR_SHELL: char = '\u{1}';
 pub(super) const SCRATCH: &str = "\u{1}${TMPDIR:-/tmp}\u{1}";
 /// Stands for the project's folder.
 pub(super) const ROOT: &str = "\u{2}";
-const SCRATCH_NAMES: [&str; 7] =
-    ["envtmpdir", "envlogdir", "envdir", "toxworkdir", "workdir", "tempdir", "distdir"];
+const SCRATCH_NAMES: [&str; 7] = [
+    "envtmpdir",
+    "envlogdir",
+    "envdir",
+    "toxworkdir",
+    "workdir",
+    "tempdir",
+    "distdir",
+];
 
 pub(super) struct Environment<'a> {
     config: &'a Config,
@@ -27,7 +34,12 @@ pub(super) struct Environment<'a> {
 
 impl<'a> Environment<'a> {
     pub fn new(config: &'a Config, name: &'a str, posargs: &'a str) -> Self {
-        Self { config, name, posargs, substitutions: Cell::new(0) }
+        Self {
+            config,
+            name,
+            posargs,
+            substitutions: Cell::new(0),
+        }
     }
 
     pub fn own_section(&self) -> Option<&'a str> {
@@ -42,9 +54,18 @@ impl<'a> Environment<'a> {
     /// The lines of a setting. `None` if one needs something that only tox knows.
     pub fn setting(&self, key: &str) -> Option<Vec<String>> {
         // The environment's programs are on the `PATH`, and `[]` is an old spelling.
-        let written = self.written(key).replace("{envbindir}/", "").replace("{env_bin_dir}/", "");
+        let written = self
+            .written(key)
+            .replace("{envbindir}/", "")
+            .replace("{env_bin_dir}/", "");
         let text = self.substitute(&written.replace(" []", " {posargs}"))?;
-        Some(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect())
+        Some(
+            text.lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+                .map(String::from)
+                .collect(),
+        )
     }
 
     fn written(&self, key: &str) -> String {
@@ -54,11 +75,20 @@ impl<'a> Environment<'a> {
             sections.extend([base.clone(), format!("testenv:{base}")]);
         }
         sections.push("testenv".into());
-        self.applying(sections.iter().find_map(|section| self.config.lines(section, key)).unwrap_or_default())
+        self.applying(
+            sections
+                .iter()
+                .find_map(|section| self.config.lines(section, key))
+                .unwrap_or_default(),
+        )
     }
 
     fn applying(&self, lines: &[String]) -> String {
-        lines.iter().filter_map(|line| line_for(self.name, line)).collect::<Vec<_>>().join("\n")
+        lines
+            .iter()
+            .filter_map(|line| line_for(self.name, line))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn substitute(&self, mut text: &str) -> Option<String> {
@@ -76,7 +106,10 @@ impl<'a> Environment<'a> {
     }
 
     fn value_of(&self, reference: &str) -> Option<String> {
-        if let Some((section, key)) = reference.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        if let Some((section, key)) = reference
+            .strip_prefix('[')
+            .and_then(|rest| rest.split_once(']'))
+        {
             return self.substitute(&self.applying(self.config.lines(section, key)?));
         }
         let (name, rest) = reference.split_once(':').unwrap_or((reference, ""));
@@ -92,7 +125,9 @@ impl<'a> Environment<'a> {
             "/" => "/".into(),
             "" if reference == ":" => ":".into(),
             name if SCRATCH_NAMES.contains(&name) => SCRATCH.into(),
-            name if !name.is_empty() && name.chars().all(|it| it.is_ascii_lowercase()) => return None,
+            name if !name.is_empty() && name.chars().all(|it| it.is_ascii_lowercase()) => {
+                return None;
+            }
             _ => format!("{{{reference}}}"),
         })
     }
@@ -103,9 +138,15 @@ impl<'a> Environment<'a> {
         }
         let settings = self.written("setenv");
         let mut assignments = settings.lines().filter_map(|line| line.split_once('='));
-        let value = assignments.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim());
+        let value = assignments
+            .find(|(key, _)| key.trim() == name)
+            .map(|(_, value)| value.trim());
         // In its own value, a variable means the one from outside.
-        self.substitute(value.filter(|value| !value.contains(&format!("{{env:{name}"))).unwrap_or(default))
+        self.substitute(
+            value
+                .filter(|value| !value.contains(&format!("{{env:{name}")))
+                .unwrap_or(default),
+        )
     }
 }
 
@@ -126,11 +167,24 @@ pub(super) fn shell_word(value: &str, way_to_root: &str) -> String {
     if !value.contains(FOR_SHELL) {
         return quote(&value);
     }
-    let pieces = value.split(FOR_SHELL).enumerate().filter(|(_, piece)| !piece.is_empty());
-    pieces.map(|(index, piece)| if index % 2 == 0 { quote(piece) } else { format!("\"{piece}\"") }).collect()
+    let pieces = value
+        .split(FOR_SHELL)
+        .enumerate()
+        .filter(|(_, piece)| !piece.is_empty());
+    pieces
+        .map(|(index, piece)| {
+            if index % 2 == 0 {
+                quote(piece)
+            } else {
+                format!("\"{piece}\"")
+            }
+        })
+        .collect()
 }
 
 /// For a variable, which must still be right in a process that has moved elsewhere.
 pub(super) fn absolute(way_to_root: &str) -> String {
-    format!("{FOR_SHELL}$PWD{FOR_SHELL}/{way_to_root}").trim_end_matches("/.").into()
+    format!("{FOR_SHELL}$PWD{FOR_SHELL}/{way_to_root}")
+        .trim_end_matches("/.")
+        .into()
 }

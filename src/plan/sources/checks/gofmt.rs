@@ -15,23 +15,42 @@ pub(super) fn check(command: &Command) -> Option<Step> {
     }
     let syntax = parse(text).filter(|_| text.contains("fmt"))?;
     let inner_commands = descendants(syntax.root_node()).filter(|node| node.kind() == "command");
-    let arguments =
-        inner_commands.filter_map(|node| words_of(text.get(node.byte_range())?)).find_map(arguments_of)?;
-    let (flags, mut paths): (Vec<Word>, Vec<Word>) =
-        arguments.into_iter().partition(|it| it.value.starts_with('-'));
+    let arguments = inner_commands
+        .filter_map(|node| words_of(text.get(node.byte_range())?))
+        .find_map(arguments_of)?;
+    let (flags, mut paths): (Vec<Word>, Vec<Word>) = arguments
+        .into_iter()
+        .partition(|it| it.value.starts_with('-'));
     // Paths that another command lists are taken to be all of them.
-    if !paths.iter().all(|path| path.is_literal() && path.value != "{}" && !path.value.ends_with("...")) {
+    if !paths
+        .iter()
+        .all(|path| path.is_literal() && path.value != "{}" && !path.value.ends_with("..."))
+    {
         paths.clear();
     }
-    let program = if flags.iter().any(|flag| flag.value == "-s") { "gofmt -l -s" } else { "gofmt -l" };
-    let line = if paths.is_empty() { format!("{program} .") } else { appended(program, &paths) };
+    let program = if flags.iter().any(|flag| flag.value == "-s") {
+        "gofmt -l -s"
+    } else {
+        "gofmt -l"
+    };
+    let line = if paths.is_empty() {
+        format!("{program} .")
+    } else {
+        appended(program, &paths)
+    };
     let step = Command::new(&line, command.scope.clone()).to_step();
-    Some(Step { command: format!("{BEFORE}{line}{AFTER}"), ..step })
+    Some(Step {
+        command: format!("{BEFORE}{line}{AFTER}"),
+        ..step
+    })
 }
 
 /// The call of gofmt inside the form that [`check`] gives. Any other command is left as it is.
 pub(super) fn plain(command: &str) -> &str {
-    command.strip_prefix(BEFORE).and_then(|rest| rest.strip_suffix(AFTER)).unwrap_or(command)
+    command
+        .strip_prefix(BEFORE)
+        .and_then(|rest| rest.strip_suffix(AFTER))
+        .unwrap_or(command)
 }
 
 fn arguments_of(words: Vec<Word>) -> Option<Vec<Word>> {

@@ -26,7 +26,11 @@ pub(super) fn in_ci(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Res
     Ok(new_checks(tree, choices, earlier, &ci::jobs(tree).concat()))
 }
 
-pub(super) fn in_pre_commit(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>> {
+pub(super) fn in_pre_commit(
+    tree: &Tree,
+    choices: Choices<'_>,
+    earlier: &[Chain],
+) -> Result<Vec<Chain>> {
     Ok(new_checks(tree, choices, earlier, &pre_commit::hooks(tree)))
 }
 
@@ -36,15 +40,32 @@ pub(super) fn in_tox(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Re
         return Ok(Vec::new());
     }
     let scope = Scope::new(projects::top(tree, choices.folder), "tox").searching();
-    Ok(new_checks(tree, choices, earlier, &expand(tree, "tox", &scope)))
+    Ok(new_checks(
+        tree,
+        choices,
+        earlier,
+        &expand(tree, "tox", &scope),
+    ))
 }
 
-fn new_checks(tree: &Tree, choices: Choices<'_>, earlier: &[Chain], commands: &[Command]) -> Vec<Chain> {
+fn new_checks(
+    tree: &Tree,
+    choices: Choices<'_>,
+    earlier: &[Chain],
+    commands: &[Command],
+) -> Vec<Chain> {
     let top = projects::top(tree, choices.folder);
     let mut checks: Vec<Step> = Vec::new();
-    for mut step in commands.iter().filter_map(|command| gofmt::check(command).or_else(|| check(command))) {
+    for mut step in commands
+        .iter()
+        .filter_map(|command| gofmt::check(command).or_else(|| check(command)))
+    {
         step.origin.requirement = Requirement::Optional;
-        let is_new = !earlier.iter().flatten().chain(&checks).any(|other| repeats(tree, &step, other));
+        let is_new = !earlier
+            .iter()
+            .flatten()
+            .chain(&checks)
+            .any(|other| repeats(tree, &step, other));
         if is_new && concerns(tree, top, &step) {
             checks.push(step);
         }
@@ -56,24 +77,46 @@ fn new_checks(tree: &Tree, choices: Choices<'_>, earlier: &[Chain], commands: &[
 fn check(command: &Command) -> Option<Step> {
     let all = values(&command.words);
     let known = recognise(&all).filter(|_| command.stands_alone())?;
-    let Tool::Checker(checker) = known.tool else { return None };
+    let Tool::Checker(checker) = known.tool else {
+        return None;
+    };
     let (program, arguments) = command.words.split_at(known.position + 1);
-    if all.iter().any(|word| TOLERANT_OPTIONS.contains(&word.as_str())) || fetches_tool(command) {
+    if all
+        .iter()
+        .any(|word| TOLERANT_OPTIONS.contains(&word.as_str()))
+        || fetches_tool(command)
+    {
         return None;
     }
     // An argument that stays keeps its spelling, so that a glob is still one.
     let spelled = |value: String| {
         let original = arguments.iter().find(|word| word.value == value).cloned();
-        original.unwrap_or_else(|| Word { written: quote(&value), value })
+        original.unwrap_or_else(|| Word {
+            written: quote(&value),
+            value,
+        })
     };
-    let arguments: Vec<Word> = (checker.check_only)(&values(arguments)).into_iter().map(spelled).collect();
-    let step = Step { command: appended(&joined(program), &arguments), ..command.to_step() };
-    Some(Step { kind: as_check(step.kind), ..step })
+    let arguments: Vec<Word> = (checker.check_only)(&values(arguments))
+        .into_iter()
+        .map(spelled)
+        .collect();
+    let step = Step {
+        command: appended(&joined(program), &arguments),
+        ..command.to_step()
+    };
+    Some(Step {
+        kind: as_check(step.kind),
+        ..step
+    })
 }
 
 /// A compiler that is run for its complaints is a type checker.
 fn as_check(kind: StepKind) -> StepKind {
-    if kind == StepKind::Build { StepKind::Types } else { kind }
+    if kind == StepKind::Build {
+        StepKind::Types
+    } else {
+        kind
+    }
 }
 
 /// Whether the check looks at the project in `top`.
@@ -104,8 +147,15 @@ fn targets(tree: &Tree, step: &Step) -> BTreeSet<String> {
     let start = recognise(&words).map_or(words.len(), |known| known.position);
     let mut targets = BTreeSet::new();
     for pair in words[start..].windows(2) {
-        let value = pair[1].rsplit('=').next().unwrap_or_default().trim_end_matches("/...");
-        if value.contains('*') || tree.has_path(&step.folder, value) || PACKAGE_OPTIONS.contains(&&*pair[0]) {
+        let value = pair[1]
+            .rsplit('=')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches("/...");
+        if value.contains('*')
+            || tree.has_path(&step.folder, value)
+            || PACKAGE_OPTIONS.contains(&&*pair[0])
+        {
             targets.extend(resolve(&step.folder, value).filter(|target| *target != step.folder));
         }
     }

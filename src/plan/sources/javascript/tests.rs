@@ -17,7 +17,10 @@ fn workspace_steps(test: Option<&str>, more: &[(&str, &str)]) -> Vec<String> {
             r#"{"name":"app", "dependencies":{"lib":"*"}, "scripts":{"test":"jest"}}"#,
         ),
         ("packages/bare/package.json", r#"{"name":"bare"}"#),
-        ("packages/lib/package.json", r#"{"name":"lib", "scripts":{"test":"node test.js"}}"#),
+        (
+            "packages/lib/package.json",
+            r#"{"name":"lib", "scripts":{"test":"node test.js"}}"#,
+        ),
     ];
     steps(&[&files, more].concat())
 }
@@ -49,21 +52,32 @@ fn every_part_of_the_test_script_is_a_step() {
 
 #[test]
 fn a_script_knows_its_name_and_its_package() {
-    let manifest =
-        r#"{"name":"@a/b", "config":{"port":80}, "scripts":{"test":"yarn unit", "unit":"yarn jest"}}"#;
+    let manifest = r#"{"name":"@a/b", "config":{"port":80}, "scripts":{"test":"yarn unit", "unit":"yarn jest"}}"#;
     let step = &plan(&[("package.json", manifest)]).steps[0];
     assert_eq!(
         step.variables,
-        ["npm_lifecycle_event=unit", "npm_package_name=@a/b", "npm_package_config_port=80"]
+        [
+            "npm_lifecycle_event=unit",
+            "npm_package_name=@a/b",
+            "npm_package_config_port=80"
+        ]
     );
-    assert_eq!((&*step.command, &*step.origin.description), ("jest", "package.json, script `unit`"));
+    assert_eq!(
+        (&*step.command, &*step.origin.description),
+        ("jest", "package.json, script `unit`")
+    );
 }
 
 #[test]
 fn what_cannot_be_followed_stays_one_step() {
-    for test in
-        ["turbo run test", "npm run missing", "npm test", "npm run a --odd", "run-p --race a", "npm run b"]
-    {
+    for test in [
+        "turbo run test",
+        "npm run missing",
+        "npm test",
+        "npm run a --odd",
+        "run-p --race a",
+        "npm run b",
+    ] {
         let steps = steps_of(json!({ "test": test, "a": "jest", "b": "$npm_execpath x" }));
         assert_eq!(steps, [format!("Tests {test}")]);
     }
@@ -71,8 +85,13 @@ fn what_cannot_be_followed_stays_one_step() {
 
 #[test]
 fn patterns_name_several_scripts() {
-    for test in ["run-s test:*", "npm-run-all -p 'test:*'", "pnpm run '/^test:.$/'"] {
-        let steps = steps_of(json!({ "test": test, "test:b": "ava", "test:a": "jest", "test:a:x": "x" }));
+    for test in [
+        "run-s test:*",
+        "npm-run-all -p 'test:*'",
+        "pnpm run '/^test:.$/'",
+    ] {
+        let steps =
+            steps_of(json!({ "test": test, "test:b": "ava", "test:a": "jest", "test:a:x": "x" }));
         assert_eq!(steps, ["Tests ava", "Tests jest"], "{test}");
     }
 }
@@ -85,9 +104,14 @@ fn managers_differ_on_hooks_and_on_where_dependencies_are() {
         ("pnpm@8.1.0", 1, None),
         ("pnpm@9.0.0", 2, None),
     ] {
-        let manifest = json!({ "packageManager": manager, "scripts": { "pretest": "tsc", "test": "jest" } });
+        let manifest =
+            json!({ "packageManager": manager, "scripts": { "pretest": "tsc", "test": "jest" } });
         let steps = plan(&[("package.json", &manifest.to_string())]).steps;
-        assert_eq!((steps.len(), steps[0].launcher.as_deref()), (count, launcher), "{manager}");
+        assert_eq!(
+            (steps.len(), steps[0].launcher.as_deref()),
+            (count, launcher),
+            "{manager}"
+        );
     }
 }
 
@@ -96,11 +120,20 @@ fn members_run_in_their_manager_s_order() {
     for (test, expected) in [
         (None, &[APP, LIB][..]),
         (Some("npm test --workspaces --if-present"), &[APP, LIB]),
-        (Some("npm test --workspaces"), &["Tests npm test --workspaces"]),
+        (
+            Some("npm test --workspaces"),
+            &["Tests npm test --workspaces"],
+        ),
         (Some("npm -w lib run test"), &[LIB]),
         (Some("pnpm -r test"), &[LIB, APP]),
-        (Some("pnpm --filter './packages/*' --filter '!lib' run test"), &[APP]),
-        (Some("pnpm --filter app... test"), &["Tests pnpm --filter app... test"]),
+        (
+            Some("pnpm --filter './packages/*' --filter '!lib' run test"),
+            &[APP],
+        ),
+        (
+            Some("pnpm --filter app... test"),
+            &["Tests pnpm --filter app... test"],
+        ),
         (Some("yarn workspaces foreach -Apt run test"), &[LIB, APP]),
         (Some("yarn workspace app test"), &[APP]),
         (Some("turbo run test"), &["Tests turbo run test"]),
@@ -114,17 +147,30 @@ fn members_run_in_their_manager_s_order() {
 #[test]
 fn a_member_that_is_imported_as_built_is_built_first() {
     let lib = r#"{"name":"lib", "main":"./dist/index.js", "scripts":{"build":"rollup -c"}}"#;
-    let lib = [("packages/lib/package.json", lib), ("packages/lib/src/index.ts", "")];
+    let lib = [
+        ("packages/lib/package.json", lib),
+        ("packages/lib/src/index.ts", ""),
+    ];
     let expected = ["Build rollup -c (in packages/lib)", APP];
     assert_eq!(workspace_steps(None, &lib), expected);
-    assert_eq!(workspace_steps(Some("npm run build -w lib && npm test -w app"), &lib), expected);
-    assert_eq!(workspace_steps(None, &[lib[0], ("packages/lib/dist/index.js", "")]), [APP]);
+    assert_eq!(
+        workspace_steps(Some("npm run build -w lib && npm test -w app"), &lib),
+        expected
+    );
+    assert_eq!(
+        workspace_steps(None, &[lib[0], ("packages/lib/dist/index.js", "")]),
+        [APP]
+    );
 }
 
 #[test]
 fn a_package_without_a_script_runs_the_framework_that_it_declares() {
     let manifest = r#"{"scripts":{"test":"echo \"Error: no test specified\" && exit 1"}, "devDependencies":{"vitest":"1"}}"#;
-    let files = [("package.json", manifest), ("a.test.js", ""), ("examples/a/package.json", "{")];
+    let files = [
+        ("package.json", manifest),
+        ("a.test.js", ""),
+        ("examples/a/package.json", "{"),
+    ];
     assert_eq!(describe(&plan(&files).steps), ["Tests vitest run"]);
     assert!(steps(&files[..1]).is_empty());
 }
@@ -132,6 +178,16 @@ fn a_package_without_a_script_runs_the_framework_that_it_declares() {
 #[test]
 fn a_manifest_that_does_not_parse_is_named() {
     let error = read(&[("web/package.json", "{")], Choices::default()).unwrap_err();
-    assert!(error.cause().starts_with("web/package.json is not valid JSON"));
-    assert_eq!(steps(&[("package.json", "\u{feff}{\r\n\"scripts\": {\"test\": \"ava\"}}")]), ["Tests ava"]);
+    assert!(
+        error
+            .cause()
+            .starts_with("web/package.json is not valid JSON")
+    );
+    assert_eq!(
+        steps(&[(
+            "package.json",
+            "\u{feff}{\r\n\"scripts\": {\"test\": \"ava\"}}"
+        )]),
+        ["Tests ava"]
+    );
 }

@@ -43,15 +43,24 @@ fn discovery(tree: &Tree, project: &Project) -> Chain {
         }
         lines.insert(line);
     }
-    lines.iter().flat_map(|line| chain_of(tree, line, &project.scope("Python's convention"))).collect()
+    lines
+        .iter()
+        .flat_map(|line| chain_of(tree, line, &project.scope("Python's convention")))
+        .collect()
 }
 
 fn any_test_needs_pytest(tree: &Tree, project: &Project) -> bool {
-    let files: Vec<String> =
-        project.test_files.iter().map(|file| path::join(&project.folder, file)).collect();
+    let files: Vec<String> = project
+        .test_files
+        .iter()
+        .map(|file| path::join(&project.folder, file))
+        .collect();
     files.chunks(FILES_AT_ONCE).any(|files| {
         tree.prefetch(&files.iter().map(String::as_str).collect::<Vec<_>>());
-        files.iter().filter_map(|file| tree.text("", file)).any(|text| needs_pytest(&text))
+        files
+            .iter()
+            .filter_map(|file| tree.text("", file))
+            .any(|text| needs_pytest(&text))
     })
 }
 

@@ -15,9 +15,15 @@ use crate::plan::tree::Tree;
 pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Result<Vec<Chain>> {
     let mut chains = Vec::new();
     for project in project::find(tree, choices.folder) {
-        let tests = own_script(tree, &project).unwrap_or_else(|| named_or_convention(tree, &project));
+        let tests =
+            own_script(tree, &project).unwrap_or_else(|| named_or_convention(tree, &project));
         if !tests.is_empty() {
-            chains.push(native::build(tree, &project).into_iter().chain(tests).collect());
+            chains.push(
+                native::build(tree, &project)
+                    .into_iter()
+                    .chain(tests)
+                    .collect(),
+            );
         }
     }
     Ok(chains)
@@ -25,7 +31,9 @@ pub(super) fn tests(tree: &Tree, choices: Choices<'_>, _earlier: &[Chain]) -> Re
 
 /// Those that regreen can run, for a test command that the user has named.
 pub(super) fn extension_builds(tree: &Tree, folder: &str) -> Chain {
-    let builds = project::find(tree, folder).into_iter().filter_map(|project| native::build(tree, &project));
+    let builds = project::find(tree, folder)
+        .into_iter()
+        .filter_map(|project| native::build(tree, &project));
     builds.filter(|step| step.unavailable.is_none()).collect()
 }
 
@@ -44,8 +52,9 @@ fn own_script(tree: &Tree, project: &Project) -> Option<Chain> {
     if is_django_site && !project.configures_pytest && !project.test_files.is_empty() {
         return Some(run("manage.py", " test"));
     }
-    let script =
-        ["runtests.py", "tests/runtests.py"].into_iter().find(|file| tree.has(&project.folder, file))?;
+    let script = ["runtests.py", "tests/runtests.py"]
+        .into_iter()
+        .find(|file| tree.has(&project.folder, file))?;
     Some(run(script, ""))
 }
 

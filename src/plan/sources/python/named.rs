@@ -23,12 +23,27 @@ const TASK_RUNNERS: usize = 3;
 
 /// From the first place that has tests, with `convention` as its fallback.
 pub(super) fn tests(tree: &Tree, project: &Project, convention: &[Step]) -> Option<Chain> {
-    let places = if ci_needs_no_task_runner(tree, project) { &PLACES[TASK_RUNNERS..] } else { &PLACES };
-    let mut found = places.iter().filter_map(|place| place(tree, project)).filter(|chain| has_tests(chain));
+    let places = if ci_needs_no_task_runner(tree, project) {
+        &PLACES[TASK_RUNNERS..]
+    } else {
+        &PLACES
+    };
+    let mut found = places
+        .iter()
+        .filter_map(|place| place(tree, project))
+        .filter(|chain| has_tests(chain));
     let first = found.next()?;
     // An unknown program that is not installed is often what a forgotten config names, and CI knows better.
-    let is_known = |chain: &Chain| chain.iter().any(|step| matches!(step.tool, Some(Tool::Framework(_))));
-    match if is_known(&first) { None } else { found.find(is_known) } {
+    let is_known = |chain: &Chain| {
+        chain
+            .iter()
+            .any(|step| matches!(step.tool, Some(Tool::Framework(_))))
+    };
+    match if is_known(&first) {
+        None
+    } else {
+        found.find(is_known)
+    } {
         Some(next) => Some(with_fallback(first, &with_fallback(next, convention))),
         None => Some(with_fallback(first, convention)),
     }
@@ -36,7 +51,8 @@ pub(super) fn tests(tree: &Tree, project: &Project, convention: &[Step]) -> Opti
 
 /// A task runner's config that CI does not use is often a forgotten one.
 fn ci_needs_no_task_runner(tree: &Tree, project: &Project) -> bool {
-    let uses_one = |command: &Command| command.scope.in_managed_environment || command.text.contains("tox");
+    let uses_one =
+        |command: &Command| command.scope.in_managed_environment || command.text.contains("tox");
     in_ci(tree, project).is_some_and(|chain| has_tests(&chain))
         && !ci::jobs(tree).iter().flatten().any(uses_one)
 }
@@ -60,15 +76,17 @@ fn in_makefile(tree: &Tree, project: &Project) -> Option<Chain> {
         return None;
     }
     // A target of unknown commands is taken for Python's only where no other language has a manifest.
-    let has_other_manifest =
-        ["go.mod", "Cargo.toml", "package.json"].iter().any(|it| tree.has(&project.folder, it));
+    let has_other_manifest = ["go.mod", "Cargo.toml", "package.json"]
+        .iter()
+        .any(|it| tree.has(&project.folder, it));
     (!may_run_them || !has_other_manifest).then(|| target.chain(tree, Some(Language::Python)))
 }
 
 /// The commands of the first job that runs the whole suite, or else all that run a part of it.
 fn in_ci(tree: &Tree, project: &Project) -> Option<Chain> {
     let is_own_folder = |folder: &str| {
-        folder == project.folder || (is_test_folder(folder) && path::parent(folder) == project.folder)
+        folder == project.folder
+            || (is_test_folder(folder) && path::parent(folder) == project.folder)
     };
     let is_own_test = |command: &Command| {
         let step = command.to_step();
@@ -77,8 +95,14 @@ fn in_ci(tree: &Tree, project: &Project) -> Option<Chain> {
             && command.stands_alone()
             && !fetches_tool(command)
     };
-    let mut commands: Vec<Command> = ci::jobs(tree).into_iter().flatten().filter(is_own_test).collect();
-    let whole_suite = commands.iter().find(|command| runs_whole_suite(tree, project, command));
+    let mut commands: Vec<Command> = ci::jobs(tree)
+        .into_iter()
+        .flatten()
+        .filter(is_own_test)
+        .collect();
+    let whole_suite = commands
+        .iter()
+        .find(|command| runs_whole_suite(tree, project, command));
     if let Some(job) = whole_suite.map(|command| command.scope.origin.clone()) {
         commands.retain(|command| command.scope.origin == job);
     }
@@ -96,14 +120,25 @@ fn in_ci(tree: &Tree, project: &Project) -> Option<Chain> {
 
 fn runs_whole_suite(tree: &Tree, project: &Project, command: &Command) -> bool {
     let folder = &command.scope.folder;
-    let test_files: Vec<String> =
-        project.test_files.iter().map(|file| path::join(&project.folder, file)).collect();
+    let test_files: Vec<String> = project
+        .test_files
+        .iter()
+        .map(|file| path::join(&project.folder, file))
+        .collect();
     let holds_tests = |target: &String| test_files.iter().any(|file| path::is_under(file, target));
-    let paths = command.arguments().into_iter().skip(1).filter(|word| tree.has_path(folder, word));
-    let mut targets: Vec<String> =
-        paths.filter_map(|word| resolve(folder, word)).filter(holds_tests).collect();
+    let paths = command
+        .arguments()
+        .into_iter()
+        .skip(1)
+        .filter(|word| tree.has_path(folder, word));
+    let mut targets: Vec<String> = paths
+        .filter_map(|word| resolve(folder, word))
+        .filter(holds_tests)
+        .collect();
     if targets.is_empty() {
         targets.push(folder.clone());
     }
-    test_files.iter().all(|file| targets.iter().any(|target| path::is_under(file, target)))
+    test_files
+        .iter()
+        .all(|file| targets.iter().any(|target| path::is_under(file, target)))
 }

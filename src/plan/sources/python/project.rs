@@ -41,11 +41,16 @@ impl Project {
         };
         let files: Vec<&str> = tree.files_under(folder).filter(is_own).collect();
         let test_files = files.iter().filter(|file| is_test_file(file));
-        let has_conftest = files.iter().any(|file| path::file_name(file) == "conftest.py");
+        let has_conftest = files
+            .iter()
+            .any(|file| path::file_name(file) == "conftest.py");
         Self {
             folder: folder.into(),
             test_files: test_files.map(|file| below(folder, file).into()).collect(),
-            inner: inner.iter().map(|other| below(folder, other).into()).collect(),
+            inner: inner
+                .iter()
+                .map(|other| below(folder, other).into())
+                .collect(),
             configures_pytest: has_conftest || has_pytest_config(tree, folder),
         }
     }
@@ -63,8 +68,11 @@ pub(super) fn find(tree: &Tree, started_in: &str) -> Vec<Project> {
     }
     let top_is_marked = is_marked(tree, top);
     let is_project = |folder: &&str| {
-        let is_marked =
-            if top_is_marked { has_any(tree, folder, &MANIFESTS) } else { is_marked(tree, folder) };
+        let is_marked = if top_is_marked {
+            has_any(tree, folder, &MANIFESTS)
+        } else {
+            is_marked(tree, folder)
+        };
         is_marked && !is_test_folder(below(top, folder))
     };
     let (mut inner, mut has_own_tests) = (BTreeSet::new(), false);
@@ -75,15 +83,19 @@ pub(super) fn find(tree: &Tree, started_in: &str) -> Vec<Project> {
             None => has_own_tests = true,
         }
     }
-    let runs_all_tests =
-        (top_is_marked && has_own_tests) || has_pytest_config(tree, top) || has_any(tree, top, &TEST_RUNNERS);
+    let runs_all_tests = (top_is_marked && has_own_tests)
+        || has_pytest_config(tree, top)
+        || has_any(tree, top, &TEST_RUNNERS);
     if runs_all_tests || inner.is_empty() {
         return vec![Project::new(tree, top, &[])];
     }
     let inner: Vec<&str> = inner.into_iter().collect();
     let ours = inner.iter().filter(|folder| is_ours(top, folder));
     let outer = has_own_tests.then(|| Project::new(tree, top, &inner));
-    outer.into_iter().chain(ours.map(|folder| Project::new(tree, folder, &[]))).collect()
+    outer
+        .into_iter()
+        .chain(ours.map(|folder| Project::new(tree, folder, &[])))
+        .collect()
 }
 
 /// The folder that the job started in, unless that is a part of a project above it.
@@ -97,7 +109,11 @@ fn top<'a>(tree: &Tree, start: &'a str) -> &'a str {
     let above = path::ancestors(start).find(|folder| is_marked(tree, folder));
     // An app's tests need the settings of its Django site.
     let is_in_django_site = above.is_some_and(|folder| tree.has(folder, "manage.py"));
-    if holds_tests && !is_test_folder(start) && !is_in_django_site { start } else { above.unwrap_or("") }
+    if holds_tests && !is_test_folder(start) && !is_in_django_site {
+        start
+    } else {
+        above.unwrap_or("")
+    }
 }
 
 fn is_test_file(file: &str) -> bool {
@@ -113,7 +129,9 @@ fn is_test_file(file: &str) -> bool {
 
 fn is_marked(tree: &Tree, folder: &str) -> bool {
     let configs = PYTEST_CONFIGS.map(|(name, _)| name);
-    [&configs[..], &MANIFESTS, &OTHER_MARKERS].iter().any(|names| has_any(tree, folder, names))
+    [&configs[..], &MANIFESTS, &OTHER_MARKERS]
+        .iter()
+        .any(|names| has_any(tree, folder, names))
 }
 
 fn has_any(tree: &Tree, folder: &str, names: &[&str]) -> bool {
@@ -121,5 +139,7 @@ fn has_any(tree: &Tree, folder: &str, names: &[&str]) -> bool {
 }
 
 fn has_pytest_config(tree: &Tree, folder: &str) -> bool {
-    PYTEST_CONFIGS.iter().any(|(name, section)| tree.contains(folder, name, section))
+    PYTEST_CONFIGS
+        .iter()
+        .any(|(name, section)| tree.contains(folder, name, section))
 }

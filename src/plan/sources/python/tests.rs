@@ -6,7 +6,10 @@ const PYTEST: &str = "Tests python -m pytest";
 #[test]
 fn unittest_stands_in_for_pytest_where_it_can() {
     let fallback = |source| describe(&plan(&[("tests/test_a.py", source)]).steps[0].fallback);
-    assert_eq!(fallback("class A(TestCase): ..."), ["Tests python -m unittest discover -s tests"]);
+    assert_eq!(
+        fallback("class A(TestCase): ..."),
+        ["Tests python -m unittest discover -s tests"]
+    );
     assert!(fallback("def test_a(): ...").is_empty());
     assert_eq!(
         steps(&[("tests/__init__.py", ""), ("tests/testadd.py", "")]),
@@ -17,10 +20,17 @@ fn unittest_stands_in_for_pytest_where_it_can() {
 
 #[test]
 fn a_django_site_uses_its_own_runner_unless_pytest_is_configured() {
-    let site = [("manage.py", "import django"), ("stock/tests.py", ""), ("pytest.ini", "")];
+    let site = [
+        ("manage.py", "import django"),
+        ("stock/tests.py", ""),
+        ("pytest.ini", ""),
+    ];
     assert_eq!(steps(&site[..2]), ["Tests python manage.py test"]);
     assert_eq!(steps(&site), [PYTEST]);
-    assert_eq!(steps(&[("runtests.py", ""), ("tests/test_a.py", "")]), ["Tests python runtests.py"]);
+    assert_eq!(
+        steps(&[("runtests.py", ""), ("tests/test_a.py", "")]),
+        ["Tests python runtests.py"]
+    );
 }
 
 #[test]
@@ -34,22 +44,57 @@ fn each_project_runs_in_its_own_folder() {
         ("jobs/test_a.py", ""),
         ("web/index.js", ""),
     ];
-    let (api, jobs) = ("Tests python -m pytest (in api)", "Tests python -m pytest (in jobs)");
+    let (api, jobs) = (
+        "Tests python -m pytest (in api)",
+        "Tests python -m pytest (in jobs)",
+    );
     assert_eq!(steps(&files), [api, jobs]);
-    assert_eq!(steps_with(&files, Choices { folder: "api/tests", ..Choices::default() }), [api]);
-    assert!(steps_with(&files, Choices { folder: "web", ..Choices::default() }).is_empty());
-    assert_eq!(steps(&[&files[..], &[("pytest.ini", "")]].concat()), [PYTEST]);
+    assert_eq!(
+        steps_with(
+            &files,
+            Choices {
+                folder: "api/tests",
+                ..Choices::default()
+            }
+        ),
+        [api]
+    );
+    assert!(
+        steps_with(
+            &files,
+            Choices {
+                folder: "web",
+                ..Choices::default()
+            }
+        )
+        .is_empty()
+    );
+    assert_eq!(
+        steps(&[&files[..], &[("pytest.ini", "")]].concat()),
+        [PYTEST]
+    );
 }
 
 #[test]
 fn extension_modules_are_built_before_the_tests() {
-    let steps = plan(&[("setup.py", "setup(ext_modules=[a])"), ("a.c", ""), ("test_a.py", "")]).steps;
-    assert!(steps[0].command.ends_with("&& python setup.py build_ext --inplace --force"));
+    let steps = plan(&[
+        ("setup.py", "setup(ext_modules=[a])"),
+        ("a.c", ""),
+        ("test_a.py", ""),
+    ])
+    .steps;
+    assert!(
+        steps[0]
+            .command
+            .ends_with("&& python setup.py build_ext --inplace --force")
+    );
     assert!(steps[0].inputs.is_some() && steps[0].chain == steps[1].chain);
 
     let first_step = |back_end: &str| {
         let pyproject = format!("build-system.build-backend = '{back_end}'");
-        plan(&[("pyproject.toml", &pyproject), ("test_a.py", "")]).steps.remove(0)
+        plan(&[("pyproject.toml", &pyproject), ("test_a.py", "")])
+            .steps
+            .remove(0)
     };
     assert_eq!(first_step("maturin").command, "maturin develop --offline");
     assert_eq!(first_step("mesonpy").command, "python -m pytest");

@@ -5,7 +5,10 @@ use crate::report::Problem;
 
 /// The annotations whose level is one of `levels`.
 pub(crate) fn problems(output: &str, levels: &[&str]) -> Vec<Problem> {
-    output.lines().filter_map(|line| annotation(line, levels)).collect()
+    output
+        .lines()
+        .filter_map(|line| annotation(line, levels))
+        .collect()
 }
 
 fn annotation(line: &str, levels: &[&str]) -> Option<Problem> {
@@ -14,7 +17,12 @@ fn annotation(line: &str, levels: &[&str]) -> Option<Problem> {
     if !levels.contains(&level) {
         return None;
     }
-    let property = |name: &str| properties.split(',').find_map(|pair| pair.strip_prefix(name)).map(unescape);
+    let property = |name: &str| {
+        properties
+            .split(',')
+            .find_map(|pair| pair.strip_prefix(name))
+            .map(unescape)
+    };
     let (file, line) = (property("file=")?, property("line=").unwrap_or_default());
     let message = unescape(message);
     let headline = message.lines().next()?;
@@ -25,7 +33,13 @@ fn annotation(line: &str, levels: &[&str]) -> Option<Problem> {
 
 fn unescape(text: &str) -> String {
     let mut text = text.to_owned();
-    for (escape, character) in [("%0D", "\r"), ("%0A", "\n"), ("%3A", ":"), ("%2C", ","), ("%25", "%")] {
+    for (escape, character) in [
+        ("%0D", "\r"),
+        ("%0A", "\n"),
+        ("%3A", ":"),
+        ("%2C", ","),
+        ("%25", "%"),
+    ] {
         text = text.replace(escape, character);
     }
     text

@@ -32,7 +32,12 @@ pub(crate) fn all(output: &str) -> Vec<Diagnostic<'_>> {
         if let Some(arrow) = ARROW.captures(text) {
             let (_, [file, line]) = arrow.extract();
             let details = lines.by_ref().take_while(|line| !line.is_empty()).collect();
-            diagnostics.push(Diagnostic { headline: std::mem::take(&mut headline), file, line, details });
+            diagnostics.push(Diagnostic {
+                headline: std::mem::take(&mut headline),
+                file,
+                line,
+                details,
+            });
         } else if !text.starts_with(' ') {
             // An indented line continues the headline.
             headline = text;

@@ -24,8 +24,9 @@ impl Located<'_> {
 
 pub(crate) fn parse(line: &str) -> Option<Located<'_>> {
     // A notebook's cell comes before the line. tsc and Pyright put a dash in place of the last colon.
-    static FORM: Pattern =
-        Pattern::new(|| compile(r"^([^:]+)(?::cell[ _]\d+)?:(\d+)(?::\d+)*(?:: | - |  +)\s*(\S.*)"));
+    static FORM: Pattern = Pattern::new(|| {
+        compile(r"^([^:]+)(?::cell[ _]\d+)?:(\d+)(?::\d+)*(?:: | - |  +)\s*(\S.*)")
+    });
     let (_, [file, line, text]) = FORM.captures(line.trim())?.extract();
     is_path(file).then_some(Located { file, line, text })
 }
