@@ -151,11 +151,10 @@ fn a_run_that_ends_early_with_success_is_no_pass() {
         "library/names.py",
         "import os\n\n\ndef initials(name):\n    os._exit(len(name[:0]))\n",
     );
-    assert!(
-        judged(&project, &["--base", "HEAD"])
-            .1
-            .contains(&"incomplete-run".to_owned())
-    );
+    let (code, verdict) = project.report(&["verify", "--base", "HEAD"]);
+    let violations = verdict["violations"].to_string();
+    let ended_tests = violations.matches("ended during this test, with exit code 0");
+    assert_eq!((code, ended_tests.count()), (1, 2), "{verdict:#}");
 }
 
 #[test]

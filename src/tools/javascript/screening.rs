@@ -170,7 +170,7 @@ impl JavaScriptRunner {
                         findings.unfaithful.extend((!faithful).then_some(id));
                     }
                     Event::Tried { id, arm, passed } => {
-                        drop(findings.passed.insert((id, arm), passed))
+                        findings.passed.insert((id, arm), passed);
                     }
                     Event::Broken { message, .. } => findings.complaints.push(message),
                     _ => {}
