@@ -214,6 +214,7 @@ mod tests {
         let expected = [
             "Tests PYTHONPATH=\"$PWD\"/../src OLD='a b' python -m pytest -q '../a*' (in tests)",
             "Other? PYTHONPATH=\"$PWD\"/../src OLD='a b' coverage report (in tests)",
+            "Lint? flake8",
         ];
         assert_eq!(describe(&steps), expected);
         assert_eq!(describe(&steps[0].fallback), ["Tests python -m pytest"]);
@@ -231,7 +232,7 @@ mod tests {
         );
         assert_eq!(
             steps_of_test(&files, "python -m tox -e py -- -k 'a b'"),
-            ["Tests pytest -k 'a b'"]
+            ["Tests pytest -k 'a b'", "Types? mypy"]
         );
     }
 
