@@ -35,6 +35,9 @@ function listen(regreen, { screen, awaiting }) {
     };
   }
 
+  // Node counts a test as running only inside `run`, so siblings would get here together and share the switch.
+  let turn = Promise.resolve();
+
   function watch(prototype) {
     const { run } = prototype;
     prototype.run = async function (...args) {
@@ -44,7 +47,7 @@ function listen(regreen, { screen, awaiting }) {
       const id = ids.get(this);
       if (!id) return run.apply(this, args);
       const wanted = isWanted(id);
-      if (wanted && orders.trials) await screen(id, () => stepsOf(this));
+      if (wanted && orders.trials) await (turn = turn.then(() => screen(id, () => stepsOf(this))));
       const needed = leadsToWanted(id) || !orders.trials && lineOf(this).some(runsWhole) && !orders.done.includes(id);
       if (!needed) Object.assign(this, { fn() {}, skipped: true });
       if (!wanted || orders.trials) return run.apply(this, args);
