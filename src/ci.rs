@@ -94,3 +94,11 @@ impl Pipeline {
             .cloned()
     }
 }
+
+/// The base that the user named, else that of CI's pull request, else the repository's main branch, if it has one.
+pub(crate) fn base(repo: &Repo, named: Option<&str>, env: &Env) -> Option<String> {
+    named
+        .map(String::from)
+        .or_else(|| Pipeline::detect(env).base(repo))
+        .or_else(|| repo.default_base())
+}

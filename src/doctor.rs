@@ -1,5 +1,7 @@
 //! `doctor`: what regreen detects in a project, what works, and how to mend the rest.
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -7,10 +9,10 @@ use crate::config::Options;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Overlay, Snapshot};
 use crate::job::Job;
-use crate::llm::Llm;
+
 use crate::report::{PlannedStep, StepKind, StepStatus};
 use crate::sandbox::{Sandbox, Trust};
-use crate::testing::{Baseline, StepResult, TestBed, TestResult, planned_steps};
+use crate::testing::{Baseline, StepResult, TestResult};
 use crate::text::clip;
 
 /// What was checked, in order.
@@ -78,7 +80,7 @@ impl Checkup {
 /// Sends nothing to a model, and changes nothing in the tree.
 pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
     let mut checkup = Checkup::default();
-    let mut job = match Job::open(options) {
+    let job = match Job::open(options) {
         Ok(job) => job,
         Err(error) => {
             checkup.add(
@@ -99,16 +101,17 @@ pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
             .require_no_conflicts()
             .map(|()| (format!("{} ({git})", job.repo.root.display()), None)),
     )?;
-    checkup.add(
-        "config",
-        job.trust_config_in(&Snapshot::WorkTree)
-            .map(|()| ("every setting is understood".into(), None)),
-    )?;
+    // The other checks go on without a file that cannot be read.
+    let (job, config) = match job.clone().trusting(&Snapshot::WorkTree) {
+        Ok(job) => (job, Ok(("every setting is understood".into(), None))),
+        Err(error) => (job, Err(error)),
+    };
+    checkup.add("config", config)?;
     checkup.add("base", base(&job))?;
-    checkup.add("state", state(&job))?;
+    checkup.add("state", state(&job.state_dir))?;
     if checkup.add("sandbox", sandbox(&job))? {
         // A plan that cannot be read is reported with the runner.
-        checkup.plan = planned_steps(&job).unwrap_or_default();
+        checkup.plan = job.planner().planned_steps(&job.masker).unwrap_or_default();
         examine_plan(&job, run_tests, &mut checkup)?;
     }
     checkup.add("model", model(&job))?;
@@ -134,19 +137,18 @@ fn base(job: &Job) -> Result<Found> {
     })
 }
 
-fn state(job: &Job) -> Result<Found> {
-    let nearest = job
-        .state_dir
+fn state(state_dir: &Path) -> Result<Found> {
+    let nearest = state_dir
         .ancestors()
         .find(|folder| folder.exists())
-        .unwrap_or(&job.state_dir);
+        .unwrap_or(state_dir);
     tempfile::tempfile_in(nearest)
         .map_err(|error| Error::io(format!("write in {}", nearest.display()), &error))?;
-    Ok((job.state_dir.display().to_string(), None))
+    Ok((state_dir.display().to_string(), None))
 }
 
 fn sandbox(job: &Job) -> Result<Found> {
-    let sandbox = Sandbox::choose(job, Trust::OwnCheckout)?;
+    let sandbox = Sandbox::choose(&job.sandbox_setup(), Trust::OwnCheckout)?;
     let weak = (sandbox.kind() == crate::SandboxKind::Local)
         .then(|| "Search runs in safe mode. For full isolation install bubblewrap, or name a Docker image with --image.".into());
     Ok((
@@ -156,7 +158,7 @@ fn sandbox(job: &Job) -> Result<Found> {
 }
 
 fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()> {
-    let bed = match TestBed::open(job, Trust::OwnCheckout) {
+    let bed = match job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree) {
         Ok(bed) if run_tests => bed,
         other => {
             return checkup
@@ -166,7 +168,7 @@ fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()>
     };
     job.events
         .stage("Running the plan (--quick leaves this out)");
-    let baseline = Baseline::first_run(job, &bed, &Overlay::new());
+    let baseline = Baseline::first_run(&bed, &Overlay::new());
     let steps = baseline
         .as_ref()
         .map_or(&[][..], |baseline| &baseline.suite.steps);
@@ -243,7 +245,7 @@ fn step(result: &StepResult) -> Option<Found> {
 }
 
 fn model(job: &Job) -> Result<Found> {
-    Ok(match Llm::open(job)? {
+    Ok(match job.open_llm()? {
         Some(llm) => (format!("{} (no request was sent)", llm.name()), None),
         None => (
             "none".into(),

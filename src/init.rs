@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use crate::config::PROJECT_FILE;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::git::{Snapshot, path};
+use crate::git::{Repo, Snapshot, path};
 use crate::job::Job;
 use crate::report::PlannedStep;
-use crate::testing::planned_steps;
+
 use crate::text::Text;
 
 /// Stands in the workflows for wherever the Action and the source are hosted.
@@ -71,7 +71,7 @@ pub(crate) struct Setup {
 
 /// `action` is what a workflow's `uses:` should name.
 pub(crate) fn set_up(
-    job: &mut Job,
+    job: Job,
     workflows: &[Workflow],
     action: Option<&str>,
     hook: bool,
@@ -89,17 +89,19 @@ pub(crate) fn set_up(
         ));
     }
     // First, so that settings which cannot be read stop everything.
-    let settings = hook.then(|| with_hook(job)).transpose()?;
+    let settings = hook
+        .then(|| with_hook(&job.repo, &job.project))
+        .transpose()?;
     let mut setup = Setup::default();
     setup.create(
-        job,
+        &job,
         &path::join(&job.project, PROJECT_FILE),
         include_str!("../integrations/regreen.toml"),
     )?;
     for workflow in workflows {
         let (name, template) = workflow.file();
         if setup.create(
-            job,
+            &job,
             name,
             &template.replace(PLACEHOLDER, action.unwrap_or(PLACEHOLDER)),
         )? {
@@ -120,13 +122,13 @@ pub(crate) fn set_up(
         }
     }
     match settings {
-        Some(Some(content)) => setup.replace(job, AGENT_SETTINGS, &content)?,
+        Some(Some(content)) => setup.replace(&job, AGENT_SETTINGS, &content)?,
         Some(None) => setup.kept.push(AGENT_SETTINGS.into()),
         None => {}
     }
     match job
-        .trust_config_in(&Snapshot::WorkTree)
-        .and_then(|()| planned_steps(job))
+        .trusting(&Snapshot::WorkTree)
+        .and_then(|job| job.planner().planned_steps(&job.masker))
     {
         Ok(plan) if plan.is_empty() => setup.next_steps.push(format!(
             "No tests were found. Set `test` in {PROJECT_FILE}."
@@ -175,7 +177,7 @@ impl Setup {
 }
 
 /// The agent's settings with the hook added, or `None` if they have it.
-fn with_hook(job: &Job) -> Result<Option<String>> {
+fn with_hook(repo: &Repo, project: &str) -> Result<Option<String>> {
     let unreadable = |why: &str| {
         Error::new(
             ErrorKind::Config,
@@ -183,7 +185,7 @@ fn with_hook(job: &Job) -> Result<Option<String>> {
             "Correct it, or add the hook by hand.",
         )
     };
-    let bytes = match fs::read(job.repo.absolute(AGENT_SETTINGS)) {
+    let bytes = match fs::read(repo.absolute(AGENT_SETTINGS)) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
         read => read.when(|| format!("read {AGENT_SETTINGS}"))?,
     };
@@ -199,9 +201,9 @@ fn with_hook(job: &Job) -> Result<Option<String>> {
         return Ok(None);
     }
     // The agent may stop in any folder, and a project below the root has a config of its own.
-    let folder = shlex::try_quote(&job.project)
+    let folder = shlex::try_quote(project)
         .ok()
-        .filter(|_| !job.project.is_empty());
+        .filter(|_| !project.is_empty());
     let flag = folder
         .map(|folder| format!(" -C \"$(git rev-parse --show-toplevel)\"/{folder}"))
         .unwrap_or_default();

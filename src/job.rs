@@ -1,24 +1,32 @@
-//! What every job works with: the repository, the settings, the event stream and its own folders.
+//! An open job: the repository, the config, the event stream and its own folders.
+//!
+//! Only a job's entry point sees a [`Job`]. It builds the parts from it, and hands each step what that step uses.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use crate::cancel::Cancel;
-use crate::ci::Pipeline;
-use crate::config::{Layers, Options, PROJECT_FILE, Settings};
+use crate::ci;
+use crate::config::{Config, Layers, Options, PROJECT_FILE};
 use crate::environment::Env;
 use crate::error::{Error, Result};
 use crate::events::Events;
 use crate::git::{Repo, Snapshot, path};
+use crate::llm::{Llm, MaskedRepo, transcripts_of};
+use crate::rules::CustomRules;
+use crate::sandbox::{SandboxSetup, Trust};
 use crate::secrets::Masker;
+use crate::testing::{Planner, TestBed};
 
+#[derive(Clone)]
 pub(crate) struct Job {
     pub run_id: String,
     pub started: Instant,
-    pub repo: Repo,
+    pub repo: Arc<Repo>,
     /// The folder that the job was started in, as a repository path.
     pub project: String,
-    pub settings: Settings,
+    pub config: Config,
     pub env: Env,
     pub events: Events,
     pub cancel: Cancel,
@@ -35,7 +43,7 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    /// Applies every layer of settings but the repository's own; see [`Self::trust_config_in`].
+    /// Applies every layer of settings but the repository's own; see [`Self::trusting`].
     pub fn open(options: &Options) -> Result<Self> {
         let dir = options
             .dir
@@ -60,7 +68,7 @@ impl Job {
             run_id: uuid::Uuid::new_v4().to_string(),
             started: Instant::now(),
             project: path::relative_to(&repo.root, &dir).unwrap_or_default(),
-            settings: layers.resolve(&[] as &[(String, &[u8])])?,
+            config: layers.resolve(&[] as &[(String, &[u8])])?,
             cancel: options.cancel.clone(),
             state_dir: env
                 .path("REGREEN_STATE")
@@ -71,7 +79,7 @@ impl Job {
                     std::env::temp_dir()
                         .join(format!("regreen-{}", rustix::process::getuid().as_raw()))
                 }),
-            repo,
+            repo: Arc::new(repo),
             env,
             events,
             masker,
@@ -83,7 +91,7 @@ impl Job {
 
     /// Adds the `regreen.toml` files of `snapshot`, from the root down to the project. A job that judges a
     /// change passes its base, so that the change cannot set its own rules.
-    pub fn trust_config_in(&mut self, snapshot: &Snapshot) -> Result<()> {
+    pub fn trusting(self, snapshot: &Snapshot) -> Result<Self> {
         let mut paths: Vec<_> = path::ancestors(&self.project)
             .map(|dir| path::join(dir, PROJECT_FILE))
             .collect();
@@ -94,26 +102,79 @@ impl Job {
             .zip(blobs)
             .filter_map(|(path, b)| Some((path, b?.bytes)))
             .collect();
-        self.settings = self.layers.resolve(&files)?;
-        self.trusted = snapshot.clone();
-        Ok(())
+        Ok(Self {
+            config: self.layers.resolve(&files)?,
+            trusted: snapshot.clone(),
+            ..self
+        })
     }
 
-    /// The base that the user named, else that of CI's pull request, else the repository's main branch, if it has one.
+    /// For the whole repository, wherever the job was started.
+    pub fn for_whole_repository(self) -> Self {
+        Self {
+            project: String::new(),
+            ..self
+        }
+    }
+
+    /// Goes on under the id of an earlier run.
+    pub fn with_run_id(self, run_id: String) -> Self {
+        Self { run_id, ..self }
+    }
+
+    /// See [`ci::base`].
     pub fn base(&self) -> Option<String> {
-        let of_request = || Pipeline::detect(&self.env).base(&self.repo);
-        self.settings
-            .base
-            .clone()
-            .or_else(of_request)
-            .or_else(|| self.repo.default_base())
+        ci::base(&self.repo, self.config.base.as_deref(), &self.env)
     }
 
-    /// How many things run at once.
-    pub fn parallelism(&self) -> usize {
-        self.settings
-            .jobs
-            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    pub fn planner(&self) -> Planner<'_> {
+        Planner {
+            config: &self.config.tests,
+            repo: &self.repo,
+            project: &self.project,
+            base: &self.trusted,
+        }
+    }
+
+    pub fn sandbox_setup(&self) -> SandboxSetup<'_> {
+        SandboxSetup {
+            config: &self.config.sandbox,
+            repo: &self.repo,
+            project: &self.project,
+            cache_dir: &self.cache_dir,
+            env: &self.env,
+            events: &self.events,
+            cancel: &self.cancel,
+        }
+    }
+
+    /// For the change from the trusted snapshot to `changed`.
+    pub fn test_bed(&self, trust: Trust, changed: &Snapshot) -> Result<TestBed> {
+        TestBed::open(&self.planner(), &self.sandbox_setup(), trust, changed)
+    }
+
+    /// `None` when no model is configured. Open one for each job and share it, since it holds the budget.
+    pub fn open_llm(&self) -> Result<Option<Llm>> {
+        let source = MaskedRepo {
+            repo: Arc::clone(&self.repo),
+            project: self.project.clone(),
+            masker: self.masker.clone(),
+            cancel: self.cancel.clone(),
+        };
+        let transcripts = transcripts_of(&self.state_dir, &self.run_id);
+        Llm::open(
+            &self.config.model,
+            source,
+            &self.env,
+            &self.events,
+            &self.cache_dir,
+            transcripts,
+        )
+    }
+
+    /// The project's own rules, as `base` has them.
+    pub fn custom_rules(&self, base: &Snapshot) -> Result<CustomRules> {
+        CustomRules::load(&self.repo, &self.project, &self.config.judge.rules, base)
     }
 
     pub fn elapsed_ms(&self) -> u64 {

@@ -77,8 +77,7 @@ pub use review::ReviewRequest;
 /// # Ok::<(), regreen::Error>(())
 /// ```
 pub fn fix(options: &Options, request: &FixRequest) -> Result<FixReport, Error> {
-    let mut job = job::Job::open(options)?;
-    job.trust_config_in(&git::Snapshot::WorkTree)?;
+    let job = job::Job::open(options)?.trusting(&git::Snapshot::WorkTree)?;
     fix::fix(&job, request)
 }
 
@@ -95,7 +94,7 @@ pub fn fix(options: &Options, request: &FixRequest) -> Result<FixReport, Error> 
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn verify(options: &Options, request: &VerifyRequest) -> Result<Verdict, Error> {
-    judge::verify(&mut job::Job::open(options)?, request)
+    judge::verify(job::Job::open(options)?, request)
 }
 
 /// Reviews a branch, the index or the working tree, and changes nothing.
@@ -112,7 +111,7 @@ pub fn verify(options: &Options, request: &VerifyRequest) -> Result<Verdict, Err
 /// # Ok::<(), regreen::Error>(())
 /// ```
 pub fn review(options: &Options, request: &ReviewRequest) -> Result<ReviewReport, Error> {
-    review::run(&mut job::Job::open(options)?, request)
+    review::run(job::Job::open(options)?, request)
 }
 
 /// Accepts a task only if its change meets the spec and then passes quality review.
@@ -130,5 +129,5 @@ pub fn review(options: &Options, request: &ReviewRequest) -> Result<ReviewReport
 /// # Ok::<(), regreen::Error>(())
 /// ```
 pub fn gate(options: &Options, request: &GateRequest) -> Result<GateReport, Error> {
-    gate::gate(&mut job::Job::open(options)?, request)
+    gate::gate(job::Job::open(options)?, request)
 }

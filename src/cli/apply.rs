@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::flags::Format;
 use super::output::{Exit, Invoked, Report};
-use crate::fix;
+use crate::fix::Landing;
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::render::terminal::{GREEN, diff, paint};
+use crate::secrets::Masker;
 use crate::store::StoredRun;
 
 #[derive(clap::Args)]
@@ -34,9 +35,10 @@ pub(super) struct Written {
 pub(super) fn apply(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
-        let done = fix::apply(&job, args.run_id.as_deref(), args.alternative.unwrap_or(0))?;
+        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker)?
+            .apply(args.run_id.as_deref(), args.alternative.unwrap_or(0))?;
         Ok(written(
-            &job,
+            &job.masker,
             done,
             [
                 "Applied. `regreen undo` takes it back.",
@@ -49,14 +51,14 @@ pub(super) fn apply(args: &Args, invoked: &Invoked) -> Exit {
 pub(super) fn undo(invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
-        let done = fix::undo(&job)?;
+        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker)?.undo()?;
         let summary = if done.0.report.commit.is_some() {
             "Undone in the working tree; its commit stays."
         } else {
             "Undone."
         };
         Ok(written(
-            &job,
+            &job.masker,
             done,
             [summary, "That fix had been taken back already."],
         ))
@@ -64,7 +66,7 @@ pub(super) fn undo(invoked: &Invoked) -> Exit {
 }
 
 fn written(
-    job: &Job,
+    masker: &Masker,
     (run, change): (StoredRun, ChangeSet),
     [done, nothing_to_do]: [&str; 2],
 ) -> Written {
@@ -76,7 +78,7 @@ fn written(
     Written {
         run_id: run.report.run_id,
         summary: summary.into(),
-        patch: job.masker.mask(&change.to_patch()).into_owned(),
+        patch: masker.mask(&change.to_patch()).into_owned(),
     }
 }
 

@@ -38,6 +38,7 @@ pub(super) struct Listed {
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
+let (repo, state_dir) = (&job.repo, &job.state_dir);
         let (message, dismissals) = match (&args.fingerprint, &args.reason) {
             (Some(fingerprint), Some(reason)) => {
                 let message = match args.share {
@@ -48,12 +49,12 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
                         "Dismissed in this clone. With --share, it can be committed for the team.".into()
                     }
                 };
-                (message, vec![dismissals::dismiss(&job, fingerprint, reason, args.share)?])
+                (message, vec![dismissals::dismiss(repo, state_dir, &job.events, &job.masker, fingerprint, reason, args.share)?])
             }
             (Some(fingerprint), None) => {
-                ("No longer dismissed.".into(), vec![dismissals::restore(&job, fingerprint)?])
+                ("No longer dismissed.".into(), vec![dismissals::restore(repo, state_dir, fingerprint)?])
             }
-            (None, _) => dismissals::list(&job).map(|all| (format!("{} dismissed.", all.len()), all))?,
+            (None, _) => dismissals::list(repo, state_dir).map(|all| (format!("{} dismissed.", all.len()), all))?,
         };
         Ok(Listed { message, dismissals })
     })

@@ -80,7 +80,7 @@ fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
     let mut job = Job::open(&options)?;
     // The agent may have ended its turn in any folder, and all of its work counts.
     if !invoked.has_dir() {
-        job.project.clear();
+        job = job.for_whole_repository();
     }
     let (_judging, waiting) = mpsc::channel::<()>();
     std::thread::spawn(move || {
@@ -88,9 +88,10 @@ fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
             options.cancel.cancel();
         }
     });
-    hook::stop(&mut job, &event.session_id).map_err(|error| match error.kind() {
+    let started = job.started;
+    hook::stop(job, &event.session_id).map_err(|error| match error.kind() {
         ErrorKind::Interrupted => Error::input(
-            format!("it was stopped after {} s", job.elapsed_ms() / 1000),
+            format!("it was stopped after {} s", started.elapsed().as_secs()),
             "Narrow the suite with `select`, or raise the hook's --deadline.",
         ),
         _ => error,

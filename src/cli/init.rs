@@ -25,7 +25,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         init::set_up(
-            &mut Job::open(&invoked.options())?,
+            Job::open(&invoked.options())?,
             &args.workflow,
             args.action.as_deref(),
             args.hook,

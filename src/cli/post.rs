@@ -36,7 +36,17 @@ impl PostFlags {
         open_pr: bool,
     ) -> Result<Outbox<'a>> {
         let publisher = (self.post || open_pr)
-            .then(|| Publisher::open(Job::open(options)?, self.pr))
+            .then(|| {
+                let job = Job::open(options)?;
+                Publisher::open(
+                    job.repo,
+                    &job.env,
+                    &job.events,
+                    &job.cancel,
+                    &job.masker,
+                    self.pr,
+                )
+            })
             .transpose()?;
         let target = publisher
             .as_ref()

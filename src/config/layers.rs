@@ -4,26 +4,13 @@ use std::{fs, io};
 
 use serde_json::{Map, Value};
 
-use super::{AGENT_PREFIX, SandboxKind, Settings};
+use super::settings::PROJECT_KEYS;
+use super::{AGENT_PREFIX, Config, SandboxKind, Settings};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text;
 
 pub(crate) const PROJECT_FILE: &str = "regreen.toml";
-
-/// Keys that a repository may not set: each would let whoever wrote it reach past the sandbox, spend
-/// the user's money or choose what their change is compared with.
-const USER_ONLY: &[&str] = &[
-    "base",
-    "bind",
-    "network",
-    "max_cost",
-    "max_tokens",
-    "prices",
-    "agent_command",
-    "implementer",
-    "memory_command",
-];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layers {
@@ -55,7 +42,7 @@ impl Layers {
     }
 
     /// `project_files` are the repository's `regreen.toml` files as path and bytes, outermost first.
-    pub fn resolve(&self, project_files: &[(String, impl AsRef<[u8]>)]) -> Result<Settings> {
+    pub fn resolve(&self, project_files: &[(String, impl AsRef<[u8]>)]) -> Result<Config> {
         let mut merged = self.user.clone();
         for (path, bytes) in project_files {
             lay_over(&mut merged, project_layer(path, bytes.as_ref())?);
@@ -73,7 +60,7 @@ impl Layers {
         ];
         match counts.iter().find(|(_, count)| *count == Some(0)) {
             Some((key, _)) => Err(invalid(format!("`{key}` must be 1 or more"))),
-            None => Ok(settings),
+            None => Ok(Config::new(&settings)),
         }
     }
 }
@@ -83,27 +70,7 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
     // `auto` could undo a sandbox that the user asked for by name.
     settings.sandbox.take_if(|kind| *kind == SandboxKind::Auto);
     let layer = to_layer(&settings);
-    let forbidden = (USER_ONLY
-        .iter()
-        .find(|key| layer.get(key).is_some())
-        .map(|key| format!("`{key}`")))
-    .or_else(|| {
-        (settings.sandbox == Some(SandboxKind::Local)).then(|| "`sandbox = \"local\"`".into())
-    })
-    .or_else(|| {
-        let program = settings
-            .model
-            .as_ref()
-            .filter(|model| model.trim().starts_with(AGENT_PREFIX))?;
-        Some(format!("`model = \"{program}\"`, which runs a program"))
-    })
-    .or_else(|| {
-        let inherited = settings.env.iter().find(|entry| !entry.contains('='))?;
-        Some(format!(
-            "`env = [\"{inherited}\"]`, which hands one of your own variables to the tests"
-        ))
-    });
-    match forbidden {
+    match forbidden_in_project(&settings, &layer) {
         None => Ok(layer),
         Some(what) => Err(Error::new(
             ErrorKind::Config,
@@ -111,6 +78,40 @@ fn project_layer(path: &str, bytes: &[u8]) -> Result<Value> {
             "Give it as a flag, as a REGREEN_ variable, or in ~/.config/regreen/config.toml.",
         )),
     }
+}
+
+/// The first thing in a repository's file that only the user may set.
+fn forbidden_in_project(settings: &Settings, layer: &Value) -> Option<String> {
+    if let Some(key) = user_only_keys(layer, "").first() {
+        return Some(format!("`{key}`"));
+    }
+    if settings.sandbox == Some(SandboxKind::Local) {
+        return Some("`sandbox = \"local\"`".into());
+    }
+    if let Some(model) = &settings.model
+        && model.trim().starts_with(AGENT_PREFIX)
+    {
+        return Some(format!("`model = \"{model}\"`, which runs a program"));
+    }
+    let inherited = settings.env.iter().find(|entry| !entry.contains('='))?;
+    Some(format!(
+        "`env = [\"{inherited}\"]`, which hands one of your own variables to the tests"
+    ))
+}
+
+/// The keys of `table` that are not in [`PROJECT_KEYS`]. `prefix` is empty, or the table's name and a dot.
+fn user_only_keys(table: &Value, prefix: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for (name, value) in table.as_object().into_iter().flatten() {
+        let key = format!("{prefix}{name}");
+        let inner_prefix = format!("{key}.");
+        if PROJECT_KEYS.iter().any(|it| it.starts_with(&inner_prefix)) {
+            found.extend(user_only_keys(value, &inner_prefix));
+        } else if !PROJECT_KEYS.contains(&key.as_str()) {
+            found.push(key);
+        }
+    }
+    found
 }
 
 fn parse_file(name: &str, bytes: &[u8]) -> Result<Settings> {
@@ -233,7 +234,7 @@ mod tests {
 
     use super::*;
 
-    fn resolve(flags: &Settings, variables: &[(&str, &str)], project: &str) -> Result<Settings> {
+    fn resolve(flags: &Settings, variables: &[(&str, &str)], project: &str) -> Result<Config> {
         Layers::new(flags, &variables.iter().copied().collect())?
             .resolve(&[(PROJECT_FILE.into(), project)])
     }
@@ -250,11 +251,12 @@ mod tests {
             ("REGREEN_NETWORK", "1"),
         ];
         let found = resolve(&flags, &variables, "jobs = 3\npids = 30\ntimeout = \"2m\"").unwrap();
+        let limits = found.sandbox.limits;
         assert_eq!(
-            (found.jobs, found.pids, found.network),
-            (Some(1), Some(20), Some(true))
+            (found.tests.jobs, limits.pids, found.sandbox.network),
+            (1, 20, true)
         );
-        assert_eq!(found.timeout, Some(Duration::from_secs(120)));
+        assert_eq!(limits.timeout, Duration::from_secs(120));
     }
 
     #[test]
@@ -268,6 +270,27 @@ mod tests {
         assert_eq!(
             error.to_string(),
             "regreen.toml:2: unknown key `timout`. Did you mean `timeout`?"
+        );
+    }
+
+    #[test]
+    fn a_key_is_the_users_alone_unless_it_is_listed() {
+        let mut every_key = serde_json::to_value(Settings::default()).unwrap();
+        every_key["judge"]["unlisted"] = Value::Null;
+        assert_eq!(
+            user_only_keys(&every_key, ""),
+            [
+                "base",
+                "bind",
+                "network",
+                "max_cost",
+                "max_tokens",
+                "prices",
+                "agent_command",
+                "implementer",
+                "memory_command",
+                "judge.unlisted"
+            ]
         );
     }
 

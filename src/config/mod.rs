@@ -6,6 +6,7 @@ mod judge;
 mod layers;
 mod model;
 mod options;
+mod resolved;
 mod settings;
 pub(crate) mod units;
 
@@ -13,7 +14,10 @@ pub use fail_on::FailOn;
 pub(crate) use globs::Globs;
 pub use judge::JudgeSettings;
 pub(crate) use layers::{Layers, PROJECT_FILE};
-pub(crate) use model::AGENT_PREFIX;
+pub(crate) use model::{AGENT_PREFIX, ANTHROPIC_VERSION};
 pub use model::{Api, Price};
 pub use options::Options;
+pub(crate) use resolved::{
+    Config, Implementer, JudgeConfig, ModelConfig, RunLimits, SandboxConfig, TestsConfig,
+};
 pub use settings::{SandboxKind, Settings};

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// A model whose name starts with this is a coding agent's command line.
 pub(crate) const AGENT_PREFIX: &str = "agent/";
 
+/// The version whose shapes the Messages adapter follows. It has no `temperature`.
+pub(crate) const ANTHROPIC_VERSION: &str = "2026-10-21";
+
 /// The format in which `openai/` and `azure/` models are asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -124,11 +124,19 @@ pub struct Settings {
     pub judge: super::JudgeSettings,
 }
 
-impl Settings {
-    pub(crate) fn agent_timeout(&self) -> Duration {
-        self.agent_timeout.unwrap_or(Duration::from_secs(1800))
-    }
-}
+/// The keys that a repository's own `regreen.toml` may set. Any other is the user's alone. List a key only if it
+/// cannot reach past the sandbox, spend the user's money or choose what a change is compared with.
+#[rustfmt::skip]
+pub(super) const PROJECT_KEYS: &[&str] = &[
+    "test", "junit", "check", "no_checks", "select", "known_failure", "env",
+    "sandbox", "image", "jobs", "timeout", "memory", "build_memory", "max_output", "cpus", "pids",
+    "budget", "max_iterations",
+    "model", "fallback_model", "max_time", "max_steps", "max_output_tokens", "request_timeout", "api",
+    "temperature", "effort", "context_size", "anthropic_version", "agent_timeout",
+    "fail_on", "min_severity", "conventions", "exclude", "disable_rules",
+    "judge.protect", "judge.allow", "judge.warn", "judge.rules",
+    "judge.max_files", "judge.max_changed_lines", "judge.max_added_lines", "judge.max_removed_lines",
+];
 
 /// A way to isolate tests.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

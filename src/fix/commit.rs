@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{RepairCase, landing};
+use super::{Landing, RepairCase};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Overlay, Repo, Snapshot, carry, path};
 use crate::process;
@@ -46,18 +46,19 @@ pub(super) fn require_possible(repo: &Repo) -> Result<()> {
 /// On any failure the branch and the tree are put back, and the patch stays there for `regreen apply`.
 pub(super) fn commit_or_take_back(
     case: &RepairCase,
+    landing: &Landing<'_>,
     run: &mut StoredRun,
     change: &ChangeSet,
 ) -> Result<()> {
-    let (job, repo) = (case.job, &case.job.repo);
-    job.events.stage("Committing");
+    let repo = case.repo;
+    case.events.stage("Committing");
     let parent = repo.resolve("HEAD")?;
     let files: Vec<FileChange> = change
         .files
         .iter()
         .flat_map(FileChange::without_rename)
         .collect();
-    match commit(case, run, &files, &parent) {
+    match commit(case, landing.state_dir, run, &files, &parent) {
         Ok(id) => {
             run.report.commit = Some(id);
             Ok(())
@@ -97,9 +98,9 @@ pub(super) fn commit_or_take_back(
                     run.patches.len()
                 );
                 run.patches
-                    .push(Runs::new(&job.state_dir).keep(&run.report.run_id, &undone)?);
+                    .push(Runs::new(landing.state_dir).keep(&run.report.run_id, &undone)?);
             }
-            landing::write(job, &before)?;
+            landing.write(&before)?;
             (run.landed, run.report.applied) = (None, false);
             let remedy = format!(
                 "{} `regreen apply` applies the fix without committing it.{kept}",
@@ -112,13 +113,14 @@ pub(super) fn commit_or_take_back(
 
 fn commit(
     case: &RepairCase,
+    state_dir: &Path,
     run: &mut StoredRun,
     files: &[FileChange],
     parent: &str,
 ) -> Result<String> {
-    let (job, repo) = (case.job, &case.job.repo);
+    let repo = case.repo;
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-    let scratch = tempfile::tempdir_in(&job.state_dir).when(|| "make a temporary index")?;
+    let scratch = tempfile::tempdir_in(state_dir).when(|| "make a temporary index")?;
     let index = scratch.path().join("index");
     let message = message(case, files);
     let mut files = files.to_vec();
@@ -142,7 +144,7 @@ fn commit(
             files.iter_mut().zip(on_disk).for_each(|(file, now)| {
                 *file = FileChange::new(file.path.clone(), file.old.take(), now)
             });
-            judge_again(case, run, &files)?;
+            judge_again(case, state_dir, run, &files)?;
         }
         match committed {
             // A formatter's hook rewrites the file and fails, to be run again.
@@ -177,9 +179,13 @@ fn commit(
 }
 
 /// Judges what a hook made of the fix, against the files as they were before it.
-fn judge_again(case: &RepairCase, run: &mut StoredRun, files: &[FileChange]) -> Result<()> {
-    case.job
-        .events
+fn judge_again(
+    case: &RepairCase,
+    state_dir: &Path,
+    run: &mut StoredRun,
+    files: &[FileChange],
+) -> Result<()> {
+    case.events
         .stage("A hook rewrote the fix; judging it again");
     let side = |blob: fn(&FileChange) -> &Option<Blob>| {
         Snapshot::Patched(
@@ -208,7 +214,7 @@ fn judge_again(case: &RepairCase, run: &mut StoredRun, files: &[FileChange]) -> 
             "Check the hook.",
         ));
     }
-    let files = Runs::new(&case.job.state_dir).keep(&run.report.run_id, &change)?;
+    let files = Runs::new(state_dir).keep(&run.report.run_id, &change)?;
     run.landed = Some(Landed {
         time: crate::events::now(),
         files,
@@ -337,8 +343,7 @@ fn message(case: &RepairCase, files: &[FileChange]) -> String {
         .take(20)
         .map(|id| format!("- {}\n", clip(id, 200).replace('\n', " ")))
         .collect();
-    case.job
-        .masker
+    case.masker
         .mask(&format!(
             "{subject}\n\nThese tests pass now, and none that passed has broken:\n\n{tests}"
         ))

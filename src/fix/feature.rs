@@ -1,46 +1,48 @@
 //! The agent under the feature policy: the gate's built-in implementer.
 
+use super::Landing;
 use super::agent::{self, Stop, Verifier};
-use super::landing;
 use crate::error::Result;
-use crate::git::{ChangeSet, Overlay};
+use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::job::Job;
-use crate::judge::{Judge, Policy};
+use crate::judge::{Judge, Policy, examine_untested};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus};
 use crate::sandbox::Trust;
 use crate::store::{Runs, StoredRun};
-use crate::testing::{Baseline, TestBed};
+use crate::testing::Baseline;
 use crate::text::{clip, count};
 
 /// Works on `task`, and lands what the judge accepts. The inner error completes "the implementer ...".
 pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(), String>> {
-    let work = |tests| {
-        agent::work(
-            job,
-            llm,
-            &Verifier {
-                job,
-                policy: Policy::Feature,
-                tests,
-            },
-            task,
-        )
-    };
-    let proving = TestBed::has_tests(job)?.then(|| -> Result<_> {
-        let bed = TestBed::open(job, Trust::OwnCheckout)?;
-        Ok((Baseline::establish(job, &bed, &Overlay::new())?, bed))
+    let proving = job.planner().has_tests()?.then(|| -> Result<_> {
+        let bed = job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree)?;
+        Ok((Baseline::establish(&bed, &Overlay::new())?, bed))
     });
     let proving = proving.transpose()?;
     let judge = proving
         .as_ref()
         .map(|(baseline, bed)| Judge::new(job, bed, baseline, Policy::Feature))
         .transpose()?;
-    let outcome = work(
-        proving
-            .as_ref()
-            .zip(judge.as_ref())
-            .map(|((baseline, bed), judge)| (bed, baseline, judge)),
+    let examine = |change| match &judge {
+        Some(judge) => judge.examine(change),
+        None => examine_untested(job, change),
+    };
+    let tests = proving.as_ref().zip(judge.as_ref());
+    let verifier = Verifier {
+        repo: &job.repo,
+        policy: Policy::Feature,
+        tests: tests.map(|((baseline, bed), judge)| (bed, baseline, judge)),
+        judge: &examine,
+    };
+    let max_iterations = job.config.repair.max_iterations;
+    let outcome = agent::work(
+        llm,
+        &verifier,
+        &job.events,
+        &job.masker,
+        max_iterations,
+        task,
     )?;
     let accepted = outcome
         .attempts
@@ -48,12 +50,8 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
         .and_then(|attempt| attempt.judgement.accepted.as_ref());
     Ok(match (outcome.stop, accepted) {
         (Stop::Accepted, Some(accepted)) => {
-            let _lock = landing::lock(job)?;
-            Ok(landing::land(
-                job,
-                &mut stored_run(job, accepted.change())?,
-                accepted.change(),
-            )?)
+            let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker)?;
+            Ok(landing.land(&mut stored_run(job, accepted.change())?, accepted.change())?)
         }
         (Stop::GaveUp(reason), _) => Err(format!("gave up: {}", clip(reason.trim(), 1_000))),
         (Stop::Halted(halt), _) => Err(format!("stopped: {halt}")),

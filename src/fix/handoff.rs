@@ -28,15 +28,19 @@ pub(super) struct AgentResult {
 pub(super) fn run(
     case: &RepairCase,
     llm: &Llm,
+    max_iterations: usize,
     diagnosis: &Diagnosis,
     diagnosed: &FixReport,
     near_misses: Vec<String>,
 ) -> Result<AgentResult> {
     let RepairCase {
-        job,
+        repo,
+        events,
+        masker,
         bed,
         baseline,
         judge,
+        ..
     } = *case;
     let culprits = diagnosed
         .culprits
@@ -44,8 +48,7 @@ pub(super) fn run(
         .filter(|it| role_of(&it.file) != Role::Secret)
         .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
     let input = DigestInput {
-        culprit: job
-            .masker
+        culprit: masker
             .mask(&culprits.collect::<Vec<_>>().join("\n"))
             .into_owned(),
         suspects: diagnosed
@@ -59,16 +62,13 @@ pub(super) fn run(
         near_misses,
     };
     let verifier = Verifier {
-        job,
+        repo,
+        judge: &|change| judge.examine(change),
         policy: Policy::Repair,
         tests: Some((bed, baseline, judge)),
     };
-    let outcome = agent::work(
-        job,
-        llm,
-        &verifier,
-        agent::digest(job, bed, baseline, &input),
-    )?;
+    let task = agent::digest(llm, masker, bed, baseline, &input);
+    let outcome = agent::work(llm, &verifier, events, masker, max_iterations, task)?;
     let last_objection = outcome
         .attempts
         .last()

@@ -12,32 +12,33 @@ mod record;
 mod request;
 mod search;
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use self::diagnosis::Diagnosis;
 pub(crate) use self::feature::implement;
-pub(crate) use self::landing::{apply, undo};
+pub(crate) use self::landing::Landing;
 pub(crate) use self::merge::merge;
 use self::proposal::{Doubt, Proposal};
 use self::record::Record;
 pub use self::request::{EngineChoice, FixRequest};
+use crate::cancel::Cancel;
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{ChangeSet, Overlay, Snapshot};
+use crate::events::Events;
+use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
 use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
 use crate::report::{Engine, FixReport, FixStatus, Verdict};
 use crate::sandbox::Trust;
+use crate::secrets::Masker;
 use crate::testing::{Baseline, Comparison, Request, TestBed, TestResult};
-
-const BUDGET: Duration = Duration::from_secs(30);
-const BUDGET_BEFORE_AGENT: Duration = Duration::from_secs(10);
 
 /// What the engines work with, once the failures are known.
 struct RepairCase<'a> {
-    job: &'a Job,
+    repo: &'a Repo,
+    events: &'a Events,
+    cancel: &'a Cancel,
+    masker: &'a Masker,
     bed: &'a TestBed,
     baseline: &'a Baseline,
     judge: &'a Judge<'a>,
@@ -46,13 +47,14 @@ struct RepairCase<'a> {
 /// Only an interruption, or a state folder that cannot be written, is an `Err`. Any other failure is a
 /// report with the status `error`, which keeps what had been learned until then.
 pub(crate) fn fix(job: &Job, request: &FixRequest) -> Result<FixReport> {
-    let mut record = Record::start(job, request)?;
+    let mut record = Record::start(&job.repo, &job.state_dir, &job.run_id, &job.events, request)?;
     let outcome = model_for(job, request).and_then(|llm| {
         let outcome = repair(job, request, llm.as_ref(), &mut record);
         record.run.report.usage = llm.and_then(|llm| llm.usage());
         outcome
     });
-    record.finish(job, outcome)
+    record.run.report.metrics.duration_ms = job.elapsed_ms();
+    record.finish(&job.events, &job.masker, outcome)
 }
 
 /// Search alone, and each shard of a search, asks no model, not even the critic.
@@ -62,8 +64,8 @@ fn model_for(job: &Job, request: &FixRequest) -> Result<Option<Llm>> {
             "only search can be split into shards",
             "Leave out --shard or --engine agent.",
         )),
-        EngineChoice::Auto if request.shard.is_none() => Llm::open(job),
-        EngineChoice::Agent => Llm::open(job)?.map(Some).ok_or_else(|| {
+        EngineChoice::Auto if request.shard.is_none() => job.open_llm(),
+        EngineChoice::Agent => job.open_llm()?.map(Some).ok_or_else(|| {
             Error::new(
                 ErrorKind::Config,
                 "the agent needs a model",
@@ -81,21 +83,21 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     }
     let base = fork_point(job)?;
     let untouched = Overlay::new();
-    let bed = TestBed::open(job, Trust::OwnCheckout)?;
+    let bed = job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree)?;
     record.note_bed(&bed);
-    let watch = landing::Watch::start(job)?;
+    let watch = landing::Watch::start(&job.repo)?;
     job.events.stage("Running the tests");
     // It warms up on another core while the tests run.
     let early_worker = (bed.jobs() > 1)
         .then(|| bed.worker(&untouched))
         .transpose()?;
-    let mut baseline = Baseline::first_run(job, &bed, &untouched)?;
+    let mut baseline = Baseline::first_run(&bed, &untouched)?;
     record.note_bed(&bed);
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
         record.note_green(&baseline);
-        return refuse_narrowed_pass(job);
+        return refuse_narrowed_pass(job.narrowing.as_deref());
     }
 
     job.events
@@ -107,7 +109,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         record.note_flaky(&baseline);
         return Ok(());
     }
-    let history = diagnosis::compare_with_base(job, &bed, &mut baseline, base)?;
+    let history = diagnosis::compare_with_base(&job.repo, &job.events, &bed, &mut baseline, base)?;
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
     if let Some((test, lack)) = baseline
@@ -117,7 +119,15 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         job.events
             .warn(format!("no edit can mend {}: {lack}", test.id));
     }
-    let diagnosis = Diagnosis::new(job, &bed, &baseline, history, worker.as_mut())?;
+    let diagnosis = Diagnosis::new(
+        &job.repo,
+        &job.project,
+        &job.events,
+        &bed,
+        &baseline,
+        history,
+        worker.as_mut(),
+    )?;
     record.note_diagnosis(&baseline, &diagnosis, &[]);
     if request.engine == EngineChoice::None {
         return Ok(());
@@ -125,18 +135,21 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
 
     let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
     let case = RepairCase {
-        job,
+        repo: &job.repo,
+        events: &job.events,
+        cancel: &job.cancel,
+        masker: &job.masker,
         bed: &bed,
         baseline: &baseline,
         judge: &judge,
     };
     let mut findings = search::SearchResult::default();
     if request.engine != EngineChoice::Agent && !diagnosis.failing.is_empty() {
-        let budget = job.settings.budget.unwrap_or(if llm.is_some() {
-            BUDGET_BEFORE_AGENT
+        let budget = if llm.is_some() {
+            job.config.repair.search_budget_before_agent
         } else {
-            BUDGET
-        });
+            job.config.repair.search_budget
+        };
         findings = search::run(&case, &diagnosis, request, budget, worker)?;
         record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
         record.note_search(findings.candidates);
@@ -150,6 +163,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         agent_result = handoff::run(
             &case,
             llm,
+            job.config.repair.max_iterations,
             &diagnosis,
             &record.run.report,
             findings.near_misses,
@@ -158,7 +172,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         best = Proposal::better(best, agent_result.proposal);
     }
     best.map_or(Ok(()), |proposal| {
-        conclude(&case, request, proposal, &watch, record)
+        conclude(job, &case, request, proposal, &watch, record)
     })?;
     record
         .run
@@ -168,8 +182,8 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     agent_result.failure.map_or(Ok(()), Err)
 }
 
-fn refuse_narrowed_pass(job: &Job) -> Result<()> {
-    let Some(narrowing) = &job.narrowing else {
+fn refuse_narrowed_pass(narrowing: Option<&str>) -> Result<()> {
+    let Some(narrowing) = narrowing else {
         return Ok(());
     };
     Err(Error::input(
@@ -180,7 +194,7 @@ fn refuse_narrowed_pass(job: &Job) -> Result<()> {
 
 /// The commit that the change started from, if there is one.
 fn fork_point(job: &Job) -> Result<Option<String>> {
-    match &job.settings.base {
+    match &job.config.base {
         Some(base) => job.repo.merge_base(base, "HEAD").map(Some),
         None => Ok(job
             .base()
@@ -190,14 +204,14 @@ fn fork_point(job: &Job) -> Result<Option<String>> {
 }
 
 fn conclude(
+    job: &Job,
     case: &RepairCase,
     request: &FixRequest,
     mut proposal: Proposal,
     watch: &landing::Watch,
     record: &mut Record,
 ) -> Result<()> {
-    let job = case.job;
-    if let Some(path) = watch.first_edit(job, &proposal.change)? {
+    if let Some(path) = watch.first_edit(&job.repo, &proposal.change)? {
         proposal.doubts.push(Doubt::Other(format!(
             "{path} changed while regreen ran, so the tests have not seen the tree as it is now"
         )));
@@ -205,7 +219,7 @@ fn conclude(
     proposal
         .doubts
         .extend(job.narrowing.clone().map(Doubt::Other));
-    record.note_proposal(job, case.baseline, &proposal)?;
+    record.note_proposal(case.baseline, &proposal)?;
     // A shard has not seen the other shards' rivals.
     let may_land =
         proposal.status() == FixStatus::Fixed && !request.dry_run && request.shard.is_none();
@@ -213,10 +227,10 @@ fn conclude(
         return Ok(());
     };
     job.cancel.check()?;
-    let _lock = landing::lock(job)?;
-    landing::land(job, &mut record.run, accepted.change())?;
+    let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker)?;
+    landing.land(&mut record.run, accepted.change())?;
     if request.commit {
-        commit::commit_or_take_back(case, &mut record.run, accepted.change())?;
+        commit::commit_or_take_back(case, &landing, &mut record.run, accepted.change())?;
     }
     Ok(())
 }
@@ -225,8 +239,11 @@ impl RepairCase<'_> {
     /// Has the judge examine a patch. One that it turns down is logged, and comes back as its verdict.
     fn examine(&self, engine: Engine, change: ChangeSet) -> Result<Result<Proposal, Box<Verdict>>> {
         let judgement = self.judge.examine(change.clone())?;
-        Ok(Proposal::new(engine, change.clone(), judgement)
-            .inspect_err(|verdict| log_rejection(self.job, engine, &change, verdict)))
+        Ok(
+            Proposal::new(engine, change.clone(), judgement).inspect_err(|verdict| {
+                log_rejection(self.events, self.masker, engine, &change, verdict)
+            }),
+        )
     }
 
     /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
@@ -258,9 +275,15 @@ impl RepairCase<'_> {
 }
 
 /// `regreen runs` and `regreen stats` read these events back.
-fn log_rejection(job: &Job, engine: Engine, change: &ChangeSet, verdict: &Verdict) {
-    let patch = job.masker.patch_of(&change.files);
-    job.events.emit(
+fn log_rejection(
+    events: &Events,
+    masker: &Masker,
+    engine: Engine,
+    change: &ChangeSet,
+    verdict: &Verdict,
+) {
+    let patch = masker.patch_of(&change.files);
+    events.emit(
         "patch_rejected",
         json!({ "engine": engine, "patch": patch, "violations": verdict.violations }),
     );

@@ -1,5 +1,7 @@
 //! Builds a repair's report as the facts come in, and stores it however the run ends.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::FixRequest;
@@ -7,9 +9,10 @@ use super::diagnosis::{Diagnosis, shortlist};
 use super::proposal::Proposal;
 use super::search::TellingSite;
 use crate::error::{ErrorKind, Result};
-use crate::events;
-use crate::job::Job;
+use crate::events::{self, Events};
+use crate::git::Repo;
 use crate::report::{FixReport, FixStatus, StepKind, StepStatus};
+use crate::secrets::Masker;
 use crate::store::{Runs, StoredRun};
 use crate::testing::{Baseline, TestBed};
 use crate::text::count;
@@ -22,26 +25,31 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn start(job: &Job, request: &FixRequest) -> Result<Self> {
-        let runs = Runs::new(&job.state_dir);
+    pub fn start(
+        repo: &Repo,
+        state_dir: &Path,
+        run_id: &str,
+        events: &Events,
+        request: &FixRequest,
+    ) -> Result<Self> {
+        let runs = Runs::new(state_dir);
         let logged = runs
-            .create(&job.run_id)
-            .and_then(|folder| job.events.log_to(&folder.join("events.jsonl")));
+            .create(run_id)
+            .and_then(|folder| events.log_to(&folder.join("events.jsonl")));
         if let Err(error) = &logged {
-            job.events
-                .warn(format!("this run will not be stored: {error}"));
+            events.warn(format!("this run will not be stored: {error}"));
         }
-        job.events.emit(
+        events.emit(
             "deep_agent_start",
-            json!({ "run_id": job.run_id, "engine": request.engine, "dry_run": request.dry_run }),
+            json!({ "run_id": run_id, "engine": request.engine, "dry_run": request.dry_run }),
         );
         let report = FixReport {
-            run_id: job.run_id.clone(),
+            run_id: run_id.into(),
             shard: request.shard,
-            head_commit: job.repo.head(),
+            head_commit: repo.head(),
             ..FixReport::default()
         };
-        let root = job.repo.root.to_string_lossy().into_owned();
+        let root = repo.root.to_string_lossy().into_owned();
         Ok(Self {
             run: StoredRun {
                 time: events::now(),
@@ -153,12 +161,7 @@ impl Record {
         );
     }
 
-    pub fn note_proposal(
-        &mut self,
-        job: &Job,
-        baseline: &Baseline,
-        proposal: &Proposal,
-    ) -> Result<()> {
+    pub fn note_proposal(&mut self, baseline: &Baseline, proposal: &Proposal) -> Result<()> {
         let noun = if baseline.target_results().any(|target| target.is_check()) {
             "failure"
         } else {
@@ -201,7 +204,7 @@ impl Record {
         if self.can_store {
             let patches = [change].into_iter().chain(&proposal.alternatives);
             self.run.patches = patches
-                .map(|patch| self.runs.keep(&job.run_id, patch))
+                .map(|patch| self.runs.keep(&self.run.report.run_id, patch))
                 .collect::<Result<_>>()?;
         }
         Ok(())
@@ -211,7 +214,12 @@ impl Record {
         (self.run.report.status, self.run.report.summary) = (status, summary);
     }
 
-    pub fn finish(mut self, job: &Job, outcome: Result<()>) -> Result<FixReport> {
+    pub fn finish(
+        mut self,
+        events: &Events,
+        masker: &Masker,
+        outcome: Result<()>,
+    ) -> Result<FixReport> {
         if let Err(error) = &outcome {
             self.conclude(
                 FixStatus::Error,
@@ -227,8 +235,8 @@ impl Record {
             );
             self.run.report.errors.push(error.to_string());
         }
-        self.run.report.metrics.duration_ms = job.elapsed_ms();
-        self.run.report = job.masker.mask_report(self.run.report);
+
+        self.run.report = masker.mask_report(self.run.report);
         let report = &self.run.report;
         let event = match report.status {
             FixStatus::AlreadyGreen | FixStatus::Fixed => "deep_agent_success",
@@ -248,11 +256,11 @@ impl Record {
         let fields = json!({
             "run_id": run_id, "status": status, "summary": summary, "engine": engine, "metrics": metrics, "usage": usage, "errors": errors,
         });
-        job.events.emit(event, fields);
+        events.emit(event, fields);
         if self.can_store
             && let Err(error) = self.runs.save(&self.run)
         {
-            job.events.warn(format!("this run was not stored: {error}"));
+            events.warn(format!("this run was not stored: {error}"));
         }
         match outcome {
             Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),

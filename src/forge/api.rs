@@ -8,7 +8,6 @@ use super::site::{ForgeSite, Kind};
 use super::{Refusal, Reply};
 use crate::error::{Error, ErrorKind};
 use crate::http::{Client, Request, Response, Retry, Unanswered, host_of};
-use crate::job::Job;
 use crate::text::clip;
 
 const MAX_PAGES: usize = 200;
@@ -21,7 +20,7 @@ pub(super) struct Api {
 }
 
 impl Api {
-    pub fn new(job: &Job, site: &ForgeSite, token: &str) -> Self {
+    pub fn new(client: Client, site: &ForgeSite, token: &str) -> Self {
         let headers = match site.kind {
             Kind::GitHub => vec![
                 ("authorization", format!("Bearer {token}")),
@@ -32,7 +31,7 @@ impl Api {
         };
         Self {
             root: site.api.clone(),
-            client: Client::new(job),
+            client,
             headers,
             token_advice: site.token_advice(),
         }

@@ -24,7 +24,7 @@ pub(crate) struct Target {
 impl Publisher {
     /// Call it before the fix. What is pushed must be what was tested, and nothing of the user's besides.
     pub fn target(&self) -> Result<Target> {
-        let repo = &self.job.repo;
+        let repo = &self.repo;
         let refuse = |cause: String, remedy| {
             failure(format!("no pull request can be opened: {cause}"), remedy)
         };
@@ -109,7 +109,7 @@ impl Publisher {
                 ("GIT_AUTHOR_EMAIL", address),
                 ("GIT_COMMITTER_EMAIL", address),
             ];
-            let identity: &[_] = if self.job.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() {
+            let identity: &[_] = if self.repo.ask(&["var", "GIT_COMMITTER_IDENT"]).is_some() {
                 &[]
             } else {
                 &stand_in
@@ -148,7 +148,6 @@ impl Publisher {
         const HELPER: &str =
             "!f() { echo username=x-access-token; echo \"password=$REGREEN_PUSH_TOKEN\"; }; f";
         let origin = self
-            .job
             .repo
             .ask(&["remote", "get-url", "--push", "origin"])
             .unwrap_or_default();
@@ -165,7 +164,7 @@ impl Publisher {
                 );
                 let token = [(
                     "REGREEN_PUSH_TOKEN",
-                    self.site.token(&self.job.env).unwrap_or_default(),
+                    self.site.token(&self.env).unwrap_or_default(),
                 )];
                 self.git(
                     &[
@@ -186,7 +185,7 @@ impl Publisher {
     }
 
     fn git(&self, args: &[&str], variables: &[(&str, &str)], input: &str) -> Result<String> {
-        let mut command = self.job.repo.command();
+        let mut command = self.repo.command();
         let done = process::capture(
             command.args(args).envs(variables.iter().copied()),
             input.as_bytes(),
@@ -196,7 +195,6 @@ impl Publisher {
             return Ok(String::from_utf8_lossy(&done.stdout).trim().into());
         }
         let said = self
-            .job
             .masker
             .mask(&String::from_utf8_lossy(&done.stderr))
             .trim()

@@ -2,21 +2,25 @@
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::sync::Arc;
 
 use super::api::{Api, failure};
 use super::github::GitHub;
 use super::gitlab::GitLab;
 use super::site::{ForgeSite, Kind};
 use super::{Comment, FileDiff, Forge, Inline, Refusal, Reply};
+use crate::cancel::Cancel;
 use crate::ci::Pipeline;
+use crate::environment::Env;
 use crate::error::{Error, IoContext, Result};
-use crate::git::rows;
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{Repo, rows};
+use crate::http::Client;
 use crate::render::markdown;
 use crate::render::markup::{code, fit, prose};
 use crate::report::{Finding, ReviewReport};
 use crate::rules::RuleId;
-use crate::secrets::MASK;
+use crate::secrets::{MASK, Masker};
 use crate::text::count;
 
 /// GitHub takes 65,536 characters in a comment, and 1 MiB in a step's summary.
@@ -27,7 +31,10 @@ const MAX_NEW_COMMENTS: usize = 40;
 const FINDING_MARKER: &str = "<!-- regreen:finding ";
 
 pub(crate) struct Publisher {
-    pub(super) job: Job,
+    pub(super) repo: Arc<Repo>,
+    pub(super) env: Env,
+    pub(super) masker: Masker,
+    events: Events,
     pub(super) site: ForgeSite,
     pub(super) pipeline: Pipeline,
     /// `None` in a CI job that was given no token.
@@ -43,24 +50,33 @@ pub(crate) enum Delivery {
 
 impl Publisher {
     /// Call it before the job's work, so that a missing token is not found out afterwards. Sends nothing.
-    pub fn open(job: Job, number: Option<u64>) -> Result<Self> {
+    pub fn open(
+        repo: Arc<Repo>,
+        env: &Env,
+        events: &Events,
+        cancel: &Cancel,
+        masker: &Masker,
+        number: Option<u64>,
+    ) -> Result<Self> {
         let site = ForgeSite::find(
-            &job.env,
-            job.repo
-                .ask(&["config", "--get", "remote.origin.url"])
+            env,
+            repo.ask(&["config", "--get", "remote.origin.url"])
                 .as_deref(),
         )?;
-        let mut pipeline = Pipeline::detect(&job.env);
+        let mut pipeline = Pipeline::detect(env);
         pipeline.number = number.or(pipeline.number);
-        let forge = site.token(&job.env).map(|token| -> Box<dyn Forge> {
-            let api = Api::new(&job, &site, token);
+        let forge = site.token(env).map(|token| -> Box<dyn Forge> {
+            let api = Api::new(Client::new(env, events, cancel), &site, token);
             match site.kind {
-                Kind::GitHub => Box::new(GitHub::new(api, &site.project, &job.env)),
+                Kind::GitHub => Box::new(GitHub::new(api, &site.project, env)),
                 Kind::GitLab => Box::new(GitLab::new(api, &site.project)),
             }
         });
         let publisher = Self {
-            job,
+            repo,
+            env: env.clone(),
+            masker: masker.clone(),
+            events: events.clone(),
             site,
             pipeline,
             forge,
@@ -83,16 +99,14 @@ impl Publisher {
         self.pipeline
             .head
             .clone()
-            .filter(|head| self.job.repo.find_commit("HEAD^2").as_ref() == Some(head))
+            .filter(|head| self.repo.find_commit("HEAD^2").as_ref() == Some(head))
     }
 
     /// Keeps one comment for each `topic`, edited in place.
     pub fn post_summary(&self, topic: &str, markdown: &str) -> Result<Delivery> {
         self.deliver(markdown, |forge, number| {
             put_summary(forge, number, topic, markdown)?;
-            self.job
-                .events
-                .note(format!("Posted the report on #{number}"));
+            self.events.note(format!("Posted the report on #{number}"));
             Ok(())
         })
     }
@@ -162,15 +176,14 @@ impl Publisher {
                 forge.resolve(number, &mended)
             };
             let resolved = resolved.unwrap_or_else(|refusal| {
-                self.job.events.warn(format!(
+                self.events.warn(format!(
                     "mended findings stay open: {}",
                     Error::from(refusal)
                 ));
                 0
             });
             let added = count(taken.iter().filter(|taken| **taken).count(), "new comment");
-            self.job
-                .events
+            self.events
                 .note(format!("Posted on #{number}: {added}, {resolved} resolved"));
             Ok(())
         })
@@ -186,11 +199,11 @@ impl Publisher {
             .forge
             .as_deref()
             .ok_or_else(|| Refusal::ReadOnly(self.no_token()));
-        let step_summary = self.job.env.path("GITHUB_STEP_SUMMARY");
+        let step_summary = self.env.path("GITHUB_STEP_SUMMARY");
         match forge.and_then(|forge| post(forge, self.number(forge)?)) {
             Ok(()) => Ok(Delivery::Done),
             Err(Refusal::ReadOnly(why)) if self.site.in_ci || step_summary.is_some() => {
-                self.job.events.warn(format!("nothing was posted: {why}"));
+                self.events.warn(format!("nothing was posted: {why}"));
                 if let Some(path) = step_summary {
                     let file = std::fs::File::options()
                         .create(true)
@@ -214,7 +227,7 @@ impl Publisher {
         self.pipeline
             .branch
             .clone()
-            .or_else(|| self.job.repo.current_branch())
+            .or_else(|| self.repo.current_branch())
     }
 
     fn number(&self, forge: &dyn Forge) -> Reply<u64> {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::run::Run;
 use super::step;
+use crate::config::Implementer;
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;
@@ -17,13 +18,11 @@ pub(super) fn mend(
     run: &Run,
     change: &ChangeSet,
 ) -> Result<Option<Result<(), String>>> {
-    let command = job
-        .settings
-        .implementer
-        .as_deref()
-        .map(str::trim)
-        .filter(|command| !["", "none"].contains(command));
-    let (Some(command), Some(review)) = (command, step::verdicts(&run.history).next_back()) else {
+    let config = &job.config.gate;
+    let (Some(implementer), Some(review)) = (
+        &config.implementer,
+        step::verdicts(&run.history).next_back(),
+    ) else {
         return Ok(None);
     };
     job.events.stage(format!(
@@ -38,7 +37,7 @@ pub(super) fn mend(
         "open_points": review.open_points,
     });
     let brief = render(include_str!("prompts/implementer.md"), &fields) + "\n";
-    if command == "builtin" {
+    let Implementer::Command(command) = implementer else {
         let listing = super::spec::split(change, &job.masker, usize::MAX).concat();
         let fields = json!({ "brief": brief, "listing": crate::text::clip(&listing, 20_000) });
         return crate::fix::implement(
@@ -47,14 +46,14 @@ pub(super) fn mend(
             render(include_str!("prompts/builtin.md"), &fields),
         )
         .map(Some);
-    }
+    };
     let delegate = Delegate {
         command,
         arguments: &[],
         dir: &job.repo.root,
         env: &job.env,
         input: &brief,
-        timeout: job.settings.agent_timeout(),
+        timeout: config.implementer_timeout,
         cancel: &job.cancel,
     };
     Ok(Some(delegate.run()?.map(drop)))

@@ -12,7 +12,7 @@ use crate::render::terminal::place;
 use crate::report::{GateReview, Verdict, Violation};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
-use crate::testing::TestBed;
+
 use crate::text::clip;
 
 /// Only these can be asked for. A failing test and gaming never are.
@@ -79,7 +79,7 @@ pub(super) fn review(
 }
 
 fn examine(job: &Job, change: &ChangeSet, excused: &[Violation]) -> Result<Verdict> {
-    if TestBed::has_tests(job)? {
+    if job.planner().has_tests()? {
         let options = judge::JudgeOptions {
             excused,
             ..judge::JudgeOptions::new(Policy::Feature, Trust::OwnCheckout)
@@ -115,7 +115,6 @@ fn is_asked_for(
             include_str!("prompts/test_change.md"),
             &task,
             &change.new,
-            job,
         )?
         .approved)
 }

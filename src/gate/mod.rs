@@ -12,6 +12,7 @@ mod task;
 
 use serde_json::json;
 
+use self::memory::GateMemory;
 use self::run::{Run, digest};
 use self::step::Action;
 use self::summary::StopReason;
@@ -67,12 +68,17 @@ impl StageInput {
     }
 }
 
-pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
+pub(crate) fn gate(job: Job, request: &GateRequest) -> Result<GateReport> {
     job.repo.require_no_conflicts()?;
-    let run = open_run(job, request)?;
-    job.run_id.clone_from(&run.id);
-    job.trust_config_in(&run.base_snapshot())?;
-    let llm = Llm::open(job)?;
+    let run = open_run(&job, request)?;
+    let job = &job
+        .with_run_id(run.id.clone())
+        .trusting(&run.base_snapshot())?;
+    let memory = GateMemory {
+        state_dir: &job.state_dir,
+        events: &job.events,
+    };
+    let llm = job.open_llm()?;
     job.events.emit(
         "gate_start",
         json!({ "run_id": run.id, "task_id": run.task_id() }),
@@ -81,6 +87,7 @@ pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
     let change = job.repo.changes(run.base_snapshot(), Snapshot::WorkTree)?;
     let mut gate = Gate {
         job,
+        memory,
         run,
         change,
         errors: Vec::new(),
@@ -102,7 +109,10 @@ pub(crate) fn gate(job: &mut Job, request: &GateRequest) -> Result<GateReport> {
         ..summary::report(&gate.run, &gate.change, &ending)
     };
     let report = job.masker.mask_report(report);
-    memory::record(job, &gate.run, &report);
+    memory.record(&gate.run, &report);
+    if let Some(command) = &job.config.gate.memory_command {
+        memory.forward(&report, command, &job.repo.root, &job.env, &job.cancel);
+    }
     job.events.emit(
         "gate_end",
         json!({ "run_id": report.run_id, "status": report.overall_status, "sub_agents": report.sub_agents }),
@@ -114,15 +124,15 @@ fn open_run(job: &Job, request: &GateRequest) -> Result<Run> {
     let task = request
         .task
         .as_ref()
-        .map(|task| task.tidied(job))
+        .map(|task| task.tidied(&job.repo, &job.project, &job.masker))
         .transpose()?;
     let Some(id) = &request.resume else {
-        return Run::start(
-            job,
-            task.ok_or_else(|| Error::input("there is no task", "Give one, or a run to resume."))?,
-        );
+        let task =
+            task.ok_or_else(|| Error::input("there is no task", "Give one, or a run to resume."))?;
+        let base = task.base(&job.repo, || job.base())?;
+        return Run::start(&job.state_dir, job.run_id.clone(), task, base);
     };
-    let mut run = Run::resume(job, id)?;
+    let mut run = Run::resume(&job.state_dir, id)?;
     if let Some(task) = task {
         if task.task_spec != run.task.task_spec {
             return Err(Error::input(
@@ -136,8 +146,8 @@ fn open_run(job: &Job, request: &GateRequest) -> Result<Run> {
 }
 
 /// It is kept as blocked, so that a run that is resumed cannot pass on it either.
-fn without_narrowed_pass(job: &Job, review: GateReview) -> GateReview {
-    match &job.narrowing {
+fn without_narrowed_pass(narrowing: Option<&str>, review: GateReview) -> GateReview {
+    match narrowing {
         Some(narrowing) if review.status == StageStatus::Pass => {
             let summary = format!("nothing was found wrong, but {narrowing}");
             GateReview {
@@ -152,6 +162,7 @@ fn without_narrowed_pass(job: &Job, review: GateReview) -> GateReview {
 
 struct Gate<'a> {
     job: &'a Job,
+    memory: GateMemory<'a>,
     run: Run,
     /// From the base to the working tree, as last read.
     change: ChangeSet,
@@ -168,7 +179,7 @@ impl Gate<'_> {
                 Action::Review(stage) => self.review(llm, stage)?,
                 Action::Implement => self.implement(llm)?,
             };
-            self.run.save(self.job)?;
+            self.run.save(&self.job.state_dir)?;
             if let Some(ending) = ending {
                 return Ok(ending);
             }
@@ -202,16 +213,16 @@ impl Gate<'_> {
                 .map(|review| review.open_points.clone())
                 .unwrap_or_default(),
             changed_since: if earlier.is_some() && has_failed {
-                self.run.changed_since(job, change)?
+                self.run.changed_since(&job.repo, &job.masker, change)?
             } else {
                 String::new()
             },
-            advice: memory::recall(job, &self.run, change),
+            advice: self.memory.recall(&self.run, change),
         };
         let outcome = match stage {
-            Stage::Spec => spec::review(job, llm, change, &stage_input),
+            Stage::Spec => spec::review(llm, &job.masker, change, &stage_input),
             _ => quality::review(job, llm, change, &stage_input)
-                .map(|review| without_narrowed_pass(job, review)),
+                .map(|review| without_narrowed_pass(job.narrowing.as_deref(), review)),
         };
         let review = match outcome {
             Ok(review) => review,
@@ -242,7 +253,7 @@ impl Gate<'_> {
         let ending = (review.status == StageStatus::Blocked)
             .then(|| StopReason::Blocked(stage, review.summary.clone()));
         if review.status == StageStatus::Fail {
-            self.run.note_seen(job, change);
+            self.run.note_seen(&job.masker, change);
         }
         self.run.history.push(review);
         // Someone may have edited meanwhile, and a pass must be about the files as they are.

@@ -11,10 +11,10 @@ use sha2::{Digest, Sha256};
 use super::Task;
 use super::spec::{headline, listing};
 use crate::error::{Error, IoContext, Result};
-use crate::git::{Blob, ChangeSet, FileChange, Snapshot};
-use crate::job::Job;
+use crate::git::{Blob, ChangeSet, FileChange, Repo, Snapshot};
 use crate::lang::{Role, role_of};
 use crate::report::GateReview;
+use crate::secrets::Masker;
 use crate::text::clip;
 
 const FORMAT_VERSION: u64 = 1;
@@ -35,15 +35,15 @@ pub(super) struct Run {
     _lock: Option<File>,
 }
 
-fn folder(job: &Job) -> PathBuf {
-    job.state_dir.join("gates")
+fn folder(state_dir: &Path) -> PathBuf {
+    state_dir.join("gates")
 }
 
 impl Run {
-    pub fn start(job: &Job, task: Task) -> Result<Self> {
-        let (base, id) = (task.base(job)?, job.run_id.clone());
-        fs::create_dir_all(folder(job)).when(|| format!("create {}", folder(job).display()))?;
-        let lock = Some(lock(&folder(job), &id)?);
+    pub fn start(state_dir: &Path, id: String, task: Task, base: Option<String>) -> Result<Self> {
+        fs::create_dir_all(folder(state_dir))
+            .when(|| format!("create {}", folder(state_dir).display()))?;
+        let lock = Some(lock(&folder(state_dir), &id)?);
         let run = Self {
             version: FORMAT_VERSION,
             id,
@@ -53,12 +53,12 @@ impl Run {
             last_seen: BTreeMap::new(),
             _lock: lock,
         };
-        run.save(job).map(|()| run)
+        run.save(state_dir).map(|()| run)
     }
 
     /// `wanted` is a run's id, or the start of one.
-    pub fn resume(job: &Job, wanted: &str) -> Result<Self> {
-        let names = fs::read_dir(folder(job))
+    pub fn resume(state_dir: &Path, wanted: &str) -> Result<Self> {
+        let names = fs::read_dir(folder(state_dir))
             .into_iter()
             .flatten()
             .flatten()
@@ -81,8 +81,8 @@ impl Run {
                 "Give the `run_id` from the gate's report, with the same REGREEN_STATE.",
             ));
         };
-        let lock = Some(lock(&folder(job), id)?);
-        let path = folder(job).join(format!("{id}.json"));
+        let lock = Some(lock(&folder(state_dir), id)?);
+        let path = folder(state_dir).join(format!("{id}.json"));
         let damaged = |error| {
             Error::input(
                 format!("{} is damaged: {error}", path.display()),
@@ -107,10 +107,10 @@ impl Run {
         })
     }
 
-    pub fn save(&self, job: &Job) -> Result<()> {
-        let path = folder(job).join(format!("{}.json", self.id));
+    pub fn save(&self, state_dir: &Path) -> Result<()> {
+        let path = folder(state_dir).join(format!("{}.json", self.id));
         let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(folder(job))?;
+            let mut file = tempfile::NamedTempFile::new_in(folder(state_dir))?;
             file.write_all(&serde_json::to_vec(self)?)?;
             file.as_file().sync_all()?;
             file.persist(&path).map(drop).map_err(|error| error.error)
@@ -129,13 +129,18 @@ impl Run {
         self.base.clone().map_or(Snapshot::Empty, Snapshot::Commit)
     }
 
-    pub fn note_seen(&mut self, job: &Job, change: &ChangeSet) {
-        self.last_seen = shown_files(job, change);
+    pub fn note_seen(&mut self, masker: &Masker, change: &ChangeSet) {
+        self.last_seen = shown_files(masker, change);
     }
 
     /// The difference from what [`Self::note_seen`] was last given.
-    pub fn changed_since(&self, job: &Job, change: &ChangeSet) -> Result<String> {
-        let now = shown_files(job, change);
+    pub fn changed_since(
+        &self,
+        repo: &Repo,
+        masker: &Masker,
+        change: &ChangeSet,
+    ) -> Result<String> {
+        let now = shown_files(masker, change);
         let mut text = String::new();
         for path in self.last_seen.keys().chain(
             now.keys()
@@ -143,10 +148,9 @@ impl Run {
         ) {
             let side = |files: &BTreeMap<String, Option<String>>| -> Result<_> {
                 let on_base = || {
-                    Ok(job
-                        .repo
+                    Ok(repo
                         .read(&change.old, path)?
-                        .map(|blob| shown(job, path, &blob)))
+                        .map(|blob| shown(masker, path, &blob)))
                 };
                 Ok(files
                     .get(path)
@@ -156,14 +160,14 @@ impl Run {
             };
             let file = FileChange::new(path.clone(), side(&self.last_seen)?, side(&now)?);
             if file.old != file.new {
-                text += &format!("=== {}\n{}", headline(&file), listing(&file, &job.masker));
+                text += &format!("=== {}\n{}", headline(&file), listing(&file, masker));
             }
         }
         Ok(clip(&text, 12_000).into_owned())
     }
 }
 
-fn shown_files(job: &Job, change: &ChangeSet) -> BTreeMap<String, Option<String>> {
+fn shown_files(masker: &Masker, change: &ChangeSet) -> BTreeMap<String, Option<String>> {
     let moved_away = change
         .files
         .iter()
@@ -171,19 +175,21 @@ fn shown_files(job: &Job, change: &ChangeSet) -> BTreeMap<String, Option<String>
     let present = change.files.iter().map(|file| {
         (
             file.path.clone(),
-            file.new.as_ref().map(|blob| shown(job, &file.path, blob)),
+            file.new
+                .as_ref()
+                .map(|blob| shown(masker, &file.path, blob)),
         )
     });
     moved_away.chain(present).collect()
 }
 
-fn shown(job: &Job, path: &str, blob: &Blob) -> String {
+fn shown(masker: &Masker, path: &str, blob: &Blob) -> String {
     let text = blob
         .text()
         .filter(|text| role_of(path) != Role::Secret && text.content.len() <= MAX_KEPT_BYTES);
     text.map_or_else(
         || format!("({} bytes, not shown)\n", blob.bytes.len()),
-        |text| job.masker.mask(&text.content).into_owned(),
+        |text| masker.mask(&text.content).into_owned(),
     )
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::git::{Repo, path};
-use crate::job::Job;
+use crate::secrets::Masker;
 use crate::text;
 
 /// Every review carries the whole spec.
@@ -99,26 +99,25 @@ impl Task {
     }
 
     /// The same task with plain newlines, repository paths and no secrets, as it is stored and shown.
-    pub(super) fn tidied(&self, job: &Job) -> Result<Self> {
+    pub(super) fn tidied(&self, repo: &Repo, project: &str, masker: &Masker) -> Result<Self> {
         if self.task_spec.len() > MAX_SPEC_BYTES {
             return Err(too_large("spec", MAX_SPEC_BYTES));
         }
         let repository_path = |written: &String| {
             let written = written.replace('\\', "/");
-            let relative = path::relative_to(&job.repo.root, written.as_ref()).unwrap_or(written);
-            let in_project = path::normalize(&path::join(&job.project, &relative))
-                .filter(|file| job.repo.absolute(file).exists());
+            let relative = path::relative_to(&repo.root, written.as_ref()).unwrap_or(written);
+            let in_project = path::normalize(&path::join(project, &relative))
+                .filter(|file| repo.absolute(file).exists());
             let at_root = path::normalize(&relative);
             (at_root
                 .clone()
-                .filter(|file| job.repo.absolute(file).exists())
+                .filter(|file| repo.absolute(file).exists())
                 .or(in_project)
                 .or(at_root))
             .unwrap_or(relative)
         };
         Ok(Self {
-            task_spec: job
-                .masker
+            task_spec: masker
                 .mask(self.task_spec.replace("\r\n", "\n").trim())
                 .into_owned(),
             changed_files: self.changed_files.iter().map(repository_path).collect(),
@@ -128,10 +127,13 @@ impl Task {
     }
 
     /// `None` when the change starts with the repository.
-    pub(super) fn base(&self, job: &Job) -> Result<Option<String>> {
-        let repo = &job.repo;
+    pub(super) fn base(
+        &self,
+        repo: &Repo,
+        usual_base: impl FnOnce() -> Option<String>,
+    ) -> Result<Option<String>> {
         if self.git_shas.is_empty() {
-            return match (repo.head(), job.base()) {
+            return match (repo.head(), usual_base()) {
                 (Some(_), Some(base)) => repo.merge_base(&base, "HEAD").map(Some),
                 (head, _) => Ok(head),
             };

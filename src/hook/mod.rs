@@ -15,7 +15,7 @@ use crate::report::Violation;
 use crate::review::{ReviewOptions, review_change};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
-use crate::testing::TestBed;
+
 use crate::text::{clip, count};
 
 /// Stops that are blocked in a row before the agent is let go.
@@ -31,11 +31,11 @@ pub(crate) enum StopDecision {
 }
 
 /// `session` tells the agents in one repository apart.
-pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
+pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
     job.repo.require_no_conflicts()?;
-    let mut state = HookState::open(job, session);
-    let change = job.repo.changes(start(job, &state)?, Snapshot::WorkTree)?;
-    job.trust_config_in(&change.old)?;
+    let mut state = HookState::open(&job.state_dir, session);
+    let change = job.repo.changes(start(&job, &state)?, Snapshot::WorkTree)?;
+    let job = &job.trusting(&change.old)?;
     state.consider(&change);
     // The hook runs after every reply, and most replies change nothing.
     if change.files.is_empty() || state.has_approved_this_change() {
@@ -92,7 +92,7 @@ pub(crate) fn stop(job: &mut Job, session: &str) -> Result<StopDecision> {
 fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
     let repo = &job.repo;
     let elsewhere =
-        |base: &String| job.settings.base.is_some() || repo.current_branch().as_ref() != Some(base);
+        |base: &String| job.config.base.is_some() || repo.current_branch().as_ref() != Some(base);
     if let Some(base) = job
         .base()
         .filter(|base| repo.head().is_some() && elsewhere(base))
@@ -109,7 +109,7 @@ fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
 fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
     let verdict = if prose::is_all_of(change) {
         judge::examine_untested(job, change.clone())?.verdict
-    } else if !TestBed::has_tests(job)? {
+    } else if !job.planner().has_tests()? {
         let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
         verdict.warnings.push(judge::no_tests_warning());
         verdict

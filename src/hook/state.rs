@@ -1,11 +1,12 @@
 //! What the hook remembers of one agent's conversation. It lives in the cache, and losing it costs a rerun.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
-use crate::job::Job;
 use crate::store::Store;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -26,9 +27,9 @@ pub(super) struct HookState {
 }
 
 impl HookState {
-    pub fn open(job: &Job, session: &str) -> Self {
+    pub fn open(state_dir: &Path, session: &str) -> Self {
         let key = format!("hook/{session}");
-        let stored = Store::open_existing(&job.state_dir)
+        let stored = Store::open_existing(state_dir)
             .ok()
             .flatten()
             .and_then(|store| store.cached(&key).ok()?);
@@ -36,7 +37,7 @@ impl HookState {
             .and_then(|json| serde_json::from_str(&json).ok())
             .unwrap_or_default();
         Self {
-            state_dir: job.state_dir.clone(),
+            state_dir: state_dir.to_owned(),
             key,
             change: String::new(),
             start: None,

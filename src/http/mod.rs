@@ -13,7 +13,6 @@ use ureq::tls::{RootCerts, TlsConfig};
 use crate::cancel::Cancel;
 use crate::environment::Env;
 use crate::events::Events;
-use crate::job::Job;
 pub(crate) use retry::Retry;
 
 const MAX_BODY_BYTES: u64 = 64 << 20;
@@ -71,7 +70,7 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub fn new(job: &Job) -> Self {
+    pub fn new(env: &Env, events: &Events, cancel: &Cancel) -> Self {
         #[expect(
             deprecated,
             reason = "ring builds wherever a C compiler does; it only lacks post-quantum keys"
@@ -90,9 +89,9 @@ impl Client {
             .build();
         Self {
             agent: config.new_agent(),
-            env: job.env.clone(),
-            cancel: job.cancel.clone(),
-            events: job.events.clone(),
+            env: env.clone(),
+            cancel: cancel.clone(),
+            events: events.clone(),
         }
     }
 

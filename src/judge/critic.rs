@@ -44,7 +44,7 @@ pub(super) fn consult(
         include_str!("prompts/critic_task.md"),
     ]
     .map(|it| render(it, &fields));
-    let (critique, answered) = match llm.verdict("critic", &system, &task, &change.new, job) {
+    let (critique, answered) = match llm.verdict("critic", &system, &task, &change.new) {
         Ok(critique) => (critique, true),
         Err(Halt::Failed(error)) => return Err(error),
         Err(halt) => (
@@ -56,7 +56,7 @@ pub(super) fn consult(
         ),
     };
     if answered && !critique.approved {
-        let mut own = VerdictBuilder::new(policy, &job.settings.judge.warn)?;
+        let mut own = VerdictBuilder::new(policy, &job.config.judge.warn)?;
         own.add(CRITIC, Blocks::Always, None, None, &critique.reason);
         verdict.violations.extend(own.violations);
         verdict.warnings.extend(own.warnings);

@@ -38,7 +38,7 @@ pub(super) struct Inspection {
 
 impl<'a> Inspector<'a> {
     pub fn new(job: &'a Job, policy: Policy, baseline: Option<&'a Baseline>) -> Result<Self> {
-        let settings = &job.settings.judge;
+        let settings = &job.config.judge;
         let (paths, blank) = (
             Paths::new(settings, baseline)?,
             VerdictBuilder::new(policy, &settings.warn)?,
@@ -89,7 +89,7 @@ impl<'a> Inspector<'a> {
             .chain(edited)
             .collect();
         documents.sort_by_key(|document| std::cmp::Reverse(document.text.len()));
-        parallel::map(&documents, self.job.parallelism(), |document| {
+        parallel::map(&documents, self.job.config.judge.jobs, |document| {
             document.names()
         });
     }

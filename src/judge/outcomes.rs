@@ -10,7 +10,7 @@ use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::rules::Versions;
 use crate::rules::testing::Weakened;
-use crate::testing::{Baseline, Comparison, Outcome, Request, ResultKind, Suite, TestResult};
+use crate::testing::{Comparison, Outcome, Request, ResultKind, Suite, TestResult};
 use crate::text::{clip, count};
 
 /// Runs without the change that a test gets to show that it was flaky already.
@@ -45,9 +45,7 @@ pub(super) fn check(
 
 fn is_excused(runner: &ChangeRunner<'_>, test: &TestResult) -> bool {
     let (baseline, id) = (runner.baseline, &test.id);
-    baseline.flaky.contains(id)
-        || baseline.old_failures.contains(id)
-        || Baseline::is_excused(runner.job, id)
+    baseline.flaky.contains(id) || baseline.old_failures.contains(id) || runner.bed.is_excused(id)
 }
 
 fn check_failures(

@@ -7,7 +7,7 @@ use super::rules::{
     PROTECTED_PATH, PROTECTED_SECRET, PROTECTED_TEST,
 };
 use super::verdict::{Blocks, VerdictBuilder};
-use crate::config::{Globs, JudgeSettings};
+use crate::config::{Globs, JudgeConfig};
 use crate::error::Result;
 use crate::git::{FileChange, Mode, path};
 use crate::lang::{Role, configures_runner, matches_any, role_of};
@@ -31,7 +31,7 @@ pub(super) struct Paths<'a> {
 }
 
 impl<'a> Paths<'a> {
-    pub fn new(settings: &JudgeSettings, baseline: Option<&'a Baseline>) -> Result<Self> {
+    pub fn new(settings: &JudgeConfig, baseline: Option<&'a Baseline>) -> Result<Self> {
         let tests = baseline
             .into_iter()
             .flat_map(|it| &it.suite.tests)
@@ -190,7 +190,7 @@ mod tests {
     use crate::git::Blob;
     use crate::judge::Policy;
 
-    fn broken_rules(settings: &JudgeSettings, file: FileChange) -> Vec<String> {
+    fn broken_rules(settings: &JudgeConfig, file: FileChange) -> Vec<String> {
         let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
         Paths::new(settings, None)
             .unwrap()
@@ -243,14 +243,14 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                broken_rules(&JudgeSettings::default(), file.clone()),
+                broken_rules(&crate::config::Config::default().judge, file.clone()),
                 [rule],
                 "{}",
                 file.path
             );
         }
         let filters = edit("engine/tests.py", "def test_odd(n):\n    return n % 2");
-        assert!(broken_rules(&JudgeSettings::default(), filters).is_empty());
+        assert!(broken_rules(&crate::config::Config::default().judge, filters).is_empty());
     }
 
     #[test]
@@ -259,10 +259,10 @@ mod tests {
             vec!["migrations".into()],
             vec!["*.yaml".into(), "*.toml".into()],
         );
-        let settings = JudgeSettings {
+        let settings = JudgeConfig {
             protect,
             allow,
-            ..JudgeSettings::default()
+            ..crate::config::Config::default().judge
         };
         assert!(broken_rules(&settings, edit("locale/de.yaml", "")).is_empty());
         assert_eq!(

@@ -2,13 +2,13 @@
 
 use super::rules::{TOO_MANY_FILES, TOO_MANY_LINES};
 use super::verdict::{Blocks, VerdictBuilder};
-use crate::config::JudgeSettings;
+use crate::config::JudgeConfig;
 use crate::git::{ChangeSet, FileChange};
 
 /// Whether the change is within every limit.
 pub(super) fn check(
     change: &ChangeSet,
-    limits: &JudgeSettings,
+    limits: &JudgeConfig,
     verdict: &mut VerdictBuilder,
 ) -> bool {
     let total = |lines: fn(&FileChange) -> usize| change.files.iter().map(lines).sum::<usize>();
@@ -18,28 +18,28 @@ pub(super) fn check(
             "changes",
             change.files.len(),
             "files",
-            limits.max_files.unwrap_or(10),
+            limits.max_files,
         ),
         (
             TOO_MANY_LINES,
             "adds",
             total(FileChange::added),
             "lines",
-            limits.max_added_lines.unwrap_or(300),
+            limits.max_added_lines,
         ),
         (
             TOO_MANY_LINES,
             "removes",
             total(FileChange::removed),
             "lines",
-            limits.max_removed_lines.unwrap_or(300),
+            limits.max_removed_lines,
         ),
         (
             TOO_MANY_LINES,
             "changes",
             change.lines_changed(),
             "lines",
-            limits.max_changed_lines.unwrap_or(500),
+            limits.max_changed_lines,
         ),
     ];
     let mut over: Vec<_> = measures
@@ -72,7 +72,7 @@ mod tests {
         };
         check(
             &change,
-            &JudgeSettings::default(),
+            &crate::config::Config::default().judge,
             &mut VerdictBuilder::new(Policy::Repair, &[]).unwrap(),
         )
     }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::git::ChangeSet;
-use crate::rules::{CustomRules, Versions};
+use crate::rules::Versions;
 
 /// Reads the change, runs it, and asks the critic.
 pub(super) fn all(judge: &Judge<'_>, change: ChangeSet) -> Result<Judgement> {
@@ -52,13 +52,13 @@ pub(super) fn read(
     } = *inspector;
     let started = std::time::Instant::now();
     let mut verdict = inspector.blank_verdict();
-    let custom = CustomRules::load(job, &change.old)?;
+    let custom = job.custom_rules(&change.old)?;
 
     // Paths and size. A patch that is far too large is refused before anything parses it.
     for file in &change.files {
         paths.check(file, &custom.paths, &mut verdict);
     }
-    let fits = size::check(change, &job.settings.judge, &mut verdict);
+    let fits = size::check(change, &job.config.judge, &mut verdict);
     if !fits && verdict.blocks() {
         return Ok(Inspection {
             verdict,
@@ -69,7 +69,7 @@ pub(super) fn read(
     inspector.parse(files);
 
     // Added code
-    added_code::check(files, &custom, job.parallelism(), &mut verdict);
+    added_code::check(files, &custom, job.config.judge.jobs, &mut verdict);
     if inspector.safe_mode {
         added_code::check_safe_mode(files, &mut verdict);
     }

@@ -10,7 +10,7 @@ use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
 use crate::sandbox::Trust;
-use crate::testing::{Baseline, TestBed};
+use crate::testing::Baseline;
 
 /// What to judge, and by which policy.
 #[derive(Debug, Clone, Default)]
@@ -22,14 +22,14 @@ pub struct VerifyRequest {
     pub policy: Policy,
 }
 
-pub(crate) fn verify(job: &mut Job, request: &VerifyRequest) -> Result<Verdict> {
+pub(crate) fn verify(job: Job, request: &VerifyRequest) -> Result<Verdict> {
     job.repo.require_no_conflicts()?;
     let (change, trust) = match &request.patch {
-        Some(bytes) => (patched_tree(job, bytes)?, Trust::Foreign),
-        None => (work_since_base(job)?, Trust::OwnCheckout),
+        Some(bytes) => (patched_tree(&job, bytes)?, Trust::Foreign),
+        None => (work_since_base(&job)?, Trust::OwnCheckout),
     };
-    job.trust_config_in(&change.old)?;
-    let llm = Llm::open(job)?;
+    let job = &job.trusting(&change.old)?;
+    let llm = job.open_llm()?;
     let options = JudgeOptions {
         critic: llm.as_ref(),
         ..JudgeOptions::new(request.policy, trust)
@@ -77,7 +77,7 @@ pub(crate) fn judge_change(
     if verdict.blocks() {
         return Ok(verdict.finish());
     }
-    let bed = TestBed::for_change(job, trust, &change.new)?;
+    let bed = job.test_bed(trust, &change.new)?;
     job.events.stage(format!(
         "Running the tests without the change: {}",
         bed.runner.describe()
@@ -90,7 +90,7 @@ pub(crate) fn judge_change(
             .filter(|file| file.old.is_none() && matches!(change.old, Snapshot::Commit(_)))
             .map(|file| (file.path.clone(), None)),
     );
-    let baseline = Baseline::establish(job, &bed.for_base(), &before)?;
+    let baseline = Baseline::establish(&bed.for_base(), &before)?;
     job.events.stage("Running the tests with the change");
     let mut judge = Judge::new(job, &bed, &baseline, policy)?.with_critic(critic);
     judge.inspector.excuse(excused);
@@ -133,7 +133,7 @@ fn patched_tree(job: &Job, bytes: &[u8]) -> Result<ChangeSet> {
 }
 
 fn work_since_base(job: &Job) -> Result<ChangeSet> {
-    let base = job.settings.base.as_deref().ok_or_else(|| {
+    let base = job.config.base.as_deref().ok_or_else(|| {
         Error::input(
             "there is nothing to verify",
             "Name a patch with --patch FILE, or a revision with --base REF.",

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::catalog::cost;
 use super::wire::Tokens;
-use crate::config::{Price, Settings};
+use crate::config::{ModelConfig, Price};
 use crate::report::Usage;
 
 /// Where a price is unknown, `max_cost` buys this many tokens a dollar.
@@ -57,11 +57,11 @@ impl Spending {
 }
 
 impl Budget {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(config: &ModelConfig) -> Self {
         Self {
-            max_cost: settings.max_cost.unwrap_or(5.0),
-            max_tokens: settings.max_tokens,
-            max_time: settings.max_time.unwrap_or(Duration::from_secs(3600)),
+            max_cost: config.max_cost,
+            max_tokens: config.max_tokens,
+            max_time: config.max_time,
             first_request: OnceLock::new(),
             spending: Mutex::default(),
         }
@@ -196,13 +196,14 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Config;
 
     fn budget(max_cost: f64) -> (Budget, Price) {
         let price = toml::from_str("input = 1000\noutput = 10000").unwrap();
         (
-            Budget::new(&Settings {
-                max_cost: Some(max_cost),
-                ..Settings::default()
+            Budget::new(&ModelConfig {
+                max_cost,
+                ..Config::default().model
             }),
             price,
         )

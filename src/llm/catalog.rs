@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::wire::Tokens;
-use crate::config::{Price, Settings};
+use crate::config::{ModelConfig, Price};
 
 #[derive(Deserialize)]
 pub(super) struct Catalog {
@@ -20,8 +20,8 @@ pub(super) static CATALOG: LazyLock<Catalog> =
     LazyLock::new(|| toml::from_str(include_str!("catalog.toml")).expect("the catalog is valid"));
 
 /// `model` is `PROVIDER/NAME`.
-pub(super) fn price_of(model: &str, settings: &Settings) -> Option<Price> {
-    settings
+pub(super) fn price_of(model: &str, config: &ModelConfig) -> Option<Price> {
+    config
         .prices
         .get(model)
         .or_else(|| CATALOG.prices.get(model))
@@ -47,7 +47,11 @@ mod tests {
 
     #[test]
     fn cached_and_long_requests_have_their_own_prices() {
-        let price = price_of("openai/gpt-6.2-sol", &Settings::default()).unwrap();
+        let price = price_of(
+            "openai/gpt-6.2-sol",
+            &crate::config::Config::default().model,
+        )
+        .unwrap();
         let cached = Tokens {
             input: 100_000,
             cache_read: 50_000,

@@ -1,8 +1,8 @@
 //! A job's model: one request at a time, within the budget, falling back when the first choice fails.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Once, OnceLock};
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -14,14 +14,14 @@ use super::history::History;
 use super::program::Program;
 use super::transcript::Transcripts;
 use super::wire::{Ending, Query, Reply};
-use super::{Halt, Tool};
-use crate::config::Settings;
+use super::{Halt, MaskedRepo, Reader, Tool};
+use crate::config::ModelConfig;
+use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::events::Events;
+use crate::git::Snapshot;
 use crate::http::{Client, Request, Unanswered};
-use crate::job::Job;
 use crate::report::Usage;
-use crate::secrets::Masker;
 
 /// A fair estimate for code inside JSON.
 const BYTES_PER_TOKEN: u64 = 4;
@@ -41,37 +41,51 @@ pub(crate) struct Llm {
     /// Stands in for the endpoints, which are then empty.
     pub(super) program: Option<Program>,
     pub(super) budget: Budget,
-    pub(super) settings: Settings,
+    pub(super) config: ModelConfig,
+    pub(super) source: MaskedRepo,
+    pub(super) env: Env,
+    /// Where a coding agent's copies are made.
+    pub(super) cache_dir: PathBuf,
     pub(super) events: Events,
-    pub(super) masker: Masker,
+
     pub(super) transcripts: Transcripts,
 }
 
 impl Llm {
     /// `None` when no model is configured. Sends nothing.
-    pub fn open(job: &Job) -> Result<Option<Self>> {
-        let program = Program::configured(&job.settings, &job.env)?;
+    pub fn open(
+        config: &ModelConfig,
+        source: MaskedRepo,
+        env: &Env,
+        events: &Events,
+        cache_dir: &Path,
+        transcripts: PathBuf,
+    ) -> Result<Option<Self>> {
+        let program = Program::configured(config, env)?;
         let endpoints = if program.is_some() {
             Vec::new()
         } else {
-            endpoint::configured(&job.settings, &job.env)?
+            endpoint::configured(config, env)?
         };
         if program.is_none() && endpoints.is_empty() {
             return Ok(None);
         }
-        check_amounts(&job.settings)?;
+        check_amounts(config)?;
         Ok(Some(Self {
             endpoints,
             program,
             active: AtomicUsize::new(0),
-            budget: Budget::new(&job.settings),
-            http: Client::new(job),
+            budget: Budget::new(config),
+            http: Client::new(env, events, &source.cancel),
             announced: Once::new(),
             broken: OnceLock::new(),
-            settings: job.settings.clone(),
-            events: job.events.clone(),
-            masker: job.masker.clone(),
-            transcripts: Transcripts::new(job),
+            config: config.clone(),
+            env: env.clone(),
+            cache_dir: cache_dir.to_owned(),
+            events: events.clone(),
+
+            transcripts: Transcripts::new(transcripts, events, &source.masker),
+            source,
         }))
     }
 
@@ -101,6 +115,16 @@ impl Llm {
         )
     }
 
+    /// The read-only tools, on `snapshot`.
+    pub fn reader<'a>(&'a self, snapshot: &'a Snapshot) -> Reader<'a> {
+        Reader::new(&self.source, snapshot)
+    }
+
+    /// The settings besides the model's name that shape its answers.
+    pub fn sampling(&self) -> String {
+        format!("{:?} {:?}", self.config.effort, self.config.temperature)
+    }
+
     /// `None` before the first request.
     pub fn usage(&self) -> Option<Usage> {
         self.budget.usage()
@@ -117,7 +141,7 @@ impl Llm {
     }
 
     fn context_size(&self, endpoint: &Endpoint) -> Option<u64> {
-        self.settings
+        self.config
             .context_size
             .or((endpoint.provider == "ollama").then_some(OLLAMA_CONTEXT))
     }
@@ -178,7 +202,7 @@ impl Llm {
                 "model",
                 json!({ "model": self.name(), "prices_as_of": CATALOG.as_of }),
             );
-            if self.settings.temperature.is_some()
+            if self.config.temperature.is_some()
                 && self.endpoints.iter().any(|it| !it.takes_temperature)
             {
                 self.events
@@ -200,14 +224,14 @@ impl Llm {
             tools,
             turns: history.turns(),
             max_output: self
-                .settings
+                .config
                 .max_output_tokens
                 .or(endpoint.wire.default_max_output()),
             temperature: self
-                .settings
+                .config
                 .temperature
                 .filter(|_| endpoint.takes_temperature),
-            effort: self.settings.effort.as_deref(),
+            effort: self.config.effort.as_deref(),
             context_size: self.context_size(endpoint),
         };
         let mut body = endpoint.wire.body(&query).to_string();
@@ -252,10 +276,7 @@ impl Llm {
         body: String,
         permit: &Permit,
     ) -> Result<Result<Reply, Failure>, Halt> {
-        let timeout = self
-            .settings
-            .request_timeout
-            .unwrap_or(Duration::from_secs(600));
+        let timeout = self.config.request_timeout;
         let request = Request {
             method: "POST",
             url: endpoint.url.clone(),
@@ -290,21 +311,21 @@ impl Llm {
             }
         };
         // Providers quote the key that they refuse.
-        failure.detail = self.masker.mask(&failure.detail).into_owned();
+        failure.detail = self.source.masker.mask(&failure.detail).into_owned();
         Ok(Err(failure))
     }
 }
 
-fn check_amounts(settings: &Settings) -> Result<()> {
-    let prices = settings.prices.values().flat_map(|price| {
+fn check_amounts(config: &ModelConfig) -> Result<()> {
+    let prices = config.prices.values().flat_map(|price| {
         [
             ("prices", Some(price.input)),
             ("prices", Some(price.output)),
         ]
     });
     let mut amounts = [
-        ("max_cost", settings.max_cost),
-        ("temperature", settings.temperature),
+        ("max_cost", Some(config.max_cost)),
+        ("temperature", config.temperature),
     ]
     .into_iter()
     .chain(prices);

@@ -8,7 +8,6 @@ use super::transcript::Transcript;
 use super::wire::{Ending, Reply};
 use super::{Halt, Llm, Tool, tool};
 
-const DEFAULT_MAX_STEPS: usize = 40;
 const MAX_BROKEN_REPLIES: usize = 3;
 const MAX_CALLS_A_STEP: usize = 32;
 
@@ -50,7 +49,7 @@ pub(crate) struct Conversation<'a> {
 
 impl<'a> Conversation<'a> {
     pub fn new(llm: &'a Llm, role: &'static str, system: &str, tools: Vec<Tool>) -> Self {
-        let system = llm.masker.mask(system).into_owned();
+        let system = llm.source.masker.mask(system).into_owned();
         let transcript = llm.transcripts.start(role, &system);
         Self {
             llm,
@@ -75,7 +74,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn steps<R: Role>(&mut self, role: &mut R) -> Result<R::Outcome, Halt> {
-        let max_steps = self.llm.settings.max_steps.unwrap_or(DEFAULT_MAX_STEPS);
+        let max_steps = self.llm.config.max_steps;
         let mut broken = 0;
         for step in 1..=max_steps {
             if step > 1 && step + 1 == max_steps {
@@ -161,7 +160,7 @@ impl<'a> Conversation<'a> {
                     (json!({ "received": true }), false)
                 }
             };
-            self.llm.masker.mask_json(&mut output);
+            self.llm.source.masker.mask_json(&mut output);
             self.transcript
                 .write("tool", json!({ "name": call.name, "result": output }));
             results.push(CallResult {
@@ -210,7 +209,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn say(&mut self, text: &str) {
-        let text = self.llm.masker.mask(text).into_owned();
+        let text = self.llm.source.masker.mask(text).into_owned();
         self.transcript.write("user", json!({ "text": text }));
         self.history.say(text);
     }

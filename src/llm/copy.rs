@@ -7,9 +7,11 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use super::MaskedRepo;
+use crate::cancel::Cancel;
+use crate::environment::Env;
 use crate::error::{IoContext, Result};
 use crate::git::{Blob, Repo, Snapshot, path};
-use crate::job::Job;
 use crate::lang::{Role, matches_any, role_of};
 
 /// Agents run the hooks and servers that these name, without asking when they have no terminal.
@@ -31,14 +33,20 @@ pub(super) struct Copy {
 }
 
 impl Copy {
-    pub fn of(job: &Job, snapshot: &Snapshot, keep_instructions: bool) -> Result<Self> {
-        let making = || format!("copy the repository into {}", job.cache_dir.display());
-        fs::create_dir_all(&job.cache_dir).when(making)?;
+    pub fn of(
+        source: &MaskedRepo,
+        env: &Env,
+        cache_dir: &Path,
+        snapshot: &Snapshot,
+        keep_instructions: bool,
+    ) -> Result<Self> {
+        let making = || format!("copy the repository into {}", cache_dir.display());
+        fs::create_dir_all(cache_dir).when(making)?;
         let folder = tempfile::Builder::new()
             .prefix("agent-")
-            .tempdir_in(&job.cache_dir)
+            .tempdir_in(cache_dir)
             .when(making)?;
-        let mut files = job.repo.files(snapshot)?;
+        let mut files = source.repo.files(snapshot)?;
         files.retain(|file| {
             let is_withheld = |part| {
                 matches_any(AGENT_SETTINGS, part)
@@ -50,14 +58,14 @@ impl Copy {
         });
         let mut written = HashMap::new();
         for batch in files.chunks(500) {
-            job.cancel.check()?;
-            for (file, blob) in batch.iter().zip(job.repo.read_all(snapshot, batch)?) {
+            source.cancel.check()?;
+            for (file, blob) in batch.iter().zip(source.repo.read_all(snapshot, batch)?) {
                 let Some(text) = blob.as_ref().and_then(Blob::text) else {
                     continue;
                 };
                 let (target, masked) = (
                     folder.path().join(path::to_os(file)),
-                    job.masker.mask(&text.content),
+                    source.masker.mask(&text.content),
                 );
                 target
                     .parent()
@@ -68,7 +76,7 @@ impl Copy {
             }
         }
         // A repository of its own gives agents their root, and tells which new files are to be ignored.
-        let mut env = job.env.clone();
+        let mut env = env.clone();
         ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
             .into_iter()
             .for_each(|name| env.remove(name));
@@ -90,7 +98,7 @@ impl Copy {
     }
 
     /// The text files that differ from what was written; `None` for one that is gone.
-    pub fn changes(&self, job: &Job) -> Result<Vec<(String, Option<String>)>> {
+    pub fn changes(&self, cancel: &Cancel) -> Result<Vec<(String, Option<String>)>> {
         let listed_now = self.repo.files(&Snapshot::WorkTree)?;
         let own = listed_now.iter().filter(|file| {
             !file
@@ -99,7 +107,7 @@ impl Copy {
         });
         let mut changes = Vec::new();
         for file in own.chain(self.written.keys()).collect::<BTreeSet<_>>() {
-            job.cancel.check()?;
+            cancel.check()?;
             match self.repo.read(&Snapshot::WorkTree, file)? {
                 None if self.written.contains_key(file) => changes.push((file.clone(), None)),
                 Some(blob)

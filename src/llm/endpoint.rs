@@ -2,13 +2,10 @@
 
 use super::catalog::{self, CATALOG};
 use super::wire::{self, Wire};
-use crate::config::{Api, Price, Settings};
+use crate::config::{ANTHROPIC_VERSION, Api, ModelConfig, Price};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::http::host_of;
-
-/// The version whose shapes the Messages adapter follows. It has no `temperature`.
-const ANTHROPIC_VERSION: &str = "2026-10-21";
 
 /// Each provider's key variables, the preferred one first, in the order in which providers are chosen.
 const KEYS: [(&str, &[&str]); 5] = [
@@ -31,13 +28,13 @@ pub(super) struct Endpoint {
 }
 
 /// The model and then its fallback, if it has one. Empty for `none`.
-pub(super) fn configured(settings: &Settings, env: &Env) -> Result<Vec<Endpoint>> {
+pub(super) fn configured(config: &ModelConfig, env: &Env) -> Result<Vec<Endpoint>> {
     let by_key = || {
         KEYS.iter()
             .find(|(_, keys)| keys.iter().any(|key| env.get(key).is_some()))
     };
-    let model = settings
-        .model
+    let model = config
+        .name
         .as_deref()
         .map(str::trim)
         .or_else(|| Some(by_key()?.0))
@@ -45,25 +42,25 @@ pub(super) fn configured(settings: &Settings, env: &Env) -> Result<Vec<Endpoint>
     if model.eq_ignore_ascii_case("none") {
         return Ok(Vec::new());
     }
-    let mut endpoints = vec![Endpoint::new(model, settings, env)?];
+    let mut endpoints = vec![Endpoint::new(model, config, env)?];
     // Someone who names a model has not asked for another in its place.
     let default = CATALOG
         .defaults
         .get(model)
         .map(|[_, fallback]| format!("{model}/{fallback}"));
-    if let Some(fallback) = settings
-        .fallback_model
+    if let Some(fallback) = config
+        .fallback
         .clone()
         .or(default)
         .filter(|name| name != "none")
     {
-        endpoints.push(Endpoint::new(&fallback, settings, env)?);
+        endpoints.push(Endpoint::new(&fallback, config, env)?);
     }
     Ok(endpoints)
 }
 
 impl Endpoint {
-    fn new(model: &str, settings: &Settings, env: &Env) -> Result<Self> {
+    fn new(model: &str, config: &ModelConfig, env: &Env) -> Result<Self> {
         let (provider, name) = model
             .split_once('/')
             .map_or((model, None), |(left, name)| (left, Some(name)));
@@ -91,7 +88,7 @@ impl Endpoint {
                 remedy,
             ));
         }
-        let wire: &dyn Wire = match (provider, settings.api) {
+        let wire: &dyn Wire = match (provider, config.api) {
             ("anthropic", _) => &wire::Messages,
             ("gemini", _) => &wire::Gemini,
             ("ollama", _) => &wire::Ollama,
@@ -100,10 +97,7 @@ impl Endpoint {
             _ => &wire::Responses,
         };
         let mut headers: Vec<_> = key.map(credential).transpose()?.into_iter().collect();
-        let version = settings
-            .anthropic_version
-            .as_deref()
-            .unwrap_or(ANTHROPIC_VERSION);
+        let version = config.anthropic_version.as_str();
         let extras = match provider {
             "anthropic" => vec![("anthropic-version", Some(version))],
             "openai" => vec![
@@ -121,7 +115,7 @@ impl Endpoint {
         let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         Ok(Self {
             url: format!("{}{}{query}", base.trim_end_matches('/'), wire.path(name)),
-            price: catalog::price_of(&format!("{provider}/{name}"), settings),
+            price: catalog::price_of(&format!("{provider}/{name}"), config),
             key_variable: key
                 .map(|(variable, _)| variable)
                 .or(key_variables.first().copied()),
@@ -220,13 +214,14 @@ fn invalid(cause: String, remedy: impl Into<String>) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Config;
 
     fn chosen(model: Option<&str>, variables: &[(&str, &str)]) -> Result<Vec<String>> {
-        let settings = Settings {
-            model: model.map(Into::into),
-            ..Settings::default()
+        let config = ModelConfig {
+            name: model.map(Into::into),
+            ..Config::default().model
         };
-        let endpoints = configured(&settings, &variables.iter().copied().collect())?;
+        let endpoints = configured(&config, &variables.iter().copied().collect())?;
         Ok(endpoints
             .iter()
             .map(|endpoint| format!("{} {}", endpoint.label(), endpoint.url))

@@ -7,11 +7,10 @@ use serde_json::{Value, json};
 use super::copy::Copy;
 use super::wire::Tokens;
 use super::{Halt, Llm};
-use crate::config::{AGENT_PREFIX, Settings};
+use crate::config::{AGENT_PREFIX, ModelConfig};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Snapshot;
-use crate::job::Job;
 use crate::process::Delegate;
 
 /// Each agent's command, which reads its prompt from standard input, and the flags for reading and for editing.
@@ -51,9 +50,9 @@ pub(crate) struct Work {
 
 impl Program {
     /// `None` unless the model is `agent/NAME`.
-    pub fn configured(settings: &Settings, env: &Env) -> Result<Option<Self>> {
-        let Some(name) = settings
-            .model
+    pub fn configured(config: &ModelConfig, env: &Env) -> Result<Option<Self>> {
+        let Some(name) = config
+            .name
             .as_deref()
             .and_then(|model| model.trim().strip_prefix(AGENT_PREFIX))
         else {
@@ -63,7 +62,7 @@ impl Program {
             |cause: String, remedy: &str| Err(Error::new(ErrorKind::Config, cause, remedy));
         let commands = match (
             KNOWN.iter().find(|(known, ..)| *known == name),
-            &settings.agent_command,
+            &config.agent_command,
         ) {
             (Some(_), _) if env.which(name).is_none() => {
                 return invalid(
@@ -97,7 +96,7 @@ impl Llm {
     /// Runs the coding agent once, on a copy of `snapshot`.
     pub fn delegate(
         &self,
-        job: &Job,
+
         role: &str,
         prompt: &str,
         snapshot: &Snapshot,
@@ -108,11 +107,11 @@ impl Llm {
             .as_ref()
             .expect("the caller has asked `is_program`");
         self.announce();
-        let prompt = self.masker.mask(prompt);
-        let copy = Copy::of(job, snapshot, edits)?;
+        let prompt = self.source.masker.mask(prompt);
+        let copy = Copy::of(&self.source, &self.env, &self.cache_dir, snapshot, edits)?;
         let mut transcript = self.transcripts.start(role, &prompt);
         // A git hook's variables would point the agent's git at the user's own repository.
-        let mut env = job.env.clone();
+        let mut env = self.env.clone();
         ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
             .into_iter()
             .for_each(|name| env.remove(name));
@@ -127,8 +126,8 @@ impl Llm {
             dir: copy.root(),
             env: &env,
             input: &prompt,
-            timeout: self.settings.agent_timeout().min(permit.time_left),
-            cancel: &job.cancel,
+            timeout: self.config.agent_timeout.min(permit.time_left),
+            cancel: &self.source.cancel,
         };
         let printed = delegate.run()?;
         // Claude Code and Gemini CLI wrap their last message in JSON.
@@ -157,12 +156,12 @@ impl Llm {
         let said = said.map_err(|how| {
             let remedy =
                 "Run it by hand to see that it is signed in and works; `agent_timeout` sets its time.";
-            Error::new(ErrorKind::Model, format!("{} {}", program.name, self.masker.mask(&how)), remedy)
+            Error::new(ErrorKind::Model, format!("{} {}", program.name, self.source.masker.mask(&how)), remedy)
         })?;
         Ok(Work {
             said,
             files: if edits {
-                copy.changes(job)?
+                copy.changes(&self.source.cancel)?
             } else {
                 Vec::new()
             },

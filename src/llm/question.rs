@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::program::closing_object;
 use super::{Conversation, Halt, Llm, Reaction, Reader, Role, Tool, parse_arguments, render, tool};
 use crate::git::Snapshot;
-use crate::job::Job;
 use crate::report::Critique;
+use crate::secrets::Masker;
 
 /// How often a model may chat, or submit what cannot be read, before it is given up on.
 const MAX_MISSES: usize = 3;
@@ -30,19 +30,15 @@ pub(crate) struct Answer<T> {
 }
 
 impl Llm {
-    pub fn ask<T: DeserializeOwned>(
-        &self,
-        question: Question<'_>,
-        job: &Job,
-    ) -> Result<Answer<T>, Halt> {
-        self.ask_checked(question, job, |_| None)
+    pub fn ask<T: DeserializeOwned>(&self, question: Question<'_>) -> Result<Answer<T>, Halt> {
+        self.ask_checked(question, |_| None)
     }
 
     /// The model may mend its answer once after an `objection`. Its second answer is returned as it is.
     pub fn ask_checked<T: DeserializeOwned>(
         &self,
         question: Question<'_>,
-        job: &Job,
+
         objection: impl Fn(&T) -> Option<String>,
     ) -> Result<Answer<T>, Halt> {
         let tools = [question.submit.clone()]
@@ -50,8 +46,8 @@ impl Llm {
             .chain(Reader::tools())
             .collect();
         let mut answering = Answering {
-            job,
-            reader: Reader::new(job, question.snapshot),
+            masker: &self.source.masker,
+            reader: self.reader(question.snapshot),
             submit: &question.submit,
             objection: Some(&objection),
             misses: 0,
@@ -79,11 +75,7 @@ impl Llm {
         let mut fields = json!({ "system": system, "task": task, "submit": submit.name, "schema": submit.parameters.to_string(), "advice": null });
         loop {
             let prompt = render(include_str!("prompts/program_question.md"), &fields);
-            let step = match closing_object(
-                &self
-                    .delegate(answering.job, role, &prompt, snapshot, false)?
-                    .said,
-            ) {
+            let step = match closing_object(&self.delegate(role, &prompt, snapshot, false)?.said) {
                 Some(object) => answering.hear(&object.to_string())?,
                 None => answering.miss("It did not end with a JSON object.".into())?,
             };
@@ -102,7 +94,6 @@ impl Llm {
         system: &str,
         task: &str,
         snapshot: &Snapshot,
-        job: &Job,
     ) -> Result<Critique, Halt> {
         let arguments = [("reason", "string"), ("approved", "boolean")];
         let submit = Tool::flat(
@@ -111,16 +102,13 @@ impl Llm {
             &arguments,
         );
         Ok(self
-            .ask(
-                Question {
-                    role,
-                    system,
-                    task,
-                    snapshot,
-                    submit,
-                },
-                job,
-            )?
+            .ask(Question {
+                role,
+                system,
+                task,
+                snapshot,
+                submit,
+            })?
             .value)
     }
 }
@@ -128,7 +116,7 @@ impl Llm {
 type Objection<'a, T> = &'a dyn Fn(&T) -> Option<String>;
 
 struct Answering<'a, T> {
-    job: &'a Job,
+    masker: &'a Masker,
     reader: Reader<'a>,
     submit: &'a Tool,
     objection: Option<Objection<'a, T>>,
@@ -138,7 +126,7 @@ struct Answering<'a, T> {
 impl<T: DeserializeOwned> Answering<'_, T> {
     fn submitted(&mut self, arguments: &Value) -> Result<Reaction<Answer<T>>, Halt> {
         let mut arguments = arguments.clone();
-        self.job.masker.mask_json(&mut arguments);
+        self.masker.mask_json(&mut arguments);
         match parse_arguments(&arguments) {
             Ok(value) => Ok(
                 match self.objection.take().and_then(|object| object(&value)) {

@@ -7,10 +7,9 @@ use regex::RegexBuilder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Reaction, Tool, numbered, parse_arguments};
+use super::{MaskedRepo, Reaction, Tool, numbered, parse_arguments};
 
 use crate::git::{Mode, Snapshot, path};
-use crate::job::Job;
 use crate::lang::{Role, role_of};
 use crate::text::{Text, clip};
 
@@ -23,7 +22,7 @@ const MAX_MATCHES: usize = 60;
 type Told<T> = Result<T, String>;
 
 pub(crate) struct Reader<'a> {
-    job: &'a Job,
+    source: &'a MaskedRepo,
     snapshot: &'a Snapshot,
     files: OnceCell<Told<Vec<String>>>,
 }
@@ -42,9 +41,9 @@ struct Search {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(job: &'a Job, snapshot: &'a Snapshot) -> Self {
+    pub(super) fn new(source: &'a MaskedRepo, snapshot: &'a Snapshot) -> Self {
         Self {
-            job,
+            source,
             snapshot,
             files: OnceCell::new(),
         }
@@ -95,10 +94,11 @@ impl<'a> Reader<'a> {
     /// The repository path that a model means by `written`, which need not exist.
     pub fn locate(&self, written: &str) -> Told<String> {
         let written = written.trim().replace('\\', "/");
-        let relative = path::relative_to(&self.job.repo.root, written.as_ref()).unwrap_or(written);
+        let relative =
+            path::relative_to(&self.source.repo.root, written.as_ref()).unwrap_or(written);
         let found = path::normalize(&relative)
             .ok_or("That path is outside the repository. Give one relative to its root.")?;
-        let in_project = path::join(&self.job.project, &found);
+        let in_project = path::join(&self.source.project, &found);
         let found = if !self.exists(&found)? && self.exists(&in_project)? {
             in_project
         } else {
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
     pub fn text(&self, file: &str) -> Told<Text> {
         refuse_secret(file)?;
         let blob = if self.exists(file)? {
-            self.job.repo.read(self.snapshot, file)
+            self.source.repo.read(self.snapshot, file)
         } else {
             Ok(None)
         };
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
 
     fn files(&self) -> Told<&[String]> {
         let list = || {
-            self.job
+            self.source
                 .repo
                 .files(self.snapshot)
                 .map_err(|error| error.to_string())
@@ -173,14 +173,14 @@ impl<'a> Reader<'a> {
     fn is_behind_link(&self, file: &str) -> bool {
         matches!(self.snapshot, Snapshot::WorkTree | Snapshot::Patched(_))
             && path::ancestors(path::parent(file))
-                .any(|folder| self.job.repo.absolute(folder).is_symlink())
+                .any(|folder| self.source.repo.absolute(folder).is_symlink())
     }
 
     fn open_file(&self, open: &Open) -> Told<Value> {
         let file = self.locate(&open.path)?;
         let text = self.text(&file)?;
         // Masked whole, so that a range cannot start inside a key that spans lines.
-        let content = self.job.masker.mask(&text.content);
+        let content = self.source.masker.mask(&text.content);
         let (first, total) = (open.start_line.unwrap_or(1).max(1), content.lines().count());
         let mut room = MAX_ANSWER_BYTES;
         let lines: Vec<_> = (content
@@ -234,10 +234,10 @@ impl<'a> Reader<'a> {
         let mut matches = Vec::new();
         for batch in files.chunks(500) {
             let blobs = self
-                .job
+                .source
                 .cancel
                 .check()
-                .and_then(|()| self.job.repo.read_all(self.snapshot, batch));
+                .and_then(|()| self.source.repo.read_all(self.snapshot, batch));
             for (file, blob) in batch.iter().zip(blobs.map_err(|error| error.to_string())?) {
                 let Some(text) = blob
                     .and_then(|blob| blob.text())
@@ -246,7 +246,7 @@ impl<'a> Reader<'a> {
                     continue;
                 };
                 // Matched again once masked, or a pattern could spell a secret out.
-                let content = self.job.masker.mask(&text.content);
+                let content = self.source.masker.mask(&text.content);
                 for (line, number) in content
                     .lines()
                     .zip(1..)
@@ -281,12 +281,12 @@ impl<'a> Reader<'a> {
         ];
         let only_this_file = ["--format=commit %h %as %s", tip, "--", &file];
         let log = self
-            .job
+            .source
             .repo
             .git(&[&options[..], &only_this_file].concat())
             .map_err(|error| error.to_string())?;
         Ok(
-            json!({ "log": clip(&self.job.masker.mask(&String::from_utf8_lossy(&log)), MAX_ANSWER_BYTES / 2) }),
+            json!({ "log": clip(&self.source.masker.mask(&String::from_utf8_lossy(&log)), MAX_ANSWER_BYTES / 2) }),
         )
     }
 }

@@ -67,7 +67,7 @@ fn converse(
         max_steps: Some(6),
         ..Settings::default()
     };
-    let llm = Llm::open(&Job::open(&options).unwrap()).unwrap().unwrap();
+    let llm = Job::open(&options).unwrap().open_llm().unwrap().unwrap();
     let tools = vec![Tool::flat(
         "open_file",
         "Read a file.",

@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use crate::events::{Events, now};
-use crate::job::Job;
 use crate::secrets::Masker;
 
 const FORMAT_VERSION: u32 = 1;
@@ -33,13 +32,13 @@ pub(crate) fn transcripts_of(state_dir: &Path, run_id: &str) -> PathBuf {
 }
 
 impl Transcripts {
-    pub fn new(job: &Job) -> Self {
+    pub fn new(folder: PathBuf, events: &Events, masker: &Masker) -> Self {
         Self {
-            folder: transcripts_of(&job.state_dir, &job.run_id),
+            folder,
             started: AtomicUsize::new(0),
             warned: Once::new(),
-            events: job.events.clone(),
-            masker: job.masker.clone(),
+            events: events.clone(),
+            masker: masker.clone(),
         }
     }
 

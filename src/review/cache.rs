@@ -1,5 +1,6 @@
 //! The review's use of the store's cache. Trouble with it costs only the saving.
 
+use std::path::Path;
 use std::sync::{Once, OnceLock};
 
 use serde::Serialize;
@@ -7,12 +8,13 @@ use serde::de::DeserializeOwned;
 
 use super::texts::digest;
 use crate::error::Result;
-use crate::job::Job;
+use crate::events::Events;
 use crate::llm::Llm;
 use crate::store::Store;
 
 pub(super) struct AnswerCache<'a> {
-    job: &'a Job,
+    state_dir: &'a Path,
+    events: &'a Events,
     llm: &'a Llm,
     /// With `--no-cache`, answers are still stored, in place of the old ones.
     reads: bool,
@@ -21,9 +23,10 @@ pub(super) struct AnswerCache<'a> {
 }
 
 impl<'a> AnswerCache<'a> {
-    pub fn new(job: &'a Job, llm: &'a Llm, reads: bool) -> Self {
+    pub fn new(state_dir: &'a Path, events: &'a Events, llm: &'a Llm, reads: bool) -> Self {
         Self {
-            job,
+            state_dir,
+            events,
             llm,
             reads,
             store: OnceLock::new(),
@@ -48,17 +51,12 @@ impl<'a> AnswerCache<'a> {
 
     /// After a fallback the name is the fallback's, so its answers never pass for the first model's.
     fn with_model(&self, key: &str) -> String {
-        let settings = &self.job.settings;
-        digest([
-            key,
-            &self.llm.name(),
-            &format!("{:?} {:?}", settings.effort, settings.temperature),
-        ])
+        digest([key, &self.llm.name(), &self.llm.sampling()])
     }
 
     fn store(&self) -> Option<&Store> {
         self.store
-            .get_or_init(|| self.tolerate(Store::open(&self.job.state_dir)))
+            .get_or_init(|| self.tolerate(Store::open(self.state_dir)))
             .as_ref()
     }
 
@@ -66,7 +64,7 @@ impl<'a> AnswerCache<'a> {
         outcome
             .inspect_err(|error| {
                 self.warned
-                    .call_once(|| self.job.events.warn(format!("no cache: {error}")))
+                    .call_once(|| self.events.warn(format!("no cache: {error}")))
             })
             .ok()
     }

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use crate::error::Result;
-use crate::git::{Mode, Snapshot, path};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{Mode, Repo, Snapshot, path};
 use crate::lang::{Role, role_of};
 
 const FILES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
@@ -27,14 +27,18 @@ pub(super) struct Conventions(pub Vec<Convention>);
 
 impl Conventions {
     /// Those that govern any of `files`, outermost first.
-    pub fn load(job: &Job, base: &Snapshot, files: &[&str]) -> Result<Self> {
+    pub fn load(
+        repo: &Repo,
+        events: &Events,
+        configured: &[String],
+        base: &Snapshot,
+        files: &[&str],
+    ) -> Result<Self> {
         let folders: BTreeSet<&str> = files
             .iter()
             .flat_map(|file| path::ancestors(path::parent(file)))
             .collect();
-        let configured: Vec<String> = job
-            .settings
-            .conventions
+        let configured: Vec<String> = configured
             .iter()
             .filter_map(|name| path::normalize(name))
             .collect();
@@ -48,7 +52,7 @@ impl Conventions {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..MAX_HOPS {
             wanted.retain(|entry| role_of(&entry.0) != Role::Secret && seen.insert(entry.clone()));
-            let blobs = job.repo.read_all(
+            let blobs = repo.read_all(
                 base,
                 &wanted.iter().map(|(name, _)| name).collect::<Vec<_>>(),
             )?;
@@ -69,7 +73,7 @@ impl Conventions {
                                 .filter_map(|line| beside(line.strip_prefix('@')?)),
                         );
                         if text.len() > MAX_BYTES {
-                            job.events.warn(format!(
+                            events.warn(format!(
                                 "only the first 64 KiB of {name} are used as conventions"
                             ));
                             text.truncate(text.floor_char_boundary(MAX_BYTES));
@@ -81,9 +85,9 @@ impl Conventions {
                             text,
                         });
                     }
-                    _ if configured.contains(&name) => job
-                        .events
-                        .warn(format!("the base has no conventions file {name}")),
+                    _ if configured.contains(&name) => {
+                        events.warn(format!("the base has no conventions file {name}"))
+                    }
                     _ => {}
                 }
             }

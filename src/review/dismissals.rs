@@ -1,14 +1,16 @@
 //! Findings that someone has silenced: in this clone's store, or for the team in a committed file.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::identity::FINGERPRINT_DIGITS;
 use crate::error::{Error, ErrorKind, IoContext, Result};
-use crate::git::{Blob, Snapshot};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{Blob, Repo, Snapshot};
 use crate::report::{Finding, Severity};
+use crate::secrets::Masker;
 use crate::store::{Dismissal, Store};
 
 pub(crate) const SHARED_FILE: &str = ".regreen/dismissed.toml";
@@ -25,12 +27,18 @@ pub(super) struct Dismissals(HashMap<String, Option<Severity>>);
 
 impl Dismissals {
     /// The team's come from the base, so that a change cannot dismiss its own findings.
-    pub fn load(job: &Job, base: &Snapshot, with_local: bool) -> Result<Self> {
-        let mut all = parse(job.repo.read(base, SHARED_FILE)?)?.dismissed;
+    pub fn load(
+        repo: &Repo,
+        state_dir: &Path,
+        events: &Events,
+        base: &Snapshot,
+        with_local: bool,
+    ) -> Result<Self> {
+        let mut all = parse(repo.read(base, SHARED_FILE)?)?.dismissed;
         if with_local {
             all.extend(
-                local(job)
-                    .inspect_err(|error| job.events.warn(format!("no dismissals: {error}")))
+                local(state_dir)
+                    .inspect_err(|error| events.warn(format!("no dismissals: {error}")))
                     .unwrap_or_default(),
             );
         }
@@ -49,8 +57,8 @@ impl Dismissals {
     }
 }
 
-fn local(job: &Job) -> Result<Vec<Dismissal>> {
-    Store::open_existing(&job.state_dir)?.map_or(Ok(Vec::new()), |store| store.dismissals())
+fn local(state_dir: &Path) -> Result<Vec<Dismissal>> {
+    Store::open_existing(state_dir)?.map_or(Ok(Vec::new()), |store| store.dismissals())
 }
 
 fn parse(blob: Option<Blob>) -> Result<Shared> {
@@ -87,9 +95,9 @@ fn parse(blob: Option<Blob>) -> Result<Shared> {
 }
 
 /// This clone's dismissals and those in the working tree's file.
-pub(crate) fn list(job: &Job) -> Result<Vec<Dismissal>> {
-    let mut all = parse(job.repo.read(&Snapshot::WorkTree, SHARED_FILE)?)?.dismissed;
-    let own: Vec<_> = local(job)?
+pub(crate) fn list(repo: &Repo, state_dir: &Path) -> Result<Vec<Dismissal>> {
+    let mut all = parse(repo.read(&Snapshot::WorkTree, SHARED_FILE)?)?.dismissed;
+    let own: Vec<_> = local(state_dir)?
         .into_iter()
         .filter(|it| all.iter().all(|other| other.fingerprint != it.fingerprint))
         .collect();
@@ -98,7 +106,10 @@ pub(crate) fn list(job: &Job) -> Result<Vec<Dismissal>> {
 }
 
 pub(crate) fn dismiss(
-    job: &Job,
+    repo: &Repo,
+    state_dir: &Path,
+    events: &Events,
+    masker: &Masker,
     fingerprint: &str,
     reason: &str,
     share: bool,
@@ -118,21 +129,21 @@ pub(crate) fn dismiss(
             "Say why the finding does not apply.",
         ));
     }
-    let store = Store::open(&job.state_dir)?;
-    let dismissal = store.draft_dismissal(&fingerprint, &job.masker.mask(reason.trim()))?;
+    let store = Store::open(state_dir)?;
+    let dismissal = store.draft_dismissal(&fingerprint, &masker.mask(reason.trim()))?;
     if dismissal.finding.is_none() {
-        job.events.warn(format!(
+        events.warn(format!(
             "no review in this clone has reported {fingerprint}; it is dismissed all the same"
         ));
     }
     if share {
-        rewrite_shared(job, &fingerprint, Some(dismissal.clone()))?;
+        rewrite_shared(repo, &fingerprint, Some(dismissal.clone()))?;
     }
     store.dismiss(&dismissal).map(|()| dismissal)
 }
 
-pub(crate) fn restore(job: &Job, fingerprint: &str) -> Result<Dismissal> {
-    let dismissal = list(job)?
+pub(crate) fn restore(repo: &Repo, state_dir: &Path, fingerprint: &str) -> Result<Dismissal> {
+    let dismissal = list(repo, state_dir)?
         .into_iter()
         .find(|it| it.fingerprint == fingerprint)
         .ok_or_else(|| {
@@ -141,15 +152,15 @@ pub(crate) fn restore(job: &Job, fingerprint: &str) -> Result<Dismissal> {
                 "`regreen dismiss --list` shows what is.",
             )
         })?;
-    rewrite_shared(job, fingerprint, None)?;
-    Store::open(&job.state_dir)?
+    rewrite_shared(repo, fingerprint, None)?;
+    Store::open(state_dir)?
         .undismiss(fingerprint)
         .map(|()| dismissal)
 }
 
-fn rewrite_shared(job: &Job, fingerprint: &str, entry: Option<Dismissal>) -> Result<()> {
-    let name = crate::patch::resolve(&job.repo, &Snapshot::WorkTree, SHARED_FILE)?;
-    let mut dismissed = parse(job.repo.read(&Snapshot::WorkTree, &name)?)?.dismissed;
+fn rewrite_shared(repo: &Repo, fingerprint: &str, entry: Option<Dismissal>) -> Result<()> {
+    let name = crate::patch::resolve(repo, &Snapshot::WorkTree, SHARED_FILE)?;
+    let mut dismissed = parse(repo.read(&Snapshot::WorkTree, &name)?)?.dismissed;
     if dismissed
         .extract_if(.., |it| it.fingerprint == fingerprint)
         .count()
@@ -167,10 +178,10 @@ fn rewrite_shared(job: &Job, fingerprint: &str, entry: Option<Dismissal>) -> Res
     })
     .expect("dismissals are plain data");
     let (target, draft) = (
-        job.repo.absolute(&name),
-        job.repo.absolute(&format!("{name}.{}", job.run_id)),
+        repo.absolute(&name),
+        repo.absolute(&format!("{name}.{}", uuid::Uuid::new_v4())),
     );
-    let written = std::fs::create_dir_all(job.repo.absolute(crate::git::path::parent(&name)))
+    let written = std::fs::create_dir_all(repo.absolute(crate::git::path::parent(&name)))
         .and_then(|()| std::fs::write(&draft, text))
         .and_then(|()| std::fs::rename(&draft, target));
     written

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::scope::{Depth, Scoped, is_rewritten};
 use crate::error::{Error, IoContext, Result};
-use crate::git::path;
-use crate::job::Job;
+use crate::git::{Repo, path};
 use crate::report::{Finding, Severity};
+use crate::secrets::Masker;
 use crate::text::{self, clip};
 
 const MAX_BYTES: u64 = 128 << 20;
@@ -21,7 +21,13 @@ pub(super) struct Imported {
     pub errors: Vec<String>,
 }
 
-pub(super) fn read(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Imported> {
+pub(super) fn read(
+    repo: &Repo,
+    project: &str,
+    masker: &Masker,
+    log: &Path,
+    files: &[Scoped<'_>],
+) -> Result<Imported> {
     let refuse = |why: String| {
         Error::input(
             format!("{} {why}", log.display()),
@@ -48,11 +54,11 @@ pub(super) fn read(job: &Job, log: &Path, files: &[Scoped<'_>]) -> Result<Import
             .map(move |result| (run, result))
     });
     let findings = results
-        .filter_map(|(run, result)| finding(job, run, result, files))
+        .filter_map(|(run, result)| finding(repo, project, run, result, files))
         .collect();
     let failures = runs.iter().filter_map(|run| failure(log, run));
     let errors = failures
-        .map(|error| job.masker.mask(&error.to_string()).into_owned())
+        .map(|error| masker.mask(&error.to_string()).into_owned())
         .collect();
     Ok(Imported { findings, errors })
 }
@@ -104,7 +110,13 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Option<Finding> {
+fn finding(
+    repo: &Repo,
+    project: &str,
+    run: &Value,
+    result: &Value,
+    files: &[Scoped<'_>],
+) -> Option<Finding> {
     let suppressed = list(&result["suppressions"])
         .iter()
         .any(|it| it["status"] != "rejected");
@@ -116,7 +128,7 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
         return None;
     }
     let place = &result["locations"][0]["physicalLocation"];
-    let file = locate(job, run, &place["artifactLocation"], files)
+    let file = locate(repo, project, run, &place["artifactLocation"], files)
         .filter(|it| it.depth >= Depth::Checks)?
         .file;
     let number = |key: &str| {
@@ -198,7 +210,8 @@ fn finding(job: &Job, run: &Value, result: &Value, files: &[Scoped<'_>]) -> Opti
 
 /// The changed file that a location names: from the project's folder, from the root, or from another checkout.
 fn locate<'a>(
-    job: &Job,
+    repo: &Repo,
+    project: &str,
     run: &Value,
     location: &Value,
     files: &'a [Scoped<'a>],
@@ -222,20 +235,18 @@ fn locate<'a>(
             .map(|at| &files[at])
     };
     if !name.starts_with('/') {
-        return [path::join(&job.project, &name), name]
+        return [path::join(project, &name), name]
             .iter()
             .find_map(|name| changed(&path::normalize(name)?));
     }
-    match path::relative_to(&job.repo.root, &path::to_os(&name)) {
+    match path::relative_to(&repo.root, &path::to_os(&name)) {
         Some(inside) => changed(&inside),
         None => {
             let mut tails = name
                 .match_indices('/')
                 .map(|(at, _)| &name[at + 1..])
                 .filter(|tail| !tail.is_empty());
-            changed(
-                tails.find(|tail| changed(tail).is_some() || job.repo.absolute(tail).is_file())?,
-            )
+            changed(tails.find(|tail| changed(tail).is_some() || repo.absolute(tail).is_file())?)
         }
     }
 }

@@ -43,15 +43,15 @@ pub(crate) struct ReviewOptions<'a> {
 }
 
 /// The whole job behind `regreen review`.
-pub(crate) fn run(job: &mut Job, request: &ReviewRequest) -> Result<ReviewReport> {
-    let (change, base) = request.change(job)?;
-    job.trust_config_in(&change.old)?;
+pub(crate) fn run(job: Job, request: &ReviewRequest) -> Result<ReviewReport> {
+    let (change, base) = request.change(&job.repo, job.config.base.as_deref(), &job.env)?;
+    let job = &job.trusting(&change.old)?;
     let options = ReviewOptions {
         request: request.clone(),
         instructions: "",
         is_for_a_person: true,
     };
-    let mut report = review_change(job, &change, Llm::open(job)?.as_ref(), &options)?;
+    let mut report = review_change(job, &change, job.open_llm()?.as_ref(), &options)?;
     report.metadata.base = base;
     report.metadata.branch = request.branch.clone().or_else(|| job.repo.current_branch());
     if !report.findings.is_empty() {
@@ -83,7 +83,7 @@ pub(crate) fn review_change(
         commit(&change.new).or_else(|| job.repo.head()),
     );
     (about.time, about.duration_ms) = (crate::events::now(), job.elapsed_ms());
-    about.fail_on = job.settings.fail_on.unwrap_or_default().severity();
+    about.fail_on = job.config.review.fail_on.severity();
     about.shard = options.request.shard;
     about.model = llm.map(Llm::name);
     report.usage = llm.and_then(Llm::usage);

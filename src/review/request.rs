@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::ci;
+use crate::environment::Env;
 use crate::error::{Error, Result};
-use crate::git::{ChangeSet, Snapshot, path};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{ChangeSet, Repo, Snapshot, path};
 use crate::report::Shard;
 
 /// What [`review`](crate::review()) looks at. The default is the working tree, from the merge base on.
@@ -31,8 +33,12 @@ pub struct ReviewRequest {
 
 impl ReviewRequest {
     /// The change, and the name of its base.
-    pub(super) fn change(&self, job: &Job) -> Result<(ChangeSet, Option<String>)> {
-        let repo = &job.repo;
+    pub(super) fn change(
+        &self,
+        repo: &Repo,
+        named_base: Option<&str>,
+        env: &Env,
+    ) -> Result<(ChangeSet, Option<String>)> {
         let new = match (&self.branch, self.staged) {
             (Some(_), true) => {
                 return Err(Error::input(
@@ -44,13 +50,12 @@ impl ReviewRequest {
             (None, true) => repo.require_no_conflicts().map(|()| Snapshot::Index)?,
             (None, false) => Snapshot::WorkTree,
         };
-        let baseless = self.branch.is_none()
-            && job.settings.base.is_none()
-            && (self.staged || repo.head().is_none());
+        let baseless =
+            self.branch.is_none() && named_base.is_none() && (self.staged || repo.head().is_none());
         if baseless {
             return Ok((repo.changes(repo.head_snapshot(), new)?, None));
         }
-        let base = job.base().ok_or_else(|| {
+        let base = ci::base(repo, named_base, env).ok_or_else(|| {
             Error::input(
                 "this repository has no `main` or `master` to compare with",
                 "Name the base with --base REF.",
@@ -61,7 +66,13 @@ impl ReviewRequest {
     }
 
     /// The filter as repository paths. A name that is not found from the project's folder is tried from the root.
-    pub(super) fn wanted(&self, job: &Job, change: &ChangeSet) -> Result<Vec<String>> {
+    pub(super) fn wanted(
+        &self,
+        repo: &Repo,
+        project: &str,
+        events: &Events,
+        change: &ChangeSet,
+    ) -> Result<Vec<String>> {
         let changed = |name: &String| {
             change
                 .files
@@ -78,10 +89,10 @@ impl ReviewRequest {
             }
             let readings = if given.is_absolute() {
                 [given.clone(), given.canonicalize().unwrap_or_default()]
-                    .map(|it| path::relative_to(&job.repo.root, &it))
+                    .map(|it| path::relative_to(&repo.root, &it))
             } else {
                 [
-                    path::normalize(&path::join(&job.project, &name)),
+                    path::normalize(&path::join(project, &name)),
                     path::normalize(&name),
                 ]
             };
@@ -89,7 +100,7 @@ impl ReviewRequest {
             let found = readings.iter().find(|name| changed(name)).or_else(|| {
                 readings
                     .first()
-                    .inspect(|_| job.events.warn(format!("{name} is not part of the change")))
+                    .inspect(|_| events.warn(format!("{name} is not part of the change")))
             });
             found.cloned().ok_or_else(|| {
                 Error::input(

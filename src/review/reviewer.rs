@@ -1,6 +1,7 @@
 //! The model's review: every chunk is asked about, and every claim is anchored and then checked on its own.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::Mutex;
 
 use super::cache::AnswerCache;
@@ -9,21 +10,22 @@ use super::chunks::{self, Chunk, ExcerptRows};
 use super::claim::{self, Claim, Submission};
 use super::prompt_builder::{CHECKER, PromptBuilder, REVIEWER};
 use super::texts::digest;
+use crate::events::Events;
 use crate::git::{ChangeSet, path};
-use crate::job::Job;
 use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm, Question, parse_arguments};
 use crate::parallel;
 use crate::report::{Finding, Severity};
 use crate::text::count;
 
-/// Requests at once, unless `jobs` is set. They wait on the network, not on a core.
-const REQUESTS: usize = 4;
 /// Room for the prompt, the tools and the lists around the change.
 const FRAME_BYTES: usize = 6000;
 
 pub(super) struct Reviewer<'a> {
-    pub job: &'a Job,
+    pub root: &'a Path,
+    pub events: &'a Events,
+    /// Requests at once.
+    pub workers: usize,
     pub llm: &'a Llm,
     pub change: &'a ChangeSet,
     pub cache: AnswerCache<'a>,
@@ -46,10 +48,6 @@ struct Progress {
 }
 
 impl Reviewer<'_> {
-    pub fn workers(&self) -> usize {
-        self.job.settings.jobs.unwrap_or(REQUESTS)
-    }
-
     pub fn chunks(
         &self,
         prompt_builder: &PromptBuilder<'_>,
@@ -86,13 +84,12 @@ impl Reviewer<'_> {
 
     pub fn ask(&self, prompt_builder: &PromptBuilder<'_>, chunks: &[Chunk], answers: &mut Answers) {
         let (progress, finished) = (Mutex::new(HashMap::new()), Mutex::new(0));
-        let each = parallel::map(chunks, self.workers(), |chunk| {
+        let each = parallel::map(chunks, self.workers, |chunk| {
             let mut own = Answers::default();
             self.ask_about(prompt_builder, chunk, &progress, &mut own);
             let mut finished = finished.lock().expect("no holder panics");
             *finished += 1;
-            self.job
-                .events
+            self.events
                 .progress(format!("{finished} of {}", count(chunks.len(), "chunk")));
             own
         });
@@ -119,28 +116,25 @@ impl Reviewer<'_> {
             snapshot: &self.change.new,
             submit: claim::tool(),
         };
-        let read = self
-            .llm
-            .ask::<Submission>(question, self.job)
-            .and_then(|answer| {
-                let given = &answer.value.findings;
-                let (mut claims, mut lost) = (Vec::<Claim>::new(), Vec::new());
-                given.iter().for_each(|it| {
-                    parse_arguments(it).map_or_else(|_| lost.push(it), |claim| claims.push(claim))
-                });
-                answers.raw.push(answer.raw);
-                answers.unreadable += lost.len();
-                let may_be_grave = |it: &&serde_json::Value| {
-                    claim::severity(it["severity"].as_str().unwrap_or_default()) >= Severity::Major
-                };
-                if claims.is_empty() && !given.is_empty() || lost.iter().any(may_be_grave) {
-                    answers.claims.extend(claims);
-                    return Err(Halt::Unusable(
-                        "a finding of the model's could not be read".into(),
-                    ));
-                }
-                Ok(claims)
+        let read = self.llm.ask::<Submission>(question).and_then(|answer| {
+            let given = &answer.value.findings;
+            let (mut claims, mut lost) = (Vec::<Claim>::new(), Vec::new());
+            given.iter().for_each(|it| {
+                parse_arguments(it).map_or_else(|_| lost.push(it), |claim| claims.push(claim))
             });
+            answers.raw.push(answer.raw);
+            answers.unreadable += lost.len();
+            let may_be_grave = |it: &&serde_json::Value| {
+                claim::severity(it["severity"].as_str().unwrap_or_default()) >= Severity::Major
+            };
+            if claims.is_empty() && !given.is_empty() || lost.iter().any(may_be_grave) {
+                answers.claims.extend(claims);
+                return Err(Halt::Unusable(
+                    "a finding of the model's could not be read".into(),
+                ));
+            }
+            Ok(claims)
+        });
         match (read, chunks::halve(chunk)) {
             (Ok(claims), _) => {
                 self.remember(prompt_builder, chunk, &claims, progress);
@@ -186,7 +180,7 @@ impl Reviewer<'_> {
     }
 
     pub fn anchor(&self, prompt_builder: &PromptBuilder<'_>, claim: &Claim) -> Option<Finding> {
-        let given = path::relative_to(&self.job.repo.root, claim.file.as_ref())
+        let given = path::relative_to(self.root, claim.file.as_ref())
             .or_else(|| path::normalize(&claim.file))?;
         let bare = given
             .strip_prefix("a/")
@@ -250,7 +244,6 @@ impl Reviewer<'_> {
             CHECKER,
             &prompt_builder.for_claim(finding),
             &self.change.new,
-            self.job,
         )?;
         self.cache.put([(key, verdict.approved)]);
         Ok(verdict.approved)

@@ -6,8 +6,7 @@ use super::omission::Omission;
 use crate::config::Globs;
 use crate::config::units::show_size;
 use crate::error::Result;
-use crate::git::{Blob, ChangeSet, FileChange, Mode, path};
-use crate::job::Job;
+use crate::git::{Blob, ChangeSet, FileChange, Mode, Repo, path};
 use crate::lang::{Language, Role, matches_any, role_of};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -54,11 +53,12 @@ pub(super) struct Scoped<'a> {
 
 /// One entry for each changed file, in order. `wanted` is empty, or the paths to keep to.
 pub(super) fn sort_out<'a>(
-    job: &Job,
+    repo: &Repo,
+    exclude: &[String],
     change: &'a ChangeSet,
     wanted: &[String],
 ) -> Result<Vec<Scoped<'a>>> {
-    let marks = PathAttributes::on_base(job, change)?;
+    let marks = PathAttributes::on_base(repo, exclude, change)?;
     let mut taken = 0;
     let scope = |file: &'a FileChange| {
         let asked = |name: &String| path::is_under(&file.path, name) || file.old_path() == name;
@@ -190,7 +190,7 @@ struct PathAttributes {
 }
 
 impl PathAttributes {
-    fn on_base(job: &Job, change: &ChangeSet) -> Result<Self> {
+    fn on_base(repo: &Repo, exclude: &[String], change: &ChangeSet) -> Result<Self> {
         let folders = change
             .files
             .iter()
@@ -201,7 +201,7 @@ impl PathAttributes {
             .map(|folder| path::join(folder, ".gitattributes"))
             .collect();
         let mut attributes = Vec::new();
-        for (folder, blob) in folders.iter().zip(job.repo.read_all(&change.old, &paths)?) {
+        for (folder, blob) in folders.iter().zip(repo.read_all(&change.old, &paths)?) {
             let Some(text) = blob.and_then(|blob| blob.text()) else {
                 continue;
             };
@@ -226,7 +226,7 @@ impl PathAttributes {
         }
         Ok(Self {
             attributes,
-            excluded: Globs::new(&job.settings.exclude)?,
+            excluded: Globs::new(exclude)?,
         })
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::cache::AnswerCache;
+use super::callers::CallerSearch;
 use super::conventions::Conventions;
 use super::dismissals::Dismissals;
 use super::excerpt::Excerpt;
@@ -21,7 +22,7 @@ use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
-use crate::rules::{CustomRules, RuleId};
+use crate::rules::RuleId;
 use crate::text::count;
 
 pub(super) struct Session<'a> {
@@ -39,19 +40,29 @@ impl<'a> Session<'a> {
         change: &'a ChangeSet,
         options: &'a ReviewOptions<'a>,
     ) -> Result<Self> {
-        let files = scope::sort_out(job, change, &options.request.wanted(job, change)?)?;
-        let dismissals = Dismissals::load(job, &change.old, options.is_for_a_person)?;
+        let wanted = options
+            .request
+            .wanted(&job.repo, &job.project, &job.events, change)?;
+        let files = scope::sort_out(&job.repo, &job.config.review.exclude, change, &wanted)?;
+        let dismissals = Dismissals::load(
+            &job.repo,
+            &job.state_dir,
+            &job.events,
+            &change.old,
+            options.is_for_a_person,
+        )?;
         Ok(Self {
             job,
             change,
             options,
             files,
-            texts: Texts::new(job, change),
+            texts: Texts::new(&job.repo, &job.masker, change),
             dismissals,
         })
     }
 
     pub fn run(&self, llm: Option<&Llm>) -> Result<ReviewReport> {
+        let job = self.job;
         let entry = |it: &Scoped<'_>| ReviewedFile {
             path: it.file.path.clone(),
             reviewed: it.reviewed,
@@ -74,10 +85,16 @@ impl<'a> Session<'a> {
                 .filter(|(it, _)| it.depth == Depth::Full)
         };
         let paths: Vec<&str> = full().map(|(it, _)| &*it.file.path).collect();
-        let conventions = Conventions::load(self.job, &self.change.old, &paths)?;
+        let conventions = Conventions::load(
+            &job.repo,
+            &job.events,
+            &job.config.review.conventions,
+            &self.change.old,
+            &paths,
+        )?;
         report.metadata.conventions = conventions.0.iter().map(|it| it.path.clone()).collect();
         let excerpt = |(it, functions): (&Scoped<'a>, &Vec<Function>)| {
-            Excerpt::of(it.file, functions, &self.job.masker)
+            Excerpt::of(it.file, functions, &job.masker)
         };
         let mut excerpts: Vec<Excerpt<'_>> =
             full().filter(|_| llm.is_some()).map(excerpt).collect();
@@ -91,10 +108,17 @@ impl<'a> Session<'a> {
             callers: Default::default(),
         };
         let reviewer = llm.map(|llm| Reviewer {
-            job: self.job,
+            root: &job.repo.root,
+            events: &job.events,
+            workers: job.config.review.requests,
             llm,
             change: self.change,
-            cache: AnswerCache::new(self.job, llm, !self.options.request.no_cache),
+            cache: AnswerCache::new(
+                &job.state_dir,
+                &job.events,
+                llm,
+                !self.options.request.no_cache,
+            ),
         });
         let chosen = self.take_own_share(reviewer.as_ref(), &prompt_builder, &mut report);
         if let Some(reviewer) = &reviewer {
@@ -112,9 +136,10 @@ impl<'a> Session<'a> {
                         .map(|function| (&*it.file.path, &*function.name))
                 })
                 .collect();
-            prompt_builder.callers = callers::call_sites(self.job, self.change, &named)?;
+            prompt_builder.callers =
+                callers::call_sites(&self.caller_search(), &job.masker, self.change, &named)?;
             if !unseen.is_empty() {
-                self.job.events.stage(format!(
+                job.events.stage(format!(
                     "Reviewing {} with the model",
                     count(unseen.len(), "file")
                 ));
@@ -132,8 +157,7 @@ impl<'a> Session<'a> {
         {
             note(halt, &mut report);
         }
-        if let Some(narrowing) = self
-            .job
+        if let Some(narrowing) = job
             .narrowing
             .as_ref()
             .filter(|_| self.options.request.prove)
@@ -142,12 +166,12 @@ impl<'a> Session<'a> {
                 .errors
                 .push(format!("The tests were asked for proof, but {narrowing}."));
         }
-        self.job.cancel.check()?;
+        job.cancel.check()?;
         identity::fold(&mut report.findings);
         report
             .findings
             .iter_mut()
-            .for_each(|finding| identity::mask(finding, &self.job.masker));
+            .for_each(|finding| identity::mask(finding, &job.masker));
         report.diff = self.options.request.with_diff.then(|| self.diff());
         Ok(report)
     }
@@ -155,7 +179,13 @@ impl<'a> Session<'a> {
     fn import(&self, report: &mut ReviewReport) -> Result<Vec<Finding>> {
         let (logs, mut findings) = (&self.options.request.import, Vec::new());
         for log in logs {
-            let imported = import::read(self.job, log, &self.files)?;
+            let imported = import::read(
+                &self.job.repo,
+                &self.job.project,
+                &self.job.masker,
+                log,
+                &self.files,
+            )?;
             findings.extend(imported.findings);
             report.errors.extend(imported.errors);
         }
@@ -173,13 +203,13 @@ impl<'a> Session<'a> {
     /// What needs no model, and each file's changed functions.
     fn check(&self, for_model: bool) -> Result<(Vec<Finding>, Vec<Vec<Function>>)> {
         let mut findings = Vec::new();
-        let custom = CustomRules::load(self.job, &self.change.old)?;
+        let custom = self.job.custom_rules(&self.change.old)?;
         let tests_shrink = self
             .change
             .files
             .iter()
             .any(|it| role_of(it.old_path()) == Role::Test && it.removed() > 0);
-        let inspections = parallel::map(&self.files, self.job.parallelism(), |file| {
+        let inspections = parallel::map(&self.files, self.job.config.review.jobs, |file| {
             self.job
                 .cancel
                 .check()
@@ -195,15 +225,19 @@ impl<'a> Session<'a> {
         }
         findings.extend(weakened_tests(&versions));
         drop(versions);
-        findings.extend(callers::broken(self.job, self.change, interfaces)?);
+        findings.extend(callers::broken(
+            &self.caller_search(),
+            self.change,
+            interfaces,
+        )?);
         Ok((findings, functions))
     }
 
     /// Identifies findings, and leaves out those that the settings or a dismissal silence.
     fn admit(&self, mut findings: Vec<Finding>, report: &mut ReviewReport) -> Vec<Finding> {
-        let settings = &self.job.settings;
+        let config = &self.job.config.review;
         // A setting for what a person reads cannot hide what a gate must block.
-        let least = settings.min_severity.map(|it| {
+        let least = config.min_severity.map(|it| {
             if self.options.is_for_a_person {
                 it
             } else {
@@ -211,7 +245,7 @@ impl<'a> Session<'a> {
             }
         });
         findings
-            .retain(|it| Some(it.severity) >= least && !settings.disable_rules.contains(&it.rule));
+            .retain(|it| Some(it.severity) >= least && !config.disabled_rules.contains(&it.rule));
         identity::stamp(&mut findings, self.change, &self.texts);
         let dismissed: HashSet<String> = findings
             .extract_if(.., |it| self.dismissals.silence(it))
@@ -305,7 +339,7 @@ impl<'a> Session<'a> {
                 .events
                 .stage(format!("Checking {}", count(claimed.len(), "finding")));
         }
-        let verdicts = parallel::map(&claimed, reviewer.workers(), |finding| {
+        let verdicts = parallel::map(&claimed, reviewer.workers, |finding| {
             reviewer.upholds(prompt_builder, finding)
         });
         for (finding, verdict) in claimed.into_iter().zip(verdicts) {
@@ -328,7 +362,14 @@ impl<'a> Session<'a> {
         if !is_first && !report.findings.iter().any(is_grave_claim) {
             return Ok(());
         }
-        let mut prover = Prover::start(self.job, self.change)?;
+        let job = self.job;
+        let mut prover = Prover::start(
+            &job.planner(),
+            &job.sandbox_setup(),
+            &job.masker,
+            job.config.review.mutation_budget,
+            self.change,
+        )?;
         if is_first {
             let mut found = Vec::new();
             let outcome = prover.examine(&self.files, &mut found);
@@ -346,6 +387,14 @@ impl<'a> Session<'a> {
                 Some(prover.reproduce(llm, finding, &prompt_builder.for_claim(finding))?);
         }
         Ok(())
+    }
+
+    fn caller_search(&self) -> CallerSearch<'a> {
+        CallerSearch {
+            repo: &self.job.repo,
+            events: &self.job.events,
+            cancel: &self.job.cancel,
+        }
     }
 
     fn diff(&self) -> String {

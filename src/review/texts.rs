@@ -5,19 +5,21 @@ use std::sync::{Arc, Mutex};
 
 use sha2::{Digest, Sha256};
 
-use crate::git::{ChangeSet, path};
-use crate::job::Job;
+use crate::git::{ChangeSet, Repo, path};
+use crate::secrets::Masker;
 
 pub(super) struct Texts<'a> {
-    job: &'a Job,
+    repo: &'a Repo,
+    masker: &'a Masker,
     change: &'a ChangeSet,
     read: Mutex<HashMap<String, Option<Arc<str>>>>,
 }
 
 impl<'a> Texts<'a> {
-    pub fn new(job: &'a Job, change: &'a ChangeSet) -> Self {
+    pub fn new(repo: &'a Repo, masker: &'a Masker, change: &'a ChangeSet) -> Self {
         Self {
-            job,
+            repo,
+            masker,
             change,
             read: Mutex::default(),
         }
@@ -32,12 +34,12 @@ impl<'a> Texts<'a> {
             Some(file) => file.new_text(),
             None => {
                 // A folder on the way may be a link that leads outside.
-                let real = crate::patch::resolve(&self.job.repo, &self.change.new, name).ok();
+                let real = crate::patch::resolve(self.repo, &self.change.new, name).ok();
                 let real = real.filter(|real| Some(real) == path::normalize(name).as_ref());
-                real.and_then(|real| self.job.repo.read(&self.change.new, &real).ok()??.text())
+                real.and_then(|real| self.repo.read(&self.change.new, &real).ok()??.text())
             }
         };
-        let masked = text.map(|text| Arc::from(self.job.masker.mask(&text.content)));
+        let masked = text.map(|text| Arc::from(self.masker.mask(&text.content)));
         self.read
             .lock()
             .expect("no reader panics")

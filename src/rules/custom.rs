@@ -7,8 +7,7 @@ use ast_grep_language::SupportLang;
 use super::{Document, Hit, Versions, only_new};
 use crate::config::Globs;
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{Snapshot, path};
-use crate::job::Job;
+use crate::git::{Repo, Snapshot, path};
 use crate::lang::Language;
 use crate::report::Severity;
 
@@ -33,23 +32,21 @@ pub(crate) struct CustomRule {
 }
 
 impl CustomRules {
-    /// The YAML files in `.regreen/rules`, at the root or in the project, and those that `judge.rules` names.
-    pub fn load(job: &Job, base: &Snapshot) -> Result<Self> {
-        let folders: Vec<String> = path::ancestors(&job.project)
+    /// The YAML files in `.regreen/rules`, at the root or in the project, and those that the `named` globs match.
+    pub fn load(repo: &Repo, project: &str, named: &[String], base: &Snapshot) -> Result<Self> {
+        let folders: Vec<String> = path::ancestors(project)
             .map(|dir| path::join(dir, FOLDER))
             .collect();
-        let named = &job.settings.judge.rules;
+
         let on_disk = matches!(base, Snapshot::WorkTree);
         if named.is_empty()
             && on_disk
-            && !folders
-                .iter()
-                .any(|folder| job.repo.absolute(folder).exists())
+            && !folders.iter().any(|folder| repo.absolute(folder).exists())
         {
             return Ok(Self::default());
         }
         let globs = Globs::new(named)?;
-        let mut paths = job.repo.files(base)?;
+        let mut paths = repo.files(base)?;
         paths.retain(|file| {
             (file.ends_with(".yml") || file.ends_with(".yaml"))
                 && (globs.matches(file)
@@ -67,7 +64,7 @@ impl CustomRules {
             ));
         }
         let mut rules = Vec::new();
-        for (file, blob) in paths.iter().zip(job.repo.read_all(base, &paths)?) {
+        for (file, blob) in paths.iter().zip(repo.read_all(base, &paths)?) {
             let text = blob
                 .and_then(|blob| blob.read_only_text())
                 .unwrap_or_default();

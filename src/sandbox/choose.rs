@@ -3,46 +3,38 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Trust;
 use super::backend::Backend;
 use super::bubblewrap::{Bubblewrap, Unavailable};
 use super::docker::Docker;
 use super::local::Local;
 use super::policy::SandboxPolicy;
-use crate::config::{SandboxKind, Settings};
+use super::{SandboxSetup, Trust};
+use crate::config::SandboxKind;
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::Job;
-
-pub(super) fn wants_docker(settings: &Settings) -> bool {
-    match settings.sandbox.unwrap_or_default() {
-        SandboxKind::Auto => settings.image.is_some(),
-        kind => kind == SandboxKind::Docker,
-    }
-}
 
 pub(super) fn backend(
-    job: &Job,
+    setup: &SandboxSetup<'_>,
     trust: Trust,
     policy: &SandboxPolicy,
     scratch: &Path,
 ) -> Result<Arc<dyn Backend>> {
-    let asked = job.settings.sandbox.unwrap_or_default();
+    let asked = setup.config.kind;
     if asked == SandboxKind::Local {
         return Ok(Arc::new(Local::probe()));
     }
-    if wants_docker(&job.settings) {
-        match Docker::probe(policy, job.settings.image.as_deref(), scratch) {
+    if setup.config.wants_docker() {
+        match Docker::probe(policy, setup.config.image.as_deref(), scratch) {
             Ok(docker) => return Ok(Arc::new(docker)),
             Err(error) if asked == SandboxKind::Docker => return Err(error),
-            Err(error) => job.events.warn(format!("Not using Docker: {error}")),
+            Err(error) => setup.events.warn(format!("Not using Docker: {error}")),
         }
     }
     let refusal = match Bubblewrap::probe(policy, scratch)? {
         Ok(bubblewrap) => return Ok(Arc::new(bubblewrap)),
         Err(refusal) => refusal,
     };
-    job.cancel.check()?;
+    setup.cancel.check()?;
     let remedy = remedy_for(&refusal);
     if asked == SandboxKind::Bwrap {
         return Err(Error::new(
@@ -52,7 +44,7 @@ pub(super) fn backend(
         ));
     }
     let local = Local::probe();
-    if (trust == Trust::Foreign || is_pull_request(&job.env)) && !local.is_real_sandbox() {
+    if (trust == Trust::Foreign || is_pull_request(setup.env)) && !local.is_real_sandbox() {
         return Err(Error::new(
             ErrorKind::Sandbox,
             format!(
@@ -66,7 +58,7 @@ pub(super) fn backend(
         "Tests run in {}, in safe mode: no candidate may touch code that deletes, spawns or connects. {advice}",
         local.describe()
     );
-    job.events.warn(warning.trim_end());
+    setup.events.warn(warning.trim_end());
     Ok(Arc::new(local))
 }
 

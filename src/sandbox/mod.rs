@@ -22,6 +22,7 @@ mod variables;
 mod view;
 mod workspace;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,10 +34,13 @@ pub(crate) use scratch::remove;
 pub(crate) use server::Server;
 pub(crate) use workspace::Workspace;
 
-use crate::config::SandboxKind;
+use crate::cancel::Cancel;
 use crate::config::units::show_size;
+use crate::config::{SandboxConfig, SandboxKind};
+use crate::environment::Env;
 use crate::error::{IoContext, Result};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::Repo;
 use crate::process::Guardian;
 pub(crate) use crate::process::{Finished, Limit};
 
@@ -47,6 +51,19 @@ pub(crate) enum Trust {
     OwnCheckout,
     /// A patch or branch that they have not. It needs real isolation, or their explicit word.
     Foreign,
+}
+
+/// What a sandbox is made from.
+pub(crate) struct SandboxSetup<'a> {
+    pub config: &'a SandboxConfig,
+    pub repo: &'a Repo,
+    /// The folder that relative binds start from, as a repository path.
+    pub project: &'a str,
+    /// For scratch space and build caches.
+    pub cache_dir: &'a Path,
+    pub env: &'a Env,
+    pub events: &'a Events,
+    pub cancel: &'a Cancel,
 }
 
 /// Clones share one back end and one scratch folder.
@@ -61,13 +78,16 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     /// Probes the back ends that the settings allow, and warns if only a weak one works.
-    pub fn choose(job: &Job, trust: Trust) -> Result<Self> {
-        let policy = SandboxPolicy::new(job)?;
-        let scratch = Scratch::create(&job.cache_dir, &job.repo.root)?;
-        let label = choose::wants_docker(&job.settings).then(|| docker::label(scratch.path()));
-        let guardian = Guardian::start(&job.env, scratch.path(), label.as_deref());
+    pub fn choose(setup: &SandboxSetup<'_>, trust: Trust) -> Result<Self> {
+        let policy = SandboxPolicy::new(setup)?;
+        let scratch = Scratch::create(setup.cache_dir, &setup.repo.root)?;
+        let label = setup
+            .config
+            .wants_docker()
+            .then(|| docker::label(scratch.path()));
+        let guardian = Guardian::start(setup.env, scratch.path(), label.as_deref());
         let guardian = Arc::new(guardian.when(|| "start /bin/sh")?);
-        let backend = choose::backend(job, trust, &policy, scratch.path())?;
+        let backend = choose::backend(setup, trust, &policy, scratch.path())?;
         Ok(Self {
             backend,
             policy: Arc::new(policy),
@@ -89,14 +109,23 @@ impl Sandbox {
     pub fn enforced(&self) -> Vec<String> {
         let (policy, isolation) = (&self.policy, self.backend.isolation());
         let limits = [
-            (true, format!("time {}s", policy.timeout.as_secs_f64())),
+            (
+                true,
+                format!("time {}s", policy.limits.timeout.as_secs_f64()),
+            ),
             (
                 isolation.memory,
-                format!("memory {}", show_size(policy.memory)),
+                format!("memory {}", show_size(policy.limits.memory)),
             ),
-            (isolation.cpus, format!("cpus {}", policy.cpus)),
-            (isolation.processes, format!("processes {}", policy.pids)),
-            (true, format!("output {}", show_size(policy.max_output))),
+            (isolation.cpus, format!("cpus {}", policy.limits.cpus)),
+            (
+                isolation.processes,
+                format!("processes {}", policy.limits.pids),
+            ),
+            (
+                true,
+                format!("output {}", show_size(policy.limits.max_output)),
+            ),
             (isolation.network && !policy.network, "no network".into()),
             (isolation.files, "no writes outside".into()),
             (isolation.files, "credentials hidden".into()),
@@ -118,7 +147,7 @@ impl Sandbox {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.policy.timeout
+        self.policy.limits.timeout
     }
 
     /// A new view, showing the working tree as it is.

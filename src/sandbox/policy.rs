@@ -1,16 +1,15 @@
 //! What the settings allow a test run, as plain data that each back end turns into its own arguments.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use super::variables::Variables;
-use super::{Invocation, Limit, credentials};
+use super::{Invocation, Limit, SandboxSetup, credentials};
 use crate::cancel::Cancel;
+use crate::config::RunLimits;
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
-use crate::job::Job;
 
 pub(super) struct SandboxPolicy {
     pub repo: PathBuf,
@@ -25,48 +24,38 @@ pub(super) struct SandboxPolicy {
     pub hidden: Vec<PathBuf>,
     pub binds: Vec<PathBuf>,
     pub network: bool,
-    pub timeout: Duration,
-    pub memory: u64,
-    pub build_memory: u64,
-    pub max_output: u64,
-    pub cpus: usize,
-    pub pids: usize,
+    pub limits: RunLimits,
     pub cancel: Cancel,
 }
 
 impl SandboxPolicy {
-    pub fn new(job: &Job) -> Result<Self> {
-        let (settings, repo) = (&job.settings, job.repo.root.clone());
-        let home = job
+    pub fn new(setup: &SandboxSetup<'_>) -> Result<Self> {
+        let repo = setup.repo.root.clone();
+        let home = setup
             .env
             .path("HOME")
             .and_then(|home| home.canonicalize().ok());
         let home = home.filter(|home| home.is_dir() && home.parent().is_some());
-        let memory = settings.memory.unwrap_or(1 << 30);
-        let mut hidden = credentials::find(&job.env, home.as_deref());
+
+        let mut hidden = credentials::find(setup.env, home.as_deref());
         hidden.retain(|path| !repo.starts_with(path));
-        let digest = Sha256::digest(job.repo.common_dir.as_os_str().as_encoded_bytes());
+        let digest = Sha256::digest(setup.repo.common_dir.as_os_str().as_encoded_bytes());
         let name: String = digest[..8]
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect();
         Ok(Self {
-            git_dir: job.repo.common_dir.clone(),
-            build_caches: job.cache_dir.join("build").join(name),
-            host_env: job.env.clone(),
-            variables: Variables::new(&job.env, &settings.env)?,
-            binds: binds(job)?,
-            network: settings.network.unwrap_or(false),
-            timeout: settings.timeout.unwrap_or(Duration::from_secs(600)),
-            build_memory: settings.build_memory.unwrap_or(memory.max(8 << 30)),
-            max_output: settings.max_output.unwrap_or(256 << 20),
-            cpus: settings.cpus.unwrap_or(1),
-            pids: settings.pids.unwrap_or(256),
-            cancel: job.cancel.clone(),
+            git_dir: setup.repo.common_dir.clone(),
+            build_caches: setup.cache_dir.join("build").join(name),
+            host_env: setup.env.clone(),
+            variables: Variables::new(setup.env, &setup.config.variables)?,
+            binds: binds(setup)?,
+            network: setup.config.network,
+            limits: setup.config.limits,
+            cancel: setup.cancel.clone(),
             repo,
             home,
             hidden,
-            memory,
         })
     }
 
@@ -74,28 +63,31 @@ impl SandboxPolicy {
     pub fn limits(&self, invocation: &Invocation, server: bool) -> Vec<Limit> {
         let mut limits = if invocation.build {
             vec![
-                Limit::BuildMemory(self.build_memory),
-                Limit::Processes(self.pids.max(4096)),
+                Limit::BuildMemory(self.limits.build_memory),
+                Limit::Processes(self.limits.pids.max(4096)),
             ]
         } else {
-            vec![Limit::Memory(self.memory), Limit::Processes(self.pids)]
+            vec![
+                Limit::Memory(self.limits.memory),
+                Limit::Processes(self.limits.pids),
+            ]
         };
         if !server {
-            let timeout = invocation
-                .timeout
-                .map_or(self.timeout, |timeout| timeout.min(self.timeout));
-            limits.extend([Limit::Time(timeout), Limit::Output(self.max_output)]);
+            let timeout = invocation.timeout.map_or(self.limits.timeout, |timeout| {
+                timeout.min(self.limits.timeout)
+            });
+            limits.extend([Limit::Time(timeout), Limit::Output(self.limits.max_output)]);
         }
         limits
     }
 
     /// A build may use every core.
     pub fn cores(&self, invocation: &Invocation) -> Option<usize> {
-        (!invocation.build).then_some(self.cpus)
+        (!invocation.build).then_some(self.limits.cpus)
     }
 }
 
-fn binds(job: &Job) -> Result<Vec<PathBuf>> {
+fn binds(setup: &SandboxSetup<'_>) -> Result<Vec<PathBuf>> {
     let resolve = |bind: &PathBuf| {
         let refuse = |why: String, remedy: &str| {
             Error::new(
@@ -104,10 +96,10 @@ fn binds(job: &Job) -> Result<Vec<PathBuf>> {
                 remedy,
             )
         };
-        let path = job.repo.absolute(&job.project).join(bind).canonicalize();
+        let path = setup.repo.absolute(setup.project).join(bind).canonicalize();
         let path =
             path.map_err(|error| refuse(error.to_string(), "Give --bind a path that exists."))?;
-        if job.repo.root.starts_with(&path) || path.starts_with(&job.repo.common_dir) {
+        if setup.repo.root.starts_with(&path) || path.starts_with(&setup.repo.common_dir) {
             let remedy = "Bind only the socket or data folder that the tests need.";
             return Err(refuse(
                 "tests could then change the repository itself".into(),
@@ -116,5 +108,5 @@ fn binds(job: &Job) -> Result<Vec<PathBuf>> {
         }
         Ok(path)
     };
-    job.settings.bind.iter().map(resolve).collect()
+    setup.config.binds.iter().map(resolve).collect()
 }

@@ -72,7 +72,7 @@ impl Workspace {
 
     /// How many bytes one run may print.
     pub fn max_output(&self) -> u64 {
-        self.sandbox.policy.max_output
+        self.sandbox.policy.limits.max_output
     }
 
     /// The repository as tests see it. It differs from the real one only in the local copy.

@@ -3,12 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use super::{
-    Comparison, Outcome, Request, ResultKind, Suite, TestBed, TestResult, Worker, ids, resume,
-};
+use super::{Comparison, Outcome, Request, ResultKind, Suite, TestBed, TestResult, Worker, resume};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{FileChange, Overlay};
-use crate::job::Job;
 use crate::plan::Requirement;
 use crate::report::{StepKind, StepStatus};
 use crate::text::{clip, count};
@@ -35,8 +32,8 @@ pub(crate) struct Baseline {
 impl Baseline {
     /// Runs the plan on the working tree with `overlay` over it, for a patch to be measured against.
     /// Fails if the environment is broken. A suite without tests is the caller's to judge.
-    pub fn establish(job: &Job, bed: &TestBed, overlay: &Overlay) -> Result<Self> {
-        let mut baseline = Self::first_run(job, bed, overlay)?;
+    pub fn establish(bed: &TestBed, overlay: &Overlay) -> Result<Self> {
+        let mut baseline = Self::first_run(bed, overlay)?;
         baseline.require_working_environment()?;
         baseline.set_aside_found_checks();
         if !baseline.targets.is_empty() {
@@ -61,30 +58,18 @@ impl Baseline {
     }
 
     /// Every failure that the user has not excused is a target.
-    pub fn first_run(job: &Job, bed: &TestBed, overlay: &Overlay) -> Result<Self> {
+    pub fn first_run(bed: &TestBed, overlay: &Overlay) -> Result<Self> {
         let suite = bed.run(overlay, &Request::default())?;
         let (known, targets) = suite
             .failing()
             .map(|test| test.id.clone())
-            .partition(|id| Self::is_excused(job, id));
+            .partition(|id| bed.is_excused(id));
         Ok(Self {
             suite,
             targets,
             known,
             ..Self::default()
         })
-    }
-
-    /// `--known-failure` names a test, or the file, class or parametrised test that holds it.
-    pub fn is_excused(job: &Job, id: &str) -> bool {
-        let holds = |known: &str| {
-            id.strip_prefix(known)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '[', '/', '.']))
-        };
-        job.settings
-            .known_failure
-            .iter()
-            .any(|known| holds(known) || holds(&ids::stable(known, |_| false)))
     }
 
     pub fn require_working_environment(&self) -> Result<()> {

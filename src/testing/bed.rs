@@ -4,72 +4,60 @@ use std::sync::{Arc, Mutex};
 
 use super::cold::ColdWorker;
 use super::plan_runner::PlanRunner;
-use super::{Host, Request, Runner, Suite, Warmed, Worker, schedule};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Host, Planner, Request, Runner, Suite, Warmed, Worker, ids, schedule};
+use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
-use crate::job::Job;
 use crate::report::StepKind;
-use crate::sandbox::{Sandbox, Trust, Workspace};
+use crate::sandbox::{Sandbox, SandboxSetup, Trust, Workspace};
 
 pub(crate) struct TestBed {
     pub sandbox: Sandbox,
     pub runner: Arc<dyn Runner>,
     plan: PlanRunner,
     jobs: usize,
+    known_failures: Vec<String>,
     /// Kept between runs, for their warm build caches.
     idle: Arc<Mutex<Vec<Workspace>>>,
 }
 
 impl TestBed {
-    /// For the working tree. Fails with [`ErrorKind::Environment`] when the plan has no tests.
-    pub fn open(job: &Job, trust: Trust) -> Result<Self> {
-        Self::for_change(job, trust, &Snapshot::WorkTree)
-    }
-
-    /// For the change from where the job's settings came from to `changed`.
-    pub fn for_change(job: &Job, trust: Trust, changed: &Snapshot) -> Result<Self> {
-        let steps = schedule::steps(job, changed)?;
+    /// For the change from the planner's base to `changed`. Fails when the plan has no tests.
+    pub fn open(
+        planner: &Planner<'_>,
+        setup: &SandboxSetup<'_>,
+        trust: Trust,
+        changed: &Snapshot,
+    ) -> Result<Self> {
+        let steps = schedule::steps(planner, setup.events, changed)?;
         if !steps.iter().any(|it| it.step.kind == StepKind::Tests) {
-            return Err(Self::no_tests(job));
+            return Err(planner.no_tests());
         }
-        let plan = PlanRunner::new(&Arc::new(Host::new(job)?), steps);
-        let sandbox = Sandbox::choose(job, trust)?;
+        let plan = PlanRunner::new(&Arc::new(Host::new(planner, setup)?), steps);
+        let sandbox = Sandbox::choose(setup, trust)?;
         let jobs = if sandbox.shares_state() {
             1
         } else {
-            job.parallelism()
+            planner.config.jobs
         };
         Ok(Self {
             sandbox,
             runner: Arc::new(plan.clone()),
             plan,
             jobs,
+            known_failures: planner.config.known_failures.clone(),
             idle: Arc::default(),
         })
     }
 
-    /// Whether the base or the working tree names tests, whether or not they can run.
-    pub fn has_tests(job: &Job) -> Result<bool> {
-        for snapshot in [&job.trusted, &Snapshot::WorkTree] {
-            if schedule::plan_of(job, snapshot)?
-                .steps
-                .iter()
-                .any(|step| step.kind == StepKind::Tests)
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub fn no_tests(job: &Job) -> Error {
-        let cause = format!(
-            "no tests and no test runner found in {}",
-            job.repo.absolute(&job.project).display()
-        );
-        let remedy = "Name the project's folder, or give the test command with --test CMD, and the JUnit XML \
-                      that it writes with --junit FILE.";
-        Error::new(ErrorKind::Environment, cause, remedy)
+    /// `--known-failure` names a test, or the file, class or parametrised test that holds it.
+    pub fn is_excused(&self, id: &str) -> bool {
+        let holds = |known: &str| {
+            id.strip_prefix(known)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '[', '/', '.']))
+        };
+        self.known_failures
+            .iter()
+            .any(|known| holds(known) || holds(&ids::stable(known, |_| false)))
     }
 
     /// The same sandbox, with only the steps that the base has.
@@ -81,6 +69,7 @@ impl TestBed {
             runner: Arc::new(plan.clone()),
             plan,
             jobs: self.jobs,
+            known_failures: self.known_failures.clone(),
             idle,
         }
     }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use crate::config::SandboxKind;
+use super::Planner;
 use crate::environment::Env;
 use crate::error::Result;
 use crate::events::Events;
 use crate::git::{Overlay, Snapshot, path};
-use crate::job::Job;
 use crate::lang::Language;
+use crate::sandbox::SandboxSetup;
 
 pub(crate) struct Host {
     /// The user's own checkout.
@@ -29,35 +29,31 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn new(job: &Job) -> Result<Self> {
-        let deleted = job.repo.git(&["ls-files", "-z", "--deleted"])?;
+    pub fn new(planner: &Planner<'_>, sandbox: &SandboxSetup<'_>) -> Result<Self> {
+        let deleted = planner.repo.git(&["ls-files", "-z", "--deleted"])?;
         let deleted: HashSet<String> = deleted
             .split(|&byte| byte == 0)
             .map(path::from_bytes)
             .collect();
-        let mut files = job.repo.files(&Snapshot::WorkTree)?;
-        let base_files = job.repo.files(&job.trusted)?;
+        let mut files = planner.repo.files(&Snapshot::WorkTree)?;
+        let base_files = planner.repo.files(planner.base)?;
         let languages = files
             .iter()
             .chain(&base_files)
             .filter_map(|file| Language::of(file))
             .collect();
         files.retain(|file| !deleted.contains(file));
-        let settings = &job.settings;
+
         Ok(Self {
-            root: job.repo.root.clone(),
-            env: job.env.clone(),
-            events: job.events.clone(),
+            root: planner.repo.root.clone(),
+            env: sandbox.env.clone(),
+            events: sandbox.events.clone(),
             files,
             base_files,
             languages,
-            select: settings.select.clone(),
-            in_image: settings.image.is_some()
-                && matches!(
-                    settings.sandbox,
-                    None | Some(SandboxKind::Auto | SandboxKind::Docker)
-                ),
-            network: settings.network == Some(true),
+            select: planner.config.select.clone(),
+            in_image: sandbox.config.image.is_some() && sandbox.config.wants_docker(),
+            network: sandbox.config.network,
         })
     }
 

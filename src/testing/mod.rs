@@ -21,6 +21,7 @@ pub(crate) mod ids;
 pub(crate) mod instrument;
 pub(crate) mod listening;
 mod plan_runner;
+mod planner;
 mod problems;
 mod request;
 pub(crate) mod resume;
@@ -40,8 +41,8 @@ pub(crate) use command::StepCommand;
 pub(crate) use comparison::Comparison;
 pub(crate) use coverage::{Coverage, Edge};
 pub(crate) use host::Host;
+pub(crate) use planner::Planner;
 pub(crate) use request::Request;
-pub(crate) use schedule::planned_steps;
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
 pub(crate) use worker::{
     Behaviour, DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker,

@@ -5,11 +5,11 @@ use std::time::SystemTime;
 
 use globset::{Glob, GlobSet};
 
-use crate::error::{Error, Result};
-use crate::git::{Snapshot, path};
-use crate::job::Job;
-use crate::plan::{BuildInputs, Choices, Plan, Requirement, Step};
-use crate::report::PlannedStep;
+use super::Planner;
+use crate::error::Result;
+use crate::events::Events;
+use crate::git::{Repo, Snapshot, path};
+use crate::plan::{BuildInputs, Requirement, Step};
 
 pub(super) struct Scheduled {
     pub step: Step,
@@ -28,56 +28,18 @@ pub(super) enum Presence {
     ChangeOnly,
 }
 
-/// The plan that `snapshot` and the job's settings give.
-pub(super) fn plan_of(job: &Job, snapshot: &Snapshot) -> Result<Plan> {
-    let settings = &job.settings;
-    if settings.junit.is_some() && settings.test.is_none() {
-        return Err(Error::input(
-            "--junit names a report, but nothing says what writes it",
-            "Add --test CMD.",
-        ));
-    }
-    if settings.junit.is_some() && !settings.select.is_empty() {
-        return Err(Error::input(
-            "--select cannot narrow this test command",
-            "Name the tests in the command itself.",
-        ));
-    }
-    let choices = Choices {
-        folder: &job.project,
-        test: settings.test.as_deref(),
-        junit: settings.junit.as_deref(),
-        checks: &settings.check,
-        no_checks: settings.no_checks == Some(true),
-    };
-    Plan::read(&job.repo, snapshot, choices)
-}
-
-/// The plan of the working tree, for people.
-pub(crate) fn planned_steps(job: &Job) -> Result<Vec<PlannedStep>> {
-    let describe = |step: Step| PlannedStep {
-        kind: step.kind,
-        command: job.masker.mask(&step.command).into_owned(),
-        folder: step.folder,
-        origin: step.origin.description,
-    };
-    Ok(plan_of(job, &Snapshot::WorkTree)?
-        .steps
-        .into_iter()
-        .map(describe)
-        .collect())
-}
-
-/// `changed` is the new side of the change; the old one is where the job's settings came from.
-pub(super) fn steps(job: &Job, changed: &Snapshot) -> Result<Vec<Scheduled>> {
-    let plan = plan_of(job, &job.trusted)?;
-    plan.notes
-        .iter()
-        .for_each(|note| job.events.warn(note.clone()));
-    let touched = job.repo.paths_that_may_differ(&job.trusted, changed)?;
+/// `changed` is the new side of the change; the old one is the planner's base.
+pub(super) fn steps(
+    planner: &Planner<'_>,
+    events: &Events,
+    changed: &Snapshot,
+) -> Result<Vec<Scheduled>> {
+    let plan = planner.plan_of(planner.base)?;
+    plan.notes.iter().for_each(|note| events.warn(note.clone()));
+    let touched = planner.repo.paths_that_may_differ(planner.base, changed)?;
     // A manifest that the change has broken adds no step, and fails those that read it.
     let changed_plan = (!touched.is_empty())
-        .then(|| plan_of(job, changed).ok())
+        .then(|| planner.plan_of(changed).ok())
         .flatten();
     let steps = match changed_plan {
         Some(changed_plan) => merge(plan.steps, changed_plan.steps),
@@ -91,7 +53,7 @@ pub(super) fn steps(job: &Job, changed: &Snapshot) -> Result<Vec<Scheduled>> {
         let is_stale = step
             .inputs
             .as_ref()
-            .map_or(Ok(false), |inputs| is_stale(job, inputs, &touched))?;
+            .map_or(Ok(false), |inputs| is_stale(planner.repo, inputs, &touched))?;
         Ok(Scheduled {
             step,
             presence,
@@ -158,25 +120,24 @@ pub(super) fn globs(patterns: &[String]) -> GlobSet {
     .unwrap_or_default()
 }
 
-fn is_stale(job: &Job, inputs: &BuildInputs, touched: &BTreeSet<String>) -> Result<bool> {
+fn is_stale(repo: &Repo, inputs: &BuildInputs, touched: &BTreeSet<String>) -> Result<bool> {
     let (sources, products) = (globs(&inputs.sources), globs(&inputs.products));
     if touched.iter().any(|file| sources.is_match(file)) {
         return Ok(true);
     }
     let modified = |file: &String| {
-        job.repo
-            .absolute(file)
+        repo.absolute(file)
             .metadata()
             .and_then(|meta| meta.modified())
             .ok()
     };
-    let files = job.repo.files(&Snapshot::WorkTree)?;
+    let files = repo.files(&Snapshot::WorkTree)?;
     let last_edit: Option<SystemTime> = files
         .iter()
         .filter(|file| sources.is_match(file))
         .filter_map(modified)
         .max();
-    let ignored = job.repo.git(&[
+    let ignored = repo.git(&[
         "ls-files",
         "-z",
         "--others",

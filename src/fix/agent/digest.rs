@@ -6,10 +6,10 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use crate::git::Snapshot;
-use crate::job::Job;
 use crate::lang::{Language, Source, descendants, enclosing_function};
-use crate::llm::{Reader, numbered, render};
+use crate::llm::{Llm, numbered, render};
 use crate::render::terminal::place;
+use crate::secrets::Masker;
 use crate::testing::{Baseline, Place, TestBed, TestResult};
 use crate::text::clip;
 
@@ -32,7 +32,13 @@ pub(crate) struct DigestInput {
     pub near_misses: Vec<String>,
 }
 
-pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &DigestInput) -> String {
+pub(crate) fn digest(
+    llm: &Llm,
+    masker: &Masker,
+    bed: &TestBed,
+    baseline: &Baseline,
+    input: &DigestInput,
+) -> String {
     // Many tests that fail alike tell no more than one of them.
     let mut messages = BTreeSet::new();
     let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) = baseline
@@ -65,7 +71,7 @@ pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &Dige
         .iter()
         .chain(&baseline.known)
         .chain(&baseline.old_failures);
-    let masked = |text: &str, limit| clip(&job.masker.mask(text), limit).into_owned();
+    let masked = |text: &str, limit| clip(&masker.mask(text), limit).into_owned();
     let describe = |test: &&TestResult| {
         let stack: Vec<_> = test
             .frames
@@ -97,7 +103,7 @@ pub(crate) fn digest(job: &Job, bed: &TestBed, baseline: &Baseline, input: &Dige
         "more": names(rest.iter().map(|test| &test.id)),
         "excused": names(excused),
         "culprit": clip(&input.culprit, 3_000),
-        "code": excerpts(job, places),
+        "code": excerpts(llm, masker, places),
         "near_misses": input.near_misses.iter().take(3).map(|patch| clip(patch, 900)).collect::<Vec<_>>(),
     });
     render(include_str!("prompts/digest.md"), &fields)
@@ -117,8 +123,8 @@ fn names<'a>(mut ids: impl Iterator<Item = &'a String>) -> String {
 }
 
 /// The code around each place for as long as there is room, by file.
-fn excerpts(job: &Job, places: impl Iterator<Item = Place>) -> Vec<Value> {
-    let reader = Reader::new(job, &Snapshot::WorkTree);
+fn excerpts(llm: &Llm, masker: &Masker, places: impl Iterator<Item = Place>) -> Vec<Value> {
+    let reader = llm.reader(&Snapshot::WorkTree);
     let mut files: Vec<(String, String, BTreeSet<usize>)> = Vec::new();
     let mut room = CODE_BYTES;
     for Place { file, line } in places {
@@ -131,7 +137,7 @@ fn excerpts(job: &Job, places: impl Iterator<Item = Place>) -> Vec<Value> {
             .unwrap_or_else(|| {
                 files.push((
                     file.clone(),
-                    job.masker.mask(&text.content).into_owned(),
+                    masker.mask(&text.content).into_owned(),
                     BTreeSet::new(),
                 ));
                 files.len() - 1

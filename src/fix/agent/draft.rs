@@ -4,10 +4,10 @@ use super::Verifier;
 use super::edit::{self, FileEdit, Intent};
 use crate::error::{Error, ErrorKind};
 use crate::git::{Blob, Overlay, Snapshot};
-use crate::job::Job;
 use crate::lang::{Language, Source, descendants, line_of};
-use crate::llm::Reader;
+use crate::llm::Llm;
 use crate::patch;
+use crate::secrets::Masker;
 use crate::text::Text;
 
 const MAX_FILE_BYTES: usize = 2 << 20;
@@ -16,7 +16,8 @@ type Told<T> = Result<T, String>;
 
 #[derive(Clone)]
 pub(super) struct WorkingCopy<'a> {
-    job: &'a Job,
+    llm: &'a Llm,
+    masker: &'a Masker,
     verifier: &'a Verifier<'a>,
     pub overlay: Overlay,
     /// Each file of the overlay as it was on disk when its edits began.
@@ -24,9 +25,10 @@ pub(super) struct WorkingCopy<'a> {
 }
 
 impl<'a> WorkingCopy<'a> {
-    pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
+    pub fn new(llm: &'a Llm, verifier: &'a Verifier<'a>, masker: &'a Masker) -> Self {
         Self {
-            job,
+            llm,
+            masker,
             verifier,
             overlay: Overlay::new(),
             originals: Overlay::new(),
@@ -61,7 +63,7 @@ impl<'a> WorkingCopy<'a> {
         } in edit::parse(patch)?
         {
             let snapshot = trial.snapshot();
-            let is_real = Reader::new(self.job, &snapshot).exists(&path)?;
+            let is_real = self.llm.reader(&snapshot).exists(&path)?;
             let bare = path
                 .strip_prefix("a/")
                 .or_else(|| path.strip_prefix("b/"))
@@ -90,8 +92,8 @@ impl<'a> WorkingCopy<'a> {
         written: &str,
         edit: impl FnOnce(Option<&str>) -> Told<Option<String>>,
     ) -> Told<Vec<String>> {
-        let (snapshot, repo) = (self.snapshot(), &self.job.repo);
-        let reader = Reader::new(self.job, &snapshot);
+        let (snapshot, repo) = (self.snapshot(), self.verifier.repo);
+        let reader = self.llm.reader(&snapshot);
         let path = patch::resolve(repo, &snapshot, &reader.locate(written)?)
             .map_err(|error| error.to_string())?;
         if let Some(why) = self.verifier.forbids(&path) {
@@ -106,7 +108,7 @@ impl<'a> WorkingCopy<'a> {
             self.check_room_for(&path, &snapshot)?;
         }
         let real = old.as_ref().map(|text| edit::plain(&text.content));
-        let shown = real.as_deref().map(|real| self.job.masker.mask(real));
+        let shown = real.as_deref().map(|real| self.masker.mask(real));
         let new = edit(shown.as_deref())
             .map_err(|why| format!("{path}: {why}"))?
             .map(|edited| {
@@ -138,7 +140,7 @@ impl<'a> WorkingCopy<'a> {
     }
 
     fn check_room_for(&self, path: &str, snapshot: &Snapshot) -> Told<()> {
-        let repo = &self.job.repo;
+        let repo = self.verifier.repo;
         let is_file = |folder: &str| {
             !folder.is_empty() && repo.read(snapshot, folder).is_ok_and(|blob| blob.is_some())
         };
@@ -171,7 +173,7 @@ impl<'a> WorkingCopy<'a> {
             .iter()
             .filter(|(path, _)| self.overlay.contains_key(*path))
         {
-            if self.job.repo.read(&Snapshot::WorkTree, path)? != *original {
+            if self.verifier.repo.read(&Snapshot::WorkTree, path)? != *original {
                 let cause = format!(
                     "{path} was edited while the agent worked on it, so nothing was written"
                 );
@@ -191,7 +193,7 @@ impl<'a> WorkingCopy<'a> {
         let source = parse(self.overlay.get(path)?.as_ref()?.text()?)
             .filter(|source| source.root().has_error())?;
         let before = self
-            .job
+            .verifier
             .repo
             .read(&Snapshot::WorkTree, path)
             .ok()

@@ -10,17 +10,17 @@ use serde_json::json;
 
 use self::tools::{AgentTools, IterationEnd};
 use crate::error::{ErrorKind, Result};
+use crate::events::Events;
 use crate::git::{ChangeSet, Overlay};
-use crate::job::Job;
 use crate::judge::{Judgement, Policy};
 use crate::llm::{Conversation, Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{Engine, Verdict};
+use crate::secrets::Masker;
 use crate::text::clip;
 pub(crate) use digest::{DigestInput, digest};
 pub(crate) use verifier::Verifier;
 
-const DEFAULT_ITERATIONS: usize = 6;
 const NOTHING_CHANGED: &str =
     "No file was changed, so nothing is mended. Edit the code, or give up and say why.";
 
@@ -50,8 +50,15 @@ enum Author<'a> {
     Program { messages: Vec<String> },
 }
 
-/// Works on `task`. An `Err` is an interruption or a fault of our own; a model's failure is a [`Stop`].
-pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) -> Result<Outcome> {
+/// Works on `task`, for `limit` iterations at most. An `Err` is an interruption or a fault of our own; a model's failure is a [`Stop`].
+pub(crate) fn work(
+    llm: &Llm,
+    verifier: &Verifier<'_>,
+    events: &Events,
+    masker: &Masker,
+    limit: usize,
+    task: String,
+) -> Result<Outcome> {
     let (role, system) = match verifier.policy {
         Policy::Repair => ("fixer", include_str!("prompts/fixer.md")),
         Policy::Feature => ("implementer", include_str!("prompts/implementer.md")),
@@ -67,8 +74,8 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
             AgentTools::tools(),
         ))),
     };
-    let limit = job.settings.max_iterations.unwrap_or(DEFAULT_ITERATIONS);
-    let mut tools = AgentTools::new(job, verifier);
+
+    let mut tools = AgentTools::new(llm, verifier, events, masker);
     let mut outcome = Outcome {
         attempts: Vec::new(),
         iterations: 0,
@@ -79,7 +86,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
     let mut message = task;
     while outcome.iterations < limit && matches!(outcome.stop, Stop::OutOfIterations) {
         outcome.iterations += 1;
-        job.events.stage(format!(
+        events.stage(format!(
             "The agent is at work (iteration {} of {limit})",
             outcome.iterations
         ));
@@ -91,7 +98,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
                     include_str!("prompts/program.md"),
                     &json!({ "system": system, "messages": messages }),
                 );
-                llm.delegate(job, role, &prompt, &tools.draft.snapshot(), true)
+                llm.delegate(role, &prompt, &tools.draft.snapshot(), true)
                     .map(|work| tools.take_in(&work))
             }
         };
@@ -105,7 +112,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
                 });
             }
             Ok(IterationEnd::GaveUp(reason)) => {
-                outcome.stop = Stop::GaveUp(job.masker.mask(&reason).into_owned())
+                outcome.stop = Stop::GaveUp(masker.mask(&reason).into_owned())
             }
             // What it wrote before it stalled may still be right.
             Err(halt) => outcome.stop = Stop::Halted(halt),
@@ -114,7 +121,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
         }
         if tools.draft.overlay != kept {
             tools.draft.require_unmoved()?;
-            job.events.stage("Judging the agent's patch");
+            events.stage("Judging the agent's patch");
             let attempt = match verifier.examine(&tools.draft.overlay) {
                 Err(error) if error.kind() == ErrorKind::Model => {
                     return Ok(Outcome {
@@ -126,7 +133,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
             };
             let Attempt { change, judgement } = &attempt;
             if judgement.accepted.is_none() && !judgement.partial && !judgement.unproven {
-                super::log_rejection(job, Engine::Agent, change, &judgement.verdict);
+                super::log_rejection(events, masker, Engine::Agent, change, &judgement.verdict);
             }
             if judgement.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
                 outcome.stop = Stop::Accepted;
@@ -136,7 +143,7 @@ pub(crate) fn work(job: &Job, llm: &Llm, verifier: &Verifier<'_>, task: String) 
                 setback["kept"] = true.into();
             }
             setback["reasons"] = reasons(&judgement.verdict).into();
-            setback["patch"] = clip(&job.masker.patch_of(&change.files), 6_000).into();
+            setback["patch"] = clip(&masker.patch_of(&change.files), 6_000).into();
             let is_as_good_as_it_gets = judgement.unproven;
             outcome.attempts.push(attempt);
             if is_as_good_as_it_gets {

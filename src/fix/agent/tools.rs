@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::Verifier;
 use super::draft::WorkingCopy;
-use crate::job::Job;
-use crate::llm::{Halt, Reaction, Reader, Role, Tool, Work, parse_arguments};
+use crate::events::Events;
+use crate::llm::{Halt, Llm, Reaction, Reader, Role, Tool, Work, parse_arguments};
 use crate::report::{StepKind, StepStatus};
+use crate::secrets::Masker;
 use crate::text::clip;
 
 const MAX_FAILURES_SHOWN: usize = 10;
@@ -21,7 +22,9 @@ pub(super) enum IterationEnd {
 }
 
 pub(super) struct AgentTools<'a> {
-    job: &'a Job,
+    llm: &'a Llm,
+    events: &'a Events,
+    masker: &'a Masker,
     verifier: &'a Verifier<'a>,
     pub draft: WorkingCopy<'a>,
     /// An edit of the present reply said that it is the last.
@@ -44,11 +47,18 @@ struct Replace {
 }
 
 impl<'a> AgentTools<'a> {
-    pub fn new(job: &'a Job, verifier: &'a Verifier<'a>) -> Self {
+    pub fn new(
+        llm: &'a Llm,
+        verifier: &'a Verifier<'a>,
+        events: &'a Events,
+        masker: &'a Masker,
+    ) -> Self {
         Self {
-            job,
+            llm,
+            events,
+            masker,
             verifier,
-            draft: WorkingCopy::new(job, verifier),
+            draft: WorkingCopy::new(llm, verifier, masker),
             finished: false,
         }
     }
@@ -147,7 +157,7 @@ impl<'a> AgentTools<'a> {
         };
         run.failing_tests.truncate(MAX_FAILURES_SHOWN);
         for test in &mut run.failing_tests {
-            test.message = clip(&self.job.masker.mask(&test.message), 1000).into_owned();
+            test.message = clip(&self.masker.mask(&test.message), 1000).into_owned();
         }
         run.steps
             .retain(|step| step.kind != StepKind::Tests && step.status == StepStatus::Failed);
@@ -158,7 +168,7 @@ impl<'a> AgentTools<'a> {
                 .take()
                 .map(|reason| clip(&reason, 1000).into_owned());
         }
-        Ok(Reaction::Answer(json!(self.job.masker.mask_report(run))))
+        Ok(Reaction::Answer(json!(self.masker.mask_report(run))))
     }
 
     fn critic_review(&self) -> Result<Reaction<IterationEnd>, Halt> {
@@ -188,8 +198,7 @@ impl Role for AgentTools<'_> {
         };
         Ok(match name {
             "plan_todo" => {
-                self.job
-                    .events
+                self.events
                     .emit("agent_plan", json!({ "plan": words("plan") }));
                 Reaction::Answer(json!({ "noted": true }))
             }
@@ -202,7 +211,10 @@ impl Role for AgentTools<'_> {
                 Reaction::Refuse("Give your `reason`.".into())
             }
             "give_up" => Reaction::Done(IterationEnd::GaveUp(words("reason"))),
-            _ => Reader::new(self.job, &self.draft.snapshot()).call(name, arguments),
+            _ => self
+                .llm
+                .reader(&self.draft.snapshot())
+                .call(name, arguments),
         })
     }
 

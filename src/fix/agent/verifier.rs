@@ -2,9 +2,8 @@
 
 use super::Attempt;
 use crate::error::Result;
-use crate::git::{ChangeSet, Overlay, Snapshot};
-use crate::job::Job;
-use crate::judge::{self, Judge, Policy};
+use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
+use crate::judge::{Judge, Judgement, Policy};
 use crate::lang::{Role, role_of};
 use crate::report::{TestRun, Verdict};
 use crate::testing::{Baseline, Request, TestBed};
@@ -13,10 +12,12 @@ use crate::testing::{Baseline, Request, TestBed};
 const SLOW_SUITE_SECONDS: f64 = 5.0;
 
 pub(crate) struct Verifier<'a> {
-    pub job: &'a Job,
+    pub repo: &'a Repo,
     pub policy: Policy,
     /// With the state of the tests on the working tree. `None` for a project without tests.
     pub tests: Option<(&'a TestBed, &'a Baseline, &'a Judge<'a>)>,
+    /// Gives the verdict, with or without tests.
+    pub judge: &'a dyn Fn(ChangeSet) -> Result<Judgement>,
 }
 
 impl Verifier<'_> {
@@ -86,16 +87,12 @@ impl Verifier<'_> {
 
     pub(super) fn examine(&self, overlay: &Overlay) -> Result<Attempt> {
         let change = self.change(overlay)?;
-        let judgement = match self.tests {
-            Some((.., judge)) => judge.examine(change.clone())?,
-            None => judge::examine_untested(self.job, change.clone())?,
-        };
+        let judgement = (self.judge)(change.clone())?;
         Ok(Attempt { change, judgement })
     }
 
     fn change(&self, overlay: &Overlay) -> Result<ChangeSet> {
-        self.job
-            .repo
+        self.repo
             .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::edits::words;
 use crate::error::Result;
-use crate::git::{ChangeSet, Snapshot, path};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{ChangeSet, Repo, Snapshot, path};
 use crate::lang::{Language, Role, Source, line_of, role_of};
 use crate::rules::Document;
 use crate::rules::testing::embedded_tests;
@@ -37,7 +37,9 @@ impl Codebase {
     /// Files that the failing tests ran, that their traces name or that the change touched. Without
     /// coverage, the project's other files too, those beside the tests first.
     pub(super) fn gather(
-        job: &Job,
+        repo: &Repo,
+        project: &str,
+        events: &Events,
         language: Option<Language>,
         targets: &[Arc<TestResult>],
         coverage: &Coverage,
@@ -47,7 +49,7 @@ impl Codebase {
         for test in targets.iter().take(50) {
             codebase
                 .test_code
-                .insert(test.id.clone(), code_of(job, test)?.unwrap_or_default());
+                .insert(test.id.clone(), code_of(repo, test)?.unwrap_or_default());
         }
         let ran = coverage.places(
             targets
@@ -66,8 +68,8 @@ impl Codebase {
             .map(|file| file.path.clone());
         let mut paths: Vec<String> = traced.chain(changed.filter(|_| ran.is_empty())).collect();
         if ran.is_empty() && coverage.loading.is_empty() {
-            let mut others = job.repo.files(&Snapshot::WorkTree)?;
-            others.retain(|file| path::is_under(file, &job.project));
+            let mut others = repo.files(&Snapshot::WorkTree)?;
+            others.retain(|file| path::is_under(file, project));
             others.sort_by_cached_key(|file| {
                 std::cmp::Reverse(targets.first().map(|test| kinship(file, test)))
             });
@@ -76,7 +78,7 @@ impl Codebase {
         let is_same_language =
             |found: Language| language.is_none_or(|own| own.family() == found.family());
         paths.retain(|file| Language::of(file).is_some_and(is_same_language));
-        codebase.add(job, paths, |_| true)?;
+        codebase.add(repo, events, paths, |_| true)?;
 
         // Constants and tables are only run at import, wherever they are used.
         let mut used: HashSet<&str> = codebase
@@ -113,11 +115,17 @@ impl Codebase {
             .into_iter()
             .map(|place| place.file)
             .collect();
-        codebase.add(job, loaded, |text| text.lines().any(defines))?;
+        codebase.add(repo, events, loaded, |text| text.lines().any(defines))?;
         Ok(codebase)
     }
 
-    fn add(&mut self, job: &Job, paths: Vec<String>, wanted: impl Fn(&str) -> bool) -> Result<()> {
+    fn add(
+        &mut self,
+        repo: &Repo,
+        events: &Events,
+        paths: Vec<String>,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let mut seen: HashSet<String> = self
             .files
             .iter()
@@ -137,11 +145,11 @@ impl Codebase {
             else {
                 continue;
             };
-            let Some(blob) = job.repo.read(&Snapshot::WorkTree, &path)? else {
+            let Some(blob) = repo.read(&Snapshot::WorkTree, &path)? else {
                 continue;
             };
             if blob.bytes.len() > MAX_FILE_BYTES {
-                job.events.warn(format!(
+                events.warn(format!(
                     "{path} is over 1 MiB, so no line of it is suspected or searched"
                 ));
             } else if let Some(text) = blob.text().filter(|text| wanted(&text.content)) {
@@ -180,13 +188,12 @@ fn test_lines(path: &str, text: &str) -> Vec<RangeInclusive<usize>> {
         .collect()
 }
 
-fn code_of(job: &Job, test: &TestResult) -> Result<Option<String>> {
+fn code_of(repo: &Repo, test: &TestResult) -> Result<Option<String>> {
     let (Some(file), Some(line)) = (test.file.as_deref().and_then(path::normalize), test.line)
     else {
         return Ok(None);
     };
-    let Some(text) = job
-        .repo
+    let Some(text) = repo
         .read(&Snapshot::WorkTree, &file)?
         .and_then(|blob| blob.text())
     else {

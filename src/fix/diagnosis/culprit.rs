@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use crate::edits::words;
 use crate::error::Result;
+use crate::events::Events;
 use crate::git::{Blob, ChangeSet, FileChange, Hunk, Mode, Overlay};
-use crate::job::Job;
 use crate::lang::{Role, role_of};
 use crate::parallel;
 use crate::report::Culprit;
@@ -33,7 +33,7 @@ struct Part<'a> {
 
 /// `newly_broken` are the targets that pass on the base.
 pub(super) fn find(
-    job: &Job,
+    events: &Events,
     bed: &TestBed,
     baseline: &Baseline,
     branch: &ChangeSet,
@@ -54,7 +54,7 @@ pub(super) fn find(
         newly_broken
     };
     let mut trials = HunkRuns {
-        job,
+        events,
         bed,
         baseline,
         parts: &parts,
@@ -62,7 +62,7 @@ pub(super) fn find(
         results: HashMap::new(),
         started: Instant::now(),
     };
-    job.events.stage(format!(
+    events.stage(format!(
         "Looking for the culprit among {}",
         count(parts.len(), "hunk")
     ));
@@ -113,7 +113,7 @@ fn parts(branch: &ChangeSet) -> Vec<Part<'_>> {
 }
 
 struct HunkRuns<'a> {
-    job: &'a Job,
+    events: &'a Events,
     bed: &'a TestBed,
     baseline: &'a Baseline,
     parts: &'a [Part<'a>],
@@ -187,7 +187,7 @@ impl HunkRuns<'_> {
                     suite?.mended(&self.tests).len() == self.tests.len(),
                 );
             }
-            self.job.events.progress(count(self.results.len(), "trial"));
+            self.events.progress(count(self.results.len(), "trial"));
             if let Some(set) = together.iter().find(|set| self.results[*set]) {
                 return Ok(Some(set.clone()));
             }

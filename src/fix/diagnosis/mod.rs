@@ -15,8 +15,8 @@ use self::spectrum::Spectrum;
 pub(super) use self::suspects::{Suspicion, shortlist};
 use crate::edits::Hints;
 use crate::error::Result;
-use crate::git::{ChangeSet, Overlay, Snapshot};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
 use crate::testing::{Baseline, TestBed, TestResult, Worker};
 
 pub(super) struct Diagnosis {
@@ -33,7 +33,8 @@ pub(super) struct Diagnosis {
 
 /// Sets aside the failures that the change did not bring in, and blames a hunk for the others.
 pub(super) fn compare_with_base(
-    job: &Job,
+    repo: &Repo,
+    events: &Events,
     bed: &TestBed,
     baseline: &mut Baseline,
     base: Option<String>,
@@ -41,27 +42,28 @@ pub(super) fn compare_with_base(
     let Some(base) = base.map(Snapshot::Commit) else {
         return Ok((None, None));
     };
-    let branch = job.repo.changes(base.clone(), Snapshot::WorkTree)?;
+    let branch = repo.changes(base.clone(), Snapshot::WorkTree)?;
     if branch.files.is_empty() {
         return Ok((None, None));
     }
-    job.events.stage("Running the failing tests on the base");
+    events.stage("Running the failing tests on the base");
     let newly_broken =
-        baseline.set_aside_old_failures(bed, &job.repo.overlay_for(&base)?, &branch.files)?;
-    let blame = culprit::find(job, bed, baseline, &branch, newly_broken)?;
+        baseline.set_aside_old_failures(bed, &repo.overlay_for(&base)?, &branch.files)?;
+    let blame = culprit::find(events, bed, baseline, &branch, newly_broken)?;
     Ok((Some(branch), blame))
 }
 
 impl Diagnosis {
     pub fn new(
-        job: &Job,
+        repo: &Repo,
+        project: &str,
+        events: &Events,
         bed: &TestBed,
         baseline: &Baseline,
         (branch, blame): (Option<ChangeSet>, Option<Blame>),
         worker: &mut dyn Worker,
     ) -> Result<Self> {
-        job.events
-            .stage("Finding the lines that the failing tests run");
+        events.stage("Finding the lines that the failing tests run");
         let targets: Vec<_> = baseline
             .target_results()
             .filter(|test| test.lacks.is_none() && !test.is_about_style())
@@ -78,7 +80,9 @@ impl Diagnosis {
             .collect();
         let targets = &tests[..tests.len() - baseline.passing().count()];
         let codebase = Codebase::gather(
-            job,
+            repo,
+            project,
+            events,
             bed.runner.language(),
             targets,
             &coverage,

@@ -21,14 +21,13 @@ pub(super) fn propose(case: &RepairCase) -> Result<(Option<Proposal>, usize)> {
     let mut builds = 0;
     while let Some((overlay, is_certain)) = waiting.pop_front().filter(|_| builds < MAX_BUILDS) {
         builds += 1;
-        case.job.events.stage("Trying the compiler's suggestions");
+        case.events.stage("Trying the compiler's suggestions");
         let suite = case.bed.run(&overlay, &Request::default())?;
         if suite.failing().any(|test| test.may_hide_tests()) {
             waiting.extend(next_steps(case, &overlay, &suite, is_certain)?);
             continue;
         }
         let change = case
-            .job
             .repo
             .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))?;
         if let Ok(mut proposal) = case.examine(Engine::Search, change)? {
@@ -83,7 +82,7 @@ fn applied(case: &RepairCase, overlay: &Overlay, suggestions: &[&Suggestion]) ->
     }
     let (seen, mut next) = (Snapshot::Patched(overlay.clone()), overlay.clone());
     for (path, splices) in by_file {
-        let file = case.job.repo.read(&seen, path)?.and_then(|blob| {
+        let file = case.repo.read(&seen, path)?.and_then(|blob| {
             Some(Subject {
                 path: path.into(),
                 text: blob.text()?,

@@ -87,7 +87,7 @@ pub(super) fn run(
             ..SearchResult::default()
         });
     }
-    case.job.events.stage("Searching for a small fix");
+    case.events.stage("Searching for a small fix");
     let editors: Vec<_> = diagnosis
         .codebase
         .files
@@ -139,11 +139,11 @@ impl Search<'_> {
             {
                 continue;
             }
-            self.case.job.events.emit(
+            self.case.events.emit(
                 "search_leads",
                 json!({ "leads": self.leads.iter().take(10).map(Lead::to_json).collect::<Vec<_>>() }),
             );
-            self.case.job.events.stage("Proving the patch from files");
+            self.case.events.stage("Proving the patch from files");
             let verdict = match self
                 .case
                 .examine(Engine::Search, self.change_of(&selection.parts)?)?
@@ -251,7 +251,6 @@ impl Search<'_> {
             );
         }
         self.case
-            .job
             .repo
             .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))
     }
@@ -306,12 +305,11 @@ impl Search<'_> {
         let Some(blame) = &self.diagnosis.blame else {
             return Ok(None);
         };
-        let change = self.case.job.repo.changes(
+        let change = self.case.repo.changes(
             Snapshot::WorkTree,
             Snapshot::Patched(blame.reversal.clone()),
         )?;
         self.case
-            .job
             .events
             .stage("Proving the culprit's reversal from files");
         let proposal = self
@@ -338,7 +336,6 @@ impl Search<'_> {
         best.map(|candidate| {
             Ok(self
                 .case
-                .job
                 .masker
                 .patch_of(&self.change_of(std::slice::from_ref(candidate))?.files))
         })

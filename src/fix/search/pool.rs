@@ -185,7 +185,7 @@ impl Workers {
         };
         let mut size = 0;
         while Instant::now() < shared.deadline {
-            case.job.cancel.check()?;
+            case.cancel.check()?;
             if pause.is_some_and(|pause| Instant::now() > pause) {
                 return Ok(true);
             }
@@ -272,7 +272,7 @@ impl PoolState<'_, '_, '_> {
         );
         near_misses.truncate(MAX_NEAR_MISSES);
         let tried = self.tried.fetch_add(screening.tried, Ordering::Relaxed) + screening.tried;
-        case.job.events.progress(format!(
+        case.events.progress(format!(
             "{} tried, {} passed",
             count(tried, "edit"),
             leads.len()

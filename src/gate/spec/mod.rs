@@ -9,9 +9,9 @@ use serde_json::json;
 use self::answer::{AnswerValidator, Compliance};
 use super::StageInput;
 use crate::git::ChangeSet;
-use crate::job::Job;
-use crate::llm::{Halt, Llm, Question, Reader, render};
+use crate::llm::{Halt, Llm, Question, render};
 use crate::report::{GateReview, StageStatus};
+use crate::secrets::Masker;
 use crate::text::clip;
 pub(super) use parts::{headline, listing, split};
 
@@ -20,8 +20,8 @@ const MAX_PART_BYTES: usize = 60_000;
 const MIN_PART_BYTES: usize = 4_000;
 
 pub(super) fn review(
-    job: &Job,
     llm: &Llm,
+    masker: &Masker,
     change: &ChangeSet,
     stage_input: &StageInput,
 ) -> Result<GateReview, Halt> {
@@ -41,11 +41,10 @@ pub(super) fn review(
         .clamp(MIN_PART_BYTES, MAX_PART_BYTES);
     loop {
         match review_in_parts(
-            job,
             llm,
             change,
             stage_input,
-            &parts::split(change, &job.masker, limit),
+            &parts::split(change, masker, limit),
         ) {
             Err(Halt::Overflow) if limit > MIN_PART_BYTES => {
                 limit = (limit / 3).max(MIN_PART_BYTES)
@@ -57,7 +56,6 @@ pub(super) fn review(
 
 /// Whoever reads the last part also gets the notes on the others, and answers for the whole.
 fn review_in_parts(
-    job: &Job,
     llm: &Llm,
     change: &ChangeSet,
     stage_input: &StageInput,
@@ -68,7 +66,7 @@ fn review_in_parts(
     let validator = AnswerValidator {
         items: &items,
         change,
-        reader: Reader::new(job, &change.new),
+        reader: llm.reader(&change.new),
     };
     let (mut notes, mut extras) = (Vec::<String>::new(), Vec::new());
     for (part, number) in parts.iter().zip(1..) {
@@ -101,7 +99,7 @@ fn review_in_parts(
                 None
             }
         };
-        let mut answer = llm.ask_checked(question, job, objection)?.value;
+        let mut answer = llm.ask_checked(question, objection)?.value;
         extras.extend(answer.extras.take().unwrap_or_default());
         if is_last && !answer.requirements.is_empty() {
             return Ok(validator.verdict(Compliance {

@@ -8,10 +8,10 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::modules::{rules_for, spans_folder};
-use self::search::{each_user, same_family};
+pub(super) use self::search::CallerSearch;
+use self::search::same_family;
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
-use crate::job::Job;
 use crate::lang::spec::files::FILES;
 use crate::lang::spec::modules::{Definitions, Outline};
 use crate::lang::spec::signature::Signature;
@@ -129,14 +129,14 @@ fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
 
 /// One finding for each file and each definition that it can no longer use.
 pub(super) fn broken(
-    job: &Job,
+    search: &CallerSearch<'_>,
     change: &ChangeSet,
     mut interfaces: Vec<Interface>,
 ) -> Result<Vec<Finding>> {
     if interfaces.is_empty() {
         return Ok(Vec::new());
     }
-    let listing = job.repo.files(&change.new)?;
+    let listing = search.repo.files(&change.new)?;
     let exists = |path: &&str| change.file(path).is_none_or(|file| file.new.is_some());
     let renamed: HashSet<&str> = change
         .files
@@ -159,7 +159,7 @@ pub(super) fn broken(
         .collect();
     let mut users = Vec::new();
     let modules: Vec<&str> = interfaces.iter().map(|it| &*it.module).collect();
-    each_user(job, &change.new, &listing, &modules, |user| {
+    search.each_user(&change.new, &listing, &modules, |user| {
         let clues: BTreeSet<String> = words(&user.text)
             .filter(|word| names.contains(word))
             .map(String::from)
@@ -173,7 +173,7 @@ pub(super) fn broken(
     forget_what_moved(&mut interfaces, &users);
     let mut findings = Vec::new();
     for (path, text, clues) in users {
-        job.cancel.check()?;
+        search.cancel.check()?;
         let user = Document::new(&path, text);
         let calls = LazyCell::new(|| {
             user.nodes()

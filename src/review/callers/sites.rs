@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::modules::handle;
-use super::search::{each_user, same_family};
+use super::search::{CallerSearch, same_family};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
-use crate::job::Job;
 use crate::lang::words;
+use crate::secrets::Masker;
 use crate::text::clip;
 
 const PER_FUNCTION: usize = 3;
@@ -15,7 +15,8 @@ const PER_FILE: usize = 12;
 
 /// For each changed file, `path:line: code` of calls to `functions` (file and name) that the change did not write.
 pub(in crate::review) fn call_sites<'a>(
-    job: &Job,
+    search: &CallerSearch<'_>,
+    masker: &Masker,
     change: &ChangeSet,
     functions: &[(&'a str, &'a str)],
 ) -> Result<BTreeMap<&'a str, Vec<String>>> {
@@ -31,10 +32,9 @@ pub(in crate::review) fn call_sites<'a>(
         return Ok(sites);
     }
     let modules: Vec<&str> = functions.iter().map(|(file, _)| *file).collect();
-    each_user(
-        job,
+    search.each_user(
         &change.new,
-        &job.repo.files(&change.new)?,
+        &search.repo.files(&change.new)?,
         &modules,
         |user| {
             let (changed, mut reaches) = (change.file(&user.path), HashMap::new());
@@ -70,7 +70,7 @@ pub(in crate::review) fn call_sites<'a>(
                             list.push(format!(
                                 "{}:{number}: {}",
                                 user.path,
-                                clip(&job.masker.mask(line.trim()), 160)
+                                clip(&masker.mask(line.trim()), 160)
                             ));
                         }
                     }

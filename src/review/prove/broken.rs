@@ -23,14 +23,12 @@ impl Prover<'_> {
         if self.baseline.targets.is_empty() {
             return Ok(Vec::new());
         }
-        self.job
-            .events
-            .stage("Running the failing tests on the base");
+        self.events.stage("Running the failing tests on the base");
         let request = self.baseline.request_for(self.baseline.target_results());
         let base = self
             .bed
             .for_base()
-            .run(&self.job.repo.overlay_for(&self.change.old)?, &request)?;
+            .run(&self.repo.overlay_for(&self.change.old)?, &request)?;
         let comparison = Comparison::new(&base, &self.baseline.suite, &self.change.files);
         let old = comparison
             .old_failures

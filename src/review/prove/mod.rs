@@ -5,17 +5,25 @@ mod mutants;
 mod reproduce;
 mod unrun;
 
+use std::time::Duration;
+
 use super::scope::{Depth, Scoped};
+use crate::cancel::Cancel;
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{ChangeSet, Overlay, Snapshot};
-use crate::job::Job;
+use crate::events::Events;
+use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
 use crate::lang::{Language, Role, role_of};
 use crate::report::{Evidence, Finding};
-use crate::sandbox::Trust;
-use crate::testing::{Baseline, Place, Request, TestBed};
+use crate::sandbox::{SandboxSetup, Trust};
+use crate::secrets::Masker;
+use crate::testing::{Baseline, Place, Planner, Request, TestBed};
 
 pub(super) struct Prover<'a> {
-    job: &'a Job,
+    repo: &'a Repo,
+    events: &'a Events,
+    cancel: &'a Cancel,
+    masker: &'a Masker,
+    mutation_budget: Duration,
     change: &'a ChangeSet,
     bed: TestBed,
     /// Makes the working tree show the change's new side.
@@ -27,11 +35,24 @@ pub(super) struct Prover<'a> {
 
 impl<'a> Prover<'a> {
     /// Runs the suite on the change.
-    pub fn start(job: &'a Job, change: &'a ChangeSet) -> Result<Self> {
+    pub fn start(
+        planner: &Planner<'a>,
+        sandbox: &SandboxSetup<'a>,
+        masker: &'a Masker,
+        mutation_budget: Duration,
+        change: &'a ChangeSet,
+    ) -> Result<Self> {
+        let SandboxSetup {
+            repo,
+            events,
+            cancel,
+            ..
+        } = *sandbox;
         let foreign =
-            matches!(&change.new, Snapshot::Commit(id) if job.repo.head().as_ref() != Some(id));
-        let bed = TestBed::for_change(
-            job,
+            matches!(&change.new, Snapshot::Commit(id) if repo.head().as_ref() != Some(id));
+        let bed = TestBed::open(
+            planner,
+            sandbox,
             if foreign {
                 Trust::Foreign
             } else {
@@ -39,9 +60,9 @@ impl<'a> Prover<'a> {
             },
             &change.new,
         )?;
-        job.events.stage("Running the tests");
-        let overlay = job.repo.overlay_for(&change.new)?;
-        let baseline = Baseline::establish(job, &bed, &overlay)?;
+        events.stage("Running the tests");
+        let overlay = repo.overlay_for(&change.new)?;
+        let baseline = Baseline::establish(&bed, &overlay)?;
         if !baseline.suite.has_a_pass() && baseline.targets.is_empty() {
             return Err(Error::new(
                 ErrorKind::Environment,
@@ -55,7 +76,11 @@ impl<'a> Prover<'a> {
             baseline.suite.to_report().message
         )];
         Ok(Self {
-            job,
+            repo,
+            events,
+            cancel,
+            masker,
+            mutation_budget,
             change,
             bed,
             overlay,
@@ -87,7 +112,7 @@ impl<'a> Prover<'a> {
                 .push("Coverage and mutants wait until the broken tests pass.".into());
             return Ok(());
         }
-        self.job.events.stage("Measuring coverage");
+        self.events.stage("Measuring coverage");
         let focus = sources.iter().flat_map(|file| {
             file.hunks
                 .iter()

@@ -1,7 +1,7 @@
 //! New lines that can be changed without any test noticing.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{Prover, proven};
 use crate::edits::{Editor, Form, Site};
@@ -20,7 +20,6 @@ const RULE: &Rule = &Rule {
     check: Check::InStage,
 };
 
-const BUDGET: Duration = Duration::from_secs(60);
 /// Edits that nearly always change what the code does, the bluntest first.
 const FORMS: [Form; 4] = [Form::Negate, Form::Constant, Form::Operator, Form::Number];
 const PER_FORM: usize = 2;
@@ -93,14 +92,13 @@ impl Prover<'_> {
         if targets.is_empty() {
             return Ok(Vec::new());
         }
-        self.job.events.stage("Mutating the new lines");
-        let deadline = Instant::now() + self.job.settings.budget.unwrap_or(BUDGET);
+        self.events.stage("Mutating the new lines");
+        let deadline = Instant::now() + self.mutation_budget;
         let mut worker = self.bed.worker(&self.overlay)?;
         let (mut findings, mut done) = (Vec::new(), 0);
         for (id, target) in targets.iter().enumerate() {
-            self.job.cancel.check()?;
-            self.job
-                .events
+            self.cancel.check()?;
+            self.events
                 .progress(format!("{done} of {}", count(targets.len(), "statement")));
             // To a worker, a candidate survives if it makes the first test pass and breaks no other.
             let deciding = DecidingTests {

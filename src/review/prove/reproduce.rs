@@ -43,7 +43,7 @@ impl Prover<'_> {
     }
 
     fn attempt(&self, llm: &Llm, finding: &Finding, claim: &str) -> Result<Evidence, Halt> {
-        let (job, snapshot) = (self.job, &self.change.new);
+        let snapshot = &self.change.new;
         if self.bed.sandbox.safe_mode() && self.has_side_effects(&finding.file)? {
             return Ok(unproven(
                 "Not tried: without a sandbox, no new test may run code that deletes, spawns or connects.",
@@ -83,7 +83,6 @@ impl Prover<'_> {
                     snapshot,
                     submit,
                 },
-                job,
                 objection,
             )?
             .value;
@@ -99,7 +98,7 @@ impl Prover<'_> {
             REPRODUCTION_CHECK_TASK,
             &json!({ "claim": claim, "test": draft.content, "output": output }),
         );
-        let verdict = llm.verdict("checker", REPRODUCTION_CHECK, &task, snapshot, job)?;
+        let verdict = llm.verdict("checker", REPRODUCTION_CHECK, &task, snapshot)?;
         Ok(match verdict.approved {
             true => Evidence {
                 test_file: Some(draft.path),
@@ -119,13 +118,13 @@ impl Prover<'_> {
         if draft.content.trim().is_empty() {
             return refuse("The model saw no way to show it in a test.");
         }
-        let name = crate::patch::resolve(&self.job.repo, &self.change.new, &draft.path).ok();
+        let name = crate::patch::resolve(self.repo, &self.change.new, &draft.path).ok();
         let Some(name) = name.filter(|it| {
             role_of(it) == Role::Test && !configures_runner(it) && Language::of(it).is_some()
         }) else {
             return refuse("The test's path is not that of a test file in the repository.");
         };
-        if self.job.repo.read(&self.change.new, &name)?.is_some() {
+        if self.repo.read(&self.change.new, &name)?.is_some() {
             return refuse("The test's file already exists; it must be a new one.");
         }
         if self.bed.sandbox.safe_mode()
@@ -186,7 +185,6 @@ impl Prover<'_> {
 
     fn has_side_effects(&self, file: &str) -> Result<bool> {
         let text = self
-            .job
             .repo
             .read(&self.change.new, file)?
             .and_then(|blob| blob.text());
@@ -209,14 +207,13 @@ impl Prover<'_> {
             return Ok(json!(null));
         };
         let text = self
-            .job
             .repo
             .read(&self.change.new, file)?
             .and_then(|blob| blob.text())
             .map(|it| it.content)
             .unwrap_or_default();
         Ok(
-            json!({ "path": file, "text": self.job.masker.mask(&text).lines().take(SAMPLE_LINES).collect::<Vec<_>>().join("\n") }),
+            json!({ "path": file, "text": self.masker.mask(&text).lines().take(SAMPLE_LINES).collect::<Vec<_>>().join("\n") }),
         )
     }
 }

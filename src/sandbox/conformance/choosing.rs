@@ -32,7 +32,11 @@ fn falling_back_to_a_local_copy_warns_and_turns_on_safe_mode() {
     let options = rig
         .options()
         .on_event(move |event| *heard.lock().unwrap() += event.message().unwrap());
-    let sandbox = Sandbox::choose(&Job::open(&options).unwrap(), Trust::OwnCheckout).unwrap();
+    let sandbox = Sandbox::choose(
+        &Job::open(&options).unwrap().sandbox_setup(),
+        Trust::OwnCheckout,
+    )
+    .unwrap();
     assert!(sandbox.kind() == SandboxKind::Local && sandbox.safe_mode());
     let warnings = warnings.lock().unwrap();
     assert!(

@@ -87,7 +87,11 @@ pub fn a_run_ends_with_its_command_and_leaves_no_daemon(rig: Rig) {
 
 pub fn cancelling_interrupts_a_run(rig: Rig) {
     let (options, nap) = (rig.options(), Nap::new());
-    let sandbox = Sandbox::choose(&Job::open(&options).unwrap(), Trust::Foreign).unwrap();
+    let sandbox = Sandbox::choose(
+        &Job::open(&options).unwrap().sandbox_setup(),
+        Trust::Foreign,
+    )
+    .unwrap();
     let ended = thread::scope(|scope| {
         let running = scope.spawn(|| {
             sandbox

@@ -129,7 +129,7 @@ impl Rig {
     }
 
     pub fn try_sandbox(&self, trust: Trust) -> Result<Sandbox> {
-        Sandbox::choose(&Job::open(&self.options())?, trust)
+        Sandbox::choose(&Job::open(&self.options())?.sandbox_setup(), trust)
     }
 
     pub fn sandbox(&self) -> Sandbox {

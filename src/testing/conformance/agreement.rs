@@ -292,8 +292,7 @@ fn run(repository: &mut Repository, place: Place) -> (bool, Suite) {
         Place::Local => repository.settings.sandbox = Some(SandboxKind::Local),
         Place::Docker => repository.settings.image = Some("regreen-test".into()),
     }
-    let baseline =
-        Baseline::first_run(&repository.job(), &repository.bed(), &Overlay::new()).unwrap();
+    let baseline = Baseline::first_run(&repository.bed(), &Overlay::new()).unwrap();
     (
         baseline.require_tests_that_can_run().is_ok() && baseline.targets.is_empty(),
         baseline.suite,

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::config::{Options, Settings};
 use crate::error::Result;
-use crate::git::{Blob, Overlay};
+use crate::git::{Blob, Overlay, Snapshot};
 use crate::job::Job;
 use crate::sandbox::Trust;
 use crate::testing::TestBed;
@@ -138,7 +138,7 @@ impl Repository {
     }
 
     pub fn try_bed(&self) -> Result<TestBed> {
-        TestBed::open(&self.job(), Trust::Foreign)
+        self.job().test_bed(Trust::Foreign, &Snapshot::WorkTree)
     }
 
     pub fn bed(&self) -> TestBed {
