@@ -160,17 +160,19 @@ fn ranked<'a>(editor: &Editor, fragments: BTreeMap<&'a str, (f32, u8)>) -> Vec<F
 
 /// Parameters, and every name that the region binds.
 fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
+    let special = &editor.grammar.special;
     let mut names = HashSet::new();
     for node in descendants(region).filter(|node| node.child_count() > 0) {
         let kind = node.kind();
         let binder = match kind {
             _ if editor.grammar.binary.contains(&kind)
-                || ["keyword_argument", "scoped_identifier"].contains(&kind) =>
+                || special.keyword_arguments.contains(&kind)
+                || special.paths.contains(&kind) =>
             {
                 None
             }
-            "as_pattern_target" | "self_parameter" => Some(node),
-            _ if kind.ends_with("parameters") || kind == "parameter_list" => {
+            _ if special.binders.contains(&kind) => Some(node),
+            _ if kind.ends_with("parameters") || special.parameter_lists.contains(&kind) => {
                 let declared = node.named_children(&mut node.walk()).collect::<Vec<_>>();
                 names.extend(
                     declared

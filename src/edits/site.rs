@@ -29,7 +29,8 @@ impl<'a> Site<'a> {
                 .named_children(&mut node.walk())
                 .filter(|child| !child.is_extra())
                 .collect();
-            if is_site && !grammar.blocks.contains(&node.kind()) && !is_documentation(node) {
+            if is_site && !grammar.blocks.contains(&node.kind()) && !is_documentation(grammar, node)
+            {
                 sites.push(Self::new(source, grammar, node, &children, function));
             }
             let function = if grammar.functions.contains(&node.kind()) {
@@ -73,7 +74,7 @@ impl<'a> Site<'a> {
             lines: first..=first + text.matches('\n').count(),
             function,
             is_function_header: grammar.functions.contains(&node.kind())
-                || node.kind() == "decorated_definition",
+                || grammar.special.decorated.contains(&node.kind()),
         }
     }
 
@@ -156,9 +157,9 @@ pub(super) fn ends_site(grammar: &EditGrammar, node: Node) -> bool {
     grammar.blocks.contains(&node.kind()) || grammar.clauses.contains(&node.kind())
 }
 
-pub(super) fn is_documentation(node: Node) -> bool {
+pub(super) fn is_documentation(grammar: &EditGrammar, node: Node) -> bool {
     node.kind() == "expression_statement"
         && node
             .named_child(0)
-            .is_some_and(|child| child.kind() == "string")
+            .is_some_and(|child| grammar.special.docstrings.contains(&child.kind()))
 }

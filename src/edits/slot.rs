@@ -75,7 +75,7 @@ fn place<'a>(
     field: &str,
 ) -> Option<Slot<'a>> {
     let (grammar, parent) = (editor.grammar, outer.node);
-    let kind = parent.kind();
+    let (kind, special) = (parent.kind(), &grammar.special);
     let is_declared = [
         "name",
         "pattern",
@@ -91,8 +91,8 @@ fn place<'a>(
             && !grammar.assignments.contains(&kind))
         || (node.kind() == "identifier"
             && (kind.ends_with("parameters")
-                || kind.ends_with("_pattern") && kind != "as_pattern"))
-        || (kind == "typed_parameter")
+                || kind.ends_with("_pattern") && !special.value_patterns.contains(&kind)))
+        || special.declarations.contains(&kind)
         || (kind == grammar.member.kind && field == grammar.member.name);
     if is_declared {
         return None;
@@ -103,8 +103,8 @@ fn place<'a>(
         .is_some_and(|text| grammar.logic.iter().any(|word| word.trim() == text));
     let is_tested = field == "condition"
         || is_logical
-        || kind == "if_clause"
-        || (kind == "conditional_expression" && parent.named_child(1) == Some(node))
+        || special.filters.contains(&kind)
+        || (special.inline_ifs.contains(&kind) && parent.named_child(1) == Some(node))
         || (kind == "parenthesized_expression" && outer.usage == Usage::Condition);
     let is_first = parent.named_child(0) == Some(node);
     let (usage, binding) = match field {
@@ -127,17 +127,8 @@ fn place<'a>(
                         ATOM
                     }
                 }
-                _ if [
-                    "await",
-                    "list_splat",
-                    "dictionary_splat",
-                    "type_cast_expression",
-                ]
-                .contains(&kind) =>
-                {
-                    ATOM
-                }
-                _ => u8::from(kind == "conditional_expression" || kind == "for_in_clause"),
+                _ if special.bracket_operators.contains(&kind) => ATOM,
+                _ => u8::from(special.bracket_loosest.contains(&kind)),
             };
             (
                 if is_tested {
@@ -209,19 +200,12 @@ pub(super) fn tightness(source: &Source, grammar: &EditGrammar, node: Node) -> u
             precedence(&text)
         }
         Some(_) => precedence("!"),
-        None if node.kind().starts_with("await") || node.kind() == "type_cast_expression" => {
+        None if node.kind().starts_with("await")
+            || grammar.special.casts.contains(&node.kind()) =>
+        {
             precedence("!")
         }
-        None if [
-            "conditional_expression",
-            "ternary_expression",
-            "lambda",
-            "expression_list",
-        ]
-        .contains(&node.kind()) =>
-        {
-            0
-        }
+        None if grammar.special.loosest.contains(&node.kind()) => 0,
         None => ATOM,
     }
 }

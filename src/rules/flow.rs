@@ -1,6 +1,7 @@
 //! Where a value comes from, and how a string was put together, as far as one function shows.
 
 use super::Document;
+use crate::lang::spec::flow::{Assignment, FLOW};
 use crate::lang::{Node, ancestors, descendants, is_function, named_children, string_value};
 use crate::report::Severity;
 
@@ -40,32 +41,6 @@ pub(crate) struct Composed {
     pub values: Vec<(usize, String, Taint)>,
 }
 
-const REQUEST_PARTS: [&str; 24] = [
-    "request.args",
-    "request.form",
-    "request.values",
-    "request.GET",
-    "request.POST",
-    "request.json",
-    "request.get_json",
-    "request.data",
-    "request.body",
-    "request.cookies",
-    "request.query",
-    "request.params",
-    "req.query",
-    "req.body",
-    "req.params",
-    "req.cookies",
-    "ctx.query",
-    "location.hash",
-    "location.search",
-    ".URL.Query()",
-    ".FormValue(",
-    ".PathValue(",
-    "request.getParameter(",
-    "req.getParameter(",
-];
 const CLEANERS: [&str; 12] = [
     "quote",
     "escape",
@@ -116,15 +91,7 @@ impl Document {
                     "format" | "join" => Taint::Safe,
                     _ => Taint::Unknown,
                 }
-            } else if matches!(
-                node.kind(),
-                "attribute"
-                    | "member_expression"
-                    | "selector_expression"
-                    | "field_access"
-                    | "field_expression"
-                    | "scoped_identifier"
-            ) {
+            } else if FLOW.accesses.contains(&node.kind()) {
                 match () {
                     () if reads_request(code) => Taint::Request,
                     () if is_constant(code) => Taint::Safe,
@@ -192,16 +159,10 @@ impl Document {
         };
         let mut values = Vec::new();
         for node in descendants(scope).take_while(|node| node.start_byte() < at.start_byte()) {
-            let (target, value) = match node.kind() {
-                "assignment"
-                | "augmented_assignment"
-                | "assignment_expression"
-                | "augmented_assignment_expression"
-                | "short_var_declaration"
-                | "assignment_statement" => ("left", "right"),
-                "variable_declarator" | "var_spec" | "const_spec" => ("name", "value"),
-                "let_declaration" => ("pattern", "value"),
-                _ => continue,
+            let Some(&Assignment { target, value, .. }) =
+                FLOW.assignments.iter().find(|it| it.kind == node.kind())
+            else {
+                continue;
             };
             let binds = |target: &str| {
                 target == name
@@ -246,18 +207,12 @@ impl Document {
                 );
             } else {
                 match node.kind() {
-                    "string_content" | "string_fragment" | "escape_sequence" => {
-                        into.text += self.text_of(node)
-                    }
-                    "string_start" | "string_end" => {}
-                    "interpolation" | "template_substitution" => pending.extend(children.first()),
-                    "string"
-                    | "template_string"
-                    | "concatenated_string"
-                    | "parenthesized_expression"
-                    | "expression_list"
-                    | "reference_expression" => pending.extend(children.into_iter().rev()),
-                    "binary_operator" | "binary_expression" if operator == Some("+") => {
+                    kind if FLOW.string_text.contains(&kind) => into.text += self.text_of(node),
+                    kind if FLOW.quotes.contains(&kind) => {}
+                    kind if FLOW.interpolations.contains(&kind) => pending.extend(children.first()),
+                    kind if FLOW.sequences.contains(&kind)
+                        || FLOW.concatenations.contains(&kind) && operator == Some("+") =>
+                    {
                         pending.extend(children.into_iter().rev())
                     }
                     _ => into.values.push((
@@ -272,9 +227,10 @@ impl Document {
 
     /// The template and the arguments of `%`, `.format()`, `Sprintf`, `String.format` or `format!`.
     fn formatting<'a>(&'a self, node: Node<'a>) -> Option<(Node<'a>, Vec<Node<'a>>)> {
-        if node.kind() == "binary_operator" && self.field(node, "operator") == Some("%") {
+        if FLOW.percent_formats.contains(&node.kind()) && self.field(node, "operator") == Some("%")
+        {
             let right = node.child_by_field_name("right")?;
-            let args = if right.kind() == "tuple" {
+            let args = if FLOW.argument_tuples.contains(&right.kind()) {
                 named_children(right)
             } else {
                 vec![right]
@@ -282,7 +238,7 @@ impl Document {
             return Some((node.child_by_field_name("left")?, args));
         }
         let call = self.call(node)?;
-        if call.is(&["fmt.Sprintf", "String.format", "format!", "util.format"]) {
+        if call.is(FLOW.format_functions) {
             return Some((*call.args.first()?, call.args[1..].to_vec()));
         }
         let args = call
@@ -317,7 +273,7 @@ impl Document {
             let name = slot.split(['}', ':']).next().unwrap_or_default();
             let (code, origin) = match slot {
                 "%" | "{" => continue,
-                _ if at.kind() == "macro_invocation" && !name.is_empty() => {
+                _ if FLOW.capturing_calls.contains(&at.kind()) && !name.is_empty() => {
                     (name, self.trace_name(name, at, 1))
                 }
                 _ => match rest.next().or(args.last()) {
@@ -333,7 +289,7 @@ impl Document {
 }
 
 fn reads_request(code: &str) -> bool {
-    REQUEST_PARTS.iter().any(|part| code.contains(part))
+    FLOW.request_parts.iter().any(|part| code.contains(part))
 }
 
 fn is_constant(name: &str) -> bool {

@@ -37,7 +37,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
         1.0
     };
 
-    let whole = if node.kind() == "expression_list" {
+    let whole = if grammar.special.bare_lists.contains(&node.kind()) {
         collector.atom(node)
     } else {
         text.into()
@@ -63,8 +63,10 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
         )
     };
     if slot.usage != Usage::Receiver {
-        let is_index =
-            ["slice", grammar.index].contains(&slot.parent.kind()) || text.starts_with("len(");
+        let around = slot.parent.kind();
+        let is_index = around == grammar.index
+            || grammar.special.slices.contains(&around)
+            || text.starts_with("len(");
         let by_one = ["+", "-"].map(|operator| with(collector, operator, "1", 1.0));
         collector.replace(
             slot,

@@ -54,7 +54,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
         collector.replace(slot, Form::Remove, rate::UNWRAP_CALL, bare);
     } else if grammar.collections.contains(&node.kind()) && slot.usage != Usage::Target {
         let elements = named_children(node);
-        if node.kind() != "dictionary" {
+        if !grammar.special.maps.contains(&node.kind()) {
             let more = more_elements(collector, &elements);
             append(
                 collector,
@@ -90,7 +90,7 @@ fn append(
         .last()
         .map_or(list.end_byte().saturating_sub(1), Node::end_byte);
     let separator = if present.is_empty() { "" } else { ", " };
-    let end = if present.is_empty() && list.kind() == "tuple" {
+    let end = if present.is_empty() && collector.grammar.special.tuples.contains(&list.kind()) {
         ","
     } else {
         ""
@@ -124,7 +124,7 @@ fn rearrange(collector: &mut Collector, slot: &Slot, items: &[Node], rate: f32) 
             .iter()
             .skip(index + 1)
             .take(reach)
-            .filter(|other| other.kind() != "keyword_argument")
+            .filter(|other| !collector.grammar.is_keyword_argument(**other))
         {
             let between = &collector.source.text[item.end_byte()..other.start_byte()];
             let swapped = [collector.text(*other), between, collector.text(*item)].concat();
@@ -147,10 +147,14 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
             .any(|argument| collector.text(*argument) == text)
     };
     let mut choices = Vec::new();
-    if given
-        .last()
-        .is_none_or(|last| !["keyword_argument", "dictionary_splat"].contains(&last.kind()))
-    {
+    if given.last().is_none_or(|last| {
+        !collector.grammar.is_keyword_argument(*last)
+            && !collector
+                .grammar
+                .special
+                .keyword_splats
+                .contains(&last.kind())
+    }) {
         let unused = scope.values.iter().filter(|value| !is_given(value.text));
         choices.extend(
             unused.map(|value| choice(value.text, weight::VARIABLE_ARGUMENT * value.weight)),
@@ -205,8 +209,8 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
             .enumerate()
         {
             let fits = index == given.len()
-                || argument.kind() == "keyword_argument"
-                || argument.kind().ends_with("splat");
+                || collector.grammar.is_keyword_argument(argument)
+                || collector.grammar.special.splats.contains(&argument.kind());
             if fits
                 && !is_given(collector.text(argument))
                 && scope.can_use(collector.editor, argument)
@@ -228,7 +232,7 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
 fn keyword_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec<Choice> {
     let positional = given
         .iter()
-        .filter(|argument| argument.kind() != "keyword_argument")
+        .filter(|argument| !collector.grammar.is_keyword_argument(**argument))
         .count();
     let is_taken = |name: &str| {
         given

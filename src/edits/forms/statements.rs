@@ -251,7 +251,8 @@ fn add_guard<'a>(
     };
     // Guards mostly stand at the top of a function or a loop.
     let owner = node.parent().and_then(|block| block.parent());
-    let opens_a_body = previous_statement(node).is_none_or(is_documentation)
+    let opens_a_body = previous_statement(node)
+        .is_none_or(|it| is_documentation(collector.grammar, it))
         && owner.is_some_and(|owner| Some(owner) == collector.site.function || is_loop(owner));
     let rate = if opens_a_body {
         rate::EARLY_EXIT_AT_TOP

@@ -47,7 +47,11 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
     mend_typo(collector, slot, &literal);
     use_expected(collector, slot, &literal);
     change_digit(collector, slot, &literal);
-    if slot.node.kind() == "regex"
+    if collector
+        .grammar
+        .special
+        .regexes
+        .contains(&slot.node.kind())
         || text.starts_with(['r', 'R'])
         || literal.content().contains(['[', '^', '$'])
     {

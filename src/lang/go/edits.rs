@@ -3,6 +3,7 @@
 //! Only edits that may keep their types are listed, since the others cost a build to find out.
 
 use crate::lang::spec::edits::{EditGrammar, Loading};
+use crate::lang::spec::special_kinds::SpecialKinds;
 
 #[rustfmt::skip]
 pub(super) static GRAMMAR: EditGrammar = EditGrammar {
@@ -26,6 +27,12 @@ pub(super) static GRAMMAR: EditGrammar = EditGrammar {
     constants: &["true", "false", "nil"],
     collections: &["literal_value"],
     expressions: &["parenthesized_expression", "slice_expression"],
+    special: SpecialKinds {
+        parameter_lists: &["parameter_list"],
+        loosest: &["expression_list"],
+        bare_lists: &["expression_list"],
+        ..SpecialKinds::NONE
+    },
     logic: ["!", "&&", "||"],
     operators: &[
         &["<", "<=", "==", "!=", ">=", ">"], &["+", "-", "*", "/", "%"], &["&", "|", "^"],

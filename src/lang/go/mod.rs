@@ -2,6 +2,7 @@
 
 mod bindings;
 mod edits;
+mod flow;
 mod hazards;
 mod injection;
 mod instrument;
@@ -24,6 +25,7 @@ pub(super) static SPEC: Spec = Spec {
     enforces_types: true,
     files: &FILES,
     kinds: &KINDS,
+    flow: &flow::FLOW,
     bindings: &Go,
     modules: &Go,
     tests: &Go,

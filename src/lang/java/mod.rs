@@ -1,6 +1,7 @@
 //! Java.
 
 mod bindings;
+mod flow;
 mod frames;
 mod hazards;
 mod injection;
@@ -24,6 +25,7 @@ pub(super) static SPEC: Spec = Spec {
     enforces_types: true,
     files: &FILES,
     kinds: &KINDS,
+    flow: &flow::FLOW,
     bindings: &Java,
     modules: &Java,
     tests: &Java,

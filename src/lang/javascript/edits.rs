@@ -1,6 +1,7 @@
 //! What search edits, and with what.
 
 use crate::lang::spec::edits::{EditGrammar, Loading};
+use crate::lang::spec::special_kinds::SpecialKinds;
 
 #[rustfmt::skip]
 pub(super) static GRAMMAR: EditGrammar = EditGrammar {
@@ -31,6 +32,12 @@ pub(super) static GRAMMAR: EditGrammar = EditGrammar {
         "parenthesized_expression", "ternary_expression", "new_expression", "await_expression",
         "object", "this",
     ],
+    special: SpecialKinds {
+        docstrings: &["string"],
+        loosest: &["ternary_expression"],
+        regexes: &["regex"],
+        ..SpecialKinds::NONE
+    },
     logic: ["!", "&&", "||"],
     operators: &[
         &["<", "<=", "===", "!==", ">=", ">"], &["==", "===", "!==", "!="], &["==", "!="],

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod edits;
+mod flow;
 mod hazards;
 mod injection;
 mod instrument;
@@ -46,6 +47,7 @@ const fn spec(
         enforces_types: false,
         files: &FILES,
         kinds: &KINDS,
+        flow: &flow::FLOW,
         bindings: script,
         modules: script,
         tests: script,

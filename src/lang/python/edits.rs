@@ -1,6 +1,7 @@
 //! What search edits, and with what.
 
 use crate::lang::spec::edits::{EditGrammar, Loading};
+use crate::lang::spec::special_kinds::SpecialKinds;
 
 #[rustfmt::skip]
 pub(super) static GRAMMAR: EditGrammar = EditGrammar {
@@ -28,6 +29,26 @@ pub(super) static GRAMMAR: EditGrammar = EditGrammar {
         "parenthesized_expression", "conditional_expression", "list_comprehension",
         "set_comprehension", "dictionary_comprehension", "generator_expression", "await",
     ],
+    special: SpecialKinds {
+        declarations: &["typed_parameter"],
+        value_patterns: &["as_pattern"],
+        binders: &["as_pattern_target"],
+        decorated: &["decorated_definition"],
+        docstrings: &["string"],
+        filters: &["if_clause"],
+        inline_ifs: &["conditional_expression"],
+        loosest: &["conditional_expression", "lambda", "expression_list"],
+        bracket_loosest: &["conditional_expression", "for_in_clause"],
+        bracket_operators: &["await", "list_splat", "dictionary_splat"],
+        bare_lists: &["expression_list"],
+        tuples: &["tuple"],
+        maps: &["dictionary"],
+        slices: &["slice"],
+        keyword_arguments: &["keyword_argument"],
+        splats: &["list_splat", "dictionary_splat", "parenthesized_list_splat"],
+        keyword_splats: &["dictionary_splat"],
+        ..SpecialKinds::NONE
+    },
     logic: ["not ", "and", "or"],
     operators: &[
         &["<", "<=", "==", "!=", ">=", ">"], &["+", "-", "*", "/", "//", "%", "**"],

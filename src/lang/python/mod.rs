@@ -2,6 +2,7 @@
 
 mod bindings;
 mod edits;
+mod flow;
 mod forms;
 mod hazards;
 mod injection;
@@ -24,6 +25,7 @@ pub(super) static SPEC: Spec = Spec {
     enforces_types: false,
     files: &FILES,
     kinds: &KINDS,
+    flow: &flow::FLOW,
     bindings: &Python,
     modules: &Python,
     tests: &Python,

@@ -3,6 +3,7 @@
 //! Only edits that may keep their types are listed, since the others cost a build to find out.
 
 use crate::lang::spec::edits::{EditGrammar, Loading};
+use crate::lang::spec::special_kinds::SpecialKinds;
 
 #[rustfmt::skip]
 pub(super) static GRAMMAR: EditGrammar = EditGrammar {
@@ -25,6 +26,13 @@ pub(super) static GRAMMAR: EditGrammar = EditGrammar {
     constants: &["boolean_literal"],
     collections: &["array_expression"],
     expressions: &["parenthesized_expression", "type_cast_expression", "try_expression"],
+    special: SpecialKinds {
+        binders: &["self_parameter"],
+        paths: &["scoped_identifier"],
+        bracket_operators: &["type_cast_expression"],
+        casts: &["type_cast_expression"],
+        ..SpecialKinds::NONE
+    },
     logic: ["!", "&&", "||"],
     operators: &[
         &["<", "<=", "==", "!=", ">=", ">"], &["+", "-", "*", "/", "%"], &["&", "|", "^"],

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::kinds::Member;
+use super::special_kinds::SpecialKinds;
 use crate::lang::{Node, Source};
 
 /// Templates, each with its weight among the others.
@@ -32,6 +33,7 @@ pub(crate) struct EditGrammar {
     pub collections: Words,
     /// Other kinds that are expressions.
     pub expressions: Words,
+    pub special: SpecialKinds,
     /// Spellings of `not`, `and` and `or`.
     pub logic: [&'static str; 3],
     /// Operators that stand in for one another; neighbours in a list are the likelier mix-ups.
@@ -98,6 +100,10 @@ impl EditGrammar {
         [self.numbers, self.strings, self.constants]
             .iter()
             .any(|it| it.contains(&kind))
+    }
+
+    pub fn is_keyword_argument(&self, node: Node<'_>) -> bool {
+        self.special.keyword_arguments.contains(&node.kind())
     }
 
     /// The others in each family that `name` belongs to.

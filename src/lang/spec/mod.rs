@@ -4,12 +4,14 @@ pub(crate) mod assertion;
 pub(crate) mod bindings;
 pub(crate) mod edits;
 pub(crate) mod files;
+pub(crate) mod flow;
 pub(crate) mod hazards;
 pub(crate) mod injection;
 pub(crate) mod instrument;
 pub(crate) mod kinds;
 pub(crate) mod modules;
 pub(crate) mod signature;
+pub(crate) mod special_kinds;
 pub(crate) mod testing;
 
 use ast_grep_language::SupportLang;
@@ -27,6 +29,7 @@ pub(crate) struct Spec {
     pub enforces_types: bool,
     pub files: &'static files::Files,
     pub kinds: &'static kinds::Kinds,
+    pub flow: &'static flow::Flow,
     pub bindings: &'static dyn bindings::Bindings,
     pub modules: &'static dyn modules::Modules,
     pub tests: &'static dyn testing::TestIdioms,
