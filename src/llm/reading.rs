@@ -19,12 +19,12 @@ const MAX_PATHS: usize = 200;
 const MAX_MATCHES: usize = 60;
 
 /// Errors here are answers for the model.
-type Told<T> = Result<T, String>;
+type ToolResult<T> = Result<T, String>;
 
 pub(crate) struct Reader<'a> {
     source: &'a MaskedRepo,
     snapshot: &'a Snapshot,
-    files: OnceCell<Told<Vec<String>>>,
+    files: OnceCell<ToolResult<Vec<String>>>,
 }
 
 #[derive(Deserialize)]
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The repository path that a model means by `written`, which need not exist.
-    pub fn locate(&self, written: &str) -> Told<String> {
+    pub fn locate(&self, written: &str) -> ToolResult<String> {
         let written = written.trim().replace('\\', "/");
         let relative =
             path::relative_to(&self.source.repo.root, written.as_ref()).unwrap_or(written);
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         Ok(found)
     }
 
-    pub fn exists(&self, file: &str) -> Told<bool> {
+    pub fn exists(&self, file: &str) -> ToolResult<bool> {
         Ok(self
             .files()?
             .binary_search_by(|known| known.as_str().cmp(file))
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `file` comes from [`Self::locate`].
-    pub fn text(&self, file: &str) -> Told<Text> {
+    pub fn text(&self, file: &str) -> ToolResult<Text> {
         refuse_secret(file)?;
         let blob = if self.exists(file)? {
             self.source.repo.read(self.snapshot, file)
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| format!("{file} is not a text file, or is too large."))
     }
 
-    fn files(&self) -> Told<&[String]> {
+    fn files(&self) -> ToolResult<&[String]> {
         let list = || {
             self.source
                 .repo
@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
                 .any(|folder| self.source.repo.absolute(folder).is_symlink())
     }
 
-    fn open_file(&self, open: &Open) -> Told<Value> {
+    fn open_file(&self, open: &Open) -> ToolResult<Value> {
         let file = self.locate(&open.path)?;
         let text = self.text(&file)?;
         // Masked whole, so that a range cannot start inside a key that spans lines.
@@ -202,7 +202,7 @@ impl<'a> Reader<'a> {
         Ok(answer)
     }
 
-    fn matching(&self, pattern: &str) -> Told<Vec<&String>> {
+    fn matching(&self, pattern: &str) -> ToolResult<Vec<&String>> {
         let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
         let glob = GlobBuilder::new(pattern).literal_separator(true).build();
         let glob = glob.map_err(|error| error.to_string())?.compile_matcher();
@@ -214,12 +214,12 @@ impl<'a> Reader<'a> {
         Ok(self.files()?.iter().filter(matches).collect())
     }
 
-    fn glob(&self, pattern: &str) -> Told<Value> {
+    fn glob(&self, pattern: &str) -> ToolResult<Value> {
         let files = self.matching(pattern)?;
         Ok(json!({ "total": files.len(), "files": files[..files.len().min(MAX_PATHS)] }))
     }
 
-    fn grep(&self, search: &Search) -> Told<Value> {
+    fn grep(&self, search: &Search) -> ToolResult<Value> {
         // What is no regular expression, such as `total(`, was meant as plain text.
         let build = |pattern: &str| {
             RegexBuilder::new(pattern)
@@ -262,7 +262,7 @@ impl<'a> Reader<'a> {
         Ok(json!({ "matches": matches }))
     }
 
-    fn git_log(&self, written: &str) -> Told<Value> {
+    fn git_log(&self, written: &str) -> ToolResult<Value> {
         let file = self.locate(written)?;
         // One readable file only: a folder's history could show a secret.
         self.text(&file)?;
@@ -291,7 +291,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn refuse_secret(file: &str) -> Told<()> {
+fn refuse_secret(file: &str) -> ToolResult<()> {
     if role_of(file) == Role::Secret {
         Err(format!("{file} may hold secrets and cannot be read."))
     } else {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Guardian, Limit, Supervised, Supervision};
+use super::{Limit, Reaper, Supervised, Supervision};
 use crate::cancel::Cancel;
 use crate::environment::Env;
 use crate::error::{IoContext, Result};
@@ -53,15 +53,15 @@ impl Delegate<'_> {
             interactive: false,
             confinement: None,
             cancel: self.cancel.clone(),
-            guardian: Arc::new(Guardian::start(self.env, folder.path(), None)?),
+            reaper: Arc::new(Reaper::start(self.env, folder.path(), None)?),
         };
-        let guardian = Arc::clone(&terms.guardian);
+        let reaper = Arc::clone(&terms.reaper);
         let finished = Supervised::start(shell, terms)?.wait();
         let mut printed = Vec::new();
         if let Ok(out) = fs::File::open(folder.path().join("out")) {
             out.take(MAX_OUTPUT_BYTES).read_to_end(&mut printed)?;
         }
-        drop(guardian);
+        drop(reaper);
         let printed = String::from_utf8_lossy(&printed).into_owned();
         Ok(match finished.exit_code {
             Some(0) => Ok(printed),

@@ -1,13 +1,13 @@
 //! The only module that starts processes.
 
-mod census;
 mod delegate;
-mod family;
-mod guardian;
 mod limits;
+mod reaper;
 mod restrict;
 mod supervised;
+mod table;
 mod transcript;
+mod tree;
 mod watchdog;
 
 use std::ffi::OsStr;
@@ -15,8 +15,8 @@ use std::io::{self, Write};
 use std::process::{Command, Output, Stdio};
 
 pub(crate) use delegate::Delegate;
-pub(crate) use guardian::Guardian;
 pub(crate) use limits::Limit;
+pub(crate) use reaper::Reaper;
 pub(crate) use restrict::CAN_PIN;
 pub(crate) use supervised::{Confinement, Finished, Supervised, Supervision};
 

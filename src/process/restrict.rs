@@ -80,7 +80,7 @@ mod linux {
 
     pub fn restrict_further(mark: u64, cores: &[usize]) -> std::io::Result<()> {
         set_parent_process_death_signal(Some(Signal::KILL))?;
-        // Refused under a lower hard limit. The family is then known by ancestry and group alone.
+        // Refused under a lower hard limit. The process tree is then known by ancestry and group alone.
         let _ = setrlimit(Resource::Locks, super::exactly(mark));
         if !cores.is_empty() {
             let mut set = CpuSet::new();

@@ -9,11 +9,11 @@ use std::thread::{self, JoinHandle};
 
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
-use super::family::Family;
 use super::restrict::{Cores, restrict};
 use super::transcript::CapturedOutput;
+use super::tree::ProcessTree;
 use super::watchdog::Watchdog;
-use super::{Guardian, Limit};
+use super::{Limit, Reaper};
 use crate::cancel::Cancel;
 
 /// Runs on the thread that is about to start the process, and on no other.
@@ -27,7 +27,7 @@ pub(crate) struct Supervision {
     pub interactive: bool,
     pub confinement: Option<Confinement>,
     pub cancel: Cancel,
-    pub guardian: Arc<Guardian>,
+    pub reaper: Arc<Reaper>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,17 +52,17 @@ impl Supervised {
     pub fn start(mut command: Command, terms: Supervision) -> io::Result<Self> {
         let output = connect(&mut command, terms.interactive)?;
         let (mark, cores) = (
-            terms.guardian.issue_mark(),
+            terms.reaper.issue_mark(),
             terms.cores.map(Cores::lease).unwrap_or_default(),
         );
         restrict(&mut command, mark, &cores);
         let (alarm, bell) = UnixStream::pair()?;
         let mut child = spawn_from_own_thread(command, terms.confinement, alarm.try_clone()?)?;
         let (stdin, stdout, leader) = (child.stdin.take(), child.stdout.take(), child.id());
-        terms.guardian.update_groups(|groups| groups.push(leader));
+        terms.reaper.update_groups(|groups| groups.push(leader));
         let transcript = Arc::<Mutex<CapturedOutput>>::default();
         let watchdog = Watchdog {
-            family: Family::new(leader, mark),
+            tree: ProcessTree::new(leader, mark),
             limits: terms.limits,
             cancel: terms.cancel,
             output: Some(output),
@@ -74,7 +74,7 @@ impl Supervised {
             .spawn(move || {
                 let limit = watchdog.watch();
                 terms
-                    .guardian
+                    .reaper
                     .update_groups(|groups| groups.retain(|&group| group != leader));
                 drop(cores);
                 let status = child.wait().ok().filter(|_| limit.is_none());
@@ -142,7 +142,7 @@ fn connect(command: &mut Command, interactive: bool) -> io::Result<PipeReader> {
 
 /// Linux sends a child its parent's death signal when the *thread* that started it ends. This thread
 /// lasts as long as the child, and then sounds `alarm`. It leaves the child unreaped, so that the id
-/// cannot pass to a stranger before the family is killed.
+/// cannot pass to a stranger before the process tree is killed.
 fn spawn_from_own_thread(
     mut command: Command,
     confinement: Option<Confinement>,

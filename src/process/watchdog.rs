@@ -1,4 +1,4 @@
-//! Records a family's output and holds it to its limits, until it ends or must be ended.
+//! Records a process tree's output and holds it to its limits, until it ends or must be ended.
 
 use std::io::{PipeReader, Read};
 use std::os::unix::net::UnixStream;
@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::census;
-use super::family::Family;
 use super::limits::{Limit, Used};
+use super::table;
 use super::transcript::CapturedOutput;
+use super::tree::ProcessTree;
 use crate::cancel::Cancel;
 
-/// The time between two looks at the family. Without `/proc` each look starts a process.
+/// The time between two looks at the process tree. Without `/proc` each look starts a process.
 const TICK: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 40 } else { 200 });
 
 pub(super) struct Watchdog {
-    pub family: Family,
+    pub tree: ProcessTree,
     pub limits: Vec<Limit>,
     pub cancel: Cancel,
     /// `None` once every writer has closed it.
@@ -28,7 +28,7 @@ pub(super) struct Watchdog {
 }
 
 impl Watchdog {
-    /// Returns, with the family dead, the limit that it hit.
+    /// Returns, with the process tree dead, the limit that it hit.
     pub fn watch(mut self) -> Option<Limit> {
         let started = Instant::now();
         let (mut used, mut next_look) = (Used::default(), started + TICK);
@@ -54,7 +54,7 @@ impl Watchdog {
                 break Some(limit);
             }
         };
-        self.family.kill();
+        self.tree.kill();
         // Only what is already in the pipe: a process that escaped could hold it open for ever.
         let killed = Instant::now();
         while self.listen(Duration::ZERO).1 && killed.elapsed() < Duration::from_secs(1) {
@@ -91,7 +91,7 @@ impl Watchdog {
     }
 
     fn measure(&mut self, used: &mut Used) {
-        let living = self.family.living();
+        let living = self.tree.living();
         used.processes = living.len();
         used.memory = living.iter().map(|process| process.resident).sum();
         // Forks share most of their pages, so the quick sum can be many times too high.
@@ -100,7 +100,7 @@ impl Watchdog {
             .iter()
             .any(|limit| limit.is_memory() && limit.is_exceeded_by(used))
         {
-            used.memory = living.iter().map(census::fair_share).sum();
+            used.memory = living.iter().map(table::fair_share).sum();
         }
     }
 }

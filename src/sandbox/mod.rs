@@ -41,7 +41,7 @@ use crate::environment::Env;
 use crate::error::{IoContext, Result};
 use crate::events::Events;
 use crate::git::Repo;
-use crate::process::Guardian;
+use crate::process::Reaper;
 pub(crate) use crate::process::{Finished, Limit};
 
 /// Whose code is about to run.
@@ -71,9 +71,9 @@ pub(crate) struct SandboxSetup<'a> {
 pub(crate) struct Sandbox {
     backend: Arc<dyn Backend>,
     policy: Arc<SandboxPolicy>,
-    // Dropped in this order, so that the guardian is still there while the folder is being removed.
+    // Dropped in this order, so that the reaper is still there while the folder is being removed.
     scratch: Arc<Scratch>,
-    guardian: Arc<Guardian>,
+    reaper: Arc<Reaper>,
 }
 
 impl Sandbox {
@@ -85,14 +85,14 @@ impl Sandbox {
             .config
             .wants_docker()
             .then(|| docker::label(scratch.path()));
-        let guardian = Guardian::start(setup.env, scratch.path(), label.as_deref());
-        let guardian = Arc::new(guardian.when(|| "start /bin/sh")?);
+        let reaper = Reaper::start(setup.env, scratch.path(), label.as_deref());
+        let reaper = Arc::new(reaper.when(|| "start /bin/sh")?);
         let backend = choose::backend(setup, trust, &policy, scratch.path())?;
         Ok(Self {
             backend,
             policy: Arc::new(policy),
             scratch: Arc::new(scratch),
-            guardian,
+            reaper,
         })
     }
 

@@ -181,7 +181,7 @@ impl Workspace {
             backend,
             policy,
             scratch,
-            guardian,
+            reaper,
         } = &self.sandbox;
         policy.cancel.check()?;
         let folder = RunFolder(scratch.new_folder()?);
@@ -213,7 +213,7 @@ impl Workspace {
             interactive: mode != Mode::Plain,
             confinement: prepared.confinement,
             cancel: policy.cancel.clone(),
-            guardian: guardian.clone(),
+            reaper: reaper.clone(),
         };
         let process = Supervised::start(prepared.command, terms).when(|| "start the sandbox")?;
         Ok((

@@ -12,7 +12,7 @@ use crate::text::Text;
 
 const MAX_FILE_BYTES: usize = 2 << 20;
 
-type Told<T> = Result<T, String>;
+type ToolResult<T> = Result<T, String>;
 
 #[derive(Clone)]
 pub(super) struct WorkingCopy<'a> {
@@ -40,21 +40,26 @@ impl<'a> WorkingCopy<'a> {
     }
 
     /// `None` deletes the file. Each edit returns the real paths that it changed.
-    pub fn write(&mut self, path: &str, content: Option<&str>) -> Told<Vec<String>> {
+    pub fn write(&mut self, path: &str, content: Option<&str>) -> ToolResult<Vec<String>> {
         self.change(path, |old| match (old, content) {
             (None, None) => Err("There is no such file.".into()),
             _ => Ok(content.map(edit::plain)),
         })
     }
 
-    pub fn replace(&mut self, path: &str, old_text: &str, new_text: &str) -> Told<Vec<String>> {
+    pub fn replace(
+        &mut self,
+        path: &str,
+        old_text: &str,
+        new_text: &str,
+    ) -> ToolResult<Vec<String>> {
         self.change(path, |old| {
             edit::replace(old.ok_or("There is no such file.")?, old_text, new_text).map(Some)
         })
     }
 
     /// All of the patch applies, or none of it.
-    pub fn patch(&mut self, patch: &str) -> Told<Vec<String>> {
+    pub fn patch(&mut self, patch: &str) -> ToolResult<Vec<String>> {
         let (mut trial, mut changed) = (self.clone(), Vec::new());
         for FileEdit {
             path,
@@ -90,8 +95,8 @@ impl<'a> WorkingCopy<'a> {
     fn change(
         &mut self,
         written: &str,
-        edit: impl FnOnce(Option<&str>) -> Told<Option<String>>,
-    ) -> Told<Vec<String>> {
+        edit: impl FnOnce(Option<&str>) -> ToolResult<Option<String>>,
+    ) -> ToolResult<Vec<String>> {
         let (snapshot, repo) = (self.snapshot(), self.verifier.repo);
         let reader = self.llm.reader(&snapshot);
         let path = patch::resolve(repo, &snapshot, &reader.locate(written)?)
@@ -139,7 +144,7 @@ impl<'a> WorkingCopy<'a> {
         Ok(vec![path])
     }
 
-    fn check_room_for(&self, path: &str, snapshot: &Snapshot) -> Told<()> {
+    fn check_room_for(&self, path: &str, snapshot: &Snapshot) -> ToolResult<()> {
         let repo = self.verifier.repo;
         let is_file = |folder: &str| {
             !folder.is_empty() && repo.read(snapshot, folder).is_ok_and(|blob| blob.is_some())

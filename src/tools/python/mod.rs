@@ -25,7 +25,6 @@ pub(super) const LISTENER: Listener = Listener {
     files: files![
         "sitecustomize.py",
         "regreen_driver/__init__.py",
-        "regreen_driver/bench.py",
         "regreen_driver/forks.py",
         "regreen_driver/hooks.py",
         "regreen_driver/ids.py",
@@ -36,6 +35,7 @@ pub(super) const LISTENER: Listener = Listener {
         "regreen_driver/screening.py",
         "regreen_driver/server.py",
         "regreen_driver/sessions.py",
+        "regreen_driver/single_tests.py",
         "regreen_driver/swap.py",
         "regreen_driver/timers.py",
         "regreen_driver/tracing.py",

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from types import FrameType, FunctionType
 from typing import Any, NamedTuple
 
-from .bench import Bench
 from .forks import in_fork
 from .screening import Candidate
+from .single_tests import SingleTestRunner
 from .swap import Undo, take_back
 from .timers import Hung
 from .variation import neighbours, written_down
@@ -37,8 +37,8 @@ class Call(NamedTuple):
 
 
 class Observer:
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
+    def __init__(self, runner: SingleTestRunner) -> None:
+        self.runner = runner
 
     def run(self, candidates: list[Candidate], seconds: float) -> list[Any]:
         """One behaviour a candidate, or nothing if there are no calls to replay."""
@@ -46,7 +46,7 @@ class Observer:
         return (found + [None] * len(candidates))[: len(candidates)] if found else []
 
     def _observe(self, candidates: list[Candidate], deadline: float) -> Iterator[Any]:
-        self.bench.watch.install()
+        self.runner.watch.install()
         plans = list({id(candidate.plan): candidate.plan for candidate in candidates}.values())
         failing = list(map(without_defaults, self._record([test for plan in plans for test in plan.failing_ids])))
         passing = self._record([test for plan in plans for test in plan.passing_ids])
@@ -64,7 +64,7 @@ class Observer:
         undo: Undo = []
         followed = [call for call, _ in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
         old_paths = [self._path(call, edit, False) for call in followed]
-        edit.apply(self.bench, undo)
+        edit.apply(self.runner, undo)
         detours = [old != self._path(call, edit, True) for call, old in zip(followed, old_paths) if old]
         changed = sum(self._replay(call) != before for call, before in seen)
         pairs = [(before, self._replay(call)) for call, before in varied]
@@ -91,7 +91,7 @@ class Observer:
             code, line = frame.f_code, frame.f_lineno or 0
             if event == "call":
                 is_near = unit.first_line <= code.co_firstlineno < end
-                is_edited = is_near and self.bench.project.relative(code.co_filename) == edit.subject.path
+                is_edited = is_near and self.runner.project.relative(code.co_filename) == edit.subject.path
                 return follow if is_edited else None
             if event == "line" and not first <= line <= last + shift and line <= end:
                 lines.add(line - shift if line > first else line)
@@ -112,16 +112,16 @@ class Observer:
         return steady
 
     def _replay(self, call: Call, seconds: float = CPU_PER_CALL) -> str:
-        self.bench.live.clear_caches()
+        self.runner.live.clear_caches()
         try:
             try:
-                self.bench.watch.start_cpu(seconds, 0.5)
+                self.runner.watch.start_cpu(seconds, 0.5)
                 args, kwargs = copy.deepcopy((call.args, call.kwargs))
                 result = call.function(*args, **kwargs)
                 # What returns nothing works on its arguments.
                 return written_down(args if result is None else result)
             finally:
-                self.bench.watch.stop()
+                self.runner.watch.stop()
         except Hung:
             return RAISED + "nothing, and hung"
         except BaseException as error:
@@ -143,10 +143,10 @@ class Observer:
                 del latest[:-CALLS_PER_TEST]
 
         for test in dict.fromkeys(tests):
-            if len(calls) < MAX_RECORDED_CALLS and self.bench.habits.get(test):
+            if len(calls) < MAX_RECORDED_CALLS and self.runner.profiles.get(test):
                 within.clear()
                 sys.setprofile(notice)
-                self.bench.passes(test)
+                self.runner.passes(test)
                 sys.setprofile(None)
                 calls += reversed(latest)
                 latest.clear()
@@ -154,10 +154,10 @@ class Observer:
 
     def _call_of(self, frame: FrameType) -> Call | None:
         code, values = frame.f_code, frame.f_locals
-        functions = self.bench.live.functions.get(id(code), [])
+        functions = self.runner.live.functions.get(id(code), [])
         if (
             len(functions) != 1
-            or not self.bench.project.source(code.co_filename)
+            or not self.runner.project.source(code.co_filename)
             or code.co_flags & inspect.CO_COROUTINE
         ):
             return None

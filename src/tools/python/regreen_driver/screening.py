@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .bench import Bench
 from .forks import in_fork
+from .single_tests import SingleTestRunner
 from .swap import Subject, Undo, Unit, Unswappable, take_back
 
 PROGRESS = struct.Struct("qq")
@@ -37,13 +37,13 @@ class Candidate(NamedTuple):
     def unit(self) -> Unit:
         return self.subject.unit_at(self.start, self.end)
 
-    def apply(self, bench: Bench, undo: Undo) -> None:
-        self.unit().apply(self.start, self.end, self.text, bench.live, undo)
+    def apply(self, runner: SingleTestRunner, undo: Undo) -> None:
+        self.unit().apply(self.start, self.end, self.text, runner.live, undo)
 
 
 class Screen:
-    def __init__(self, bench: Bench, loading_lines: set[tuple[str, int]]) -> None:
-        self.bench = bench
+    def __init__(self, runner: SingleTestRunner, loading_lines: set[tuple[str, int]]) -> None:
+        self.runner = runner
         self.loading_lines = loading_lines
         # Shared with forks: the candidate in hand, and how many have been tried.
         self.progress = mmap.mmap(-1, PROGRESS.size)
@@ -54,7 +54,7 @@ class Screen:
         self.tried = 0
         routes: dict[str, list[Candidate]] = {"shared": [], "alone": [], "declined": []}
         for candidate in candidates:
-            self.bench.learn(candidate.plan.failing[: len(candidate.plan.probe_ids)], should_pass=False)
+            self.runner.learn(candidate.plan.failing[: len(candidate.plan.probe_ids)], should_pass=False)
             routes[self._route(candidate)].append(candidate)
         shared, alone, declined = routes.values()
         found = self._probe(shared) + [event for candidate in alone for event in self._probe([candidate], False)]
@@ -66,19 +66,19 @@ class Screen:
         return {"tried": self.tried, "survivors": survivors, "near_misses": near_misses, "declined": keys}
 
     def _route(self, candidate: Candidate) -> str:
-        habits = [habit for habit in map(self.bench.habits.get, candidate.plan.probe_ids) if habit]
+        profiles = [profile for profile in map(self.runner.profiles.get, candidate.plan.probe_ids) if profile]
         try:
             unit = candidate.unit()
         except Unswappable:
             return "declined"
-        if not habits:
+        if not profiles:
             return "declined"
         line = (candidate.subject.path, candidate.subject.line_at(candidate.start))
-        if any(line in habit.first_time_only for habit in habits):
+        if any(line in profile.first_time_only for profile in profiles):
             return "alone"
         # A function's body that ran at import, and never in the test, has already done its work.
         in_body = hasattr(unit.node, "args") and line[1] >= unit.node.body[0].lineno  # type: ignore[attr-defined]
-        spent = in_body and line in self.loading_lines and not any(line in habit.lines for habit in habits)
+        spent = in_body and line in self.loading_lines and not any(line in profile.lines for profile in profiles)
         return "declined" if spent else "shared"
 
     def _probe(self, candidates: list[Candidate], control: bool = True) -> list[Any]:
@@ -100,8 +100,8 @@ class Screen:
         return max(0.0, self.deadline - time.monotonic()) + 3
 
     def _probe_here(self, candidates: list[Candidate], control: bool) -> Iterator[Any]:
-        bench, tried = self.bench, 0
-        bench.watch.install()
+        runner, tried = self.runner, 0
+        runner.watch.install()
         warnings.filterwarnings("ignore", category=SyntaxWarning)
         undo: Undo = []
         for index, candidate in enumerate(candidates):
@@ -112,7 +112,7 @@ class Screen:
                 if self._apply(candidate, undo):
                     tried += 1
                     PROGRESS.pack_into(self.progress, 0, index, tried)
-                    if any(map(bench.passes, candidate.plan.probe_ids)):
+                    if any(map(runner.passes, candidate.plan.probe_ids)):
                         yield "mends", candidate.key
             except Unswappable:
                 yield "declined", candidate.key
@@ -123,10 +123,10 @@ class Screen:
     def _apply(self, candidate: Candidate, undo: Undo) -> bool:
         try:
             try:
-                self.bench.watch.start_cpu(0.2, 5)
-                candidate.apply(self.bench, undo)
+                self.runner.watch.start_cpu(0.2, 5)
+                candidate.apply(self.runner, undo)
             finally:
-                self.bench.watch.stop()
+                self.runner.watch.stop()
         except Unswappable:
             raise
         except BaseException:
@@ -135,8 +135,8 @@ class Screen:
 
     def _unchanged(self, plan: Plan) -> bool:
         """The control: on the unedited code the probes still fail, and a passing test still passes."""
-        witness = [test for test in plan.passing_ids if self.bench.habits.get(test)][:1]
-        return not any(map(self.bench.passes, plan.probe_ids)) and all(map(self.bench.passes, witness))
+        witness = [test for test in plan.passing_ids if self.runner.profiles.get(test)][:1]
+        return not any(map(self.runner.passes, plan.probe_ids)) and all(map(self.runner.passes, witness))
 
     def _sift(self, hopeful: list[Candidate], alone: set[tuple[int, int]]) -> tuple[list[Any], list[Any]]:
         """Runs the rest of each plan. A fork is only shared until a candidate survives in it."""
@@ -145,8 +145,8 @@ class Screen:
         while hopeful and time.monotonic() < self.deadline + 1:
             batch = hopeful[:1] if hopeful[0].key in alone else hopeful
             for candidate in batch:
-                self.bench.learn(candidate.plan.failing, should_pass=False)
-                self.bench.learn(candidate.plan.passing, should_pass=True)
+                self.runner.learn(candidate.plan.failing, should_pass=False)
+                self.runner.learn(candidate.plan.passing, should_pass=True)
             events = in_fork(lambda batch=batch: self._sift_here(batch), self._patience() + 2)  # type: ignore[misc]
             for candidate, (mends, killer) in zip(batch, events):
                 if killer:
@@ -159,17 +159,17 @@ class Screen:
         return survivors, near_misses
 
     def _sift_here(self, candidates: list[Candidate]) -> Iterator[Any]:
-        bench = self.bench
-        bench.watch.install()
+        runner = self.runner
+        runner.watch.install()
         undo: Undo = []
         for candidate in candidates:
             plan, mends, killer = candidate.plan, [], None
             if self._apply(candidate, undo):
-                usable = [test for test in plan.passing_ids if bench.habits[test]]
+                usable = [test for test in plan.passing_ids if runner.profiles[test]]
                 usable.sort(key=lambda test: -self.killers.get(test, 0))
-                killer = next((test for test in usable if not bench.passes(test)), None)
+                killer = next((test for test in usable if not runner.passes(test)), None)
                 tests = plan.probe_ids if killer else plan.failing_ids
-                mends = [index for index, test in enumerate(tests) if bench.passes(test)]
+                mends = [index for index, test in enumerate(tests) if runner.passes(test)]
             take_back(undo)
             yield mends, killer
             if killer is None:

@@ -8,10 +8,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
-from .bench import Bench, Framework
 from .forks import in_fork
 from .recorder import Orders, Recorder
 from .screening import Candidate, Plan, Screen
+from .single_tests import Framework, SingleTestRunner
 from .swap import Subject
 
 
@@ -61,16 +61,16 @@ class Server:
     def observe(self, order: Orders) -> Any:
         from .observing import Observer
 
-        candidates, bench = self._candidates(order), self._screen().bench
+        candidates, runner = self._candidates(order), self._screen().runner
         for candidate in candidates:
-            bench.learn(candidate.plan.failing, should_pass=False)
-            bench.learn(candidate.plan.passing, should_pass=True)
-        return Observer(bench).run(candidates, order["seconds"])
+            runner.learn(candidate.plan.failing, should_pass=False)
+            runner.learn(candidate.plan.passing, should_pass=True)
+        return Observer(runner).run(candidates, order["seconds"])
 
     def _screen(self) -> Screen:
         if self.screen is None:
             loading_lines = {(path, line) for path, _, line in self.recorder.loading_steps}
-            self.screen = Screen(Bench(self.framework, self.recorder), loading_lines)
+            self.screen = Screen(SingleTestRunner(self.framework, self.recorder), loading_lines)
         return self.screen
 
     def _candidates(self, order: Orders) -> list[Candidate]:

@@ -1,6 +1,6 @@
 # Outlives a killed regreen just long enough to clear up after it.
-# Arguments: the leading digits of its families' marks, its scratch folder, and a Docker label or "".
-# Each line of input lists the process groups that now run. The line "done" dismisses the guardian.
+# Arguments: the leading digits of its process trees' marks, its scratch folder, and a Docker label or "".
+# Each line of input lists the process groups that now run. The line "done" dismisses the reaper.
 trap '' HUP INT TERM
 groups=
 while read -r line; do

@@ -9,17 +9,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::environment::Env;
 
-/// A mark is the guardian's own number followed by six digits.
+/// A mark is the reaper's own number followed by six digits.
 const MARKS: u64 = 1_000_000;
 
-pub(crate) struct Guardian {
+pub(crate) struct Reaper {
     number: u64,
     issued: AtomicU64,
     /// The shell, and the process groups that it has been told of.
     watch: Mutex<(Child, Vec<u32>)>,
 }
 
-impl Guardian {
+impl Reaper {
     /// After a kill it also removes `scratch` and the containers that carry `docker_label`.
     pub fn start(env: &Env, scratch: &Path, docker_label: Option<&str>) -> io::Result<Self> {
         let number = 100_000_000_000 + uuid::Uuid::new_v4().as_u64_pair().1 % 900_000_000_000;
@@ -31,8 +31,8 @@ impl Guardian {
         let shell = super::command("/bin/sh", &env)
             .args([
                 "-c",
-                include_str!("guardian.sh"),
-                "guardian",
+                include_str!("reaper.sh"),
+                "reaper",
                 &number.to_string(),
             ])
             .arg(scratch)
@@ -50,7 +50,7 @@ impl Guardian {
         })
     }
 
-    /// A mark for a new [`Family`](super::family::Family).
+    /// A mark for a new [`ProcessTree`](super::tree::ProcessTree).
     pub(super) fn issue_mark(&self) -> u64 {
         self.number * MARKS + self.issued.fetch_add(1, Ordering::Relaxed) % MARKS
     }
@@ -64,14 +64,14 @@ impl Guardian {
 }
 
 fn tell(shell: &mut Child, line: &str) {
-    // A job can finish without its guardian: it clears up by itself unless it is killed.
+    // A job can finish without its reaper: it clears up by itself unless it is killed.
     let _ = shell
         .stdin
         .as_mut()
         .map(|stdin| stdin.write_all(format!("{line}\n").as_bytes()));
 }
 
-impl Drop for Guardian {
+impl Drop for Reaper {
     fn drop(&mut self) {
         if let Ok((shell, _)) = self.watch.get_mut() {
             tell(shell, "done");

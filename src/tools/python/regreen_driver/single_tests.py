@@ -33,7 +33,7 @@ class Framework(Protocol):
         """Whether the test passes. It may raise instead of saying no."""
 
 
-class Habits(NamedTuple):
+class Profile(NamedTuple):
     """How a test behaves on the unedited code."""
 
     short_cut: bool
@@ -44,16 +44,16 @@ class Habits(NamedTuple):
     first_time_only: set[Line]
 
 
-class Bench:
+class SingleTestRunner:
     def __init__(self, framework: Framework, recorder: Recorder) -> None:
         self.framework, self.project, self.watch = framework, recorder.project, recorder.watch
         self.live = Live(self.project)
         # None for a test whose result cannot be reproduced here.
-        self.habits: dict[str, Habits | None] = {}
+        self.profiles: dict[str, Profile | None] = {}
 
     def passes(self, test: str) -> bool:
-        habits = self.habits[test]
-        return habits is not None and self._attempt(test, habits.short_cut, habits.cpu_limit, habits.wall_limit)
+        profile = self.profiles[test]
+        return profile is not None and self._attempt(test, profile.short_cut, profile.cpu_limit, profile.wall_limit)
 
     def _attempt(self, test: str, short_cut: bool, cpu_limit: float, wall_limit: float) -> bool:
         self.live.clear_caches()
@@ -68,8 +68,8 @@ class Bench:
 
     def learn(self, tests: list[dict[str, Any]], should_pass: bool) -> None:
         """Each test has an `id`, the `seconds` that it took from files, and whether it `hangs`."""
-        unknown = [test for test in tests if test["id"] not in self.habits]
-        self.habits.update((test["id"], None) for test in unknown)
+        unknown = [test for test in tests if test["id"] not in self.profiles]
+        self.profiles.update((test["id"], None) for test in unknown)
         unknown = [test for test in unknown if self.framework.has(test["id"])]
         # A failing test gets a fork to itself, to show what it only does the first time.
         for together in [unknown] if should_pass and unknown else [[test] for test in unknown]:
@@ -77,7 +77,7 @@ class Bench:
             found = in_fork(lambda together=together: self._measure(together, should_pass), patience)  # type: ignore[misc]
             for test, short_cut, cpu_limit, wall_limit, first, second, modules in found:
                 lines, again = ({(path, line) for path, _, line in steps} for steps in (first, second))
-                self.habits[test] = Habits(short_cut, cpu_limit, wall_limit, lines, lines - again)
+                self.profiles[test] = Profile(short_cut, cpu_limit, wall_limit, lines, lines - again)
                 self._import(modules)
 
     def _measure(self, tests: list[dict[str, Any]], should_pass: bool) -> Iterator[Any]:

@@ -1,25 +1,25 @@
 //! A process and all that descend from it: counted, measured and killed together.
 //!
 //! A daemon leaves its parent, its session and perhaps its environment behind. On Linux it still
-//! inherits its resource limits, so each family gets a number of its own, its mark, as the limit on
-//! file locks, which the kernel does not use. Elsewhere a family is known by ancestry and process group.
+//! inherits its resource limits, so each tree gets a number of its own, its mark, as the limit on
+//! file locks, which the kernel does not use. Elsewhere a tree is known by ancestry and process group.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::census::{self, Process};
+use super::table::{self, Process};
 
-pub(super) struct Family {
+pub(super) struct ProcessTree {
     leader: i32,
     mark: u64,
     members: HashSet<i32>,
     /// Remembered so that each look reads only the processes that are new.
-    strangers: HashSet<i32>,
+    unrelated: HashSet<i32>,
 }
 
-impl Family {
+impl ProcessTree {
     /// `leader` leads a process group of its own, and stays unreaped while this value is used.
     pub fn new(leader: u32, mark: u64) -> Self {
         let leader = leader as i32;
@@ -27,36 +27,36 @@ impl Family {
             leader,
             mark,
             members: HashSet::from([leader]),
-            strangers: HashSet::new(),
+            unrelated: HashSet::new(),
         }
     }
 
     /// The members that still run.
     pub fn living(&mut self) -> Vec<Process> {
-        let mut unsorted = census::processes(&mut self.strangers);
-        let mut family = Vec::new();
+        let mut unsorted = table::processes(&mut self.unrelated);
+        let mut tree = Vec::new();
         loop {
-            let (kin, rest): (Vec<_>, Vec<_>) =
+            let (found, rest): (Vec<_>, Vec<_>) =
                 unsorted.into_iter().partition(|one| self.includes(one));
             unsorted = rest;
-            if kin.is_empty() {
+            if found.is_empty() {
                 break;
             }
-            self.members.extend(kin.iter().map(|process| process.id));
-            family.extend(kin);
+            self.members.extend(found.iter().map(|process| process.id));
+            tree.extend(found);
         }
-        self.strangers
+        self.unrelated
             .extend(unsorted.iter().map(|process| process.id));
-        self.members = family.iter().map(|process| process.id).collect();
-        family.retain(|process| !process.ended);
-        family
+        self.members = tree.iter().map(|process| process.id).collect();
+        tree.retain(|process| !process.ended);
+        tree
     }
 
     fn includes(&self, process: &Process) -> bool {
         process.group == self.leader
             || self.members.contains(&process.id)
             || self.members.contains(&process.parent)
-            || census::mark_of(process.id) == Some(self.mark)
+            || table::mark_of(process.id) == Some(self.mark)
     }
 
     /// Returns once no member runs, or after a while if one is stuck in the kernel.
