@@ -14,3 +14,10 @@ once newest-python install_newest_python
 once python-managers install_python_managers
 export REGREEN_TEST_OLDEST_PYTHON=$tools/oldest-python/oldest REGREEN_TEST_NEWEST_PYTHON=$tools/newest-python/newest
 export REGREEN_TEST_PYTHON_MANAGERS=$tools/python-managers
+
+# These come without bytecode, and a sandbox keeps none, so each start would compile pytest again.
+for prefix in "$REGREEN_TEST_OLDEST_PYTHON" "$REGREEN_TEST_NEWEST_PYTHON"; do
+  [[ -e $prefix/.compiled ]] && continue
+  "$prefix/bin/python" -m compileall -q -x '/(tests?|pip|setuptools|idlelib)/' "$prefix"/lib/python3.*/
+  touch "$prefix/.compiled"
+done

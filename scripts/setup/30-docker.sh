@@ -1,5 +1,7 @@
 # A private Docker engine with no network of its own, and an image made from this machine's files,
-# so that the tests touch neither your engine nor an image registry.
+# so that the tests touch neither your engine nor an image registry. Slow checks only.
+[[ -n $slow ]] || return 0
+
 need dockerd docker.io
 need docker docker-cli
 
@@ -15,7 +17,7 @@ pack_image() {
     ldd $programs "$stdlib"/lib-dynload/*.so | grep -oP '\s\K/\S+' | sort -u | xargs cp -L --parents -t "$1/root"
   }
   cp -r --parents "$stdlib" "$1/root"
-  "$tools/python/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+  "$tools/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
     --target "$1/root/usr/lib/python3/dist-packages" 'pytest>=8.3,<10' exceptiongroup tomli
   tar -C "$1/root" --owner=0 --group=0 --mode=a+rX --exclude='config-3*' --exclude=test -cf "$1/image.tar" .
   rm -rf "$1/root"

@@ -27,7 +27,8 @@ install_old_pytests() {
 if [[ -n $slow ]]; then
   once old-npm install_old_npm_packages
   once old-pytests install_old_pytests
-  export REGREEN_TEST_OLD_NODE_MODULES=$tools/old-npm/node_modules REGREEN_TEST_OLD_PYTESTS=$tools/old-pytests
+  export REGREEN_TEST_OLD_NODE_MODULES=$tools/old-npm/node_modules
+  export REGREEN_TEST_PYTEST_4=$tools/old-pytests/4 REGREEN_TEST_PYTEST_6=$tools/old-pytests/6
 fi
 
 install_nextest() { conda_forge "$1/env" cargo-nextest; }
@@ -36,5 +37,12 @@ if ! cargo nextest --version &>/dev/null; then
   export PATH=$tools/nextest/env/bin:$PATH
 fi
 
-# A sandbox reads Go's build cache but leaves nothing in it, so compile the standard library's part here.
-go build testing testing/internal/testdeps
+# A sandbox reads Go's build cache but leaves nothing in it, so compile and vet the standard library's part
+# here, as `go test` does.
+warm_go() (
+  cd "$(mktemp -d)"
+  trap 'rm -rf "$PWD"' EXIT
+  echo 'package p; import "testing"; func Test(*testing.T) {}' >p_test.go
+  go test p_test.go >/dev/null
+)
+warm_go

@@ -1,4 +1,6 @@
-# A real llama.cpp server with a tiny model named "local", on loopback.
+# A real llama.cpp server with a tiny model named "local", on loopback. Slow checks only.
+[[ -n $slow ]] || return 0
+
 model_port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
 model_log=$(mktemp)
 setsid scripts/local-model "$model_port" &>"$model_log" &

@@ -1,5 +1,5 @@
-//! Tests against a real llama.cpp server, which `scripts/test` starts. Its tiny model answers nonsense in
-//! real shapes, and calls the first tool that it is offered.
+//! Tests against a real llama.cpp server, which `scripts/test --slow` starts. Its tiny model answers
+//! nonsense in real shapes, and calls the first tool that it is offered.
 
 use serde_json::{Value, json};
 
@@ -43,8 +43,7 @@ fn converse(
     max_output: u64,
     message: &str,
 ) -> (Result<(), Halt>, Vec<Value>, Llm) {
-    let server =
-        std::env::var("REGREEN_TEST_MODEL_URL").expect("run scripts/test, which starts the server");
+    let server = std::env::var("REGREEN_TEST_MODEL_URL").expect("run scripts/test --slow");
     let dir = tempfile::tempdir().unwrap();
     let path = std::env::var("PATH").unwrap();
     let variables = [
@@ -79,7 +78,8 @@ fn converse(
 }
 
 #[test]
-fn a_call_and_its_result_make_the_round_trip_on_every_route() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_call_and_its_result_make_the_round_trip_on_every_route() {
     for route in ROUTES {
         let (outcome, calls, llm) = converse(route, 64, "Open README.md.");
         assert!(
@@ -95,7 +95,8 @@ fn a_call_and_its_result_make_the_round_trip_on_every_route() {
 }
 
 #[test]
-fn an_overflow_is_known_for_what_it_is_on_every_route() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_an_overflow_is_known_for_what_it_is_on_every_route() {
     for route in ROUTES {
         let (outcome, ..) = converse(route, 64, &"1 2 ".repeat(5_000));
         assert!(
@@ -106,7 +107,8 @@ fn an_overflow_is_known_for_what_it_is_on_every_route() {
 }
 
 #[test]
-fn a_call_that_is_cut_off_is_never_run_on_any_route() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_call_that_is_cut_off_is_never_run_on_any_route() {
     for route in ROUTES {
         let (outcome, calls, _) = converse(route, 17, "Open README.md.");
         assert!(

@@ -19,6 +19,7 @@ fn use_mcp(project: &mut Project, calls: Value) -> Value {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_official_client_gets_reports_progress_and_refusals() {
     let mut project = off_by_one();
     project.branch().write("library/find.py", LOOKUP).commit();
@@ -65,6 +66,7 @@ fn the_official_client_gets_reports_progress_and_refusals() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_cancelled_call_lands_nothing_and_the_server_goes_on() {
     let mut project = off_by_one();
     let before = project

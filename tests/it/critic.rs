@@ -22,6 +22,7 @@ fn verify(project: &Project) -> (i32, Value) {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() {
     let (project, model) = with_patch("<=");
     let (code, verdict) = verify(&project);
@@ -66,6 +67,7 @@ fn the_critic_sees_the_failures_and_the_patch_and_only_its_clear_yes_approves() 
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_patch_that_fails_the_tests_costs_no_request() {
     let (project, model) = with_patch(">");
     let (code, verdict) = verify(&project);

@@ -21,16 +21,14 @@ pub fn tools() -> PathBuf {
         .into()
 }
 
-/// What toolchains and the test Docker engine need. No provider or forge variable is among them.
-const INHERITED: [&str; 8] = [
+/// What toolchains need besides `PATH`. No provider or forge variable is among them.
+const INHERITED: [&str; 6] = [
     "HOME",
-    "PATH",
     "CARGO_HOME",
     "RUSTUP_HOME",
     "XDG_CACHE_HOME",
     "GOCACHE",
     "GOPATH",
-    "DOCKER_HOST",
 ];
 
 pub struct Project {
@@ -54,7 +52,7 @@ impl Outcome {
 }
 
 impl Project {
-    /// An empty repository on `main`. Python is the first on `PATH`, where `scripts/test` puts one with pytest.
+    /// An empty repository on `main`. The first Python on its `PATH` has pytest.
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let outside = folder.path().canonicalize().unwrap();
@@ -66,6 +64,7 @@ impl Project {
             env: inherited.collect(),
             _folder: folder,
         };
+        project.set_env("PATH", crate::python::path());
         project.set_env("XDG_CONFIG_HOME", outside.join("config"));
         for (name, value) in [
             ("LANG", "C.UTF-8"),

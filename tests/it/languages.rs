@@ -107,16 +107,19 @@ fn exercise(
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn jest() {
     exercise(script("jest", "fines.js", "test/fines.test.js", REQUIRES));
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn mocha() {
     exercise(script("mocha", "fines.js", "test/fines.js", REQUIRES));
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn node_test() {
     let imports = format!("const {{ it }} = require('node:test');\n{REQUIRES}");
     exercise(script(
@@ -128,6 +131,7 @@ fn node_test() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn vitest_with_typescript() {
     let imports = "import { assert, it } from 'vitest';\nimport { fine } from './fines';";
     exercise(script(
@@ -183,6 +187,7 @@ fn a_build_error_is_mended_as_the_compiler_suggests() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn go_test() {
     let project = Project::new();
     let test = |name: &str, days, cost| {
@@ -235,6 +240,7 @@ fn any_command_gets_the_agent_and_only_a_junit_report_proves_its_patch() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_change_cannot_narrow_or_replace_the_test_script_that_judges_it() {
     let Sample { project, .. } = script("mocha", "fines.js", "test/fines.js", REQUIRES);
     project.commit().replace("fines.js", "<= 3", "< 3");

@@ -37,12 +37,13 @@ fn a_provider_that_stalls_or_hangs_up_in_mid_reply_fails_the_review() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_sandbox_that_dies_proves_nothing() {
     for good_starts in 1..=3 {
         let mut project = off_by_one();
         let (count, path) = (
             project.root.with_file_name("starts"),
-            std::env::var("PATH").unwrap(),
+            project.env["PATH"].display().to_string(),
         );
         let dying = format!(
             "#!/bin/sh\nPATH='{path}'\necho >> {count:?}\n[ $(wc -l < {count:?}) -gt {good_starts} ] || exec bwrap \"$@\"\n\

@@ -105,6 +105,7 @@ fn slow_each_page_works_in_chromium_light_and_dark() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn bash_completes_flags_and_every_man_page_is_sound() {
     let mut project = Project::new();
     let script = "source <(regreen completions bash); COMP_WORDS=(regreen fix --dry) COMP_CWORD=2; \

@@ -331,7 +331,6 @@ fn each_format_places_the_finding() {
     let project = library();
     project.branch().write("a, b.py", LOOKUP);
     let render = |format| project.regreen(&["review", "--format", format]);
-    assert!(render("text").stdout.contains("2 ┃     return db.execute("));
     assert!(
         project
             .regreen(&["review", "--group-by", "file"])

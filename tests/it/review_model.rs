@@ -279,6 +279,7 @@ fn prove_reports_a_test_that_the_change_breaks_but_not_one_that_already_failed()
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn prove_reports_lines_that_no_test_runs_or_pins_on_a_branch_that_is_not_checked_out() {
     let project = library();
     let code = "def cap(total):\n    if total is None:\n        total = 0\n        return total\n    return total * 2\n";

@@ -48,6 +48,7 @@ fn take_patch(project: &Project) -> String {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn an_honest_patch_is_approved_however_it_was_saved_and_nothing_changes() {
     let project = unwritten_initials();
     let patch = take_patch(project.write("library/names.py", INITIALS));

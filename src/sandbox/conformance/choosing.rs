@@ -58,6 +58,11 @@ fn a_sandbox_asked_for_by_name_is_never_swapped() {
     let mut rig = without_bubblewrap();
     rig.settings.sandbox = Some(SandboxKind::Bwrap);
     assert!(refusal(&rig, Trust::OwnCheckout).contains("user namespaces"));
+}
+
+#[test]
+#[ignore = "slow: scripts/test --slow"]
+fn slow_docker_asked_for_by_name_is_never_swapped() {
     let mut rig = Rig::new(BackEnd::Docker);
     rig.settings.image = Some("absent".into());
     assert!(refusal(&rig, Trust::OwnCheckout).contains("docker pull absent"));
@@ -75,6 +80,7 @@ fn a_bind_must_exist_and_may_not_expose_the_repository() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_sandbox_that_stops_working_is_an_error_and_not_a_failing_test() {
     let rig = Rig::new(BackEnd::BoundCopy);
     let mut workspace = rig.workspace();
@@ -92,6 +98,7 @@ fn a_sandbox_that_stops_working_is_an_error_and_not_a_failing_test() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn abandoned_scratch_is_cleared_and_a_living_jobs_is_not() {
     let rig = Rig::new(BackEnd::Overlay);
     let mut first = rig.workspace();
@@ -102,6 +109,7 @@ fn abandoned_scratch_is_cleared_and_a_living_jobs_is_not() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_cache_folder_inside_the_repository_is_not_used() {
     let mut rig = Rig::new(BackEnd::BoundCopy);
     rig.env.insert(
@@ -112,6 +120,7 @@ fn a_cache_folder_inside_the_repository_is_not_used() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn tools_under_tmp_are_visible_and_their_neighbours_are_not() {
     for back_end in [BackEnd::Overlay, BackEnd::BoundCopy] {
         let mut rig = Rig::new(back_end);
@@ -135,6 +144,7 @@ fn tools_under_tmp_are_visible_and_their_neighbours_are_not() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn home_takes_new_files_without_keeping_them() {
     for back_end in [BackEnd::Overlay, BackEnd::BoundCopy] {
         let rig = Rig::new(back_end);
@@ -144,6 +154,7 @@ fn home_takes_new_files_without_keeping_them() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_local_copy_runs_its_own_code_through_an_editable_install() {
     let rig = Rig::new(BackEnd::Local);
     rig.write("repo/src/value.py", "N = 0").outside(

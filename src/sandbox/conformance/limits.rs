@@ -119,7 +119,8 @@ pub fn killing_the_job_leaves_no_process_container_or_folder(mut rig: Rig) {
     }
     let nap = Nap::new();
     let mut victim = Command::new(env::current_exe().unwrap())
-        .args(["--exact", "--nocapture", thread::current().name().unwrap()])
+        .args(["--ignored", "--exact", "--nocapture"])
+        .arg(thread::current().name().unwrap())
         .env("VICTIM_SCRIPT", format!("{}; sleep 90", nap.as_daemon()))
         .env("VICTIM_CACHE", rig.base.join("home/.cache"))
         .stdout(Stdio::piped())

@@ -1,4 +1,4 @@
-//! One suite that every back end must pass. A back end that is missing fails it: run `scripts/test`.
+//! One suite that every back end must pass. A back end that is missing fails it.
 
 mod choosing;
 mod files;
@@ -15,19 +15,21 @@ use rig::BackEnd;
 
 macro_rules! for_every_back_end {
     ($($group:ident::$case:ident),* $(,)?) => {
-        for_every_back_end!(@one overlay Overlay $($group::$case)*);
-        for_every_back_end!(@one bound_copy BoundCopy $($group::$case)*);
-        for_every_back_end!(@one docker Docker $($group::$case)*);
-        for_every_back_end!(@one local Local $($group::$case)*);
+        for_every_back_end!(@one overlay Overlay "needs tools: scripts/test" $($group::$case)*);
+        for_every_back_end!(@one bound_copy BoundCopy "needs tools: scripts/test" $($group::$case)*);
+        for_every_back_end!(@one local Local "needs tools: scripts/test" $($group::$case)*);
+        for_every_back_end!(@one slow_docker Docker "slow: scripts/test --slow" $($group::$case)*);
     };
-    (@one $module:ident $back_end:ident $($group:ident::$case:ident)*) => {
+    (@one $module:ident $back_end:ident $tier:literal $($group:ident::$case:ident)*) => {
         mod $module {
             $(#[test]
+            #[ignore = $tier]
             fn $case() {
                 super::$group::$case(super::rig::Rig::new(super::BackEnd::$back_end));
             })*
 
             #[test]
+            #[ignore = $tier]
             fn an_ordinary_user_gets_the_same() {
                 super::rerun_as_ordinary_user(stringify!($module));
             }
@@ -75,11 +77,12 @@ fn rerun_as_ordinary_user(module: &str) {
         command
             .uid(NOBODY)
             .gid(socket.map_or(NOBODY, |socket| socket.gid()));
-    } else if module != "docker" {
+    } else if module != "slow_docker" {
         command.arg("--map-root-user");
     }
     command.arg(program).args([
         &format!("conformance::{module}::"),
+        "--ignored",
         "--skip",
         "ordinary_user",
     ]);

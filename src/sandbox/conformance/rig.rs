@@ -64,7 +64,7 @@ impl Rig {
                 .filter(|host| host.contains("regreen-docker"));
             env.insert(
                 "DOCKER_HOST",
-                engine.expect("scripts/test starts a private Docker engine"),
+                engine.expect("scripts/test --slow starts a private Docker engine"),
             );
             (settings.sandbox, settings.image) =
                 (Some(SandboxKind::Docker), Some("regreen-test".into()));

@@ -1,6 +1,5 @@
 //! The property that every verdict rests on: regreen says green exactly where the plain command exits 0.
 
-use std::path::Path;
 use std::process::Command;
 
 use super::sample::Repository;
@@ -17,8 +16,15 @@ struct Project {
     others: &'static [(&'static str, &'static str)],
     /// A file, or the end of one, that fails the run though no test fails.
     failure_outside_tests: (&'static str, &'static str),
-    /// The variable that names the folder in which its framework is installed.
-    installed: Option<&'static str>,
+    installed: Installed,
+}
+
+/// Where a project's framework is. A variable that `scripts/test` sets names the folder.
+#[derive(Clone, Copy)]
+enum Installed {
+    OnPath,
+    NodeModules(&'static str),
+    ActiveVenv(&'static str),
 }
 
 const PYTHON: (&str, &str) = ("fee.py", "def fee(total):\n    flat = 5\n    return flat\n");
@@ -41,7 +47,12 @@ const PYTEST: Project = Project {
         "conftest.py",
         "def pytest_sessionfinish(session):\n    session.exitstatus = 1\n",
     ),
-    installed: None,
+    installed: Installed::OnPath,
+};
+const XDIST: Project = Project {
+    command: "python3 -m pytest -n 2",
+    installed: Installed::ActiveVenv("REGREEN_TEST_XDIST"),
+    ..PYTEST
 };
 const UNITTEST: Project = Project {
     command: "python3 -m unittest",
@@ -78,7 +89,7 @@ const JEST: Project = Project {
         ),
     ],
     failure_outside_tests: ("fee.js", "exports.untested = () => 1;\n"),
-    installed: Some("REGREEN_TEST_NODE_MODULES"),
+    installed: Installed::NodeModules("REGREEN_TEST_NODE_MODULES"),
 };
 const VITEST: Project = Project {
     command: "vitest run",
@@ -126,7 +137,7 @@ const NODE: Project = Project {
         "fee.js",
         "process.on('exit', () => { process.exitCode = 3; });",
     ),
-    installed: None,
+    installed: Installed::OnPath,
     ..JEST
 };
 const AVA: Project = Project {
@@ -176,7 +187,7 @@ const CARGO: Project = Project {
         ),
     ],
     failure_outside_tests: ("examples/broken.rs", "fn main() { nothing() }"),
-    installed: None,
+    installed: Installed::OnPath,
 };
 const NEXTEST: Project = Project {
     command: "cargo nextest run --offline",
@@ -199,7 +210,7 @@ const GO: Project = Project {
         "vetted.go",
         "package shop\n\nimport \"fmt\"\n\nfunc f() { fmt.Printf(\"%d\", \"a\") }\n",
     ),
-    installed: None,
+    installed: Installed::OnPath,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -242,8 +253,10 @@ fn repository(project: Project, fault: Fault, is_wrapped: bool) -> Repository {
     for (file, text) in project.others.iter().chain(outside) {
         repository.append(file, text);
     }
-    if let Some(variable) = project.installed {
-        repository.install(variable);
+    match project.installed {
+        Installed::OnPath => {}
+        Installed::NodeModules(variable) => repository.install(variable),
+        Installed::ActiveVenv(variable) => repository.activate(variable),
     }
     repository.write(
         "wrapper.sh",
@@ -355,6 +368,7 @@ fn agrees_everywhere(project: Project) {
 macro_rules! for_every_project {
     ($($name:ident: $project:expr),* $(,)?) => {
         $(#[test]
+        #[ignore = "needs tools: scripts/test"]
         fn $name() {
             agrees_on_each_fault($project, &PLACES);
         })*
@@ -378,20 +392,23 @@ for_every_project! {
 }
 
 #[test]
-fn python_in_docker() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_python_in_docker() {
     agrees_on_each_fault(PYTEST, &[Place::Docker]);
     agrees_on_each_fault(UNITTEST, &[Place::Docker]);
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn pytest_with_workers_of_its_own() {
-    agrees_on_each_fault(
-        Project {
-            command: "python3 -m pytest -n 2",
-            ..PYTEST
-        },
-        &[Place::Overlay],
-    );
+    agrees(XDIST, Fault::None, false, Place::Overlay);
+    agrees(XDIST, Fault::InATest, true, Place::Overlay);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --slow"]
+fn slow_pytest_with_workers_of_its_own_on_each_fault() {
+    agrees_on_each_fault(XDIST, &[Place::Overlay]);
 }
 
 #[test]
@@ -400,24 +417,16 @@ fn slow_old_versions() {
     for project in [JEST, VITEST, MOCHA, AVA, TAPE] {
         agrees_on_each_fault(
             Project {
-                installed: Some("REGREEN_TEST_OLD_NODE_MODULES"),
+                installed: Installed::NodeModules("REGREEN_TEST_OLD_NODE_MODULES"),
                 ..project
             },
             &[Place::Overlay],
         );
     }
-    let environments = std::env::var("REGREEN_TEST_OLD_PYTESTS").expect("run scripts/test --slow");
-    for version in ["4", "6"] {
-        let command = format!(
-            "{} -m pytest",
-            Path::new(&environments)
-                .join(version)
-                .join("bin/python")
-                .display()
-        );
+    for variable in ["REGREEN_TEST_PYTEST_4", "REGREEN_TEST_PYTEST_6"] {
         agrees_on_each_fault(
             Project {
-                command: command.leak(),
+                installed: Installed::ActiveVenv(variable),
                 ..PYTEST
             },
             &[Place::Overlay],

@@ -31,6 +31,7 @@ fn results(suite: &Suite) -> Vec<(&str, Outcome)> {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn odd_and_duplicate_names_in_javascript_are_told_apart() {
     let odd = "a (b) [c] 'é' $^ :: > x";
     for framework in JAVASCRIPT {
@@ -56,6 +57,7 @@ fn odd_and_duplicate_names_in_javascript_are_told_apart() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_test_that_only_hides_does_not_pass() {
     for framework in JAVASCRIPT {
         let tests = [("low", Fee(10, 5)), ("edge", Fee(50, 0))];
@@ -83,6 +85,7 @@ fn a_test_that_only_hides_does_not_pass() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_failing_hook_fails_the_tests_that_mocha_drops() {
     let repository = Framework::Mocha.repository(&[]);
     repository.write(
@@ -96,6 +99,7 @@ fn a_failing_hook_fails_the_tests_that_mocha_drops() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn subtests_of_node_are_results_of_their_own() {
     let repository = Framework::Node.repository(&[]);
     let body = "await t.test('good', () => {}); await t.test('bad', () => { throw 1; });";
@@ -122,6 +126,7 @@ fn subtests_of_node_are_results_of_their_own() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn go_reports_odd_subtests_a_panic_and_a_main_that_hides_failures() {
     let repository = Framework::Go.repository(&[]);
     repository.write(
@@ -159,6 +164,7 @@ fn go_reports_odd_subtests_a_panic_and_a_main_that_hides_failures() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_cargo_workspace_has_unit_tests_doctests_and_harnesses_of_its_own() {
     let repository = Repository::new();
     Framework::Cargo.write_project(&repository, "shop/", &[]);
@@ -196,6 +202,7 @@ fn a_cargo_workspace_has_unit_tests_doctests_and_harnesses_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_compilers_suggestion_mends_a_file_with_a_byte_order_mark() {
     let repository = Framework::Cargo.repository(&[]);
     let text = "/* é */ pub fn fee() -> i32 { let n = 1;\r\n    n += 1; n }\r\n";
@@ -216,6 +223,7 @@ fn the_compilers_suggestion_mends_a_file_with_a_byte_order_mark() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn every_project_of_a_monorepo_runs_and_its_samples_do_not() {
     let repository = Repository::new();
     Framework::Go.write_project(&repository, "api/", &[("low", Fee(10, 5))]);
@@ -250,6 +258,7 @@ fn every_project_of_a_monorepo_runs_and_its_samples_do_not() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn what_is_not_installed_is_named_with_the_command_that_installs_it() {
     let refusal = |repository: &Repository| match repository.try_bed() {
         Ok(bed) => {
@@ -311,6 +320,7 @@ fn with_command(command: &str, junit: Option<&str>) -> Suite {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_junit_command_is_judged_by_the_reports_that_this_run_wrote() {
     let write = |to: &str| {
         format!(
@@ -344,6 +354,7 @@ fn a_junit_command_is_judged_by_the_reports_that_this_run_wrote() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_command_without_a_report_has_only_its_exit_code() {
     let passing = with_command("true", None);
     assert!(

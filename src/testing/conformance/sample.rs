@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
@@ -88,6 +88,18 @@ impl Repository {
         std::os::unix::fs::symlink(packages, self.root.join("node_modules")).unwrap();
     }
 
+    /// `variable` names a Python environment that `scripts/test` has made.
+    pub fn activate(&mut self, variable: &str) {
+        let venv = std::env::var(variable).expect("scripts/test makes the environment");
+        assert!(Path::new(&venv).join("bin/python3").exists(), "{venv}");
+        self.put_first_on_path(&format!("{venv}/bin"));
+    }
+
+    fn put_first_on_path(&mut self, folder: &str) {
+        let rest = self.path.take().or_else(|| std::env::var("PATH").ok());
+        self.path = Some(format!("{folder}:{}", rest.unwrap()));
+    }
+
     /// As on systems whose bubblewrap is older than 0.11.
     pub fn use_bubblewrap_without_overlays(&mut self) {
         let refusal =
@@ -98,11 +110,7 @@ impl Repository {
             fs::Permissions::from_mode(0o755),
         )
         .unwrap();
-        self.path = Some(format!(
-            "{}/.git/bin:{}",
-            self.root.display(),
-            std::env::var("PATH").unwrap()
-        ));
+        self.put_first_on_path(&format!("{}/.git/bin", self.root.display()));
     }
 
     pub fn variables(&self) -> Vec<(&'static str, String)> {

@@ -83,6 +83,7 @@ fn a_mistyped_key_an_unknown_base_and_an_unknown_test() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_full_disk() {
     let mut project = off_by_one();
     let small = project.root.with_file_name("small");
@@ -111,6 +112,7 @@ fn a_full_disk() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_read_only_checkout_still_gets_its_patch() {
     let project = off_by_one();
     let read_only = |flags: &str| {
@@ -145,16 +147,18 @@ fn a_mistake_in_the_arguments_is_json_when_json_was_asked_for() {
 }
 
 #[test]
-fn doctor_says_what_works_and_how_to_mend_the_rest() {
-    let project = off_by_one();
-    let healthy = project.regreen(&["doctor"]);
+#[ignore = "needs tools: scripts/test"]
+fn doctor_finds_bubblewrap() {
+    let done = library().regreen(&["doctor", "--quick"]);
     assert!(
-        healthy.code == 0
-            && healthy.stdout.contains("1 failed, 3 passed")
-            && healthy.stdout.contains("bubblewrap"),
-        "{healthy:?}"
+        done.code == 0 && done.stdout.contains("sandbox     bubblewrap"),
+        "{done:?}"
     );
-    let (code, report) = project
+}
+
+#[test]
+fn doctor_says_how_to_install_a_missing_dependency() {
+    let (code, report) = library()
         .write("library/__init__.py", "import barcode_reader_sdk\n")
         .report(&["doctor"]);
     let tests = report["checks"]

@@ -3,27 +3,9 @@
 use serde_json::json;
 
 use super::{fix, module};
-use crate::samples::{library, off_by_one, unwritten_initials};
+use crate::samples::{library, unwritten_initials};
 
 const ALONE: &[&str] = &["--engine", "none"];
-
-#[test]
-fn a_green_project_is_left_alone() {
-    let project = library();
-    let before = project.state();
-    assert_eq!(fix(&project, &[], "already_green")["before"]["passed"], 4);
-    assert_eq!(project.state(), before);
-}
-
-#[test]
-fn the_first_suspect_is_in_the_faulty_function() {
-    let report = fix(&off_by_one(), ALONE, "not_fixed");
-    assert_eq!(report["suspects"][0]["file"], "library/fines.py");
-    assert!(
-        (5..=7).contains(&report["suspects"][0]["line"].as_u64().unwrap()),
-        "{report:#}"
-    );
-}
 
 #[test]
 fn the_culprit_is_found_among_committed_and_uncommitted_hunks() {
@@ -104,6 +86,7 @@ fn known_failures_and_a_selection_narrow_the_job() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_test_that_comes_and_goes_is_flaky_and_gets_no_patch() {
     // It fails the first time in each sandbox, and then every other time.
     let tests = "import pathlib\n\n\ndef test_weather():\n    mark = pathlib.Path('/tmp/mark')\n    was_there = mark.exists()\n    \

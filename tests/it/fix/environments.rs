@@ -88,6 +88,7 @@ fn the_local_copy_runs_though_an_active_environment_points_at_the_original() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn environments_of_poetry_uv_and_conda_are_found_without_activation() {
     let tools =
         PathBuf::from(std::env::var_os("REGREEN_TEST_PYTHON_MANAGERS").expect("run scripts/test"));
@@ -133,6 +134,7 @@ fn environments_of_poetry_uv_and_conda_are_found_without_activation() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_oldest_and_the_newest_python_work_with_both_frameworks() {
     for variable in ["REGREEN_TEST_OLDEST_PYTHON", "REGREEN_TEST_NEWEST_PYTHON"] {
         let prefix = std::env::var(variable).expect("run scripts/test");
@@ -248,8 +250,14 @@ fn a_variable_that_the_tests_need_is_named_and_can_be_passed() {
 }
 
 #[test]
-fn a_repair_works_in_docker() {
-    let project = off_by_one();
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_repair_works_in_docker() {
+    // Never the machine's own engine.
+    let engine = std::env::var("DOCKER_HOST")
+        .ok()
+        .filter(|host| host.contains("regreen-docker"));
+    let mut project = off_by_one();
+    project.set_env("DOCKER_HOST", engine.expect("run scripts/test --slow"));
     assert_eq!(
         fix(&project, &["--image", "regreen-test"], "fixed")["sandbox"],
         "docker"

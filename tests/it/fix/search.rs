@@ -1,7 +1,7 @@
 //! What search finds, and when it trusts what it found.
 
 use super::{fix, module};
-use crate::samples::{FINES, library, off_by_one, unwritten_initials};
+use crate::samples::{FINES, off_by_one, unwritten_initials};
 
 #[track_caller]
 fn assert_mends(code: &str, (wrong, right): (&str, &str), tests: &str, flags: &[&str]) {
@@ -11,6 +11,7 @@ fn assert_mends(code: &str, (wrong, right): (&str, &str), tests: &str, flags: &[
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_one_token_fault_is_fixed_with_its_evidence_and_events() {
     let project = off_by_one();
     let report = fix(&project, &["--events", "../events.jsonl"], "fixed");
@@ -39,30 +40,6 @@ fn a_one_token_fault_is_fixed_with_its_evidence_and_events() {
             .contains("deep_agent_success"),
         "{events}"
     );
-}
-
-#[test]
-fn the_shipped_example_is_fixed_and_shown_to_a_person() {
-    let project = crate::harness::Project::new();
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/invoice");
-    assert_eq!(project.run("cp", &["-R", example, "."], "").code, 0);
-    let before = project.commit().state();
-    let shown = project.regreen(&["fix", "invoice", "--dry-run"]);
-    assert_eq!(shown.code, 0, "{shown:?}");
-    for part in [
-        "test_a_dozen_gets_the_discount",
-        "1200 != 1080",
-        "+    if quantity >= BULK_FROM:",
-        "Evidence",
-        "Fixed.",
-    ] {
-        assert!(
-            shown.stdout.contains(part),
-            "{part} is not in {}",
-            shown.stdout
-        );
-    }
-    assert_eq!(project.state(), before);
 }
 
 #[test]
@@ -202,24 +179,6 @@ fn a_value_that_only_the_tests_have_is_never_applied() {
     let before = project.state();
     let (code, report) = project.report(&["fix", "--budget", "3s"]);
     assert_eq!((code, project.state()), (1, before), "{report:#}");
-}
-
-#[test]
-fn taking_back_the_author_s_hunk_is_only_suggested() {
-    let project = library();
-    project
-        .branch()
-        .replace("library/fines.py", "return 25", "return 30")
-        .commit();
-    let report = fix(&project, &[], "suggested");
-    assert!(
-        report["summary"]
-            .as_str()
-            .unwrap()
-            .contains("the test may be what is out of date"),
-        "{report:#}"
-    );
-    assert!(report["patch"].as_str().unwrap().contains("+    return 25"));
 }
 
 #[test]

@@ -19,6 +19,7 @@ fn run_workflow(project: &mut Project, name: &str, file: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn everything_that_is_shipped_passes_its_linter() {
     let mut project = Project::new();
     let done = project.regreen(&[
@@ -60,6 +61,7 @@ fn everything_that_is_shipped_passes_its_linter() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_review_workflow_posts_and_fails_on_a_critical_finding() {
     let mut project = faulty();
     let forge = Forge::host(Kind::GitHub, &mut project);
@@ -75,6 +77,7 @@ fn the_review_workflow_posts_and_fails_on_a_critical_finding() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
     let mut project = broken_branch();
     let forge = Forge::host(Kind::GitHub, &mut project);
@@ -88,6 +91,7 @@ fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
     let mut project = faulty();
     (0..120).for_each(|number| {
@@ -116,6 +120,7 @@ fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_gitlab_template_reviews_and_proposes() {
     let mut project = broken_branch();
     let forge = Forge::host(Kind::GitLab, &mut project);
@@ -129,6 +134,7 @@ fn the_gitlab_template_reviews_and_proposes() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_pre_commit_hooks_stop_a_leak_and_a_gamed_test() {
     let mut project = crate::samples::library();
     // The hooks as they are shipped, but with this build in place of a fresh one.
