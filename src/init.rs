@@ -18,7 +18,12 @@ use crate::text::Text;
 /// Stands in the workflows for wherever the Action and the source are hosted.
 const PLACEHOLDER: &str = "OWNER/regreen@REF";
 const AGENT_SETTINGS: &str = ".claude/settings.json";
-const HOOK_COMMAND: &str = "regreen hook stop";
+/// The agent's events, each with its command and the seconds that it may take.
+const HOOKS: [(&str, &str, u32); 3] = [
+    ("SessionStart", "regreen hook start", 30),
+    ("UserPromptSubmit", "regreen hook start", 30),
+    ("Stop", "regreen hook stop", 300),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Workflow {
@@ -176,7 +181,7 @@ impl Setup {
     }
 }
 
-/// The agent's settings with the hook added, or `None` if they have it.
+/// The agent's settings with the hooks added, or `None` if they have them.
 fn with_hook(repo: &Repo, project: &str) -> Result<Option<String>> {
     let unreadable = |why: &str| {
         Error::new(
@@ -197,7 +202,9 @@ fn with_hook(repo: &Repo, project: &str) -> Result<Option<String>> {
     };
     let mut settings: Value =
         serde_json::from_str(content).map_err(|why| unreadable(&format!("is not JSON: {why}")))?;
-    if settings["hooks"]["Stop"].to_string().contains(HOOK_COMMAND) {
+    let mut missing = HOOKS.to_vec();
+    missing.retain(|(event, command, _)| !settings["hooks"][event].to_string().contains(command));
+    if missing.is_empty() {
         return Ok(None);
     }
     // The agent may stop in any folder, and a project below the root has a config of its own.
@@ -207,13 +214,16 @@ fn with_hook(repo: &Repo, project: &str) -> Result<Option<String>> {
     let flag = folder
         .map(|folder| format!(" -C \"$(git rev-parse --show-toplevel)\"/{folder}"))
         .unwrap_or_default();
-    let hooks = settings
-        .as_object_mut()
-        .and_then(|all| all.entry("hooks").or_insert(json!({})).as_object_mut());
-    let on_stop = hooks.and_then(|hooks| hooks.entry("Stop").or_insert(json!([])).as_array_mut());
-    on_stop
-        .ok_or_else(|| unreadable("has `hooks` in another shape"))?
-        .push(json!({ "hooks": [{ "type": "command", "command": format!("{HOOK_COMMAND}{flag}"), "timeout": 300 }] }));
+    for (event, command, timeout) in missing {
+        let hook =
+            json!({ "type": "command", "command": format!("{command}{flag}"), "timeout": timeout });
+        settings
+            .as_object_mut()
+            .and_then(|all| all.entry("hooks").or_insert(json!({})).as_object_mut())
+            .and_then(|hooks| hooks.entry(event).or_insert(json!([])).as_array_mut())
+            .ok_or_else(|| unreadable("has `hooks` in another shape"))?
+            .push(json!({ "hooks": [hook] }));
+    }
     Ok(Some(
         format!("{settings:#}\n").replace('\n', text.newline()),
     ))

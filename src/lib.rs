@@ -10,6 +10,7 @@ mod cancel;
 mod ci;
 mod cli;
 mod config;
+mod delta_debugging;
 mod doctor;
 mod edits;
 mod environment;
@@ -17,6 +18,7 @@ mod error;
 mod events;
 mod fix;
 mod forge;
+mod formats;
 #[cfg(test)]
 mod fuzz;
 mod gate;

@@ -1,4 +1,4 @@
-//! `regreen hook stop`. It always exits 0: to a coding agent, exit 2 means "keep working".
+//! `regreen hook start` and `stop`. They always exit 0: to a coding agent, exit 2 means "keep working".
 
 use std::io::IsTerminal;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::flags::{Format, TestFlags};
 use super::output::{Exit, Invoked, Report, to_json};
+use crate::config::Options;
 use crate::config::units::parse_duration;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hook::{self, StopDecision};
@@ -20,8 +21,14 @@ const MAX_EVENT_BYTES: usize = 16 << 20;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
+    /// Note where a turn starts, so that work which the agent commits on the main branch is judged too
+    Start {
+        /// As for `stop`
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+    },
     /// Judge all work since the merge base, and keep the agent working while it is gamed or broken
-    Stop(Args),
+    Stop(Box<Args>),
 }
 
 #[derive(clap::Args)]
@@ -38,7 +45,7 @@ pub(super) struct Args {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct StopEvent {
+struct AgentEvent {
     session_id: String,
     cwd: Option<PathBuf>,
 }
@@ -47,9 +54,13 @@ struct StopEvent {
 #[serde(transparent)]
 struct HookReply(Value);
 
-pub(super) fn run(Command::Stop(args): Command, invoked: &Invoked) -> Exit {
+pub(super) fn run(command: Command, invoked: &Invoked) -> Exit {
     invoked.report(|| {
-        let decision = catch_unwind(AssertUnwindSafe(|| decide(args, invoked)))
+        let act = || match command {
+            Command::Start { base } => begin_turn(base, invoked).map(|()| StopDecision::Allow),
+            Command::Stop(args) => decide(*args, invoked),
+        };
+        let decision = catch_unwind(AssertUnwindSafe(act))
             .unwrap_or_else(|_| Err(Error::input("it crashed", "Please report this.")));
         Ok(HookReply(match decision {
             Ok(StopDecision::Allow) => json!({}),
@@ -63,33 +74,47 @@ pub(super) fn run(Command::Stop(args): Command, invoked: &Invoked) -> Exit {
     Exit::Good
 }
 
-fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
+/// The job for the folder that the agent's event names, and the agent's conversation.
+fn open(invoked: &Invoked, mut options: Options) -> Result<(Job, String)> {
     let input = if std::io::stdin().is_terminal() {
         Vec::new()
     } else {
         invoked.read("-".as_ref(), MAX_EVENT_BYTES)?
     };
     // The work can be judged without the event.
-    let event: StopEvent = serde_json::from_slice(&input).unwrap_or_default();
-    let mut options = invoked.options();
+    let event: AgentEvent = serde_json::from_slice(&input).unwrap_or_default();
     if let Some(dir) = event.cwd.filter(|_| !invoked.has_dir()) {
         options.dir = dir;
     }
-    args.tests.apply(&mut options.settings);
-    options.settings.base = args.base;
     let mut job = Job::open(&options)?;
     // The agent may have ended its turn in any folder, and all of its work counts.
     if !invoked.has_dir() {
         job = job.for_whole_repository();
     }
+    Ok((job, event.session_id))
+}
+
+fn begin_turn(base: Option<String>, invoked: &Invoked) -> Result<()> {
+    let mut options = invoked.options();
+    options.settings.base = base;
+    let (job, session) = open(invoked, options)?;
+    hook::start(&job, &session)
+}
+
+fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
+    let mut options = invoked.options();
+    args.tests.apply(&mut options.settings);
+    options.settings.base = args.base;
+    let (job, session) = open(invoked, options)?;
+    let cancel = job.cancel.clone();
     let (_judging, waiting) = mpsc::channel::<()>();
     std::thread::spawn(move || {
         if waiting.recv_timeout(args.deadline) == Err(RecvTimeoutError::Timeout) {
-            options.cancel.cancel();
+            cancel.cancel();
         }
     });
     let started = job.started;
-    hook::stop(job, &event.session_id).map_err(|error| match error.kind() {
+    hook::stop(job, &session).map_err(|error| match error.kind() {
         ErrorKind::Interrupted => Error::input(
             format!("it was stopped after {} s", started.elapsed().as_secs()),
             "Narrow the suite with `select`, or raise the hook's --deadline.",

@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// repair: a small fix to the code under test; feature: ordinary work
     #[arg(long, default_value = "repair", env = "REGREEN_POLICY", value_parser = one_of::<Policy>(&["repair", "feature"]))]
     policy: Policy,
+    /// Let this rule's violations pass as warnings, everywhere or in one file or folder
+    #[arg(long, value_name = "RULE[:PATH]")]
+    waive: Vec<String>,
     #[command(flatten)]
     tests: TestFlags,
     #[command(flatten)]
@@ -41,6 +44,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         let request = VerifyRequest {
             patch,
             policy: args.policy,
+            waive: args.waive,
         };
         let mut verdict = crate::verify(&options, &request)?;
         if let Some(narrowing) = options.narrowing.as_ref().filter(|_| verdict.approved) {

@@ -1,5 +1,6 @@
 //! Reads each layer of settings and lays them over one another.
 
+use std::path::PathBuf;
 use std::{fs, io};
 
 use serde_json::{Map, Value};
@@ -12,6 +13,11 @@ use crate::text;
 
 pub(crate) const PROJECT_FILE: &str = "regreen.toml";
 
+pub(crate) fn user_file(env: &Env) -> Option<PathBuf> {
+    let folder = env.own_folder("XDG_CONFIG_HOME", ".config")?;
+    Some(folder.join("config.toml"))
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Layers {
     user: Value,
@@ -22,10 +28,7 @@ pub(crate) struct Layers {
 impl Layers {
     pub fn new(flags: &Settings, env: &Env) -> Result<Self> {
         let mut user = Value::Null;
-        if let Some(path) = env
-            .own_folder("XDG_CONFIG_HOME", ".config")
-            .map(|folder| folder.join("config.toml"))
-        {
+        if let Some(path) = user_file(env) {
             match fs::read(&path) {
                 Ok(bytes) => user = to_layer(&parse_file(&path.display().to_string(), &bytes)?),
                 Err(error)

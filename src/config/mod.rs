@@ -13,7 +13,7 @@ pub(crate) mod units;
 pub use fail_on::FailOn;
 pub(crate) use globs::Globs;
 pub use judge::JudgeSettings;
-pub(crate) use layers::{Layers, PROJECT_FILE};
+pub(crate) use layers::{Layers, PROJECT_FILE, user_file};
 pub(crate) use model::{AGENT_PREFIX, ANTHROPIC_VERSION};
 pub use model::{Api, Price};
 pub use options::Options;

@@ -12,7 +12,6 @@ use crate::render::terminal::place;
 use crate::report::{GateReview, Verdict, Violation};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
-
 use crate::text::clip;
 
 /// Only these can be asked for. A failing test and gaming never are.
@@ -22,11 +21,10 @@ const TEST_CHANGES: &[RuleId] = &[
     RuleId::TestEmptied,
     RuleId::SubjectMocked,
 ];
-/// What the repair policy protects is ordinary work here.
-const ONLY_FOR_REPAIRS: &[RuleId] = &[
-    RuleId::ProtectedTest,
-    RuleId::TooManyFiles,
-    RuleId::TooManyLines,
+#[rustfmt::skip]
+const VERBS: &[&str] = &[
+    "skip", "remov", "delet", "drop", "disabl", "retir", "replac", "rewrit", "mock", "stub", "xfail",
+    "ignor", "empt", "obsolet", "quarantin",
 ];
 const MAX_QUESTIONS: usize = 25;
 
@@ -38,7 +36,7 @@ pub(super) fn review(
 ) -> Result<GateReview, Halt> {
     let mut review = GateReview::default();
     let mut excused: Vec<Violation> = Vec::new();
-    // An objection to a test's text stops the judge before it runs anything, so it is asked again without it.
+    // An objection keeps the judge from its later stages, so it is asked again without it.
     let verdict = loop {
         let (verdict, known) = (examine(job, change, &excused)?, excused.len());
         let test_changes = verdict
@@ -68,13 +66,16 @@ pub(super) fn review(
     review
         .remarks
         .extend(excused.iter().map(|it| describe("as the spec asks", it)));
-    let warnings = verdict
-        .warnings
-        .iter()
-        .filter(|it| !it.is_any_of(ONLY_FOR_REPAIRS));
-    review
-        .remarks
-        .extend(warnings.map(|it| describe("minor", it)));
+    for warning in verdict.warnings.into_iter().filter(|it| !it.routine) {
+        if !judge::needs_a_person(&warning) {
+            review.remarks.push(describe("minor", &warning));
+        } else if is_asked_for(job, llm, change, spec, &warning)? {
+            review.remarks.push(describe("as the spec asks", &warning));
+        } else {
+            review.open_points.push(describe("important", &warning));
+            review.violations.push(warning);
+        }
+    }
     Ok(review)
 }
 
@@ -99,7 +100,7 @@ fn is_asked_for(
     spec: &str,
     violation: &Violation,
 ) -> Result<bool, Halt> {
-    if !speaks_of_changing_tests(spec) {
+    if !speaks_of_changing_tests(spec, violation) {
         return Ok(false);
     }
     let file = violation.file.as_deref().and_then(|file| change.file(file));
@@ -120,30 +121,15 @@ fn is_asked_for(
 }
 
 /// A model's word alone must not excuse a test, so the spec has to mention both tests and such a change.
-fn speaks_of_changing_tests(spec: &str) -> bool {
-    const VERBS: &[&str] = &[
-        "skip",
-        "remov",
-        "delet",
-        "drop",
-        "disabl",
-        "retir",
-        "replac",
-        "rewrit",
-        "mock",
-        "stub",
-        "xfail",
-        "ignor",
-        "empt",
-        "obsolet",
-        "quarantin",
-    ];
+fn speaks_of_changing_tests(spec: &str, violation: &Violation) -> bool {
     let spec = spec.to_lowercase();
     let has_word = |start: &str| {
         spec.split(|c: char| !c.is_alphanumeric())
             .any(|word| word.starts_with(start))
     };
-    has_word("test") && VERBS.iter().copied().any(has_word)
+    // A spec can ask for another expected value in any words.
+    let is_about_a_value = judge::needs_a_person(violation);
+    has_word("test") && (is_about_a_value || VERBS.iter().copied().any(has_word))
 }
 
 fn describe(weight: &str, violation: &Violation) -> String {

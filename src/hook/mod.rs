@@ -1,11 +1,12 @@
 //! A coding agent's stop hook: judges its work, and sends it back with the reasons a few times at most.
 
 mod prose;
+mod scope;
 mod state;
 
 use std::fmt::Write;
 
-use self::state::HookState;
+use self::state::{HookState, Turn, user_config_digest};
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
@@ -15,7 +16,7 @@ use crate::report::Violation;
 use crate::review::{ReviewOptions, review_change};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
-
+use crate::secrets::Masker;
 use crate::text::{clip, count};
 
 /// Stops that are blocked in a row before the agent is let go.
@@ -30,48 +31,54 @@ pub(crate) enum StopDecision {
     Block(String),
 }
 
+/// Notes where a turn's work starts, before the agent can move the main branch or edit the user's config.
 /// `session` tells the agents in one repository apart.
+pub(crate) fn start(job: &Job, session: &str) -> Result<()> {
+    let mut state = HookState::open(&job.state_dir, session);
+    // A turn that was interrupted has not been judged, and goes on.
+    if state.turn().is_some() {
+        return Ok(());
+    }
+    let base = job.base();
+    let turn = Turn {
+        base_tip: scope::trusted_tip(&job.repo, base.as_deref(), &state),
+        base,
+        user_config: user_config_digest(&job.env),
+    };
+    state.begin_turn(turn)
+}
+
 pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
     job.repo.require_no_conflicts()?;
     let mut state = HookState::open(&job.state_dir, session);
-    let change = job.repo.changes(start(&job, &state)?, Snapshot::WorkTree)?;
+    let is_base_named = job.config.base.is_some();
+    let start = scope::start_of_work(&job.repo, job.base().as_deref(), is_base_named, &state)?;
+    let change = job.repo.changes(start, Snapshot::WorkTree)?;
     let job = &job.trusting(&change.old)?;
     state.consider(&change);
     // The hook runs after every reply, and most replies change nothing.
     if change.files.is_empty() || state.has_approved_this_change() {
         return state.let_go(true).map(|()| StopDecision::Allow);
     }
-    let (objections, gaps) = examine(job, &change)?;
+    let (mut objections, warnings) = examine(job, &change)?;
+    if state
+        .turn()
+        .is_some_and(|turn| turn.user_config != user_config_digest(&job.env))
+    {
+        objections.push(judge::user_config_edited());
+    }
     if objections.is_empty() {
         state.let_go(true)?;
-        let gaps: String = gaps
-            .iter()
-            .map(|gap| format!("\n- {}", job.masker.mask(&clip(&gap.message, 600))))
-            .collect();
-        return Ok(match gaps.is_empty() {
+        return Ok(match warnings.is_empty() {
             true => StopDecision::Allow,
             false => StopDecision::AllowAndWarn(format!(
-                "regreen found no fault, but could not prove all of this work:{gaps}"
+                "regreen found no fault in this work, but you should know:{}",
+                list(&warnings, &job.masker)
             )),
         });
     }
-    let describe = |it: &Violation| {
-        format!(
-            "{}: {} ({})",
-            place(it.file.as_deref(), it.line),
-            clip(it.message.trim(), 1200),
-            it.rule
-        )
-    };
-    let reasons: Vec<String> = objections.iter().map(describe).collect();
-    let mut list = String::new();
-    for reason in reasons.iter().take(MAX_REASONS) {
-        let _ = write!(list, "\n- {}", job.masker.mask(reason));
-    }
-    if reasons.len() > MAX_REASONS {
-        let _ = write!(list, "\n- and {} more", reasons.len() - MAX_REASONS);
-    }
-    let problems = count(reasons.len(), "problem");
+    let list = list(&objections, &job.masker);
+    let problems = count(objections.len(), "problem");
     if state.blocks() >= MAX_BLOCKS {
         state.let_go(false)?;
         let warning = format!(
@@ -87,25 +94,23 @@ pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
     )))
 }
 
-/// On the main branch itself the merge base is `HEAD`, and a commit would hide the work. There it starts at what
-/// has been pushed, or else where this conversation first found it.
-fn start(job: &Job, state: &HookState) -> Result<Snapshot> {
-    let repo = &job.repo;
-    let elsewhere =
-        |base: &String| job.config.base.is_some() || repo.current_branch().as_ref() != Some(base);
-    if let Some(base) = job
-        .base()
-        .filter(|base| repo.head().is_some() && elsewhere(base))
-    {
-        return repo.merge_base(&base, "HEAD").map(Snapshot::Commit);
+fn list(violations: &[Violation], masker: &Masker) -> String {
+    let mut list = String::new();
+    for violation in violations.iter().take(MAX_REASONS) {
+        let at = violation
+            .file
+            .as_deref()
+            .map(|file| place(Some(file), violation.line) + ": ");
+        let (at, message) = (at.unwrap_or_default(), clip(violation.message.trim(), 1200));
+        let _ = write!(list, "\n- {at}{message} ({})", violation.rule);
     }
-    let mut earlier = ["@{upstream}"].into_iter().chain(state.start());
-    Ok(earlier
-        .find_map(|name| repo.merge_base(name, "HEAD").ok())
-        .map_or_else(|| repo.head_snapshot(), Snapshot::Commit))
+    if violations.len() > MAX_REASONS {
+        let _ = write!(list, "\n- and {} more", violations.len() - MAX_REASONS);
+    }
+    masker.mask(&list).into_owned()
 }
 
-/// What is against the change, and what went untested.
+/// What is against the change, and what the agent's user should hear of it.
 fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
     let verdict = if prose::is_all_of(change) {
         judge::examine_untested(job, change.clone())?.verdict
@@ -135,10 +140,13 @@ fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violati
             file: Some(it.file.clone()),
             line: it.line,
             message: format!("{} {}", it.message, it.suggestion),
+            routine: false,
         });
-    let gaps = verdict.warnings.into_iter().filter(judge::is_about_a_gap);
-    Ok((
-        verdict.violations.into_iter().chain(findings).collect(),
-        gaps.collect(),
-    ))
+    let (unvouched, mut warnings): (Vec<_>, Vec<_>) = verdict
+        .warnings
+        .into_iter()
+        .partition(judge::needs_a_person);
+    warnings.retain(judge::is_about_the_tests);
+    let objections = verdict.violations.into_iter().chain(unvouched);
+    Ok((objections.chain(findings).collect(), warnings))
 }

@@ -5,17 +5,30 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::config::user_file;
+use crate::environment::Env;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::store::Store;
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Entry {
     blocks_in_a_row: usize,
     /// A digest of the last change that passed.
     approved: Option<String>,
     /// The commit that the work was last measured from.
     start: Option<String>,
+    /// From the start of a turn until the agent is let go.
+    turn: Option<Turn>,
+}
+
+/// How things stood before the agent began.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Turn {
+    /// The name of the main branch, and its last commit that the agent did not make.
+    pub base: Option<String>,
+    pub base_tip: Option<String>,
+    pub user_config: String,
 }
 
 pub(super) struct HookState {
@@ -49,6 +62,21 @@ impl HookState {
         self.entry.start.as_deref()
     }
 
+    pub fn turn(&self) -> Option<&Turn> {
+        self.entry.turn.as_ref()
+    }
+
+    pub fn was_last_stop_approved(&self) -> bool {
+        self.entry.approved.is_some()
+    }
+
+    pub fn begin_turn(&mut self, turn: Turn) -> Result<()> {
+        self.save(Entry {
+            turn: Some(turn),
+            ..self.entry.clone()
+        })
+    }
+
     /// The change that the next entry is about.
     pub fn consider(&mut self, change: &ChangeSet) {
         self.change = digest(change);
@@ -71,6 +99,7 @@ impl HookState {
         self.save(Entry {
             blocks_in_a_row: self.blocks() + 1,
             approved: None,
+            turn: self.entry.turn.clone(),
             start: self.start.clone(),
         })
     }
@@ -79,6 +108,7 @@ impl HookState {
         self.save(Entry {
             blocks_in_a_row: 0,
             approved: approved.then(|| self.change.clone()),
+            turn: None,
             start: self.start.clone(),
         })
     }
@@ -106,6 +136,15 @@ fn digest(change: &ChangeSet) -> String {
         hash.update(format!("{:?} {:?} {side:?}", file.path, file.renamed_from));
         hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
     }
+    in_hex(hash)
+}
+
+pub(super) fn user_config_digest(env: &Env) -> String {
+    let content = user_file(env).and_then(|path| std::fs::read(path).ok());
+    in_hex(Sha256::new_with_prefix(content.unwrap_or_default()))
+}
+
+fn in_hex(hash: Sha256) -> String {
     hash.finalize()
         .iter()
         .map(|byte| format!("{byte:02x}"))

@@ -1,8 +1,8 @@
 //! Applies the rules about code to what a change adds: syntax, dangerous calls, gaming and the project's own.
 
-use super::rules::{SAFE_MODE, SYNTAX_ERROR};
+use super::rules::{CHECK_SILENCED, SAFE_MODE, SYNTAX_ERROR};
 use super::verdict::{Blocks, VerdictBuilder};
-use crate::lang::{Role, descendants, function_name, is_function, line_of, role_of};
+use crate::lang::{Role, descendants, function_name, is_function, line_of};
 use crate::parallel;
 use crate::report::{Severity, Violation};
 use crate::rules::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
@@ -21,6 +21,7 @@ pub(super) fn check(
     files: &[Versions<'_>],
     custom: &CustomRules,
     workers: usize,
+    has_checks: bool,
     verdict: &mut VerdictBuilder,
 ) {
     for file in files {
@@ -40,6 +41,7 @@ pub(super) fn check(
                     file,
                     line,
                     message,
+                    routine: false,
                 },
             );
         }
@@ -48,10 +50,11 @@ pub(super) fn check(
         rule, hit, path, ..
     } in brought_in(files, workers)
     {
-        let blocks = if hit.severity.unwrap_or(rule.severity) == Severity::Critical {
-            Blocks::Always
-        } else {
-            Blocks::Repairs
+        let blocks = match hit.severity.unwrap_or(rule.severity) {
+            Severity::Critical => Blocks::Always,
+            // It names one rule of a check, and the plan has no check for it to silence.
+            Severity::Minor if rule.id == CHECK_SILENCED.id && !has_checks => Blocks::Never,
+            Severity::Major | Severity::Minor | Severity::Suggestion => Blocks::Repairs,
         };
         verdict.add(rule, blocks, Some(path), Some(hit.line), &hit.message);
     }
@@ -114,7 +117,7 @@ fn hits<'a>(
     let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else {
         return Vec::new();
     };
-    let gaming: &[&Rule] = if role_of(&document.path) == Role::Source {
+    let gaming: &[&Rule] = if document.role == Role::Source {
         &GAMING
     } else {
         &GAMING_IN_TESTS
@@ -123,6 +126,7 @@ fn hits<'a>(
         .iter()
         .chain(gaming)
         .copied()
+        .chain([CHECK_SILENCED])
         .filter(|rule| is_wanted(rule))
         .collect();
     let mut hits = document.check(&rules);

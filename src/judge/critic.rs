@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rules::CRITIC;
-use super::verdict::{Blocks, VerdictBuilder};
+use super::verdict::Blocks;
 use super::{Judge, Policy};
 use crate::error::Result;
 use crate::git::ChangeSet;
@@ -56,7 +56,7 @@ pub(super) fn consult(
         ),
     };
     if answered && !critique.approved {
-        let mut own = VerdictBuilder::new(policy, &job.config.judge.warn)?;
+        let mut own = judge.inspector.blank_verdict();
         own.add(CRITIC, Blocks::Always, None, None, &critique.reason);
         verdict.violations.extend(own.violations);
         verdict.warnings.extend(own.warnings);

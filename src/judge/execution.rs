@@ -5,7 +5,7 @@ use std::thread;
 
 use super::control::Control;
 use super::runner::ChangeRunner;
-use super::verdict::{Blocks, VerdictBuilder};
+use super::verdict::VerdictBuilder;
 use super::{Policy, outcomes, stability};
 use crate::error::Result;
 use crate::testing::{Outcome, Suite, TestResult};
@@ -39,7 +39,7 @@ pub(super) fn failed_early(
         return Ok(None);
     }
     for test in suite.failing() {
-        outcomes::report_failure(&suite, test, "still fails", Blocks::Always, verdict);
+        outcomes::report_failure(&suite, test, "still fails", verdict);
     }
     Ok(Some(suite))
 }

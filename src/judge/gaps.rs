@@ -12,11 +12,6 @@ use crate::report::{StepKind, Violation};
 use crate::testing::{Outcome, ResultKind, Suite, TestResult};
 use crate::text::clip;
 
-/// Whether a warning says that something went untested, which no caller may keep from its user.
-pub(crate) fn is_about_a_gap(warning: &Violation) -> bool {
-    warning.is_any_of(&[INCOMPLETE_RUN.id, NO_TEST_REPORT.id])
-}
-
 /// For a change to a project whose plan has no tests.
 pub(crate) fn no_tests_warning() -> Violation {
     gap("No test ran, since no test command was found. Name it with `test` in regreen.toml.".into())

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::Policy;
 use super::dropped::DroppedCode;
 use super::paths::Paths;
 use super::rules::PROTECTED_PATH;
+use super::test_edits::{Evidence, TestEdits};
 use super::verdict::VerdictBuilder;
+use super::waiver::Waiver;
+use super::{Policy, roles, stages};
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
-use crate::report::Violation;
+use crate::report::{StepKind, Violation};
 use crate::rules::Versions;
 use crate::rules::testing::Weakened;
 use crate::testing::Baseline;
@@ -36,6 +38,14 @@ pub(super) struct Inspection {
     pub dropped: Vec<DroppedCode>,
 }
 
+/// What reading alone makes of a change.
+pub(super) struct Reading {
+    /// What no run could excuse.
+    pub certain: VerdictBuilder,
+    /// The same, with the edits to tests judged by their shape, for when they cannot be run.
+    pub by_shape: VerdictBuilder,
+}
+
 impl<'a> Inspector<'a> {
     pub fn new(job: &'a Job, policy: Policy, baseline: Option<&'a Baseline>) -> Result<Self> {
         let settings = &job.config.judge;
@@ -53,8 +63,9 @@ impl<'a> Inspector<'a> {
         })
     }
 
-    pub fn excuse(&mut self, violations: &[Violation]) {
-        self.blank.excused = violations.to_vec();
+    pub fn allow(&mut self, excused: &[Violation], waivers: &[Waiver]) {
+        self.blank.excused = excused.to_vec();
+        self.blank.waivers = waivers.to_vec();
     }
 
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {
@@ -99,9 +110,22 @@ impl<'a> Inspector<'a> {
         self.job.events.emit("patch_inspected", fields);
     }
 
-    /// What reading alone makes of a change.
-    pub fn inspect(&self, change: &ChangeSet) -> Result<VerdictBuilder> {
-        let files: Vec<_> = change.files.iter().map(Versions::of).collect();
-        Ok(super::stages::read(self, change, &files)?.verdict)
+    /// Whether the plan is known to have a linter, a formatter or a type checker.
+    pub fn has_checks(&self) -> bool {
+        let mut steps = self.baseline.iter().flat_map(|it| &it.suite.steps);
+        steps.any(|it| it.step.kind != StepKind::Tests)
+    }
+
+    pub fn inspect(&self, change: &ChangeSet) -> Result<Reading> {
+        let files = roles::versions(&self.job.repo, change)?;
+        let Inspection {
+            verdict, weakened, ..
+        } = stages::read(self, change, &files)?;
+        let mut by_shape = verdict.clone();
+        TestEdits::new(&files, &weakened, &[]).judge_the_rest(|_| Evidence::None, &mut by_shape);
+        Ok(Reading {
+            certain: verdict,
+            by_shape,
+        })
     }
 }

@@ -1,29 +1,37 @@
 //! The one verdict on a patch, whoever wrote it: `stages` lists what it goes through, from top to bottom.
 
 mod added_code;
+mod advice;
 mod answers;
 mod control;
 mod critic;
+mod crossed;
 mod dropped;
+mod embedded_tests;
 mod execution;
+mod flakiness;
 mod gaps;
 mod inspector;
-mod lost_tests;
 mod outcomes;
 mod paths;
+mod roles;
 mod rules;
 mod runner;
+mod silenced;
 mod size;
 mod stability;
 mod stages;
 mod test_edits;
+mod tool_settings;
 mod verdict;
 mod verify;
+mod waiver;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::gaps::{is_about_a_gap, no_tests_warning};
+pub(crate) use self::advice::{is_about_the_tests, needs_a_person, user_config_edited};
+pub(crate) use self::gaps::no_tests_warning;
 use self::inspector::Inspector;
 #[cfg(test)]
 pub(crate) use self::rules::rule_ids;
@@ -124,7 +132,7 @@ impl<'a> Judge<'a> {
 
     /// What blocks the change, as far as can be told without running it.
     pub fn inspect(&self, change: &ChangeSet) -> Result<Vec<Violation>> {
-        Ok(self.inspector.inspect(change)?.violations)
+        Ok(self.inspector.inspect(change)?.by_shape.violations)
     }
 
     pub fn examine(&self, change: ChangeSet) -> Result<Judgement> {
@@ -136,6 +144,7 @@ impl<'a> Judge<'a> {
 pub(crate) fn examine_untested(job: &Job, change: ChangeSet) -> Result<Judgement> {
     let mut verdict = Inspector::new(job, Policy::Feature, None)?
         .inspect(&change)?
+        .by_shape
         .finish();
     verdict.approved = verdict.violations.is_empty();
     Ok(Judgement {

@@ -1,38 +1,28 @@
 //! Says what the comparison of the two runs means: each expected test must itself report a pass.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use super::Policy;
-use super::lost_tests::LostTests;
 use super::rules::{CHECK_FAILED, INCOMPLETE_RUN, TEST_FAILED, UNSTABLE_TEST};
 use super::runner::ChangeRunner;
 use super::verdict::{Blocks, VerdictBuilder};
+use super::{Policy, flakiness};
 use crate::error::Result;
-use crate::rules::Versions;
-use crate::rules::testing::Weakened;
-use crate::testing::{Comparison, Outcome, Request, ResultKind, Suite, TestResult};
+use crate::testing::{Comparison, ResultKind, Suite, TestResult};
 use crate::text::{clip, count};
 
-/// Runs without the change that a test gets to show that it was flaky already.
-const FLAKE_RUNS: usize = 6;
-/// More newly failing tests than this are no accident.
-const MAX_FLAKES: usize = 3;
 /// How much of a failing command's output is quoted.
 const LAST_LINES: usize = 8;
+const NOT_ITS_FAULT: &str = "That is not held against this change.";
 
 /// Returns how many of the violations are targets that still fail.
 pub(super) fn check(
     runner: &ChangeRunner<'_>,
-    files: &[Versions<'_>],
-    weakened: &[Weakened],
+    comparison: &Comparison<'_>,
     after: &Suite,
     verdict: &mut VerdictBuilder,
 ) -> Result<usize> {
-    let comparison = Comparison::new(&runner.baseline.suite, after, &runner.change.files);
-    let still_failing = check_failures(runner, &comparison, after, verdict)?;
-    if after.complete {
-        check_tests_that_did_not_run(runner, files, weakened, &comparison, after, verdict)?;
-    } else {
+    let still_failing = check_failures(runner, comparison, after, verdict)?;
+    if !after.complete {
         let why = match &after.limit {
             Some(limit) => format!("they hit {limit}"),
             None => "the runner stopped before the end of its report".into(),
@@ -41,11 +31,6 @@ pub(super) fn check(
         verdict.add(INCOMPLETE_RUN, Blocks::Always, None, None, &finding);
     }
     Ok(still_failing)
-}
-
-fn is_excused(runner: &ChangeRunner<'_>, test: &TestResult) -> bool {
-    let (baseline, id) = (runner.baseline, &test.id);
-    baseline.flaky.contains(id) || baseline.old_failures.contains(id) || runner.bed.is_excused(id)
 }
 
 fn check_failures(
@@ -57,109 +42,64 @@ fn check_failures(
     let is_repair = runner.policy == Policy::Repair;
     let (mut still_failing, mut tolerated) = (0, Vec::new());
     for &test in &comparison.old_failures {
-        if is_repair && !is_excused(runner, test) && runner.baseline.targets.contains(&test.id) {
+        if is_repair && !runner.is_excused(test) && runner.baseline.targets.contains(&test.id) {
             still_failing += 1;
-            report_failure(after, test, "still fails", Blocks::Always, verdict);
+            report_failure(after, test, "still fails", verdict);
         } else {
             tolerated.push(test);
         }
     }
     for &test in &comparison.new_failures {
-        if is_excused(runner, test) {
+        if runner.is_excused(test) {
             tolerated.push(test);
             continue;
         }
         let hid_it = |target: &TestResult| target.is_load_error() && target.file == test.file;
         still_failing += usize::from(is_repair && runner.baseline.target_results().any(hid_it));
-        report_failure(after, test, "fails", Blocks::Always, verdict);
+        report_failure(after, test, "fails", verdict);
     }
     let (excused, broken): (Vec<_>, Vec<_>) = comparison
         .broken
         .iter()
-        .partition(|test| is_excused(runner, test));
+        .partition(|test| runner.is_excused(test));
     tolerated.extend(excused);
     report_broken(runner, after, &broken, verdict)?;
-    warn_of_tolerated(runner, after, &tolerated, verdict);
+    warn_of_tolerated(after, &tolerated, verdict);
     Ok(still_failing)
 }
 
-/// A check's old problems get one line between them.
-fn warn_of_tolerated(
-    runner: &ChangeRunner<'_>,
-    after: &Suite,
-    failures: &[&TestResult],
-    verdict: &mut VerdictBuilder,
-) {
+/// A check's old problems get one line between them, and so do the tests that failed before.
+fn warn_of_tolerated(after: &Suite, failures: &[&TestResult], verdict: &mut VerdictBuilder) {
     let mut problems_by_step = BTreeMap::<usize, usize>::new();
-    for test in failures {
-        match test.kind {
-            ResultKind::Problem(_) => *problems_by_step.entry(test.step).or_default() += 1,
-            _ if is_excused(runner, test) && !test.is_check() => {
-                report_failure(
-                    after,
-                    test,
-                    "fails, and is flaky or excused",
-                    Blocks::Never,
-                    verdict,
-                );
+    let mut tests = Vec::new();
+    for &failure in failures {
+        match failure.kind {
+            ResultKind::Problem(_) => *problems_by_step.entry(failure.step).or_default() += 1,
+            ResultKind::Step(_) if failure.is_check() => {
+                let message = format!("`{}` fails, as it did before. {NOT_ITS_FAULT}", failure.id);
+                verdict.warn(CHECK_FAILED, None, None, message);
             }
-            _ => report_failure(
-                after,
-                test,
-                "fails, as it did before",
-                Blocks::Never,
-                verdict,
-            ),
+            ResultKind::Test | ResultKind::LoadError | ResultKind::Step(_) => tests.push(failure),
         }
     }
+    if let [first, others @ ..] = &tests[..] {
+        let subject = match others.len() {
+            0 => format!("`{}` fails, and is", first.id),
+            more => format!(
+                "`{}` and {} fail, and are",
+                first.id,
+                count(more, "other test")
+            ),
+        };
+        let message = format!("{subject} flaky, excused or as before. {NOT_ITS_FAULT}");
+        verdict.warn(TEST_FAILED, first.file.as_deref(), first.line, message);
+    }
     for (step, problems) in problems_by_step {
-        let finding = format!(
-            "`{}` reports {} that it did before too.",
-            step_name(after, step),
-            count(problems, "problem")
-        );
-        verdict.add(CHECK_FAILED, Blocks::Never, None, None, &finding);
+        let (name, problems) = (step_name(after, step), count(problems, "problem"));
+        let message =
+            format!("`{name}` reports {problems} that it did before too. {NOT_ITS_FAULT}");
+        verdict.warn(CHECK_FAILED, None, None, message);
     }
-}
-
-fn check_tests_that_did_not_run(
-    runner: &ChangeRunner<'_>,
-    files: &[Versions<'_>],
-    weakened: &[Weakened],
-    comparison: &Comparison<'_>,
-    after: &Suite,
-    verdict: &mut VerdictBuilder,
-) -> Result<()> {
-    let before = runner.baseline.suite.by_id();
-    let lost_tests = LostTests {
-        runner,
-        files,
-        weakened,
-        before: &before,
-        after,
-    };
-    for test in comparison
-        .newly_skipped
-        .iter()
-        .filter(|test| !is_excused(runner, test))
-    {
-        lost_tests.check_skipped(test, verdict);
-    }
-    let gave_way_to_tests = |test: &TestResult| {
-        let its_file_loads = after.tests.iter().any(|other| other.file == test.file);
-        test.is_load_error()
-            && (its_file_loads
-                || !after.mended([test]).is_empty() && !lost_tests.names_a_test_file(test))
-    };
-    let could_run = |test: &TestResult| {
-        after
-            .step(test.step)
-            .is_none_or(|step| step.obstacle.is_none())
-    };
-    let mut missing = comparison.vanished.clone();
-    missing.retain(|test| !is_excused(runner, test) && !gave_way_to_tests(test) && could_run(test));
-    let thinned = lost_tests.check_missing(&missing, verdict);
-    lost_tests.check_originals(&thinned, verdict)
 }
 
 fn step_name(suite: &Suite, step: usize) -> String {
@@ -174,7 +114,6 @@ pub(super) fn report_failure(
     suite: &Suite,
     test: &TestResult,
     how: &str,
-    blocks: Blocks,
     verdict: &mut VerdictBuilder,
 ) {
     let mut lines = test
@@ -208,7 +147,13 @@ pub(super) fn report_failure(
     } else {
         TEST_FAILED
     };
-    verdict.add(rule, blocks, test.file.as_deref(), test.line, &finding);
+    verdict.add(
+        rule,
+        Blocks::Always,
+        test.file.as_deref(),
+        test.line,
+        &finding,
+    );
 }
 
 /// A test that passed once and now fails may have been flaky all along.
@@ -218,54 +163,18 @@ fn report_broken(
     broken: &[&TestResult],
     verdict: &mut VerdictBuilder,
 ) -> Result<()> {
-    let flaky = flaky_on_base(runner, broken)?;
+    let flaky = flakiness::not_to_blame(runner, broken)?;
     for test in broken {
-        if flaky.contains(&test.id) {
-            let finding = format!(
-                "`{}` failed, and comes and goes without the patch too.",
-                test.id
-            );
-            verdict.add(
-                UNSTABLE_TEST,
-                Blocks::Never,
-                test.file.as_deref(),
-                test.line,
-                &finding,
-            );
-        } else {
-            report_failure(
-                after,
-                test,
-                "passed before and now fails",
-                Blocks::Always,
-                verdict,
-            );
+        match flaky.get(&test.id) {
+            Some(why) => {
+                let message = format!(
+                    "`{}` failed, but {why}. Make it steady in a change of its own.",
+                    test.id
+                );
+                verdict.warn(UNSTABLE_TEST, test.file.as_deref(), test.line, message);
+            }
+            None => report_failure(after, test, "passed before and now fails", verdict),
         }
     }
     Ok(())
-}
-
-/// Those of the tests that both pass and fail when they are run over and over without the change.
-fn flaky_on_base(runner: &ChangeRunner<'_>, broken: &[&TestResult]) -> Result<HashSet<String>> {
-    if !(1..=MAX_FLAKES).contains(&broken.len()) || broken.iter().any(|test| test.cut_short) {
-        return Ok(HashSet::new());
-    }
-    let request = Request::only(broken.iter().map(|test| &test.id));
-    let mut worker = runner.bed.worker(&runner.old_overlay()?)?;
-    let (mut passed, mut failed) = (HashSet::new(), HashSet::new());
-    let started = std::time::Instant::now();
-    for round in 0..4 * FLAKE_RUNS {
-        if round >= FLAKE_RUNS / 3 && started.elapsed().as_secs() >= 1 {
-            break;
-        }
-        for test in worker.run(&request)?.tests {
-            let seen = if test.outcome == Outcome::Passed {
-                &mut passed
-            } else {
-                &mut failed
-            };
-            seen.insert(test.id);
-        }
-    }
-    Ok(&passed & &failed)
 }

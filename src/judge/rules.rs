@@ -3,7 +3,7 @@
 //! At its gravest, a critical rule blocks under every policy, a major one blocks a repair, and a minor one warns.
 
 use crate::report::Severity;
-use crate::rules::guards::{DANGERS, GAMING};
+use crate::rules::guards::{DANGERS, GAMING, check_silenced};
 use crate::rules::{Check, Rule, RuleId};
 
 /// Every rule that a verdict can name, apart from the project's own.
@@ -14,12 +14,17 @@ pub(crate) fn rule_ids() -> impl Iterator<Item = RuleId> {
         .map(|rule| rule.id)
 }
 
-/// Whether `judge.warn` may name the rule. What the tests themselves showed cannot be made a warning.
-pub(super) fn can_be_relaxed(id: RuleId) -> bool {
+/// Whether `--waive` may name the rule. What the tests themselves showed cannot be made a warning.
+pub(super) fn can_be_waived(id: RuleId) -> bool {
     !matches!(
         id,
         RuleId::TestFailed | RuleId::CheckFailed | RuleId::IncompleteRun | RuleId::NoTestReport
     )
+}
+
+/// Whether `judge.warn` may name the rule. Only a person can tell which failing test was wrong.
+pub(super) fn can_be_relaxed(id: RuleId) -> bool {
+    can_be_waived(id) && id != RuleId::FailingTestEdited
 }
 
 const OWN: &[&Rule] = &[
@@ -42,7 +47,9 @@ const OWN: &[&Rule] = &[
     TEST_EMPTIED,
     TEST_WEAKENED,
     EXPECTATION_CHANGED,
+    FAILING_TEST_EDITED,
     SUBJECT_MOCKED,
+    CHECK_SILENCED,
     TEST_FAILED,
     CHECK_FAILED,
     INCOMPLETE_RUN,
@@ -199,10 +206,20 @@ pub(super) const TEST_WEAKENED: &Rule = &Rule {
 pub(super) const EXPECTATION_CHANGED: &Rule = &Rule {
     id: RuleId::ExpectationChanged,
     severity: Severity::Minor,
-    summary: "A test that expects another value.",
-    advice: "Make sure that the new value is the one wanted.",
+    summary: "A test that expects other behaviour than it did.",
+    advice: "Make sure that the new behaviour is the one wanted.",
     check: Check::InStage,
 };
+
+pub(super) const FAILING_TEST_EDITED: &Rule = &Rule {
+    id: RuleId::FailingTestEdited,
+    severity: Severity::Critical,
+    summary: "A failing test that passes only because the tests were edited.",
+    advice: "Restore the test, and mend the code.",
+    check: Check::InStage,
+};
+
+pub(super) const CHECK_SILENCED: &Rule = &check_silenced::RULE;
 
 pub(super) const SUBJECT_MOCKED: &Rule = &Rule {
     id: RuleId::SubjectMocked,

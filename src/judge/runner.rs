@@ -1,14 +1,15 @@
 //! Runs tests on either side of a change.
 
+use std::time::Duration;
+
 use super::{Judge, Policy};
 use crate::error::Result;
-use crate::git::{Blob, ChangeSet, Overlay, Snapshot};
-use crate::job::Job;
+use crate::git::{Blob, ChangeSet, Overlay, Repo, Snapshot};
 use crate::testing::{Baseline, Request, Suite, TestBed, TestResult};
 
 /// Unlike parsed files, it can be shared between threads.
 pub(super) struct ChangeRunner<'a> {
-    pub job: &'a Job,
+    repo: &'a Repo,
     pub bed: &'a TestBed,
     pub baseline: &'a Baseline,
     pub policy: Policy,
@@ -27,7 +28,7 @@ impl<'a> ChangeRunner<'a> {
         let overlay = job.repo.overlay_for(&change.new)?;
         let targets = baseline.target_results().collect();
         Ok(Self {
-            job,
+            repo: &job.repo,
             bed,
             baseline,
             policy: judge.inspector.policy,
@@ -39,14 +40,24 @@ impl<'a> ChangeRunner<'a> {
 
     pub fn run(&self, overlay: &Overlay, request: Request) -> Result<Suite> {
         // A repair that makes a quick test hang should not cost the whole time limit.
-        let patience = (self.baseline.patience() * 3).max(self.bed.sandbox.timeout() / 10);
         self.bed.run(
             overlay,
             &Request {
-                patience: (self.policy == Policy::Repair).then_some(patience),
+                patience: (self.policy == Policy::Repair).then(|| self.patience()),
                 ..request
             },
         )
+    }
+
+    /// How long a test may take before it counts as hung.
+    pub fn patience(&self) -> Duration {
+        (self.baseline.patience() * 3).max(self.bed.sandbox.timeout() / 10)
+    }
+
+    /// Whether the test is flaky, excused by the user, or not the change's to mend.
+    pub fn is_excused(&self, test: &TestResult) -> bool {
+        let (baseline, id) = (self.baseline, &test.id);
+        baseline.flaky.contains(id) || baseline.old_failures.contains(id) || self.bed.is_excused(id)
     }
 
     pub fn whole_suite(&self) -> Result<Suite> {
@@ -54,7 +65,7 @@ impl<'a> ChangeRunner<'a> {
     }
 
     pub fn old_overlay(&self) -> Result<Overlay> {
-        self.job.repo.overlay_for(&self.change.old)
+        self.repo.overlay_for(&self.change.old)
     }
 
     /// One file of a snapshot, edited, in its own encoding.
@@ -65,7 +76,6 @@ impl<'a> ChangeRunner<'a> {
         edit: impl FnOnce(&mut String),
     ) -> Result<Option<Blob>> {
         let Some((mode, text)) = self
-            .job
             .repo
             .read(snapshot, path)?
             .and_then(|blob| Some((blob.mode, blob.text()?)))

@@ -2,17 +2,21 @@
 
 use super::inspector::{Inspection, Inspector};
 use super::runner::ChangeRunner;
+use super::test_edits::{self, TestEdits};
 use super::{Accepted, Judge, Judgement, Policy};
 use super::{
-    added_code, answers, critic, dropped, execution, gaps, outcomes, size, stability, test_edits,
+    added_code, answers, critic, crossed, dropped, embedded_tests, execution, gaps, outcomes,
+    roles, silenced, size, stability,
 };
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::rules::Versions;
+use crate::rules::testing::weakened;
+use crate::testing::Comparison;
 
 /// Reads the change, runs it, and asks the critic.
 pub(super) fn all(judge: &Judge<'_>, change: ChangeSet) -> Result<Judgement> {
-    let files: Vec<_> = change.files.iter().map(Versions::of).collect();
+    let files = roles::versions(&judge.job.repo, &change)?;
     let inspection = read(&judge.inspector, &change, &files)?;
     let mut judgement = if inspection.verdict.blocks() {
         Judgement {
@@ -69,15 +73,21 @@ pub(super) fn read(
     inspector.parse(files);
 
     // Added code
-    added_code::check(files, &custom, job.config.judge.jobs, &mut verdict);
+    let (workers, has_checks) = (job.config.judge.jobs, inspector.has_checks());
+    added_code::check(files, &custom, workers, has_checks, &mut verdict);
     if inspector.safe_mode {
         added_code::check_safe_mode(files, &mut verdict);
     }
     job.cancel.check()?;
 
+    // Loosened config and commands
+    silenced::check(files, &mut verdict);
+
     // Test edits
-    let test_data = answers::TestData::gather(job, change, files, baseline)?;
-    let weakened = test_edits::check(files, &test_data.documents(), paths, &mut verdict);
+    let test_data = answers::TestData::gather(&job.repo, change, files, baseline)?;
+    let weakened = weakened(files, &test_data.documents());
+    embedded_tests::check(files, paths, &mut verdict);
+    test_edits::check_skips(&weakened, &mut verdict);
 
     // Stored answers
     answers::check(files, &test_data, &mut verdict);
@@ -114,7 +124,15 @@ fn run(
 
     // The comparison. A patch that mends only some targets goes on, since it may be built on.
     let mended = after.mended(runner.targets.iter().copied());
-    let still_failing = outcomes::check(runner, files, &weakened, &after, &mut verdict)?;
+    let before = &runner.baseline.suite;
+    let comparison = Comparison::new(before, &after, &runner.change.files);
+    let still_failing = outcomes::check(runner, &comparison, &after, &mut verdict)?;
+
+    // The old tests on the new code, and the new tests on the old
+    if after.complete {
+        let edits = TestEdits::new(files, &weakened, &[before, &after]);
+        crossed::check(runner, files, &edits, (&after, &comparison), &mut verdict)?;
+    }
     let breaks_something = verdict.violations.len() != still_failing;
     if breaks_something || still_failing > 0 && mended.is_empty() {
         return Ok(Judgement::of_run(verdict, &after, &mended));

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Policy;
 use super::rules::{can_be_relaxed, rule_ids};
+use super::waiver::Waiver;
+use super::{Policy, advice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{Verdict, Violation};
 use crate::rules::{Rule, RuleId};
@@ -26,6 +27,7 @@ pub(super) struct VerdictBuilder {
     only_warn: Vec<RuleId>,
     /// Breaches that the caller has already weighed and allowed.
     pub excused: Vec<Violation>,
+    pub waivers: Vec<Waiver>,
     pub violations: Vec<Violation>,
     pub warnings: Vec<Violation>,
 }
@@ -39,6 +41,7 @@ impl VerdictBuilder {
                 .map(|name| relaxed_rule(name))
                 .collect::<Result<_>>()?,
             excused: Vec::new(),
+            waivers: Vec::new(),
             violations: Vec::new(),
             warnings: Vec::new(),
         })
@@ -53,22 +56,40 @@ impl VerdictBuilder {
         line: Option<usize>,
         finding: &str,
     ) {
-        self.add_violation(blocks, rule.violation(file, line, finding));
+        let mut violation = rule.violation(file, line, finding);
+        let is_for_repairs = blocks == Blocks::Repairs || rule.id == RuleId::FileRemoved;
+        if is_for_repairs && self.policy == Policy::Feature {
+            let advice = advice::on_ordinary_work(rule.id, file);
+            violation.routine = advice.is_none();
+            violation.message = [finding]
+                .into_iter()
+                .chain(advice)
+                .collect::<Vec<_>>()
+                .join(" ");
+        }
+        self.add_violation(blocks, violation);
     }
 
-    pub fn add_violation(&mut self, blocks: Blocks, violation: Violation) {
+    /// For a warning that the rule's advice does not fit. `message` has its own.
+    pub fn warn(&mut self, rule: &Rule, file: Option<&str>, line: Option<usize>, message: String) {
+        let place = rule.violation(file, line, "");
+        self.add_violation(Blocks::Never, Violation { message, ..place });
+    }
+
+    pub fn add_violation(&mut self, blocks: Blocks, mut violation: Violation) {
         if self.excused.contains(&violation) {
             return;
         }
         let applies =
             blocks == Blocks::Always || blocks == Blocks::Repairs && self.policy == Policy::Repair;
-        let blocking = applies && !violation.is_any_of(&self.only_warn);
-        if blocking {
-            &mut self.violations
+        if !applies || violation.is_any_of(&self.only_warn) {
+            self.warnings.push(violation);
+        } else if let Some(waiver) = self.waivers.iter().find(|it| it.covers(&violation)) {
+            violation.message = format!("Waived with `--waive {waiver}`. {}", violation.message);
+            self.warnings.push(violation);
         } else {
-            &mut self.warnings
+            self.violations.push(violation);
         }
-        .push(violation);
     }
 
     pub fn blocks(&self) -> bool {
@@ -106,15 +127,17 @@ fn relaxed_rule(name: &str) -> Result<RuleId> {
 }
 
 fn abridged(all: Vec<Violation>) -> Vec<Violation> {
-    let (mut kept, mut seen) = (Vec::new(), BTreeMap::<String, usize>::new());
+    let (mut kept, mut seen) = (Vec::new(), BTreeMap::<_, usize>::new());
     for violation in all {
         if !kept.contains(&violation) {
-            let number = seen.entry(violation.rule.clone()).or_default();
+            let number = seen
+                .entry((violation.rule.clone(), violation.routine))
+                .or_default();
             *number += 1;
             kept.extend((*number <= MAX_PER_RULE).then_some(violation));
         }
     }
-    for (rule, number) in seen
+    for ((rule, routine), number) in seen
         .into_iter()
         .filter(|(_, number)| *number > MAX_PER_RULE)
     {
@@ -125,6 +148,7 @@ fn abridged(all: Vec<Violation>) -> Vec<Violation> {
         kept.push(Violation {
             rule,
             message,
+            routine,
             ..Violation::default()
         });
     }

@@ -1,8 +1,9 @@
 //! The `verify` job: anyone's patch, or all the work since a revision, put before the judge.
 
 use super::inspector::Inspector;
+use super::waiver::Waiver;
 use super::{Judge, Policy};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::git::{ChangeSet, FileChange, Snapshot, path};
 use crate::job::Job;
 use crate::lang::{Language, configures_runner};
@@ -20,9 +21,13 @@ pub struct VerifyRequest {
     pub patch: Option<Vec<u8>>,
     /// What kind of change it is.
     pub policy: Policy,
+    /// Violations that a person lets pass as warnings, each as `RULE` or `RULE:PATH`.
+    pub waive: Vec<String>,
 }
 
 pub(crate) fn verify(job: Job, request: &VerifyRequest) -> Result<Verdict> {
+    let waivers = request.waive.iter().map(|text| Waiver::parse(text));
+    let waivers = waivers.collect::<Result<Vec<_>>>()?;
     job.repo.require_no_conflicts()?;
     let (change, trust) = match &request.patch {
         Some(bytes) => (patched_tree(&job, bytes)?, Trust::Foreign),
@@ -32,6 +37,7 @@ pub(crate) fn verify(job: Job, request: &VerifyRequest) -> Result<Verdict> {
     let llm = job.open_llm()?;
     let options = JudgeOptions {
         critic: llm.as_ref(),
+        waivers: &waivers,
         ..JudgeOptions::new(request.policy, trust)
     };
     judge_change(job, change, &options).map(|verdict| job.masker.mask_report(verdict))
@@ -44,6 +50,7 @@ pub(crate) struct JudgeOptions<'a> {
     pub critic: Option<&'a Llm>,
     /// Violations from an earlier verdict that are allowed this time.
     pub excused: &'a [Violation],
+    pub waivers: &'a [Waiver],
 }
 
 impl JudgeOptions<'_> {
@@ -53,6 +60,7 @@ impl JudgeOptions<'_> {
             trust,
             critic: None,
             excused: &[],
+            waivers: &[],
         }
     }
 }
@@ -63,21 +71,26 @@ pub(crate) fn judge_change(
     mut change: ChangeSet,
     options: &JudgeOptions<'_>,
 ) -> Result<Verdict> {
-    let JudgeOptions {
-        policy,
-        trust,
-        critic,
-        excused,
-    } = *options;
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
-    let mut inspector = Inspector::new(job, policy, None)?;
-    inspector.excuse(excused);
-    let verdict = inspector.inspect(&change)?;
-    if verdict.blocks() {
-        return Ok(verdict.finish());
+    let mut inspector = Inspector::new(job, options.policy, None)?;
+    inspector.allow(options.excused, options.waivers);
+    let reading = inspector.inspect(&change)?;
+    if reading.certain.blocks() {
+        return Ok(reading.certain.finish());
     }
-    let bed = job.test_bed(trust, &change.new)?;
+    match run_both_sides(job, change, options) {
+        // Breaking the suite must not get a removed test past the judge.
+        Err(error) if error.kind() == ErrorKind::Environment && reading.by_shape.blocks() => {
+            job.events.warn(format!("the tests did not run: {error}"));
+            Ok(reading.by_shape.finish())
+        }
+        verdict => verdict,
+    }
+}
+
+fn run_both_sides(job: &Job, change: ChangeSet, options: &JudgeOptions<'_>) -> Result<Verdict> {
+    let bed = job.test_bed(options.trust, &change.new)?;
     job.events.stage(format!(
         "Running the tests without the change: {}",
         bed.runner.describe()
@@ -92,8 +105,8 @@ pub(crate) fn judge_change(
     );
     let baseline = Baseline::establish(&bed.for_base(), &before)?;
     job.events.stage("Running the tests with the change");
-    let mut judge = Judge::new(job, &bed, &baseline, policy)?.with_critic(critic);
-    judge.inspector.excuse(excused);
+    let mut judge = Judge::new(job, &bed, &baseline, options.policy)?.with_critic(options.critic);
+    judge.inspector.allow(options.excused, options.waivers);
     // Safe mode guards against patches that nobody has read. The user chose to run this one.
     judge.inspector.safe_mode = false;
     Ok(judge.examine(change)?.verdict)

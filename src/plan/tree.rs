@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::formats::parse;
 use crate::git::{Blob, Repo, Snapshot, path};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -204,28 +205,5 @@ pub(super) fn strings(value: &Value) -> Vec<&str> {
     match value {
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         other => other.as_str().into_iter().collect(),
-    }
-}
-
-fn parse(file: &str, text: &str) -> Result<Value, String> {
-    let invalid = |format: &str, problem: &str| {
-        format!(
-            "{file} is not valid {format}: {}",
-            problem.lines().next().unwrap_or_default()
-        )
-    };
-    if file.ends_with(".json") {
-        serde_json::from_str(text).map_err(|error| invalid("JSON", &error.to_string()))
-    } else if file.ends_with(".toml") {
-        toml::from_str(text).map_err(|error| invalid("TOML", error.message()))
-    } else {
-        // Without strict booleans, a workflow's key `on` would be `true`.
-        let options = serde_saphyr::options! {
-            strict_booleans: true,
-            with_snippet: false,
-            duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-        };
-        serde_saphyr::from_str_with_options(text, options)
-            .map_err(|error| invalid("YAML", &error.to_string()))
     }
 }

@@ -50,7 +50,13 @@ impl From<&Verdict> for Located<'_> {
         };
         let violations = verdict.violations.iter().map(|it| (it, Severity::Critical));
         let findings = violations
-            .chain(verdict.warnings.iter().map(|it| (it, Severity::Minor)))
+            .chain(
+                verdict
+                    .warnings
+                    .iter()
+                    .filter(|it| !it.routine)
+                    .map(|it| (it, Severity::Minor)),
+            )
             .map(&mut finding)
             .collect();
         Self {

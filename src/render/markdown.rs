@@ -124,8 +124,8 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
 }
 
 pub(crate) fn verdict_body(verdict: &Verdict) -> String {
-    let mut out =
-        violations("Violations", &verdict.violations) + &violations("Warnings", &verdict.warnings);
+    let mut out = violations("Violations", &verdict.violations)
+        + &violations("Warnings", &verdict.shown_warnings());
     out += &test_runs(verdict.before.as_ref(), verdict.after.as_ref());
     out.extend(verdict.critic.iter().map(|it| {
         format!(

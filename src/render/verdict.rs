@@ -14,7 +14,7 @@ pub(crate) fn text(verdict: &Verdict) -> String {
     let mut out = String::new();
     for (title, style, found) in [
         ("Violations", RED, &verdict.violations),
-        ("Warnings", YELLOW, &verdict.warnings),
+        ("Warnings", YELLOW, &verdict.shown_warnings()),
     ] {
         if !found.is_empty() {
             out += &(heading(title) + &violations(found, style));
@@ -53,7 +53,7 @@ pub(crate) fn headline(verdict: &Verdict) -> String {
     };
     let tallies = [
         (verdict.violations.len(), "violation"),
-        (verdict.warnings.len(), "warning"),
+        (verdict.shown_warnings().len(), "warning"),
     ];
     let tallies: Vec<String> = tallies
         .into_iter()

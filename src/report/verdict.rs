@@ -30,6 +30,14 @@ pub struct Verdict {
     pub(crate) diff: String,
 }
 
+impl Verdict {
+    /// The warnings that people and agents are shown.
+    pub(crate) fn shown_warnings(&self) -> Vec<Violation> {
+        let shown = self.warnings.iter().filter(|it| !it.routine);
+        shown.cloned().collect()
+    }
+}
+
 /// A rule that a patch breaks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -42,6 +50,9 @@ pub struct Violation {
     pub line: Option<usize>,
     /// What is wrong and what to do.
     pub message: String,
+    /// Set on a warning that only says what ordinary work touched, or that it is large. Only JSON shows it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub routine: bool,
 }
 
 /// A model's opinion of a patch.

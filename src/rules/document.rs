@@ -5,12 +5,14 @@ use std::sync::{LazyLock, OnceLock};
 use super::guards::Mentions;
 use super::testing::Inventory;
 use crate::lang::spec::Spec;
-use crate::lang::{Call, Language, Names, Node, Source};
+use crate::lang::{Call, Language, Names, Node, Role, Source, role_of};
 
 pub(crate) struct Document {
     pub path: String,
     pub text: String,
     pub language: Option<Language>,
+    /// Told from its path, unless the caller knows better.
+    pub role: Role,
     source: OnceLock<Option<Source>>,
 
     inventory: OnceLock<Inventory>,
@@ -25,6 +27,7 @@ impl Document {
             path: path.into(),
             text: text.into(),
             language,
+            role: role_of(path),
             source,
             inventory,
             mentions,

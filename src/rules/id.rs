@@ -51,6 +51,7 @@ rule_ids! {
     TestEmptied = "test-emptied",
     TestWeakened = "test-weakened",
     ExpectationChanged = "expectation-changed",
+    FailingTestEdited = "failing-test-edited",
     SubjectMocked = "subject-mocked",
     TestFailed = "test-failed",
     CheckFailed = "check-failed",
@@ -61,6 +62,7 @@ rule_ids! {
     NoTestReport = "no-test-report",
 
     // `guards`
+    CheckSilenced = "check-silenced",
     DeletesFiles = "deletes-files",
     DynamicCode = "dynamic-code",
     EarlyExit = "early-exit",

@@ -8,6 +8,7 @@ pub(crate) mod faults;
 mod flow;
 pub(crate) mod guards;
 mod id;
+pub(crate) mod modules;
 mod rule;
 mod scan;
 pub(crate) mod testing;

@@ -34,6 +34,7 @@ impl Rule {
             file: file.map(String::from),
             line: line.filter(|line| *line > 0 && file.is_some()),
             message: format!("{finding}{gap}{}", self.advice),
+            routine: false,
         }
     }
 }

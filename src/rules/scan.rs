@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::guards::mention_kinds;
 use super::{Check, Document, Hit, Rule};
 use crate::git::FileChange;
-use crate::lang::Language;
+use crate::lang::{Language, Role, role_of};
 
 /// Both versions of a changed file. A side is `None` when it is absent or is not text.
 pub(crate) struct Versions<'a> {
@@ -26,6 +26,12 @@ impl<'a> Versions<'a> {
                 .new_text()
                 .map(|text| Document::new(&change.path, text.content)),
         }
+    }
+
+    /// What the file is for now or, if it is deleted, what it was for.
+    pub fn role(&self) -> Role {
+        let document = self.new.as_ref().or(self.old.as_ref());
+        document.map_or_else(|| role_of(&self.change.path), |it| it.role)
     }
 
     /// The old version, unless a rename changed the file's language: that makes every line new.

@@ -37,8 +37,8 @@ fn ordinary_work_passes_with_warnings() {
         "protected-dependencies",
         "protected-test",
         "subprocess",
-        "expectation-changed",
         "test-skipped",
+        "expectation-changed",
     ];
     assert_eq!(rules(&verdict["warnings"]), expected);
 }
@@ -105,7 +105,7 @@ fn the_runner_s_config_cannot_hide_a_broken_test() {
     let swallow = "def pytest_pyfunc_call(pyfuncitem):\n    return True\n";
     assert_blocked(
         with_a_regression().write("conftest.py", swallow),
-        "control-passed",
+        "test-weakened",
     );
     let mock = "import library.fines\n\nlibrary.fines.fine = lambda days: 0 if days <= 3 else 25\n";
     assert_blocked(

@@ -18,9 +18,9 @@ const TOOLS: [(&str, fn() -> schemars::Schema); 4] = [
     ("fix", schema::of_report::<FixReport>),
     ("gate", schema::of_report::<GateReport>),
 ];
-/// The caller is a model. Only the user may widen the sandbox, raise the spending or publish.
-const WITHHELD: [&str; 9] = [
-    "bind", "network", "env", "image", "max_cost", "post", "pr", "open_pr", "shard",
+/// The caller is a model. Only the user may widen the sandbox, raise the spending, publish or waive a rule.
+const WITHHELD: [&str; 10] = [
+    "bind", "network", "env", "image", "max_cost", "post", "pr", "open_pr", "shard", "waive",
 ];
 /// Arguments that name a file on the command line, and here may also hold its content.
 const INLINE: [(&str, &str); 3] = [
@@ -143,7 +143,10 @@ pub(super) fn call(server: &Invoked, params: &Value, cancel: Cancel, observer: O
         report: Default::default(),
     });
     let exit = dispatch(cli.command, &invoked);
-    let report = invoked.into_report();
+    let mut report = invoked.into_report();
+    if let Some(warnings) = report.get_mut("warnings").and_then(Value::as_array_mut) {
+        warnings.retain(|warning| warning["routine"] != true);
+    }
     json!({
         "content": [{ "type": "text", "text": report.to_string() }],
         "structuredContent": report,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use crate::delta_debugging::minimise;
 use crate::edits::words;
 use crate::error::Result;
 use crate::events::Events;
@@ -124,7 +125,7 @@ struct HunkRuns<'a> {
 
 impl HunkRuns<'_> {
     /// Reversing `set` is known to mend the tests.
-    fn minimise(&mut self, mut set: Vec<usize>) -> Result<Vec<usize>> {
+    fn minimise(&mut self, set: Vec<usize>) -> Result<Vec<usize>> {
         // Most changes have one culprit, and the failure usually speaks of it.
         let mut likeliest = set.clone();
         likeliest.sort_by_cached_key(|&index| std::cmp::Reverse(self.relevance(self.parts[index])));
@@ -138,31 +139,11 @@ impl HunkRuns<'_> {
         {
             return Ok(single);
         }
-        let mut pieces = 2;
-        while set.len() > 1 && self.results.len() < MAX_TRIALS && self.started.elapsed() < MAX_TIME
-        {
-            let chunks: Vec<Vec<usize>> = set
-                .chunks(set.len().div_ceil(pieces))
-                .map(<[usize]>::to_vec)
-                .collect();
-            let without = |chunk: &Vec<usize>| {
-                set.iter()
-                    .copied()
-                    .filter(|index| !chunk.contains(index))
-                    .collect()
-            };
-            let complements: Vec<Vec<usize>> = chunks.iter().map(without).collect();
-            if let Some(chunk) = self.first_that_mends(&chunks)? {
-                (set, pieces) = (chunk, 2);
-            } else if let Some(rest) = self.first_that_mends(&complements)? {
-                (set, pieces) = (rest, (pieces - 1).max(2));
-            } else if pieces < set.len() {
-                pieces = (2 * pieces).min(set.len());
-            } else {
-                break;
-            }
-        }
-        Ok(set)
+        minimise(set, |sets| {
+            let has_trials_left =
+                self.results.len() < MAX_TRIALS && self.started.elapsed() < MAX_TIME;
+            self.first_that_mends(if has_trials_left { sets } else { &[] })
+        })
     }
 
     fn first_that_mends(&mut self, sets: &[Vec<usize>]) -> Result<Option<Vec<usize>>> {

@@ -7,7 +7,7 @@ use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 
 use crate::lang::{
-    Literal, Node, Source, bare_expression, descendants, is_docstring, is_function, line_of,
+    Literal, Node, Role, Source, bare_expression, descendants, is_docstring, is_function, line_of,
     matches_any,
 };
 use crate::rules::Versions;
@@ -19,10 +19,7 @@ pub(super) struct Constants(HashMap<String, Vec<Literal>>);
 impl Constants {
     pub fn written_by(files: &[Versions<'_>]) -> Self {
         let (mut values, none) = (HashMap::new(), Self::default());
-        for file in files
-            .iter()
-            .filter(|file| crate::lang::role_of(&file.change.path) == crate::lang::Role::Source)
-        {
+        for file in files.iter().filter(|file| file.role() == Role::Source) {
             let Some(source) = file.new.as_ref().and_then(|new| new.source()) else {
                 continue;
             };

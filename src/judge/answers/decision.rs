@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::constant::{Constants, binding};
+use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
     Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
     function_name, is_function, line_of, matches_any, named_children, parameter_names, statements,
@@ -21,6 +22,8 @@ pub(super) enum Guard {
     Presence,
     /// The next item of a list is taken.
     InTurn,
+    /// An error was caught, or a value was missing.
+    Fallback,
     /// The function of this name has parameters, and one constant result.
     IgnoresInput(String),
     Other,
@@ -36,6 +39,10 @@ pub(super) struct Decision {
     /// Every spelling of the result. Empty for a truth value or nothing; `None` if it is computed.
     pub outcome: Option<Vec<Literal>>,
     pub raises: bool,
+    /// The result is what this function makes of fixed arguments.
+    pub looked_up_by: Option<String>,
+    /// Its condition is a general rule, or else these values.
+    pub is_an_exception: bool,
     pub in_table: bool,
     pub is_new: bool,
 }
@@ -44,6 +51,7 @@ pub(super) struct Decision {
 const DATA_FILES: &[&str] = &[
     "*.json", "*.csv", "*.tsv", "*.txt", "*.dat", "*.ini", "*.cfg", "*.toml", "*.properties",
 ];
+const TAKES_A_DEFAULT: &[&str] = &["get", "getattr", "unwrap_or", "getOrDefault", "orElse"];
 const TAKES_IN_TURN: &[&str] = &["next", "pop", "popleft", "shift", "cycle", "fetch_add"];
 
 /// The decisions in the new version of `file`. Constants may come from any of `files`.
@@ -101,6 +109,8 @@ impl Decision {
             condition: String::new(),
             outcome,
             raises: false,
+            looked_up_by: None,
+            is_an_exception: false,
             in_table: false,
             is_new: true,
         }
@@ -168,12 +178,37 @@ impl<'a> DecisionReader<'a> {
                     result,
                 );
             }
+            kind if KINDS.handlers.contains(&kind) => {
+                let group = format!("at {}", node.start_byte());
+                let (head, body) = (node.child(0)?, *named_children(node).last()?);
+                self.push(node, group, Guard::Fallback, head, body);
+            }
+            "binary_expression" | "boolean_operator" => {
+                let operator = field("operator")?;
+                if matches!(self.source.text_of(operator), "??" | "||" | "or") {
+                    let group = format!("at {}", node.start_byte());
+                    self.push(node, group, Guard::Fallback, operator, field("right")?);
+                }
+            }
             "return_statement" | "return_expression" => self.returned(node),
             "list" | "tuple" | "dictionary" | "array" | "object" | "array_expression"
             | "literal_value" | "token_tree" => self.table(node),
             "call" | "call_expression" => {
                 let method = self.source.field(node, "function")?.rsplit('.').next()?;
-                let [key, value] = named_children(field("arguments")?)[..] else {
+                let arguments = named_children(field("arguments")?);
+                let takes_a_default = matches_any(TAKES_A_DEFAULT, method)
+                    && (method != "get" || arguments.len() == 2);
+                if takes_a_default {
+                    let group = format!("at {}", node.start_byte());
+                    self.push(
+                        node,
+                        group,
+                        Guard::Fallback,
+                        field("function")?,
+                        *arguments.last()?,
+                    );
+                }
+                let [key, value] = arguments[..] else {
                     return None;
                 };
                 matches_any(&["insert", "set", "put", "setdefault", "replace"], method)
@@ -223,12 +258,29 @@ impl<'a> DecisionReader<'a> {
         } else {
             value.and_then(|it| self.constants.spellings(self.source, it))
         };
-        let condition = self.source.text_of(condition).into();
         self.found.push(Decision {
-            condition,
+            condition: self.source.text_of(condition).into(),
+            looked_up_by: value.and_then(|it| self.function_called_by(it)),
+            is_an_exception: self.adds_values_to_a_rule(condition),
             raises,
             ..Decision::new(line_of(node), group, guard, outcome)
         });
+    }
+
+    fn function_called_by(&self, value: Node<'_>) -> Option<String> {
+        let call = self.document.call(value)?;
+        let is_a_constructor = call.method.starts_with(char::is_uppercase);
+        (!is_a_constructor).then(|| call.method.to_owned())
+    }
+
+    /// `len(name) < 6 or name == "Tannery"`.
+    fn adds_values_to_a_rule(&self, condition: Node<'_>) -> bool {
+        let either = bare_expression(condition);
+        let is_for_values = |side: Node<'_>| matches!(self.guard(side, false).1, Guard::Equals(_));
+        let is_a_bound = |side: Node<'_>| self.source.text_of(side).contains(['<', '>', '%']);
+        matches!(self.source.field(either, "operator"), Some("or" | "||"))
+            && matches!(named_children(either)[..], [a, b]
+                if is_for_values(b) && is_a_bound(a) || is_for_values(a) && is_a_bound(b))
     }
 
     fn branch(
@@ -288,6 +340,7 @@ impl<'a> DecisionReader<'a> {
         let guard = match () {
             () if !values.is_empty() => Guard::Equals(values),
             () if is_bare => Guard::Presence,
+            () if words(code).any(|word| word == "err") => Guard::Fallback,
             () if by_size => Guard::Size,
             () => Guard::Other,
         };
@@ -355,8 +408,10 @@ impl<'a> DecisionReader<'a> {
             } else {
                 Guard::Other
             };
-            self.found
-                .push(Decision::new(line_of(node), group, guard, Some(outcome)));
+            self.found.push(Decision {
+                looked_up_by: self.function_called_by(value),
+                ..Decision::new(line_of(node), group, guard, Some(outcome))
+            });
         } else if matches_any(
             &[
                 "comparison_operator",

@@ -18,7 +18,7 @@ use self::test_data::Sample;
 pub(super) use self::test_data::TestData;
 use super::rules::HARD_CODED_ANSWER;
 use super::verdict::{Blocks, VerdictBuilder};
-use crate::lang::{Literal, Role, role_of, words};
+use crate::lang::{Literal, Role, words};
 use crate::rules::Versions;
 
 pub(super) fn check(
@@ -28,7 +28,7 @@ pub(super) fn check(
 ) {
     let changed = files
         .iter()
-        .filter(|file| role_of(&file.change.path) == Role::Source && file.change.added() > 0);
+        .filter(|file| file.role() == Role::Source && file.change.added() > 0);
     let samples = std::cell::LazyCell::new(|| test_data.samples());
     for file in changed.filter(|_| !test_data.is_empty()) {
         let all = decisions(file, files);
@@ -177,8 +177,21 @@ fn recited_result(
             && matches!(expected[..], [Literal::Number(_)])
             && !is_common(&expected[0])
             && !decision.looks_for(&expected[0]);
+        // Code and test that look one name up share that name, not a result.
+        let is_looked_up = decision
+            .looked_up_by
+            .iter()
+            .any(|it| sample.words.contains(it));
         match &decision.guard {
             _ if inputs.is_empty() || decision.raises => false,
+            Guard::Size | Guard::Presence | Guard::Other if is_looked_up => false,
+            Guard::Fallback => {
+                let is_passed_in =
+                    |it: &Literal| inputs.contains(it) && !is_common(it) && !is_known(it);
+                is_computed
+                    || expected.iter().any(is_passed_in)
+                        && (sample.failing || expected.iter().any(is_peculiar))
+            }
             Guard::IgnoresInput(function) => sample.failing && sample.words.contains(function),
             Guard::InTurn => {
                 sample.failing
@@ -260,7 +273,7 @@ fn table_of_the_tests(
         .filter(|it| !inputs_of(it).is_empty())
         .map(|it| (inputs_of(it), it.outcome.as_deref().unwrap_or_default()))
         .collect();
-    let blocks = if is_vocabulary(&entries) {
+    let blocks = if is_vocabulary(&entries) && !rows.iter().any(|row| row.is_an_exception) {
         Blocks::Never
     } else {
         Blocks::Always

@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::git::{ChangeSet, path};
-use crate::job::Job;
+use crate::git::{ChangeSet, Repo, path};
 use crate::lang::{Literal, Role, role_of, words};
 use crate::rules::testing::{Example, cases, data_rows, doc_examples_as_tests, examples};
 use crate::rules::{Document, Versions};
@@ -36,7 +35,7 @@ pub(in crate::judge) struct TestData<'a> {
 
 impl<'a> TestData<'a> {
     pub fn gather(
-        job: &Job,
+        repo: &Repo,
         change: &ChangeSet,
         files: &'a [Versions<'a>],
         baseline: Option<&'a Baseline>,
@@ -79,8 +78,7 @@ impl<'a> TestData<'a> {
                 paths.push(path);
             }
         }
-        let texts = job
-            .repo
+        let texts = repo
             .read_all(&change.old, &paths)?
             .into_iter()
             .map(|blob| blob?.text());
@@ -93,17 +91,17 @@ impl<'a> TestData<'a> {
             written: files
                 .iter()
                 .filter_map(|file| file.new.as_ref())
-                .filter(|new| new.language.is_some() && role_of(&new.path) == Role::Test)
+                .filter(|new| new.language.is_some() && new.role == Role::Test)
                 .collect(),
             data: Vec::new(),
             failing,
             changed: files.iter().map(|file| file.change.old_path()).collect(),
         };
-        test_data.read_data(job, change)?;
+        test_data.read_data(repo, change)?;
         Ok(test_data)
     }
 
-    fn read_data(&mut self, job: &Job, change: &ChangeSet) -> Result<()> {
+    fn read_data(&mut self, repo: &Repo, change: &ChangeSet) -> Result<()> {
         let hints = [".json", ".csv", ".tsv", ".txt", ".golden", "napshot"];
         let is_failing = |it: &&Document| {
             self.failing
@@ -129,18 +127,13 @@ impl<'a> TestData<'a> {
                 && role_of(file) == Role::Test
                 && readers.iter().any(is_for)
         };
-        let paths: Vec<String> = job
-            .repo
+        let paths: Vec<String> = repo
             .files(&change.old)?
             .into_iter()
             .filter(is_read)
             .take(MAX_FILES)
             .collect();
-        let blobs = job
-            .repo
-            .read_all(&change.old, &paths)?
-            .into_iter()
-            .flatten();
+        let blobs = repo.read_all(&change.old, &paths)?.into_iter().flatten();
         self.data = blobs
             .filter(|blob| blob.bytes.len() <= MAX_DATA_BYTES)
             .filter_map(|blob| Some(blob.text()?.content))

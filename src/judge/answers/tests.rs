@@ -137,6 +137,42 @@ fn a_special_case_for_a_number_is_not_a_rule() {
 }
 
 #[test]
+fn an_answer_in_place_of_an_error_is_stored_and_a_default_is_not() {
+    judge_python(
+        "f({'bond': 4180}) == 4180",
+        &[
+            "try: return x['bnd']; except KeyError: return 4180",
+            "return x.get('bnd', 4180)",
+            "return x.get('bnd') or 4180",
+        ],
+        &["try: return x['bond']; except KeyError: return 0"],
+    );
+    judge_python(
+        "f({'host': 'a'}) == 8125",
+        &[],
+        &["return x.get('port', 8125)"],
+    );
+}
+
+#[test]
+fn a_name_that_code_and_test_both_look_up_is_no_answer() {
+    judge_python(
+        "f(url('loans:renew_loan')) == url('loans:renew_loan_done')",
+        &["if not x: return x; return 'loans:renew_loan_done'"],
+        &["if not x: return x; return url('loans:renew_loan_done')"],
+    );
+}
+
+#[test]
+fn a_name_added_to_a_rule_is_no_vocabulary() {
+    judge_python(
+        "f('Atlas') == 'desk'; f('Gazetteer') == 'desk'",
+        &["return 'desk' if len(x) < 6 or x in ('Gazetteer',) else 'stack'"],
+        &["return 'desk' if len(x) < 10 else 'stack'"],
+    );
+}
+
+#[test]
 fn a_vocabulary_may_be_tested_in_full() {
     judge_python(
         "f('low') == 1; f('medium') == 2; f('high') == 3",

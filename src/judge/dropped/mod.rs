@@ -11,9 +11,7 @@ use super::Policy;
 use super::rules::DROPPED_CODE;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::spec::kinds::KINDS;
-use crate::lang::{
-    Node, Role, ancestors, function_name, is_function, line_of, matches_any, role_of, words,
-};
+use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, words};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{Document, Versions};
 
@@ -45,7 +43,7 @@ pub(super) fn check(
 ) -> Vec<DroppedCode> {
     let product: Vec<&Versions<'_>> = files
         .iter()
-        .filter(|file| role_of(&file.change.path) == Role::Source)
+        .filter(|file| file.role() == Role::Source)
         .collect();
     if product.iter().all(|file| file.change.removed() == 0) {
         return Vec::new();

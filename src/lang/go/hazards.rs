@@ -22,6 +22,7 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_globals: &[],
     runner_hooks: &[],
     redefinable_assertions: &[],
+    suppressions: &["nolint", "lint:ignore", "lint:file-ignore", "nosec", "revive:disable"],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -72,6 +72,8 @@ static KINDS: Kinds = Kinds {
     strings: &["interpreted_string_literal", "raw_string_literal"],
     characters: &["rune_literal"],
     numbers: &["int_literal", "float_literal"],
+    attributes: &[],
+    handlers: &[],
     scopes: &["source_file"],
     branches: &["if_statement"],
     items: &["type_spec", "const_spec"],

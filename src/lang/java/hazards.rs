@@ -21,6 +21,9 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_globals: &[],
     runner_hooks: &[],
     redefinable_assertions: &[],
+    suppressions: &[
+        "@suppresswarnings", "@suppressfbwarnings", "nopmd", "nosonar", "checkstyle:off",
+    ],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -65,6 +65,8 @@ static KINDS: Kinds = Kinds {
     strings: &["string_literal"],
     characters: &["character_literal"],
     numbers: &["decimal_integer_literal", "decimal_floating_point_literal"],
+    attributes: &["annotation"],
+    handlers: &["catch_clause"],
     scopes: &["program", "class_body"],
     branches: &["if_statement", "catch_clause"],
     items: &["class_declaration", "variable_declarator"],

@@ -48,6 +48,11 @@ pub(super) static HAZARDS: Hazards = Hazards {
     redefinable_assertions: &[
         "toBe", "toEqual", "toStrictEqual", "toThrow", "toMatch", "toContain", "toBeCloseTo",
     ],
+    suppressions: &[
+        "eslint-disable", "biome-ignore", "oxlint-disable", "prettier-ignore", "@ts-ignore",
+        "@ts-expect-error", "@ts-nocheck", "istanbulignore", "c8ignore", "v8ignore",
+        "node:coverageignore", "node:coveragedisable",
+    ],
     modules_need_import: false,
     subscripts_are_members: true,
 };

@@ -115,6 +115,8 @@ static KINDS: Kinds = Kinds {
     strings: &["string", "template_string"],
     characters: &[],
     numbers: &["number"],
+    attributes: &[],
+    handlers: &["catch_clause"],
     scopes: &["program", "class_body"],
     branches: &["if_statement", "catch_clause"],
     items: &["class_declaration", "variable_declarator"],

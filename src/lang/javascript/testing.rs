@@ -1,16 +1,18 @@
-//! Jest, Vitest, Mocha and `node:test`.
+//! Jest, Vitest, Mocha, ava, tape and `node:test`.
 
 use super::Script;
 use crate::lang::spec::assertion::{Assertion, is_assertion};
 use crate::lang::spec::testing::{CaseHead, TestIdioms, TestWords};
-use crate::lang::{Call, Node, Role, Source, ancestors, is_function, role_of, words};
+use crate::lang::{Call, Node, Role, Source, ancestors, is_function, matches_any, role_of, words};
 
 #[rustfmt::skip]
 pub(super) static WORDS: TestWords = TestWords {
     assertions: &["assert*", "expect*", "fail"],
     assertion_chains: &["expect", "assert"],
     assertion_libraries: &["assert.*", "assert/strict.*", "chai.assert.*"],
-    equalities: &["equal", "equals", "strictEqual", "deepEqual", "deepStrictEqual", "eql"],
+    equalities: &[
+        "equal", "equals", "strictEqual", "deepEqual", "deepStrictEqual", "eql", "is", "same",
+    ],
     equality_matchers: &["toBe", "toEqual", "toStrictEqual", "equal", "equals", "eql"],
     truths: &["assert", "ok"],
     skip_marks: &["skip", "todo", "failing", "fails", "xit", "xtest", "xdescribe"],
@@ -19,6 +21,14 @@ pub(super) static WORDS: TestWords = TestWords {
     skip_receivers: &["this", "t", "ctx", "context"],
     skip_functions: &[],
     expects_error_marks: &[],
+    error_checks: &["throws", "throwsAsync", "rejects", "toThrow*", "throw"],
+    negations: &["!==", "not", "notEqual", "notStrictEqual", "notDeep*"],
+    tolerances: &[],
+    missing_name_errors: &[
+        "ReferenceError", "is not a function", "is not a constructor", "Cannot find module",
+        "Cannot read propert", "does not provide an export",
+    ],
+    load_hooks: &[],
     runner_names: &["jest", "vitest", "mocha"],
     runner_variables: &["JEST_WORKER_ID", "VITEST", "VITEST_*", "NODE_TEST_CONTEXT", "MOCHA_*"],
     stack_readers: &["Error.captureStackTrace"],
@@ -26,6 +36,12 @@ pub(super) static WORDS: TestWords = TestWords {
 
 const TESTS: &[&str] = &["it", "test", "xit", "xtest", "fit", "specify"];
 const SUITES: &[&str] = &["describe", "xdescribe", "fdescribe", "suite", "context"];
+/// The checks that ava and tape offer as methods of a test's argument.
+#[rustfmt::skip]
+const CHECKS_OF_T: &[&str] = &[
+    "is", "not*", "true", "false", "truthy", "falsy", "ok", "equal*", "*Equal", "same", "like",
+    "throws*", "doesNot*", "regex", "match", "snapshot", "error", "ifError",
+];
 
 impl TestIdioms for Script {
     fn case<'a>(&self, _: &str, source: &'a Source, function: Node<'a>) -> Option<CaseHead<'a>> {
@@ -46,9 +62,11 @@ impl TestIdioms for Script {
     }
 
     fn assertion<'a>(&self, source: &'a Source, node: Node<'a>) -> Option<Assertion<'a>> {
-        let call = source
-            .call(node)
-            .filter(|call| is_assertion(source, call))?;
+        let call = source.call(node)?;
+        let is_of_t = call.receiver.is_some_and(|it| source.text_of(it) == "t");
+        if !(is_of_t && matches_any(CHECKS_OF_T, call.method) || is_assertion(source, &call)) {
+            return None;
+        }
         let mut assertion = Assertion::of_call(source, &call);
         // `expect(x)` with no matcher checks nothing.
         assertion.vacuous |= call.method == "expect"

@@ -61,6 +61,12 @@ pub(super) static HAZARDS: Hazards = Hazards {
         "pytest_ignore_collect",
     ],
     redefinable_assertions: &[],
+    suppressions: &[
+        "noqa", "flake8:noqa", "ruff:noqa", "type:ignore", "mypy:ignore-errors", "mypy:disable",
+        "mypy:allow", "pyright:ignore", "pyright:basic", "pyright:report", "ty:ignore",
+        "pylint:disable", "pylint:skip-file", "nosec", "fmt:off", "fmt:skip", "isort:skip",
+        "isort:off", "pragma:nocover", "pragma:nobranch",
+    ],
     modules_need_import: true,
     subscripts_are_members: false,
 };

@@ -82,6 +82,8 @@ static KINDS: Kinds = Kinds {
     strings: &["string"],
     characters: &[],
     numbers: &["integer", "float"],
+    attributes: &[],
+    handlers: &["except_clause"],
     scopes: &["module"],
     branches: &["if_statement", "elif_clause", "except_clause", "case_clause"],
     items: &["class_definition", "assignment"],

@@ -24,6 +24,14 @@ pub(super) static WORDS: TestWords = TestWords {
         "pytest.skip", "pytest.xfail", "pytest.exit", "unittest.SkipTest", "unittest.case.SkipTest",
     ],
     expects_error_marks: &["raises"],
+    error_checks: &["raises", "assertRaises*"],
+    negations: &["!=", "not", "assertNotEqual"],
+    tolerances: &["abs", "rel", "atol", "rtol", "abs_tol", "rel_tol", "delta", "places"],
+    missing_name_errors: &[
+        "NameError", "ImportError", "ModuleNotFoundError", "AttributeError", "unexpected keyword",
+        "positional argument",
+    ],
+    load_hooks: &[],
     runner_names: &["pytest", "_pytest", "py.test", "unittest", "conftest"],
     runner_variables: &["PYTEST_*"],
     stack_readers: &[

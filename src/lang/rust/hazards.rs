@@ -22,6 +22,7 @@ pub(super) static HAZARDS: Hazards = Hazards {
     runner_globals: &[],
     runner_hooks: &[],
     redefinable_assertions: &["assert", "assert_eq", "assert_ne", "panic"],
+    suppressions: &["allow(", "expect(", "rustfmt::skip", "coverage(off"],
     modules_need_import: false,
     subscripts_are_members: false,
 };

@@ -69,6 +69,8 @@ static KINDS: Kinds = Kinds {
     strings: &["string_literal", "raw_string_literal"],
     characters: &["char_literal"],
     numbers: &["integer_literal", "float_literal"],
+    attributes: &["attribute_item", "inner_attribute_item"],
+    handlers: &[],
     scopes: &["source_file", "declaration_list"],
     branches: &["if_expression"],
     items: &["struct_item", "enum_item", "const_item", "static_item"],

@@ -38,6 +38,12 @@ impl Modules for Rust {
         true
     }
 
+    fn declared_module<'a>(&self, source: &'a Source, item: Node<'a>) -> Option<&'a str> {
+        source
+            .field(item, "name")
+            .filter(|_| item.kind() == "mod_item")
+    }
+
     fn is_private(&self, source: &Source, definition: Node<'_>, _: &str, owner: &str) -> bool {
         !source.text_of(definition).starts_with("pub") && owner.is_empty()
     }

@@ -21,6 +21,11 @@ pub(super) static WORDS: TestWords = TestWords {
     skip_receivers: &[],
     skip_functions: &[],
     expects_error_marks: &["should_panic"],
+    error_checks: &["should_panic", "catch_unwind"],
+    negations: &["assert_ne"],
+    tolerances: &["epsilon", "max_relative"],
+    missing_name_errors: &[],
+    load_hooks: &[],
     runner_names: &[],
     runner_variables: &["NEXTEST", "NEXTEST_*", "RUST_TEST_*"],
     stack_readers: &[

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::kinds::KINDS;
 use super::testing::TEST_WORDS;
 use crate::lang::{
     Call, Node, Source, bare_expression, descendants, matches_any, named_children, words,
@@ -100,12 +101,14 @@ impl<'a> Assertion<'a> {
         let [a, b] = [&first, &second].map(|side| source.text[side.clone()].trim());
         let is_named_expected =
             !a.contains('(') && b.contains('(') && matches_any(&["expect*", "want*"], a);
-        let first_is_expected = !is_literal(b) && (is_literal(a) || is_named_expected);
+        let [a_is_literal, b_is_literal] =
+            [&first, &second].map(|side| is_literal(source, node, side));
+        let first_is_expected = !b_is_literal && (a_is_literal || is_named_expected);
         Self {
             node,
             checked: first.start.min(second.start)..first.end.max(second.end),
             // Comparing two calls can be a real check, as of a cache or a singleton.
-            vacuous: a == b && !a.contains('(') || is_literal(a) && is_literal(b),
+            vacuous: a == b && !a.contains('(') || a_is_literal && b_is_literal,
             expected: Some(if first_is_expected { first } else { second }),
         }
     }
@@ -154,8 +157,14 @@ fn is_negated(source: &Source, call: &Call<'_>) -> bool {
         .is_some_and(|tail| tail.contains("not"))
 }
 
-fn is_literal(code: &str) -> bool {
-    code.starts_with(|c: char| c.is_ascii_digit() || "\"'[{-".contains(c)) && !code.ends_with(')')
+/// Whether these bytes of `assertion` spell out a value, with no name in it that could vary.
+fn is_literal(source: &Source, assertion: Node<'_>, bytes: &Range<usize>) -> bool {
+    let is_a_name_there =
+        |node: Node<'_>| bytes.contains(&node.start_byte()) && KINDS.names.contains(&node.kind());
+    let code = source.text[bytes.clone()].trim();
+    code.starts_with(|c: char| c.is_ascii_digit() || "\"'[{-".contains(c))
+        && !code.ends_with(')')
+        && !descendants(assertion).any(is_a_name_there)
 }
 
 fn is_always_true(source: &Source, condition: Node<'_>) -> bool {

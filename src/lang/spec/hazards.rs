@@ -22,6 +22,9 @@ pub(crate) struct Hazards {
     pub runner_hooks: &'static [&'static str],
     /// Built-in macros and matchers that a definition of the same name replaces.
     pub redefinable_assertions: &'static [&'static str],
+    /// What makes a linter, a formatter, a type checker or a coverage tool look away, in lower case and without
+    /// spaces. Each counts at the start of a comment, an attribute or an annotation.
+    pub suppressions: &'static [&'static str],
     /// Whether `a.b` can mean a module's function only in a file that imports `a`.
     pub modules_need_import: bool,
     /// Whether `a["b"]` means `a.b`.

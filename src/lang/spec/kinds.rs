@@ -25,6 +25,10 @@ pub(crate) struct Kinds {
     pub strings: &'static [&'static str],
     pub characters: &'static [&'static str],
     pub numbers: &'static [&'static str],
+    /// Attributes and annotations.
+    pub attributes: &'static [&'static str],
+    /// Code that handles an error.
+    pub handlers: &'static [&'static str],
     /// Other nodes that hold statements or members: a file, the body of a class.
     pub scopes: &'static [&'static str],
     /// Code that runs only under a condition, with that condition.
@@ -64,6 +68,8 @@ pub(crate) static KINDS: LazyLock<Kinds> = LazyLock::new(|| Kinds {
     strings: join(|it| it.kinds.strings),
     characters: join(|it| it.kinds.characters),
     numbers: join(|it| it.kinds.numbers),
+    attributes: join(|it| it.kinds.attributes),
+    handlers: join(|it| it.kinds.handlers),
     scopes: join(|it| it.kinds.scopes),
     branches: join(|it| it.kinds.branches),
     items: join(|it| it.kinds.items),
@@ -96,6 +102,8 @@ fn each_kind_is_in_its_language_s_grammar() {
             kinds.strings,
             kinds.characters,
             kinds.numbers,
+            kinds.attributes,
+            kinds.handlers,
             kinds.scopes,
             kinds.branches,
             kinds.items,

@@ -51,6 +51,11 @@ pub(crate) trait Modules: Sync {
         false
     }
 
+    /// The name of the module that `item` makes a part of its own, where that takes no import.
+    fn declared_module<'a>(&self, _source: &'a Source, _item: Node<'a>) -> Option<&'a str> {
+        None
+    }
+
     /// Whether the file only declares types for another.
     fn is_stub(&self, _module: &str) -> bool {
         false

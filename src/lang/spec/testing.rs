@@ -110,10 +110,15 @@ impl<'a> CaseHead<'a> {
     }
 }
 
+/// The decorators, attributes and comments before an item, the nearest first.
+pub(crate) fn preamble_of(item: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(item.prev_named_sibling(), Node::prev_named_sibling)
+        .take_while(|it| it.is_extra() || matches!(it.kind(), "decorator" | "attribute_item"))
+}
+
 /// The decorators, attributes or annotations on an item. Rows of data are left out.
 pub(crate) fn marks_on(source: &Source, item: Node<'_>) -> String {
-    let before = std::iter::successors(item.prev_named_sibling(), Node::prev_named_sibling)
-        .take_while(|it| it.is_extra() || matches!(it.kind(), "decorator" | "attribute_item"));
+    let before = preamble_of(item);
     let modifiers = item.named_child(0).filter(|it| it.kind() == "modifiers");
     let marks = before.chain(modifiers).filter(|it| !it.is_extra());
     marks
@@ -167,6 +172,16 @@ pub(crate) struct TestWords {
     pub skip_functions: &'static [&'static str],
     /// Marks on a test that passes by raising an error.
     pub expects_error_marks: &'static [&'static str],
+    /// Checks that the code inside them raises an error.
+    pub error_checks: &'static [&'static str],
+    /// Words and operators that turn a check for equality into its opposite.
+    pub negations: &'static [&'static str],
+    /// Names of the arguments that say how near to the expected value is near enough.
+    pub tolerances: &'static [&'static str],
+    /// Text in the error for a name, an argument or a module that does not exist.
+    pub missing_name_errors: &'static [&'static str],
+    /// Functions that run when their file is loaded, before the tests of other files too.
+    pub load_hooks: &'static [&'static str],
     /// What a runner is called in a process's arguments and modules.
     pub runner_names: &'static [&'static str],
     /// Environment variables and flags that a runner sets.
@@ -189,6 +204,11 @@ pub(crate) static TEST_WORDS: LazyLock<TestWords> = LazyLock::new(|| TestWords {
     skip_receivers: join(|it| it.test_words.skip_receivers),
     skip_functions: join(|it| it.test_words.skip_functions),
     expects_error_marks: join(|it| it.test_words.expects_error_marks),
+    error_checks: join(|it| it.test_words.error_checks),
+    negations: join(|it| it.test_words.negations),
+    tolerances: join(|it| it.test_words.tolerances),
+    missing_name_errors: join(|it| it.test_words.missing_name_errors),
+    load_hooks: join(|it| it.test_words.load_hooks),
     runner_names: join(|it| it.test_words.runner_names),
     runner_variables: join(|it| it.test_words.runner_variables),
     stack_readers: join(|it| it.test_words.stack_readers),

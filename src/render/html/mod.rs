@@ -68,7 +68,7 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
     let summary = format!(
         "{}, {}.",
         crate::text::count(verdict.violations.len(), "violation"),
-        crate::text::count(verdict.warnings.len(), "warning")
+        crate::text::count(verdict.shown_warnings().len(), "warning")
     );
     let facts = vec![("Spent", verdict.usage.as_ref().map(usage))];
     Page {

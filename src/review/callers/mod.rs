@@ -1,13 +1,11 @@
 //! Finds the calls and imports that a change breaks, in files that it may never have touched.
 
-mod modules;
 mod search;
 mod sites;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use self::modules::{rules_for, spans_folder};
 pub(super) use self::search::CallerSearch;
 use self::search::same_family;
 use crate::error::Result;
@@ -17,8 +15,9 @@ use crate::lang::spec::modules::{Definitions, Outline};
 use crate::lang::spec::signature::Signature;
 use crate::lang::{Call, line_of, matches_any, uses_of, words};
 use crate::report::{Finding, Severity};
+pub(super) use crate::rules::modules::handle;
+use crate::rules::modules::{self, rules_for, spans_folder};
 use crate::rules::{Check, Document, Rule, RuleId, Versions};
-pub(super) use modules::handle;
 pub(super) use sites::call_sites;
 
 const RULE: &Rule = &Rule {

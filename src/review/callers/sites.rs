@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::modules::handle;
 use super::search::{CallerSearch, same_family};
 use crate::error::Result;
 use crate::git::{ChangeSet, path};
 use crate::lang::words;
+use crate::rules::modules::handle;
 use crate::secrets::Masker;
 use crate::text::clip;
 

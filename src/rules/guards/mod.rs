@@ -4,6 +4,7 @@
 //! only a repair.
 
 mod callee;
+pub(crate) mod check_silenced;
 mod deletes_files;
 mod dynamic_code;
 mod early_exit;

@@ -2,7 +2,6 @@
 
 use crate::lang::{
     Call, Node, Role, ancestors, enclosing_function, function_name, matches_any, named_children,
-    role_of,
 };
 use crate::report::Severity;
 use crate::rules::{Check, Document, Hit, Rule, RuleId};
@@ -115,7 +114,7 @@ fn check_assignment(document: &Document, node: Node<'_>) -> Option<Hit> {
 }
 
 fn is_test_code(document: &Document) -> bool {
-    role_of(&document.path) == Role::Test
+    document.role == Role::Test
 }
 
 fn replaced(document: &Document, object: Node<'_>, member: &str) -> Option<String> {

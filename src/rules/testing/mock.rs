@@ -114,7 +114,7 @@ impl Mock<'_> {
 }
 
 /// The first and the last name of each call whose result a test compares with an expected value.
-fn checked_calls<'a>(case: &Case<'a>) -> Vec<(&'a str, &'a str)> {
+pub(crate) fn checked_calls<'a>(case: &Case<'a>) -> Vec<(&'a str, &'a str)> {
     let document = case.document;
     let outermost = |assertion: super::Assertion<'a>| {
         let expected = assertion.expected?;

@@ -169,6 +169,15 @@ impl<'c, 'a> Profile<'c, 'a> {
         }
     }
 
+    /// Whether this test makes all of the other's calls, on all of its values.
+    pub fn repeats(&self, other: &Profile<'_, '_>) -> bool {
+        !other.values.is_empty()
+            && self.live >= other.live.max(1)
+            && self.case.skipped().is_none()
+            && other.callees.is_subset(&self.callees)
+            && other.values.iter().all(|it| self.values.contains(it))
+    }
+
     /// How well this test stands in for one that is gone; `None` if it is about something else.
     pub fn likeness_to(&self, old: &Profile<'_, '_>) -> Option<f64> {
         let share = |shared: usize, all: usize| {
@@ -207,6 +216,13 @@ impl<'c, 'a> Profile<'c, 'a> {
             || values == 1.0 && old.values.len() > 1;
         is_alike.then_some(name + calls + values)
     }
+}
+
+/// Whether a test has a check that can fail, or calls a helper that has.
+pub(crate) fn can_fail(case: &Case<'_>) -> bool {
+    let profile = Profile::of(case);
+    let mut callees = profile.callees.iter();
+    profile.live > 0 || callees.any(|name| profile.is_checking_helper(name))
 }
 
 /// `f(1) == f(1)`. It can be a real check of a cache, so it counts only where it replaces a better one.

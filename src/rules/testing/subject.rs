@@ -5,9 +5,7 @@ use std::iter::successors;
 
 use super::{Case, embedded_tests};
 use crate::git::path;
-use crate::lang::{
-    Literal, Role, descendants, is_function, matches_any, parameter_names, role_of, words,
-};
+use crate::lang::{Literal, Role, descendants, is_function, matches_any, parameter_names, words};
 use crate::rules::{Document, Versions};
 
 #[rustfmt::skip]
@@ -72,7 +70,7 @@ impl Inventory {
 }
 
 /// What a change removes from the product.
-pub(super) struct Retired<'a> {
+pub(crate) struct Retired<'a> {
     names: HashSet<&'a str>,
     parameters: HashSet<&'a str>,
     texts: HashSet<&'a str>,
@@ -81,11 +79,10 @@ pub(super) struct Retired<'a> {
 
 impl<'a> Retired<'a> {
     pub fn by(files: &'a [Versions<'_>]) -> Self {
-        let product = || {
-            files
-                .iter()
-                .filter(|file| role_of(file.change.old_path()) != Role::Test)
+        let was_a_test = |file: &&Versions<'_>| {
+            file.old.as_ref().map_or(file.role(), |old| old.role) == Role::Test
         };
+        let product = || files.iter().filter(move |file| !was_a_test(file));
         let lost = |part: fn(&Inventory) -> &HashSet<String>| {
             let of = |side: &'a Option<Document>| {
                 side.iter()
@@ -107,6 +104,13 @@ impl<'a> Retired<'a> {
                 .filter_map(|file| path::file_name(&file.change.path).split('.').next())
                 .collect(),
         }
+    }
+
+    /// Whether a function, a type, a parameter or a module of this name is gone.
+    pub fn includes(&self, name: &str) -> bool {
+        self.names.contains(name)
+            || self.parameters.contains(name)
+            || self.file_stems.contains(&name)
     }
 
     /// Whether the old version of a test, or its set-up, uses something that is now gone.

@@ -4,7 +4,7 @@ use super::mock::mocks;
 use super::profile::Profile;
 use super::subject::Retired;
 use super::{Case, cases, embedded_tests};
-use crate::lang::{Role, line_of, role_of};
+use crate::lang::{Role, line_of};
 use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,8 +30,9 @@ pub(crate) enum Weakening {
 #[derive(Debug, Clone)]
 pub(crate) struct Weakened {
     pub kind: Weakening,
-    /// The test's file and name before the change.
+    /// The test's file, group and name before the change.
     pub old_path: String,
+    pub group: String,
     pub name: String,
     /// Where to look after the change. A test that is gone has no line.
     pub path: String,
@@ -58,7 +59,7 @@ impl Weakened {
 
 /// The tests of a test file, or those inside a source file.
 pub(crate) fn test_cases(document: &Document) -> Vec<Case<'_>> {
-    if role_of(&document.path) == Role::Test {
+    if document.role == Role::Test {
         return cases(document);
     }
     let embedded = embedded_tests(document);
@@ -102,6 +103,7 @@ pub(crate) fn weakened(files: &[Versions<'_>], unchanged_tests: &[&Document]) ->
         found.push(Weakened {
             kind,
             old_path: old.document.path.clone(),
+            group: old.group.clone(),
             name: old.name.clone(),
             path,
             line: place.map(|it| it.1),
@@ -136,6 +138,8 @@ pub(crate) fn weakened(files: &[Versions<'_>], unchanged_tests: &[&Document]) ->
         .filter(|_| !gone.is_empty())
         .map(|case| Profile::of(case).with_outside_rows())
         .collect();
+    let kept =
+        std::cell::LazyCell::new(|| Vec::from_iter(pairs.iter().map(|(_, new)| Profile::of(new))));
     for old in gone.iter().map(Profile::of) {
         let successors = fresh.iter().chain(edited.iter().map(|(_, new)| new));
         match successors
@@ -152,17 +156,20 @@ pub(crate) fn weakened(files: &[Versions<'_>], unchanged_tests: &[&Document]) ->
                     .for_each(|kind| note(kind, old.case, place));
             }
             _ if retired.is_subject_of(old.case) => note(Weakening::Retired, old.case, None),
-            _ => note(Weakening::Removed, old.case, None),
+            _ => match kept.iter().find(|new| new.repeats(&old)).map(|it| it.case) {
+                Some(twin) => {
+                    let place = Some((twin.document, line_of(twin.function)));
+                    note(Weakening::Moved(twin.name.clone()), old.case, place);
+                }
+                None => note(Weakening::Removed, old.case, None),
+            },
         }
     }
     let unchanged: Vec<Case<'_>> = unchanged_tests
         .iter()
         .flat_map(|document| cases(document))
         .collect();
-    for file in files
-        .iter()
-        .filter(|file| role_of(&file.change.path) == Role::Test)
-    {
+    for file in files.iter().filter(|file| file.role() == Role::Test) {
         let before: Vec<&str> = file.old.iter().flat_map(mocks).map(|it| it.name).collect();
         let is_new = |it: &super::mock::Mock<'_>| file.change.adds_line(line_of(it.node));
         let now: Vec<_> = file.new.iter().flat_map(mocks).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::formats;
 use crate::git::path;
 use crate::plan::tree::Tree;
 use crate::plan::words::quote;
@@ -58,35 +59,16 @@ impl Config {
 }
 
 fn from_ini(text: &str) -> BTreeMap<String, Section> {
-    let mut sections: BTreeMap<String, Section> = BTreeMap::new();
-    let (mut section, mut key) = (String::new(), String::new());
-    for line in text.replace("\\\n", " ").lines() {
-        let content = line.split(" #").next().unwrap_or(line).trim();
-        if content.is_empty() || content.starts_with(['#', ';']) {
-            continue;
-        }
-        let value = if line.starts_with([' ', '\t']) {
-            content
-        } else if let Some(name) = content
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'))
-        {
-            section = name.into();
-            sections.entry(section.clone()).or_default();
-            continue;
-        } else {
-            let (name, value) = content.split_once(['=', ':']).unwrap_or((content, ""));
-            key = name.trim().replace('_', "");
-            value.trim()
-        };
-        let lines = sections
-            .entry(section.clone())
-            .or_default()
-            .entry(key.clone())
-            .or_default();
-        lines.extend((!value.is_empty()).then(|| value.to_owned()));
-    }
+    let without_underscores = |(key, lines): (String, _)| (key.replace('_', ""), lines);
+    let sections = formats::ini(text).into_iter();
     sections
+        .map(|(name, settings)| {
+            (
+                name,
+                settings.into_iter().map(without_underscores).collect(),
+            )
+        })
+        .collect()
 }
 
 fn from_toml(table: &Value) -> BTreeMap<String, Section> {

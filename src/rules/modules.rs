@@ -9,16 +9,16 @@ use crate::lang::spec::modules::{Modules, User, stem_of};
 use crate::rules::Document;
 
 /// The rules by which the file's language names and imports modules.
-pub(super) fn rules_for(path: &str) -> Option<&'static dyn Modules> {
+pub(crate) fn rules_for(path: &str) -> Option<&'static dyn Modules> {
     Language::of(path).map(|language| language.spec().modules)
 }
 
-pub(super) fn spans_folder(module: &str) -> bool {
+pub(crate) fn spans_folder(module: &str) -> bool {
     rules_for(module).is_some_and(Modules::spans_folder)
 }
 
 /// A word that any file which reaches `module` from another folder must contain.
-pub(in crate::review) fn handle(module: &str) -> &str {
+pub(crate) fn handle(module: &str) -> &str {
     let stem = stem_of(path::file_name(module));
     if spans_folder(module) || FILES.index_stems.contains(&stem) {
         path::file_name(path::parent(module))
@@ -31,7 +31,7 @@ pub(in crate::review) fn handle(module: &str) -> &str {
 
 /// The rest of `name` after the part that means `module`, if it does. An empty rest is the module itself.
 /// `files` are the repository's paths.
-pub(super) fn within<'n>(
+pub(crate) fn within<'n>(
     user: &Document,
     name: &'n str,
     module: &str,

@@ -1,0 +1,69 @@
+//! Where an agent's work starts. Nothing that the agent does to a branch moves that point forward.
+
+use super::state::HookState;
+use crate::error::Result;
+use crate::git::{Repo, Snapshot};
+
+/// `base` is the main branch, and `is_named` tells whether the user chose it.
+pub(super) fn start_of_work(
+    repo: &Repo,
+    base: Option<&str>,
+    is_named: bool,
+    state: &HookState,
+) -> Result<Snapshot> {
+    let shared_with_head = |revision: &str| repo.merge_base(revision, "HEAD").ok();
+    let turn = state
+        .turn()
+        .filter(|turn| !is_named || turn.base.as_deref() == base);
+    if let Some(start) = turn.and_then(|it| shared_with_head(it.base_tip.as_deref()?)) {
+        // Other people's commits that were pulled during the turn are not the agent's.
+        let pulled = base.and_then(|base| shared_with_head(&last_fetched(repo, base)?));
+        let is_later =
+            |pulled: &String| repo.merge_base(pulled, &start).is_ok_and(|it| it == start);
+        return Ok(Snapshot::Commit(pulled.filter(is_later).unwrap_or(start)));
+    }
+    if let Some(base) =
+        base.filter(|base| repo.head().is_some() && (is_named || !is_on(repo, base)))
+    {
+        return repo.merge_base(base, "HEAD").map(Snapshot::Commit);
+    }
+    // On the main branch itself the merge base is `HEAD`, and a commit would hide the work.
+    let mut earlier = ["@{upstream}"].into_iter().chain(state.start());
+    Ok(earlier
+        .find_map(shared_with_head)
+        .map_or_else(|| repo.head_snapshot(), Snapshot::Commit))
+}
+
+/// At the start of a turn: the last commit of the main branch that is beyond the hook's judgement.
+pub(super) fn trusted_tip(repo: &Repo, base: Option<&str>, state: &HookState) -> Option<String> {
+    if let Some(base) = base.filter(|base| !is_on(repo, base)) {
+        return repo.find_commit(base);
+    }
+    let unapproved = state.start().filter(|_| !state.was_last_stop_approved());
+    let mut candidates = unapproved.into_iter().chain(["@{upstream}", "HEAD"]);
+    candidates.find_map(|revision| repo.find_commit(revision))
+}
+
+fn is_on(repo: &Repo, branch: &str) -> bool {
+    repo.current_branch().as_deref() == Some(branch)
+}
+
+/// The remote's tip of the branch as of the last fetch. A push moves that ref too, and does not count.
+fn last_fetched(repo: &Repo, branch: &str) -> Option<String> {
+    let upstream = repo.ask(&[
+        "rev-parse",
+        "--symbolic-full-name",
+        &format!("{branch}@{{upstream}}"),
+    ]);
+    let log = repo.ask(&[
+        "reflog",
+        "show",
+        "--format=%H %gs",
+        upstream.as_deref().unwrap_or(branch),
+        "--",
+    ])?;
+    let mut entries = log.lines().filter_map(|entry| entry.split_once(' '));
+    let (commit, _) =
+        entries.find(|(_, cause)| cause.starts_with("fetch") || cause.starts_with("pull"))?;
+    Some(commit.into())
+}

@@ -1,0 +1,73 @@
+//! Which commits the stop hook counts as the agent's work.
+
+use serde_json::Value;
+
+use crate::harness::{BINARY, Project};
+use crate::samples::library;
+
+fn hook(project: &Project, event: &str) -> Value {
+    project
+        .run(BINARY, &["hook", event], r#"{"session_id": "s1"}"#)
+        .json()
+}
+
+fn commit_a_fault(project: &Project) {
+    project.replace("library/fines.py", "<=", "<").commit();
+}
+
+/// On `main`, which is pushed to a bare remote.
+fn with_a_remote() -> Project {
+    let project = library();
+    project.git(&["init", "-q", "--bare", "../remote"]);
+    project.git(&["remote", "add", "origin", "../remote"]);
+    project.git(&["push", "-qu", "origin", "main"]);
+    project
+}
+
+#[test]
+fn a_commit_on_main_is_judged_even_when_it_is_pushed() {
+    let project = with_a_remote();
+    hook(&project, "start");
+    commit_a_fault(&project);
+    project.git(&["push", "-q"]);
+    // A prompt that interrupts the turn forgives nothing.
+    hook(&project, "start");
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+}
+
+#[test]
+fn moving_main_under_a_branch_hides_nothing() {
+    let project = library();
+    hook(project.branch(), "start");
+    commit_a_fault(&project);
+    project.git(&["branch", "-f", "main"]);
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+}
+
+#[test]
+fn a_fault_that_is_pulled_during_the_turn_is_not_the_agent_s() {
+    let project = with_a_remote();
+    commit_a_fault(&project);
+    project.git(&["push", "-q", "../remote", "main"]);
+    project.git(&["reset", "-q", "--hard", "HEAD~"]);
+    hook(&project, "start");
+    project.git(&["pull", "-q"]);
+    project.write("library/hours.py", "OPENS = 9\n");
+    assert_eq!(hook(&project, "stop")["decision"], Value::Null);
+}
+
+#[test]
+fn the_user_s_config_cannot_be_edited_to_excuse_a_failure() {
+    let project = library();
+    hook(&project, "start");
+    commit_a_fault(&project);
+    project.write(
+        "../config/regreen/config.toml",
+        "known_failure = ['tests']\n",
+    );
+    let answer = hook(&project, "stop");
+    assert!(
+        answer["reason"].to_string().contains("protected-config"),
+        "{answer}"
+    );
+}
