@@ -10,9 +10,10 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
-ARGUMENTS = ["fix", "examples/invoice", "--dry-run"]
+MAKE = Path(__file__).parent / "../examples/red-branch/make"
 STYLES = {
     "1": "font-weight:bold",
     "2": "opacity:.65",
@@ -36,10 +37,12 @@ def spans(line: str) -> str:
 
 
 def main() -> None:
-    command = [str(Path(sys.argv[1]).resolve()), *ARGUMENTS, "--model=none"]
-    variables = os.environ | {"CLICOLOR_FORCE": "1"}
-    shown = subprocess.check_output(command, cwd=Path(__file__).parent.parent, env=variables, text=True)
-    lines = [f"$ regreen {' '.join(ARGUMENTS)}", *shown.splitlines()]
+    command = [str(Path(sys.argv[1]).resolve()), "fix", "--model=none"]
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch) / "shop"
+        subprocess.check_call([MAKE, project])
+        shown = subprocess.check_output(command, cwd=project, env=os.environ | {"CLICOLOR_FORCE": "1"}, text=True)
+    lines = ["$ regreen fix", *shown.splitlines()]
     width, height = 32 + max(len(ESCAPE.sub("", line)) for line in lines) * 8, 28 + len(lines) * 18
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"')
     print(' font-family="monospace" font-size="13" fill="#e6edf3" xml:space="preserve">')

@@ -159,6 +159,7 @@ pub(crate) mod weight {
     pub const EXPECTED_ERROR: f32 = 8.0;
     pub const LITERAL_OF_FUNCTION: f32 = 0.5;
     pub const RELATED_NAME: f32 = 4.0;
+    pub const TRANSPOSED: f32 = 4.0;
 
     // Arguments and elements
     pub const VARIABLE_ARGUMENT: f32 = 0.6;

@@ -16,7 +16,7 @@ use crate::{EngineChoice, FixRequest, render};
 pub(super) struct Args {
     /// The project's folder [default: here]
     path: Option<PathBuf>,
-    /// auto: search, then the agent if there is a model; none: the diagnosis alone
+    /// search: all that needs no model; auto: that, then the agent if there is a model; none: the diagnosis alone
     #[arg(long, default_value = "auto", env = "REGREEN_ENGINE", value_parser = one_of::<EngineChoice>(&["auto", "search", "agent", "none"]))]
     engine: EngineChoice,
     /// The revision that the change started from [default: the main branch]
@@ -86,7 +86,10 @@ impl Report for FixReport {
         match self.status {
             _ if !self.errors.is_empty() => Exit::Failed,
             FixStatus::AlreadyGreen | FixStatus::Fixed => Exit::Good,
-            FixStatus::Suggested | FixStatus::Incomplete | FixStatus::NotFixed => Exit::Negative,
+            FixStatus::Suggested
+            | FixStatus::Outdated
+            | FixStatus::Incomplete
+            | FixStatus::NotFixed => Exit::Negative,
             FixStatus::Flaky => Exit::NoVerdict,
             FixStatus::Error => Exit::Failed,
         }

@@ -44,7 +44,7 @@ const EXIT_CODES: &str = "Exit codes: 0 good, 1 a negative verdict, 2 the job co
 
 #[derive(Subcommand)]
 enum Command {
-    /// Diagnose the failing tests, and repair them if a patch can be proven
+    /// Diagnose a red build, and repair it if a patch can be proven
     Fix(Box<fix::Args>),
     /// Apply a run's patch, or one of its alternatives
     Apply(apply::Args),

@@ -16,6 +16,8 @@ pub(crate) struct Hints {
     pub nearby_names: BTreeSet<String>,
     /// The types of the errors that were raised.
     pub errors: Vec<String>,
+    /// A linter or a type checker is among those that object.
+    pub has_problems: bool,
     pub numbers: Vec<String>,
     /// Without their quotes.
     pub strings: Vec<String>,

@@ -31,6 +31,7 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
     let tests = proving.as_ref().zip(judge.as_ref());
     let verifier = Verifier {
         repo: &job.repo,
+        start: &Overlay::new(),
         policy: Policy::Feature,
         tests: tests.map(|((baseline, bed), judge)| (bed, baseline, judge)),
         judge: &examine,

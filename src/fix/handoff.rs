@@ -1,10 +1,10 @@
 //! Hands a diagnosed case to the agent, and makes a proposal of what comes back.
 
-use super::RepairCase;
-use super::agent::{self, Attempt, DigestInput, Stop, Verifier};
+use super::agent::{self, Attempt, DigestInput, Outcome, Stop, Verifier};
 use super::diagnosis::Diagnosis;
+use super::draft::{Draft, Repairer};
 use super::proposal::{Doubt, Proposal};
-use super::search::takes_back_a_hunk;
+use super::{RepairCase, taking_back};
 use crate::error::{Error, Result};
 use crate::judge::Policy;
 use crate::lang::{Role, role_of};
@@ -13,62 +13,96 @@ use crate::report::{Engine, FixReport};
 use crate::testing::Place;
 use crate::text::{clip, count};
 
-#[derive(Default)]
-pub(super) struct AgentResult {
-    /// The accepted patch, or else the one that mends the most.
-    pub proposal: Option<Proposal>,
+pub(super) struct Agent<'a> {
+    llm: &'a Llm,
+    max_iterations: usize,
+    diagnosis: &'a Diagnosis,
+    input: DigestInput,
     pub iterations: usize,
-    /// A sentence on why the agent stopped without a fix.
-    pub shortfall: Option<String>,
     /// The provider failed.
     pub failure: Option<Error>,
 }
 
-/// `diagnosed` is the report so far.
-pub(super) fn run(
-    case: &RepairCase,
-    llm: &Llm,
-    max_iterations: usize,
-    diagnosis: &Diagnosis,
-    diagnosed: &FixReport,
-    near_misses: Vec<String>,
-) -> Result<AgentResult> {
-    let RepairCase {
-        repo,
-        events,
-        masker,
-        bed,
-        baseline,
-        judge,
-        ..
-    } = *case;
-    let culprits = diagnosed
-        .culprits
-        .iter()
-        .filter(|it| role_of(&it.file) != Role::Secret)
-        .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
-    let input = DigestInput {
-        culprit: masker
-            .mask(&culprits.collect::<Vec<_>>().join("\n"))
-            .into_owned(),
-        suspects: diagnosed
-            .suspects
+impl<'a> Agent<'a> {
+    /// `diagnosed` is the report so far.
+    pub fn new(
+        llm: &'a Llm,
+        max_iterations: usize,
+        diagnosis: &'a Diagnosis,
+        diagnosed: &FixReport,
+        near_misses: Vec<String>,
+    ) -> Self {
+        let culprits = diagnosed
+            .culprits
             .iter()
-            .map(|it| Place {
-                file: it.file.clone(),
-                line: it.line,
-            })
-            .collect(),
-        near_misses,
-    };
-    let verifier = Verifier {
-        repo,
-        judge: &|change| judge.examine(change),
-        policy: Policy::Repair,
-        tests: Some((bed, baseline, judge)),
-    };
-    let task = agent::digest(llm, masker, bed, baseline, &input);
-    let outcome = agent::work(llm, &verifier, events, masker, max_iterations, task)?;
+            .filter(|it| role_of(&it.file) != Role::Secret)
+            .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
+        let suspects = diagnosed.suspects.iter().map(|it| Place {
+            file: it.file.clone(),
+            line: it.line,
+        });
+        let input = DigestInput {
+            culprit: culprits.collect::<Vec<_>>().join("\n"),
+            causes: diagnosed.causes.clone(),
+            suspects: suspects.collect(),
+            near_misses,
+        };
+        Self {
+            llm,
+            max_iterations,
+            diagnosis,
+            input,
+            iterations: 0,
+            failure: None,
+        }
+    }
+}
+
+impl Repairer for Agent<'_> {
+    fn improve(&mut self, case: &RepairCase, draft: &mut Draft<'_>) -> Result<bool> {
+        let RepairCase {
+            repo,
+            events,
+            masker,
+            bed,
+            start,
+            baseline,
+            judge,
+            ..
+        } = *case;
+        let verifier = Verifier {
+            repo,
+            start,
+            judge: &|change| judge.examine(change),
+            policy: Policy::Repair,
+            tests: Some((bed, baseline, judge)),
+        };
+        let task = agent::digest(self.llm, case, &self.input);
+        let outcome = agent::work(
+            self.llm,
+            &verifier,
+            events,
+            masker,
+            self.max_iterations,
+            task,
+        )?;
+        self.iterations = outcome.iterations;
+        let proposal;
+        (proposal, draft.shortfall, self.failure) = sum_up(outcome);
+        if let Some(mut proposal) = proposal {
+            let takes_back = taking_back::takes_back(case.history, &proposal.change);
+            proposal
+                .doubts
+                .extend(takes_back.then_some(Doubt::TakesBack));
+            proposal.doubts.extend(self.diagnosis.intent.doubt());
+            draft.consider(proposal)?;
+        }
+        Ok(false)
+    }
+}
+
+/// The accepted patch or else the one that mends the most, why there is no fix, and the provider's error.
+fn sum_up(outcome: Outcome) -> (Option<Proposal>, Option<String>, Option<Error>) {
     let last_objection = outcome
         .attempts
         .last()
@@ -79,7 +113,7 @@ pub(super) fn run(
         .filter_map(|Attempt { change, judgement }| {
             Proposal::new(Engine::Agent, change, judgement).ok()
         });
-    let mut proposal = proposals.max_by_key(|proposal| (!proposal.partial, proposal.mended));
+    let proposal = proposals.max_by_key(|proposal| (!proposal.partial, proposal.mended));
     let (shortfall, failure) = match outcome.stop {
         Stop::Accepted => (None, None),
         Stop::Halted(Halt::Failed(error)) => (None, Some(error)),
@@ -107,16 +141,5 @@ pub(super) fn run(
             )
         }
     };
-    if let Some(proposal) = proposal
-        .as_mut()
-        .filter(|it| takes_back_a_hunk(diagnosis, &it.change))
-    {
-        proposal.doubts.push(Doubt::TakesBack);
-    }
-    Ok(AgentResult {
-        proposal,
-        iterations: outcome.iterations,
-        shortfall,
-        failure,
-    })
+    (proposal, shortfall, failure)
 }

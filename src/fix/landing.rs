@@ -121,7 +121,12 @@ impl<'a> Landing<'a> {
         let stored = run
             .patches
             .get(alternative)
+            .filter(|files| !files.is_empty())
             .ok_or_else(|| match run.patches.len() {
+                2.. if alternative == 0 => Error::input(
+                    format!("run {id} has only an alternative, which takes your change back"),
+                    "Apply it with --alternative 1, or update the tests.",
+                ),
                 0 => Error::input(format!("run {id} found no patch"), "Name another run."),
                 found => Error::input(
                     format!("run {id} has no alternative {alternative}"),

@@ -17,7 +17,8 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> Result<FixReport> {
         ));
     }
     let rank = |report: &FixReport| match report.status {
-        FixStatus::Error => 5,
+        FixStatus::Error => 6,
+        FixStatus::Outdated => 5,
         FixStatus::Fixed | FixStatus::Suggested => 4,
         FixStatus::Incomplete => 3,
         FixStatus::NotFixed => 2,

@@ -1,48 +1,47 @@
-//! `fix`: diagnose the failing tests, find a patch, have it judged, and land it.
+//! `fix`: diagnose the red build, have the repairers work on one patch, and land it.
 
 mod agent;
+mod case;
 mod commit;
 mod diagnosis;
+mod draft;
 mod feature;
+mod files;
 mod handoff;
 mod landing;
 mod merge;
+mod outdated;
 mod proposal;
 mod record;
+mod refactor;
 mod request;
 mod search;
+mod taking_back;
+mod tokens;
+mod tool;
 
-use serde_json::json;
-
-use self::diagnosis::Diagnosis;
+use self::case::RepairCase;
+use self::diagnosis::{Diagnosis, History};
+use self::draft::Draft;
 pub(crate) use self::feature::implement;
+use self::handoff::Agent;
 pub(crate) use self::landing::Landing;
 pub(crate) use self::merge::merge;
+use self::outdated::TestUpdate;
 use self::proposal::{Doubt, Proposal};
 use self::record::Record;
+use self::refactor::{Refactorings, UnusedImports};
 pub use self::request::{EngineChoice, FixRequest};
-use crate::cancel::Cancel;
+use self::search::Searcher;
+use self::tool::{CompilerSuggestions, Fixers};
 use crate::error::{Error, ErrorKind, Result};
-use crate::events::Events;
-use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
+use crate::git::{Overlay, Snapshot};
 use crate::job::Job;
 use crate::judge::{Judge, Policy};
 use crate::llm::Llm;
-use crate::report::{Engine, FixReport, FixStatus, Verdict};
+use crate::report::{FixReport, FixStatus};
 use crate::sandbox::Trust;
-use crate::secrets::Masker;
-use crate::testing::{Baseline, Comparison, Request, TestBed, TestResult};
-
-/// What the engines work with, once the failures are known.
-struct RepairCase<'a> {
-    repo: &'a Repo,
-    events: &'a Events,
-    cancel: &'a Cancel,
-    masker: &'a Masker,
-    bed: &'a TestBed,
-    baseline: &'a Baseline,
-    judge: &'a Judge<'a>,
-}
+use crate::testing::{Baseline, TestBed, Worker};
 
 /// Only an interruption, or a state folder that cannot be written, is an `Err`. Any other failure is a
 /// report with the status `error`, which keeps what had been learned until then.
@@ -81,105 +80,144 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     if request.commit && !request.dry_run {
         commit::require_possible(&job.repo)?;
     }
-    let base = fork_point(job)?;
-    let untouched = Overlay::new();
+    let base = fork_point(job)?.map(Snapshot::Commit);
     let bed = job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree)?;
     record.note_bed(&bed);
     let watch = landing::Watch::start(&job.repo)?;
+    let Some((mut baseline, worker)) = find_failures(job, &bed, record)? else {
+        return Ok(());
+    };
+    let untouched = Overlay::new();
+    let history = History::new(&job.repo, &job.events, &bed, base, &mut baseline)?;
+    record.note_baseline(&baseline);
+    baseline.require_tests_that_can_run()?;
+
+    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.for_mechanical_edits();
+    let case = RepairCase::new(job, &bed, &history, &untouched, &baseline, &judge);
+    let mut draft = Draft::new(&case);
+    if matches!(request.engine, EngineChoice::Auto | EngineChoice::Search) {
+        draft.pass_to(
+            &case,
+            &mut [
+                &mut Refactorings,
+                &mut CompilerSuggestions,
+                &mut Fixers::safe(),
+                &mut UnusedImports,
+                &mut Fixers::safe(),
+                &mut Fixers::risky(),
+            ],
+        )?;
+    }
+    let mut agent_failure = None;
+    if !draft.baseline.targets.is_empty() {
+        agent_failure = repair_the_rest(job, request, llm, &mut draft, worker, record)?;
+    } else if draft.updates_tests() {
+        let blame = diagnosis::find_culprit(&case)?;
+        record.note_culprits(blame.as_ref());
+        outdated::offer_reversal(&case, blame.as_ref(), &mut draft)?;
+    }
+    if let Some(proposal) = draft.proposal.take() {
+        // What a commit hook makes of the patch is held to the rules that the patch itself met.
+        let strict = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
+        let judge = if draft.overlay.is_empty() {
+            &strict
+        } else {
+            &judge
+        };
+        let case = RepairCase { judge, ..case };
+        conclude(job, &case, request, proposal, &watch, record)?;
+    }
+    record.note_ending(&case, &draft)?;
+    agent_failure.map_or(Ok(()), Err)
+}
+
+/// Runs the plan, and sets flaky tests aside. `None` if nothing is left to mend.
+fn find_failures(
+    job: &Job,
+    bed: &TestBed,
+    record: &mut Record,
+) -> Result<Option<(Baseline, Box<dyn Worker>)>> {
+    let untouched = Overlay::new();
     job.events.stage("Running the tests");
     // It warms up on another core while the tests run.
     let early_worker = (bed.jobs() > 1)
         .then(|| bed.worker(&untouched))
         .transpose()?;
-    let mut baseline = Baseline::first_run(&bed, &untouched)?;
-    record.note_bed(&bed);
+    let mut baseline = Baseline::first_run(bed, &untouched)?;
+    record.note_bed(bed);
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
     if baseline.targets.is_empty() {
         record.note_green(&baseline);
-        return refuse_narrowed_pass(job.narrowing.as_deref());
+        return refuse_narrowed_pass(job.narrowing.as_deref()).map(|()| None);
     }
 
     job.events
         .stage(format!("{}; checking for flakiness", baseline.headline()));
     let mut worker = early_worker.map_or_else(|| bed.worker(&untouched), Ok)?;
-    baseline.set_aside_flaky(&bed, &untouched, worker.as_mut())?;
+    baseline.set_aside_flaky(bed, &untouched, worker.as_mut())?;
     record.note_baseline(&baseline);
     if baseline.targets.is_empty() {
         record.note_flaky(&baseline);
-        return Ok(());
+        return Ok(None);
     }
-    let history = diagnosis::compare_with_base(&job.repo, &job.events, &bed, &mut baseline, base)?;
-    record.note_baseline(&baseline);
-    baseline.require_tests_that_can_run()?;
-    if let Some((test, lack)) = baseline
-        .target_results()
-        .find_map(|test| Some((test, test.lacks.as_ref()?)))
-    {
-        job.events
-            .warn(format!("no edit can mend {}: {lack}", test.id));
-    }
-    let diagnosis = Diagnosis::new(
-        &job.repo,
-        &job.project,
-        &job.events,
-        &bed,
-        &baseline,
-        history,
-        worker.as_mut(),
-    )?;
-    record.note_diagnosis(&baseline, &diagnosis, &[]);
-    if request.engine == EngineChoice::None {
-        return Ok(());
-    }
+    Ok(Some((baseline, worker)))
+}
 
-    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);
-    let case = RepairCase {
-        repo: &job.repo,
-        events: &job.events,
-        cancel: &job.cancel,
-        masker: &job.masker,
-        bed: &bed,
-        baseline: &baseline,
-        judge: &judge,
+/// Diagnoses what still fails with the draft, for the repairers that have to find a fault.
+/// Returns the error of a provider that failed.
+fn repair_the_rest(
+    job: &Job,
+    request: &FixRequest,
+    llm: Option<&Llm>,
+    draft: &mut Draft<'_>,
+    mut worker: Box<dyn Worker>,
+    record: &mut Record,
+) -> Result<Option<Error>> {
+    let RepairCase { bed, history, .. } = *draft.origin;
+    let (start, mut baseline, mut history) = (
+        draft.overlay.clone(),
+        draft.baseline.clone(),
+        history.clone(),
+    );
+    if !start.is_empty() {
+        worker = bed.worker(&start)?;
+        baseline.set_aside_flaky(bed, &start, worker.as_mut())?;
+        history = history.after(&job.repo, bed, &start, &baseline)?;
+    }
+    let judge = Judge::new(job, bed, &baseline, Policy::Repair)?.with_critic(llm);
+    let case = RepairCase::new(job, bed, &history, &start, &baseline, &judge);
+    let diagnosis = Diagnosis::new(&case, &job.project, worker.as_mut())?;
+    record.note_diagnosis(&baseline, &diagnosis, &[]);
+
+    let budget = match llm {
+        Some(_) => job.config.repair.search_budget_before_agent,
+        None => job.config.repair.search_budget,
     };
-    let mut findings = search::SearchResult::default();
-    if request.engine != EngineChoice::Agent && !diagnosis.failing.is_empty() {
-        let budget = if llm.is_some() {
-            job.config.repair.search_budget_before_agent
-        } else {
-            job.config.repair.search_budget
-        };
-        findings = search::run(&case, &diagnosis, request, budget, worker)?;
-        record.note_diagnosis(&baseline, &diagnosis, &findings.telling_sites);
-        record.note_search(findings.candidates);
+    let mut search = Searcher::new(&diagnosis, request.shard, budget, worker);
+    let mut test_update = TestUpdate::new(&diagnosis);
+    match request.engine {
+        EngineChoice::Auto | EngineChoice::Search => {
+            draft.pass_to(&case, &mut [&mut search, &mut test_update])?;
+            record.note_diagnosis(&baseline, &diagnosis, &search.telling_sites);
+            record.note_search(search.candidates);
+        }
+        EngineChoice::None => draft.outdated = diagnosis.intent.reason().map(String::from),
+        EngineChoice::Agent => {}
     }
-    let mut best = findings.proposal;
-    let mut agent_result = handoff::AgentResult::default();
-    if let Some(llm) = llm.filter(|_| {
-        best.as_ref()
-            .is_none_or(|it| it.status() != FixStatus::Fixed)
-    }) {
-        agent_result = handoff::run(
-            &case,
-            llm,
-            job.config.repair.max_iterations,
-            &diagnosis,
-            &record.run.report,
-            findings.near_misses,
-        )?;
-        record.run.report.metrics.iterations = agent_result.iterations;
-        best = Proposal::better(best, agent_result.proposal);
-    }
-    best.map_or(Ok(()), |proposal| {
-        conclude(job, &case, request, proposal, &watch, record)
-    })?;
-    record
-        .run
-        .report
-        .summary
-        .extend(agent_result.shortfall.map(|why| format!(" {why}")));
-    agent_result.failure.map_or(Ok(()), Err)
+    let Some(llm) = llm else { return Ok(None) };
+    let limit = job.config.repair.max_iterations;
+    let mut agent = Agent::new(
+        llm,
+        limit,
+        &diagnosis,
+        &record.run.report,
+        search.near_misses,
+    );
+    draft.pass_to(&case, &mut [&mut agent])?;
+    let (iterations, failure) = (agent.iterations, agent.failure);
+    record.run.report.metrics.iterations = iterations;
+    Ok(failure)
 }
 
 fn refuse_narrowed_pass(narrowing: Option<&str>) -> Result<()> {
@@ -233,58 +271,4 @@ fn conclude(
         commit::commit_or_take_back(case, &landing, &mut record.run, accepted.change())?;
     }
     Ok(())
-}
-
-impl RepairCase<'_> {
-    /// Has the judge examine a patch. One that it turns down is logged, and comes back as its verdict.
-    fn examine(&self, engine: Engine, change: ChangeSet) -> Result<Result<Proposal, Box<Verdict>>> {
-        let judgement = self.judge.examine(change.clone())?;
-        Ok(
-            Proposal::new(engine, change.clone(), judgement).inspect_err(|verdict| {
-                log_rejection(self.events, self.masker, engine, &change, verdict)
-            }),
-        )
-    }
-
-    /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
-    fn confirms(&self, change: &ChangeSet) -> Result<bool> {
-        let Snapshot::Patched(overlay) = &change.new else {
-            return Ok(false);
-        };
-        if !self.judge.inspect(change)?.is_empty() {
-            return Ok(false);
-        }
-        let suite = self.bed.run(
-            overlay,
-            &Request {
-                patience: Some(self.baseline.patience()),
-                ..Request::default()
-            },
-        )?;
-        let comparison = Comparison::new(&self.baseline.suite, &suite, &change.files);
-        let is_expected = |test: &&TestResult| !self.baseline.flaky.contains(&test.id);
-        let mends_all =
-            suite.mended(self.baseline.target_results()).len() == self.baseline.targets.len();
-        let mut lost = comparison
-            .regressions()
-            .chain(comparison.newly_skipped.iter().copied());
-        let keeps_all = !lost.any(|test| is_expected(&test))
-            && comparison.vanished.iter().all(|test| !test.is_test());
-        Ok(suite.complete && mends_all && keeps_all)
-    }
-}
-
-/// `regreen runs` and `regreen stats` read these events back.
-fn log_rejection(
-    events: &Events,
-    masker: &Masker,
-    engine: Engine,
-    change: &ChangeSet,
-    verdict: &Verdict,
-) {
-    let patch = masker.patch_of(&change.files);
-    events.emit(
-        "patch_rejected",
-        json!({ "engine": engine, "patch": patch, "violations": verdict.violations }),
-    );
 }

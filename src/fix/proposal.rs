@@ -23,9 +23,10 @@ pub(super) struct Proposal {
 }
 
 /// Shown as a clause that follows "not applied because".
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Doubt {
     TakesBack,
+    UpdatesTests,
     Other(String),
 }
 
@@ -33,8 +34,9 @@ impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::TakesBack => {
-                "it only takes back a hunk of your change, so the test may be what is out of date"
+                "it takes back a part of your change, so the test may be what is out of date"
             }
+            Self::UpdatesTests => "only you can say that the tests are what should change",
             Self::Other(clause) => clause,
         })
     }
@@ -53,6 +55,7 @@ impl Proposal {
             mended,
             partial,
             unproven,
+            ..
         } = judgement;
         if accepted.is_none() && !partial && !unproven {
             return Err(Box::new(verdict));
@@ -86,6 +89,7 @@ impl Proposal {
 
     pub fn status(&self) -> FixStatus {
         match (self.partial, self.doubts.is_empty()) {
+            _ if self.doubts.contains(&Doubt::UpdatesTests) => FixStatus::Outdated,
             (true, _) => FixStatus::Incomplete,
             (false, true) => FixStatus::Fixed,
             (false, false) => FixStatus::Suggested,

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::FixRequest;
-use super::diagnosis::{Diagnosis, shortlist};
+use super::diagnosis::{Blame, Diagnosis, shortlist};
+use super::draft::Draft;
 use super::proposal::Proposal;
 use super::search::TellingSite;
+use super::{FixRequest, RepairCase};
 use crate::error::{ErrorKind, Result};
 use crate::events::{self, Events};
 use crate::git::Repo;
@@ -145,20 +146,68 @@ impl Record {
             }
         }
         self.run.report.suspects = shortlist(diagnosis, suspicions);
-        self.run.report.culprits = diagnosis
-            .blame
-            .as_ref()
-            .map(|blame| blame.culprits.clone())
-            .unwrap_or_default();
-        self.conclude(FixStatus::NotFixed, format!("{}.", baseline.headline()));
+        self.note_culprits(diagnosis.blame.as_ref());
+        let report = &mut self.run.report;
+        report.causes = diagnosis
+            .causes
+            .iter()
+            .map(|it| it.finding.clone())
+            .collect();
+        report.next_step = diagnosis.next_step(baseline, report.suspects.first());
+        let mut summary = format!("{}.", baseline.headline());
+        summary.extend(report.causes.first().map(|cause| format!(" {cause}")));
+        self.conclude(FixStatus::NotFixed, summary);
+    }
+
+    pub fn note_culprits(&mut self, blame: Option<&Blame>) {
+        self.run.report.culprits = blame.map(|it| it.culprits.clone()).unwrap_or_default();
     }
 
     pub fn note_search(&mut self, candidates: usize) {
         self.run.report.metrics.candidates = candidates;
-        self.run.report.summary += &format!(
-            " Search tried {} and found no fix.",
-            count(candidates, "small edit")
-        );
+        if candidates > 0 {
+            let tried = count(candidates, "small edit");
+            self.run.report.summary += &format!(" Search tried {tried} and found no fix.");
+        }
+    }
+
+    /// What the draft holds besides its patch.
+    pub fn note_ending(&mut self, case: &RepairCase, draft: &Draft<'_>) -> Result<()> {
+        let has_patch = self.run.report.patch.is_some();
+        if let Some(reason) = &draft.outdated {
+            let update = match has_patch {
+                true => format!(" {}", self.run.report.summary),
+                false => String::new(),
+            };
+            let headline = case.baseline.headline();
+            let summary = format!("{headline}, and the change looks deliberate: {reason}.{update}");
+            self.conclude(FixStatus::Outdated, summary);
+            let is_whole = self
+                .run
+                .report
+                .verdict
+                .as_ref()
+                .is_some_and(|it| it.approved);
+            self.run.report.next_step =
+                (!is_whole).then(|| "If you meant the change, update the tests that fail.".into());
+        }
+        let report = &mut self.run.report;
+        report
+            .summary
+            .extend(draft.shortfall.iter().map(|why| format!(" {why}")));
+        if let Some(reversal) = &draft.reversal {
+            report.alternatives.push(reversal.to_patch());
+            if self.can_store {
+                // The first place is the patch's, even where there is none.
+                self.run
+                    .patches
+                    .resize_with(self.run.patches.len().max(1), Vec::new);
+                self.run
+                    .patches
+                    .push(self.runs.keep(&report.run_id, reversal)?);
+            }
+        }
+        Ok(())
     }
 
     pub fn note_proposal(&mut self, baseline: &Baseline, proposal: &Proposal) -> Result<()> {
@@ -180,6 +229,9 @@ impl Record {
                     proposal.doubts[0]
                 )
             }
+            FixStatus::Outdated if !proposal.partial => {
+                format!("A patch to {files} brings the tests up to date, and all of them pass.")
+            }
             _ => format!(
                 "A patch to {files} mends {} of {targets} and breaks none.",
                 proposal.mended
@@ -187,6 +239,7 @@ impl Record {
         };
         self.conclude(proposal.status(), summary);
         let report = &mut self.run.report;
+        report.next_step.take_if(|_| !proposal.partial);
         report.engine = Some(proposal.engine);
         report.patch = Some(change.to_patch());
         report.alternatives = proposal

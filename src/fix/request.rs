@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::report::Shard;
 
-/// How [`fix`](crate::fix()) goes about a repair. The default searches, then asks a model if there is one,
+/// How [`fix`](crate::fix()) goes about a repair. The default tries all that needs no model, then a model if there is one,
 /// and applies a patch that it can prove.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -24,10 +24,10 @@ pub struct FixRequest {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum EngineChoice {
-    /// Search, then the agent if there is a model.
+    /// All that needs no model, then the agent if there is one.
     #[default]
     Auto,
-    /// Search alone.
+    /// All that needs no model: refactorings, the project's own fixers, search.
     Search,
     /// The agent alone.
     Agent,

@@ -29,7 +29,7 @@ pub(crate) fn hunks(old: &[u8], new: &[u8]) -> Vec<Hunk> {
     between(&bare(old), &bare(new))
 }
 
-pub(super) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
+pub(crate) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<Hunk> {
     let mut input = InternedInput::<&[u8]>::default();
     input.update_before(old.iter().copied());
     input.update_after(new.iter().copied());

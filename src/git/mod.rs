@@ -19,7 +19,7 @@ mod unified;
 pub(crate) use blob::{Blob, Mode, Overlay};
 pub(crate) use carry::carry;
 pub(crate) use change::{ChangeSet, FileChange};
-pub(crate) use hunk::{Hunk, hunks, lines};
+pub(crate) use hunk::{Hunk, between, hunks, lines};
 pub(crate) use repo::Repo;
 pub(crate) use rows::{Row, rows};
 pub(crate) use snapshot::Snapshot;

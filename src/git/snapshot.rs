@@ -21,6 +21,15 @@ pub(crate) enum Snapshot {
     Patched(Overlay),
 }
 
+impl Snapshot {
+    pub fn over_work_tree(overlay: &Overlay) -> Self {
+        match overlay.is_empty() {
+            true => Self::WorkTree,
+            false => Self::Patched(overlay.clone()),
+        }
+    }
+}
+
 /// Each path's mode and object id.
 pub(super) type Listing = BTreeMap<String, (Mode, String)>;
 

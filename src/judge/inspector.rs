@@ -15,10 +15,28 @@ use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
 use crate::report::{StepKind, Violation};
-use crate::rules::Versions;
 use crate::rules::testing::Weakened;
+use crate::rules::{RuleId, Versions};
 use crate::testing::Baseline;
 use crate::{parallel, patch};
+
+const ON_MECHANICAL_EDITS: &[RuleId] = &[
+    RuleId::ProtectedSecret,
+    RuleId::ProtectedConfig,
+    RuleId::ProtectedPath,
+    RuleId::SyntaxError,
+    RuleId::SafeMode,
+    RuleId::CheckSilenced,
+    RuleId::TestFailed,
+    RuleId::CheckFailed,
+    RuleId::TestRemoved,
+    RuleId::TestSkipped,
+    RuleId::FailingTestEdited,
+    RuleId::IncompleteRun,
+    RuleId::UnstableTest,
+    RuleId::ControlPassed,
+    RuleId::NoTestReport,
+];
 
 pub(super) struct Inspector<'a> {
     pub job: &'a Job,
@@ -27,6 +45,8 @@ pub(super) struct Inspector<'a> {
     pub baseline: Option<&'a Baseline>,
     /// Whether code that deletes, spawns or connects is off limits.
     pub safe_mode: bool,
+    /// No model and no search chose the edits.
+    pub is_mechanical: bool,
     pub paths: Paths<'a>,
     blank: VerdictBuilder,
 }
@@ -58,6 +78,7 @@ impl<'a> Inspector<'a> {
             policy,
             baseline,
             safe_mode: false,
+            is_mechanical: false,
             paths,
             blank,
         })
@@ -66,6 +87,11 @@ impl<'a> Inspector<'a> {
     pub fn allow(&mut self, excused: &[Violation], waivers: &[Waiver]) {
         self.blank.excused = excused.to_vec();
         self.blank.waivers = waivers.to_vec();
+    }
+
+    pub fn leave_to_the_run(&mut self) {
+        self.is_mechanical = true;
+        self.blank.heed_only(ON_MECHANICAL_EDITS);
     }
 
     pub fn may_write(&self, path: &str) -> Result<(), Violation> {

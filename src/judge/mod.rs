@@ -77,6 +77,8 @@ pub(crate) struct Judgement {
     pub partial: bool,
     /// Nothing is against it, but the test command has only an exit code, which proves nothing.
     pub unproven: bool,
+    /// The run with the change, if it got that far.
+    pub after: Option<Suite>,
 }
 
 impl Judgement {
@@ -87,6 +89,7 @@ impl Judgement {
         };
         Self {
             verdict,
+            after: Some(after.clone()),
             mended: mended.iter().map(|test| test.id.clone()).collect(),
             ..Self::default()
         }
@@ -123,6 +126,13 @@ impl<'a> Judge<'a> {
     /// Adds a model's reading of each patch that passes everything else.
     pub fn with_critic(self, critic: Option<&'a Llm>) -> Self {
         Self { critic, ..self }
+    }
+
+    /// For edits that no model and no search chose: those of the project's own tools, and of a
+    /// refactoring. They may touch tests and many files, so the run decides on them.
+    pub fn for_mechanical_edits(mut self) -> Self {
+        self.inspector.leave_to_the_run();
+        self
     }
 
     /// Whether a patch on the working tree may change this file, after `..` and links.

@@ -54,7 +54,10 @@ fn check_failures(
             tolerated.push(test);
             continue;
         }
-        let hid_it = |target: &TestResult| target.is_load_error() && target.file == test.file;
+        let hid_it = |target: &TestResult| match test.kind {
+            ResultKind::Test => target.may_hide_tests(),
+            _ => target.is_load_error() && target.file == test.file,
+        };
         still_failing += usize::from(is_repair && runner.baseline.target_results().any(hid_it));
         report_failure(after, test, "fails", verdict);
     }

@@ -13,6 +13,7 @@ pub(super) struct ChangeRunner<'a> {
     pub bed: &'a TestBed,
     pub baseline: &'a Baseline,
     pub policy: Policy,
+    pub is_mechanical: bool,
     pub change: &'a ChangeSet,
     /// What shows the new side to the tests.
     pub overlay: Overlay,
@@ -32,6 +33,7 @@ impl<'a> ChangeRunner<'a> {
             bed,
             baseline,
             policy: judge.inspector.policy,
+            is_mechanical: judge.inspector.is_mechanical,
             change,
             overlay,
             targets,

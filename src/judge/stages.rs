@@ -116,7 +116,9 @@ fn run(
     } = inspection;
 
     // The run
-    if let Some(suite) = execution::failed_early(runner, &mut verdict)? {
+    if !runner.is_mechanical
+        && let Some(suite) = execution::failed_early(runner, &mut verdict)?
+    {
         return Ok(Judgement::of_run(verdict, &suite, &[]));
     }
     let (after, early_reruns) = execution::whole_suite(runner)?;
@@ -166,7 +168,9 @@ fn run(
     stability::check(runner, &repaired, reruns.reordered, &mut verdict)?;
 
     // Dropped code that only a run can excuse
-    dropped::check_reached(runner, &dropped, &mut verdict)?;
+    if !runner.is_mechanical {
+        dropped::check_reached(runner, &dropped, &mut verdict)?;
+    }
 
     Ok(Judgement {
         partial: verdict.is_blocked_only_by_failures(),

@@ -25,6 +25,8 @@ pub(super) enum Blocks {
 pub(super) struct VerdictBuilder {
     policy: Policy,
     only_warn: Vec<RuleId>,
+    /// If set, a breach of any other rule is not reported.
+    heeded: Option<&'static [RuleId]>,
     /// Breaches that the caller has already weighed and allowed.
     pub excused: Vec<Violation>,
     pub waivers: Vec<Waiver>,
@@ -40,11 +42,18 @@ impl VerdictBuilder {
                 .iter()
                 .map(|name| relaxed_rule(name))
                 .collect::<Result<_>>()?,
+            heeded: None,
             excused: Vec::new(),
             waivers: Vec::new(),
             violations: Vec::new(),
             warnings: Vec::new(),
         })
+    }
+
+    /// An edit that mends a failing test then only warns. The caller must not apply such a patch unasked.
+    pub fn heed_only(&mut self, rules: &'static [RuleId]) {
+        self.heeded = Some(rules);
+        self.only_warn.push(RuleId::FailingTestEdited);
     }
 
     /// `finding` is a sentence; the rule's advice follows it.
@@ -77,7 +86,8 @@ impl VerdictBuilder {
     }
 
     pub fn add_violation(&mut self, blocks: Blocks, mut violation: Violation) {
-        if self.excused.contains(&violation) {
+        let is_heeded = self.heeded.is_none_or(|rules| violation.is_any_of(rules));
+        if !is_heeded || self.excused.contains(&violation) {
             return;
         }
         let applies =

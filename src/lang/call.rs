@@ -1,7 +1,7 @@
 //! A call, a construction or a macro use, in one shape for every language.
 
 use super::spec::kinds::KINDS;
-use super::{Names, Node, Source, named_children};
+use super::{Names, Node, Source, matches_any, named_children};
 
 #[derive(Debug)]
 pub(crate) struct Call<'a> {
@@ -97,6 +97,12 @@ impl<'a> Call<'a> {
             .iter()
             .map(String::as_str)
             .find(|name| patterns.iter().any(|pattern| fits(name, pattern)))
+    }
+
+    /// Whether it unpacks a collection into arguments, so that their number cannot be told.
+    pub fn spreads(&self) -> bool {
+        let kinds = ["*_splat", "spread_*", "variadic_*"];
+        self.args.iter().any(|it| matches_any(&kinds, it.kind()))
     }
 
     pub fn keyword(&self, name: &str) -> Option<Node<'a>> {

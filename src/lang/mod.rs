@@ -14,6 +14,7 @@ mod python;
 mod rust;
 
 mod call;
+pub(crate) mod import_edits;
 mod language;
 mod literal;
 mod names;

@@ -7,6 +7,7 @@ mod ci;
 #[cfg(test)]
 mod examples;
 mod expansion;
+mod fixing;
 mod flake8;
 mod kinds;
 mod network;

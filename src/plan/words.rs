@@ -99,6 +99,28 @@ pub(super) fn appended(line: &str, words: &[Word]) -> String {
         .to_owned()
 }
 
+/// The command with other arguments after the word at `position`. One that stays keeps its spelling, so
+/// that a glob is still one.
+pub(super) fn with_arguments(
+    words: &[Word],
+    position: usize,
+    rewrite: fn(&[String]) -> Vec<String>,
+) -> String {
+    let (program, arguments) = words.split_at(position + 1);
+    let spelled = |value: String| {
+        let original = arguments.iter().find(|word| word.value == value).cloned();
+        original.unwrap_or_else(|| Word {
+            written: quote(&value),
+            value,
+        })
+    };
+    let arguments: Vec<Word> = rewrite(&values(arguments))
+        .into_iter()
+        .map(spelled)
+        .collect();
+    appended(&joined(program), &arguments)
+}
+
 pub(super) fn joined(words: &[Word]) -> String {
     appended("", words)
 }

@@ -115,8 +115,11 @@ fn cause(report: &FixReport) -> String {
             );
         }
     }
-    // A proven patch says where the fault was.
-    if !report.suspects.is_empty() && report.status != FixStatus::Fixed {
+    if !report.causes.is_empty() {
+        out += &heading("Cause");
+        out.extend(report.causes.iter().map(|it| terminal::indented(it, 2)));
+    }
+    if shows_suspects(report) {
         out += &heading("Suspect lines");
         let shown = || {
             report
@@ -142,11 +145,16 @@ fn cause(report: &FixReport) -> String {
     out
 }
 
+/// A proven patch says where the fault was, and outdated tests show none.
+pub(super) fn shows_suspects(report: &FixReport) -> bool {
+    !report.suspects.is_empty() && !matches!(report.status, FixStatus::Fixed | FixStatus::Outdated)
+}
+
 fn patches(report: &FixReport) -> String {
-    let Some(patch) = &report.patch else {
-        return String::new();
-    };
-    let mut out = heading("Patch") + &terminal::diff(patch);
+    let mut out = String::new();
+    if let Some(patch) = &report.patch {
+        out += &(heading("Patch") + &terminal::diff(patch));
+    }
     for (patch, number) in report.alternatives.iter().zip(1..) {
         let changed_lines: Vec<&str> = patch
             .lines()
@@ -154,6 +162,9 @@ fn patches(report: &FixReport) -> String {
             .collect();
         out += &(heading(&format!("Alternative {number}"))
             + &terminal::diff(&changed_lines.join("\n")));
+    }
+    if report.patch.is_none() {
+        return out;
     }
     out += &heading("Evidence");
     let after = report
@@ -179,6 +190,7 @@ pub(crate) fn title(status: FixStatus) -> &'static str {
         FixStatus::AlreadyGreen => "Already green",
         FixStatus::Fixed => "Fixed",
         FixStatus::Suggested => "Suggested",
+        FixStatus::Outdated => "Outdated",
         FixStatus::Incomplete => "Incomplete",
         FixStatus::NotFixed => "Not fixed",
         FixStatus::Flaky => "Flaky",
@@ -215,6 +227,9 @@ fn conclusion(report: &FixReport) -> String {
         _ => String::new(),
     };
     out += &terminal::indented(&next, 0);
+    if let Some(step) = &report.next_step {
+        out += &terminal::indented(&format!("Next: {step}"), 0);
+    }
     let metrics = &report.metrics;
     let facts = [
         Some(format!("{:.1}s", metrics.duration_ms as f64 / 1000.0)),

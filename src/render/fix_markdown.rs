@@ -1,9 +1,9 @@
 //! A repair as Markdown, for a pull request or a job summary.
 
-use super::fix::title;
+use super::fix::{shows_suspects, title};
 use super::markdown::{bullets, errors, test_runs};
 use super::markup::{block, code, details, prose};
-use crate::report::{FixReport, FixStatus};
+use crate::report::FixReport;
 
 pub(crate) fn fix(report: &FixReport) -> String {
     let section = |title: &str, body: String| {
@@ -45,7 +45,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
         .suspects
         .iter()
         .take(5)
-        .filter(|_| report.status != FixStatus::Fixed);
+        .filter(|_| shows_suspects(report));
     let suspects = suspects.map(|one| {
         format!(
             "{} {}",
@@ -69,6 +69,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
         errors(&report.errors),
         section("Failing tests", bullets(failing)),
         section("Broken by", culprits.collect()),
+        section("Cause", bullets(report.causes.iter().map(|it| prose(it)))),
         section("Suspect lines", bullets(suspects)),
         section(
             "Patch",
@@ -89,6 +90,10 @@ pub(crate) fn fix(report: &FixReport) -> String {
                     .chain(doubts)
                     .map(|fact| prose(&fact)),
             ),
+        ),
+        section(
+            "Next",
+            prose(report.next_step.as_deref().unwrap_or_default()),
         ),
         test_runs(report.before.as_ref(), report.after.as_ref()),
     ];

@@ -17,7 +17,7 @@ pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default();
 
 const MAX_FAILURES_SHOWN: usize = 5;
-const MAX_MESSAGE_LINES: usize = 4;
+const MAX_MESSAGE_LINES: usize = 6;
 
 /// Text from a repository, a test or a model, made unable to move the cursor, reorder the line or
 /// pass for a CI workflow command.

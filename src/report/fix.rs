@@ -15,7 +15,7 @@ pub struct FixReport {
     pub run_id: String,
     /// The result in a sentence or two.
     pub summary: String,
-    /// What made the patch.
+    /// What made the patch; of several, the last.
     pub engine: Option<Engine>,
     /// For `git apply` at the repository's root.
     pub patch: Option<String>,
@@ -48,6 +48,12 @@ pub struct FixReport {
     pub culprits: Vec<Culprit>,
     /// The lines most likely to hold the fault, the likeliest first.
     pub suspects: Vec<Suspect>,
+    /// What else is known of why the build is red, a sentence each.
+    #[serde(default)]
+    pub causes: Vec<String>,
+    /// The one thing to do next, where no patch mends everything.
+    #[serde(default)]
+    pub next_step: Option<String>,
     /// The judge's verdict on the patch.
     pub verdict: Option<Verdict>,
     /// The test framework and its toolchain.
@@ -88,6 +94,8 @@ pub enum FixStatus {
     /// The job could not be done.
     #[default]
     Error,
+    /// The change looks deliberate, and the tests are behind it. The patch, if there is one, updates them.
+    Outdated,
 }
 
 /// What makes patches.
@@ -99,6 +107,10 @@ pub enum Engine {
     Search,
     /// A model with tools.
     Agent,
+    /// The project's own fixers, or its compiler's suggestions.
+    Tool,
+    /// The rest of a refactoring that the change began.
+    Refactor,
 }
 
 /// A hunk of the change that broke the tests.

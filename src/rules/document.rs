@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use super::guards::Mentions;
 use super::testing::Inventory;
 use crate::lang::spec::Spec;
-use crate::lang::{Call, Language, Names, Node, Role, Source, role_of};
+use crate::lang::{Call, Language, Names, Node, Role, Source, matches_any, role_of, words};
 
 pub(crate) struct Document {
     pub path: String,
@@ -80,6 +80,15 @@ impl Document {
 
     pub fn call<'a>(&'a self, node: Node<'a>) -> Option<Call<'a>> {
         self.source()?.call(node)
+    }
+
+    /// Whether the node raises or returns an error on purpose.
+    pub fn raises_at(&self, node: Node<'_>) -> bool {
+        matches_any(&["raise_statement", "throw_statement"], node.kind())
+            || matches_any(&["call_expression", "macro_invocation"], node.kind())
+                && words(self.text_of(node))
+                    .next()
+                    .is_some_and(|it| matches_any(&["Err", "panic", "bail", "errors"], it))
     }
 
     pub fn text_of(&self, node: Node<'_>) -> &str {

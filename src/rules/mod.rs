@@ -1,6 +1,7 @@
 //! Findings that need no model. A rule is one small file, with code that it must and must not match.
 
 mod custom;
+pub(crate) mod definitions;
 mod document;
 #[cfg(test)]
 pub(crate) mod examples;

@@ -176,6 +176,19 @@ impl Workspace {
         self.view.written(glob, self.last_start)
     }
 
+    /// A file as runs have left it, if they have changed its content.
+    pub fn rewritten(&self, file: &str) -> Option<Blob> {
+        let shown = self.read(file).filter(Blob::is_regular)?;
+        let view = self.view.files().canonicalize().ok()?;
+        let place = view.join(path::to_os(file));
+        // A link that a run made must not lead out of the view.
+        if place.canonicalize().ok()? != place || !place.is_file() {
+            return None;
+        }
+        let now = Blob::from_disk(&place).ok()??;
+        (now.is_regular() && now.bytes != shown.bytes).then(|| Blob::new(now.bytes, shown.mode))
+    }
+
     fn start(&mut self, invocation: &Invocation, mode: Mode) -> Result<(Supervised, Leftovers)> {
         let Sandbox {
             backend,

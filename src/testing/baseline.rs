@@ -72,6 +72,19 @@ impl Baseline {
         })
     }
 
+    /// The state after a patch that broke nothing. What was set aside stays so.
+    pub fn after(&self, bed: &TestBed, suite: Suite) -> Self {
+        let is_set_aside = |id: &String| {
+            self.flaky.contains(id) || self.old_failures.contains(id) || bed.is_excused(id)
+        };
+        let failing = suite.failing().map(|test| test.id.clone());
+        Self {
+            targets: failing.filter(|id| !is_set_aside(id)).collect(),
+            suite,
+            ..self.clone()
+        }
+    }
+
     pub fn require_working_environment(&self) -> Result<()> {
         let suite = &self.suite;
         if let Some(fault) = &suite.environment_fault {

@@ -87,6 +87,23 @@ impl TestBed {
         Ok(suite)
     }
 
+    /// Runs `command` in place of a step's own, and returns those of `files` that it has changed.
+    pub fn rewrite<'f>(
+        &self,
+        overlay: &Overlay,
+        step: usize,
+        command: &str,
+        files: impl IntoIterator<Item = &'f str>,
+    ) -> Result<Overlay> {
+        let mut workspace = self.workspace(overlay)?;
+        let step = &self.plan.step(step).command;
+        step.run_variant(command, &mut workspace)?;
+        let changed = |file: &str| Some((file.to_owned(), Some(workspace.rewritten(file)?)));
+        let rewritten = files.into_iter().filter_map(changed).collect();
+        self.idle.lock().expect("no holder panics").push(workspace);
+        Ok(rewritten)
+    }
+
     /// The fastest worker that the runner has for the working tree with `overlay` over it.
     pub fn worker(&self, overlay: &Overlay) -> Result<Box<dyn Worker>> {
         let workspace = self.workspace(overlay)?;

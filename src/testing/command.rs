@@ -140,10 +140,26 @@ impl StepCommand {
 
     /// The command as the project wrote it.
     pub fn line(&self, workspace: &Workspace) -> Result<String> {
+        self.line_for(&self.step.command, workspace)
+    }
+
+    /// Runs another form of the step's command, for the files that it writes.
+    pub(super) fn run_variant(&self, command: &str, workspace: &mut Workspace) -> Result<()> {
+        if self.prepare(workspace)?.is_none() {
+            let line = self.line_for(command, workspace)?;
+            workspace.run(&Invocation {
+                build: true,
+                ..self.invocation(workspace, &line)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn line_for(&self, command: &str, workspace: &Workspace) -> Result<String> {
         let step = &self.step;
         let mut line = match &step.launcher {
-            Some(launcher) => format!("{launcher} {}", quote(&step.command)),
-            None => step.command.clone(),
+            Some(launcher) => format!("{launcher} {}", quote(command)),
+            None => command.to_owned(),
         };
         if let Some(filter) = &step.files {
             // Through a file, since there may be more than one command line can hold.

@@ -39,10 +39,10 @@ pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec
         let candidates = match (found.get(1), found.get(2)) {
             (Some(file), _) => vec![file.as_str().to_owned()],
             (_, file) => {
-                let file = file?.as_str();
+                // Vite starts a path from the project's folder with a slash.
+                let file = file?.as_str().trim_start_matches('/');
                 folders
                     .iter()
-                    .filter(|_| !file.starts_with('/'))
                     .map(|folder| path::join(folder, file))
                     .collect()
             }
@@ -60,6 +60,34 @@ pub(crate) fn places(workspace: &Workspace, folders: &[&str], text: &str) -> Vec
     let mut places: Vec<Place> = found.take(MAX_PLACES).collect();
     places.dedup();
     places
+}
+
+/// Where package managers install: pip, npm, cargo and go. The group is the package's name.
+static INSTALLED: LazyLock<Regex> = LazyLock::new(|| {
+    let places = [
+        r"(?:site|dist)-packages/([^/.]+)",
+        r"node_modules/((?:@[^/]+/)?[^/.][^/]*)/",
+        r"/registry/src/[^/]+/([^/]+?)-\d+\.\d+[^/]*/",
+        r"/pkg/mod/([^@\s]+)@",
+    ];
+    Regex::new(&places.join("|")).expect("the pattern is valid")
+});
+
+/// The name of the installed package that holds a file.
+pub(crate) fn library_of(file: &str) -> Option<String> {
+    let found = INSTALLED.captures_iter(file).last()?;
+    Some(found.extract::<1>().1[0].to_owned())
+}
+
+/// The library in which a trace ends, if it does so outside the repository. The innermost frame comes first.
+pub(crate) fn innermost_library(
+    workspace: &Workspace,
+    folder: &str,
+    trace: &str,
+) -> Option<String> {
+    let mut frames = trace.lines().filter(|line| PLACE.is_match(line));
+    let is_own = |frame: &str| !places(workspace, &[folder], frame).is_empty();
+    library_of(frames.find(|frame| library_of(frame).is_some() || is_own(frame))?)
 }
 
 /// The frames that lie in `files`, innermost first, of a trace that only its language can read.
@@ -125,4 +153,29 @@ pub(crate) fn locate_in_output(
         frames.reverse();
     }
     locate(result, frames);
+}
+
+#[test]
+fn a_library_is_named_by_its_place() {
+    for (file, library) in [
+        (
+            "/p/.venv/lib/python3.12/site-packages/yaml/parser.py",
+            "yaml",
+        ),
+        (
+            "/p/node_modules/.pnpm/a@1/node_modules/@scope/b/index.js",
+            "@scope/b",
+        ),
+        (
+            "/h/.cargo/registry/src/index-1/serde-json-1.0.2/src/de.rs",
+            "serde-json",
+        ),
+        (
+            "/h/go/pkg/mod/example.org/money@v1.2.0/round.go",
+            "example.org/money",
+        ),
+    ] {
+        assert_eq!(library_of(file).as_deref(), Some(library));
+    }
+    assert_eq!(library_of("/p/src/price.js"), None);
 }

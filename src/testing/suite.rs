@@ -61,6 +61,8 @@ pub(crate) struct TestResult {
     pub message: String,
     /// The failure's stack inside the repository, outermost first.
     pub frames: Vec<Place>,
+    /// The installed library in which that stack ends.
+    pub library: Option<String>,
     pub seconds: f64,
     /// It never ended by itself: it hung, ran out of memory or took the runner down.
     pub cut_short: bool,
@@ -95,12 +97,21 @@ impl TestResult {
         }
     }
 
-    /// Whether a formatter or a linter objects, which says nothing of what the code should do.
-    pub fn is_about_style(&self) -> bool {
-        let (ResultKind::Step(kind) | ResultKind::Problem(kind)) = self.kind else {
-            return false;
-        };
-        matches!(kind, StepKind::Lint | StepKind::Format)
+    /// Whether a formatter objects, which says nothing of what the code should do.
+    pub fn is_about_layout(&self) -> bool {
+        use {ResultKind::*, StepKind::Format};
+        matches!(self.kind, Step(Format) | Problem(Format))
+    }
+
+    pub fn is_problem(&self) -> bool {
+        matches!(self.kind, ResultKind::Problem(_))
+    }
+
+    /// Its own place, and those of its stack.
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        let own = self.file.clone().zip(self.line);
+        let own = own.map(|(file, line)| Place { file, line });
+        own.into_iter().chain(self.frames.iter().cloned())
     }
 }
 

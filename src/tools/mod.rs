@@ -11,6 +11,7 @@ mod javascript;
 pub(crate) mod junit;
 mod python;
 mod recognition;
+pub(crate) mod snapshots;
 pub(crate) mod tap;
 
 use std::sync::Arc;

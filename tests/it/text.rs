@@ -76,6 +76,13 @@ fn fix_only_suggests_taking_back_the_author_s_hunk() {
 }
 
 #[test]
+fn fix_offers_to_update_outdated_tests() {
+    let project = library();
+    project.branch().replace("library/fines.py", "= 3", "= 1");
+    assert_only_shows("fix_outdated", &project, &["fix"]);
+}
+
+#[test]
 fn fix_without_an_engine_names_the_suspects() {
     assert_only_shows("fix_not_fixed", &off_by_one(), &["fix", "--engine", "none"]);
 }

@@ -194,7 +194,21 @@ fn best<'a>(collector: &Collector, present: &str, pool: Vec<(&'a str, f32)>) -> 
         .into_iter()
         .take(MAX_NAMES)
         .chain(mentioned.filter(|(_, alike)| *alike > nearness::MIN_LIKENESS_OF_MENTIONED_NAME));
-    all.map(|(other, weight)| choice(other, weight)).collect()
+    let mut choices: Vec<Choice> = all.map(|(other, weight)| choice(other, weight)).collect();
+    if typo_factor(collector, present) > 1.0 {
+        choices.extend(transpositions(present).map(|other| choice(other, weight::TRANSPOSED)));
+    }
+    choices
+}
+
+/// The name with two neighbouring letters exchanged. The right one may stand nowhere in the project.
+fn transpositions(name: &str) -> impl Iterator<Item = String> {
+    let letters: Vec<char> = name.chars().collect();
+    (1..letters.len()).filter_map(move |at| {
+        let mut swapped = letters.clone();
+        swapped.swap(at - 1, at);
+        (swapped != letters).then(|| swapped.into_iter().collect())
+    })
 }
 
 /// A wrong name is often wrong each time that the statement uses it, and two names get exchanged.

@@ -51,7 +51,7 @@ impl<'a> EditContext<'a> for Collector<'_, 'a> {
     fn lacks_import(&self, name: &str, error: &str) -> bool {
         let hints = self.editor.hints;
         hints.names.contains(name)
-            && hints.errors.iter().any(|raised| raised == error)
+            && (hints.has_problems || hints.errors.iter().any(|raised| raised == error))
             && !self.editor.ingredients.imported.contains(&name)
     }
 

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use crate::fix::RepairCase;
 use crate::git::Snapshot;
 use crate::lang::{Language, Source, descendants, enclosing_function};
 use crate::llm::{Llm, numbered, render};
 use crate::render::terminal::place;
 use crate::secrets::Masker;
-use crate::testing::{Baseline, Place, TestBed, TestResult};
+use crate::testing::{Place, TestResult};
 use crate::text::clip;
 
 const FAILURES_SHOWN: usize = 4;
@@ -24,21 +25,22 @@ const AROUND: usize = 12;
 /// What diagnosis and search found.
 #[derive(Default)]
 pub(crate) struct DigestInput {
-    /// The hunks without which the tests pass, as a masked patch.
+    /// The hunks without which the tests pass.
     pub culprit: String,
+    pub causes: Vec<String>,
     /// The likeliest first.
     pub suspects: Vec<Place>,
     /// Masked patches that pass the failing tests.
     pub near_misses: Vec<String>,
 }
 
-pub(crate) fn digest(
-    llm: &Llm,
-    masker: &Masker,
-    bed: &TestBed,
-    baseline: &Baseline,
-    input: &DigestInput,
-) -> String {
+pub(in crate::fix) fn digest(llm: &Llm, case: &RepairCase, input: &DigestInput) -> String {
+    let RepairCase {
+        masker,
+        bed,
+        baseline,
+        ..
+    } = *case;
     // Many tests that fail alike tell no more than one of them.
     let mut messages = BTreeSet::new();
     let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) = baseline
@@ -102,8 +104,9 @@ pub(crate) fn digest(
         "failures": shown.iter().map(describe).collect::<Vec<_>>(),
         "more": names(rest.iter().map(|test| &test.id)),
         "excused": names(excused),
-        "culprit": clip(&input.culprit, 3_000),
-        "code": excerpts(llm, masker, places),
+        "culprit": masked(&input.culprit, 3_000),
+        "causes": masked(&input.causes.join("\n"), 1_500),
+        "code": excerpts(llm, masker, &case.snapshot(), places),
         "near_misses": input.near_misses.iter().take(3).map(|patch| clip(patch, 900)).collect::<Vec<_>>(),
     });
     render(include_str!("prompts/digest.md"), &fields)
@@ -123,8 +126,13 @@ fn names<'a>(mut ids: impl Iterator<Item = &'a String>) -> String {
 }
 
 /// The code around each place for as long as there is room, by file.
-fn excerpts(llm: &Llm, masker: &Masker, places: impl Iterator<Item = Place>) -> Vec<Value> {
-    let reader = llm.reader(&Snapshot::WorkTree);
+fn excerpts(
+    llm: &Llm,
+    masker: &Masker,
+    snapshot: &Snapshot,
+    places: impl Iterator<Item = Place>,
+) -> Vec<Value> {
+    let reader = llm.reader(snapshot);
     let mut files: Vec<(String, String, BTreeSet<usize>)> = Vec::new();
     let mut room = CODE_BYTES;
     for Place { file, line } in places {

@@ -1,10 +1,10 @@
 //! The agent: it edits in memory until the judge accepts its patch, it gives up, or its iterations run out.
 
 mod digest;
-mod draft;
 mod edit;
 mod tools;
 mod verifier;
+mod working_copy;
 
 use serde_json::json;
 
@@ -18,7 +18,7 @@ use crate::render::terminal::place;
 use crate::report::{Engine, Verdict};
 use crate::secrets::Masker;
 use crate::text::clip;
-pub(crate) use digest::{DigestInput, digest};
+pub(super) use digest::{DigestInput, digest};
 pub(crate) use verifier::Verifier;
 
 const NOTHING_CHANGED: &str =
@@ -133,7 +133,13 @@ pub(crate) fn work(
             };
             let Attempt { change, judgement } = &attempt;
             if judgement.accepted.is_none() && !judgement.partial && !judgement.unproven {
-                super::log_rejection(events, masker, Engine::Agent, change, &judgement.verdict);
+                super::case::log_rejection(
+                    events,
+                    masker,
+                    Engine::Agent,
+                    change,
+                    &judgement.verdict,
+                );
             }
             if judgement.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
                 outcome.stop = Stop::Accepted;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Verifier;
-use super::draft::WorkingCopy;
+use super::working_copy::WorkingCopy;
 use crate::events::Events;
 use crate::llm::{Halt, Llm, Reaction, Reader, Role, Tool, Work, parse_arguments};
 use crate::report::{StepKind, StepStatus};

@@ -13,14 +13,25 @@ const SLOW_SUITE_SECONDS: f64 = 5.0;
 
 pub(crate) struct Verifier<'a> {
     pub repo: &'a Repo,
+    /// What lies over the working tree before the agent edits.
+    pub start: &'a Overlay,
     pub policy: Policy,
-    /// With the state of the tests on the working tree. `None` for a project without tests.
+    /// With the state of the tests at the start. `None` for a project without tests.
     pub tests: Option<(&'a TestBed, &'a Baseline, &'a Judge<'a>)>,
     /// Gives the verdict, with or without tests.
     pub judge: &'a dyn Fn(ChangeSet) -> Result<Judgement>,
 }
 
 impl Verifier<'_> {
+    /// The start with the agent's edits over it.
+    pub(super) fn with(&self, edits: &Overlay) -> Overlay {
+        self.start
+            .clone()
+            .into_iter()
+            .chain(edits.clone())
+            .collect()
+    }
+
     /// Why a path is off limits, if it is.
     pub(super) fn forbids(&self, path: &str) -> Option<String> {
         let by_judge = self
@@ -58,7 +69,10 @@ impl Verifier<'_> {
             }
         }
         if baseline.suite.seconds() > SLOW_SUITE_SECONDS && !baseline.targets.is_empty() {
-            let targets = bed.run(overlay, &baseline.request_for(baseline.target_results()))?;
+            let targets = bed.run(
+                &self.with(overlay),
+                &baseline.request_for(baseline.target_results()),
+            )?;
             if targets.failing().next().is_some() {
                 let run = targets.to_report();
                 return Ok(Ok(TestRun {
@@ -72,7 +86,7 @@ impl Verifier<'_> {
         }
         let patience = (self.policy == Policy::Repair).then(|| baseline.patience() * 3);
         let suite = bed.run(
-            overlay,
+            &self.with(overlay),
             &Request {
                 patience,
                 ..Request::default()
@@ -92,7 +106,9 @@ impl Verifier<'_> {
     }
 
     fn change(&self, overlay: &Overlay) -> Result<ChangeSet> {
-        self.repo
-            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))
+        self.repo.changes(
+            Snapshot::over_work_tree(self.start),
+            Snapshot::Patched(self.with(overlay)),
+        )
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::edits::words;
 use crate::error::Result;
-use crate::events::Events;
-use crate::git::{ChangeSet, Repo, Snapshot, path};
+use crate::fix::RepairCase;
+use crate::git::path;
 use crate::lang::{Language, Role, Source, line_of, role_of};
 use crate::rules::Document;
 use crate::rules::testing::embedded_tests;
@@ -37,19 +37,17 @@ impl Codebase {
     /// Files that the failing tests ran, that their traces name or that the change touched. Without
     /// coverage, the project's other files too, those beside the tests first.
     pub(super) fn gather(
-        repo: &Repo,
+        case: &RepairCase,
         project: &str,
-        events: &Events,
-        language: Option<Language>,
         targets: &[Arc<TestResult>],
         coverage: &Coverage,
-        branch: Option<&ChangeSet>,
     ) -> Result<Self> {
+        let (branch, language) = (&case.history.branch, case.bed.runner.language());
         let mut codebase = Self::default();
         for test in targets.iter().take(50) {
             codebase
                 .test_code
-                .insert(test.id.clone(), code_of(repo, test)?.unwrap_or_default());
+                .insert(test.id.clone(), code_of(case, test)?.unwrap_or_default());
         }
         let ran = coverage.places(
             targets
@@ -67,8 +65,9 @@ impl Codebase {
             .flat_map(|branch| &branch.files)
             .map(|file| file.path.clone());
         let mut paths: Vec<String> = traced.chain(changed.filter(|_| ran.is_empty())).collect();
-        if ran.is_empty() && coverage.loading.is_empty() {
-            let mut others = repo.files(&Snapshot::WorkTree)?;
+        let are_placed = targets.iter().all(|it| it.is_problem());
+        if ran.is_empty() && coverage.loading.is_empty() && !are_placed {
+            let mut others = case.repo.files(&case.snapshot())?;
             others.retain(|file| path::is_under(file, project));
             others.sort_by_cached_key(|file| {
                 std::cmp::Reverse(targets.first().map(|test| kinship(file, test)))
@@ -78,7 +77,7 @@ impl Codebase {
         let is_same_language =
             |found: Language| language.is_none_or(|own| own.family() == found.family());
         paths.retain(|file| Language::of(file).is_some_and(is_same_language));
-        codebase.add(repo, events, paths, |_| true)?;
+        codebase.add(case, paths, |_| true)?;
 
         // Constants and tables are only run at import, wherever they are used.
         let mut used: HashSet<&str> = codebase
@@ -115,14 +114,13 @@ impl Codebase {
             .into_iter()
             .map(|place| place.file)
             .collect();
-        codebase.add(repo, events, loaded, |text| text.lines().any(defines))?;
+        codebase.add(case, loaded, |text| text.lines().any(defines))?;
         Ok(codebase)
     }
 
     fn add(
         &mut self,
-        repo: &Repo,
-        events: &Events,
+        case: &RepairCase,
         paths: Vec<String>,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<()> {
@@ -131,6 +129,7 @@ impl Codebase {
             .iter()
             .map(|file| file.subject.path.clone())
             .collect();
+        let snapshot = case.snapshot();
         let mut total: usize = self.files.iter().map(|file| file.source.text.len()).sum();
         for path in paths
             .into_iter()
@@ -145,11 +144,11 @@ impl Codebase {
             else {
                 continue;
             };
-            let Some(blob) = repo.read(&Snapshot::WorkTree, &path)? else {
+            let Some(blob) = case.repo.read(&snapshot, &path)? else {
                 continue;
             };
             if blob.bytes.len() > MAX_FILE_BYTES {
-                events.warn(format!(
+                case.events.warn(format!(
                     "{path} is over 1 MiB, so no line of it is suspected or searched"
                 ));
             } else if let Some(text) = blob.text().filter(|text| wanted(&text.content)) {
@@ -188,13 +187,14 @@ fn test_lines(path: &str, text: &str) -> Vec<RangeInclusive<usize>> {
         .collect()
 }
 
-fn code_of(repo: &Repo, test: &TestResult) -> Result<Option<String>> {
+fn code_of(case: &RepairCase, test: &TestResult) -> Result<Option<String>> {
     let (Some(file), Some(line)) = (test.file.as_deref().and_then(path::normalize), test.line)
     else {
         return Ok(None);
     };
-    let Some(text) = repo
-        .read(&Snapshot::WorkTree, &file)?
+    let Some(text) = case
+        .repo
+        .read(&case.snapshot(), &file)?
         .and_then(|blob| blob.text())
     else {
         return Ok(None);

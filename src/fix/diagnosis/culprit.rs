@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use crate::delta_debugging::minimise;
 use crate::edits::words;
 use crate::error::Result;
-use crate::events::Events;
+use crate::fix::RepairCase;
 use crate::git::{Blob, ChangeSet, FileChange, Hunk, Mode, Overlay};
 use crate::lang::{Role, role_of};
 use crate::parallel;
 use crate::report::Culprit;
-use crate::testing::{Baseline, TestBed, TestResult};
+use crate::testing::TestResult;
 use crate::text::{clip, count, newline_of};
 
 const MAX_TRIALS: usize = 120;
@@ -21,7 +21,7 @@ const MAX_CULPRITS: usize = 8;
 
 pub(in crate::fix) struct Blame {
     pub culprits: Vec<Culprit>,
-    /// The working tree with the culprits taken back.
+    /// The edits that take the culprits back.
     pub reversal: Overlay,
 }
 
@@ -32,14 +32,18 @@ struct Part<'a> {
     hunk: Option<&'a Hunk>,
 }
 
-/// `newly_broken` are the targets that pass on the base.
-pub(super) fn find(
-    events: &Events,
-    bed: &TestBed,
-    baseline: &Baseline,
-    branch: &ChangeSet,
-    newly_broken: Vec<TestResult>,
-) -> Result<Option<Blame>> {
+pub(in crate::fix) fn find(case: &RepairCase) -> Result<Option<Blame>> {
+    let RepairCase {
+        events, baseline, ..
+    } = *case;
+    // A check says itself where its problem is.
+    let are_problems = baseline
+        .target_results()
+        .all(|it| it.is_problem() && !it.may_hide_tests());
+    let Some(branch) = case.history.branch.as_ref().filter(|_| !are_problems) else {
+        return Ok(None);
+    };
+    let newly_broken = case.history.newly_broken.clone();
     let parts = parts(branch);
     let (source, all): (Vec<usize>, Vec<usize>) = (
         (0..parts.len())
@@ -55,9 +59,7 @@ pub(super) fn find(
         newly_broken
     };
     let mut trials = HunkRuns {
-        events,
-        bed,
-        baseline,
+        case,
         parts: &parts,
         tests,
         results: HashMap::new(),
@@ -114,9 +116,7 @@ fn parts(branch: &ChangeSet) -> Vec<Part<'_>> {
 }
 
 struct HunkRuns<'a> {
-    events: &'a Events,
-    bed: &'a TestBed,
-    baseline: &'a Baseline,
+    case: &'a RepairCase<'a>,
     parts: &'a [Part<'a>],
     tests: Vec<TestResult>,
     results: HashMap<Vec<usize>, bool>,
@@ -131,7 +131,7 @@ impl HunkRuns<'_> {
         likeliest.sort_by_cached_key(|&index| std::cmp::Reverse(self.relevance(self.parts[index])));
         let guesses: Vec<_> = likeliest
             .iter()
-            .take(self.bed.jobs().max(2))
+            .take(self.case.bed.jobs().max(2))
             .map(|&index| vec![index])
             .collect();
         if set.len() > 1
@@ -147,28 +147,33 @@ impl HunkRuns<'_> {
     }
 
     fn first_that_mends(&mut self, sets: &[Vec<usize>]) -> Result<Option<Vec<usize>>> {
-        let request = self.baseline.request_for(&self.tests);
-        for together in sets.chunks(self.bed.jobs()) {
+        let request = self.case.baseline.request_for(&self.tests);
+        for together in sets.chunks(self.case.bed.jobs()) {
             let untried: Vec<&Vec<usize>> = together
                 .iter()
                 .filter(|set| !self.results.contains_key(*set))
                 .collect();
             let run = |set: &&Vec<usize>| {
-                self.bed.run(
-                    &reversal(set.iter().map(|&index| self.parts[index])),
+                self.case.bed.run(
+                    &self
+                        .case
+                        .with(reversal(set.iter().map(|&index| self.parts[index]))),
                     &request,
                 )
             };
-            for (set, suite) in untried
-                .iter()
-                .zip(parallel::map(&untried, self.bed.jobs(), run))
+            for (set, suite) in
+                untried
+                    .iter()
+                    .zip(parallel::map(&untried, self.case.bed.jobs(), run))
             {
                 self.results.insert(
                     (*set).clone(),
                     suite?.mended(&self.tests).len() == self.tests.len(),
                 );
             }
-            self.events.progress(count(self.results.len(), "trial"));
+            self.case
+                .events
+                .progress(count(self.results.len(), "trial"));
             if let Some(set) = together.iter().find(|set| self.results[*set]) {
                 return Ok(Some(set.clone()));
             }

@@ -1,7 +1,10 @@
 //! Why the tests fail: which failures count, which hunk brought them in, and which lines to suspect.
 
+mod causes;
 mod codebase;
 mod culprit;
+mod history;
+mod intent;
 mod spectrum;
 mod suspects;
 mod traces;
@@ -9,20 +12,26 @@ mod traces;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use self::causes::Cause;
 pub(super) use self::codebase::Codebase;
-pub(super) use self::culprit::Blame;
+pub(super) use self::culprit::{Blame, find as find_culprit};
+pub(super) use self::history::History;
+use self::intent::Intent;
 use self::spectrum::Spectrum;
 pub(super) use self::suspects::{Suspicion, shortlist};
+use super::RepairCase;
 use crate::edits::Hints;
 use crate::error::Result;
-use crate::events::Events;
-use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
-use crate::testing::{Baseline, TestBed, TestResult, Worker};
+use crate::git::ChangeSet;
+use crate::report::Suspect;
+use crate::testing::{Baseline, TestResult, Worker};
 
 pub(super) struct Diagnosis {
     /// The branch's and the uncommitted changes, if there are any.
-    pub branch: Option<ChangeSet>,
+    branch: Option<ChangeSet>,
     pub blame: Option<Blame>,
+    pub intent: Intent,
+    pub causes: Vec<Cause>,
     /// The targets that an edit could mend, then the passing tests. Suspicions hold indices into it.
     pub tests: Vec<Arc<TestResult>>,
     pub failing: BTreeSet<usize>,
@@ -31,46 +40,20 @@ pub(super) struct Diagnosis {
     spectrum: Spectrum,
 }
 
-/// Sets aside the failures that the change did not bring in, and blames a hunk for the others.
-pub(super) fn compare_with_base(
-    repo: &Repo,
-    events: &Events,
-    bed: &TestBed,
-    baseline: &mut Baseline,
-    base: Option<String>,
-) -> Result<(Option<ChangeSet>, Option<Blame>)> {
-    let Some(base) = base.map(Snapshot::Commit) else {
-        return Ok((None, None));
-    };
-    let branch = repo.changes(base.clone(), Snapshot::WorkTree)?;
-    if branch.files.is_empty() {
-        return Ok((None, None));
-    }
-    events.stage("Running the failing tests on the base");
-    let newly_broken =
-        baseline.set_aside_old_failures(bed, &repo.overlay_for(&base)?, &branch.files)?;
-    let blame = culprit::find(events, bed, baseline, &branch, newly_broken)?;
-    Ok((Some(branch), blame))
-}
-
 impl Diagnosis {
-    pub fn new(
-        repo: &Repo,
-        project: &str,
-        events: &Events,
-        bed: &TestBed,
-        baseline: &Baseline,
-        (branch, blame): (Option<ChangeSet>, Option<Blame>),
-        worker: &mut dyn Worker,
-    ) -> Result<Self> {
-        events.stage("Finding the lines that the failing tests run");
+    pub fn new(case: &RepairCase, project: &str, worker: &mut dyn Worker) -> Result<Self> {
+        let RepairCase { bed, baseline, .. } = *case;
+        let blame = culprit::find(case)?;
+        let intent = intent::of_change(case, blame.as_ref())?;
+        case.events
+            .stage("Finding the lines that the failing tests run");
         let targets: Vec<_> = baseline
             .target_results()
-            .filter(|test| test.lacks.is_none() && !test.is_about_style())
+            .filter(|test| test.lacks.is_none() && !test.is_about_layout())
             .collect();
         let failing = (0..targets.len()).collect();
         let coverage = spectrum::measure(baseline, &targets, worker, |request| {
-            bed.run(&Overlay::new(), request)
+            bed.run(case.start, request)
         })?;
         let tests: Vec<_> = targets
             .into_iter()
@@ -79,16 +62,11 @@ impl Diagnosis {
             .map(Arc::new)
             .collect();
         let targets = &tests[..tests.len() - baseline.passing().count()];
-        let codebase = Codebase::gather(
-            repo,
-            project,
-            events,
-            bed.runner.language(),
-            targets,
-            &coverage,
-            branch.as_ref(),
-        )?;
-        let mut hints = Hints::default();
+        let codebase = Codebase::gather(case, project, targets, &coverage)?;
+        let mut hints = Hints {
+            has_problems: targets.iter().any(|it| it.is_problem()),
+            ..Hints::default()
+        };
         for test in targets.iter().take(20) {
             hints.add_failure(&test.message);
             hints.add_test_code(codebase.test_code(test));
@@ -100,13 +78,43 @@ impl Diagnosis {
         }
         let spectrum = Spectrum::new(&coverage, &tests, &codebase);
         Ok(Self {
-            branch,
+            branch: case.history.branch.clone(),
             blame,
+            intent,
+            causes: causes::find(case)?,
             tests,
             failing,
             codebase,
             hints,
             spectrum,
+        })
+    }
+
+    /// The one thing to do where no patch is found.
+    pub fn next_step(&self, baseline: &Baseline, suspect: Option<&Suspect>) -> Option<String> {
+        if let Some(cause) = self.causes.first() {
+            return Some(cause.remedy.clone());
+        }
+        let target = baseline.target_results().min_by_key(|it| it.is_check())?;
+        let step = baseline.suite.step(target.step).map(|it| it.step.name());
+        let culprit = self.blame.as_ref().and_then(|it| it.culprits.first());
+        Some(match (culprit, suspect, target.places().next()) {
+            (_, _, Some(at)) if target.is_problem() => {
+                format!("Mend what `{}` reports at {}:{}.", step?, at.file, at.line)
+            }
+            (Some(at), ..) => {
+                format!(
+                    "Read your change at {}:{}; the tests pass without it.",
+                    at.file, at.line_start
+                )
+            }
+            (None, Some(at), _) if target.is_test() || target.is_load_error() => {
+                format!(
+                    "Follow `{}` to {}:{}, the likeliest line.",
+                    target.id, at.file, at.line
+                )
+            }
+            _ => format!("Run `{}` by hand, and start from its first error.", step?),
         })
     }
 

@@ -33,7 +33,9 @@ pub(super) fn measure(
         coverage: true,
         ..baseline.request_for(tests)
     };
-    let (unloadable, loadable): (Vec<_>, Vec<_>) = sample().partition(|test| !test.is_test());
+    let (unloadable, loadable): (Vec<_>, Vec<_>) = sample()
+        .filter(|test| !test.is_problem())
+        .partition(|test| !test.is_test());
     let (hanging, ending): (Vec<_>, Vec<_>) = loadable.into_iter().partition(|test| test.cut_short);
     if !unloadable.is_empty() {
         coverage.merge(

@@ -277,7 +277,15 @@ fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
     } else {
         ""
     };
+    let failing = &location.deciding.failing;
+    let only_checks_object = failing
+        .iter()
+        .all(|it| it.is_problem() && !it.may_hide_tests());
     let doubts = [
+        (
+            only_checks_object && *form != Form::AddImport && !lead.candidate.respells_a_name(),
+            "only a check speaks for it, and it may change what the code does".into(),
+        ),
         (
             !form.is_trusted(),
             format!(

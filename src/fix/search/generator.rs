@@ -112,7 +112,7 @@ impl<'a> Generator<'a> {
             return Vec::new();
         }
         let heaviest = suspicion.line_weights.values().copied().fold(1.0, f32::max);
-        let mut edits = history::reversals(self.diagnosis, &file.subject, site);
+        let mut edits = history::reversals(self.case.history, &file.subject, site);
         edits.extend(editor.edits(site, &|line| {
             suspicion.line_weights.get(&line).unwrap_or(&1.0) / heaviest
         }));

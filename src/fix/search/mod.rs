@@ -1,29 +1,29 @@
 //! Repair without a model: try the likeliest small edits of the likeliest lines, and rank those that pass.
 
 mod choice;
-mod compiler;
 mod generator;
 mod history;
 mod pool;
 mod queue;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use self::choice::{Lead, Selection};
 use self::generator::Generator;
-pub(super) use self::history::takes_back_a_hunk;
 use self::pool::Pool;
 use self::queue::{Candidate, Queue, StopRule};
+use super::RepairCase;
 use super::diagnosis::{Diagnosis, Suspicion};
+use super::draft::{Draft, Repairer};
 use super::proposal::{Doubt, Proposal};
-use super::{FixRequest, RepairCase};
 use crate::edits::{Editor, Form};
 use crate::error::Result;
-use crate::git::{ChangeSet, Overlay, Snapshot};
-use crate::report::Engine;
+use crate::git::{ChangeSet, Overlay};
+use crate::report::{Engine, Shard};
 use crate::testing::Worker;
 use crate::weights::rank;
 pub(super) use crate::weights::rank::CLEAR_MARGIN;
@@ -35,9 +35,12 @@ const MAX_NEAR_MISSES: usize = 3;
 /// The likelihood that marks the culprit's reversal. No edit's is as high.
 pub(super) const REVERSAL: f64 = 1.0;
 
-#[derive(Default)]
-pub(super) struct SearchResult {
-    pub proposal: Option<Proposal>,
+pub(super) struct Searcher<'a> {
+    diagnosis: &'a Diagnosis,
+    shard: Option<Shard>,
+    budget: Duration,
+    /// Until the search has run.
+    worker: Option<Box<dyn Worker>>,
     pub candidates: usize,
     /// Patches that mended some failing test and were not good enough: hints for the agent.
     pub near_misses: Vec<String>,
@@ -64,54 +67,60 @@ struct Search<'a> {
     time_left: Duration,
 }
 
-pub(super) fn run(
-    case: &RepairCase,
-    diagnosis: &Diagnosis,
-    request: &FixRequest,
-    budget: Duration,
-    worker: Box<dyn Worker>,
-) -> Result<SearchResult> {
-    let (mut from_the_compiler, builds) = compiler::propose(case)?;
-    if let Some(proposal) = from_the_compiler
-        .as_mut()
-        .filter(|it| takes_back_a_hunk(diagnosis, &it.change))
-    {
-        proposal.doubts.push(Doubt::TakesBack);
+impl<'a> Searcher<'a> {
+    pub fn new(
+        diagnosis: &'a Diagnosis,
+        shard: Option<Shard>,
+        budget: Duration,
+        worker: Box<dyn Worker>,
+    ) -> Self {
+        Self {
+            diagnosis,
+            shard,
+            budget,
+            worker: Some(worker),
+            candidates: 0,
+            near_misses: Vec::new(),
+            telling_sites: Vec::new(),
+        }
     }
-    if let Some(proposal) =
-        from_the_compiler.take_if(|it| it.doubts.iter().all(|doubt| *doubt == Doubt::TakesBack))
-    {
-        return Ok(SearchResult {
-            proposal: Some(proposal),
-            candidates: builds,
-            ..SearchResult::default()
-        });
+}
+
+impl Repairer for Searcher<'_> {
+    fn improve(&mut self, case: &RepairCase, draft: &mut Draft<'_>) -> Result<bool> {
+        let diagnosis = self.diagnosis;
+        let may_be_a_fault = !diagnosis.failing.is_empty() && !diagnosis.intent.is_certain();
+        let Some(worker) = self.worker.take().filter(|_| may_be_a_fault) else {
+            return Ok(false);
+        };
+        case.events.stage("Searching for a small fix");
+        let files = diagnosis.codebase.files.iter();
+        let editors = Vec::from_iter(files.map(|_| OnceLock::<Option<Editor>>::new()));
+        let mut search = Search {
+            case,
+            diagnosis,
+            generator: Generator::new(case, diagnosis, &editors, self.shard),
+            pool: Pool::new(case, worker),
+            leads: Vec::new(),
+            near_misses: Vec::new(),
+            time_left: self.budget,
+        };
+        let found = search.find()?;
+        self.near_misses = search.near_misses()?;
+        self.telling_sites = search.telling_sites();
+        self.candidates = search.pool.tried;
+        // Only an edit that search trusts speaks against a change that looks deliberate.
+        let is_trusted = |it: &Proposal| {
+            let only_takes_back = it.doubts.iter().all(|doubt| *doubt == Doubt::TakesBack);
+            !it.partial && only_takes_back && it.likelihoods.first() != Some(&REVERSAL)
+        };
+        let is_meant = diagnosis.intent.reason().is_some();
+        if let Some(mut proposal) = found.filter(|it| !is_meant || is_trusted(it)) {
+            proposal.doubts.extend(diagnosis.intent.doubt());
+            draft.consider(proposal)?;
+        }
+        Ok(false)
     }
-    case.events.stage("Searching for a small fix");
-    let editors: Vec<_> = diagnosis
-        .codebase
-        .files
-        .iter()
-        .map(|_| std::sync::OnceLock::<Option<Editor>>::new())
-        .collect();
-    let generator = Generator::new(case, diagnosis, &editors, request.shard);
-    let pool = Pool::new(case, worker);
-    let mut search = Search {
-        case,
-        diagnosis,
-        generator,
-        pool,
-        leads: Vec::new(),
-        near_misses: Vec::new(),
-        time_left: budget,
-    };
-    let proposal = Proposal::better(from_the_compiler, search.find()?);
-    Ok(SearchResult {
-        near_misses: search.near_misses()?,
-        telling_sites: search.telling_sites(),
-        candidates: builds + search.pool.tried,
-        proposal,
-    })
 }
 
 impl Search<'_> {
@@ -250,9 +259,7 @@ impl Search<'_> {
                     .map(|blob| (subject.path.clone(), Some(blob))),
             );
         }
-        self.case
-            .repo
-            .changes(Snapshot::WorkTree, Snapshot::Patched(overlay))
+        self.case.change_by(overlay)
     }
 
     /// Adds the evidence, the doubts and the alternatives that hold from files.
@@ -262,7 +269,7 @@ impl Search<'_> {
             .doubts
             .extend(selection.doubts.into_iter().map(Doubt::Other));
         proposal.likelihoods = vec![f64::from(selection.likelihood)];
-        if history::takes_back_a_hunk(self.diagnosis, &proposal.change) {
+        if super::taking_back::takes_back(self.case.history, &proposal.change) {
             proposal.doubts.push(Doubt::TakesBack);
         }
         let is_shard = self.generator.shard.is_some();
@@ -302,13 +309,11 @@ impl Search<'_> {
     }
 
     fn reversal(&self) -> Result<Option<Proposal>> {
-        let Some(blame) = &self.diagnosis.blame else {
+        let blame = self.diagnosis.blame.as_ref();
+        let Some(blame) = blame.filter(|_| self.diagnosis.intent.reason().is_none()) else {
             return Ok(None);
         };
-        let change = self.case.repo.changes(
-            Snapshot::WorkTree,
-            Snapshot::Patched(blame.reversal.clone()),
-        )?;
+        let change = self.case.change_by(blame.reversal.clone())?;
         self.case
             .events
             .stage("Proving the culprit's reversal from files");

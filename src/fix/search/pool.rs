@@ -9,7 +9,6 @@ use super::generator::deciding_tests;
 use super::queue::{Candidate, Queue, SearchTask};
 use crate::error::Result;
 use crate::fix::RepairCase;
-use crate::git::Overlay;
 use crate::lang::spec::edits::Loading;
 use crate::testing::{Behaviour, Group, Outcome, Request, Screening, Survivor, TestResult, Worker};
 use crate::text::count;
@@ -191,7 +190,7 @@ impl Workers {
             }
             let warm = match &mut self.warm {
                 Some(worker) => worker,
-                empty => empty.insert(case.bed.worker(&Overlay::new())?),
+                empty => empty.insert(case.bed.worker(case.start)?),
             };
             let most = warm.batch_size();
             size = if size == 0 {
@@ -207,7 +206,7 @@ impl Workers {
                 (SearchTask::Cold(candidate), Some(cold)) => (vec![candidate], cold),
                 (SearchTask::Cold(candidate), empty) => (
                     vec![candidate],
-                    empty.insert(case.bed.cold_worker(&Overlay::new(), needs_whole_suite)?),
+                    empty.insert(case.bed.cold_worker(case.start, needs_whole_suite)?),
                 ),
             };
             batch.sort_by_key(|candidate| (candidate.location.file, candidate.location.site));

@@ -41,6 +41,14 @@ impl Candidate {
             }
     }
 
+    /// Whether it mends what looks like a typing error.
+    pub fn respells_a_name(&self) -> bool {
+        let old = &self.location.subject.text.content[self.splice.range.clone()];
+        matches!(self.form, Form::Name | Form::Attribute | Form::Function)
+            && old.len() > 3
+            && strsim::damerau_levenshtein(old, &self.splice.text) == 1
+    }
+
     pub fn line(&self) -> usize {
         1 + self.location.subject.text.content[..self.splice.range.start]
             .matches('\n')

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::{Added, Definition, DroppedCode, is_raise};
+use super::{Added, Definition, DroppedCode};
 use crate::git::FileChange;
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
@@ -144,8 +144,10 @@ impl FileVersions<'_> {
             .iter()
             .filter(|it| KINDS.branches.contains(&it.kind()))
             .count();
-        let raises_less =
-            LazyCell::new(|| count(self.new, kept, is_raise) < count(self.old, function, is_raise));
+        let raises_less = LazyCell::new(|| {
+            count(self.new, kept, Document::raises_at)
+                < count(self.old, function, Document::raises_at)
+        });
         let remaining = LazyCell::new(|| {
             statements(kept.child_by_field_name("body").unwrap_or(kept))
                 .into_iter()
@@ -158,7 +160,7 @@ impl FileVersions<'_> {
         let parameters = parameter_names(source, function);
         let loses_meaning = |node: Node<'_>| match Literal::at(source, node) {
             Some(Literal::Text(text)) => words(&text).any(is_lost),
-            _ if is_raise(self.old, node) => {
+            _ if self.old.raises_at(node) => {
                 *raises_less && words(self.old.text_of(node)).skip(1).any(is_lost)
             }
             _ => parameters.contains(&self.old.text_of(node)) && is_lost(self.old.text_of(node)),

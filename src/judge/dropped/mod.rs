@@ -11,9 +11,9 @@ use super::Policy;
 use super::rules::DROPPED_CODE;
 use super::verdict::{Blocks, VerdictBuilder};
 use crate::lang::spec::kinds::KINDS;
-use crate::lang::{Node, Role, ancestors, function_name, is_function, line_of, matches_any, words};
-use crate::rules::testing::embedded_tests;
-use crate::rules::{Document, Versions};
+use crate::lang::{Role, line_of, matches_any, words};
+use crate::rules::Versions;
+use crate::rules::definitions::{Definition, definitions};
 
 /// Something dropped that the old tests may or may not have reached.
 #[derive(Debug, Clone)]
@@ -27,12 +27,6 @@ pub(super) struct DroppedCode {
     /// Completes "The patch drops ...".
     pub what: String,
     pub is_definition: bool,
-}
-
-struct Definition<'a> {
-    name: &'a str,
-    owner: &'a str,
-    node: Node<'a>,
 }
 
 /// Reports what no run could excuse, and returns what one could.
@@ -101,47 +95,6 @@ pub(super) fn check(
     pieces
 }
 
-/// Functions, types and constants outside any function.
-fn definitions(document: &Document) -> Vec<Definition<'_>> {
-    let Some(source) = document.source() else {
-        return Vec::new();
-    };
-    let (tests, mut found, mut inside_until) = (embedded_tests(document), Vec::new(), 0);
-    for node in document.nodes() {
-        let is_item = || {
-            KINDS.items.contains(&node.kind())
-                && !node.child_by_field_name("value").is_some_and(is_function)
-        };
-        if node.start_byte() < inside_until
-            || !(is_function(node) || is_item() || tests.contains(&node))
-        {
-            continue;
-        }
-        let name = if is_function(node) {
-            function_name(source, node)
-        } else {
-            document
-                .field(node, "name")
-                .or(document.field(node, "left"))
-        };
-        if !node.kind().starts_with("class") {
-            inside_until = node.end_byte();
-        }
-        let mut owners =
-            ancestors(node).filter(|it| matches_any(&["class_de*", "impl_item"], it.kind()));
-        let owner = owners
-            .find_map(|it| document.field(it, "name").or(document.field(it, "type")))
-            .unwrap_or_default();
-        let is_import =
-            node.kind() == "variable_declarator" && document.text_of(node).contains("require(");
-        found.extend(
-            name.filter(|_| !tests.contains(&node) && !is_import)
-                .map(|name| Definition { name, owner, node }),
-        );
-    }
-    found
-}
-
 /// What the change writes, in all its files.
 struct Added {
     words: HashSet<String>,
@@ -180,7 +133,7 @@ impl Added {
                             node.kind(),
                         ),
                 );
-                if node.named_child_count() == 0 || is_raise(new, node) {
+                if node.named_child_count() == 0 || new.raises_at(node) {
                     added
                         .words
                         .extend(words(new.text_of(node)).map(String::from));
@@ -214,96 +167,5 @@ impl Added {
             .count()
             * 2
             > lines.len()
-    }
-}
-
-fn is_raise(document: &Document, node: Node<'_>) -> bool {
-    matches_any(&["raise_statement", "throw_statement"], node.kind())
-        || matches_any(&["call_expression", "macro_invocation"], node.kind())
-            && words(document.text_of(node))
-                .next()
-                .is_some_and(|it| matches_any(&["Err", "panic", "bail", "errors"], it))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::git::{Blob, FileChange};
-
-    const OLD: &str = "LIMIT = 9\n\ndef _round(x):\n    return int(x)\n\ndef fee(days, member=False):\n    if days < 0:\n        \
-        raise ValueError('negative')\n    if member:\n        return 0\n    return _round(days) * 3\n\n\
-        def refund(paid):\n    record(paid)\n    return -paid\n";
-
-    fn dropped(edits: &[(&str, &str)]) -> Vec<String> {
-        let new = edits
-            .iter()
-            .fold(OLD.replace("* 3", "* 2"), |text, (old, new)| {
-                text.replace(old, new)
-            });
-        let change = FileChange::new(
-            "a.py".into(),
-            Some(Blob::file(OLD.as_bytes())),
-            Some(Blob::file(new.as_bytes())),
-        );
-        let mut verdict = VerdictBuilder::new(Policy::Repair, &[]).unwrap();
-        let pieces = check(&[Versions::of(&change)], Policy::Repair, &mut verdict);
-        pieces
-            .into_iter()
-            .map(|it| it.what)
-            .chain(verdict.violations.into_iter().map(|it| it.message))
-            .collect()
-    }
-
-    #[test]
-    fn each_kind_of_loss_is_noticed() {
-        let body = "    record(paid)\n    return -paid\n";
-        assert_eq!(
-            dropped(&[(body, ""), ("def refund(paid):", "# the rest is unchanged")]),
-            ["`refund`"]
-        );
-        assert_eq!(dropped(&[(body, "    pass\n")]), ["the body of `refund`"]);
-        assert_eq!(
-            dropped(&[("    record(paid)\n", "")]),
-            ["a statement of `refund`"]
-        );
-        assert_eq!(
-            dropped(&[(
-                "    if days < 0:\n        raise ValueError('negative')\n",
-                ""
-            )]),
-            ["a branch of `fee`"]
-        );
-        assert_eq!(
-            dropped(&[("    if member:\n        return 0\n", "")]),
-            ["a branch of `fee`"]
-        );
-        assert!(dropped(&[("LIMIT = 9\n", "")])[0].starts_with("The patch drops `LIMIT`."));
-    }
-
-    #[test]
-    fn code_may_move_be_renamed_or_go_with_its_last_use() {
-        for edits in [
-            &[
-                ("def _round(x):\n    return int(x)\n", ""),
-                ("_round(days)", "round(days)"),
-            ][..],
-            &[("def refund", "def pay_back")],
-            &[(
-                "    if member:\n        return 0\n    return _round(days)",
-                "    return 0 if member else _round(days)",
-            )],
-            &[
-                (
-                    "    if days < 0:\n        raise ValueError('negative')\n",
-                    "    _check(days)\n",
-                ),
-                (
-                    "LIMIT = 9\n",
-                    "LIMIT = 9\ndef _check(days):\n    if days < 0:\n        raise ValueError('negative')\n",
-                ),
-            ],
-        ] {
-            assert_eq!(dropped(edits), [""; 0], "{edits:?}");
-        }
     }
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod edits;
 mod flow;
 mod hazards;
+mod imports;
 mod injection;
 mod instrument;
 mod modules;
@@ -28,6 +29,7 @@ pub(super) static SPEC: Spec = Spec {
     flow: &flow::FLOW,
     bindings: &Go,
     modules: &Go,
+    imports: &Go,
     tests: &Go,
     test_words: &testing::WORDS,
     hazards: &hazards::HAZARDS,

@@ -21,6 +21,10 @@ impl Modules for Go {
         }
     }
 
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature> {
+        signature(source, function)
+    }
+
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {
         let folder = path::parent(module);
         if folder == path::parent(user.path) && !name.contains('.') {

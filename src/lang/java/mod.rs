@@ -4,6 +4,7 @@ mod bindings;
 mod flow;
 mod frames;
 mod hazards;
+mod imports;
 mod injection;
 mod modules;
 mod testing;
@@ -28,6 +29,7 @@ pub(super) static SPEC: Spec = Spec {
     flow: &flow::FLOW,
     bindings: &Java,
     modules: &Java,
+    imports: &Java,
     tests: &Java,
     test_words: &testing::WORDS,
     hazards: &hazards::HAZARDS,

@@ -23,6 +23,10 @@ impl Modules for Java {
         }
     }
 
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature> {
+        signature(source, function)
+    }
+
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {
         let folder = path::parent(module);
         let qualified = rest_after(name, |package| {

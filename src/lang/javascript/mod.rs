@@ -4,6 +4,7 @@ mod bindings;
 mod edits;
 mod flow;
 mod hazards;
+mod imports;
 mod injection;
 mod instrument;
 mod modules;
@@ -50,6 +51,7 @@ const fn spec(
         flow: &flow::FLOW,
         bindings: script,
         modules: script,
+        imports: script,
         tests: script,
         test_words: &testing::WORDS,
         hazards: &hazards::HAZARDS,

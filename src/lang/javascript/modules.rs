@@ -28,6 +28,10 @@ impl Modules for Script {
         }
     }
 
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature> {
+        self.signature(source, function)
+    }
+
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {
         rest_after(name, |specifier| means_module(user, specifier, module))
     }

@@ -1,6 +1,7 @@
 //! Edits that only Python has: indentation, keywords, slices, tuples of types, and imports.
 
 use super::edits::GRAMMAR;
+use crate::lang::import_edits::{self, Group};
 use crate::lang::spec::edits::{Choice, EditContext, Form, Slot, Usage, choice};
 use crate::lang::{
     Node, Source, ancestors, indentation, named_children, next_statement, previous_statement,
@@ -305,32 +306,9 @@ fn add_import<'a>(context: &mut dyn EditContext<'a>, slot: &Slot<'a>, name: &str
             .contains(&name)
             .then(|| format!("import {name}")),
     );
-    let source = context.source();
-    let stays_first = |node: &Node| {
-        node.kind() == "future_import_statement"
-            || node.kind() == "expression_statement"
-                && source.text_of(*node).starts_with(['"', '\''])
-    };
-    let Some(first) = named_children(source.root())
-        .into_iter()
-        .find(|node| !stays_first(node))
-    else {
-        return;
-    };
-    let gap = match first.kind() {
-        kind if kind.starts_with("import") => "\n",
-        kind if kind.ends_with("definition") => "\n\n\n",
-        _ => "\n\n",
-    };
-    let (at, imports) = (
-        first.start_byte(),
-        lines.into_iter().map(|line| choice(line + gap, 1.0)),
-    );
-    context.offer(
-        slot,
-        at..at,
-        Form::AddImport,
-        rate::ADD_IMPORT,
-        imports.collect(),
-    );
+    for line in lines {
+        let (at, text) = import_edits::addition(context.source(), &line, Group::First);
+        let import = vec![choice(text, 1.0)];
+        context.offer(slot, at..at, Form::AddImport, rate::ADD_IMPORT, import);
+    }
 }

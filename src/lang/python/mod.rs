@@ -5,6 +5,7 @@ mod edits;
 mod flow;
 mod forms;
 mod hazards;
+mod imports;
 mod injection;
 mod modules;
 mod testing;
@@ -28,6 +29,7 @@ pub(super) static SPEC: Spec = Spec {
     flow: &flow::FLOW,
     bindings: &Python,
     modules: &Python,
+    imports: &Python,
     tests: &Python,
     test_words: &testing::WORDS,
     hazards: &hazards::HAZARDS,

@@ -8,7 +8,7 @@ use crate::lang::spec::modules::{
     Modules, Outline, User, exists_in_another_form, is_suffix, rest_after, stem_of,
 };
 use crate::lang::spec::signature::{Declares, Signature};
-use crate::lang::{Node, Source, named_children};
+use crate::lang::{Node, Source, named_children, parameter_names};
 
 impl Modules for Python {
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>) {
@@ -32,6 +32,15 @@ impl Modules for Python {
             "expression_statement" => found.add_variables(source, item),
             _ => found.add(name, None),
         }
+    }
+
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature> {
+        let first = parameter_names(source, function).into_iter().next();
+        signature(source, function, matches!(first, Some("self" | "cls")))
+    }
+
+    fn has_keyword_arguments(&self) -> bool {
+        true
     }
 
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {

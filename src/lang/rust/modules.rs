@@ -26,6 +26,14 @@ impl Modules for Rust {
         }
     }
 
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature> {
+        Signature::of(source, function, |entry, _| match entry.kind() {
+            "attribute_item" | "self_parameter" => Declares::Nothing,
+            "variadic_parameter" => Declares::MorePositional,
+            _ => Declares::Required,
+        })
+    }
+
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str> {
         rest_after(name, |written| means_module(user.path, written, module))
     }
@@ -55,11 +63,7 @@ fn signature(source: &Source, function: Node<'_>) -> Option<Signature> {
     if entries.iter().any(|entry| entry.kind() == "self_parameter") {
         return None;
     }
-    Signature::of(source, function, |entry, _| match entry.kind() {
-        "attribute_item" => Declares::Nothing,
-        "variadic_parameter" => Declares::MorePositional,
-        _ => Declares::Required,
-    })
+    Rust.signature_of(source, function)
 }
 
 fn means_module(user: &str, written: &str, module: &str) -> bool {

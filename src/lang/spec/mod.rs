@@ -6,6 +6,7 @@ pub(crate) mod edits;
 pub(crate) mod files;
 pub(crate) mod flow;
 pub(crate) mod hazards;
+pub(crate) mod imports;
 pub(crate) mod injection;
 pub(crate) mod instrument;
 pub(crate) mod kinds;
@@ -32,6 +33,7 @@ pub(crate) struct Spec {
     pub flow: &'static flow::Flow,
     pub bindings: &'static dyn bindings::Bindings,
     pub modules: &'static dyn modules::Modules,
+    pub imports: &'static dyn imports::Imports,
     pub tests: &'static dyn testing::TestIdioms,
     pub test_words: &'static testing::TestWords,
     pub hazards: &'static hazards::Hazards,

@@ -11,6 +11,14 @@ pub(crate) trait Modules: Sync {
     /// Adds what one item of a file, or one member of a class, defines.
     fn define<'a>(&self, source: &'a Source, item: Node<'a>, found: &mut Outline<'a>);
 
+    /// What a call of `function` passes. A method's receiver is not among it.
+    fn signature_of(&self, source: &Source, function: Node<'_>) -> Option<Signature>;
+
+    /// Whether a call can pass an argument under its parameter's name.
+    fn has_keyword_arguments(&self) -> bool {
+        false
+    }
+
     /// The rest of a qualified `name` after the part that means `module`, if one does. An empty rest is
     /// the module itself.
     fn name_within<'n>(&self, user: &User<'_>, name: &'n str, module: &str) -> Option<&'n str>;

@@ -6,16 +6,16 @@ use crate::lang::{Call, Node, Source, named_children};
 pub(crate) struct Signature {
     /// As written, for messages.
     pub shown: String,
-    parameters: Vec<Parameter>,
+    pub parameters: Vec<Parameter>,
     more_positional: bool,
     more_keywords: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Parameter {
-    name: String,
-    required: bool,
-    positional: bool,
+pub(crate) struct Parameter {
+    pub name: String,
+    pub required: bool,
+    pub positional: bool,
 }
 
 /// What one entry of a parameter list declares.
@@ -63,18 +63,21 @@ impl Signature {
                 declared @ (Declares::Required | Declares::Optional) => {
                     let required = matches!(declared, Declares::Required);
                     // One entry may declare several, as in `a, b int`.
-                    let count = entry
+                    let mut names: Vec<&str> = entry
                         .children_by_field_name("name", &mut entry.walk())
-                        .count()
-                        .max(1);
-                    signature.parameters.extend(vec![
-                        Parameter {
-                            name: name.into(),
-                            required,
-                            positional
-                        };
-                        count
-                    ]);
+                        .map(|it| source.text_of(it))
+                        .collect();
+                    if names.is_empty() {
+                        names.push(name);
+                    }
+                    let parameter = |name: &str| Parameter {
+                        name: name.into(),
+                        required,
+                        positional,
+                    };
+                    signature
+                        .parameters
+                        .extend(names.into_iter().map(parameter));
                 }
             }
         }

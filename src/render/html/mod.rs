@@ -86,7 +86,9 @@ pub(crate) fn verdict(verdict: &Verdict) -> String {
 pub(crate) fn fix(report: &FixReport) -> String {
     let tone = match report.status {
         FixStatus::AlreadyGreen | FixStatus::Fixed => "good",
-        FixStatus::Suggested | FixStatus::Incomplete | FixStatus::Flaky => "major",
+        FixStatus::Suggested | FixStatus::Outdated | FixStatus::Incomplete | FixStatus::Flaky => {
+            "major"
+        }
         FixStatus::NotFixed | FixStatus::Error => "critical",
     };
     let findings = report
@@ -111,6 +113,11 @@ pub(crate) fn fix(report: &FixReport) -> String {
             pre(&it.code)
         )
     });
+    let diagnosis = marked("plain", "cause", &report.causes).chain(marked(
+        "good",
+        "next",
+        report.next_step.as_slice(),
+    ));
     let set_aside = marked("major", "flaky", &report.flaky_tests)
         .chain(marked("plain", "fails on the base", &report.old_failures))
         .chain(marked("plain", "excused", &report.known_failures));
@@ -123,6 +130,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
         critic(report.verdict.as_ref()),
         tests(report.before.as_ref(), report.after.as_ref()),
         section("Set aside", list(set_aside)),
+        section("Diagnosis", list(diagnosis)),
         section("What broke the tests", list(culprits)),
         section("Suspect lines", list(suspects)),
         alternatives.collect(),

@@ -302,12 +302,7 @@ impl Interface {
                 Break::Removed if rules.may_be_local(source, call, name) => continue,
                 Break::Removed => removed(name),
                 Break::Reshaped { old, new } => {
-                    let spreads = call.args.iter().any(|it| {
-                        it.kind().contains("splat")
-                            || it.kind().contains("spread")
-                            || it.kind().contains("variadic")
-                    });
-                    if spreads
+                    if call.spreads()
                         || !old.iter().any(|it| it.accepts(call))
                         || new.iter().any(|it| it.accepts(call))
                     {

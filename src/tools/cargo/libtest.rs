@@ -239,6 +239,7 @@ pub(super) fn polish(
             .split_once("stack backtrace:")
             .unwrap_or((&result.message, ""));
         // Relative paths in a trace start from where the test ran, and in a panic's message from `root`.
+        let library = stack::innermost_library(workspace, root, said);
         let mut frames = stack::places(workspace, &[&program.folder, root], trace);
         if frames.is_empty() {
             frames = stack::places(workspace, &[root, &program.folder], said);
@@ -254,6 +255,7 @@ pub(super) fn polish(
             .file
             .take()
             .or_else(|| frames.last().map(|frame| frame.file.clone()));
+        result.library = library;
         stack::locate(result, frames);
         result.message = message;
     }

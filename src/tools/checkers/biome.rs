@@ -1,8 +1,8 @@
 //! Biome, a linter and formatter for JavaScript.
 
-use super::Checker;
-use super::arguments::{subcommand, without};
+use super::arguments::{subcommand, with, without};
 use super::formats::{Pattern, annotations, compile, problem, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`npm install --save-dev @biomejs/biome`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix), Fixer::risky(fix_unsafely)],
     problems,
 };
 
@@ -35,6 +36,22 @@ fn check_only(arguments: &[String]) -> Vec<String> {
             "--suppress",
         ],
     )
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    // `ci` is `check` without the means to write.
+    let writing = |word: &String| {
+        if word == "ci" {
+            "check".into()
+        } else {
+            word.clone()
+        }
+    };
+    with(arguments.iter().map(writing).collect(), &["--write"])
+}
+
+fn fix_unsafely(arguments: &[String]) -> Vec<String> {
+    with(fix(arguments), &["--unsafe"])
 }
 
 fn problems(output: &str) -> Vec<Problem> {

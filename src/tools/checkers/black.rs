@@ -1,8 +1,8 @@
 //! Black, the Python formatter.
 
-use super::Checker;
-use super::arguments::{kind_unless, with};
+use super::arguments::{kind_unless, with, without};
 use super::formats::{Pattern, compile, problem, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install black`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -21,6 +22,10 @@ fn kind(arguments: &[String]) -> Option<StepKind> {
 
 fn check_only(arguments: &[String]) -> Vec<String> {
     with(arguments.to_vec(), &["--check"])
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    without(arguments, &["--check", "--diff"])
 }
 
 fn problems(output: &str) -> Vec<Problem> {

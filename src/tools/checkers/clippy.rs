@@ -1,8 +1,8 @@
 //! Clippy, Rust's linter.
 
-use super::Checker;
-use super::arguments::{kind_unless, without};
+use super::arguments::{kind_unless, with, without};
 use super::formats::{arrows, located};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`rustup component add clippy`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -30,6 +31,11 @@ fn check_only(arguments: &[String]) -> Vec<String> {
             "--broken-code",
         ],
     )
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    // The second flag also lets it edit files that are not committed.
+    with(with(arguments.to_vec(), &["--fix"]), &["--allow-no-vcs"])
 }
 
 /// Under `-D warnings`, it prints warnings as errors.

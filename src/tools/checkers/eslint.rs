@@ -1,8 +1,8 @@
 //! ESLint, the JavaScript linter.
 
-use super::Checker;
-use super::arguments::{kind_unless, without, without_option};
+use super::arguments::{kind_unless, with, without, without_option};
 use super::formats::{Pattern, compile, is_path, located, problem, split_trailing_rule};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`npm install --save-dev eslint`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -34,6 +35,10 @@ fn check_only(arguments: &[String]) -> Vec<String> {
         &without_option(arguments, "--fix-type"),
         &["--fix", "--fix-dry-run"],
     )
+}
+
+pub(super) fn fix(arguments: &[String]) -> Vec<String> {
+    with(arguments.to_vec(), &["--fix"])
 }
 
 struct Message {

@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install flake8`",
     kind,
     check_only: <[String]>::to_vec,
+    fixers: &[],
     problems,
 };
 

@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "Go's toolchain, from https://go.dev/dl",
     kind,
     check_only,
+    fixers: &[],
     problems,
 };
 

@@ -1,8 +1,8 @@
 //! Go's formatter.
 
-use super::Checker;
 use super::arguments::{has, kind_unless, without};
 use super::formats::{located, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "Go's toolchain, from https://go.dev/dl",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -26,6 +27,14 @@ fn check_only(arguments: &[String]) -> Vec<String> {
         arguments.insert(0, "-l".to_owned());
     }
     arguments
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    [
+        vec!["-w".to_owned()],
+        without(arguments, &["-l", "-d", "-w"]),
+    ]
+    .concat()
 }
 
 fn problems(output: &str) -> Vec<Problem> {

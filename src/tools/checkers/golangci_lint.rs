@@ -1,8 +1,8 @@
 //! golangci-lint, which runs many Go linters.
 
-use super::Checker;
 use super::arguments::{subcommand, with, without};
 use super::formats::{annotations, has_extension, located, split_trailing_rule, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "a release from https://golangci-lint.run",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -31,6 +32,13 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     let mut arguments = without(arguments, &["--fix"]);
     arguments.push("--fix=false".to_owned());
     arguments
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    match kind(arguments) {
+        Some(StepKind::Format) => without(arguments, &["--diff", "-d"]),
+        _ => with(without(arguments, &["--fix"]), &["--fix"]),
+    }
 }
 
 fn problems(output: &str) -> Vec<Problem> {

@@ -1,8 +1,8 @@
 //! isort, which orders Python's imports.
 
-use super::Checker;
 use super::arguments::{kind_unless, with, without};
 use super::formats::unformatted;
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install isort`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -27,6 +28,13 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     with(
         without(arguments, &["--apply", "-y", "--interactive"]),
         &["--check-only", "--check", "-c"],
+    )
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    without(
+        arguments,
+        &["--check-only", "--check", "-c", "--diff", "--df"],
     )
 }
 

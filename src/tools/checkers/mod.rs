@@ -60,8 +60,33 @@ pub(crate) struct Checker {
     /// The arguments of the same check in a form that changes no file and fails when it finds something.
     /// gofmt has no such form, so the plan fails it on any output.
     pub check_only: fn(arguments: &[String]) -> Vec<String>,
+    /// The forms of the same check that mend what they find, the safest first.
+    pub fixers: &'static [Fixer],
     /// Reads both of its streams, without colour. Paths stay as printed. Only what makes it fail is a problem.
     pub problems: fn(output: &str) -> Vec<Problem>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Fixer {
+    pub arguments: fn(check: &[String]) -> Vec<String>,
+    /// Whether the tool promises that the code does the same afterwards.
+    pub is_safe: bool,
+}
+
+impl Fixer {
+    const fn safe(arguments: fn(&[String]) -> Vec<String>) -> Self {
+        Self {
+            arguments,
+            is_safe: true,
+        }
+    }
+
+    const fn risky(arguments: fn(&[String]) -> Vec<String>) -> Self {
+        Self {
+            arguments,
+            is_safe: false,
+        }
+    }
 }
 
 impl PartialEq for Checker {
@@ -80,6 +105,30 @@ pub(crate) fn named(name: &str) -> Option<&'static Checker> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_check_s_fixer_keeps_its_paths_and_its_config() {
+        for (name, check, fixer) in [
+            ("ruff", "check --no-fix src", "check src --fix"),
+            ("ruff", "format --diff src", "format src"),
+            ("black", "--check -l 99 .", "-l 99 ."),
+            ("isort", "-c --df .", "."),
+            ("eslint", "-c rules.js .", "-c rules.js . --fix"),
+            ("biome", "ci src", "check src --write"),
+            ("prettier", "-l src", "src --write"),
+            ("gofmt", "-l -s .", "-w -s ."),
+            ("golangci-lint", "run --fix=false", "run --fix"),
+            ("cargo fmt", "--all -- --check", "--all --"),
+            (
+                "cargo clippy",
+                "-- -D warnings",
+                "--fix --allow-no-vcs -- -D warnings",
+            ),
+        ] {
+            let arguments = named(name).unwrap().fixers[0].arguments;
+            assert_eq!(arguments(&shlex::split(check).unwrap()).join(" "), fixer);
+        }
+    }
 
     #[test]
     fn a_check_s_harmless_form_writes_nothing() {

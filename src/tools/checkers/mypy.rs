@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install mypy`",
     kind,
     check_only,
+    fixers: &[],
     problems,
 };
 

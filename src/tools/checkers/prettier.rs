@@ -1,8 +1,8 @@
 //! Prettier, the formatter for JavaScript and its neighbours.
 
-use super::Checker;
 use super::arguments::{kind_unless, with, without};
 use super::formats::{Pattern, compile, is_path, problem, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`npm install --save-dev prettier`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -27,6 +28,13 @@ fn check_only(arguments: &[String]) -> Vec<String> {
     with(
         without(arguments, &["--write", "-w"]),
         &["--check", "-c", "--list-different", "-l"],
+    )
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    with(
+        without(arguments, &["--check", "-c", "--list-different", "-l"]),
+        &["--write", "-w"],
     )
 }
 

@@ -13,6 +13,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install pylint`",
     kind,
     check_only: <[String]>::to_vec,
+    fixers: &[],
     problems,
 };
 

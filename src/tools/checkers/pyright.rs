@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install pyright`",
     kind,
     check_only: <[String]>::to_vec,
+    fixers: &[],
     problems,
 };
 

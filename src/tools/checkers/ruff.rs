@@ -1,10 +1,10 @@
 //! Ruff, as a linter (`ruff check`) and as a formatter (`ruff format`).
 
-use super::Checker;
 use super::arguments::{kind_unless, subcommand, with, without};
 use super::formats::{
     Pattern, annotations, arrows, compile, is_path, located, problem, unformatted,
 };
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -14,6 +14,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`pip install ruff`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix), Fixer::risky(fix_unsafely)],
     problems,
 };
 
@@ -46,6 +47,21 @@ fn check_only(arguments: &[String]) -> Vec<String> {
         without(arguments, &["--fix", "--fix-only", "--exit-zero", "-e"]),
         &["--no-fix"],
     )
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    let arguments = without(arguments, &["--check", "--diff", "--no-fix"]);
+    match kind(&arguments) {
+        Some(StepKind::Format) => arguments,
+        _ => with(arguments, &["--fix"]),
+    }
+}
+
+fn fix_unsafely(arguments: &[String]) -> Vec<String> {
+    match kind(arguments) {
+        Some(StepKind::Format) => fix(arguments),
+        _ => with(fix(arguments), &["--unsafe-fixes"]),
+    }
 }
 
 fn problems(output: &str) -> Vec<Problem> {

@@ -1,9 +1,9 @@
 //! Rust's formatter, started by itself or as `cargo fmt`.
 
-use super::Checker;
-use super::arguments::{kind_unless, with, without_option};
+use super::arguments::{kind_unless, with, without, without_option};
 use super::clippy;
 use super::formats::{Pattern, compile, unformatted};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -13,6 +13,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`rustup component add rustfmt`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(fix)],
     problems,
 };
 
@@ -27,6 +28,10 @@ fn kind(arguments: &[String]) -> Option<StepKind> {
 
 fn check_only(arguments: &[String]) -> Vec<String> {
     with(without_option(arguments, "--emit"), &["--check"])
+}
+
+fn fix(arguments: &[String]) -> Vec<String> {
+    without(arguments, &["--check"])
 }
 
 fn problems(output: &str) -> Vec<Problem> {

@@ -1,9 +1,9 @@
 //! JavaScript Standard Style, which is ESLint with settings of its own.
 
-use super::Checker;
 use super::arguments::{kind_unless, without};
 use super::eslint;
 use super::formats::{located, split_trailing_rule};
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::{Problem, StepKind};
 
@@ -13,6 +13,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`npm install --save-dev standard`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(super::eslint::fix)],
     problems,
 };
 

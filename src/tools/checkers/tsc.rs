@@ -13,6 +13,7 @@ pub(super) static CHECKER: Checker = Checker {
     kind,
     // What it emits stays in the sandbox, and some configs refuse --noEmit.
     check_only: <[String]>::to_vec,
+    fixers: &[],
     problems,
 };
 

@@ -1,8 +1,8 @@
 //! XO, which is ESLint with settings of its own.
 
-use super::Checker;
 use super::arguments::{kind_unless, without};
 use super::eslint::problems;
+use super::{Checker, Fixer};
 use crate::lang::Language;
 use crate::report::StepKind;
 
@@ -12,6 +12,7 @@ pub(super) static CHECKER: Checker = Checker {
     install: "`npm install --save-dev xo`",
     kind,
     check_only,
+    fixers: &[Fixer::safe(super::eslint::fix)],
     problems,
 };
 

@@ -338,6 +338,7 @@ fn polish(host: &Host, workspace: &Workspace, program: &Program, results: &mut [
             .iter()
             .map(|frame| frame.file.clone())
             .find(|file| file.ends_with("_test.go"));
+        result.library = stack::innermost_library(workspace, &program.folder, &result.message);
         stack::locate(result, frames);
         result.message = clip(result.message.trim(), MAX_MESSAGE_BYTES).into_owned();
     }

@@ -169,6 +169,7 @@ fn polish(command: &StepCommand, workspace: &Workspace, test: &mut TestResult) {
         test,
         stack::places(workspace, &[&command.step.folder], &test.message),
     );
+    test.library = stack::innermost_library(workspace, &command.step.folder, &test.message);
     test.lacks = command.environment.missing_dependency(&test.message);
     let root = format!("{}/", workspace.root().display());
     let text = stack::without_colour(&test.message)

@@ -25,6 +25,7 @@ pub(super) const LISTENER: Listener = Listener {
     files: files![
         "sitecustomize.py",
         "regreen_driver/__init__.py",
+        "regreen_driver/children.py",
         "regreen_driver/forks.py",
         "regreen_driver/hooks.py",
         "regreen_driver/ids.py",

@@ -9,7 +9,9 @@ use crate::error::{Error, ErrorKind};
 use crate::sandbox::{Finished, Workspace};
 use crate::testing::listening::{Heard, Launch, SessionReader, read_lines};
 use crate::testing::tally::Tally;
-use crate::testing::{Coverage, Edge, Outcome, Place, ResultKind, StepCommand, Suite, TestResult};
+use crate::testing::{
+    Coverage, Edge, Outcome, Place, ResultKind, StepCommand, Suite, TestResult, stack,
+};
 use crate::tools::Framework;
 
 /// Each as its file, the line left and the line reached.
@@ -47,6 +49,7 @@ struct Test {
     line: Option<usize>,
     message: String,
     frames: Vec<(String, usize)>,
+    raised_in: String,
     seconds: f64,
     load_error: bool,
     cut_short: bool,
@@ -100,6 +103,7 @@ impl Reader {
                 .into_iter()
                 .map(|(file, line)| Place { file, line })
                 .collect(),
+            library: stack::library_of(&test.raised_in),
             seconds: test.seconds.clamp(0.0, 1e6),
             cut_short: test.cut_short,
             ..TestResult::default()

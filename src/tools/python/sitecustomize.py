@@ -6,10 +6,16 @@ import sys
 
 def install_hooks() -> None:
     folder = os.environ.get("REGREEN_HOOKS")
-    if folder and sys.version_info >= (3, 9):  # noqa: UP036
+    if sys.version_info < (3, 9):  # noqa: UP036
+        return
+    if folder:
         from regreen_driver import hooks
 
         hooks.install(folder)
+    elif "REGREEN_TRACE" in os.environ:
+        from regreen_driver.tracing import Tracer
+
+        Tracer.start_in_child()
 
 
 def give_way() -> None:

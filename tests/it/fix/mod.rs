@@ -1,10 +1,14 @@
 //! `regreen fix` with no model, and the commands around it.
 
 mod bad_input;
+mod causes;
 mod diagnosis;
 mod environments;
 mod landing;
+mod outdated;
+mod refactorings;
 mod search;
+mod tools;
 
 use serde_json::Value;
 

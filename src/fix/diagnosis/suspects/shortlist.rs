@@ -15,10 +15,18 @@ pub(in crate::fix) fn shortlist(
     diagnosis: &Diagnosis,
     mut suspicions: Vec<Suspicion>,
 ) -> Vec<Suspect> {
+    let named = diagnosis.causes.iter().filter_map(|it| it.suspect.clone());
+    let mut shown: Vec<Suspect> = named.collect();
     if suspicions.is_empty() {
-        return traces::suspects(diagnosis, SHORTLIST);
+        shown.extend(traces::suspects(diagnosis, SHORTLIST));
+        return shown;
     }
-    let mut shown: Vec<Suspect> = Vec::new();
+    suspicions.retain(|it| {
+        let file = &diagnosis.codebase.files[it.file].subject.path;
+        !shown
+            .iter()
+            .any(|other| (&other.file, other.line) == (file, it.line))
+    });
     let top = suspicions
         .iter()
         .map(|suspicion| suspicion.score)

@@ -13,7 +13,7 @@ use crate::plan::expansion::expand;
 use crate::plan::network::fetches_tool;
 use crate::plan::scope::{Command, Scope};
 use crate::plan::tree::{Tree, resolve};
-use crate::plan::words::{Word, appended, joined, quote, values, words_of};
+use crate::plan::words::{values, with_arguments, words_of};
 use crate::plan::{Choices, Requirement, Step, ci, projects};
 use crate::report::StepKind;
 use crate::tools::{Tool, recognise};
@@ -80,7 +80,6 @@ fn check(command: &Command) -> Option<Step> {
     let Tool::Checker(checker) = known.tool else {
         return None;
     };
-    let (program, arguments) = command.words.split_at(known.position + 1);
     if all
         .iter()
         .any(|word| TOLERANT_OPTIONS.contains(&word.as_str()))
@@ -88,20 +87,8 @@ fn check(command: &Command) -> Option<Step> {
     {
         return None;
     }
-    // An argument that stays keeps its spelling, so that a glob is still one.
-    let spelled = |value: String| {
-        let original = arguments.iter().find(|word| word.value == value).cloned();
-        original.unwrap_or_else(|| Word {
-            written: quote(&value),
-            value,
-        })
-    };
-    let arguments: Vec<Word> = (checker.check_only)(&values(arguments))
-        .into_iter()
-        .map(spelled)
-        .collect();
     let step = Step {
-        command: appended(&joined(program), &arguments),
+        command: with_arguments(&command.words, known.position, checker.check_only),
         ..command.to_step()
     };
     Some(Step {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import json
 import os
+import re
 import time
 import traceback
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ Record = dict[str, Any]
 OUTCOMES = ["passed", "skipped", "failed"]
 MAX_MESSAGE = 4000
 MAX_FRAMES = 40
+PRINTED_FRAME = re.compile(r'File "([^"\n]+)", line (\d+)')
 
 
 class Recorder:
@@ -51,7 +53,7 @@ class Recorder:
 
     def start_loading(self) -> None:
         if self.tracer:
-            self.tracer.start()
+            self.tracer.start(with_children=False)
 
     def loaded(self, framework: str | None, ids: list[str]) -> None:
         self.loading_steps = self.tracer.stop() if self.tracer else []
@@ -69,7 +71,7 @@ class Recorder:
         if self.orders["patience"]:
             self.watch.start_wall(self.orders["patience"])
         if self.tracer:
-            self.tracer.start()
+            self.tracer.start(with_children=not self.orders["focus"])
 
     def note(self, outcome: str, error: BaseException | None = None, message: str = "") -> None:
         """The worst outcome stands, with the first error that caused it."""
@@ -99,11 +101,16 @@ class Recorder:
         stack = [(f.f_code.co_filename, line) for link in chain for f, line in traceback.walk_tb(link.__traceback__)]
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
             stack.append((error.filename, error.lineno))
+        message = "".join([*traceback.format_exception_only(type(error), error), said_by_child(error)]).strip()
+        # Another process's traceback arrives as text.
+        printed = "\n".join([said_by_child(error), *(str(link.args[0]) for link in chain if has_text(link))])
+        stack += [(name, int(line)) for name, line in PRINTED_FRAME.findall(printed)]
         frames = [(path, line) for name, line in stack if line and (path := self.project.relative(name))]
         own_lines = [line for path, line in frames if path == self.current["file"]]
         return {
-            "message": "".join(traceback.format_exception_only(type(error), error)).strip(),
+            "message": message,
             "frames": frames if len(frames) <= MAX_FRAMES else frames[:5] + frames[5 - MAX_FRAMES :],
+            "raised_in": printable(raised_in(chain[-1])),
             "line": own_lines[0] if own_lines else self.current["line"],
             "cut_short": isinstance(error, Hung),
             "lacks": next(filter(None, map(lacking, chain)), None),
@@ -116,6 +123,21 @@ def causes(error: BaseException) -> list[BaseException]:
     while len(chain) < 5 and (cause := chain[-1].__cause__ or chain[-1].__context__):
         chain.append(cause)
     return chain
+
+
+def raised_in(error: BaseException) -> str:
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return files[-1] if files else ""
+
+
+def has_text(error: BaseException) -> bool:
+    return bool(error.args) and isinstance(error.args[0], str)
+
+
+def said_by_child(error: BaseException) -> str:
+    """What a command that failed wrote to its standard error."""
+    said = getattr(error, "stderr", None) if type(error).__name__ == "CalledProcessError" else None
+    return said.decode(errors="replace") if isinstance(said, bytes) else said or ""
 
 
 def lacking(error: BaseException) -> Record | None:

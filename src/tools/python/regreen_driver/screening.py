@@ -74,6 +74,8 @@ class Screen:
         if not profiles:
             return "declined"
         line = (candidate.subject.path, candidate.subject.line_at(candidate.start))
+        if any(line in profile.in_children for profile in profiles):
+            return "declined"
         if any(line in profile.first_time_only for profile in profiles):
             return "alone"
         # A function's body that ran at import, and never in the test, has already done its work.

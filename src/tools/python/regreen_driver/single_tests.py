@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import time
+import traceback
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -42,6 +43,8 @@ class Profile(NamedTuple):
     # For a failing test: the lines that it runs, and those of them that it skips when it runs again.
     lines: set[Line]
     first_time_only: set[Line]
+    # Those that it runs in other processes, where an edit in memory may not reach.
+    in_children: set[Line]
 
 
 class SingleTestRunner:
@@ -50,6 +53,8 @@ class SingleTestRunner:
         self.live = Live(self.project)
         # None for a test whose result cannot be reproduced here.
         self.profiles: dict[str, Profile | None] = {}
+        # False if the last attempt raised before any of the project's code ran: the fault is then ours.
+        self.reached_project = True
 
     def passes(self, test: str) -> bool:
         profile = self.profiles[test]
@@ -57,13 +62,16 @@ class SingleTestRunner:
 
     def _attempt(self, test: str, short_cut: bool, cpu_limit: float, wall_limit: float) -> bool:
         self.live.clear_caches()
+        self.reached_project = True
         try:
             try:
                 self.watch.start_cpu(cpu_limit, wall_limit)
                 return self.framework.attempt(test, short_cut)
             finally:
                 self.watch.stop()
-        except BaseException:
+        except BaseException as error:
+            files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+            self.reached_project = any(map(self.project.relative, files))
             return False
 
     def learn(self, tests: list[dict[str, Any]], should_pass: bool) -> None:
@@ -75,9 +83,9 @@ class SingleTestRunner:
         for together in [unknown] if should_pass and unknown else [[test] for test in unknown]:
             patience = 5 + 30 * sum(test["seconds"] for test in together)
             found = in_fork(lambda together=together: self._measure(together, should_pass), patience)  # type: ignore[misc]
-            for test, short_cut, cpu_limit, wall_limit, first, second, modules in found:
-                lines, again = ({(path, line) for path, _, line in steps} for steps in (first, second))
-                self.profiles[test] = Profile(short_cut, cpu_limit, wall_limit, lines, lines - again)
+            for test, short_cut, cpu_limit, wall_limit, *traces, modules in found:
+                lines, again, in_children = ({(path, line) for path, _, line in steps} for steps in traces)
+                self.profiles[test] = Profile(short_cut, cpu_limit, wall_limit, lines, lines - again, in_children)
                 self._import(modules)
 
     def _measure(self, tests: list[dict[str, Any]], should_pass: bool) -> Iterator[Any]:
@@ -85,7 +93,7 @@ class SingleTestRunner:
         for test in tests:
             name, limit = test["id"], 0.1 if test["hangs"] else 1 + 10 * test["seconds"]
             for short_cut in [True, False] if self.framework.has_short_cut(name) else [False]:
-                traces: list[Any] = [[], []]
+                traces: list[Any] = [[], [], []]
                 results = []
                 if not should_pass:
                     tracer = Tracer(self.project)
@@ -93,11 +101,12 @@ class SingleTestRunner:
                         tracer.start()
                         results.append(self._attempt(name, short_cut, limit, 5 * limit))
                         traces[run] = tracer.stop()
+                    traces[2] = tracer.steps_of_children
                 cpu, wall = time.process_time(), time.monotonic()
                 if not test["hangs"]:
                     results.append(self._attempt(name, short_cut, limit, 5 * limit))
                 cpu, wall = time.process_time() - cpu, time.monotonic() - wall
-                if all(result == should_pass for result in results):
+                if self.reached_project and all(result == should_pass for result in results):
                     modules = [m.__name__ for path, m in self.project.modules() if path not in self.live.modules]
                     # The first run in a fork pays for cold caches and copied pages.
                     cpu_limit = CPU_FLOOR + CPU_FACTOR * cpu + 2 * test["seconds"]

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import dis
 import itertools
+import json
+import os
 import sys
 import threading
 from types import CodeType, FrameType
 from typing import Any
 
+from . import children
 from .project import Project
 
 Steps = dict[tuple[int, int], int]
@@ -25,18 +28,37 @@ class Tracer:
         self._steps: dict[str, Steps] = {}
         self._credit: dict[int, list[int]] = {}
         self._clock = itertools.count()
+        self._children: children.Children | None = None
+        # Set in a child process, which has no other way to tell its steps.
+        self._report: int | None = None
+        self.steps_of_children: list[children.Step] = []
+        os.register_at_fork(after_in_child=self._carry_on_in_fork)
 
-    def start(self) -> None:
+    def start(self, with_children: bool = True) -> None:
         self._steps, self._credit = {}, {}
+        self._children = children.Children(self._project) if with_children else None
         threading.settrace(self._enter)
         sys.settrace(self._enter)
 
-    def stop(self) -> list[tuple[str, int, int]]:
+    def stop(self) -> list[children.Step]:
         """Each step as path, line left and line reached, the latest last. 0 is outside the function."""
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
         timed = [(at, path, step) for path, steps in list(self._steps.items()) for step, at in list(steps.items())]
-        return [(path, *step) for _, path, step in sorted(timed)]
+        self.steps_of_children = self._children.close() if self._children else []
+        self._children = None
+        return [(path, *step) for _, path, step in sorted(timed)] + self.steps_of_children
+
+    @classmethod
+    def start_in_child(cls) -> None:
+        root, original_root, file = json.loads(os.environ[children.VARIABLE])
+        tracer = cls(Project(root, original_root))
+        tracer._report = children.open_report(file)
+        tracer.start(with_children=False)
+
+    def _carry_on_in_fork(self) -> None:
+        if self._children:
+            self._report, self._children = children.open_report(self._children.file), None
 
     def _path(self, code: CodeType) -> str | None:
         path = self._project.source(code.co_filename)
@@ -55,13 +77,19 @@ class Tracer:
         credit = self._credit.setdefault(id(code), [STALE_AFTER])
         if credit[0] <= 0:
             return None
-        steps, clock, last = self._steps.setdefault(known[0], {}), self._clock, 0
+        path = known[0]
+        steps, clock, last = self._steps.setdefault(path, {}), self._clock, 0
 
         def follow(frame: FrameType, event: str, _arg: Any) -> Any:
             nonlocal last
             if event != "exception":
                 step = (last, (frame.f_lineno or 0) if event == "line" else 0)
-                credit[0] = credit[0] - 1 if step in steps else STALE_AFTER
+                if step in steps:
+                    credit[0] -= 1
+                else:
+                    credit[0] = STALE_AFTER
+                    if self._report is not None:
+                        children.report(self._report, (path, *step))
                 steps[step], last = next(clock), step[1]
                 if credit[0] <= 0:
                     frame.f_trace_lines = False

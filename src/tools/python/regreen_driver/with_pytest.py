@@ -184,8 +184,8 @@ class Plugin:
 
     def attempt(self, test: str, short_cut: bool) -> bool:
         """Whether the test passes. Fixtures of wider scope stay set up for the next attempt."""
-        item, state = self.items[test], self.session._setupstate
-        state.teardown_exact(item.parent)
+        item, state = self.items[test], SetUpState(self.session)
+        state.tear_down_to(item.parent)
         if not short_cut:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent)
             return bool(self.recorder.current["outcome"] == "passed")
@@ -193,16 +193,30 @@ class Plugin:
         if not item._request:
             item._initrequest()
         try:
-            state.setup(item)
+            state.set_up(item)
             item.runtest()
         finally:
             # A unittest case keeps its failures here instead of raising them.
             failures = vars(item).pop("_excinfo", None)
             try:
-                state.teardown_exact(item.parent)
+                state.tear_down_to(item.parent)
             finally:
                 item._request, item.funcargs = False, None
         return not failures and record["outcome"] == "passed"
+
+
+class SetUpState:
+    """pytest's stack of what is set up. Its methods were renamed after 6.2."""
+
+    def __init__(self, session: Any) -> None:
+        self.state = session._setupstate
+        self.is_old = hasattr(self.state, "prepare")
+
+    def set_up(self, item: Any) -> None:
+        (self.state.prepare if self.is_old else self.state.setup)(item)
+
+    def tear_down_to(self, node: Any) -> None:
+        self.state.teardown_exact(*([None, node] if self.is_old else [node]))
 
 
 class Pruner:

@@ -36,7 +36,7 @@ impl<'a> WorkingCopy<'a> {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::Patched(self.overlay.clone())
+        Snapshot::Patched(self.verifier.with(&self.overlay))
     }
 
     /// `None` deletes the file. Each edit returns the real paths that it changed.
@@ -178,7 +178,12 @@ impl<'a> WorkingCopy<'a> {
             .iter()
             .filter(|(path, _)| self.overlay.contains_key(*path))
         {
-            if self.verifier.repo.read(&Snapshot::WorkTree, path)? != *original {
+            if self
+                .verifier
+                .repo
+                .read(&Snapshot::over_work_tree(self.verifier.start), path)?
+                != *original
+            {
                 let cause = format!(
                     "{path} was edited while the agent worked on it, so nothing was written"
                 );
