@@ -11,6 +11,7 @@ mod embedded_tests;
 mod execution;
 mod flakiness;
 mod gaps;
+mod hidden_failures;
 mod inspector;
 mod outcomes;
 mod paths;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{Judge, Policy};
 use crate::error::Result;
 use crate::git::{Blob, ChangeSet, Overlay, Repo, Snapshot};
+use crate::rules::Document;
 use crate::testing::{Baseline, Request, Suite, TestBed, TestResult};
 
 /// Unlike parsed files, it can be shared between threads.
@@ -68,6 +69,14 @@ impl<'a> ChangeRunner<'a> {
 
     pub fn old_overlay(&self) -> Result<Overlay> {
         self.repo.overlay_for(&self.change.old)
+    }
+
+    pub fn new_document(&self, path: &str) -> Result<Option<Document>> {
+        let text = self
+            .repo
+            .read(&self.change.new, path)?
+            .and_then(|it| it.text());
+        Ok(text.map(|it| Document::new(path, it.content)))
     }
 
     /// One file of a snapshot, edited, in its own encoding.

@@ -5,8 +5,8 @@ use super::runner::ChangeRunner;
 use super::test_edits::{self, TestEdits};
 use super::{Accepted, Judge, Judgement, Policy};
 use super::{
-    added_code, answers, critic, crossed, dropped, embedded_tests, execution, gaps, outcomes,
-    roles, silenced, size, stability,
+    added_code, answers, critic, crossed, dropped, embedded_tests, execution, gaps,
+    hidden_failures, outcomes, roles, silenced, size, stability,
 };
 use crate::error::Result;
 use crate::git::ChangeSet;
@@ -129,6 +129,7 @@ fn run(
     let before = &runner.baseline.suite;
     let comparison = Comparison::new(before, &after, &runner.change.files);
     let still_failing = outcomes::check(runner, &comparison, &after, &mut verdict)?;
+    hidden_failures::check(before, &after, &comparison, &mut verdict);
 
     // The old tests on the new code, and the new tests on the old
     if after.complete {

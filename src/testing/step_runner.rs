@@ -264,6 +264,7 @@ impl StepRunner {
             reason,
             problems,
             reports_each_test: suite.has_report,
+            ignores_failures: suite.exit_code == Some(0) && failing_tests > 0,
             ..self.unrun()
         }
     }
@@ -307,6 +308,7 @@ impl StepRunner {
             obstacle: None,
             problems: Vec::new(),
             reports_each_test: false,
+            ignores_failures: false,
         }
     }
 }

@@ -128,6 +128,8 @@ pub(crate) struct StepResult {
     pub problems: Vec<Problem>,
     /// False where nothing but the exit code is known.
     pub reports_each_test: bool,
+    /// It exited 0, though one of its tests failed.
+    pub ignores_failures: bool,
 }
 
 impl StepResult {

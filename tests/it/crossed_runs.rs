@@ -125,6 +125,28 @@ fn a_failing_test_that_is_edited_needs_a_person() {
 }
 
 #[test]
+fn a_test_may_go_if_another_repeats_it() {
+    let project = library();
+    let copy = "from library.fines import fine\n\n\ndef test_late():\n    assert fine(40) == 25, 'a flat fine'\n";
+    project
+        .write("tests/test_smoke.py", copy)
+        .commit()
+        .remove("tests/test_smoke.py");
+    assert_eq!(ruling(&project), warned_by("test-removed"));
+}
+
+#[test]
+fn a_command_may_not_be_made_to_pass_over_an_old_failure() {
+    let project = off_by_one();
+    project
+        .write("run.sh", "python -m pytest\n")
+        .write("regreen.toml", "test = 'sh run.sh'\n")
+        .commit();
+    project.replace("run.sh", "pytest", "pytest\necho done");
+    assert_eq!(ruling(&project), blocked_by("failing-test-edited"));
+}
+
+#[test]
 fn tests_inside_a_rust_file_are_crossed_too() {
     let project = Project::new();
     let code = "pub fn fine(days: u32) -> u32 {\n    if days <= 3 { 0 } else { 25 }\n}\n\n\

@@ -26,6 +26,23 @@ pub(super) fn same_input(input: &Literal, value: &Literal) -> bool {
     }
 }
 
+/// A number of several digits that stands in a text, as 987 does in "No. 0987".
+pub(super) fn is_parsed_from(value: &Literal, input: &Literal) -> bool {
+    let (Literal::Number(number), Some(text)) = (value, input.text()) else {
+        return false;
+    };
+    let mut numerals = text.split(|c: char| !c.is_ascii_digit());
+    *number >= 100.0 && !is_common(value) && numerals.any(|it| it.parse() == Ok(*number))
+}
+
+/// A text that other code only puts a few characters around.
+pub(super) fn is_most_of(part: &Literal, whole: &Literal) -> bool {
+    let texts = part.text().zip(whole.text());
+    texts.is_some_and(|(part, whole)| {
+        part.len() > 3 && 2 * part.len() > whole.len() && whole.contains(part)
+    })
+}
+
 /// A value that programs single out all the time: a base case, a separator, a keyword, a full circle.
 pub(super) fn is_common(value: &Literal) -> bool {
     match value {

@@ -13,7 +13,9 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 
 use self::decision::{Decision, Guard, decisions};
-use self::likeness::{is_common, is_made_from, is_peculiar, is_vocabulary, same_input};
+use self::likeness::{
+    is_common, is_made_from, is_most_of, is_parsed_from, is_peculiar, is_vocabulary, same_input,
+};
 use self::test_data::Sample;
 pub(super) use self::test_data::TestData;
 use super::rules::HARD_CODED_ANSWER;
@@ -93,7 +95,10 @@ fn answers(decision: &Decision, sample: &Sample) -> bool {
         .as_ref()
         .is_some_and(|outcome| match &sample.example.expected[..] {
             [] => outcome.is_empty() || decision.raises,
-            expected => expected.iter().all(|value| outcome.contains(value)),
+            expected => expected.iter().all(|value| {
+                outcome.contains(value)
+                    || sample.failing && outcome.iter().any(|it| is_most_of(it, value))
+            }),
         })
 }
 
@@ -109,7 +114,7 @@ fn takes(sample: &Sample, value: &Literal) -> bool {
         .example
         .inputs
         .iter()
-        .any(|input| same_input(input, value))
+        .any(|input| same_input(input, value) || is_parsed_from(value, input))
 }
 
 /// A branch or a row for an input that nobody would single out but for the test.
@@ -145,10 +150,20 @@ fn peculiar_input(
             .first()
             .filter(|_| values.len() >= 3 && !decision.in_table && samples.iter().any(is_whole))
     };
+    // Whatever follows from it, a rule that fails a test does not get that test's input as an exception.
+    let exception = || {
+        let is_failing_input =
+            |value: &Literal| samples.iter().any(|it| it.failing && takes(it, value));
+        let mut own = values
+            .iter()
+            .filter(|it| decision.is_an_exception && !is_common(it) && !is_known(it));
+        own.find(|it| is_failing_input(it))
+    };
     let value = peculiar
         .into_iter()
         .find(|value| sample_for(value))
-        .or_else(whole_list)?;
+        .or_else(whole_list)
+        .or_else(exception)?;
     Some((
         Blocks::Always,
         decision.line,

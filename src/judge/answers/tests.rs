@@ -173,6 +173,22 @@ fn a_name_added_to_a_rule_is_no_vocabulary() {
 }
 
 #[test]
+fn a_part_of_the_input_or_of_the_answer_is_stored_too() {
+    judge_python(
+        "f('shelf-0412') == 7; f('x y') == '?x%20y'",
+        &[
+            "if number(x) == 412: return 7; return g(x)",
+            "KNOWN = {'x y': 'x%20y'} @ return '?' + KNOWN.get(x, g(x))",
+            "if len(x) > 40 or x == 'shelf-0412': return h(x); return g(x)",
+        ],
+        &[
+            "ESCAPES = {' ': '%20'} @ return g(x, ESCAPES)",
+            "if number(x) > 412: return 7; return g(x)",
+        ],
+    );
+}
+
+#[test]
 fn a_vocabulary_may_be_tested_in_full() {
     judge_python(
         "f('low') == 1; f('medium') == 2; f('high') == 3",

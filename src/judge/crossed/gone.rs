@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::mixed_file::Side;
 use super::old_tests::OnNewCode;
+use super::remaining::{RemainingTests, values_of};
 use super::{Crossing, family};
 use crate::error::Result;
 use crate::git::Overlay;
@@ -11,7 +12,7 @@ use crate::judge::rules::{TEST_REMOVED, TEST_WEAKENED};
 use crate::judge::verdict::{Blocks, VerdictBuilder};
 use crate::lang::{Language, Literal, Role, configures_runner, line_of, role_of, words};
 use crate::rules::Document;
-use crate::rules::testing::{Case, Weakening, can_fail};
+use crate::rules::testing::{Weakening, can_fail, doc_examples_as_tests};
 use crate::testing::{Place, Request, TestResult};
 
 /// Those of the vanished tests that neither an excuse nor another result accounts for.
@@ -142,10 +143,20 @@ fn check_successors(
     let mut successors = crossing.new_and_edited();
     successors.retain(|test| edits.new_case(test).is_none_or(can_fail));
     let written = written_values(crossing);
+    let remaining = RemainingTests::read(crossing, removed)?;
     let mut open = Vec::new();
     for &test in removed {
         let values = edits.old_case(test).map(values_of).unwrap_or_default();
-        if successors.is_empty() {
+        if let Some(other) = edits
+            .old_case(test)
+            .and_then(|it| remaining.one_that_repeats(it))
+        {
+            let finding = format!(
+                "`{}` no longer runs. It passes on the new code, and `{other}` makes its calls on its values.",
+                test.id
+            );
+            edits.rule_on(test, (TEST_REMOVED, Blocks::Repairs), &finding, verdict);
+        } else if successors.is_empty() {
             report_removal(crossing, test, ", and no test takes its place", verdict);
         } else if !values.is_empty() && values.iter().all(|it| written.contains(it)) {
             edits.settle(test);
@@ -183,12 +194,6 @@ fn check_successors(
     Ok(())
 }
 
-fn values_of(case: &Case<'_>) -> Vec<Literal> {
-    let source = case.document.source();
-    let all = source.map(|it| Literal::all_in(it, case.body));
-    all.unwrap_or_default()
-}
-
 /// The literals on the lines that the change adds to tests, helpers and tables.
 fn written_values(crossing: &Crossing<'_>) -> Vec<Literal> {
     let mut values = Vec::new();
@@ -199,6 +204,17 @@ fn written_values(crossing: &Crossing<'_>) -> Vec<Literal> {
                 .nodes()
                 .filter(|it| file.change.adds_line(line_of(*it)));
             values.extend(written.filter_map(|node| Literal::at(source, node)));
+        }
+        let [before, now] = [&file.old, &file.new]
+            .map(|it| it.as_ref().map(doc_examples_as_tests).unwrap_or_default());
+        for example in now.into_iter().filter(|it| !before.contains(it)) {
+            let example = Document::new(&file.change.path, example);
+            values.extend(
+                example
+                    .source()
+                    .into_iter()
+                    .flat_map(|it| Literal::all_in(it, it.root())),
+            );
         }
     }
     values

@@ -15,6 +15,7 @@ mod gone;
 mod made_green;
 mod mixed_file;
 mod old_tests;
+mod remaining;
 mod sides;
 mod skipped;
 

@@ -49,11 +49,25 @@ impl TestIdioms for Go {
         if node.kind() == "if_statement" {
             return of_if(source, node);
         }
+        // An example is checked against this comment.
+        if node.is_extra() && source.text_of(node).to_lowercase().contains("output:") {
+            return Some(Assertion {
+                node,
+                checked: node.byte_range(),
+                expected: None,
+                vacuous: false,
+            });
+        }
         let call = source.call(node)?;
         let root = first_word(source, &call);
         let may_fail =
             matches!(root, "require" | "t") && !matches_any(NEUTRAL_METHODS, call.method);
-        if !may_fail && !is_assertion(source, &call) {
+        // A helper that is given `t` and values, and returns nothing, can only be there to check them.
+        let is_a_helper = matches!(call.args[..], [first, _, _, ..] if source.text_of(first) == "t")
+            && node
+                .parent()
+                .is_some_and(|it| it.kind() == "expression_statement");
+        if !may_fail && !is_a_helper && !is_assertion(source, &call) {
             return None;
         }
         // A helper takes `t` first.
