@@ -1,0 +1,1 @@
+"""Money amounts, discounts and plain-text invoices."""

@@ -1,0 +1,5 @@
+//! Product codes, stock levels and stock reports.
+
+pub mod report;
+pub mod sku;
+pub mod stock;
