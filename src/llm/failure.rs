@@ -40,6 +40,9 @@ const OVERFLOW: &[&str] = &[
     "exceed_context_size",
     "exceeds the context",
     "longer than the context length",
+    "longer than the model's context length",
+    "exceed context limit",
+    "input tokens exceed the configured limit",
     "request_too_large",
     "request too large",
 ];
@@ -75,6 +78,9 @@ impl Failure {
     pub fn of(response: &Response) -> Option<Self> {
         let body = response.json();
         let body = body.get(0).unwrap_or(&body);
+        // OpenRouter puts a provider's failure inside the choice.
+        let choice = Some(&body["choices"][0]).filter(|it| !it["error"].is_null());
+        let body = choice.unwrap_or(body);
         if response.is_success() && body["error"].is_null() {
             return None;
         }

@@ -136,6 +136,11 @@ impl Llm {
             .ok()
             .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default();
+        // Set to be verbose, Claude Code prints all its messages, of which the result is the last.
+        let envelope = envelope
+            .as_array()
+            .and_then(|all| all.last())
+            .unwrap_or(&envelope);
         self.budget.settle_as_billed(
             &permit,
             Tokens::from_anthropic(&envelope["usage"]),
