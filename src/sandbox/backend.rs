@@ -112,17 +112,17 @@ impl Launch<'_> {
             .collect()
     }
 
-    /// Where git's config holds credentials, as it does in CI: a copy without them, and the file to cover.
-    pub fn harmless_git_config(&self) -> Result<Option<(PathBuf, PathBuf)>> {
-        let (original, copy) = (
-            self.policy.git_dir.join("config"),
-            self.folder.path().join("git-config"),
-        );
-        let Some(harmless) = super::credentials::strip_git_config(&original) else {
-            return Ok(None);
-        };
-        fs::write(&copy, harmless).when(|| format!("write {}", copy.display()))?;
-        Ok(Some((copy, original)))
+    /// Where git's config holds credentials, as it does in CI: each copy without them, and the file to cover.
+    pub fn harmless_git_configs(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let mut covers = Vec::new();
+        for (number, original) in self.policy.git_configs.iter().enumerate() {
+            if let Some(harmless) = super::credentials::strip_git_config(original) {
+                let copy = self.folder.path().join(format!("git-config-{number}"));
+                fs::write(&copy, harmless).when(|| format!("write {}", copy.display()))?;
+                covers.push((copy, original.clone()));
+            }
+        }
+        Ok(covers)
     }
 
     /// Writes a script for `/bin/sh` that sets `env` and then does `finish` with the command as its arguments.

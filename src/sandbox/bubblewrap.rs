@@ -137,7 +137,7 @@ impl Bubblewrap {
                 &policy.repo.join(".git"),
             );
         }
-        if let Some((harmless, config)) = launch.harmless_git_config()? {
+        for (harmless, config) in launch.harmless_git_configs()? {
             mounts.add("--ro-bind", &[&harmless], &config);
         }
         mounts.add("--tmpfs", &[], launch.all_scratch);

@@ -160,7 +160,8 @@ fn mounts(launch: &Launch) -> Result<Vec<String>> {
     mounts.dedup();
     mounts.extend(
         launch
-            .harmless_git_config()?
+            .harmless_git_configs()?
+            .into_iter()
             .map(|(harmless, config)| (harmless, config, false)),
     );
     mounts.extend(

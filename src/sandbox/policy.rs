@@ -14,6 +14,8 @@ use crate::error::{Error, ErrorKind, Result};
 pub(super) struct SandboxPolicy {
     pub repo: PathBuf,
     pub git_dir: PathBuf,
+    /// Every file that git reads settings from here.
+    pub git_configs: Vec<PathBuf>,
     /// Stand-ins for build caches, kept from one job in this repository to the next.
     pub build_caches: PathBuf,
     pub home: Option<PathBuf>,
@@ -46,6 +48,7 @@ impl SandboxPolicy {
             .collect();
         Ok(Self {
             git_dir: setup.repo.common_dir.clone(),
+            git_configs: credentials::git_configs(setup.repo),
             build_caches: setup.cache_dir.join("build").join(name),
             host_env: setup.env.clone(),
             variables: Variables::new(setup.env, &setup.config.variables)?,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::rig::{BackEnd, Rig, output, shell};
+use super::rig::{BackEnd, Rig, output, quoted, shell};
 use crate::config::SandboxKind;
 use crate::job::Job;
 use crate::sandbox::{Invocation, Sandbox, Trust};
@@ -176,4 +176,25 @@ fn a_local_copy_runs_its_own_code_through_an_editable_install() {
             .output,
         "1\n"
     );
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn a_token_in_an_included_git_config_is_hidden() {
+    for back_end in [BackEnd::Overlay, BackEnd::BoundCopy] {
+        let rig = Rig::new(back_end);
+        rig.write(
+            "home/job.config",
+            "[http]\n\textraheader = hush\n[shop]\n\tname = corner\n",
+        );
+        rig.outside(&format!(
+            "git config include.path {}",
+            quoted(&rig.base.join("home/job.config"))
+        ));
+        let seen = output(&mut rig.workspace(), "git config --list");
+        assert!(
+            seen.contains("shop.name=corner") && !seen.contains("hush"),
+            "{seen}"
+        );
+    }
 }
