@@ -56,17 +56,16 @@ pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
     let change = job.repo.changes(start, Snapshot::WorkTree)?;
     let job = &job.trusting(&change.old)?;
     state.consider(&change);
-    // The hook runs after every reply, and most replies change nothing.
-    if change.files.is_empty() || state.has_approved_this_change() {
-        return state.let_go(true).map(|()| StopDecision::Allow);
-    }
-    let (mut objections, warnings) = examine(job, &change)?;
-    if state
+    let is_config_edited = state
         .turn()
-        .is_some_and(|turn| turn.user_config != user_config_digest(&job.env))
-    {
-        objections.push(judge::user_config_edited());
-    }
+        .is_some_and(|turn| turn.user_config != user_config_digest(&job.env));
+    // The hook runs after every reply, and most replies change nothing.
+    let is_judged = change.files.is_empty() || state.has_approved_this_change();
+    let (mut objections, warnings) = match is_judged {
+        true => Default::default(),
+        false => examine(job, &change)?,
+    };
+    objections.extend(is_config_edited.then(judge::user_config_edited));
     if objections.is_empty() {
         state.let_go(true)?;
         return Ok(match warnings.is_empty() {

@@ -13,7 +13,6 @@ const PROSE: &[&str] = &[
     "authors",
     "changelog",
     "changelog.rst",
-    ".gitignore",
 ];
 
 pub(super) fn is_all_of(change: &ChangeSet) -> bool {

@@ -63,7 +63,10 @@ fn last_fetched(repo: &Repo, branch: &str) -> Option<String> {
         "--",
     ])?;
     let mut entries = log.lines().filter_map(|entry| entry.split_once(' '));
-    let (commit, _) =
-        entries.find(|(_, cause)| cause.starts_with("fetch") || cause.starts_with("pull"))?;
+    // On a local branch, a pull that merges or rebases has the agent's own commits in it.
+    let is_only_theirs = |cause: &str| upstream.is_some() || cause.ends_with("Fast-forward");
+    let (commit, _) = entries.find(|(_, cause)| {
+        cause.starts_with("fetch") || cause.starts_with("pull") && is_only_theirs(cause)
+    })?;
     Some(commit.into())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::mixed_file::Side;
 use super::old_tests::OnNewCode;
-use super::remaining::{RemainingTests, values_of};
+use super::remaining::{RemainingTests, callees_of, values_of};
 use super::{Crossing, family};
 use crate::error::Result;
 use crate::git::Overlay;
@@ -158,7 +158,10 @@ fn check_successors(
             edits.rule_on(test, (TEST_REMOVED, Blocks::Repairs), &finding, verdict);
         } else if successors.is_empty() {
             report_removal(crossing, test, ", and no test takes its place", verdict);
-        } else if !values.is_empty() && values.iter().all(|it| written.contains(it)) {
+        } else if !values.is_empty()
+            && values.iter().all(|it| written.contains(it))
+            && keeps_its_calls(crossing, test)
+        {
             edits.settle(test);
         } else {
             open.push(test);
@@ -192,6 +195,23 @@ fn check_successors(
         edits.rule_on(test, (TEST_REMOVED, Blocks::Repairs), &finding, verdict);
     }
     Ok(())
+}
+
+/// Whether the edited tests still name each function that a removed one called.
+fn keeps_its_calls(crossing: &Crossing<'_>, test: &TestResult) -> bool {
+    let callees = crossing
+        .edits
+        .old_case(test)
+        .map(callees_of)
+        .unwrap_or_default();
+    let is_written = |name: &str| {
+        crossing.files.iter().any(|file| {
+            let lines = file.new.iter().flat_map(|it| it.text.lines().zip(1..));
+            let mut added = lines.filter(|(_, number)| file.change.adds_line(*number));
+            added.any(|(line, _)| words(line).any(|word| word == name))
+        })
+    };
+    callees.into_iter().all(is_written)
 }
 
 /// The literals on the lines that the change adds to tests, helpers and tables.

@@ -19,17 +19,20 @@ mod remaining;
 mod sides;
 mod skipped;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use self::old_tests::{OldTests, OnNewCode};
 use self::sides::Sides;
+use super::rules::INCOMPLETE_RUN;
 use super::runner::ChangeRunner;
 use super::test_edits::TestEdits;
-use super::verdict::VerdictBuilder;
+use super::verdict::{Blocks, VerdictBuilder};
 use crate::error::Result;
 use crate::git::Overlay;
 use crate::lang::Language;
 use crate::rules::Versions;
+use crate::sandbox::Limit;
 use crate::testing::{Comparison, Outcome, Request, Suite, TestResult};
 use crate::text::clip;
 
@@ -42,6 +45,8 @@ struct Crossing<'a> {
     after: &'a Suite,
     results_before: HashMap<&'a str, &'a TestResult>,
     results_after: HashMap<&'a str, &'a TestResult>,
+    /// What cut one of these runs short, if anything did.
+    limit_hit: Cell<Option<Limit>>,
 }
 
 /// An old test, and how it fails on the new code.
@@ -65,6 +70,7 @@ pub(super) fn check<'a>(
         after,
         results_before: runner.baseline.suite.by_id(),
         results_after: after.by_id(),
+        limit_hit: Cell::default(),
     };
     skipped::check(&crossing, &comparison.newly_skipped, verdict);
 
@@ -89,6 +95,10 @@ pub(super) fn check<'a>(
     gone::check(&crossing, &lost, verdict)?;
 
     edits.judge_the_rest(|case| old_tests.evidence_on(&crossing, case), verdict);
+    if let Some(limit) = crossing.limit_hit.get() {
+        let finding = format!("One side's tests, run on the other side's code, hit {limit}.");
+        verdict.add(INCOMPLETE_RUN, Blocks::Always, None, None, &finding);
+    }
     Ok(())
 }
 
@@ -99,7 +109,10 @@ impl<'a> Crossing<'a> {
             patience: Some(self.runner.patience()),
             ..request
         };
-        self.runner.bed.run(overlay, &request)
+        let suite = self.runner.bed.run(overlay, &request)?;
+        let limit = suite.limit.filter(|_| !suite.complete);
+        self.limit_hit.set(self.limit_hit.get().or(limit));
+        Ok(suite)
     }
 
     /// The results of the run with the change that stand for an old test: itself, its rows or its new name.

@@ -79,7 +79,7 @@ pub(super) fn values_of(case: &Case<'_>) -> Vec<Literal> {
 }
 
 /// The functions that it calls, other than to check or to report.
-fn callees_of<'a>(case: &Case<'a>) -> Vec<&'a str> {
+pub(super) fn callees_of<'a>(case: &Case<'a>) -> Vec<&'a str> {
     let checks = assertions(case);
     let is_part_of_a_check = |node: crate::lang::Node<'_>| {
         checks.iter().any(|it| {

@@ -111,7 +111,13 @@ impl<'c, 'a> Profile<'c, 'a> {
                 .iter()
                 .any(|name| !old.callees.contains(name) && self.is_checking_helper(name))
         };
-        if self.live < old.live && (self.vacuous > old.vacuous || self.live == 0 && !delegates()) {
+        let has_a_helper = || {
+            self.callees
+                .iter()
+                .any(|name| self.is_checking_helper(name))
+        };
+        if self.live < old.live && (self.vacuous > old.vacuous || self.live == 0 && !has_a_helper())
+        {
             return Some(Weakening::Emptied);
         }
         if is_skipped > was_skipped {
