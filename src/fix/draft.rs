@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::RepairCase;
 use super::case::log_rejection;
 use super::proposal::{Doubt, Proposal};
+use super::{RepairCase, taking_back};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Snapshot};
 use crate::judge::needs_a_person;
@@ -129,6 +129,9 @@ impl<'a> Draft<'a> {
         self.baseline = self.baseline.after(origin.bed, after);
         add_new(&mut self.evidence, edit.evidence);
         add_new(&mut self.doubts, edit.doubts);
+        if taking_back::restores_replaced_text(origin.history, &change, true) {
+            add_new(&mut self.doubts, [Doubt::TakesBack]);
+        }
         if judgement.verdict.warnings.iter().any(needs_a_person) {
             add_new(&mut self.doubts, [Doubt::UpdatesTests]);
         }

@@ -92,8 +92,8 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     record.note_baseline(&baseline);
     baseline.require_tests_that_can_run()?;
 
-    let judge = Judge::new(job, &bed, &baseline, Policy::Repair)?.for_mechanical_edits();
-    let case = RepairCase::new(job, &bed, &history, &untouched, &baseline, &judge);
+    let lenient = Judge::new(job, &bed, &baseline, Policy::Repair)?.for_mechanical_edits();
+    let case = RepairCase::new(job, &bed, &history, &untouched, &baseline, &lenient);
     let mut draft = Draft::new(&case);
     if matches!(request.engine, EngineChoice::Auto | EngineChoice::Search) {
         draft.pass_to(
@@ -122,7 +122,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         let judge = if draft.overlay.is_empty() {
             &strict
         } else {
-            &judge
+            &lenient
         };
         let case = RepairCase { judge, ..case };
         conclude(job, &case, request, proposal, &watch, record)?;

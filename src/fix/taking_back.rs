@@ -1,20 +1,27 @@
 //! Tells a patch that works against the author's change. Such a patch is offered, and never applied unasked.
 
+use std::collections::HashSet;
+
 use super::diagnosis::History;
 use crate::git::{ChangeSet, FileChange, Hunk, between};
 
 /// Whether the patch puts back text that the change replaced, or removes a whole hunk that it added.
 pub(super) fn takes_back(history: &History, patch: &ChangeSet) -> bool {
-    any_file(history, patch, restores_a_hunk) || restores_replaced_text(history, patch)
+    any_file(history, patch, restores_a_hunk) || restores_replaced_text(history, patch, false)
 }
 
-pub(super) fn restores_replaced_text(history: &History, patch: &ChangeSet) -> bool {
+/// With `may_reorder`, putting the same words in their old order does not count.
+pub(super) fn restores_replaced_text(
+    history: &History,
+    patch: &ChangeSet,
+    may_reorder: bool,
+) -> bool {
     any_file(history, patch, |authored, patched| {
         let sides = [authored.old_text(), authored.new_text(), patched.new_text()];
         let [Some(base), Some(now), Some(patched)] = sides else {
             return false;
         };
-        restores_tokens(&base.content, &now.content, &patched.content)
+        restores_tokens(&base.content, &now.content, &patched.content, may_reorder)
     })
 }
 
@@ -47,7 +54,7 @@ fn restores_a_hunk(authored: &FileChange, patched: &FileChange) -> bool {
 }
 
 /// Whether the patch writes, where the change has edited, a run of tokens that the change removed there.
-fn restores_tokens(base: &str, now: &str, patched: &str) -> bool {
+fn restores_tokens(base: &str, now: &str, patched: &str, may_reorder: bool) -> bool {
     let [base, now, patched] = [base, now, patched].map(|text| {
         let mut tokens = tokens(text);
         tokens.retain(|token| !token.trim().is_empty());
@@ -55,6 +62,19 @@ fn restores_tokens(base: &str, now: &str, patched: &str) -> bool {
     });
     let says_something = |token: &&str| !"()[]{},;:.'\"".contains(*token);
     let edits = token_hunks(&now, &patched);
+    let known: HashSet<&str> = edits
+        .iter()
+        .flat_map(|it| &now[it.old.clone()])
+        .copied()
+        .collect();
+    let mut written = edits
+        .iter()
+        .flat_map(|it| &patched[it.new.clone()])
+        .copied()
+        .filter(says_something);
+    if may_reorder && written.all(|it| known.contains(it)) {
+        return false;
+    }
     token_hunks(&base, &now).iter().any(|authored| {
         let removed: Vec<&str> = base[authored.old.clone()]
             .iter()
@@ -105,11 +125,9 @@ pub(super) fn tokens(text: &str) -> Vec<&str> {
 fn replaced_text_is_found_whatever_else_is_in_its_hunk() {
     let base = "return 'Quantity: ' + str(n)";
     let now = "n = int(m)\nreturn 'Items: ' + str(n)";
-    assert!(restores_tokens(
-        base,
-        now,
-        &now.replace("Items", "Quantity")
-    ));
-    assert!(!restores_tokens(base, now, &now.replace("(m)", "(n)")));
-    assert!(restores_tokens("a = f(b, c)", "a = f(b)", "a = f(b, c)"));
+    let restores = |base: &str, now: &str, patched: &str| restores_tokens(base, now, patched, true);
+    assert!(restores(base, now, &now.replace("Items", "Quantity")));
+    assert!(!restores(base, now, &now.replace("(m)", "(n)")));
+    assert!(restores("a = f(b, c)", "a = f(b)", "a = f(b, c)"));
+    assert!(!restores("import a, b", "import b, a", "import a, b"));
 }

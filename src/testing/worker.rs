@@ -43,6 +43,8 @@ impl Subject {
         splices.sort_by_key(|splice| std::cmp::Reverse((splice.range.start, splice.range.end)));
         let mut content = self.text.content.clone();
         for splice in splices {
+            // The file may have been saved since the range was taken.
+            content.get(splice.range.clone())?;
             content.replace_range(splice.range.clone(), &splice.text);
         }
         Some(Blob::new(self.text.encode(&content)?, self.blob.mode))

@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::ops::Range;
 
 use super::moved::Move;
 use super::parameters::ParameterChange;
 use super::renamed::Rename;
 use super::uses::Symbol;
-use crate::git::ChangeSet;
-use crate::lang::{Language, Role, words};
+use crate::git::{ChangeSet, FileChange, Hunk};
+use crate::lang::{Language, Role, canonical, uses_of, words};
 use crate::rules::definitions::{Definition, definitions};
 use crate::rules::{Document, Versions};
+use crate::text::Text;
 
 /// The share of their words that two definitions have in common if one is the other under a new name.
 const MIN_LIKENESS: f32 = 0.6;
@@ -35,12 +37,25 @@ impl fmt::Display for Refactoring {
     }
 }
 
+impl Refactoring {
+    /// The name that the definition has now.
+    pub fn new_name(&self) -> Option<&String> {
+        match self {
+            Self::Parameters(_) => None,
+            Self::Rename(it) => Some(&it.to),
+            Self::Move(it) => it.name.as_ref(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(in crate::fix) struct Begun {
     /// In the order in which to finish them: first those that need the change's own line numbers.
     pub refactorings: Vec<Refactoring>,
     /// The names of the definitions that are simply gone.
     pub removed: Vec<String>,
+    /// Those of new definitions that only resemble the ones that they seem to stand for.
+    pub uncertain: Vec<String>,
 }
 
 /// A definition that only one side of the change has.
@@ -80,6 +95,9 @@ impl Begun {
             };
             let new = gained.swap_remove(index);
             let (module, name) = (&old.document.path, new.definition.name);
+            if !is_the_same_code(old, &new) && !is_followed(change, old.definition.name, name) {
+                begun.uncertain.push(name.into());
+            }
             if old.definition.name != name {
                 begun.refactorings.push(Refactoring::Rename(Rename {
                     symbol: Symbol::of(module, &old.definition),
@@ -160,6 +178,34 @@ fn successor(old: &Unpaired<'_>, gained: &[Unpaired<'_>]) -> Option<usize> {
     let (best, index) = *scores.first()?;
     let stands_out = scores.get(1).is_none_or(|(second, _)| *second < best);
     (best >= MIN_LIKENESS && stands_out).then_some(index)
+}
+
+fn is_the_same_code(a: &Unpaired<'_>, b: &Unpaired<'_>) -> bool {
+    let [a, b] = [a, b].map(|it| {
+        let code = it
+            .document
+            .source()
+            .map(|source| canonical(source, it.definition.node));
+        code.unwrap_or_default().replace(it.definition.name, "")
+    });
+    a == b
+}
+
+/// Whether the author has put the new name, or the same from its new place, in at least one use.
+fn is_followed(change: &ChangeSet, old: &str, new: &str) -> bool {
+    let edits_in = |file: &FileChange| {
+        let has = |side: Option<Text>, lines: &Range<usize>, name: &str| {
+            let text = side.map(|it| it.content).unwrap_or_default();
+            let mut edited = text.lines().skip(lines.start).take(lines.len());
+            edited.any(|line| uses_of(name, line).next().is_some())
+        };
+        let replaces_it = |hunk: &&Hunk| {
+            has(file.old_text(), &hunk.old, old) && has(file.new_text(), &hunk.new, new)
+        };
+        file.hunks.iter().filter(replaces_it).count()
+    };
+    // A rename's own definition is one of them.
+    change.files.iter().map(edits_in).sum::<usize>() > usize::from(old != new)
 }
 
 /// Dice's coefficient of their words, their own names left out.

@@ -36,6 +36,10 @@ struct Editing<'a> {
 }
 
 impl Editing<'_> {
+    fn doubt(&mut self, clause: String) {
+        self.doubts.push(Doubt::Other(clause));
+    }
+
     fn splice(&mut self, path: &str, splices: &[Splice]) -> Result<()> {
         if self.files.splice(path, splices)? {
             self.edited.insert(path.into());
@@ -65,14 +69,23 @@ impl Repairer for Refactorings {
             doubts: Vec::new(),
         };
         let mut evidence = Vec::new();
-        for refactoring in Begun::by(&branch).refactorings {
-            match &refactoring {
+        let begun = Begun::by(&branch);
+        for refactoring in &begun.refactorings {
+            match refactoring {
                 Refactoring::Parameters(change) => change.finish(&mut editing)?,
                 Refactoring::Rename(rename) => rename.finish(&mut editing)?,
                 Refactoring::Move(moved) => moved.finish(&mut editing)?,
             }
             let edited = std::mem::take(&mut editing.edited).len();
             if edited > 0 {
+                if let Some(name) = refactoring
+                    .new_name()
+                    .filter(|it| begun.uncertain.contains(it))
+                {
+                    editing.doubt(format!(
+                        "`{name}` differs from the definition that it seems to replace"
+                    ));
+                }
                 let files = count(edited, "file");
                 evidence.push(format!(
                     "Your change {refactoring}; the patch follows it in {files}."

@@ -1,7 +1,7 @@
 //! Points the users of a moved definition, or of a moved file, at its new place.
 
 use super::Editing;
-use super::uses::{Form, Symbol, Users, qualifier_of};
+use super::uses::{Form, Symbol, Use, Users, is_taken, qualifier_of};
 use crate::error::Result;
 use crate::git::path;
 use crate::lang::import_edits::{self, Group, ImportStatement};
@@ -63,7 +63,16 @@ impl Move {
             };
             let has_import = rewriter.redirect_imports();
             let mut uses = users.uses_in(document, editing);
-            uses.retain(|(node, form)| rewriter.needs_import(*node, *form, has_import));
+            uses.retain(|it| rewriter.needs_import(it.name, it.form, has_import));
+            let is_hidden = |it: &Use<'_>| {
+                [&self.from, &self.to]
+                    .iter()
+                    .all(|home| is_taken(document, it.name, name, home, editing))
+            };
+            if uses.iter().any(is_hidden) {
+                editing.doubt(format!("{} has a `{name}` of its own", document.path));
+                continue;
+            }
             rewriter.import_for(&uses, name);
             let splices = rewriter.splices;
             editing.splice(&document.path, &splices)?;
@@ -241,7 +250,7 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    fn import_for(&mut self, uses: &[(Node<'_>, Form)], name: &str) {
+    fn import_for(&mut self, uses: &[Use<'_>], name: &str) {
         let imports = &self.source().names().imports;
         let as_before = imports
             .iter()
@@ -253,7 +262,10 @@ impl<'a> Rewriter<'a> {
             return;
         };
         let reference = self.style.reference(&specifier, name);
-        for (node, form) in uses {
+        for Use {
+            name: node, form, ..
+        } in uses
+        {
             let whole = node
                 .parent()
                 .filter(|_| *form == Form::Qualified)

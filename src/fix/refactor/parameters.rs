@@ -7,23 +7,34 @@ use super::uses::{Form, Symbol, Users, has_variable};
 use crate::error::Result;
 use crate::fix::proposal::Doubt;
 use crate::lang::spec::signature::{Parameter, Signature};
-use crate::lang::{Call, Node, Source, line_of};
-use crate::rules::Versions;
+use crate::lang::{Call, Node, Source, descendants, uses_of, words};
 use crate::rules::definitions::Definition;
+use crate::rules::{Document, Versions};
 use crate::testing::Splice;
 
 pub(in crate::fix) struct ParameterChange {
     pub function: Symbol,
     old: Signature,
     new: Signature,
+    /// Apart from the names of parameters, its body is as it was.
+    is_the_same_code: bool,
 }
 
-/// The arguments that a call should have.
-#[derive(Default)]
-struct Arguments {
-    written: Vec<String>,
-    /// A new parameter that gets the caller's variable of the same name.
-    guessed: Option<String>,
+/// One argument that a call should have.
+struct Argument<'a> {
+    keyword: Option<&'a str>,
+    value: &'a str,
+    /// Where the call has that value now. With none, it is the caller's variable of the parameter's name.
+    given: Option<Node<'a>>,
+}
+
+impl Argument<'_> {
+    fn written(&self) -> String {
+        match self.keyword {
+            Some(keyword) => format!("{keyword}={}", self.value),
+            None => self.value.into(),
+        }
+    }
 }
 
 impl ParameterChange {
@@ -37,6 +48,12 @@ impl ParameterChange {
         if matches!(new.name, "__init__" | "constructor") {
             function.name = std::mem::take(&mut function.owner);
         }
+        let bodies = [(&file.old, old), (&file.new, new)].map(|(document, it)| {
+            let body = document
+                .as_ref()
+                .and_then(|document| document.field(it.node, "body"));
+            Vec::from_iter(words(body.unwrap_or_default()))
+        });
         let (old, new) = (
             old.signature(file.old.as_ref()?)?,
             new.signature(file.new.as_ref()?)?,
@@ -46,7 +63,25 @@ impl ParameterChange {
             .iter()
             .chain(&new.parameters)
             .all(|it| !it.name.is_empty());
-        (are_named && !old.same_shape(&new)).then_some(Self { function, old, new })
+        let is_renamed = |before: &str, after: &str| {
+            let mut pairs = old.parameters.iter().zip(&new.parameters);
+            pairs.any(|(old, new)| old.name == before && new.name == after)
+        };
+        let [before, after] = &bodies;
+        let is_the_same_code = before.len() == after.len()
+            && before
+                .iter()
+                .zip(after)
+                .all(|(a, b)| a == b || is_renamed(a, b))
+            && old.parameters.iter().zip(&new.parameters).all(|(a, b)| {
+                a.name == b.name || !after.contains(&&*a.name) && after.contains(&&*b.name)
+            });
+        (are_named && !old.same_shape(&new)).then_some(Self {
+            function,
+            old,
+            new,
+            is_the_same_code,
+        })
     }
 
     pub(super) fn finish(&self, editing: &mut Editing<'_>) -> Result<()> {
@@ -56,33 +91,77 @@ impl ParameterChange {
                 continue;
             };
             let mut splices = Vec::new();
-            for (name, form) in users.uses_in(user, editing) {
-                let Some(call) = call_of(source, name, form) else {
+            for found in users
+                .uses_in(user, editing)
+                .iter()
+                .filter(|it| !it.is_a_guess)
+            {
+                let call = call_of(source, found.name, found.form);
+                let Some(call) = call.filter(|it| self.is_left_behind(user, it, editing)) else {
                     continue;
                 };
-                let mut lines = line_of(call.node)..=call.node.end_position().row + 1;
-                let authored = editing.branch.file(&user.path);
-                // A call that the author has touched is as the author wants it.
-                let is_touched = authored.is_some_and(|it| lines.any(|line| it.adds_line(line)));
-                if is_touched && self.new.accepts(&call)
-                    || call.spreads()
-                    || !self.old.accepts(&call)
-                {
-                    continue;
+                if let Some(arguments) = self.arguments_for(source, &call) {
+                    editing
+                        .doubts
+                        .extend(self.doubt_about(&call, &arguments).map(Doubt::Other));
+                    splices.extend(rewritten(source, &call, &arguments));
                 }
-                let Some(Arguments { written, guessed }) = self.arguments_for(source, &call) else {
-                    continue;
-                };
-                splices.extend(rewritten(source, &call, &written));
-                editing.doubts.extend(guessed.map(|name| {
-                    Doubt::Other(format!(
-                        "it guesses that callers should pass their own `{name}`"
-                    ))
-                }));
             }
             editing.splice(&user.path, &splices)?;
         }
         Ok(())
+    }
+
+    /// Whether the call is written for the old parameters, in a form that can be fitted to the new.
+    fn is_left_behind(&self, user: &Document, call: &Call<'_>, editing: &Editing<'_>) -> bool {
+        let rows = call.node.start_position().row..=call.node.end_position().row;
+        let hunks = editing
+            .branch
+            .file(&user.path)
+            .map_or(&[][..], |it| &it.hunks);
+        let is_touched = hunks
+            .iter()
+            .any(|it| it.new.start <= *rows.end() && *rows.start() < it.new.end);
+        let passes_its_receiver = call
+            .receiver
+            .is_some_and(|it| user.text_of(it) == self.function.owner)
+            && call
+                .args
+                .first()
+                .is_some_and(|it| user.text_of(*it) == "self");
+        let is_nested = uses_of(&self.function.name, user.text_of(call.node)).count() > 1;
+        // A call that the author has touched is as the author wants it.
+        let is_as_wanted = is_touched && self.new.accepts(call);
+        self.old.accepts(call)
+            && !(is_as_wanted || passes_its_receiver || is_nested || call.spreads())
+    }
+
+    fn doubt_about(&self, call: &Call<'_>, arguments: &[Argument<'_>]) -> Option<String> {
+        let name = &self.function.name;
+        if let Some(guessed) = arguments.iter().find(|it| it.given.is_none()) {
+            return Some(format!(
+                "it guesses that callers should pass their own `{}`",
+                guessed.value
+            ));
+        }
+        let is_renamed = |it: &Argument<'_>| {
+            it.keyword
+                .is_some_and(|keyword| self.old.parameters.iter().all(|old| old.name != keyword))
+        };
+        if !self.is_the_same_code && arguments.iter().any(is_renamed) {
+            return Some(format!(
+                "a new parameter of `{name}` may mean something else than the one in its place"
+            ));
+        }
+        let has_effects = |value: &Node<'_>| descendants(*value).any(|it| Call::is_kind(it.kind()));
+        let present = call
+            .args
+            .iter()
+            .copied()
+            .chain(call.keywords.iter().map(|it| it.1));
+        let kept = arguments.iter().filter_map(|it| it.given);
+        (!present.filter(has_effects).eq(kept.filter(has_effects)))
+            .then(|| format!("it drops or reorders calls among the arguments of `{name}`"))
     }
 
     /// The old parameter that a new one stands for: its namesake, or else one that it has replaced.
@@ -94,7 +173,11 @@ impl ParameterChange {
     }
 
     /// `None` if a parameter needs a value that cannot be told.
-    fn arguments_for(&self, source: &Source, call: &Call<'_>) -> Option<Arguments> {
+    fn arguments_for<'a>(
+        &'a self,
+        source: &'a Source,
+        call: &Call<'a>,
+    ) -> Option<Vec<Argument<'a>>> {
         let positional = self.old.parameters.iter().filter(|it| it.positional);
         let is_known = |keyword: &str| self.old.parameters.iter().any(|it| it.name == keyword);
         if call.args.len() > positional.clone().count()
@@ -108,29 +191,31 @@ impl ParameterChange {
         let given: HashMap<&str, Node<'_>> =
             by_position.chain(call.keywords.iter().copied()).collect();
         let has_keywords = source.language.spec().modules.has_keyword_arguments();
-        let (mut arguments, mut needs_keyword) = (Arguments::default(), false);
+        let (mut arguments, mut needs_keyword) = (Vec::new(), false);
         for (index, parameter) in self.new.parameters.iter().enumerate() {
             let old = self
                 .predecessor(index, parameter)
                 .map(|it| it.name.as_str());
-            let value = match old.and_then(|it| given.get(it)) {
-                Some(value) => source.text_of(*value),
+            let given = old.and_then(|it| given.get(it).copied());
+            let value = match given {
+                Some(value) => source.text_of(value),
                 None if !parameter.required => {
                     needs_keyword = true;
                     continue;
                 }
-                None if has_variable(source, call.node, &parameter.name) => {
-                    arguments.guessed = Some(parameter.name.clone());
-                    &parameter.name
-                }
+                None if has_variable(source, call.node, &parameter.name) => &parameter.name,
                 None => return None,
             };
             needs_keyword |=
                 !parameter.positional || old.is_some_and(|it| call.keyword(it).is_some());
-            arguments.written.push(match (needs_keyword, has_keywords) {
-                (false, _) => value.to_owned(),
-                (true, true) => format!("{}={value}", parameter.name),
-                (true, false) => return None,
+            if needs_keyword && !has_keywords {
+                return None;
+            }
+            let keyword = needs_keyword.then_some(&*parameter.name);
+            arguments.push(Argument {
+                keyword,
+                value,
+                given,
             });
         }
         Some(arguments)
@@ -156,37 +241,39 @@ fn call_of<'a>(source: &'a Source, name: Node<'a>, form: Form) -> Option<Call<'a
         .find(is_its_callee)
 }
 
-/// Keeps the call's layout where it can, and keyword arguments in the order that they had.
-fn rewritten(source: &Source, call: &Call<'_>, wanted: &[String]) -> Vec<Splice> {
-    let keywords = call.keywords.iter().filter_map(|(_, value)| value.parent());
-    let present: Vec<Node<'_>> = call.args.iter().copied().chain(keywords).collect();
-    let splice = |range, text: &str| Splice {
-        range,
-        text: text.into(),
+/// Where no argument comes or goes, each is edited in its place, so that the call keeps its layout.
+fn rewritten(source: &Source, call: &Call<'_>, wanted: &[Argument<'_>]) -> Vec<Splice> {
+    let (positional, by_keyword): (Vec<_>, Vec<_>) =
+        wanted.iter().partition(|it| it.keyword.is_none());
+    let had_a_keyword = |it: &&Argument<'_>| {
+        call.keywords
+            .iter()
+            .any(|(_, value)| Some(*value) == it.given)
     };
-    if present.len() != wanted.len() {
+    let keeps_its_shape = (positional.len(), by_keyword.len())
+        == (call.args.len(), call.keywords.len())
+        && by_keyword.iter().all(had_a_keyword);
+    if !keeps_its_shape {
+        let text = Vec::from_iter(wanted.iter().map(Argument::written)).join(", ");
         let list = call.node.child_by_field_name("arguments");
         let inside = list.map(|it| it.start_byte() + 1..it.end_byte() - 1);
-        return Vec::from_iter(inside.map(|range| splice(range, &wanted.join(", "))));
+        return Vec::from_iter(inside.map(|range| Splice { range, text }));
     }
-    let stays = |(at, node): &(usize, &Node<'_>)| {
-        let places = if *at < call.args.len() {
-            *at..at + 1
-        } else {
-            call.args.len()..wanted.len()
-        };
-        wanted[places].iter().any(|it| it == source.text_of(**node))
+    let in_order = call.args.iter().copied().zip(positional);
+    let by_name = by_keyword
+        .into_iter()
+        .filter_map(|it| Some((it.given?.parent()?, it)));
+    let is_as_wanted = |(node, it): &(Node<'_>, &Argument<'_>)| match it.keyword {
+        Some(keyword) => source.field(*node, "name") == Some(keyword),
+        None => source.text_of(*node) == it.value,
     };
-    let (kept, replaced): (Vec<_>, Vec<_>) = present.iter().enumerate().partition(stays);
-    let is_kept = |(at, text): &(usize, &String)| {
-        let is_it = |(place, node): &(usize, &Node<'_>)| {
-            source.text_of(**node) == *text && (place == at || call.args.len() <= *place.min(at))
-        };
-        kept.iter().any(is_it)
+    let splice = |(node, it): (Node<'_>, &Argument<'_>)| Splice {
+        range: node.byte_range(),
+        text: it.written(),
     };
-    let missing = wanted.iter().enumerate().filter(|it| !is_kept(it));
-    let pairs = replaced.into_iter().zip(missing);
-    pairs
-        .map(|((_, node), (_, text))| splice(node.byte_range(), text))
+    in_order
+        .chain(by_name)
+        .filter(|it| !is_as_wanted(it))
+        .map(splice)
         .collect()
 }

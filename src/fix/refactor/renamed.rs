@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Editing;
-use super::uses::{Symbol, Users};
+use super::uses::{Form, Symbol, Users, is_taken};
 use crate::error::Result;
 use crate::fix::tokens::is_prose;
-use crate::lang::{ancestors, string_value, uses_of};
+use crate::lang::{Node, ancestors, string_value, uses_of};
 use crate::rules::Document;
 use crate::testing::Splice;
 
@@ -20,18 +20,45 @@ impl Rename {
     pub(super) fn finish(&self, editing: &mut Editing<'_>) -> Result<()> {
         let users = Users::of(&self.symbol, Some(&self.to), editing)?;
         for user in &users.documents {
-            let in_code = users
-                .uses_in(user, editing)
-                .into_iter()
-                .map(|(node, _)| node.byte_range());
-            let ranges = in_code.chain(self.mentions_in_text(&users, user, editing));
-            let splices = Vec::from_iter(ranges.map(|range| Splice {
+            let mut splices = Vec::new();
+            for found in users.uses_in(user, editing) {
+                if found.is_a_guess {
+                    editing.doubt(format!(
+                        "only its name ties a use in {} to `{}`",
+                        user.path, self.to
+                    ));
+                }
+                if found.form == Form::Bare
+                    && is_taken(user, found.name, &self.to, &self.symbol.module, editing)
+                {
+                    editing.doubt(format!("{} has a `{}` of its own", user.path, self.to));
+                }
+                splices.push(Splice {
+                    range: found.name.byte_range(),
+                    text: self.spelling_at(user, found.name),
+                });
+            }
+            let in_text = self.mentions_in_text(&users, user, editing);
+            splices.extend(in_text.into_iter().map(|range| Splice {
                 range,
                 text: self.to.clone(),
             }));
             editing.splice(&user.path, &splices)?;
         }
         Ok(())
+    }
+
+    /// In `{ limit }` the name is a key too, and that stays unless the object is the file's exports.
+    fn spelling_at(&self, user: &Document, name: Node<'_>) -> String {
+        let is_exported = || {
+            ancestors(name)
+                .nth(1)
+                .is_some_and(|it| user.text_of(it).starts_with("module.exports"))
+        };
+        match name.kind() == "shorthand_property_identifier" && !is_exported() {
+            true => format!("{}: {}", self.symbol.name, self.to),
+            false => self.to.clone(),
+        }
     }
 
     /// In strings that name it, as a list of exports or the target of a mock does, and in examples in

@@ -12,6 +12,9 @@ use crate::lang::{Import, Source, line_of, string_value, uses_of};
 use crate::report::Engine;
 use crate::testing::{Splice, TestResult};
 
+/// How linters and compilers say it.
+const UNUSED: &[&str] = &["unused", "Unused", "not used", "never used", "never read"];
+
 pub(in crate::fix) struct UnusedImports;
 
 impl Repairer for UnusedImports {
@@ -19,7 +22,7 @@ impl Repairer for UnusedImports {
         let objections: Vec<&TestResult> = draft
             .baseline
             .target_results()
-            .filter(|it| !it.is_test())
+            .filter(|it| !it.is_test() && UNUSED.iter().any(|sign| it.message.contains(sign)))
             .collect();
         let places = objections.iter().flat_map(|it| it.places());
         let mut paths: BTreeSet<String> = places.map(|it| it.file).collect();

@@ -10,7 +10,7 @@ use crate::lang::spec::files::FILES;
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
     Import, Node, Source, ancestors, descendants, is_function, line_of, matches_any,
-    parameter_names,
+    parameter_names, uses_of,
 };
 use crate::rules::definitions::{Definition, definitions, owner_of};
 use crate::rules::{Document, modules};
@@ -42,6 +42,13 @@ pub(super) enum Form {
     Bare,
     /// After a module, a class or a value.
     Qualified,
+}
+
+pub(super) struct Use<'a> {
+    pub name: Node<'a>,
+    pub form: Form,
+    /// Nothing but its name ties it to the symbol, and no compiler would notice a mistake.
+    pub is_a_guess: bool,
 }
 
 /// The files that mention a symbol.
@@ -115,7 +122,7 @@ impl<'a> Users<'a> {
     }
 
     /// Each mention of the symbol's name in the code of `user` that refers to it.
-    pub fn uses_in<'d>(&self, user: &'d Document, editing: &Editing<'_>) -> Vec<(Node<'d>, Form)> {
+    pub fn uses_in<'d>(&self, user: &'d Document, editing: &Editing<'_>) -> Vec<Use<'d>> {
         let Some(source) = user.source() else {
             return Vec::new();
         };
@@ -136,6 +143,7 @@ impl<'a> Users<'a> {
             let holder = statements
                 .iter()
                 .find(|it| it.node.byte_range().contains(&node.start_byte()));
+            let mut is_a_guess = false;
             let (form, refers) = match (holder, qualifier_of(node)) {
                 (Some(statement), _) => {
                     let mut imports = statement.imports.iter();
@@ -143,19 +151,27 @@ impl<'a> Users<'a> {
                         it.member.as_ref() == Some(&self.symbol.name)
                             && (is_evident || self.is_meant_by(user, &it.target, editing))
                     };
-                    (Form::Import, is_top_level && imports.any(picks_it))
+                    let is_its_member = !names_a_module(node) && imports.any(picks_it);
+                    (Form::Import, is_top_level && is_its_member)
                 }
-                (None, Some(qualifier)) => (
-                    Form::Qualified,
-                    is_evident || self.is_qualified_use(user, node, qualifier, editing),
-                ),
+                (None, Some(qualifier)) => {
+                    let is_resolved =
+                        is_evident || self.is_qualified_use(user, node, qualifier, editing);
+                    let is_likely = !is_resolved && self.is_likely_use(source, node, qualifier);
+                    is_a_guess = is_likely && !self.is_related_to(user, editing);
+                    (Form::Qualified, is_resolved || is_likely)
+                }
                 (None, None) => {
                     let is_free = !is_label(node) && !is_local(source, node);
                     let is_in_reach = is_top_level && self.is_in_scope_of(user, editing);
                     (Form::Bare, is_free && (is_evident || is_in_reach))
                 }
             };
-            uses.extend(refers.then_some((node, form)));
+            uses.extend(refers.then_some(Use {
+                name: node,
+                form,
+                is_a_guess,
+            }));
         }
         uses
     }
@@ -172,21 +188,43 @@ impl<'a> Users<'a> {
         };
         let meanings = source.names().resolve(source, qualifier);
         if owner.is_empty() {
-            let is_a_path = source.text[..name.start_byte()].ends_with("::");
             let means_it = |it: &String| {
                 self.is_meant_by(user, &format!("{it}.{}", self.symbol.name), editing)
             };
-            return meanings.iter().any(means_it)
-                || is_a_path && self.is_unique && self.is_distinctive();
+            return meanings.iter().any(means_it);
         }
         let is_own_instance = OWN_INSTANCE.contains(&source.text_of(qualifier))
             && user.path == *module
             && owner_of(user, name) == Some(owner);
         let is_of_its_class =
             |it: &String| it.trim_end_matches("()").rsplit('.').next() == Some(owner);
-        is_own_instance
-            || meanings.iter().any(is_of_its_class)
-            || self.is_unique && self.is_distinctive()
+        is_own_instance || meanings.iter().any(is_of_its_class)
+    }
+
+    /// For a qualifier that cannot be resolved: nothing else has the name, and no import explains it.
+    fn is_likely_use(&self, source: &Source, name: Node<'_>, qualifier: Node<'_>) -> bool {
+        let names = source.names();
+        let comes_from_an_import = names.resolve(source, qualifier).iter().any(|meaning| {
+            names
+                .imports
+                .iter()
+                .any(|it| meaning.starts_with(&it.target))
+        });
+        let is_a_path = source.text[..name.start_byte()].ends_with("::");
+        let may_be_one = match self.symbol.owner.is_empty() {
+            true => is_a_path,
+            false => !comes_from_an_import,
+        };
+        may_be_one && self.is_unique && self.is_distinctive()
+    }
+
+    /// Whether a compiler checks `user`, it knows of the symbol's class or module, or a test fails in it.
+    fn is_related_to(&self, user: &Document, editing: &Editing<'_>) -> bool {
+        let mentions = |word: &str| !word.is_empty() && uses_of(word, &user.text).next().is_some();
+        user.spec().is_some_and(|it| it.enforces_types)
+            || mentions(&self.symbol.owner)
+            || mentions(modules::handle(&self.symbol.module))
+            || editing.failing.iter().any(|it| it.file == user.path)
     }
 
     /// Whether its name has several words, so that a library is unlikely to have it too.
@@ -225,6 +263,43 @@ impl<'a> Users<'a> {
 pub(super) fn qualifier_of(name: Node<'_>) -> Option<Node<'_>> {
     let joint = name.prev_sibling()?;
     matches!(joint.kind(), "." | "::" | "optional_chain").then(|| joint.prev_sibling())?
+}
+
+/// Whether a name in an import is a part of the module's own name.
+fn names_a_module(name: Node<'_>) -> bool {
+    let is_module_of = |statement: Node<'_>| {
+        let module = statement.child_by_field_name("module_name");
+        module.is_some_and(|it| it.byte_range().contains(&name.start_byte()))
+    };
+    name.next_sibling().is_some_and(|it| it.kind() == "::") || ancestors(name).any(is_module_of)
+}
+
+/// Whether `name` already stands for something else at this place.
+pub(super) fn is_taken(
+    user: &Document,
+    at: Node<'_>,
+    name: &str,
+    home: &str,
+    editing: &Editing<'_>,
+) -> bool {
+    let is_foreign = |it: &Import| {
+        it.local == name && modules::within(user, &it.target, home, editing.paths).is_none()
+    };
+    let is_defined = || {
+        definitions(user)
+            .iter()
+            .any(|it| it.name == name && it.owner.is_empty())
+    };
+    user.source()
+        .is_some_and(|source| has_variable(source, at, name))
+        || user.path != home && is_defined()
+        || user.names().imports.iter().any(|it| {
+            is_foreign(it)
+                && editing
+                    .branch
+                    .file(&user.path)
+                    .is_none_or(|file| !file.adds_line(it.line))
+        })
 }
 
 /// Whether the name is given to something else here: a definition, an argument, a key or a field.

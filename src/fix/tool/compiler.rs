@@ -1,10 +1,10 @@
 //! Mends a build as the compiler suggests.
 
 use crate::error::Result;
+use crate::fix::RepairCase;
 use crate::fix::draft::{Draft, MechanicalEdit, Repairer};
 use crate::fix::files::Files;
 use crate::fix::proposal::Doubt;
-use crate::fix::{RepairCase, taking_back};
 use crate::report::Engine;
 use crate::testing::{Request, Splice, Suggestion};
 
@@ -57,20 +57,10 @@ fn applied(case: &RepairCase, draft: &Draft<'_>, all: &[Suggestion]) -> Result<M
     for (path, splices) in by_file {
         files.splice(path, &splices)?;
     }
-    let change = case.change_by(files.overlay.clone())?;
-    let takes_back = taking_back::restores_replaced_text(case.history, &change);
-    let doubts = [
-        (takes_back, Doubt::TakesBack),
-        (files.edits_tests, Doubt::UpdatesTests),
-    ];
     Ok(MechanicalEdit {
         engine: Engine::Tool,
         overlay: files.overlay,
         evidence: vec!["The compiler suggested the edit.".into()],
-        doubts: doubts
-            .into_iter()
-            .filter(|it| it.0)
-            .map(|it| it.1)
-            .collect(),
+        doubts: Vec::from_iter(files.edits_tests.then_some(Doubt::UpdatesTests)),
     })
 }

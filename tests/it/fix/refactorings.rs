@@ -107,6 +107,36 @@ fn a_renamed_parameter_is_followed_in_keyword_arguments() {
 }
 
 #[test]
+fn a_lookalike_or_a_parameter_with_another_meaning_is_only_suggested() {
+    let project = with_a_caller();
+    rename(&project, &["library/fines.py"], "days_late", "weeks");
+    project.replace(
+        "library/fines.py",
+        "    if weeks",
+        "    assert weeks >= 0\n    if weeks",
+    );
+    fix(&project, &[], "suggested");
+
+    let project = Project::new();
+    project
+        .write(
+            "roles.py",
+            "def is_staff(user):\n    return user.get('role') == 'staff'\n",
+        )
+        .write(
+            "desk.py",
+            "import roles\n\n\ndef may_lend(user):\n    return roles.is_staff(user)\n",
+        )
+        .write(
+            "test_desk.py",
+            "from desk import may_lend\n\n\ndef test_stranger():\n    assert not may_lend({})\n",
+        )
+        .commit();
+    rename(&project, &["roles.py"], "staff", "guest");
+    fix(&project, &[], "suggested");
+}
+
+#[test]
 fn a_rust_method_and_its_reordered_parameters() {
     let project = Project::new();
     let desk = "use crate::fines::Loan;\n\npub fn owed(days: u32) -> u32 {\n    Loan(days).fine() + crate::fines::fee(2, true)\n}\n";

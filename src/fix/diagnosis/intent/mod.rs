@@ -1,7 +1,7 @@
 //! Tells a change that was meant, and that the tests are behind, from a slip.
 //!
 //! The tests must have passed before, and the code must do something else now without crashing. Then it
-//! takes a sign of intent, and no small edit of the logic that, taken back alone, mends the tests.
+//! takes a sign of intent, and no small edit of the logic that, taken back alone, mends a test.
 
 mod signs;
 mod slip;
@@ -13,10 +13,11 @@ use crate::error::Result;
 use crate::fix::RepairCase;
 use crate::fix::files::Files;
 use crate::fix::proposal::Doubt;
-use crate::git::{ChangeSet, Snapshot};
-use crate::lang::{Role, line_of, role_of};
+use crate::fix::tokens::is_prose;
+use crate::git::{ChangeSet, FileChange, Snapshot};
+use crate::lang::{Node, Role, line_of, role_of};
 use crate::rules::Versions;
-use crate::rules::testing::embedded_tests;
+use crate::rules::testing::{cases, embedded_tests};
 use crate::testing::{Place, TestResult};
 
 /// The reason completes "the change looks deliberate: ...".
@@ -116,20 +117,27 @@ pub(super) fn of_change(case: &RepairCase, blame: Option<&Blame>) -> Result<Inte
     Ok(if has_slip { Intent::Unknown } else { intent })
 }
 
-/// Whether all of them pass on the base, and the author has written none of the lines at which they fail.
+/// Whether all of them pass on the base, and the author has edited none of them.
 fn are_old_tests(case: &RepairCase, branch: &ChangeSet, failures: &[&TestResult]) -> bool {
-    let is_old = |test: &&TestResult| {
-        let own = test
-            .file
-            .as_deref()
-            .filter(|file| test.is_test() || role_of(file) == Role::Test);
-        let is_rewritten = own
-            .and_then(|file| branch.file(file))
-            .zip(test.line)
-            .is_some_and(|(file, line)| file.adds_line(line));
-        !is_rewritten && case.history.newly_broken.iter().any(|it| it.id == test.id)
+    let passed = |test: &&TestResult| case.history.newly_broken.iter().any(|it| it.id == test.id);
+    let is_edited = |file: &FileChange| {
+        let Some(new) = Versions::of(file).new else {
+            return false;
+        };
+        let here = failures
+            .iter()
+            .filter(|it| it.file.as_ref() == Some(&file.path));
+        let lines: Vec<usize> = here
+            .filter(|it| it.is_test() || new.role == Role::Test)
+            .filter_map(|it| it.line)
+            .collect();
+        let mut failing = cases(&new).into_iter().map(|it| it.lines());
+        lines.iter().any(|line| file.adds_line(*line))
+            || failing.any(|mut span| {
+                lines.iter().any(|it| span.contains(it)) && span.any(|line| file.adds_line(line))
+            })
     };
-    !failures.is_empty() && failures.iter().all(is_old)
+    !failures.is_empty() && failures.iter().all(passed) && !branch.files.iter().any(is_edited)
 }
 
 /// Where the failures' stacks end.
@@ -148,14 +156,13 @@ impl Endings {
             let Some(document) = files.document(&at.file)? else {
                 continue;
             };
-            let spans = |node: &crate::lang::Node<'_>| {
-                (line_of(*node)..=node.end_position().row + 1).contains(&at.line)
-            };
+            let spans =
+                |node: &Node<'_>| (line_of(*node)..=node.end_position().row + 1).contains(&at.line);
             let is_in_a_test = document.language.is_none()
                 || embedded_tests(&document).iter().any(spans)
-                || document.nodes().any(|it| {
-                    crate::fix::tokens::is_prose(it) && spans(&it) && line_of(it) < at.line
-                });
+                || document
+                    .nodes()
+                    .any(|it| is_prose(it) && spans(&it) && line_of(it) < at.line);
             if !is_in_a_test {
                 let raises = document
                     .nodes()

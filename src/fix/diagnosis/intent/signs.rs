@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use crate::fix::refactor::{Begun, Refactoring};
 use crate::fix::tokens::{Run, Token, is_prose, runs};
-use crate::git::{ChangeSet, path};
+use crate::git::{ChangeSet, FileChange, path};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::spec::testing::TEST_WORDS;
 use crate::lang::{
-    Language, Literal, Role, Source, enclosing_function, line_of, matches_any, uses_of, words,
+    Language, Literal, Node, Role, Source, enclosing_function, line_of, matches_any, uses_of, words,
 };
 use crate::rules::definitions::definitions;
 use crate::rules::{Document, Versions};
@@ -33,6 +33,7 @@ pub(super) fn new_interface(branch: &ChangeSet, failures: &[&TestResult]) -> Opt
     let Begun {
         refactorings,
         removed,
+        ..
     } = Begun::by(branch);
     let is_met = |it: &&Refactoring| match it {
         Refactoring::Parameters(change) => lacks(&change.function.name),
@@ -77,13 +78,14 @@ pub(super) struct Edits {
 
 impl Edits {
     pub fn of(culprit: &[Versions<'_>], branch: &ChangeSet) -> Self {
-        let (mut edits, is_explained) = (Self::default(), explanation(branch, culprit).is_some());
+        let mut edits = Self::default();
         for file in culprit {
             let [old, new] =
                 [&file.old, &file.new].map(|it| it.as_ref().and_then(Document::source));
             match old.zip(new) {
                 Some((old, new)) => {
                     for run in runs(old, new) {
+                        let is_explained = is_explained(branch, &file.change.path, new, &run);
                         edits.add(&file.change.path, [old, new], &run, is_explained);
                     }
                 }
@@ -193,6 +195,42 @@ fn is_a_setting(token: &Token<'_>) -> bool {
             && (is_listed || is_whole && !parent.kind().starts_with("binary"))
 }
 
+/// Whether the change puts a comment just above the edit or beside it, or its new value in the documentation.
+fn is_explained(branch: &ChangeSet, path: &str, source: &Source, run: &Run<'_>) -> bool {
+    let [value] = &run.new[..] else { return false };
+    let line = line_of(value.node);
+    let is_new_and_near = |comment: Node<'_>| {
+        let last = comment.end_position().row + 1;
+        last.abs_diff(line) <= 1 && branch.file(path).is_some_and(|it| it.adds_line(last))
+    };
+    let documents_it = |file: &FileChange| {
+        let text = file.new_text().map(|it| it.content).unwrap_or_default();
+        let mut added = text
+            .lines()
+            .zip(1..)
+            .filter(|(_, number)| file.adds_line(*number));
+        added.any(|(text, _)| {
+            uses_of(value.text.trim_matches(['"', '\'']), text)
+                .next()
+                .is_some()
+        })
+    };
+    source
+        .nodes()
+        .filter(|it| is_prose(*it))
+        .any(is_new_and_near)
+        || branch
+            .files
+            .iter()
+            .filter(|it| is_documentation(&it.path))
+            .any(documents_it)
+}
+
+fn is_documentation(file: &str) -> bool {
+    Language::of(file).is_none()
+        && matches_any(DOCUMENTATION, &path::file_name(file).to_lowercase())
+}
+
 /// Numbers that differ by one are the commonest slip.
 fn are_far_apart(old: Option<Literal>, new: Option<Literal>) -> bool {
     matches!((old, new), (Some(Literal::Number(old)), Some(Literal::Number(new))) if (old - new).abs() != 1.0)
@@ -217,10 +255,6 @@ pub(super) fn of_new_behaviour(branch: &ChangeSet, culprit: &[Versions<'_>]) -> 
 
 /// The change edits the documentation, or a comment in a file of the culprit.
 fn explanation(branch: &ChangeSet, culprit: &[Versions<'_>]) -> Option<String> {
-    let is_documentation = |file: &str| {
-        Language::of(file).is_none()
-            && matches_any(DOCUMENTATION, &path::file_name(file).to_lowercase())
-    };
     if let Some(file) = branch.files.iter().find(|it| is_documentation(&it.path)) {
         return Some(format!("it comes with an edit to {}", file.path));
     }

@@ -32,7 +32,7 @@ pub(super) fn is_among(
         };
         files.splice(&edit.file, &[splice])?;
         let suite = case.bed.run(&files.overlay, &request)?;
-        Ok(suite.mended(failures.iter().copied()).len() == failures.len())
+        Ok(!suite.mended(failures.iter().copied()).is_empty())
     };
     let results = parallel::map(&small, case.bed.jobs(), mends_when_taken_back);
     Ok(results
