@@ -46,7 +46,7 @@ pub(super) const ECOSYSTEM: Ecosystem = Ecosystem {
 const LONGEST_PATTERN: usize = 100_000;
 
 /// What `go` says of a set-up that no change to the code would mend, and the remedy.
-const FAULTS: [(&str, &str); 6] = [
+const FAULTS: [(&str, &str); 5] = [
     (
         "GOPROXY=off",
         "Run `go mod download`; regreen installs nothing.",
@@ -58,7 +58,6 @@ const FAULTS: [(&str, &str); 6] = [
     ("updates to go.mod needed", "Run `go mod tidy`."),
     ("inconsistent vendoring", "Run `go mod vendor`."),
     ("requires go >=", "Install that version of Go."),
-    ("module requires Go", "Install that version of Go."),
 ];
 
 pub(super) fn environment_fault(said: &str) -> Option<Error> {
