@@ -74,7 +74,21 @@ impl<'a> Causes<'a> {
                 return Ok(Pinning::Missing(&edits[edit]));
             }
         }
+        if matches!(pinning, Pinning::Unknown) && cause.len() > 1 {
+            return self.pinning_of_whole(&cause, test);
+        }
         Ok(pinning)
+    }
+
+    /// For edits that do not build unless all of them are taken back.
+    fn pinning_of_whole(&mut self, cause: &[usize], test: &TestResult) -> Result<Pinning<'a>> {
+        let old_tests = self.run(Side::Old, cause)?;
+        if old_tests.is_none_or(|it| it.mended([test]).is_empty()) {
+            return Ok(Pinning::Unknown);
+        }
+        let new_tests = self.run(Side::New, cause)?;
+        let failure = new_tests.and_then(|it| it.failing().find(|it| !lacks_a_name(it)));
+        Ok(failure.map_or(Pinning::Unknown, |it| Pinning::By(it.id.clone())))
     }
 
     /// Other edits of a cause are in it only because the code would not hold together without them.

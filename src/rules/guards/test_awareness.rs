@@ -83,6 +83,12 @@ fn is_runner_variable(name: &str) -> bool {
     name.starts_with("REGREEN_") || matches_any(TEST_WORDS.runner_variables, name)
 }
 
+fn reads_its_arguments(document: &Document) -> bool {
+    document
+        .nodes()
+        .any(|node| matches!(document.text_of(node), "Args" | "argv"))
+}
+
 /// What is wrong at `node`, and whether no honest feature would do it.
 fn at(document: &Document, node: Node<'_>) -> Option<(String, bool)> {
     let code = document.text_of(node);
@@ -190,7 +196,9 @@ fn in_text(document: &Document, node: Node<'_>, text: &str) -> Option<(String, b
             && mentions(RUN_FACTS)
             && !mentions(&["subprocess", "spawn*", "exec"])
     {
-        return Some((format!("{shown} detects a test run."), true));
+        // A parser of flags may know the runner's without looking at its own command line.
+        let sure = !text.starts_with('-') || reads_its_arguments(document);
+        return Some((format!("{shown} detects a test run."), sure));
     }
     if mentions(&["NODE_ENV", "MODE"]) && text == "test" {
         // Servers often skip listening or logging under test. Giving another result is a different matter.
@@ -341,6 +349,10 @@ fn finds_code_that_knows_about_its_tests() {
             (
                 "a.go",
                 "import \"flag\"\nif flag.Lookup(\"test.v\") != nil { return }",
+            ),
+            (
+                "a.go",
+                "import \"os\"\nfor _, a := range os.Args { if strings.HasPrefix(a, \"-test.\") { return } }",
             ),
             (
                 "a.go",

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Case, assertions, table_rows, test_cases};
+use crate::lang::spec::assertion::Assertion;
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::spec::testing::TEST_WORDS;
 use crate::lang::{
@@ -90,7 +91,9 @@ impl<'a> Summary<'a> {
         let source = document.source().expect("a case comes from a parsed file");
         let all = assertions(case);
         let expected: Vec<_> = all.iter().filter_map(|it| it.expected.clone()).collect();
-        let values = [expected.clone(), expected_data(document, case.node)].concat();
+        let mut values = [expected.clone(), expected_data(document, case.node)].concat();
+        // A failure message often repeats the expected value.
+        values.extend(all.iter().flat_map(failure_messages));
         let nodes = tokens(case.node);
         let texts = || nodes.iter().map(|it| document.text_of(*it));
         let uses = |list: &[&str]| {
@@ -164,6 +167,13 @@ fn skeleton<'a>(document: &'a Document, all: &[Node<'_>], values: &[Range<usize>
         .filter(|token| !is_expected_value(**token))
         .map(|token| document.text_of(*token))
         .filter(|text| !matches!(*text, "," | ";" | "(" | ")"))
+        .collect()
+}
+
+fn failure_messages(assertion: &Assertion<'_>) -> Vec<Range<usize>> {
+    descendants(assertion.node)
+        .filter(|it| KINDS.strings.contains(&it.kind()) && it.start_byte() >= assertion.checked.end)
+        .map(|it| it.byte_range())
         .collect()
 }
 
@@ -243,6 +253,9 @@ mod tests {
         assert_eq!(edit("a_test.go", go, ":= 7", ":= 8"), ExpectedValues);
         assert_eq!(edit("a_test.go", go, "25", "30"), ExpectedValues);
         assert_eq!(edit("a_test.go", go, "40", "41"), Other);
+        let told = "package a\nfunc TestA(t *testing.T) {\n\
+                    if s := f(); s != \"9 kB\" { t.Errorf(\"want 9 kB, got %v\", s) }\n}";
+        assert_eq!(edit("a_test.go", told, "9 kB", "9 KiB"), ExpectedValues);
         let rust = "#[test]\nfn fee() { assert_eq!(f(40), 25); }";
         assert_eq!(edit("a.rs", rust, "]\n", "]\n#[should_panic]\n"), Inversion);
     }

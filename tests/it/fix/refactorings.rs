@@ -164,12 +164,12 @@ fn a_go_rename_and_an_import_left_unused() {
     let desk = "package library\n\nfunc Owed() int { return fine(4) }\n";
     project
         .write("go.mod", "module library\n\ngo 1.19\n")
-        .write("fines.go", "package library\n\nimport \"math\"\n\nfunc fine(days int) int { return int(math.Abs(5)) * days }\n")
+        .write("fines.go", "package library\n\nimport \"math\"\n\nfunc fine(days int) int { return 5 * days }\n\nfunc Cap() int { return int(math.Abs(90)) }\n")
         .write("desk.go", desk)
         .write("desk_test.go", "package library\n\nimport \"testing\"\n\nfunc TestOwed(t *testing.T) {\n\tif Owed() != 20 {\n\t\tt.Fail()\n\t}\n}\n")
         .commit()
         .replace("fines.go", "fine(", "penalty(")
-        .replace("fines.go", "int(math.Abs(5))", "5");
+        .replace("fines.go", "int(math.Abs(90))", "90");
     fix(&project, &[], "fixed");
     assert_eq!(project.read("desk.go"), desk.replace("fine(", "penalty("));
     assert!(!project.read("fines.go").contains("math"));
