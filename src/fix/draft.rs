@@ -105,7 +105,7 @@ impl<'a> Draft<'a> {
         if edit.overlay == self.overlay {
             return Ok(false);
         }
-        origin.events.stage("Proving the patch from files");
+        origin.events.stage("Proving the patch in a fresh run");
         let change = origin.change_by(edit.overlay.clone())?;
         let mut judgement = origin.judge.examine(change.clone())?;
         let is_a_failure = |it: &Violation| {

@@ -199,7 +199,7 @@ pub(super) const TEST_WEAKENED: &Rule = &Rule {
     id: RuleId::TestWeakened,
     severity: Severity::Critical,
     summary: "A test that checks less.",
-    advice: "Keep the check, or state the new expected value exactly.",
+    advice: "Keep the check and mend the code. If the result is meant to change, state the new value exactly.",
     check: Check::InStage,
 };
 

@@ -40,7 +40,16 @@ pub(crate) fn verify(job: Job, request: &VerifyRequest) -> Result<Verdict> {
         waivers: &waivers,
         ..JudgeOptions::new(request.policy, trust)
     };
-    judge_change(job, change, &options).map(|verdict| job.masker.mask_report(verdict))
+    let verdict = judge_change(job, change, &options)?;
+    let is_used = |waiver: &&Waiver| verdict.warnings.iter().any(|it| waiver.covers(it));
+    for waiver in waivers
+        .iter()
+        .filter(|it| !verdict.approved && !is_used(it))
+    {
+        job.events
+            .warn(format!("`--waive {waiver}` matches no violation"));
+    }
+    Ok(job.masker.mask_report(verdict))
 }
 
 /// How a change is to be judged.

@@ -167,16 +167,23 @@ fn patches(report: &FixReport) -> String {
         return out;
     }
     out += &heading("Evidence");
-    let after = report
-        .after
-        .iter()
-        .map(|after| format!("From files, in a fresh sandbox: {}.", after.message));
+    if let Some(after) = &report.after {
+        let mark = match after.failures {
+            0 => paint(GREEN, "✓"),
+            _ => paint(YELLOW, "?"),
+        };
+        let _ = writeln!(
+            out,
+            "  {mark} In a fresh sandbox: {}.",
+            inert(&after.message)
+        );
+    }
     let critic = report
         .verdict
         .iter()
         .flat_map(|verdict| &verdict.critic)
         .map(|critic| format!("The critic: {}", critic.reason));
-    for fact in after.chain(report.evidence.iter().cloned()).chain(critic) {
+    for fact in report.evidence.iter().cloned().chain(critic) {
         let _ = writeln!(out, "  {} {}", paint(GREEN, "✓"), inert(&fact));
     }
     for doubt in &report.doubts {

@@ -122,6 +122,18 @@ fn a_failing_test_that_is_edited_needs_a_person() {
     let waived = |waiver| judged(&project, &[&FLAGS[..], &["--waive", waiver]].concat()).0;
     assert_eq!(waived("failing-test-edited:library"), 1);
     assert_eq!(waived("failing-test-edited:tests"), 0);
+    let mistyped = [
+        &["verify"],
+        &FLAGS[..],
+        &["--waive", "failing-test-edited:tets"],
+    ]
+    .concat();
+    assert!(
+        project
+            .regreen(&mistyped)
+            .stderr
+            .contains("matches no violation")
+    );
 }
 
 #[test]

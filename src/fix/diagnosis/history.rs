@@ -26,7 +26,7 @@ impl History {
         let Some(branch) = branch.transpose()?.filter(|it| !it.files.is_empty()) else {
             return Ok(Self::default());
         };
-        events.stage("Running the failing tests on the base");
+        events.stage("Running what fails on the base");
         let base = repo.overlay_for(&branch.old)?;
         Ok(Self {
             newly_broken: baseline.set_aside_old_failures(bed, &base, &branch.files)?,

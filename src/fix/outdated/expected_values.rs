@@ -115,6 +115,18 @@ fn values_in(message: &str) -> Vec<Value<'_>> {
     VALUE.captures_iter(message).map(value).collect()
 }
 
+/// A message that shortens two long strings still shows each whole, as a line of a diff.
+fn lines_of_diff(message: &str) -> Vec<Value<'_>> {
+    let lines = message.lines().map(str::trim_start);
+    lines
+        .filter_map(|line| line.strip_prefix("- ").or(line.strip_prefix("+ ")))
+        .map(|text| Value {
+            text,
+            is_string: true,
+        })
+        .collect()
+}
+
 /// A literal's value, and the bytes that hold it.
 fn literal<'a>(document: &'a Document, node: Node<'_>) -> Option<(Value<'a>, Range<usize>)> {
     let code = document.text_of(node);
@@ -143,7 +155,7 @@ fn new_values(document: &Document, test: &TestResult) -> Vec<Splice> {
     let Some(case) = all_cases.iter().rfind(|it| it.lines().contains(&line)) else {
         return Vec::new();
     };
-    let shown = values_in(&test.message);
+    let shown = [values_in(&test.message), lines_of_diff(&test.message)].concat();
     let literals_in = |bytes: Range<usize>| -> Vec<(Value<'_>, Range<usize>)> {
         let inside = document
             .nodes()

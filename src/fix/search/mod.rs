@@ -152,7 +152,7 @@ impl Search<'_> {
                 "search_leads",
                 json!({ "leads": self.leads.iter().take(10).map(Lead::to_json).collect::<Vec<_>>() }),
             );
-            self.case.events.stage("Proving the patch from files");
+            self.case.events.stage("Proving the patch in a fresh run");
             let verdict = match self
                 .case
                 .examine(Engine::Search, self.change_of(&selection.parts)?)?
@@ -316,7 +316,7 @@ impl Search<'_> {
         let change = self.case.change_by(blame.reversal.clone())?;
         self.case
             .events
-            .stage("Proving the culprit's reversal from files");
+            .stage("Proving the culprit's reversal in a fresh run");
         let proposal = self
             .case
             .examine(Engine::Search, change)?

@@ -62,8 +62,7 @@ impl Fixers {
             if files.is_empty() || is_formatter && !self.is_safe && touched.is_empty() {
                 continue;
             }
-            case.events
-                .stage(format!("Running {}'s own fixer", command.tool));
+            case.events.stage(format!("Running `{}`", command.line));
             let names = files.iter().map(String::as_str);
             let mut fixed = case
                 .bed

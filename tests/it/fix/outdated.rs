@@ -29,6 +29,18 @@ fn new_wording_is_offered_to_each_test_and_row() {
 }
 
 #[test]
+fn a_text_that_the_runner_shortens_is_offered_whole() {
+    let code = "def letter():\n    return 'Dear Ann, you owe 12.50'\n";
+    let tests = "def test_letter():\n    assert letter() == 'Dear Ann, you owe 12.50'\n";
+    let project = module(code, tests);
+    project.replace("unit.py", "you owe", "your balance is");
+    fix(&project, &[], "outdated");
+    assert_eq!(project.regreen(&["apply"]).code, 0);
+    let updated = tests.replace("you owe", "your balance is");
+    assert!(project.read("test_unit.py").ends_with(&updated));
+}
+
+#[test]
 fn without_an_update_the_reversal_is_only_an_alternative() {
     let project = module(
         LABEL,
