@@ -56,7 +56,7 @@ pub use fix::{EngineChoice, FixRequest};
 pub use gate::{GateRequest, Task};
 pub use judge::{Policy, VerifyRequest};
 pub use report::{
-    Critique, Culprit, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport,
+    Critique, Culprit, Difference, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport,
     GateReview, GateStages, GateStatus, Metrics, Problem, QualityStage, Requirement,
     RequirementStatus, ReviewMetadata, ReviewReport, ReviewedFile, Severity, Shard, Snippet,
     SpecStage, Stage, StageStatus, StepKind, StepRun, StepStatus, Suspect, TestRun, Usage, Verdict,

@@ -4,6 +4,7 @@
 //! that could go there. Search tries the likeliest first, and the same number later ranks what passed.
 
 mod collector;
+pub(crate) mod flaws;
 mod forms;
 mod hints;
 mod ingredients;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::ingredients::{MAX_EXPRESSION_BYTES, parameters};
 use super::precedence::ATOM;
 use super::{Editor, Site, slot, words};
-use crate::lang::{Node, ancestors, descendants, line_of};
+use crate::lang::spec::edits::EditGrammar;
+use crate::lang::{Node, Source, ancestors, descendants, line_of};
 use crate::weights::{nearness, weight};
 
 const MAX_VALUES: usize = 40;
@@ -38,7 +39,7 @@ impl<'a> Scope<'a> {
             .last();
         let region = outermost.unwrap_or(site.node);
         let mut scope = Self {
-            locals: locals(editor, region),
+            locals: locals(source, grammar, region),
             ..Self::default()
         };
         let [mut values, mut expressions, mut literals]: [BTreeMap<&str, (f32, u8)>; 3] =
@@ -159,13 +160,13 @@ fn ranked<'a>(editor: &Editor, fragments: BTreeMap<&'a str, (f32, u8)>) -> Vec<F
 }
 
 /// Parameters, and every name that the region binds.
-fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
-    let special = &editor.grammar.special;
+pub(super) fn locals<'a>(source: &'a Source, grammar: &EditGrammar, region: Node<'a>) -> HashSet<&'a str> {
+    let special = &grammar.special;
     let mut names = HashSet::new();
     for node in descendants(region).filter(|node| node.child_count() > 0) {
         let kind = node.kind();
         let binder = match kind {
-            _ if editor.grammar.binary.contains(&kind)
+            _ if grammar.binary.contains(&kind)
                 || special.keyword_arguments.contains(&kind)
                 || special.paths.contains(&kind) =>
             {
@@ -177,7 +178,7 @@ fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
                 names.extend(
                     declared
                         .into_iter()
-                        .filter_map(|one| words(editor.source.text_of(one)).find(|w| *w != "mut")),
+                        .filter_map(|one| words(source.text_of(one)).find(|w| *w != "mut")),
                 );
                 None
             }
@@ -187,12 +188,12 @@ fn locals<'a>(editor: &Editor<'a>, region: Node<'a>) -> HashSet<&'a str> {
                 .find_map(|field| node.child_by_field_name(field)),
         };
         if let Some(binder) = binder.filter(|binder| {
-            ![editor.grammar.member.kind, editor.grammar.index].contains(&binder.kind())
+            ![grammar.member.kind, grammar.index].contains(&binder.kind())
         }) {
             names.extend(
                 descendants(binder)
                     .filter(|n| n.kind() == "identifier")
-                    .map(|n| editor.source.text_of(n)),
+                    .map(|n| source.text_of(n)),
             );
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::lang::spec::edits::EditGrammar;
-use crate::lang::{Node, Source, ancestors, line_of};
+use crate::lang::{Node, Source, ancestors, is_function, line_of};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Site<'a> {
@@ -146,6 +146,18 @@ impl<'a> Site<'a> {
                 .iter()
                 .find_map(|field| source.field(node, field))
         })
+    }
+
+    /// The bytes of the outermost function that it is in, or is the header of.
+    pub fn outermost_function(&self) -> Option<Range<usize>> {
+        let around = std::iter::once(self.node).chain(ancestors(self.node));
+        Some(around.filter(|it| is_function(*it)).last()?.byte_range())
+    }
+
+    /// The bytes of the file's own statement or definition that holds it.
+    pub fn top_level_item(&self) -> Range<usize> {
+        let around = ancestors(self.node).filter(|it| it.parent().is_some());
+        around.last().unwrap_or(self.node).byte_range()
     }
 
     pub fn is_in_function(&self) -> bool {

@@ -187,6 +187,7 @@ impl<'a> Draft<'a> {
             .map(whole)
             .collect::<Result<_>>()?;
         (proposal.likelihoods, proposal.evidence) = (part.likelihoods, part.evidence);
+        proposal.differences = part.differences;
         add_new(&mut proposal.doubts, part.doubts);
         Ok(Some(self.with_own_remarks(proposal)))
     }

@@ -101,6 +101,15 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> Result<FixReport> {
     merged
         .likelihoods
         .extend(others.iter().map(|(_, likelihood)| likelihood));
+    for difference in &mut merged.differences {
+        let known = std::mem::take(&mut difference.with_alternatives);
+        let result_with = |(patch, _): &(&String, f64)| {
+            let position = merged.alternatives.iter().position(|own| own == *patch)?;
+            known.get(position)?.clone()
+        };
+        difference.with_alternatives = others.iter().map(result_with).collect();
+    }
+    merged.differences.retain(|_| merged.status == FixStatus::Suggested);
     merged.alternatives = others.into_iter().map(|(patch, _)| patch.clone()).collect();
     Ok(merged)
 }

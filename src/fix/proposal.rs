@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::git::ChangeSet;
 use crate::judge::{Accepted, Judgement};
-use crate::report::{Engine, FixStatus, Verdict};
+use crate::report::{Difference, Engine, FixStatus, Verdict};
 
 pub(super) struct Proposal {
     pub engine: Engine,
@@ -16,6 +16,7 @@ pub(super) struct Proposal {
     pub mended: usize,
     pub alternatives: Vec<ChangeSet>,
     pub likelihoods: Vec<f64>,
+    pub differences: Vec<Difference>,
     /// Whole sentences.
     pub evidence: Vec<String>,
     /// A proposal with any is only suggested.
@@ -60,7 +61,7 @@ impl Proposal {
         if accepted.is_none() && !partial && !unproven {
             return Err(Box::new(verdict));
         }
-        let (alternatives, likelihoods, evidence) = Default::default();
+        let (alternatives, likelihoods, differences, evidence) = Default::default();
         let doubts = unproven.then(|| {
             "the test command reports no single tests, and an exit code proves little".into()
         });
@@ -74,6 +75,7 @@ impl Proposal {
             mended,
             alternatives,
             likelihoods,
+            differences,
             evidence,
             doubts,
         })

@@ -248,6 +248,7 @@ impl Record {
             .map(|other| other.to_patch())
             .collect();
         report.likelihoods.clone_from(&proposal.likelihoods);
+        report.differences.clone_from(&proposal.differences);
         report.evidence.clone_from(&proposal.evidence);
         report.doubts = proposal.doubts.iter().map(ToString::to_string).collect();
         report.after.clone_from(&proposal.verdict.after);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::terminal::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, heading, inert, paint};
-use crate::report::{FixReport, FixStatus};
+use crate::report::{Difference, FixReport, FixStatus};
 use crate::text::count;
 
 const SUSPECTS_SHOWN: usize = 5;
@@ -166,6 +166,7 @@ fn patches(report: &FixReport) -> String {
     if report.patch.is_none() {
         return out;
     }
+    out += &differences(report);
     out += &heading("Evidence");
     if let Some(after) = &report.after {
         let mark = match after.failures {
@@ -190,6 +191,36 @@ fn patches(report: &FixReport) -> String {
         let _ = writeln!(out, "  {} But {}.", paint(YELLOW, "?"), inert(doubt));
     }
     out
+}
+
+pub(super) const DIFFERENCES: &str = "What the tests leave open";
+
+fn differences(report: &FixReport) -> String {
+    let mut out = String::new();
+    if !report.differences.is_empty() {
+        out += &heading(DIFFERENCES);
+    }
+    for difference in &report.differences {
+        let results = labelled_results(difference);
+        let width = results.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
+        let _ = writeln!(out, "  {}", paint(CYAN, &difference.input));
+        for (label, result) in results {
+            let _ = writeln!(out, "    {}  {}", paint(DIM, format!("{label:width$}")), inert(result));
+        }
+    }
+    out
+}
+
+/// Each result of the call, after the name of the code that gave it.
+pub(super) fn labelled_results(difference: &Difference) -> Vec<(String, &str)> {
+    let mut results = vec![
+        ("before".to_owned(), &*difference.before),
+        ("patch".to_owned(), &*difference.with_patch),
+    ];
+    for (result, number) in difference.with_alternatives.iter().zip(1..) {
+        results.extend(result.as_deref().map(|it| (format!("alternative {number}"), it)));
+    }
+    results
 }
 
 pub(crate) fn title(status: FixStatus) -> &'static str {

@@ -1,6 +1,6 @@
 //! A repair as Markdown, for a pull request or a job summary.
 
-use super::fix::{shows_suspects, title};
+use super::fix::{DIFFERENCES, labelled_results, shows_suspects, title};
 use super::markdown::{bullets, errors, test_runs};
 use super::markup::{block, code, details, prose};
 use crate::report::FixReport;
@@ -58,6 +58,11 @@ pub(crate) fn fix(report: &FixReport) -> String {
         report.alternatives.iter().zip(1..).map(|(patch, number)| {
             details(&format!("Alternative {number}"), &block("diff", patch))
         });
+    let differences = report.differences.iter().map(|difference| {
+        let results = labelled_results(difference).into_iter();
+        let results: Vec<_> = results.map(|(label, result)| format!("{label} {}", code(result))).collect();
+        format!("{}: {}", code(&difference.input), results.join(", "))
+    });
     let parts = [
         format!("## regreen fix: {}", title(report.status).to_lowercase()),
         prose(&report.summary),
@@ -80,6 +85,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
                 .unwrap_or_default(),
         ),
         alternatives.collect::<Vec<_>>().join("\n\n"),
+        section(DIFFERENCES, bullets(differences)),
         section(
             "Evidence",
             bullets(

@@ -21,6 +21,9 @@ pub struct FixReport {
     pub patch: Option<String>,
     /// Other patches that pass, the likeliest first.
     pub alternatives: Vec<String>,
+    /// Inputs that the tests leave open, by which to choose among the patch and its alternatives.
+    #[serde(default)]
+    pub differences: Vec<Difference>,
     /// Whether the patch is now in the working tree.
     pub applied: bool,
     /// The commit that was checked out when the run started.
@@ -111,6 +114,20 @@ pub enum Engine {
     Tool,
     /// The rest of a refactoring that the change began.
     Refactor,
+}
+
+/// One call, and its result with each patch. Long values are cut short.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The call, which is one that a test makes or a variation of it.
+    pub input: String,
+    /// Its result with no patch.
+    pub before: String,
+    /// Its result with the patch.
+    pub with_patch: String,
+    /// Its result with each alternative, in their order; null where that was not run.
+    pub with_alternatives: Vec<Option<String>>,
 }
 
 /// A hunk of the change that broke the tests.

@@ -11,7 +11,7 @@ mod usage;
 mod verdict;
 
 pub use finding::{Evidence, Finding, Severity, Snippet};
-pub use fix::{Culprit, Engine, FixReport, FixStatus, Metrics, Suspect};
+pub use fix::{Culprit, Difference, Engine, FixReport, FixStatus, Metrics, Suspect};
 pub use gate::{
     GateReport, GateReview, GateStages, GateStatus, QualityStage, Requirement, RequirementStatus,
     SpecStage, Stage, StageStatus,

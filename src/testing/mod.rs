@@ -5,6 +5,7 @@
 
 mod baseline;
 mod bed;
+mod behaviour;
 mod cold;
 mod command;
 mod comparison;
@@ -44,8 +45,9 @@ pub(crate) use host::Host;
 pub(crate) use planner::Planner;
 pub(crate) use request::Request;
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
+pub(crate) use behaviour::{Behaviour, Replay};
 pub(crate) use worker::{
-    Behaviour, DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker,
+    DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker,
 };
 
 use crate::error::Result;

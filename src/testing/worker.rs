@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Request, Suite, TestResult};
+use super::{Behaviour, Request, Suite, TestResult};
 use crate::error::Result;
 use crate::git::Blob;
 use crate::text::Text;
@@ -97,19 +97,4 @@ pub(crate) struct Survivor {
     pub splice: usize,
     /// Indices into the deciding tests that fail.
     pub mends: Vec<usize>,
-}
-
-/// How edited code differs from the unedited code.
-#[derive(Debug, Clone, Default, serde::Deserialize)]
-pub(crate) struct Behaviour {
-    /// Equal for candidates that gave the same results throughout; `None` if no input could be replayed.
-    pub signature: Option<String>,
-    /// The share of the calls made by passing tests whose result changed.
-    pub changed_results: f64,
-    /// Of those calls that reach the edited function, the share that now runs other lines in it.
-    pub changed_paths: f64,
-    /// The share of varied inputs on which it raises or hangs, where the unedited code returned.
-    pub new_errors: f64,
-    /// The share of varied inputs on which its result differs from the unedited code's.
-    pub drift: f64,
 }

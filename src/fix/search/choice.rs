@@ -1,106 +1,36 @@
-//! Chooses among the edits that pass, and decides whether the evidence singles the choice out.
-//!
-//! Over half of the patches that pass a real suite are wrong, so passing is only the start.
+//! Chooses among the edits that pass: one for each fault, and the alternatives to it.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
-
+use super::lead::Lead;
 use super::pool::Pool;
 use super::queue::Candidate;
-use crate::edits::Form;
+use super::trust::Contest;
 use crate::error::Result;
 use crate::testing::Behaviour;
-use crate::text::count;
 use crate::weights::rank;
 
 /// How many leads are run on varied inputs.
 const OBSERVED: usize = 16;
-/// With this many edits as likely that pass too, the choice among them is a guess, even if they behave alike here.
-const MAX_PEERS: usize = 6;
 const OBSERVING_ROUNDS: usize = 3;
-
-/// An edit that mends failing tests, and breaks none of those that it was tried on.
-pub(super) struct Lead {
-    pub candidate: Candidate,
-    /// Indices into the diagnosis's list.
-    pub mends: BTreeSet<usize>,
-    behaviour: Behaviour,
-}
 
 pub(super) struct Selection {
     /// One edit for each independent fault.
     pub parts: Vec<Candidate>,
     pub likelihood: f32,
-    /// The same with one part exchanged, each with its likelihood.
-    pub alternatives: Vec<(Vec<Candidate>, f32)>,
+    /// Observed one edit at a time, so that of several parts is not known.
+    pub behaviour: Behaviour,
+    pub alternatives: Vec<Alternative>,
     pub evidence: Vec<String>,
     pub doubts: Vec<String>,
 }
 
-impl Lead {
-    pub fn new(mends: BTreeSet<usize>, candidate: Candidate) -> Self {
-        Self {
-            candidate,
-            mends,
-            behaviour: Behaviour::default(),
-        }
-    }
-
-    fn changes_results(&self) -> bool {
-        self.behaviour.changed_results > 0.0
-    }
-
-    fn raises(&self) -> bool {
-        self.behaviour.new_errors > rank::TOLERATED_ERRORS
-    }
-
-    fn score(&self) -> f32 {
-        let penalties = [
-            (self.changes_results(), rank::CHANGES_RESULTS),
-            (self.raises(), rank::RAISES_ERRORS),
-            (!self.candidate.form.is_trusted(), rank::UNTRUSTED_FORM),
-        ];
-        // A right fix changes what the failing tests do, and mostly leaves the passing ones on their way.
-        self.candidate.merit() / (1.0 + rank::DETOUR_COST * self.behaviour.changed_paths as f32)
-            * penalties
-                .iter()
-                .filter(|(holds, _)| *holds)
-                .map(|(_, factor)| factor)
-                .product::<f32>()
-    }
-
-    fn behaves_like(&self, other: &Self) -> bool {
-        self.behaviour.signature.is_some() && self.behaviour.signature == other.behaviour.signature
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        let (a, b) = (&self.candidate, &other.candidate);
-        a.location.file == b.location.file
-            && a.splice.range.start <= b.splice.range.end
-            && b.splice.range.start <= a.splice.range.end
-    }
-
-    pub fn to_json(&self) -> Value {
-        let (
-            Candidate {
-                location,
-                splice,
-                form,
-                prior,
-                priority,
-                from_tests,
-            },
-            seen,
-        ) = (&self.candidate, &self.behaviour);
-        json!({
-            "file": location.subject.path, "line": self.candidate.line(), "old": location.subject.text.content[splice.range.clone()], "new": splice.text,
-            "form": format!("{form:?}"), "prior": prior, "priority": priority, "from_tests": from_tests, "mends": self.mends.len(),
-            "witnesses": location.covering_tests, "signature": seen.signature, "changed_results": seen.changed_results,
-            "changed_paths": seen.changed_paths, "new_errors": seen.new_errors, "drift": seen.drift,
-        })
-    }
+/// A selection with one part exchanged.
+pub(super) struct Alternative {
+    pub parts: Vec<Candidate>,
+    pub likelihood: f32,
+    pub behaviour: Behaviour,
 }
 
 /// An edit that is found again, against another first test, keeps its first priority.
@@ -161,9 +91,14 @@ pub(super) fn select(
             .collect::<Vec<_>>()
     };
     let likelihood = parts.iter().map(|part| part.score()).product();
+    let behaviour = |lead: &Lead| match parts.len() {
+        1 => lead.behaviour.clone(),
+        _ => Behaviour::default(),
+    };
     let mut selection = Selection {
         parts: candidates(),
         likelihood,
+        behaviour: behaviour(parts[0]),
         alternatives: Vec::new(),
         evidence: Vec::new(),
         doubts: Vec::new(),
@@ -173,7 +108,9 @@ pub(super) fn select(
             .iter()
             .filter(|other| part.mends.is_subset(&other.mends) && !std::ptr::eq(*other, *part))
             .collect();
-        weigh(part, &others, &mut selection);
+        let contest = Contest { lead: part, others: &others };
+        selection.evidence.extend(contest.evidence());
+        selection.doubts.extend(contest.doubts());
         let (alike, different): (Vec<&Lead>, Vec<&Lead>) = others
             .into_iter()
             .partition(|other| other.behaves_like(part));
@@ -185,9 +122,11 @@ pub(super) fn select(
                 .enumerate()
                 .all(|(at, kept)| at == index || !kept.overlaps(other))
             {
-                selection
-                    .alternatives
-                    .push((exchanged, likelihood * other.score() / part.score()));
+                selection.alternatives.push(Alternative {
+                    parts: exchanged,
+                    likelihood: likelihood * other.score() / part.score(),
+                    behaviour: behaviour(other),
+                });
             }
         }
     }
@@ -219,7 +158,7 @@ fn observe_contenders(
     for round in 0..OBSERVING_ROUNDS {
         let chosen = cover(leads, failing);
         if chosen.is_empty()
-            || round > 0 && chosen.iter().all(|lead| lead.behaviour.signature.is_some())
+            || round > 0 && chosen.iter().all(|lead| lead.behaviour.is_observed())
         {
             break;
         }
@@ -251,100 +190,4 @@ fn splits_one_function(parts: &[&Lead]) -> bool {
             .iter()
             .any(|b| are_split(&a.candidate, &b.candidate))
     })
-}
-
-/// `others` mend at least what `lead` mends.
-fn weigh(lead: &Lead, others: &[&Lead], selection: &mut Selection) {
-    let Candidate {
-        location,
-        form,
-        prior,
-        from_tests,
-        ..
-    } = &lead.candidate;
-    let is_rival = |other: &&&Lead| {
-        !other.candidate.from_tests
-            && !other.behaves_like(lead)
-            && other.score() * rank::CLEAR_MARGIN > lead.score()
-    };
-    let rivals = others.iter().filter(is_rival).count();
-    let peers = others
-        .iter()
-        .filter(|other| other.score() * rank::CLEAR_MARGIN > lead.score())
-        .count();
-    let differently = if lead.behaviour.signature.is_some() {
-        ", with other results on varied inputs"
-    } else {
-        ""
-    };
-    let failing = &location.deciding.failing;
-    let only_checks_object = failing
-        .iter()
-        .all(|it| it.is_problem() && !it.may_hide_tests());
-    let doubts = [
-        (
-            only_checks_object && *form != Form::AddImport && !lead.candidate.respells_a_name(),
-            "only a check speaks for it, and it may change what the code does".into(),
-        ),
-        (
-            !form.is_trusted(),
-            format!(
-                "it {}, which often passes tests by dodging the fault",
-                form.describe()
-            ),
-        ),
-        (
-            *from_tests,
-            "it uses a value that only the tests have".into(),
-        ),
-        (
-            form.is_trusted() && !from_tests && *prior < rank::MIN_PRIOR,
-            "it is an unusual edit, and may pass by luck".into(),
-        ),
-        (
-            lead.changes_results(),
-            "it changes results that passing tests get and do not check".into(),
-        ),
-        (
-            lead.raises(),
-            "it raises errors on inputs that used to work".into(),
-        ),
-        (
-            rivals > 0,
-            format!(
-                "the tests also pass with {} as simple{differently}",
-                count(rivals, "other edit")
-            ),
-        ),
-        (
-            rivals == 0 && peers >= MAX_PEERS,
-            format!("the tests ask so little that {peers} other edits as simple pass them"),
-        ),
-    ];
-    selection.doubts.extend(
-        doubts
-            .into_iter()
-            .filter(|(holds, _)| *holds)
-            .map(|(_, doubt)| doubt),
-    );
-    let at = format!("{}:{}", location.subject.path, lead.candidate.line());
-    selection.evidence.push(format!(
-        "The edit at {at} {} and mends {}.",
-        form.describe(),
-        count(lead.mends.len(), "test")
-    ));
-    if location.covering_tests > 0 && *form != Form::AddImport {
-        selection.evidence.push(format!(
-            "That line is also run by {} that passed before.",
-            count(location.covering_tests, "test")
-        ));
-    }
-    if lead.behaviour.signature.is_some() && !lead.changes_results() && !lead.raises() {
-        selection.evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());
-    }
-    if rivals == 0 {
-        selection.evidence.push(
-            "No other edit that passes is both nearly as likely and different in behaviour.".into(),
-        );
-    }
 }

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::history;
 use super::queue::Candidate;
-use crate::edits::{Edit, Editor, words};
+use super::surroundings::Surroundings;
+use crate::edits::{Edit, Editor, Site, words};
 use crate::fix::RepairCase;
 use crate::fix::diagnosis::{Diagnosis, Suspicion};
 use crate::report::Shard;
@@ -32,6 +33,7 @@ pub(super) struct Location {
     pub subject: Arc<Subject>,
     pub region: usize,
     pub is_function_header: bool,
+    pub surroundings: Surroundings,
     pub deciding: Arc<DecidingTests>,
     /// The deciding tests that fail, as indices into the diagnosis's list.
     pub failing: Vec<usize>,
@@ -102,10 +104,13 @@ impl<'a> Generator<'a> {
         let file = &self.diagnosis.codebase.files[suspicion.file];
         let editor = self.editors[suspicion.file]
             .get_or_init(|| Editor::new(&file.source, &self.diagnosis.hints));
-        let (Some(editor), Some(location)) = (editor, self.location(suspicion, goal)) else {
+        let Some(editor) = editor else {
             return Vec::new();
         };
         let site = editor.site(suspicion.site);
+        let Some(location) = self.location(suspicion, site, goal) else {
+            return Vec::new();
+        };
         let forbidden =
             self.forbidden[suspicion.file].get_or_init(|| self.forbidden(&file.subject));
         if forbidden.covers(&site.lines) {
@@ -227,7 +232,7 @@ impl<'a> Generator<'a> {
         affordable.map(|(_, test)| Arc::clone(test)).collect()
     }
 
-    fn location(&self, suspicion: &Suspicion, goal: &BTreeSet<usize>) -> Option<Location> {
+    fn location(&self, suspicion: &Suspicion, site: &Site, goal: &BTreeSet<usize>) -> Option<Location> {
         let (diagnosis, first_passing) = (self.diagnosis, self.diagnosis.failing.len());
         let subject = &diagnosis.codebase.files[suspicion.file].subject;
         self.case.judge.may_write(&subject.path).ok()?;
@@ -282,6 +287,7 @@ impl<'a> Generator<'a> {
             subject: Arc::clone(subject),
             region: suspicion.region,
             is_function_header: suspicion.is_function_header,
+            surroundings: Surroundings::of(site),
             deciding: Arc::clone(
                 deciding_sets
                     .entry((failing.clone(), passing))

@@ -1,10 +1,14 @@
 //! Repair without a model: try the likeliest small edits of the likeliest lines, and rank those that pass.
 
 mod choice;
+mod differences;
 mod generator;
 mod history;
+mod lead;
 mod pool;
 mod queue;
+mod surroundings;
+mod trust;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
@@ -12,8 +16,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use self::choice::{Lead, Selection};
+use self::choice::Selection;
 use self::generator::Generator;
+use self::lead::Lead;
 use self::pool::Pool;
 use self::queue::{Candidate, Queue, StopRule};
 use super::RepairCase;
@@ -63,6 +68,8 @@ struct Search<'a> {
     generator: Generator<'a>,
     pool: Pool<'a>,
     leads: Vec<Lead>,
+    /// Leads that bring a flaw in.
+    senseless: Vec<Lead>,
     near_misses: Vec<Candidate>,
     time_left: Duration,
 }
@@ -102,6 +109,7 @@ impl Repairer for Searcher<'_> {
             generator: Generator::new(case, diagnosis, &editors, self.shard),
             pool: Pool::new(case, worker),
             leads: Vec::new(),
+            senseless: Vec::new(),
             near_misses: Vec::new(),
             time_left: self.budget,
         };
@@ -230,7 +238,9 @@ impl Search<'_> {
                 if queue.is_spent() {
                     exhausted.insert(goal.clone());
                 }
-                choice::add(&mut self.leads, leads);
+                let (senseless, sound) = leads.into_iter().partition(Lead::is_senseless);
+                choice::add(&mut self.leads, sound);
+                choice::add(&mut self.senseless, senseless);
                 self.near_misses.extend(near_misses);
                 self.time_left = self.time_left.saturating_sub(started.elapsed());
             }
@@ -275,18 +285,21 @@ impl Search<'_> {
         let is_shard = self.generator.shard.is_some();
         if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
             let changes: Vec<_> = (selection.alternatives.iter().take(MAX_ALTERNATIVES))
-                .map(|(parts, likelihood)| Ok((self.change_of(parts)?, *likelihood)))
+                .map(|other| Ok((self.change_of(&other.parts)?, other)))
                 .collect::<Result<_>>()?;
             let case = self.case;
             let confirmed = crate::parallel::map(&changes, self.case.bed.jobs(), |(change, _)| {
                 case.confirms(change)
             });
-            for ((change, likelihood), confirmed) in changes.into_iter().zip(confirmed) {
+            let mut behaviours = Vec::new();
+            for ((change, other), confirmed) in changes.into_iter().zip(confirmed) {
                 if confirmed? {
                     proposal.alternatives.push(change);
-                    proposal.likelihoods.push(f64::from(likelihood));
+                    proposal.likelihoods.push(f64::from(other.likelihood));
+                    behaviours.push(&other.behaviour);
                 }
             }
+            proposal.differences = differences::between(&selection.behaviour, &behaviours, case.masker);
         }
         Ok(proposal)
     }
@@ -349,7 +362,7 @@ impl Search<'_> {
 
     fn telling_sites(&self) -> Vec<TellingSite> {
         let share = |lead: &Lead| lead.mends.len() as f32 / self.diagnosis.failing.len() as f32;
-        let leads = self.leads.iter().zip(1..).map(|(lead, rank)| {
+        let leads = self.leads.iter().chain(&self.senseless).zip(1..).map(|(lead, rank)| {
             (
                 &lead.candidate,
                 share(lead) / (rank as f32).powf(rank::BELIEF_DECAY),

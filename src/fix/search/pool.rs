@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::choice::Lead;
 use super::generator::deciding_tests;
+use super::lead::Lead;
 use super::queue::{Candidate, Queue, SearchTask};
 use crate::error::Result;
 use crate::fix::RepairCase;
@@ -237,6 +237,13 @@ impl Workers {
 impl PoolState<'_, '_, '_> {
     fn record(&self, case: &RepairCase, sites: &[&[Candidate]], screening: Screening) {
         let candidate = |group: usize, splice: usize| sites.get(group)?.get(splice).cloned();
+        let to_lead = |survivor: &Survivor| {
+            let candidate = candidate(survivor.group, survivor.splice)?;
+            let failing = &candidate.location.failing;
+            let mends = survivor.mends.iter().filter_map(|at| failing.get(*at));
+            Some(Lead::new(mends.copied().collect(), candidate))
+        };
+        let found: Vec<Lead> = screening.survivors.iter().filter_map(to_lead).collect();
         let mut queue = self.queue.lock().expect("no worker panics");
         let (leads, near_misses) = &mut *self.found.lock().expect("no worker panics");
         screening
@@ -244,25 +251,8 @@ impl PoolState<'_, '_, '_> {
             .into_iter()
             .filter_map(|(group, splice)| candidate(group, splice))
             .for_each(|one| queue.decline(one));
-        for Survivor {
-            group,
-            splice,
-            mends,
-        } in screening.survivors
-        {
-            let Some(candidate) = candidate(group, splice) else {
-                continue;
-            };
-            let lead = Lead::new(
-                mends
-                    .into_iter()
-                    .filter_map(|index| candidate.location.failing.get(index).copied())
-                    .collect(),
-                candidate,
-            );
-            queue.notice(&lead);
-            leads.push(lead);
-        }
+        found.iter().for_each(|lead| queue.notice(lead));
+        leads.extend(found);
         near_misses.extend(
             screening
                 .near_misses

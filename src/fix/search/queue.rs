@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
-use super::choice::Lead;
 use super::generator::{Generator, Location};
+use super::lead::Lead;
 use crate::edits::{Form, MAX_PRIOR};
 use crate::fix::diagnosis::Suspicion;
 use crate::testing::Splice;
@@ -41,9 +41,13 @@ impl Candidate {
             }
     }
 
+    pub fn replaced(&self) -> &str {
+        &self.location.subject.text.content[self.splice.range.clone()]
+    }
+
     /// Whether it mends what looks like a typing error.
     pub fn respells_a_name(&self) -> bool {
-        let old = &self.location.subject.text.content[self.splice.range.clone()];
+        let old = self.replaced();
         matches!(self.form, Form::Name | Form::Attribute | Form::Function)
             && old.len() > 3
             && strsim::damerau_levenshtein(old, &self.splice.text) == 1
@@ -146,7 +150,7 @@ impl<'q, 'a> Queue<'q, 'a> {
             || (self.stop_rule.settles_for_part
                 && is_trusted
                 && !self.goal.is_disjoint(&lead.mends));
-        if is_enough {
+        if is_enough && !lead.is_senseless() {
             let margin = if is_trusted {
                 rank::TRUSTED_MARGIN
             } else {

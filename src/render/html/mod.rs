@@ -4,6 +4,7 @@ mod diff;
 mod page;
 
 use self::page::{Page, badge, code, list, pre, prose, section};
+use super::fix::{DIFFERENCES, labelled_results};
 use super::located::Located;
 use super::terminal::{place, usage};
 use crate::report::{
@@ -124,6 +125,11 @@ pub(crate) fn fix(report: &FixReport) -> String {
     let alternatives = (1..)
         .zip(&report.alternatives)
         .map(|(number, patch)| section(&format!("Alternative {number}"), diff::files(patch, &[])));
+    let differences = report.differences.iter().map(|difference| {
+        let results = labelled_results(difference).into_iter();
+        let results = results.map(|(label, result)| format!("{} {}", badge("plain", &label), code(result)));
+        code(&difference.input) + &list(results)
+    });
     let body = [
         change(report.patch.as_deref().unwrap_or_default(), &findings),
         section("Evidence", list(reasons)),
@@ -134,6 +140,7 @@ pub(crate) fn fix(report: &FixReport) -> String {
         section("What broke the tests", list(culprits)),
         section("Suspect lines", list(suspects)),
         alternatives.collect(),
+        section(DIFFERENCES, list(differences)),
     ];
     let metrics = &report.metrics;
     let facts = vec![

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-import hashlib
 import inspect
 import itertools
 import sys
@@ -18,22 +18,41 @@ from .screening import Candidate
 from .single_tests import SingleTestRunner
 from .swap import Undo, take_back
 from .timers import Hung
-from .variation import neighbours, written_down
+from .variation import neighbours, shortened, written_down
 
 CALLS_PER_TEST = 6
+EXAMPLES_PER_TEST = 24
+# Counting further would change no verdict.
+MAX_EXAMPLES = 4
 MAX_RECORDED_CALLS = 120
 MAX_VARIED_CALLS = 240
 MAX_FOLLOWED_CALLS = 40
 CPU_PER_CALL = 0.02
 # How long one pass over the calls may take; calls beyond it are dropped.
 SECONDS_PER_PASS = 0.15
-RAISED = "raised "
+RAISED = "raises "
+HUNG = "hangs"
+IMMUTABLE = (str, bytes, int, float, type(None))
+ARGUMENT_LETTERS, RESULT_LETTERS = 80, 120
 
 
 class Call(NamedTuple):
     function: FunctionType
     args: list[Any]
     kwargs: dict[str, Any]
+
+    def written_down(self) -> str:
+        args, kwargs = copy.deepcopy((self.args, self.kwargs))
+        given = [*map(written_down, args), *(f"{name}={written_down(value)}" for name, value in kwargs.items())]
+        return f"{self.function.__qualname__}({', '.join(shortened(one, ARGUMENT_LETTERS) for one in given)})"
+
+
+class Sample(NamedTuple):
+    """A call, and what the unedited code makes of it."""
+
+    call: Call
+    text: str
+    result: str
 
 
 class Observer:
@@ -48,8 +67,9 @@ class Observer:
     def _observe(self, candidates: list[Candidate], deadline: float) -> Iterator[Any]:
         self.runner.watch.install()
         plans = list({id(candidate.plan): candidate.plan for candidate in candidates}.values())
-        failing = list(map(without_defaults, self._record([test for plan in plans for test in plan.failing_ids])))
-        passing = self._record([test for plan in plans for test in plan.passing_ids])
+        failing_ids = [test for plan in plans for test in plan.failing_ids]
+        failing = list(map(without_defaults, self._record(failing_ids, CALLS_PER_TEST)))
+        passing = self._record([test for plan in plans for test in plan.passing_ids], CALLS_PER_TEST)
         warnings.simplefilter("ignore")
         seen = self._steady(passing)
         varied = self._steady(list(itertools.islice(vary(failing, passing), MAX_VARIED_CALLS)))
@@ -57,27 +77,31 @@ class Observer:
             return
         for candidate in candidates:
             if time.monotonic() < deadline:
-                found = in_fork(lambda c=candidate: self._compare(c, seen, varied), 1 + 10 * SECONDS_PER_PASS)  # type: ignore[misc]
+                found = in_fork(lambda c=candidate: self._compare(c, seen, varied), 2 + 10 * SECONDS_PER_PASS)  # type: ignore[misc]
                 yield found[0] if found else None
 
-    def _compare(self, edit: Candidate, seen: list[tuple[Call, str]], varied: list[tuple[Call, str]]) -> Iterator[Any]:
+    def _compare(self, edit: Candidate, seen: list[Sample], varied: list[Sample]) -> Iterator[Any]:
         undo: Undo = []
-        followed = [call for call, _ in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
+        followed = [sample.call for sample in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
         old_paths = [self._path(call, edit, False) for call in followed]
         edit.apply(self.runner, undo)
         detours = [old != self._path(call, edit, True) for call, old in zip(followed, old_paths) if old]
-        changed = sum(self._replay(call) != before for call, before in seen)
-        pairs = [(before, self._replay(call)) for call, before in varied]
+        changed = sum(self._replay(sample.call) != sample.result for sample in seen)
+        results = [self._replay(sample.call) for sample in varied]
+        # Only with the edit does a failing test get past its first wrong result, to the examples after it.
+        mended = map(without_defaults, self._record(edit.plan.failing_ids, EXAMPLES_PER_TEST))
+        asked = self._steady(list(mended))
         take_back(undo)
-        raises = sum(after.startswith(RAISED) and not before.startswith(RAISED) for before, after in pairs)
-        # Which error an input provokes says little; that it provokes one is behaviour.
-        results = [RAISED if after.startswith(RAISED) else after for _, after in pairs]
+        examples = (sample for sample in asked if self._replay(sample.call) != sample.result)
+        tested = {sample.text for sample in seen + asked}
         yield {
-            "signature": hashlib.sha256(ascii(results).encode()).hexdigest(),
+            "replays": [
+                {"call": text, "is_tested": text in tested, "before": outcome(before), "after": outcome(after)}
+                for (_, text, before), after in zip(varied, results)
+            ],
+            "examples": len(list(itertools.islice(examples, MAX_EXAMPLES))),
             "changed_results": changed / max(1, len(seen)),
             "changed_paths": sum(detours) / max(1, len(detours)),
-            "new_errors": raises / len(pairs),
-            "drift": sum(before != after for before, after in pairs) / len(pairs),
         }
 
     def _path(self, call: Call, edit: Candidate, is_applied: bool) -> set[int]:
@@ -102,14 +126,17 @@ class Observer:
         sys.settrace(None)
         return lines
 
-    def _steady(self, calls: list[Call]) -> list[tuple[Call, str]]:
-        """The calls that give the same result twice on the unedited code, with that result."""
-        steady, deadline = [], time.process_time() + 2 * SECONDS_PER_PASS
+    def _steady(self, calls: list[Call]) -> list[Sample]:
+        """The different calls that give the same result twice on the code as it is now."""
+        steady: dict[tuple[str, str], Call] = {}
+        deadline = time.process_time() + 2 * SECONDS_PER_PASS
         for call in itertools.takewhile(lambda _: time.process_time() < deadline, calls):
             result = self._replay(call)
             if result == self._replay(call):
-                steady.append((call, result))
-        return steady
+                # An argument's own `__repr__` may raise.
+                with contextlib.suppress(Exception):
+                    steady.setdefault((call.written_down(), result), call)
+        return [Sample(call, text, result) for (text, result), call in steady.items()]
 
     def _replay(self, call: Call, seconds: float = CPU_PER_CALL) -> str:
         self.runner.live.clear_caches()
@@ -118,17 +145,20 @@ class Observer:
                 self.runner.watch.start_cpu(seconds, 0.5)
                 args, kwargs = copy.deepcopy((call.args, call.kwargs))
                 result = call.function(*args, **kwargs)
-                # What returns nothing works on its arguments.
-                return written_down(args if result is None else result)
+                # What returns nothing may work on its arguments.
+                mutable = [arg for arg in args if result is None and not isinstance(arg, IMMUTABLE)]
+                return f"None, leaving {', '.join(map(written_down, mutable))}" if mutable else written_down(result)
             finally:
                 self.runner.watch.stop()
         except Hung:
-            return RAISED + "nothing, and hung"
+            return HUNG
         except BaseException as error:
             return RAISED + type(error).__name__
 
-    def _record(self, tests: list[str]) -> list[Call]:
+    def _record(self, tests: list[str], per_test: int) -> list[Call]:
         """The outermost calls into the source that can be made again."""
+        # By the code that they have now, which an edit may have swapped.
+        functions = {id(same[0].__code__): same[0] for same in self.runner.live.functions.values() if len(same) == 1}
         calls: list[Call] = []
         latest: list[Call] = []
         within: list[FrameType] = []
@@ -136,11 +166,11 @@ class Observer:
         def notice(frame: FrameType, event: str, _arg: Any) -> None:
             if event == "return" and within and frame is within[0]:
                 within.clear()
-            elif event == "call" and not within and (call := self._call_of(frame)):
+            elif event == "call" and not within and (call := self._call_of(frame, functions)):
                 within.append(frame)
                 latest.append(call)
                 # A failing test ends at the call that matters, so the last ones are kept.
-                del latest[:-CALLS_PER_TEST]
+                del latest[:-per_test]
 
         for test in dict.fromkeys(tests):
             if len(calls) < MAX_RECORDED_CALLS and self.runner.profiles.get(test):
@@ -152,14 +182,10 @@ class Observer:
                 latest.clear()
         return calls
 
-    def _call_of(self, frame: FrameType) -> Call | None:
+    def _call_of(self, frame: FrameType, functions: dict[int, FunctionType]) -> Call | None:
         code, values = frame.f_code, frame.f_locals
-        functions = self.runner.live.functions.get(id(code), [])
-        if (
-            len(functions) != 1
-            or not self.runner.project.source(code.co_filename)
-            or code.co_flags & inspect.CO_COROUTINE
-        ):
+        function = functions.get(id(code))
+        if not function or not self.runner.project.source(code.co_filename) or code.co_flags & inspect.CO_COROUTINE:
             return None
         names = inspect.getargs(code)
         if code.co_flags & inspect.CO_GENERATOR and frame.f_lineno != code.co_firstlineno:
@@ -167,9 +193,13 @@ class Observer:
         try:
             args = [values[name] for name in names.args[: code.co_argcount]] + list(values.get(names.varargs or "", ()))
             kwargs = {name: values[name] for name in names.args[code.co_argcount :]} | values.get(names.varkw or "", {})
-            return Call(functions[0], *copy.deepcopy((args, kwargs)))
+            return Call(function, *copy.deepcopy((args, kwargs)))
         except Exception:
             return None
+
+
+def outcome(result: str) -> dict[str, Any]:
+    return {"text": shortened(result, RESULT_LETTERS), "is_error": result == HUNG or result.startswith(RAISED)}
 
 
 def without_defaults(call: Call) -> Call:
