@@ -35,7 +35,7 @@ fn repeats_a_condition<'a>(code: Code<'a>, node: Node<'a>, operator: &str) -> bo
     let is_absorbed = |group: &Node<'a>| {
         let inner = code.binary(*group).filter(|it| code.is_logical(&it.operator));
         let parts = inner.map_or(Vec::new(), |it| chain(code, *group, &it.operator));
-        let stands_outside = |part: &Node| operands.iter().any(|it| code.text(*it) == code.text(*part));
+        let stands_outside = |part: &Node<'a>| operands.iter().any(|it| subject(*it) == subject(*part));
         parts.iter().any(stands_outside)
     };
     operands.iter().enumerate().any(is_repeated) || operands.iter().any(is_absorbed)

@@ -2,7 +2,7 @@
 
 use crate::edits::Form;
 use crate::edits::collector::Collector;
-use crate::edits::precedence::{COMPARISON, bracketed, precedence};
+use crate::edits::precedence::{ATOM, COMPARISON, bracketed, precedence};
 use crate::edits::slot::{operator_of, operators_of};
 use crate::lang::spec::edits::{Choice, Slot, choice};
 use crate::lang::{Node, named_children};
@@ -48,24 +48,7 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
             );
         }
         if level != COMPARISON {
-            let alone =
-                [left, right].map(|side| choice(collector.operand(*side, slot.binding), 1.0));
-            // Taking away a `+ 1` moves a value by one, as adding it would.
-            let form = if level == precedence("+") && collector.text(*right) == "1" {
-                Form::OffByOne
-            } else {
-                Form::Remove
-            };
-            collector.replace(
-                slot,
-                form,
-                if form == Form::Remove {
-                    rate::DROP_OPERAND
-                } else {
-                    rate::DROP_PLUS_ONE
-                },
-                alone,
-            );
+            drop_operand(collector, slot, level, [*left, *right]);
         }
         regroup(collector, slot, operator, [*left, *right]);
     }
@@ -79,6 +62,22 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
                 .map(|inner| choice(collector.text(*inner), 1.0)),
         );
     }
+}
+
+fn drop_operand(collector: &mut Collector, slot: &Slot, level: u8, sides: [Node; 2]) {
+    // Taking away a `+ 1` moves a value by one, as adding it would.
+    let (form, rate) = if level == precedence("+") && collector.text(sides[1]) == "1" {
+        (Form::OffByOne, rate::DROP_PLUS_ONE)
+    } else {
+        (Form::Remove, rate::DROP_OPERAND)
+    };
+    // Parentheses that only held the two together go too.
+    let is_grouped = slot.parent.kind() == "parenthesized_expression"
+        && !collector.text(slot.parent).contains('\n')
+        && (slot.parent.parent()).is_some_and(|it| collector.grammar.is_value(it.kind()));
+    let (whole, binding) = if is_grouped { (slot.parent, ATOM) } else { (slot.node, slot.binding) };
+    let alone = sides.map(|side| choice(collector.operand(side, binding), 1.0));
+    collector.offer(slot, whole.byte_range(), form, rate, alone);
 }
 
 fn other_operators(collector: &Collector, operator: &str, operands: &[Node]) -> Vec<Choice> {

@@ -13,6 +13,7 @@ use crate::weights::rank;
 
 /// How many leads are run on varied inputs.
 const OBSERVED: usize = 16;
+const MAX_ALTERNATIVES: usize = 3;
 const OBSERVING_ROUNDS: usize = 3;
 
 pub(super) struct Selection {
@@ -111,10 +112,7 @@ pub(super) fn select(
         let contest = Contest { lead: part, others: &others };
         selection.evidence.extend(contest.evidence());
         selection.doubts.extend(contest.doubts());
-        let (alike, different): (Vec<&Lead>, Vec<&Lead>) = others
-            .into_iter()
-            .partition(|other| other.behaves_like(part));
-        for other in different.into_iter().chain(alike).take(4) {
+        for other in worth_showing(part, &others) {
             let mut exchanged = candidates();
             exchanged[index] = other.candidate.clone();
             if parts
@@ -134,7 +132,21 @@ pub(super) fn select(
         selection.doubts.push("it makes several edits to one function, each mending other tests, where one fault may explain all".into());
     }
     selection.doubts.dedup();
+    selection.alternatives.truncate(MAX_ALTERNATIVES);
     Ok(Some(selection))
+}
+
+/// One edit for each other way to behave, and then those that are nearly as likely.
+fn worth_showing<'l>(chosen: &Lead, others: &[&'l Lead]) -> Vec<&'l Lead> {
+    let (mut distinct, mut alike): (Vec<&Lead>, Vec<&Lead>) = Default::default();
+    for other in others.iter().take(OBSERVED) {
+        if !other.behaves_like(chosen) && !distinct.iter().any(|it| other.behaves_like(it)) {
+            distinct.push(other);
+        } else if other.score() * rank::CLEAR_MARGIN > chosen.score() {
+            alike.push(other);
+        }
+    }
+    distinct.into_iter().chain(alike).collect()
 }
 
 fn by_merit(a: &Lead, b: &Lead) -> Ordering {

@@ -35,7 +35,6 @@ pub(super) use crate::weights::rank::CLEAR_MARGIN;
 
 /// Patches that the judge may turn down before search gives up.
 const MAX_REJECTIONS: usize = 6;
-const MAX_ALTERNATIVES: usize = 3;
 const MAX_NEAR_MISSES: usize = 3;
 /// The likelihood that marks the culprit's reversal. No edit's is as high.
 pub(super) const REVERSAL: f64 = 1.0;
@@ -284,7 +283,7 @@ impl Search<'_> {
         }
         let is_shard = self.generator.shard.is_some();
         if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
-            let changes: Vec<_> = (selection.alternatives.iter().take(MAX_ALTERNATIVES))
+            let changes: Vec<_> = (selection.alternatives.iter())
                 .map(|other| Ok((self.change_of(&other.parts)?, other)))
                 .collect::<Result<_>>()?;
             let case = self.case;
