@@ -56,8 +56,8 @@ pub use fix::{EngineChoice, FixRequest};
 pub use gate::{GateRequest, Task};
 pub use judge::{Policy, VerifyRequest};
 pub use report::{
-    Critique, Culprit, Difference, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus, GateReport,
-    GateReview, GateStages, GateStatus, Metrics, Problem, QualityStage, Requirement,
+    Critique, Culprit, Difference, Engine, Evidence, FailingTest, Finding, FixReport, FixStatus,
+    GateReport, GateReview, GateStages, GateStatus, Metrics, Problem, QualityStage, Requirement,
     RequirementStatus, ReviewMetadata, ReviewReport, ReviewedFile, Severity, Shard, Snippet,
     SpecStage, Stage, StageStatus, StepKind, StepRun, StepStatus, Suspect, TestRun, Usage, Verdict,
     Violation,

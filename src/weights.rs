@@ -6,7 +6,8 @@
 
 /// The chance that the fix of a statement has this form at one place. Rates follow how often each form
 /// occurs among real one-statement fixes (the TSSB-3M study), divided by how many places a typical
-/// statement has for it.
+/// statement has for it. Those of another attribute and of moving a value by one are a third of that, as
+/// counted among the fixes that `docs/benchmarks.md` describes.
 pub(crate) mod rate {
     /// No edit's prior is higher, which lets a search put off the sites that cannot compete yet.
     pub const MAX_PRIOR: f32 = 0.25;
@@ -17,7 +18,7 @@ pub(crate) mod rate {
     pub const OTHER_OPERATOR: f32 = 0.1;
     pub const SWAP_OPERANDS: f32 = 0.01;
     pub const DROP_OPERAND: f32 = 0.012;
-    pub const DROP_PLUS_ONE: f32 = 0.06;
+    pub const DROP_PLUS_ONE: f32 = 0.02;
     pub const DROP_PARENTHESES: f32 = 0.004;
     pub const REGROUP: f32 = 0.012;
 
@@ -34,7 +35,8 @@ pub(crate) mod rate {
     pub const EDIT_REGEX: f32 = 0.08;
 
     // Names
-    pub const OTHER_MEMBER: f32 = 0.07;
+    pub const OTHER_METHOD: f32 = 0.07;
+    pub const OTHER_ATTRIBUTE: f32 = 0.025;
     pub const OTHER_GLOBAL_NAME: f32 = 0.05;
     pub const VARIABLE_FOR_FUNCTION: f32 = 0.005;
     pub const OTHER_TARGET: f32 = 0.02;
@@ -58,8 +60,8 @@ pub(crate) mod rate {
     // Additions to a value
     pub const WRAP_IN_CALL: f32 = 0.035;
     pub const ADD_METHOD: f32 = 0.03;
-    pub const INDEX_OFF_BY_ONE: f32 = 0.04;
-    pub const VALUE_OFF_BY_ONE: f32 = 0.014;
+    pub const INDEX_OFF_BY_ONE: f32 = 0.014;
+    pub const VALUE_OFF_BY_ONE: f32 = 0.005;
     pub const NEGATE_NUMBER: f32 = 0.002;
     pub const ADD_OPERAND: f32 = 0.012;
 
@@ -123,8 +125,10 @@ pub(crate) mod place {
 /// How a form's rate is shared out among its choices. A choice with no entry weighs 1.
 pub(crate) mod weight {
     // Operators
-    /// Divides the weight, as the distance in a list of operators does.
-    pub const MIRRORED_OPERATOR_DISTANCE: f32 = 1.5;
+    /// Any other operator weighs 1, over its distance in their list.
+    pub const OTHER_STRICTNESS: f32 = 5.0;
+    pub const MIRRORED_OPERATOR: f32 = 0.67;
+    pub const MEMBERSHIP_FOR_EQUALITY: f32 = 0.2;
     pub const ORDERING_OF_TEXTS: f32 = 0.02;
 
     // Numbers and constants
@@ -163,7 +167,6 @@ pub(crate) mod weight {
 
     // Arguments and elements
     pub const VARIABLE_ARGUMENT: f32 = 0.6;
-    pub const EXPRESSION_ARGUMENT: f32 = 0.3;
     pub const COMMON_LITERAL_ARGUMENT: f32 = 0.4;
     pub const NEARBY_LITERAL_ARGUMENT: f32 = 0.15;
     pub const WELL_KNOWN_ARGUMENT: f32 = 2.0;
@@ -177,7 +180,6 @@ pub(crate) mod weight {
     pub const VARIABLE_ELEMENT: f32 = 0.3;
     pub const COMMON_LITERAL_ELEMENT: f32 = 0.2;
     pub const STRING_ELEMENT: f32 = 0.3;
-    pub const PUNCTUATION_ELEMENT: f32 = 0.3;
     pub const NUMBER_ELEMENT: f32 = 0.3;
     pub const RELATED_ELEMENT: f32 = 0.5;
     pub const RAISED_ERROR_ELEMENT: f32 = 8.0;
@@ -297,7 +299,8 @@ pub(crate) mod line {
 pub(crate) mod rank {
     /// Turns suspicion scores into chances. Higher trusts the ranking more.
     pub const SHARPNESS: f32 = 2.0;
-    /// Search goes on until candidates are this much less likely than a lead of a trusted form.
+    /// Search goes on until candidates are this much less likely than a lead of a trusted form. All of them count
+    /// against a lead that rests on one example.
     pub const TRUSTED_MARGIN: f32 = 60.0;
     /// The same for a lead of any other form.
     pub const UNTRUSTED_MARGIN: f32 = 2000.0;

@@ -3,6 +3,8 @@
 //! An edit's prior is the rate of its form at one node, times the share of its ingredient among those
 //! that could go there. Search tries the likeliest first, and the same number later ranks what passed.
 
+mod boundary;
+mod code;
 mod collector;
 pub(crate) mod flaws;
 mod forms;
@@ -17,6 +19,7 @@ mod tests;
 
 use std::ops::Range;
 
+pub(crate) use self::boundary::Boundary;
 pub(crate) use self::hints::{Hints, words};
 use self::ingredients::Ingredients;
 pub(crate) use self::site::Site;

@@ -160,7 +160,11 @@ fn ranked<'a>(editor: &Editor, fragments: BTreeMap<&'a str, (f32, u8)>) -> Vec<F
 }
 
 /// Parameters, and every name that the region binds.
-pub(super) fn locals<'a>(source: &'a Source, grammar: &EditGrammar, region: Node<'a>) -> HashSet<&'a str> {
+pub(super) fn locals<'a>(
+    source: &'a Source,
+    grammar: &EditGrammar,
+    region: Node<'a>,
+) -> HashSet<&'a str> {
     let special = &grammar.special;
     let mut names = HashSet::new();
     for node in descendants(region).filter(|node| node.child_count() > 0) {
@@ -187,9 +191,9 @@ pub(super) fn locals<'a>(source: &'a Source, grammar: &EditGrammar, region: Node
                 .iter()
                 .find_map(|field| node.child_by_field_name(field)),
         };
-        if let Some(binder) = binder.filter(|binder| {
-            ![grammar.member.kind, grammar.index].contains(&binder.kind())
-        }) {
+        if let Some(binder) =
+            binder.filter(|binder| ![grammar.member.kind, grammar.index].contains(&binder.kind()))
+        {
             names.extend(
                 descendants(binder)
                     .filter(|n| n.kind() == "identifier")

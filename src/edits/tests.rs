@@ -127,18 +127,13 @@ fn python_has_the_common_forms_of_real_fixes() {
                 Form::AddCondition,
             ),
             (
-                "items[low + 1] = items.find(high)",
-                "items[low + 1] = items.find(high, low + 1)",
-                Form::AddArgument,
+                "return (low or high) and items",
+                "return low and items",
+                Form::Remove,
             ),
             (
                 "return (os.A, os.B), os.C",
                 "return (os.A, os.B, os.C), os.C",
-                Form::AddElement,
-            ),
-            (
-                "return low in ('-', '+')",
-                "return low in ('-', '+', '~')",
                 Form::AddElement,
             ),
             ("return items['naem']", "return items['name']", Form::Text),
@@ -231,6 +226,18 @@ fn the_file_and_the_failure_say_which_addition_is_likeliest() {
             .unwrap();
         assert!(likeliest.contains(expected), "{likeliest}");
     }
+}
+
+#[test]
+fn a_handler_can_gain_all_the_errors_that_were_raised() {
+    let mut hints = Hints::default();
+    hints.add_failure("TypeError: not a number");
+    hints.add_failure("OverflowError: too large");
+    let code =
+        "def f(a):\n    try:\n        return int(a)\n    except ValueError:\n        return 0\n";
+    let all = variants(Language::Python, code, &hints);
+    let wanted = "except (ValueError, TypeError, OverflowError):";
+    assert!(all.iter().any(|(code, _)| code.contains(wanted)));
 }
 
 #[test]

@@ -109,7 +109,9 @@ pub(crate) fn merge(mut shards: Vec<FixReport>) -> Result<FixReport> {
         };
         difference.with_alternatives = others.iter().map(result_with).collect();
     }
-    merged.differences.retain(|_| merged.status == FixStatus::Suggested);
+    merged
+        .differences
+        .retain(|_| merged.status == FixStatus::Suggested);
     merged.alternatives = others.into_iter().map(|(patch, _)| patch.clone()).collect();
     Ok(merged)
 }

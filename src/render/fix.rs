@@ -202,10 +202,19 @@ fn differences(report: &FixReport) -> String {
     }
     for difference in &report.differences {
         let results = labelled_results(difference);
-        let width = results.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
+        let width = results
+            .iter()
+            .map(|(label, _)| label.len())
+            .max()
+            .unwrap_or_default();
         let _ = writeln!(out, "  {}", paint(CYAN, &difference.input));
         for (label, result) in results {
-            let _ = writeln!(out, "    {}  {}", paint(DIM, format!("{label:width$}")), inert(result));
+            let _ = writeln!(
+                out,
+                "    {}  {}",
+                paint(DIM, format!("{label:width$}")),
+                inert(result)
+            );
         }
     }
     out
@@ -218,7 +227,11 @@ pub(super) fn labelled_results(difference: &Difference) -> Vec<(String, &str)> {
         ("patch".to_owned(), &*difference.with_patch),
     ];
     for (result, number) in difference.with_alternatives.iter().zip(1..) {
-        results.extend(result.as_deref().map(|it| (format!("alternative {number}"), it)));
+        results.extend(
+            result
+                .as_deref()
+                .map(|it| (format!("alternative {number}"), it)),
+        );
     }
     results
 }

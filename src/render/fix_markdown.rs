@@ -60,7 +60,9 @@ pub(crate) fn fix(report: &FixReport) -> String {
         });
     let differences = report.differences.iter().map(|difference| {
         let results = labelled_results(difference).into_iter();
-        let results: Vec<_> = results.map(|(label, result)| format!("{label} {}", code(result))).collect();
+        let results: Vec<_> = results
+            .map(|(label, result)| format!("{label} {}", code(result)))
+            .collect();
         format!("{}: {}", code(&difference.input), results.join(", "))
     });
     let parts = [

@@ -72,8 +72,10 @@ impl Behaviour {
     }
 
     pub fn differs_from(&self, other: &Self) -> bool {
-        self.replays
-            .iter()
-            .any(|ours| other.of(ours).is_some_and(|theirs| !theirs.agrees_with(ours)))
+        self.replays.iter().any(|ours| {
+            other
+                .of(ours)
+                .is_some_and(|theirs| !theirs.agrees_with(ours))
+        })
     }
 }

@@ -38,6 +38,7 @@ mod worker;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use bed::TestBed;
+pub(crate) use behaviour::{Behaviour, Replay};
 pub(crate) use command::StepCommand;
 pub(crate) use comparison::Comparison;
 pub(crate) use coverage::{Coverage, Edge};
@@ -45,10 +46,7 @@ pub(crate) use host::Host;
 pub(crate) use planner::Planner;
 pub(crate) use request::Request;
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
-pub(crate) use behaviour::{Behaviour, Replay};
-pub(crate) use worker::{
-    DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker,
-};
+pub(crate) use worker::{DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker};
 
 use crate::error::Result;
 use crate::lang::Language;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Binary, Code, bare};
+use crate::edits::code::{Binary, Code, bare};
 use crate::lang::{Node, named_children};
 
 /// How two values can stand to each other, as bits.
@@ -59,7 +59,8 @@ fn shadowed_branches<'a>(code: Code<'a>, first: Node<'a>) -> usize {
     let mut shadowed = 0;
     for branch in branches(first) {
         let condition = branch.child_by_field_name("condition").map(bare);
-        let Some((sides, cases)) = condition.and_then(|it| compared(code, &code.binary(it)?)) else {
+        let Some((sides, cases)) = condition.and_then(|it| compared(code, &code.binary(it)?))
+        else {
             let is_else = condition.is_none();
             shadowed += usize::from(is_else && taken.values().any(|cases| *cases == ANY));
             continue;
@@ -79,7 +80,11 @@ fn branches(first: Node<'_>) -> Vec<Node<'_>> {
         && branches.len() < MAX_BRANCHES
     {
         let mut cursor = branch.walk();
-        branches.extend(branch.children_by_field_name("alternative", &mut cursor).map(body_of));
+        branches.extend(
+            branch
+                .children_by_field_name("alternative", &mut cursor)
+                .map(body_of),
+        );
         at += 1;
     }
     branches

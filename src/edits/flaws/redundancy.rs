@@ -1,6 +1,6 @@
 //! Expressions that say something twice, or do nothing.
 
-use super::{Binary, Code, bare};
+use crate::edits::code::{Binary, Code, bare};
 use crate::edits::ingredients::arguments;
 use crate::lang::{Node, named_children};
 
@@ -30,12 +30,18 @@ pub(super) fn is_redundant<'a>(code: Code<'a>, node: Node<'a>) -> bool {
 fn repeats_a_condition<'a>(code: Code<'a>, node: Node<'a>, operator: &str) -> bool {
     let operands = chain(code, node, operator);
     let subject = |operand: Node<'a>| code.text(code.negated(operand).unwrap_or(operand));
-    let is_repeated =
-        |(at, one): (usize, &Node<'a>)| operands[..at].iter().any(|it| subject(*it) == subject(*one));
+    let is_repeated = |(at, one): (usize, &Node<'a>)| {
+        operands[..at]
+            .iter()
+            .any(|it| subject(*it) == subject(*one))
+    };
     let is_absorbed = |group: &Node<'a>| {
-        let inner = code.binary(*group).filter(|it| code.is_logical(&it.operator));
+        let inner = code
+            .binary(*group)
+            .filter(|it| code.is_logical(&it.operator));
         let parts = inner.map_or(Vec::new(), |it| chain(code, *group, &it.operator));
-        let stands_outside = |part: &Node<'a>| operands.iter().any(|it| subject(*it) == subject(*part));
+        let stands_outside =
+            |part: &Node<'a>| operands.iter().any(|it| subject(*it) == subject(*part));
         parts.iter().any(stands_outside)
     };
     operands.iter().enumerate().any(is_repeated) || operands.iter().any(is_absorbed)
@@ -71,7 +77,9 @@ fn is_idle(code: Code, binary: &Binary) -> bool {
     let is_number = |side: Node| code.grammar.numbers.contains(&side.kind());
     match &*binary.operator {
         "+" | "-" if is_number(binary.left) && is_number(binary.right) => true,
-        "+" => [left, right].iter().any(|it| ["0", "''", "\"\""].contains(it)),
+        "+" => [left, right]
+            .iter()
+            .any(|it| ["0", "''", "\"\""].contains(it)),
         "-" | "<<" | ">>" => right == "0",
         "*" => [left, right].iter().any(|it| ["0", "1"].contains(it)),
         "/" | "**" => right == "1",

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Code;
+use crate::edits::code::Code;
 use crate::edits::scope::locals;
 use crate::lang::{Node, bare_expression, descendants, named_children, next_statement, words};
 
@@ -11,9 +11,16 @@ pub(super) fn count<'a>(code: Code<'a>, node: Node<'a>) -> usize {
         let read = reads(code, node);
         let bound = locals(code.source, code.grammar, node);
         let is_receiver = |name: &str| ["self", "cls"].contains(&name);
-        return bound.difference(&read).filter(|name| !is_receiver(name)).count();
+        return bound
+            .difference(&read)
+            .filter(|name| !is_receiver(name))
+            .count();
     }
-    let is_statement = || code.source.parent(node).is_some_and(|it| code.grammar.blocks.contains(&it.kind()));
+    let is_statement = || {
+        code.source
+            .parent(node)
+            .is_some_and(|it| code.grammar.blocks.contains(&it.kind()))
+    };
     let name = assigned_name(code, node).filter(|_| is_statement());
     usize::from(name.is_some_and(|name| is_overwritten(code, node, name)))
 }
@@ -24,7 +31,9 @@ fn assigned_name<'a>(code: Code<'a>, statement: Node<'a>) -> Option<&'a str> {
     let target = bare_expression(assignment.child_by_field_name("left")?);
     let is_plain = code.grammar.assignments.contains(&assignment.kind())
         && target.kind() == "identifier"
-        && assignment.children(&mut assignment.walk()).any(|it| it.kind() == "=");
+        && assignment
+            .children(&mut assignment.walk())
+            .any(|it| it.kind() == "=");
     is_plain.then(|| code.text(target))
 }
 
@@ -32,7 +41,9 @@ fn is_overwritten<'a>(code: Code<'a>, assignment: Node<'a>, name: &str) -> bool 
     let mut later = std::iter::successors(next_statement(assignment), |it| next_statement(*it));
     later
         .find(|statement| words(code.text(*statement)).any(|word| word == name))
-        .is_some_and(|next| assigned_name(code, next) == Some(name) && !reads(code, next).contains(name))
+        .is_some_and(|next| {
+            assigned_name(code, next) == Some(name) && !reads(code, next).contains(name)
+        })
 }
 
 /// The names that the code uses, other than to declare or assign them, or as a member or a keyword.
@@ -67,7 +78,10 @@ fn names_given<'a>(code: Code<'a>, node: Node<'a>) -> Vec<Node<'a>> {
         return named_children(node);
     }
     let fields = ["left", "pattern", "name", "parameter"];
-    let Some(target) = fields.iter().find_map(|field| node.child_by_field_name(field)) else {
+    let Some(target) = fields
+        .iter()
+        .find_map(|field| node.child_by_field_name(field))
+    else {
         return Vec::new();
     };
     if target.kind().ends_with("_list") || target.kind().ends_with("_pattern") {

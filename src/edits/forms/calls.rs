@@ -159,17 +159,6 @@ fn missing_arguments(collector: &Collector, callee: &str, given: &[Node]) -> Vec
         choices.extend(
             unused.map(|value| choice(value.text, weight::VARIABLE_ARGUMENT * value.weight)),
         );
-        let computed = scope
-            .expressions
-            .iter()
-            .filter(|expression| !is_given(expression.text))
-            .take(12);
-        choices.extend(computed.map(|expression| {
-            choice(
-                expression.text,
-                weight::EXPRESSION_ARGUMENT * expression.weight,
-            )
-        }));
         choices.extend(
             collector
                 .grammar
@@ -352,13 +341,6 @@ pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choi
                 .map(|other| (other.text, other.weight)),
         );
         let quote = &collector.text(*string)[collector.text(*string).len() - 1..];
-        if texts.iter().all(|text| text.chars().count() == 3) {
-            let marks = (' '..='~')
-                .filter(|mark| !mark.is_alphanumeric() && *mark != '\\' && !quote.contains(*mark));
-            made.extend(
-                marks.map(|mark| (format!("{quote}{mark}{quote}"), weight::PUNCTUATION_ELEMENT)),
-            );
-        }
         // A list of words may lack one that the failure shows, in whatever case.
         if texts
             .iter()
@@ -417,6 +399,13 @@ pub(super) fn more_elements(collector: &Collector, present: &[Node]) -> Vec<Choi
                 .iter()
                 .map(|error| (error.as_str(), weight::RAISED_ERROR_ELEMENT)),
         );
+        // One handler may lack several errors, each raised in another test.
+        let uncaught: Vec<&str> = (hints.errors.iter().map(String::as_str))
+            .filter(|error| !texts.contains(error))
+            .collect();
+        if uncaught.len() > 1 {
+            made.push((uncaught.join(", "), weight::RAISED_ERROR_ELEMENT));
+        }
         let types = ingredients
             .names
             .keys()

@@ -59,13 +59,13 @@ fn other_member(collector: &mut Collector, slot: &Slot, object: Node, name: Node
     pool.iter_mut()
         .filter(|(other, _)| ingredients.calls.contains_key(other) != is_called)
         .for_each(|entry| entry.1 *= weight::MEMBER_OF_OTHER_USAGE);
-    let form = if is_called {
-        Form::Function
+    let (form, rate) = if is_called {
+        (Form::Function, rate::OTHER_METHOD)
     } else {
-        Form::Attribute
+        (Form::Attribute, rate::OTHER_ATTRIBUTE)
     };
     let (rate, others) = (
-        rate::OTHER_MEMBER * typo_factor(collector, present),
+        rate * typo_factor(collector, present),
         best(collector, present, pool),
     );
     collector.offer(slot, name.byte_range(), form, rate, others);

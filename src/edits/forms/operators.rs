@@ -75,7 +75,11 @@ fn drop_operand(collector: &mut Collector, slot: &Slot, level: u8, sides: [Node;
     let is_grouped = slot.parent.kind() == "parenthesized_expression"
         && !collector.text(slot.parent).contains('\n')
         && (slot.parent.parent()).is_some_and(|it| collector.grammar.is_value(it.kind()));
-    let (whole, binding) = if is_grouped { (slot.parent, ATOM) } else { (slot.node, slot.binding) };
+    let (whole, binding) = if is_grouped {
+        (slot.parent, ATOM)
+    } else {
+        (slot.node, slot.binding)
+    };
     let alone = sides.map(|side| choice(collector.operand(side, binding), 1.0));
     collector.offer(slot, whole.byte_range(), form, rate, alone);
 }
@@ -92,21 +96,29 @@ fn other_operators(collector: &Collector, operator: &str, operands: &[Node]) -> 
             continue;
         };
         for (index, other) in family.iter().enumerate().filter(|(index, _)| *index != own) {
-            let is_mirrored = other.replace('<', ">") == operator.replace('<', ">");
-            let distance = if is_mirrored {
-                weight::MIRRORED_OPERATOR_DISTANCE
-            } else {
-                index.abs_diff(own) as f32
-            };
+            let likeness = likeness(operator, other).unwrap_or(1.0 / index.abs_diff(own) as f32);
             let weight = if equates_text && other.contains(['<', '>']) {
                 weight::ORDERING_OF_TEXTS
             } else {
                 1.0
             };
-            others.push(choice(*other, weight / distance));
+            others.push(choice(*other, weight * likeness));
         }
     }
     others
+}
+
+/// For the pairs that get mixed up more often, or less, than their places in a list say.
+fn likeness(present: &str, other: &str) -> Option<f32> {
+    let is_order = ["<", "<=", ">", ">="].contains(&present);
+    if is_order && present.trim_end_matches('=') == other.trim_end_matches('=') {
+        Some(weight::OTHER_STRICTNESS)
+    } else if present.replace('<', ">") == other.replace('<', ">") {
+        Some(weight::MIRRORED_OPERATOR)
+    } else {
+        (present.ends_with("in") != other.ends_with("in"))
+            .then_some(weight::MEMBERSHIP_FOR_EQUALITY)
+    }
 }
 
 /// `a + b * c` becomes `(a + b) * c`, and `a - b + c` becomes `a - (b + c)`.

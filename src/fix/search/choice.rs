@@ -23,6 +23,8 @@ pub(super) struct Selection {
     /// Observed one edit at a time, so that of several parts is not known.
     pub behaviour: Behaviour,
     pub alternatives: Vec<Alternative>,
+    /// Edits far less likely than a part would still count against it.
+    pub needs_thorough_search: bool,
     pub evidence: Vec<String>,
     pub doubts: Vec<String>,
 }
@@ -101,6 +103,7 @@ pub(super) fn select(
         likelihood,
         behaviour: behaviour(parts[0]),
         alternatives: Vec::new(),
+        needs_thorough_search: parts.iter().any(|part| part.rests_on_one_example()),
         evidence: Vec::new(),
         doubts: Vec::new(),
     };
@@ -109,7 +112,10 @@ pub(super) fn select(
             .iter()
             .filter(|other| part.mends.is_subset(&other.mends) && !std::ptr::eq(*other, *part))
             .collect();
-        let contest = Contest { lead: part, others: &others };
+        let contest = Contest {
+            lead: part,
+            others: &others,
+        };
         selection.evidence.extend(contest.evidence());
         selection.doubts.extend(contest.doubts());
         for other in worth_showing(part, &others) {
@@ -169,8 +175,7 @@ fn observe_contenders(
     // What is seen of the first leads can let others pass them, which then have to be seen too.
     for round in 0..OBSERVING_ROUNDS {
         let chosen = cover(leads, failing);
-        if chosen.is_empty()
-            || round > 0 && chosen.iter().all(|lead| lead.behaviour.is_observed())
+        if chosen.is_empty() || round > 0 && chosen.iter().all(|lead| lead.behaviour.is_observed())
         {
             break;
         }

@@ -10,9 +10,16 @@ const LETTERS_AT_A_GLANCE: usize = 60;
 
 /// For each alternative that behaves differently, an input that shows it. If none does, an input that no
 /// test has, and whose result the patch changes.
-pub(super) fn between(patch: &Behaviour, alternatives: &[&Behaviour], masker: &Masker) -> Vec<Difference> {
+pub(super) fn between(
+    patch: &Behaviour,
+    alternatives: &[&Behaviour],
+    masker: &Masker,
+) -> Vec<Difference> {
     // A variation of a secret is as good as the secret, and would not be masked.
-    let mut texts = patch.replays.iter().flat_map(|it| [&it.call, &it.before.text]);
+    let mut texts = patch
+        .replays
+        .iter()
+        .flat_map(|it| [&it.call, &it.before.text]);
     if texts.any(|text| masker.mask(text) != **text) {
         return Vec::new();
     }

@@ -232,7 +232,12 @@ impl<'a> Generator<'a> {
         affordable.map(|(_, test)| Arc::clone(test)).collect()
     }
 
-    fn location(&self, suspicion: &Suspicion, site: &Site, goal: &BTreeSet<usize>) -> Option<Location> {
+    fn location(
+        &self,
+        suspicion: &Suspicion,
+        site: &Site,
+        goal: &BTreeSet<usize>,
+    ) -> Option<Location> {
         let (diagnosis, first_passing) = (self.diagnosis, self.diagnosis.failing.len());
         let subject = &diagnosis.codebase.files[suspicion.file].subject;
         self.case.judge.may_write(&subject.path).ok()?;

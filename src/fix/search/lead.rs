@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::queue::Candidate;
+use super::surroundings::Reading;
+use crate::edits::Form;
 use crate::testing::Behaviour;
 use crate::weights::rank;
 
@@ -14,15 +16,16 @@ pub(super) struct Lead {
     /// Indices into the diagnosis's list.
     pub mends: BTreeSet<usize>,
     pub behaviour: Behaviour,
-    /// Less than 0 if it takes flaws away.
-    added_flaws: isize,
+    reading: Reading,
 }
 
 impl Lead {
     pub fn new(mends: BTreeSet<usize>, candidate: Candidate) -> Self {
         let location = &candidate.location;
         Self {
-            added_flaws: (location.surroundings).added_flaws(&location.subject, &candidate.splice),
+            reading: location
+                .surroundings
+                .read(&location.subject, &candidate.splice),
             candidate,
             mends,
             behaviour: Behaviour::default(),
@@ -31,12 +34,7 @@ impl Lead {
 
     /// Such a lead says where the fault is, and is never offered.
     pub fn is_senseless(&self) -> bool {
-        self.added_flaws > 0
-    }
-
-    /// It puts an unused value to use, say, or makes a dead branch reachable.
-    pub fn removes_a_flaw(&self) -> bool {
-        self.added_flaws < 0
+        self.reading.adds_a_flaw
     }
 
     pub fn changes_results(&self) -> bool {
@@ -55,6 +53,24 @@ impl Lead {
         }
     }
 
+    /// Many edits can be bent to give one wanted result, so such a lead has to stand further above the rest.
+    pub fn rests_on_one_example(&self) -> bool {
+        let edit = &self.candidate;
+        // There is only one value on which `<` and `<=` differ, and only one way to spell a name.
+        let is_told_by_one = self.changes_strictness()
+            || edit.respells_a_name()
+            || matches!(edit.form, Form::AddImport | Form::Revert);
+        // Without replays, a test of many rows counts as one, and any other spelling as another edit.
+        let is_judged = self.behaviour.is_observed() || edit.form.computes_a_value();
+        self.examples() < 2 && is_judged && !is_told_by_one
+    }
+
+    fn changes_strictness(&self) -> bool {
+        let edit = &self.candidate;
+        self.reading.boundary.is_some()
+            && edit.replaced().trim_end_matches('=') == edit.splice.text.trim_end_matches('=')
+    }
+
     pub fn score(&self) -> f32 {
         let factors = [
             (self.changes_results(), rank::CHANGES_RESULTS),
@@ -71,6 +87,15 @@ impl Lead {
 
     pub fn behaves_like(&self, other: &Self) -> bool {
         self.behaviour.is_like(&other.behaviour)
+            || self.has_boundary_of(other) && !self.behaviour.differs_from(&other.behaviour)
+    }
+
+    /// Whether the two move one comparison to the same place, and only spell it differently.
+    fn has_boundary_of(&self, other: &Self) -> bool {
+        let place = |lead: &Self| (lead.candidate.location.file, lead.candidate.location.site);
+        self.reading.boundary.is_some()
+            && self.reading.boundary == other.reading.boundary
+            && place(self) == place(other)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -95,7 +120,6 @@ impl Lead {
             "mends": self.mends.len(),
             "examples": self.examples(),
             "witnesses": edit.location.covering_tests,
-            "added_flaws": self.added_flaws,
             "changed_results": seen.changed_results,
             "changed_paths": seen.changed_paths,
             "new_errors": seen.new_errors(),

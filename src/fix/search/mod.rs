@@ -143,7 +143,7 @@ impl Search<'_> {
                 break;
             };
             // A less likely edit can only win once something counts against the likeliest.
-            if !selection.doubts.is_empty()
+            if (selection.needs_thorough_search || !selection.doubts.is_empty())
                 && !std::mem::replace(&mut is_thorough, true)
                 && !self.time_left.is_zero()
             {
@@ -298,7 +298,8 @@ impl Search<'_> {
                     behaviours.push(&other.behaviour);
                 }
             }
-            proposal.differences = differences::between(&selection.behaviour, &behaviours, case.masker);
+            proposal.differences =
+                differences::between(&selection.behaviour, &behaviours, case.masker);
         }
         Ok(proposal)
     }
@@ -361,12 +362,17 @@ impl Search<'_> {
 
     fn telling_sites(&self) -> Vec<TellingSite> {
         let share = |lead: &Lead| lead.mends.len() as f32 / self.diagnosis.failing.len() as f32;
-        let leads = self.leads.iter().chain(&self.senseless).zip(1..).map(|(lead, rank)| {
-            (
-                &lead.candidate,
-                share(lead) / (rank as f32).powf(rank::BELIEF_DECAY),
-            )
-        });
+        let leads = self
+            .leads
+            .iter()
+            .chain(&self.senseless)
+            .zip(1..)
+            .map(|(lead, rank)| {
+                (
+                    &lead.candidate,
+                    share(lead) / (rank as f32).powf(rank::BELIEF_DECAY),
+                )
+            });
         let all = leads.chain(
             self.near_misses
                 .iter()

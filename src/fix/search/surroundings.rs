@@ -1,9 +1,9 @@
-//! The code around a statement, read again with an edit to see whether a reviewer would object to it.
+//! The code around a statement, read again with an edit to see what that makes of it.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::edits::{Site, flaws};
+use crate::edits::{Boundary, Site, flaws};
 use crate::rules::{Document, faults};
 use crate::testing::{Splice, Subject};
 
@@ -12,6 +12,14 @@ pub(super) struct Surroundings {
     top_level_item: Range<usize>,
     /// The smaller of the two that parses alone, and its flaws. Most statements never have a lead.
     unedited: OnceLock<(Range<usize>, usize)>,
+}
+
+/// What an edit shows without being run.
+#[derive(Default)]
+pub(super) struct Reading {
+    /// It brings in code that nobody writes on purpose, or that a review would object to.
+    pub adds_a_flaw: bool,
+    pub boundary: Option<Boundary>,
 }
 
 impl Surroundings {
@@ -23,25 +31,30 @@ impl Surroundings {
         }
     }
 
-    /// How many more flaws the code has with the edit than without.
-    pub fn added_flaws(&self, subject: &Subject, splice: &Splice) -> isize {
+    pub fn read(&self, subject: &Subject, splice: &Splice) -> Reading {
         let (text, edited) = (&subject.text.content, &splice.range);
-        let read = |range: &Range<usize>| Document::new(&subject.path, &text[range.clone()]);
+        let excerpt = |range: &Range<usize>| Document::new(&subject.path, &text[range.clone()]);
         let (range, before) = self.unedited.get_or_init(|| {
             let parses = |range: &&Range<usize>| {
-                read(range).source().is_some_and(|it| !it.root().has_error())
+                excerpt(range)
+                    .source()
+                    .is_some_and(|it| !it.root().has_error())
             };
             let range = (self.function.as_ref().filter(parses)).unwrap_or(&self.top_level_item);
-            (range.clone(), count_flaws(&read(range)))
+            (range.clone(), count_flaws(&excerpt(range)))
         });
         // An import goes elsewhere.
         if edited.end < range.start || range.end < edited.start {
-            return 0;
+            return Reading::default();
         }
         let head = &text[range.start.min(edited.start)..edited.start];
         let tail = &text[edited.end..range.end.max(edited.end)];
         let after = Document::new(&subject.path, [head, &splice.text, tail].concat());
-        count_flaws(&after) as isize - *before as isize
+        let written = head.len()..head.len() + splice.text.len();
+        Reading {
+            adds_a_flaw: count_flaws(&after) > *before,
+            boundary: after.source().and_then(|it| Boundary::around(it, written)),
+        }
     }
 }
 

@@ -22,13 +22,17 @@ impl Contest<'_> {
         let (lead, edit) = (self.lead, &self.lead.candidate);
         let mut doubts = Vec::new();
         let failing = &edit.location.deciding.failing;
-        let only_checks_object = failing.iter().all(|it| it.is_problem() && !it.may_hide_tests());
+        let only_checks_object = failing
+            .iter()
+            .all(|it| it.is_problem() && !it.may_hide_tests());
         if only_checks_object && edit.form != Form::AddImport && !edit.respells_a_name() {
             doubts.push("only a check speaks for it, and it may change what the code does".into());
         }
         if !edit.form.is_trusted() {
             let form = edit.form.describe();
-            doubts.push(format!("it {form}, which often passes tests by dodging the fault"));
+            doubts.push(format!(
+                "it {form}, which often passes tests by dodging the fault"
+            ));
         }
         if edit.from_tests {
             doubts.push("it uses a value that only the tests have".into());
@@ -55,29 +59,69 @@ impl Contest<'_> {
             edit.form.describe(),
             count(lead.mends.len(), "test")
         )];
+        if lead.behaviour.examples > lead.mends.len() {
+            let inputs = lead.behaviour.examples;
+            evidence.push(format!(
+                "At least {inputs} different calls in the failing tests need it."
+            ));
+        }
         if edit.location.covering_tests > 0 && edit.form != Form::AddImport {
             let tests = count(edit.location.covering_tests, "test");
-            evidence.push(format!("That line is also run by {tests} that passed before."));
-        }
-        if lead.removes_a_flaw() {
-            evidence.push("It also mends a flaw that needs no test to see, such as an unused value or a dead branch.".into());
+            evidence.push(format!(
+                "That line is also run by {tests} that passed before."
+            ));
         }
         if lead.behaviour.is_observed() && !lead.changes_results() && !lead.raises() {
             evidence.push("Replayed on the suite's inputs and on variations of them, it changes no result of a passing test.".into());
         }
-        if self.rivals() == 0 {
-            evidence.push("No other edit that passes is both nearly as likely and different in behaviour.".into());
+        if self.doubt_from_others().is_none() {
+            evidence.push(
+                "No other edit that passes is both nearly as likely and different in behaviour."
+                    .into(),
+            );
         }
         evidence
     }
 
     fn doubt_from_others(&self) -> Option<String> {
+        let lead = self.lead;
         let (rivals, peers) = (self.rivals(), self.peers().count());
+        let differently = if lead.behaviour.is_observed() {
+            ", with other results on varied inputs"
+        } else {
+            ""
+        };
         if rivals > 0 {
-            let differently = if self.lead.behaviour.is_observed() { ", with other results on varied inputs" } else { "" };
-            return Some(format!("the tests also pass with {} as simple{differently}", count(rivals, "other edit")));
+            let edits = count(rivals, "other edit");
+            return Some(format!(
+                "the tests also pass with {edits} as simple{differently}"
+            ));
         }
-        (peers >= MAX_PEERS).then(|| format!("the tests ask so little that {peers} other edits as simple pass them"))
+        if peers >= MAX_PEERS {
+            return Some(format!(
+                "the tests ask so little that {peers} other edits as simple pass them"
+            ));
+        }
+        if !lead.rests_on_one_example() {
+            return None;
+        }
+        // What counts against another edit as the fix does not make it worse proof that the example is easy to fit.
+        let is_in_reach = |other: &&&Lead| {
+            other.candidate.merit() * rank::TRUSTED_MARGIN > lead.candidate.merit()
+        };
+        let in_reach = self.others.iter().filter(is_in_reach);
+        match in_reach.filter(|other| self.is_opposed_by(other)).count() {
+            0 if lead.candidate.form == Form::OffByOne => Some(
+                "only one example asks for it, and moving a value by one fits many faults".into(),
+            ),
+            0 => None,
+            fitting => {
+                let edits = count(fitting, "other edit");
+                Some(format!(
+                    "only one example asks for it, which is also met by {edits}{differently}"
+                ))
+            }
+        }
     }
 
     /// The others that are nearly as likely.
@@ -87,7 +131,12 @@ impl Contest<'_> {
     }
 
     fn rivals(&self) -> usize {
-        let is_rival = |other: &&Lead| !other.candidate.from_tests && !other.behaves_like(self.lead);
-        self.peers().filter(is_rival).count()
+        self.peers()
+            .filter(|other| self.is_opposed_by(other))
+            .count()
+    }
+
+    fn is_opposed_by(&self, other: &Lead) -> bool {
+        !other.candidate.from_tests && !other.behaves_like(self.lead)
     }
 }

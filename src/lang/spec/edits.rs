@@ -275,6 +275,12 @@ impl Form {
         )
     }
 
+    /// It makes a new value, where the other forms choose among what the code has.
+    pub fn computes_a_value(self) -> bool {
+        use Form::*;
+        matches!(self, Number | Text | OffByOne | Wrap | AddMethod)
+    }
+
     /// Completes "the fix ...".
     pub fn describe(self) -> &'static str {
         match self {

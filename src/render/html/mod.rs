@@ -127,7 +127,8 @@ pub(crate) fn fix(report: &FixReport) -> String {
         .map(|(number, patch)| section(&format!("Alternative {number}"), diff::files(patch, &[])));
     let differences = report.differences.iter().map(|difference| {
         let results = labelled_results(difference).into_iter();
-        let results = results.map(|(label, result)| format!("{} {}", badge("plain", &label), code(result)));
+        let results =
+            results.map(|(label, result)| format!("{} {}", badge("plain", &label), code(result)));
         code(&difference.input) + &list(results)
     });
     let body = [

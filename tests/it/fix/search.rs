@@ -171,6 +171,79 @@ fn rival_fixes_are_offered_and_either_can_be_applied() {
 }
 
 #[test]
+fn an_edit_with_a_flaw_is_not_even_offered() {
+    let project = module(
+        "def allowed(user):\n    return user['staff'] or user['guest']\n",
+        "def test_allowed():\n    assert allowed({'staff': True, 'guest': False})\n    \
+         assert not allowed({'staff': False, 'guest': True})\n",
+    );
+    let report = fix(&project, &["--budget", "5s"], "suggested");
+    assert!(
+        report["patch"]
+            .as_str()
+            .unwrap()
+            .contains("+    return user['staff']\n")
+    );
+    let offered = format!("{}{}", report["patch"], report["alternatives"]);
+    assert!(
+        !offered.contains("user['staff'] or user['staff']"),
+        "{report:#}"
+    );
+}
+
+#[test]
+fn other_spellings_of_one_boundary_are_no_rivals() {
+    let code = "def is_full(count):\n    return count FAULT 12\n";
+    let tests = "def test_full():\n    assert [is_full(n) for n in (0, 11, 12, 13)] == [False, False, True, True]\n";
+    // Safe mode replays no calls, as is so in the other languages.
+    assert_mends(code, (">", ">="), tests, &["--sandbox", "local"]);
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn one_example_is_not_enough_where_others_fit_it_and_the_report_shows_how_they_differ() {
+    let code = "def rows(items, columns):\n    return items // columns\n";
+    let tests = "def test_full():\n    assert [rows(0, 8), rows(16, 8)] == [0, 2]\n\n\n\
+                 def test_rest():\n    assert rows(23, 8) == 3\n";
+    let project = module(code, tests);
+    let report = fix(&project, &[], "suggested");
+    assert!(
+        report["doubts"].to_string().contains("only one example"),
+        "{report:#}"
+    );
+    let shown = &report["differences"][0];
+    assert_ne!(
+        shown["with_patch"], shown["with_alternatives"][0],
+        "{report:#}"
+    );
+
+    // Each result that it shows is what that patch gives.
+    let input = shown["input"].as_str().unwrap();
+    for (flags, result) in [
+        (&[][..], &shown["with_patch"]),
+        (&["--alternative", "1"], &shown["with_alternatives"][0]),
+    ] {
+        let project = project.write("unit.py", code);
+        let apply = [&["apply", report["run_id"].as_str().unwrap()], flags].concat();
+        assert_eq!(project.regreen(&apply).code, 0);
+        let program = format!("{}print({input})", project.read("unit.py"));
+        let output = std::process::Command::new("python3")
+            .args(["-c", &program])
+            .output()
+            .unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), result);
+    }
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn examples_after_the_first_failing_one_count_too() {
+    let code = "def triangle(n):\n    return sum(range(FAULT))\n";
+    let tests = "def test_triangle():\n    assert triangle(1) == 1\n    assert triangle(4) == 10\n    assert triangle(6) == 21\n";
+    assert_mends(code, ("n", "n + 1"), tests, &[]);
+}
+
+#[test]
 fn a_value_that_only_the_tests_have_is_never_applied() {
     let project = module(
         "def code():\n    return 17\n",

@@ -30,6 +30,7 @@ MAX_FOLLOWED_CALLS = 40
 CPU_PER_CALL = 0.02
 # How long one pass over the calls may take; calls beyond it are dropped.
 SECONDS_PER_PASS = 0.15
+SECONDS_PER_CANDIDATE = 2 + 10 * SECONDS_PER_PASS
 RAISED = "raises "
 HUNG = "hangs"
 IMMUTABLE = (str, bytes, int, float, type(None))
@@ -48,7 +49,7 @@ class Call(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """A call, and what the unedited code makes of it."""
+    """A call, how it is written, and its result."""
 
     call: Call
     text: str
@@ -73,25 +74,32 @@ class Observer:
         warnings.simplefilter("ignore")
         seen = self._steady(passing)
         varied = self._steady(list(itertools.islice(vary(failing, passing), MAX_VARIED_CALLS)))
-        if not varied:
+        # A call may leave state behind for the next, so the unedited code gets the same fork that an edit gets.
+        control = in_fork(lambda: [self._replayed(seen), self._replayed(varied)], SECONDS_PER_CANDIDATE)
+        if not varied or len(control) < 2:
             return
+        seen, varied = (
+            [sample._replace(result=result) for sample, result in zip(samples, results)]
+            for samples, results in zip((seen, varied), control)
+        )
         for candidate in candidates:
             if time.monotonic() < deadline:
-                found = in_fork(lambda c=candidate: self._compare(c, seen, varied), 2 + 10 * SECONDS_PER_PASS)  # type: ignore[misc]
+                found = in_fork(lambda c=candidate: self._compare(c, seen, varied), SECONDS_PER_CANDIDATE)  # type: ignore[misc]
                 yield found[0] if found else None
 
     def _compare(self, edit: Candidate, seen: list[Sample], varied: list[Sample]) -> Iterator[Any]:
         undo: Undo = []
-        followed = [sample.call for sample in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
-        old_paths = [self._path(call, edit, False) for call in followed]
         edit.apply(self.runner, undo)
-        detours = [old != self._path(call, edit, True) for call, old in zip(followed, old_paths) if old]
-        changed = sum(self._replay(sample.call) != sample.result for sample in seen)
-        results = [self._replay(sample.call) for sample in varied]
+        changed = sum(sample.result != result for sample, result in zip(seen, self._replayed(seen)))
+        results = self._replayed(varied)
+        followed = [sample.call for sample in seen[:: 1 + len(seen) // MAX_FOLLOWED_CALLS]]
+        new_paths = [self._path(call, edit, True) for call in followed]
         # Only with the edit does a failing test get past its first wrong result, to the examples after it.
         mended = map(without_defaults, self._record(edit.plan.failing_ids, EXAMPLES_PER_TEST))
         asked = self._steady(list(mended))
         take_back(undo)
+        old_paths = [self._path(call, edit, False) for call in followed]
+        detours = [old != new for old, new in zip(old_paths, new_paths) if old]
         examples = (sample for sample in asked if self._replay(sample.call) != sample.result)
         tested = {sample.text for sample in seen + asked}
         yield {
@@ -137,6 +145,9 @@ class Observer:
                 with contextlib.suppress(Exception):
                     steady.setdefault((call.written_down(), result), call)
         return [Sample(call, text, result) for (text, result), call in steady.items()]
+
+    def _replayed(self, samples: list[Sample]) -> list[str]:
+        return [self._replay(sample.call) for sample in samples]
 
     def _replay(self, call: Call, seconds: float = CPU_PER_CALL) -> str:
         self.runner.live.clear_caches()
