@@ -2,6 +2,8 @@
 
 use crate::edits::code::{Binary, Code, bare};
 use crate::edits::ingredients::arguments;
+use crate::edits::precedence::ATOM;
+use crate::edits::slot::tightness;
 use crate::lang::{Node, named_children};
 
 /// A longer chain of `and` or `or` is generated.
@@ -15,6 +17,9 @@ pub(super) fn is_redundant<'a>(code: Code<'a>, node: Node<'a>) -> bool {
         } else {
             repeats_an_operand(code, &binary) || is_idle(code, &binary)
         };
+    }
+    if node.kind() == "parenthesized_expression" {
+        return groups_nothing(code, node);
     }
     if let Some((_, given)) = arguments(node) {
         return has_twins(code, &given) || repeats_a_call(code, node, &given);
@@ -85,6 +90,14 @@ fn is_idle(code: Code, binary: &Binary) -> bool {
         "/" | "**" => right == "1",
         _ => false,
     }
+}
+
+/// `(a) and b`, which is what is left of a group.
+fn groups_nothing(code: Code, group: Node) -> bool {
+    let grammar = code.grammar;
+    let is_operand =
+        (code.source.parent(group)).is_some_and(|it| grammar.binary.contains(&it.kind()));
+    is_operand && tightness(code.source, grammar, bare(group)) == ATOM
 }
 
 /// `max(a, a)` and `[a, a]`.

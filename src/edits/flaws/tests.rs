@@ -23,6 +23,7 @@ fn what_is_said_twice_or_does_nothing_is_a_flaw() {
         ("a and b and c", "a and b and not a", true),
         ("c and (a or b)", "a and (a or b)", true),
         ("(a and b) or c", "(a and b) or (a and c)", false),
+        ("(a or b) and c", "(a) and c", true),
         ("a.x + a.y", "a.y + a.y", true),
         ("a + 1", "a + 1 - 1", true),
         ("a + 1", "a + 0", true),

@@ -146,7 +146,12 @@ pub(super) fn select(
 fn worth_showing<'l>(chosen: &Lead, others: &[&'l Lead]) -> Vec<&'l Lead> {
     let (mut distinct, mut alike): (Vec<&Lead>, Vec<&Lead>) = Default::default();
     for other in others.iter().take(OBSERVED) {
-        if !other.behaves_like(chosen) && !distinct.iter().any(|it| other.behaves_like(it)) {
+        // Where calls can be replayed, one of them has to show the difference.
+        let differs_from = |lead: &Lead| match lead.behaviour.is_observed() {
+            true => other.behaviour.differs_from(&lead.behaviour),
+            false => !other.behaves_like(lead),
+        };
+        if differs_from(chosen) && distinct.iter().all(|it| differs_from(it)) {
             distinct.push(other);
         } else if other.score() * rank::CLEAR_MARGIN > chosen.score() {
             alike.push(other);
