@@ -198,7 +198,12 @@ impl Workers {
             } else {
                 size
             };
-            let Some(task) = shared.queue.lock().expect("no worker panics").next(size) else {
+            let Some(task) = shared
+                .queue
+                .lock()
+                .expect("no worker panics")
+                .next(size, shared.deadline)
+            else {
                 break;
             };
             let (mut batch, worker) = match (task, &mut self.cold) {

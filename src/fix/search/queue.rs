@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::generator::{Generator, Location};
 use super::lead::Lead;
@@ -187,11 +188,11 @@ impl<'q, 'a> Queue<'q, 'a> {
     }
 
     /// At most `size` candidates; `None` when nothing that is left is worth trying.
-    pub fn next(&mut self, size: usize) -> Option<SearchTask> {
+    pub fn next(&mut self, size: usize, deadline: Instant) -> Option<SearchTask> {
         let top = |heap: &BinaryHeap<ByPriority>| heap.peek().map_or(0.0, |first| first.0.priority);
         let mut batch = Vec::new();
         while batch.len() < size {
-            self.open_sites();
+            self.open_sites(deadline);
             let cold = Some(top(&self.declined))
                 .filter(|cold| *cold > self.cold_threshold)
                 .unwrap_or(0.0);
@@ -213,8 +214,8 @@ impl<'q, 'a> Queue<'q, 'a> {
     }
 
     /// Draws the edits of each statement that could have one likelier than all that are waiting.
-    fn open_sites(&mut self) {
-        loop {
+    fn open_sites(&mut self, deadline: Instant) {
+        while Instant::now() < deadline {
             let best = self
                 .waiting
                 .peek()
