@@ -6,8 +6,8 @@
 
 /// The chance that the fix of a statement has this form at one place. Rates follow how often each form
 /// occurs among real one-statement fixes (the TSSB-3M study), divided by how many places a typical
-/// statement has for it. Those of another attribute and of moving a value by one are a third of that, as
-/// counted among the fixes that `docs/benchmarks.md` describes.
+/// statement has for it. Those of another attribute and of moving any value by one are a third of that,
+/// as counted among the fixes that `docs/benchmarks.md` describes.
 pub(crate) mod rate {
     /// No edit's prior is higher, which lets a search put off the sites that cannot compete yet.
     pub const MAX_PRIOR: f32 = 0.25;
@@ -18,7 +18,7 @@ pub(crate) mod rate {
     pub const OTHER_OPERATOR: f32 = 0.1;
     pub const SWAP_OPERANDS: f32 = 0.01;
     pub const DROP_OPERAND: f32 = 0.012;
-    pub const DROP_PLUS_ONE: f32 = 0.02;
+    pub const DROP_PLUS_ONE: f32 = 0.06;
     pub const DROP_PARENTHESES: f32 = 0.004;
     pub const REGROUP: f32 = 0.012;
 
@@ -60,7 +60,7 @@ pub(crate) mod rate {
     // Additions to a value
     pub const WRAP_IN_CALL: f32 = 0.035;
     pub const ADD_METHOD: f32 = 0.03;
-    pub const INDEX_OFF_BY_ONE: f32 = 0.014;
+    pub const INDEX_OFF_BY_ONE: f32 = 0.04;
     pub const VALUE_OFF_BY_ONE: f32 = 0.005;
     pub const NEGATE_NUMBER: f32 = 0.002;
     pub const ADD_OPERAND: f32 = 0.012;

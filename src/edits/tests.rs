@@ -75,8 +75,8 @@ fn python_has_the_common_forms_of_real_fixes() {
                 Form::Function,
             ),
             (
-                "return self.start + self.stop",
-                "return self.stop + self.stop",
+                "return items.start, items.stop",
+                "return items.stop, items.stop",
                 Form::Attribute,
             ),
             (

@@ -66,7 +66,9 @@ pub(super) fn offer<'a>(collector: &mut Collector<'_, 'a>, slot: &Slot<'a>) {
         let around = slot.parent.kind();
         let is_index = around == grammar.index
             || grammar.special.slices.contains(&around)
-            || text.starts_with("len(");
+            || text.starts_with("len(")
+            || (slot.parent.parent())
+                .is_some_and(|call| collector.text(call).starts_with("range("));
         let by_one = ["+", "-"].map(|operator| with(collector, operator, "1", 1.0));
         collector.replace(
             slot,

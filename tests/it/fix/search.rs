@@ -173,22 +173,16 @@ fn rival_fixes_are_offered_and_either_can_be_applied() {
 #[test]
 fn an_edit_with_a_flaw_is_not_even_offered() {
     let project = module(
-        "def allowed(user):\n    return user['staff'] or user['guest']\n",
-        "def test_allowed():\n    assert allowed({'staff': True, 'guest': False})\n    \
-         assert not allowed({'staff': False, 'guest': True})\n",
+        "def allowed(staff, guest):\n    return staff or guest\n",
+        "def test_allowed():\n    assert allowed(True, False) and not allowed(False, True)\n",
     );
-    let report = fix(&project, &["--budget", "5s"], "suggested");
-    assert!(
-        report["patch"]
-            .as_str()
-            .unwrap()
-            .contains("+    return user['staff']\n")
-    );
-    let offered = format!("{}{}", report["patch"], report["alternatives"]);
-    assert!(
-        !offered.contains("user['staff'] or user['staff']"),
-        "{report:#}"
-    );
+    let (_, report) = project.report(&["fix", "--dry-run", "--budget", "5s"]);
+    let alternatives = report["alternatives"].as_array().unwrap();
+    for patch in alternatives.iter().chain([&report["patch"]]) {
+        // `staff or staff` passes too, and so does `staff` alone.
+        let added = patch.as_str().unwrap().rsplit_once("\n+").unwrap().1;
+        assert!(added.contains("guest"), "{report:#}");
+    }
 }
 
 #[test]
@@ -202,10 +196,8 @@ fn other_spellings_of_one_boundary_are_no_rivals() {
 #[test]
 #[ignore = "needs tools: scripts/test"]
 fn one_example_is_not_enough_where_others_fit_it_and_the_report_shows_how_they_differ() {
-    let code = "def rows(items, columns):\n    return items // columns\n";
-    let tests = "def test_full():\n    assert [rows(0, 8), rows(16, 8)] == [0, 2]\n\n\n\
-                 def test_rest():\n    assert rows(23, 8) == 3\n";
-    let project = module(code, tests);
+    let code = "def larger(a, b):\n    return min(a, b)\n";
+    let project = module(code, "def test_larger():\n    assert larger(6, 7) == 7\n");
     let report = fix(&project, &[], "suggested");
     assert!(
         report["doubts"].to_string().contains("only one example"),
@@ -238,9 +230,13 @@ fn one_example_is_not_enough_where_others_fit_it_and_the_report_shows_how_they_d
 #[test]
 #[ignore = "needs tools: scripts/test"]
 fn examples_after_the_first_failing_one_count_too() {
-    let code = "def triangle(n):\n    return sum(range(FAULT))\n";
-    let tests = "def test_triangle():\n    assert triangle(1) == 1\n    assert triangle(4) == 10\n    assert triangle(6) == 21\n";
-    assert_mends(code, ("n", "n + 1"), tests, &[]);
+    let code = "def chairs(guests):\n    return FAULT\n";
+    let one = "def test_chairs():\n    assert chairs(7) == 8\n";
+    let project = module(&code.replace("FAULT", "guests"), one);
+    let report = fix(&project, &[], "suggested");
+    assert_eq!(report["differences"][0]["input"], "chairs(8)", "{report:#}");
+    let two = format!("{one}    assert chairs(20) == 21\n");
+    assert_mends(code, ("guests", "guests + 1"), &two, &[]);
 }
 
 #[test]
