@@ -8,6 +8,8 @@ fix      exact: the top patch is the maintainers' fix. passing: it passes their 
          peak_mb: regreen's own memory. cost: US dollars, with --model.
 culprit  named: on a branch of several hunks, the faulty one alone is blamed.
 verify   approved: the maintainers' own fix passes the judge.
+
+The faults of histories.json need --checkouts, and only `fix` takes them. --set closed is for a finished design.
 """
 
 from __future__ import annotations
@@ -27,6 +29,7 @@ from pathlib import Path
 from typing import Any
 
 import corpus
+import histories
 from corpus import Case
 
 HERE = Path(__file__).parent
@@ -63,17 +66,23 @@ def fingerprint(patch: str) -> str:
     return hashlib.sha256("\n".join(changed).encode()).hexdigest()[:12]
 
 
-def fix(case: Case, tree: Path, flags: list[str]) -> Figures:
-    corpus.make(case, tree)
+def fresh_run_seconds(case: Case, tree: Path) -> float:
     corpus.pytest(tree, case["failing"][0])  # Warms the bytecode cache.
     start = time.monotonic()
     corpus.pytest(tree, case["failing"][0])
-    middle = time.monotonic()
+    return time.monotonic() - start
+
+
+def fix(case: Case, tree: Path, flags: list[str]) -> Figures:
+    kind = histories if "checkout" in case else corpus
+    kind.make(case, tree)
+    fresh = fresh_run_seconds(case, tree) if kind is corpus else None
+    start = time.monotonic()
     result, peak = regreen(tree, "fix", *flags)
-    fresh, seconds = middle - start, time.monotonic() - middle
+    seconds = time.monotonic() - start
     if result["status"] == "suggested":
         subprocess.run(["git", "apply"], cwd=tree, input=result["patch"].encode(), check=True)
-    score = corpus.score(case, tree)["result"] if result["status"] in ("fixed", "suggested") else None
+    score = kind.score(case, tree)["result"] if result["status"] in ("fixed", "suggested") else None
     applied, tried = result["status"] == "fixed", result["metrics"]["candidates"]
     equivalent = json.loads((HERE / "equivalent.json").read_text())["patches"].get(case["id"], {})
     right = score == "exact" or fingerprint(result["patch"] or "") in equivalent
@@ -90,7 +99,7 @@ def fix(case: Case, tree: Path, flags: list[str]) -> Figures:
         "seconds": seconds,
         "peak_mb": peak,
     }
-    if tried >= ENOUGH_CANDIDATES:
+    if fresh and tried >= ENOUGH_CANDIDATES:
         figures["speedup"] = tried * fresh / seconds
     if usage := result["usage"]:
         # An unknown price must not add up to a known total.
@@ -127,6 +136,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mode", choices=modes)
     parser.add_argument("--manifest", type=Path, default=HERE / "faults.json")
+    parser.add_argument("--set", choices=["open", "closed"], default="open")
+    parser.add_argument("--checkouts", type=Path, default=Path(), metavar="DIR", help="as histories.py describes")
     parser.add_argument("--only", default="", help="cases whose id holds this text")
     parser.add_argument("--model", default="none", help="PROVIDER/NAME, with its key in the environment")
     parser.add_argument("--min", action="append", default=[], metavar="NAME=N", help="exit 1 below this total")
@@ -135,7 +146,9 @@ def main() -> int:
 
     rows = []
     for case in json.loads(args.manifest.read_text())["cases"]:
-        if args.only in case["id"]:
+        if args.only in case["id"] and case.get("set", "open") == args.set:
+            if "checkout" in case:
+                case["checkout"] = args.checkouts.resolve() / case["checkout"]
             with tempfile.TemporaryDirectory() as folder:
                 try:
                     rows.append(modes[args.mode](case, Path(folder), ["--model", args.model, *flags]))
