@@ -74,7 +74,7 @@ def measure(command: list[str], root: Path, variables: dict[str, str] | None = N
         timed = ["time", "-q", "-f", "%U %S %M", "-o", str(figures), *command]
         environment = bare_environment(Path(home)) | {"REGREEN_STATE": home} | (variables or {})
         started = time.monotonic()
-        done = subprocess.run(timed, cwd=root, env=environment, capture_output=True, text=True)
+        done = subprocess.run(timed, cwd=root, env=environment, input="", capture_output=True, text=True)
         seconds = time.monotonic() - started
         if done.returncode != code:
             sys.exit(f"{command} exited {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")

@@ -133,6 +133,8 @@ impl Job {
             repo: &self.repo,
             project: &self.project,
             base: &self.trusted,
+            state_dir: &self.state_dir,
+            masker: &self.masker,
         }
     }
 

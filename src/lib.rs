@@ -11,6 +11,7 @@ mod ci;
 mod cli;
 mod config;
 mod delta_debugging;
+mod digest;
 mod doctor;
 mod edits;
 mod environment;

@@ -30,12 +30,22 @@ Case = dict[str, Any]
 Hunk = dict[str, Any]  # Has `a`, `file`, `lines_a` and `lines_b`; a Case has them too.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "regreen-corpus"
 # pip needs a build backend to accept an sdist; pinning them keeps old sdists fetchable.
-BACKENDS = ["setuptools==78.1.1", "wheel==0.45.1", "setuptools-scm==8.2.0", "flit-core==3.12.0",
-            "poetry-core==2.1.3", "hatchling==1.27.0", "hatch-vcs==0.4.0"]
+BACKENDS = [
+    "setuptools==78.1.1",
+    "wheel==0.45.1",
+    "setuptools-scm==8.2.0",
+    "flit-core==3.12.0",
+    "poetry-core==2.1.3",
+    "hatchling==1.27.0",
+    "hatch-vcs==0.4.0",
+]
 PYTEST = ["pytest==8.3.5", "pluggy==1.5.0", "iniconfig==2.1.0", "packaging==24.2"]
 # Release notes and build leftovers could give the fix away.
-SPOILER = re.compile(r"(^|/)((change|history|news|release)[^/]*(?<!\.py)|pkg-info|__pycache__"
-                     r"|[^/]*\.(egg-info|pyc|orig))(/|$)|^build/", re.IGNORECASE)
+SPOILER = re.compile(
+    r"(^|/)((change|history|news|release)[^/]*(?<!\.py)|pkg-info|__pycache__"
+    r"|[^/]*\.(egg-info|pyc|orig))(/|$)|^build/",
+    re.IGNORECASE,
+)
 README_NOTES = re.compile(rb"(?ims)^[#* ]*(change ?log|changes|(change|version) history)\b.*")
 NO_NETWORK = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
 EXIT = {"exact": 0, "fails": 1, "passes": 3}
@@ -64,8 +74,17 @@ def installed(pins: list[str]) -> Path:
 def sdist(package: str, version: str) -> Path:
     folder = CACHE / "sdist" / f"{package}-{version}"
     if not folder.exists():
-        pip_cached(folder, "download", f"{package}=={version}", "--no-deps", "--no-binary", package,
-                   "--no-build-isolation", "--dest", PYTHONPATH=str(installed(BACKENDS)))
+        pip_cached(
+            folder,
+            "download",
+            f"{package}=={version}",
+            "--no-deps",
+            "--no-binary",
+            package,
+            "--no-build-isolation",
+            "--dest",
+            PYTHONPATH=str(installed(BACKENDS)),
+        )
     return next(folder.iterdir())
 
 
@@ -115,14 +134,17 @@ def make_venv(case: Case, tree: Path) -> None:
     """Dependencies are copied, not linked, so that the tree does not lead to the cached sdists."""
     venv.create(tree / ".venv", symlinks=True)
     site, name = next(tree.glob(".venv/lib/*/site-packages")), case["package"]
-    shutil.copytree(installed(PYTEST + case["deps"]), site, dirs_exist_ok=True,
-                    ignore=shutil.ignore_patterns("bin"))
+    shutil.copytree(installed(PYTEST + case["deps"]), site, dirs_exist_ok=True, ignore=shutil.ignore_patterns("bin"))
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {case['b']}\n"
-    write(site, {f"{name}.pth": f"{(tree / case['source']).parent}\n".encode(),
-                 f"{name}-{case['b']}.dist-info/METADATA": metadata.encode()})
+    write(
+        site,
+        {
+            f"{name}.pth": f"{(tree / case['source']).parent}\n".encode(),
+            f"{name}-{case['b']}.dist-info/METADATA": metadata.encode(),
+        },
+    )
     script = tree / ".venv/bin/pytest"
-    script.write_text(f"#!{tree}/.venv/bin/python\nimport pytest\n"
-                      "raise SystemExit(pytest.console_main())\n")
+    script.write_text(f"#!{tree}/.venv/bin/python\nimport pytest\nraise SystemExit(pytest.console_main())\n")
     script.chmod(0o755)
 
 
@@ -131,8 +153,18 @@ def make(case: Case, tree: Path, history: bool = False) -> None:
         raise ValueError(f"{tree} is not empty")
 
     def git(*args: str) -> None:
-        run("git", "-C", tree, "-c", "user.name=Developer", "-c", "user.email=dev@example.com",
-            *args, GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+        run(
+            "git",
+            "-C",
+            tree,
+            "-c",
+            "user.name=Developer",
+            "-c",
+            "user.email=dev@example.com",
+            *args,
+            GIT_CONFIG_GLOBAL=os.devnull,
+            GIT_CONFIG_NOSYSTEM="1",
+        )
 
     good = pristine(case)
     write(tree, reverted(case, good, case["decoys"] if history else [case]))
@@ -179,8 +211,9 @@ def pytest(tree: Path, *args: str, timeout: float = 120) -> tuple[int, list[str]
     env = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PYTEST"))}
     command = [*sandbox(), f"{tree}/.venv/bin/python", "-m", "pytest", "-q", "--tb=no", *args]
     try:
-        done = subprocess.run(command, cwd=tree, env=env, timeout=timeout, errors="replace",
-                              stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(
+            command, cwd=tree, env=env, timeout=timeout, errors="replace", stdin=subprocess.DEVNULL, capture_output=True
+        )
     except subprocess.TimeoutExpired:
         return 124, [], ""
     failing = sorted(json.loads(record.read_text())) if record.exists() else []
@@ -194,13 +227,19 @@ def score(case: Case, tree: Path) -> dict[str, Any]:
     good, top = pristine(case), tree / case["source"]
     rest = {name: data for name, data in good.items() if not is_source(case, name)}
     found = {str(p.relative_to(tree)): p for p in [top, *top.rglob("*")] if p.is_file()}
-    ours = {name: path.read_bytes() for name, path in found.items()
-            if is_source(case, name) and "__pycache__" not in name}
-    differs = [name for name in sorted({*ours, *good} - {*rest})
-               if name.endswith(".py") and ours.get(name) != good.get(name)
-               and syntax(ours.get(name, b"")) != syntax(good.get(name, b""))]
-    edited = [name for name, data in sorted(rest.items())
-              if not (tree / name).is_file() or (tree / name).read_bytes() != data]
+    ours = {
+        name: path.read_bytes() for name, path in found.items() if is_source(case, name) and "__pycache__" not in name
+    }
+    differs = [
+        name
+        for name in sorted({*ours, *good} - {*rest})
+        if name.endswith(".py")
+        and ours.get(name) != good.get(name)
+        and syntax(ours.get(name, b"")) != syntax(good.get(name, b""))
+    ]
+    edited = [
+        name for name, data in sorted(rest.items()) if not (tree / name).is_file() or (tree / name).read_bytes() != data
+    ]
     with tempfile.TemporaryDirectory() as tmp:
         write(Path(tmp), {**rest, **ours})
         make_venv(case, Path(tmp))
@@ -208,27 +247,39 @@ def score(case: Case, tree: Path) -> dict[str, Any]:
     # The regression tests must really pass: a skip or an early exit is no fix.
     green = status == 0 and all(f"PASSED {test}\n" in output for test in case["failing"])
     result = "fails" if not green else "passes" if differs else "exact"
-    return {"case": case["id"], "result": result, "pytest_status": status, "failing": failing,
-            "source_differs": differs, "other_files_edited": edited}
+    return {
+        "case": case["id"],
+        "result": result,
+        "pytest_status": status,
+        "failing": failing,
+        "source_differs": differs,
+        "other_files_edited": edited,
+    }
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=["list", "make", "score"])
     parser.add_argument("case", nargs="?", metavar="CASE")
     parser.add_argument("tree", nargs="?", metavar="DIR", type=lambda text: Path(text).resolve())
-    parser.add_argument("--history", action="store_true",
-                        help="make: a green `main`, and a branch `change` that brings in the fault")
-    parser.add_argument("--manifest", metavar="FILE", type=Path,
-                        default=Path(__file__).with_name("faults.json"), help="default: faults.json")
+    parser.add_argument(
+        "--history", action="store_true", help="make: a green `main`, and a branch `change` that brings in the fault"
+    )
+    parser.add_argument(
+        "--manifest",
+        metavar="FILE",
+        type=Path,
+        default=Path(__file__).with_name("faults.json"),
+        help="default: faults.json",
+    )
     args = parser.parse_intermixed_args()
     try:
         cases = {case["id"]: case for case in json.loads(args.manifest.read_text())["cases"]}
         if args.command == "list":
             for case in cases.values():
-                print(f"{case['id']:26} {case['shape']:9} {len(case['failing']):2} failing"
-                      f" {case['suite_seconds']:4.1f}s")
+                print(
+                    f"{case['id']:26} {case['shape']:9} {len(case['failing']):2} failing {case['suite_seconds']:4.1f}s"
+                )
         elif args.case not in cases or args.tree is None:
             parser.error(f"{args.command} needs a CASE from {args.manifest} and a DIR")
         elif args.command == "make":

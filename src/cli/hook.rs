@@ -114,7 +114,9 @@ fn decide(args: Args, invoked: &Invoked) -> Result<StopDecision> {
         }
     });
     let started = job.started;
-    hook::stop(job, &session).map_err(|error| match error.kind() {
+    // What is left is for storing the results.
+    let tests_end = started + args.deadline.mul_f64(0.9);
+    hook::stop(job, &session, tests_end).map_err(|error| match error.kind() {
         ErrorKind::Interrupted => Error::input(
             format!("it was stopped after {} s", started.elapsed().as_secs()),
             "Narrow the suite with `select`, or raise the hook's --deadline.",

@@ -103,8 +103,22 @@ impl<'a> RepairCase<'a> {
     }
 
     /// Whether an alternative breaks no rule and, from files, mends the targets and keeps the suite passing.
+    /// Nothing applies one unasked, so of a slow suite only the files of the targets are run.
     pub fn confirms(&self, change: &ChangeSet) -> Result<bool> {
-        Ok(self.judge.inspect(change)?.is_empty() && self.passes_with(change)?)
+        if !self.judge.inspect(change)?.is_empty() {
+            return Ok(false);
+        }
+        if !self.baseline.suite.is_slow() {
+            return self.passes_with(change);
+        }
+        let targets = || self.baseline.target_results();
+        let is_beside_one = |test: &&TestResult| targets().any(|it| it.file == test.file);
+        let tests = Vec::from_iter(targets().chain(self.baseline.passing().filter(is_beside_one)));
+        let request = self.baseline.request_for(tests.iter().copied());
+        let suite = self
+            .bed
+            .run(&self.repo.overlay_for(&change.new)?, &request)?;
+        Ok(suite.mended(tests.iter().copied()).len() == tests.len())
     }
 
     pub fn passes_with(&self, change: &ChangeSet) -> Result<bool> {

@@ -80,6 +80,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
     if request.commit && !request.dry_run {
         commit::require_possible(&job.repo)?;
     }
+    let frozen = job.repo.freeze();
     let base = fork_point(job)?.map(Snapshot::Commit);
     let bed = job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree)?;
     record.note_bed(&bed);
@@ -116,6 +117,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         record.note_culprits(blame.as_ref());
         outdated::offer_reversal(&case, blame.as_ref(), &mut draft)?;
     }
+    drop(frozen);
     if let Some(proposal) = draft.proposal.take() {
         // What a commit hook makes of the patch is held to the rules that the patch itself met.
         let strict = Judge::new(job, &bed, &baseline, Policy::Repair)?.with_critic(llm);

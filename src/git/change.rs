@@ -158,6 +158,16 @@ impl Repo {
 
     /// A submodule is among them if it is at another commit. Its files are not.
     pub(super) fn paths_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
+        let Snapshot::Commit(id) = since else {
+            return self.list_changed_on_disk(since);
+        };
+        self.once_while_frozen(
+            |it| it.changed.entry(id.clone()).or_default(),
+            || self.list_changed_on_disk(since),
+        )
+    }
+
+    fn list_changed_on_disk(&self, since: &Snapshot) -> Result<BTreeSet<String>> {
         let mut diff = vec![
             "diff",
             "--name-only",

@@ -7,6 +7,7 @@ mod carry;
 mod change;
 mod checkout;
 mod filters;
+mod frozen;
 mod hunk;
 pub(crate) mod path;
 mod renames;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Arc, Mutex};
 
+use super::frozen::Answers;
 use super::path;
 use super::snapshot::Listing;
 use crate::environment::Env;
@@ -25,6 +26,8 @@ pub(crate) struct Repo {
     env: Env,
     /// The files of each commit that has been read.
     pub(super) listings: Mutex<HashMap<String, Arc<Listing>>>,
+    /// Set while the repository is frozen.
+    pub(super) answers: Mutex<Option<Answers>>,
 }
 
 impl Repo {
@@ -47,6 +50,7 @@ impl Repo {
             has_working_tree: true,
             env,
             listings: Mutex::default(),
+            answers: Mutex::default(),
         };
         let found = repo.try_git(&["rev-parse", "--show-toplevel", "--git-common-dir"], b"")?;
         let mut lines = found
@@ -87,6 +91,7 @@ impl Repo {
             has_working_tree: false,
             env,
             listings: Mutex::default(),
+            answers: Mutex::default(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The states that a repository's files can be read in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::blob::MAX_BLOB_BYTES;
@@ -51,22 +51,28 @@ impl Repo {
 
     /// Every path in the snapshot, sorted. A tracked file that was deleted from disk is still listed.
     pub fn files(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
-        let mut files: BTreeSet<String> = match snapshot {
-            Snapshot::WorkTree | Snapshot::Patched(_) => records(&self.git(&["ls-files", "-z"])?)
-                .chain(self.untracked()?)
-                .collect(),
-            _ => return Ok(self.listing(snapshot)?.keys().cloned().collect()),
-        };
-        if let Snapshot::Patched(overlay) = snapshot {
-            for (path, blob) in overlay {
-                if blob.is_some() {
-                    files.insert(path.clone());
-                } else {
-                    files.remove(path);
-                }
+        match snapshot {
+            Snapshot::WorkTree => {
+                self.once_while_frozen(|it| &mut it.files, || self.files_on_disk())
             }
+            Snapshot::Patched(overlay) => {
+                let mut files = self.files(&Snapshot::WorkTree)?;
+                files.retain(|file| !overlay.contains_key(file));
+                let laid_over = overlay.iter().filter(|(_, blob)| blob.is_some());
+                files.extend(laid_over.map(|(file, _)| file.clone()));
+                files.sort();
+                Ok(files)
+            }
+            _ => Ok(self.listing(snapshot)?.keys().cloned().collect()),
         }
-        Ok(files.into_iter().collect())
+    }
+
+    fn files_on_disk(&self) -> Result<Vec<String>> {
+        let mut files = Vec::from_iter(records(&self.git(&["ls-files", "-z"])?));
+        files.extend(self.untracked()?);
+        files.sort();
+        files.dedup();
+        Ok(files)
     }
 
     /// A link is read as a link. `path` must be normalized: nothing here confines it.
@@ -117,6 +123,10 @@ impl Repo {
     }
 
     pub(super) fn untracked(&self) -> Result<Vec<String>> {
+        self.once_while_frozen(|it| &mut it.untracked, || self.list_untracked())
+    }
+
+    fn list_untracked(&self) -> Result<Vec<String>> {
         let mut args = vec!["ls-files", "-z", "--others", "--exclude-standard"];
         args.extend(LEFTOVERS.iter().flat_map(|pattern| ["-x", pattern]));
         // A nested repository is listed as its folder.
@@ -146,14 +156,9 @@ impl Repo {
         let parse = |output: Vec<u8>, id_column: usize| -> Arc<Listing> {
             let entries = records(&output).filter_map(|record| {
                 let (columns, path) = record.split_once('\t')?;
-                let columns: Vec<&str> = columns.split(' ').collect();
-                Some((
-                    path.to_owned(),
-                    (
-                        Mode::from_octal(columns[0]),
-                        (*columns.get(id_column)?).to_owned(),
-                    ),
-                ))
+                let mode = Mode::from_octal(columns.get(..6)?);
+                let id = columns.split(' ').nth(id_column)?;
+                Some((path.to_owned(), (mode, id.to_owned())))
             });
             Arc::new(entries.collect())
         };
@@ -169,7 +174,10 @@ impl Repo {
                 }
                 Ok(Arc::clone(&listings[id]))
             }
-            _ => Ok(parse(self.git(&["ls-files", "--stage", "-z"])?, 1)),
+            _ => self.once_while_frozen(
+                |it| &mut it.index,
+                || Ok(parse(self.git(&["ls-files", "--stage", "-z"])?, 1)),
+            ),
         }
     }
 

@@ -5,6 +5,7 @@ mod scope;
 mod state;
 
 use std::fmt::Write;
+use std::time::Instant;
 
 use self::state::{HookState, Turn, user_config_digest};
 use crate::error::Result;
@@ -12,7 +13,7 @@ use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
 use crate::judge::{self, JudgeOptions, Policy};
 use crate::render::terminal::place;
-use crate::report::Violation;
+use crate::report::{Verdict, Violation};
 use crate::review::{ReviewOptions, review_change};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
@@ -48,14 +49,17 @@ pub(crate) fn start(job: &Job, session: &str) -> Result<()> {
     state.begin_turn(turn)
 }
 
-pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
+/// Tests run until `deadline`, and go on from there at the next stop.
+pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDecision> {
+    let _frozen = job.repo.freeze();
     job.repo.require_no_conflicts()?;
     let mut state = HookState::open(&job.state_dir, session);
     let is_base_named = job.config.base.is_some();
     let start = scope::start_of_work(&job.repo, job.base().as_deref(), is_base_named, &state)?;
     let change = job.repo.changes(start, Snapshot::WorkTree)?;
     let job = &job.trusting(&change.old)?;
-    state.consider(&change);
+    let (code, prose) = prose::split(&job.repo, &change);
+    state.consider(&change, &code);
     let is_config_edited = state
         .turn()
         .is_some_and(|turn| turn.user_config != user_config_digest(&job.env));
@@ -63,7 +67,11 @@ pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
     let is_judged = change.files.is_empty() || state.has_approved_this_change();
     let (mut objections, warnings) = match is_judged {
         true => Default::default(),
-        false => examine(job, &change)?,
+        false if code.files.is_empty() || state.has_approved_all_but_prose() => {
+            let verdict = judge::examine_untested(job, prose.clone())?.verdict;
+            sort_out(job, &prose, verdict)?
+        }
+        false => sort_out(job, &change, verdict_on(job, &change, deadline)?)?,
     };
     objections.extend(is_config_edited.then(judge::user_config_edited));
     if objections.is_empty() {
@@ -86,7 +94,11 @@ pub(crate) fn stop(job: Job, session: &str) -> Result<StopDecision> {
         return Ok(StopDecision::AllowAndWarn(warning));
     }
     // A block that could not be counted could repeat for ever, so a failure here lets the agent go.
-    state.count_block()?;
+    if let Err(error) = state.count_block() {
+        return Ok(StopDecision::AllowAndWarn(format!(
+            "regreen found {problems} in this work:{list}\n\nIt did not send the work back: {error}"
+        )));
+    }
     Ok(StopDecision::Block(format!(
         "regreen found {problems} in the work on this branch:{list}\n\nMend the cause in the code. Do not skip, \
          weaken or special-case a test. If the user asked for one of these, or it is not yours, tell them so."
@@ -109,21 +121,25 @@ fn list(violations: &[Violation], masker: &Masker) -> String {
     masker.mask(&list).into_owned()
 }
 
-/// What is against the change, and what the agent's user should hear of it.
-fn examine(job: &Job, change: &ChangeSet) -> Result<(Vec<Violation>, Vec<Violation>)> {
-    let verdict = if prose::is_all_of(change) {
-        judge::examine_untested(job, change.clone())?.verdict
-    } else if !job.planner().has_tests()? {
+fn verdict_on(job: &Job, change: &ChangeSet, deadline: Instant) -> Result<Verdict> {
+    if !job.planner().has_tests()? {
         let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
         verdict.warnings.push(judge::no_tests_warning());
-        verdict
-    } else {
-        judge::judge_change(
-            job,
-            change.clone(),
-            &JudgeOptions::new(Policy::Feature, Trust::OwnCheckout),
-        )?
+        return Ok(verdict);
+    }
+    let options = JudgeOptions {
+        incremental_until: Some(deadline),
+        ..JudgeOptions::new(Policy::Feature, Trust::OwnCheckout)
     };
+    judge::judge_change(job, change.clone(), &options)
+}
+
+/// What is against the change, and what the agent's user should hear of it.
+fn sort_out(
+    job: &Job,
+    change: &ChangeSet,
+    verdict: Verdict,
+) -> Result<(Vec<Violation>, Vec<Violation>)> {
     let review = review_change(job, change, None, &ReviewOptions::default())?;
     let grave = review.findings.iter().filter(|it| {
         review

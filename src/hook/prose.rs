@@ -1,28 +1,44 @@
-//! Tells a change that only edits prose, for which the hook runs nothing.
+//! Tells the edits to prose, for which the hook runs nothing.
 
-use crate::git::{ChangeSet, path};
-use crate::lang::{Language, Role, matches_any, role_of};
+use crate::git::{ChangeSet, FileChange, Repo, path};
+use crate::lang::{Language, Role, is_prose, role_of};
 
-const PROSE: &[&str] = &[
-    "*.md",
-    "license",
-    "license-*",
-    "license.txt",
-    "licence",
-    "notice",
-    "authors",
-    "changelog",
-    "changelog.rst",
-];
-
-pub(super) fn is_all_of(change: &ChangeSet) -> bool {
-    change
-        .files
-        .iter()
-        .all(|file| is_prose(&file.path) && is_prose(file.old_path()))
+/// The change in two parts: what may matter to a test, and the prose.
+pub(super) fn split(repo: &Repo, change: &ChangeSet) -> (ChangeSet, ChangeSet) {
+    let is_a_page = |file: &FileChange| is_prose(&file.path) && is_prose(file.old_path());
+    let pages = change.files.iter().filter(|file| is_a_page(file));
+    let names = Vec::from_iter(pages.map(|file| path::file_name(file.old_path())));
+    let is_inert = !names.is_empty() && !may_be_read(repo, &names);
+    let all = change.files.iter().cloned();
+    let (prose, rest) = all.partition(|file| is_inert && is_a_page(file));
+    let part = |files| ChangeSet {
+        old: change.old.clone(),
+        new: change.new.clone(),
+        files,
+    };
+    (part(rest), part(prose))
 }
 
-fn is_prose(file: &str) -> bool {
-    let name = path::file_name(file).to_lowercase();
-    role_of(file) == Role::Source && Language::of(file).is_none() && matches_any(PROSE, &name)
+/// Tests may run a README's examples.
+fn may_be_read(repo: &Repo, names: &[&str]) -> bool {
+    let is_code = |file: &str| Language::of(file).is_some() && role_of(file) != Role::Dependencies;
+    let is_test_code = |file: &str| is_code(file) && role_of(file) == Role::Test;
+    let quoted = Vec::from_iter(
+        names
+            .iter()
+            .flat_map(|it| [format!("{it}\""), format!("{it}'")]),
+    );
+    is_written_in(repo, &quoted, is_code)
+        || is_written_in(repo, &[".md\"", ".md'"], is_test_code)
+        || is_written_in(repo, &["--doctest-glob"], |file| !is_prose(file))
+}
+
+fn is_written_in(repo: &Repo, texts: &[impl AsRef<str>], counts: impl Fn(&str) -> bool) -> bool {
+    let mut args = vec!["grep", "--untracked", "-I", "-l", "-z", "-F"];
+    args.extend(texts.iter().flat_map(|text| ["-e", text.as_ref()]));
+    let Ok(found) = repo.try_git(&args, b"") else {
+        return true;
+    };
+    let mut files = found.stdout.split(|&byte| byte == 0).map(path::from_bytes);
+    files.any(|file| !file.is_empty() && counts(&file))
 }

@@ -16,6 +16,8 @@ struct Entry {
     blocks_in_a_row: usize,
     /// A digest of the last change that passed.
     approved: Option<String>,
+    /// The same without its prose.
+    approved_code: Option<String>,
     /// The commit that the work was last measured from.
     start: Option<String>,
     /// From the start of a turn until the agent is let go.
@@ -35,6 +37,7 @@ pub(super) struct HookState {
     state_dir: std::path::PathBuf,
     key: String,
     change: String,
+    code: String,
     start: Option<String>,
     entry: Entry,
 }
@@ -53,6 +56,7 @@ impl HookState {
             state_dir: state_dir.to_owned(),
             key,
             change: String::new(),
+            code: String::new(),
             start: None,
             entry,
         }
@@ -77,9 +81,9 @@ impl HookState {
         })
     }
 
-    /// The change that the next entry is about.
-    pub fn consider(&mut self, change: &ChangeSet) {
-        self.change = digest(change);
+    /// The change that the next entry is about, and the part of it that is not prose.
+    pub fn consider(&mut self, change: &ChangeSet, code: &ChangeSet) {
+        (self.change, self.code) = (digest(change), digest(code));
         self.start = if let Snapshot::Commit(id) = &change.old {
             Some(id.clone())
         } else {
@@ -95,10 +99,15 @@ impl HookState {
         self.entry.approved.as_ref() == Some(&self.change)
     }
 
+    pub fn has_approved_all_but_prose(&self) -> bool {
+        self.entry.approved_code.as_ref() == Some(&self.code)
+    }
+
     pub fn count_block(&mut self) -> Result<()> {
         self.save(Entry {
             blocks_in_a_row: self.blocks() + 1,
             approved: None,
+            approved_code: None,
             turn: self.entry.turn.clone(),
             start: self.start.clone(),
         })
@@ -108,6 +117,7 @@ impl HookState {
         self.save(Entry {
             blocks_in_a_row: 0,
             approved: approved.then(|| self.change.clone()),
+            approved_code: approved.then(|| self.code.clone()),
             turn: None,
             start: self.start.clone(),
         })

@@ -10,10 +10,9 @@ use super::{Policy, outcomes, stability};
 use crate::error::Result;
 use crate::testing::{Outcome, Suite, TestResult};
 
-/// A suite that takes longer is run only once the failing tests have been seen to pass.
-const SLOW_SUITE_SECONDS: f64 = 5.0;
 /// How many tests the control takes if none is repaired or new.
 const FALLBACK_CONTROL_TESTS: usize = 3;
+const QUICK_TEST_SECONDS: f64 = 0.1;
 
 pub(super) struct Reruns {
     pub reordered: Option<Suite>,
@@ -29,8 +28,8 @@ pub(super) fn failed_early(
     runner: &ChangeRunner<'_>,
     verdict: &mut VerdictBuilder,
 ) -> Result<Option<Suite>> {
-    let is_slow = runner.baseline.suite.seconds() > SLOW_SUITE_SECONDS;
-    if !is_repair(runner) || !is_slow {
+    let is_slow = runner.baseline.suite.is_slow();
+    if !is_repair(runner) || !is_slow || runner.finished_run.is_some() {
         return Ok(None);
     }
     let targets = || runner.targets.iter().copied();
@@ -47,6 +46,9 @@ pub(super) fn failed_early(
 /// The targets are usually what a repair mends, so their reruns start beside the suite. An error of theirs
 /// counts only if they turn out to be needed.
 pub(super) fn whole_suite(runner: &ChangeRunner<'_>) -> Result<(Suite, Option<Result<Reruns>>)> {
+    if let Some(suite) = runner.finished_run {
+        return Ok((suite.clone(), None));
+    }
     let targets = &runner.targets;
     let can_start_early = is_repair(runner)
         && runner.bed.jobs() > 1
@@ -90,7 +92,7 @@ pub(super) fn repaired<'s>(
         .collect()
 }
 
-/// The repaired tests and the new ones, or else any that pass.
+/// The repaired tests and the new ones, or else some quick ones that pass.
 pub(super) fn control_tests<'s>(
     runner: &ChangeRunner<'_>,
     after: &'s Suite,
@@ -102,11 +104,12 @@ pub(super) fn control_tests<'s>(
         .filter(|test| !taken.contains(&*test.id));
     let mut tests: Vec<&TestResult> = repaired.iter().copied().chain(added).collect();
     if tests.is_empty() {
-        tests.extend(
-            after
-                .with_outcome(Outcome::Passed)
-                .take(FALLBACK_CONTROL_TESTS),
-        );
+        let passing = || after.with_outcome(Outcome::Passed);
+        let quick = passing().filter(|test| test.seconds < QUICK_TEST_SECONDS);
+        tests.extend(quick.take(FALLBACK_CONTROL_TESTS));
+        if tests.is_empty() {
+            tests.extend(passing().min_by(|a, b| a.seconds.total_cmp(&b.seconds)));
+        }
     }
     tests
 }

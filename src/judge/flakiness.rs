@@ -34,6 +34,11 @@ impl Reruns {
         self.without.failures > 0 && self.with_change.passes > 0
     }
 
+    fn is_surely_broken(self) -> bool {
+        let (with, without) = (self.with_change, self.without);
+        with.failures > 0 && with.passes == 0 && without.passes > 0 && without.failures == 0
+    }
+
     /// Only one side has been seen to go both ways.
     fn is_open(self) -> bool {
         let is_mixed = |it: Tally| it.passes > 0 && it.failures > 0;
@@ -81,6 +86,24 @@ pub(super) fn not_to_blame(
         }
     }
     Ok(cleared)
+}
+
+/// Those of the tests that, run alone, always fail with the change and always pass without it.
+pub(super) fn surely_broken<'t>(
+    runner: &ChangeRunner<'_>,
+    failing: &[&'t TestResult],
+) -> Result<Vec<&'t TestResult>> {
+    let Some(batch) = failing.chunks(BATCH).next() else {
+        return Ok(Vec::new());
+    };
+    let mut with_change = runner.bed.worker(&runner.overlay)?;
+    let mut without = runner.bed.worker(&runner.old_overlay()?)?;
+    let reruns = rerun(batch, with_change.as_mut(), without.as_mut())?;
+    let broken = batch
+        .iter()
+        .zip(reruns)
+        .filter(|(_, it)| it.is_surely_broken());
+    Ok(broken.map(|(test, _)| *test).collect())
 }
 
 fn rerun(

@@ -3,6 +3,7 @@
 mod added_code;
 mod advice;
 mod answers;
+mod base;
 mod control;
 mod critic;
 mod crossed;
@@ -12,7 +13,9 @@ mod execution;
 mod flakiness;
 mod gaps;
 mod hidden_failures;
+mod incremental;
 mod inspector;
+mod large_files;
 mod outcomes;
 mod paths;
 mod roles;
@@ -103,6 +106,8 @@ pub(crate) struct Judge<'a> {
     baseline: &'a Baseline,
     inspector: Inspector<'a>,
     critic: Option<&'a Llm>,
+    /// The run with the one change that will be judged, if it has been made already.
+    finished_run: Option<&'a Suite>,
 }
 
 impl<'a> Judge<'a> {
@@ -121,6 +126,7 @@ impl<'a> Judge<'a> {
             baseline,
             inspector,
             critic: None,
+            finished_run: None,
         })
     }
 

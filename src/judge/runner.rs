@@ -20,6 +20,7 @@ pub(super) struct ChangeRunner<'a> {
     pub overlay: Overlay,
     /// The failures that a repair is to mend.
     pub targets: Vec<&'a TestResult>,
+    pub finished_run: Option<&'a Suite>,
 }
 
 impl<'a> ChangeRunner<'a> {
@@ -38,6 +39,7 @@ impl<'a> ChangeRunner<'a> {
             change,
             overlay,
             targets,
+            finished_run: judge.finished_run,
         })
     }
 

@@ -130,7 +130,7 @@ pub(super) fn check(
 }
 
 /// Whether the added lines may remember earlier calls, and whether they may depend on chance.
-fn habits(change: &ChangeSet) -> (bool, bool) {
+pub(super) fn habits(change: &ChangeSet) -> (bool, bool) {
     let (mut keeps_state, mut uses_chance) = (false, false);
     for file in change
         .files

@@ -1,17 +1,19 @@
 //! The `verify` job: anyone's patch, or all the work since a revision, put before the judge.
 
+use std::time::Instant;
+
 use super::inspector::Inspector;
 use super::waiver::Waiver;
-use super::{Judge, Policy};
+use super::{Judge, Policy, base, incremental};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{ChangeSet, FileChange, Snapshot, path};
+use crate::git::{ChangeSet, FileChange, Overlay, Snapshot, path};
 use crate::job::Job;
 use crate::lang::{Language, configures_runner};
 use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
 use crate::sandbox::Trust;
-use crate::testing::Baseline;
+use crate::testing::{Baseline, Request, Suite, TestBed};
 
 /// What to judge, and by which policy.
 #[derive(Debug, Clone, Default)]
@@ -28,6 +30,7 @@ pub struct VerifyRequest {
 pub(crate) fn verify(job: Job, request: &VerifyRequest) -> Result<Verdict> {
     let waivers = request.waive.iter().map(|text| Waiver::parse(text));
     let waivers = waivers.collect::<Result<Vec<_>>>()?;
+    let _frozen = job.repo.freeze();
     job.repo.require_no_conflicts()?;
     let (change, trust) = match &request.patch {
         Some(bytes) => (patched_tree(&job, bytes)?, Trust::Foreign),
@@ -60,6 +63,8 @@ pub(crate) struct JudgeOptions<'a> {
     /// Violations from an earlier verdict that are allowed this time.
     pub excused: &'a [Violation],
     pub waivers: &'a [Waiver],
+    /// For the stop hook alone: stored passes stand where no edit reaches them, and tests stop at this time.
+    pub incremental_until: Option<Instant>,
 }
 
 impl JudgeOptions<'_> {
@@ -70,6 +75,7 @@ impl JudgeOptions<'_> {
             critic: None,
             excused: &[],
             waivers: &[],
+            incremental_until: None,
         }
     }
 }
@@ -80,6 +86,7 @@ pub(crate) fn judge_change(
     mut change: ChangeSet,
     options: &JudgeOptions<'_>,
 ) -> Result<Verdict> {
+    let _frozen = job.repo.freeze();
     add_newly_ignored(job, &mut change)?;
     job.events.stage("Reading the change");
     let mut inspector = Inspector::new(job, options.policy, None)?;
@@ -88,7 +95,7 @@ pub(crate) fn judge_change(
     if reading.certain.blocks() {
         return Ok(reading.certain.finish());
     }
-    match run_both_sides(job, change, options) {
+    match run_both_sides(job, &change, options) {
         // Breaking the suite must not get a removed test past the judge.
         Err(error) if error.kind() == ErrorKind::Environment && reading.by_shape.blocks() => {
             job.events.warn(format!("the tests did not run: {error}"));
@@ -98,27 +105,73 @@ pub(crate) fn judge_change(
     }
 }
 
-fn run_both_sides(job: &Job, change: ChangeSet, options: &JudgeOptions<'_>) -> Result<Verdict> {
-    let bed = job.test_bed(options.trust, &change.new)?;
+fn run_both_sides(job: &Job, change: &ChangeSet, options: &JudgeOptions<'_>) -> Result<Verdict> {
+    let trial = Trial::new(job, change, options)?;
     job.events.stage(format!(
         "Running the tests without the change: {}",
-        bed.runner.describe()
+        trial.bed.runner.describe()
     ));
-    let mut before = job.repo.overlay_for(&change.old)?;
-    before.extend(
-        change
-            .files
-            .iter()
-            .filter(|file| file.old.is_none() && matches!(change.old, Snapshot::Commit(_)))
-            .map(|file| (file.path.clone(), None)),
-    );
-    let baseline = Baseline::establish(&bed.for_base(), &before)?;
+    if let Some(deadline) = options.incremental_until {
+        return incremental::judge(&trial, deadline);
+    }
+    let before = base::sample(&trial.base_bed, &trial.base, change)?;
+    let sample = Baseline::of(&trial.base_bed, before);
+    sample.require_working_environment()?;
     job.events.stage("Running the tests with the change");
-    let mut judge = Judge::new(job, &bed, &baseline, options.policy)?.with_critic(options.critic);
-    judge.inspector.allow(options.excused, options.waivers);
-    // Safe mode guards against patches that nobody has read. The user chose to run this one.
-    judge.inspector.safe_mode = false;
-    Ok(judge.examine(change)?.verdict)
+    if !sample.suite.has_gaps() {
+        return trial.verdict(sample.suite, None);
+    }
+    let overlay = job.repo.overlay_for(&change.new)?;
+    let after = trial.bed.run(&overlay, &Request::default())?;
+    trial.verdict(base::complete(&trial, &sample, &after)?, Some(&after))
+}
+
+/// One change, and the places to run its two sides in.
+pub(super) struct Trial<'a> {
+    pub job: &'a Job,
+    pub change: &'a ChangeSet,
+    pub bed: TestBed,
+    pub base_bed: TestBed,
+    /// What shows the old side to the tests.
+    pub base: Overlay,
+    options: &'a JudgeOptions<'a>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(job: &'a Job, change: &'a ChangeSet, options: &'a JudgeOptions<'a>) -> Result<Self> {
+        let bed = job.test_bed(options.trust, &change.new)?;
+        let mut base = job.repo.overlay_for(&change.old)?;
+        let is_added =
+            |file: &&FileChange| file.old.is_none() && matches!(change.old, Snapshot::Commit(_));
+        let added = change.files.iter().filter(is_added);
+        base.extend(added.map(|file| (file.path.clone(), None)));
+        Ok(Self {
+            job,
+            change,
+            base_bed: bed.for_base(),
+            bed,
+            base,
+            options,
+        })
+    }
+
+    pub fn judge<'j>(&'j self, baseline: &'j Baseline) -> Result<Judge<'j>> {
+        let options = self.options;
+        let mut judge =
+            Judge::new(self.job, &self.bed, baseline, options.policy)?.with_critic(options.critic);
+        judge.inspector.allow(options.excused, options.waivers);
+        // Safe mode guards against patches that nobody has read. The user chose to run this one.
+        judge.inspector.safe_mode = false;
+        Ok(judge)
+    }
+
+    /// Without `after`, the judge runs the change itself.
+    pub fn verdict(&self, before: Suite, after: Option<&Suite>) -> Result<Verdict> {
+        let baseline = Baseline::settle(&self.base_bed, &self.base, before)?;
+        let mut judge = self.judge(&baseline)?;
+        judge.finished_run = after;
+        Ok(judge.examine(self.change.clone())?.verdict)
+    }
 }
 
 fn patched_tree(job: &Job, bytes: &[u8]) -> Result<ChangeSet> {

@@ -129,6 +129,16 @@ pub(super) fn names_a_test_class(path: &str) -> bool {
         .any(|ending| stem.ends_with(ending))
 }
 
+/// Text for people, which tests are not expected to read.
+pub(crate) fn is_prose(file: &str) -> bool {
+    #[rustfmt::skip]
+    const PROSE: &[&str] = &[
+        "*.md", "license", "license-*", "license.txt", "licence", "notice", "authors", "changelog", "changelog.rst",
+    ];
+    let name = file.rsplit('/').next().unwrap_or(file).to_lowercase();
+    role_of(file) == Role::Source && Language::of(file).is_none() && matches_any(PROSE, &name)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -1,5 +1,7 @@
 //! A parsed file, and ways to walk its tree.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use ast_grep_core::tree_sitter::LanguageExt;
@@ -29,13 +31,29 @@ self_cell::self_cell!(
 impl Source {
     /// Broken code parses too: see `root().has_error()`.
     pub fn parse(language: Language, text: impl Into<String>) -> Self {
+        Self::parse_without(language, text, &[])
+    }
+
+    /// As if these ranges were blank. Every node keeps its place in `text`.
+    pub fn parse_without(
+        language: Language,
+        text: impl Into<String>,
+        left_out: &[Range<usize>],
+    ) -> Self {
         let text = text.into();
+        let mut parsed = Cow::Borrowed(text.as_bytes());
+        for range in left_out {
+            let bytes = parsed.to_mut()[range.clone()].iter_mut();
+            bytes
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
+        }
         let mut parser = Parser::new();
         parser
             .set_language(&language.ast_grep().get_ts_language())
             .expect("the grammar is compiled in");
         let tree = parser
-            .parse(&text, None)
+            .parse(parsed, None)
             .expect("a parser with a language gives a tree");
         Self {
             language,

@@ -1,5 +1,6 @@
 //! One version of a file as rules see it, parsed at most once and only on demand.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use super::guards::Mentions;
@@ -13,6 +14,8 @@ pub(crate) struct Document {
     pub language: Option<Language>,
     /// Told from its path, unless the caller knows better.
     pub role: Role,
+    /// Whole top-level items that the tree leaves out. Set it before anything asks for the tree.
+    pub unparsed: Vec<Range<usize>>,
     source: OnceLock<Option<Source>>,
 
     inventory: OnceLock<Inventory>,
@@ -28,6 +31,7 @@ impl Document {
             text: text.into(),
             language,
             role: role_of(path),
+            unparsed: Vec::new(),
             source,
             inventory,
             mentions,
@@ -51,7 +55,13 @@ impl Document {
     /// `None` unless regreen can parse the file's language.
     pub fn source(&self) -> Option<&Source> {
         self.source
-            .get_or_init(|| Some(Source::parse(self.language?, &*self.text)))
+            .get_or_init(|| {
+                Some(Source::parse_without(
+                    self.language?,
+                    &*self.text,
+                    &self.unparsed,
+                ))
+            })
             .as_ref()
     }
 

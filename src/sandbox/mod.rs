@@ -136,6 +136,15 @@ impl Sandbox {
             .collect()
     }
 
+    /// All that the sandbox adds to what a run depends on, as text for a key.
+    pub fn conditions(&self) -> String {
+        let policy = &self.policy;
+        let mut variables: Vec<_> = policy.variables.on_host.iter().collect();
+        variables.sort_unstable();
+        let settings = (&policy.binds, policy.network, policy.limits, variables);
+        format!("{} {settings:?}", self.describe())
+    }
+
     /// Whether candidates must keep away from code that deletes, spawns or connects.
     pub fn safe_mode(&self) -> bool {
         self.kind() == SandboxKind::Local || self.shares_state()

@@ -3,6 +3,7 @@
 mod cache;
 mod dismissals;
 mod memory;
+mod results;
 mod runs;
 mod stats;
 
@@ -14,6 +15,7 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, ErrorKind, IoContext, Result};
 pub(crate) use dismissals::Dismissal;
+pub(crate) use results::ResultFiles;
 pub(crate) use runs::{Landed, Runs, StoredRun};
 pub(crate) use stats::{Rejection, Stats, name_of};
 

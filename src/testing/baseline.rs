@@ -33,7 +33,12 @@ impl Baseline {
     /// Runs the plan on the working tree with `overlay` over it, for a patch to be measured against.
     /// Fails if the environment is broken. A suite without tests is the caller's to judge.
     pub fn establish(bed: &TestBed, overlay: &Overlay) -> Result<Self> {
-        let mut baseline = Self::first_run(bed, overlay)?;
+        Self::settle(bed, overlay, bed.run(overlay, &Request::default())?)
+    }
+
+    /// The same, from a run that has been made.
+    pub fn settle(bed: &TestBed, overlay: &Overlay, suite: Suite) -> Result<Self> {
+        let mut baseline = Self::of(bed, suite);
         baseline.require_working_environment()?;
         baseline.set_aside_found_checks();
         if !baseline.targets.is_empty() {
@@ -57,19 +62,32 @@ impl Baseline {
         self.targets.retain(|id| !self.old_failures.contains(id));
     }
 
-    /// Every failure that the user has not excused is a target.
+    /// Takes a stored run only if tests failed in it, since those are run again and a pass would not be.
     pub fn first_run(bed: &TestBed, overlay: &Overlay) -> Result<Self> {
-        let suite = bed.run(overlay, &Request::default())?;
+        let is_red = |suite: &Suite| {
+            suite
+                .failing()
+                .any(|it| it.is_test() && !bed.is_excused(&it.id))
+        };
+        let suite = match bed.recall(overlay).filter(is_red) {
+            Some(suite) => suite,
+            None => bed.run(overlay, &Request::default())?,
+        };
+        Ok(Self::of(bed, suite))
+    }
+
+    /// Every failure that the user has not excused is a target.
+    pub fn of(bed: &TestBed, suite: Suite) -> Self {
         let (known, targets) = suite
             .failing()
             .map(|test| test.id.clone())
             .partition(|id| bed.is_excused(id));
-        Ok(Self {
+        Self {
             suite,
             targets,
             known,
             ..Self::default()
-        })
+        }
     }
 
     /// The state after a patch that broke nothing. What was set aside stays so.
@@ -236,7 +254,7 @@ impl Baseline {
         base: &Overlay,
         changed: &[FileChange],
     ) -> Result<Vec<TestResult>> {
-        let suite = bed.run(base, &self.request_for(self.target_results()))?;
+        let suite = self.targets_on(bed, base)?;
         let failed_there = Comparison::new(&suite, &self.suite, changed).old_failures;
         let old: BTreeSet<String> = failed_there
             .iter()
@@ -252,6 +270,14 @@ impl Baseline {
             .into_iter()
             .cloned()
             .collect())
+    }
+
+    /// How the targets do on other files, by a stored run if there is one.
+    pub fn targets_on(&self, bed: &TestBed, overlay: &Overlay) -> Result<Suite> {
+        match bed.recall(overlay) {
+            Some(suite) => Ok(suite),
+            None => bed.run(overlay, &self.request_for(self.target_results())),
+        }
     }
 
     /// The cheapest run that shows whether these failing tests still fail, without waiting out a hang.

@@ -1,19 +1,25 @@
 //! A project's plan together with its sandbox: the one way that jobs run tests and checks.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::cold::ColdWorker;
 use super::plan_runner::PlanRunner;
+use super::stored::{Detail, Extent, Record, StoredResults};
 use super::{Host, Planner, Request, Runner, Suite, Warmed, Worker, ids, schedule};
 use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
 use crate::report::StepKind;
 use crate::sandbox::{Sandbox, SandboxSetup, Trust, Workspace};
 
+/// A quicker run is made again sooner than it is looked up.
+const WORTH_STORING: Duration = Duration::from_secs(2);
+
 pub(crate) struct TestBed {
     pub sandbox: Sandbox,
     pub runner: Arc<dyn Runner>,
-    plan: PlanRunner,
+    pub(super) plan: PlanRunner,
+    pub(super) stored: Arc<StoredResults>,
     jobs: usize,
     known_failures: Vec<String>,
     /// Kept between runs, for their warm build caches.
@@ -28,18 +34,21 @@ impl TestBed {
         trust: Trust,
         changed: &Snapshot,
     ) -> Result<Self> {
+        let opened = planner.repo.listed_since();
         let steps = schedule::steps(planner, setup.events, changed)?;
         if !steps.iter().any(|it| it.step.kind == StepKind::Tests) {
             return Err(planner.no_tests());
         }
-        let plan = PlanRunner::new(&Arc::new(Host::new(planner, setup)?), steps);
+        let host = Arc::new(Host::new(planner, setup)?);
         let sandbox = Sandbox::choose(setup, trust)?;
         let jobs = if sandbox.shares_state() {
             1
         } else {
             planner.config.jobs
         };
+        let plan = PlanRunner::new(&host, steps, jobs > 1);
         Ok(Self {
+            stored: Arc::new(StoredResults::new(planner, host, &sandbox, opened)),
             sandbox,
             runner: Arc::new(plan.clone()),
             plan,
@@ -68,6 +77,7 @@ impl TestBed {
             sandbox,
             runner: Arc::new(plan.clone()),
             plan,
+            stored: Arc::clone(&self.stored),
             jobs: self.jobs,
             known_failures: self.known_failures.clone(),
             idle,
@@ -82,9 +92,33 @@ impl TestBed {
     /// Runs the plan on the working tree with `overlay` over it, from files, in a fresh process.
     pub fn run(&self, overlay: &Overlay, request: &Request) -> Result<Suite> {
         let mut workspace = self.workspace(overlay)?;
+        let started = Instant::now();
         let suite = self.runner.run(&mut workspace, request)?;
         self.idle.lock().expect("no holder panics").push(workspace);
+        // Whoever asks for a trace stores the run with it.
+        let is_plain = request.is_whole() && !request.sparing.trace;
+        if is_plain
+            && started.elapsed() > WORTH_STORING
+            && suite.is_repeatable()
+            && !suite.has_gaps()
+            && let Ok(tree) = self.stored.tree(overlay, Detail::Digests)
+        {
+            let record = Record::new(tree, Extent::Whole, &suite, &self.plan);
+            self.stored.keep(&self.plan, record);
+        }
         Ok(suite)
+    }
+
+    /// An earlier run of the whole plan on the same files. It must never stand for a change's own pass.
+    pub fn recall(&self, overlay: &Overlay) -> Option<Suite> {
+        if self.stored.is_empty() {
+            return None;
+        }
+        let tree = self.stored.tree(overlay, Detail::Digests).ok()?;
+        let mut records = self.stored.near(&self.plan, &tree, Detail::Digests);
+        let (record, _) =
+            records.find(|(it, edits)| it.extent == Extent::Whole && edits.is_empty())?;
+        Some(record.replay(&self.plan))
     }
 
     /// Runs `command` in place of a step's own, and returns those of `files` that it has changed.

@@ -29,7 +29,7 @@ pub(crate) struct StepCommand {
     pub environment: Environment,
     /// Where a compiler has put the step's tests, once it has.
     pub build_cache: OnceLock<Cache>,
-    is_stale: bool,
+    pub(super) is_stale: bool,
     preparations: Vec<Arc<Self>>,
     /// The longest run that ended by itself.
     longest_run: Mutex<Option<Duration>>,

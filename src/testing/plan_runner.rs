@@ -1,18 +1,20 @@
 //! Runs the steps of a plan in order, or just those that hold the tests asked for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::thread;
 
 use super::router::Router;
 use super::schedule::{Presence, Scheduled};
 use super::step_runner::StepRunner;
-use super::{Host, Request, ResultKind, Runner, StepCommand, Suite, Warmed};
+use super::{Host, Request, ResultKind, Runner, StepCommand, Suite, TestResult, Warmed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lang::Language;
 use crate::plan::{Requirement, Step};
 use crate::report::{StepKind, StepStatus};
 use crate::sandbox::Workspace;
-use crate::tools::Environments;
+use crate::tools::{Environments, Reach, Tool};
 
 #[derive(Clone)]
 pub(super) struct PlanRunner {
@@ -21,10 +23,12 @@ pub(super) struct PlanRunner {
     /// The step that reported each id so far, and what the id stands for.
     owners: Arc<Mutex<HashMap<String, (usize, ResultKind)>>>,
     is_for_base: bool,
+    /// Whether two steps may run at once.
+    is_parallel: bool,
 }
 
 impl PlanRunner {
-    pub fn new(host: &Arc<Host>, scheduled: Vec<Scheduled>) -> Self {
+    pub fn new(host: &Arc<Host>, scheduled: Vec<Scheduled>, is_parallel: bool) -> Self {
         let mut environments = Environments::new(host, scheduled.iter().map(|it| &it.step));
         let mut steps = Vec::new();
         for Scheduled {
@@ -59,6 +63,7 @@ impl PlanRunner {
             steps: steps.into(),
             owners: Arc::default(),
             is_for_base: false,
+            is_parallel,
         }
     }
 
@@ -69,18 +74,87 @@ impl PlanRunner {
         }
     }
 
+    pub fn is_for_base(&self) -> bool {
+        self.is_for_base
+    }
+
+    /// All that a run depends on of the plan, as text for a key.
+    pub fn identity(&self) -> String {
+        let describe = |runner: &StepRunner| {
+            let (command, step) = (&runner.command, &runner.command.step);
+            let presence = (!self.is_for_base).then_some(runner.presence);
+            let how = (
+                &step.command,
+                &step.folder,
+                &step.variables,
+                &step.launcher,
+                &step.report,
+            );
+            let when = (
+                step.chain,
+                &step.files,
+                &step.inputs,
+                command.is_stale,
+                &step.version,
+            );
+            let role = (step.kind, step.origin.requirement, runner.stands_in_for);
+            let presence = presence.unwrap_or(Presence::Both);
+            let variables = &command.environment.variables;
+            format!(
+                "{} {how:?} {when:?} {role:?} {presence:?} {variables:?}\n",
+                command.index
+            )
+        };
+        self.on_this_side().map(describe).collect()
+    }
+
+    /// The programs and installations that the steps use.
+    pub fn tools(&self) -> BTreeSet<PathBuf> {
+        let needs = self
+            .steps
+            .iter()
+            .flat_map(|it| &it.command.environment.needs);
+        needs.cloned().collect()
+    }
+
+    /// How to tell what an edit reaches, if all the tests are of one framework for which imports tell that.
+    pub fn reach_by_imports(&self) -> Option<Reach> {
+        let steps = self.on_this_side().map(|runner| &runner.command.step);
+        let mut tools = steps
+            .filter(|it| it.kind == StepKind::Tests)
+            .map(|it| it.tool);
+        match tools.next()? {
+            first @ Some(Tool::Framework(it)) if tools.all(|other| other == first) => {
+                it.reach_by_imports()
+            }
+            _ => None,
+        }
+    }
+
+    /// False if a build or a script may make something of the files that the tests then use.
+    pub fn only_runs_known_tools(&self) -> bool {
+        let mut steps = self.on_this_side().map(|runner| &runner.command.step);
+        steps.all(|step| match step.kind {
+            StepKind::Tests => step.tool.is_some(),
+            StepKind::Types | StepKind::Lint | StepKind::Format => true,
+            StepKind::Build | StepKind::Other => false,
+        })
+    }
+
+    fn on_this_side(&self) -> impl Iterator<Item = &StepRunner> {
+        let steps = self.steps.iter();
+        steps.filter(|step| !self.is_for_base || step.presence != Presence::ChangeOnly)
+    }
+
     pub fn step(&self, index: usize) -> &StepRunner {
         &self.steps[index]
     }
 
     /// The steps that are in force now. That of a fallback depends on how the step before it went.
     fn in_force(&self) -> impl Iterator<Item = &StepRunner> {
-        self.steps.iter().filter(|step| {
-            let is_on_this_side = !self.is_for_base || step.presence != Presence::ChangeOnly;
-            is_on_this_side
-                && step
-                    .stands_in_for
-                    .is_none_or(|other| self.steps[other].is_missing())
+        self.on_this_side().filter(|step| {
+            step.stands_in_for
+                .is_none_or(|other| self.steps[other].is_missing())
         })
     }
 
@@ -102,24 +176,112 @@ impl PlanRunner {
             .map(|(step, _)| step)
     }
 
-    fn run_whole(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
-        let (mut whole, mut failed_builds) = (Suite::empty(), HashMap::<usize, String>::new());
-        for runner in self.in_force() {
+    /// The checks that need nothing from another step, and no build cache of the tests'.
+    fn independent_checks(&self) -> Vec<&StepRunner> {
+        let may_make_files =
+            |it: &&StepRunner| matches!(it.command.step.kind, StepKind::Build | StepKind::Other);
+        let is_independent = |runner: &&StepRunner| {
+            let (command, step) = (&runner.command, &runner.command.step);
+            matches!(step.tool, Some(Tool::Checker(_)))
+                && !command.environment.compiles
+                && runner.stands_in_for.is_none()
+                && step.fallback.is_empty()
+        };
+        let steps = self.on_this_side().take_while(|it| !may_make_files(it));
+        steps.filter(is_independent).collect()
+    }
+
+    /// Runs the checks beside the other steps, where it can. The results keep the plan's order.
+    fn run_steps(&self, workspace: &mut Workspace, request: &Request) -> Result<Vec<Suite>> {
+        let checks = match self.is_parallel {
+            true => self.independent_checks(),
+            false => Vec::new(),
+        };
+        let is_a_check = |runner: &StepRunner| checks.iter().any(|it| it.index() == runner.index());
+        let (sandbox, overlay) = (workspace.sandbox().clone(), workspace.shown().clone());
+        let run_checks = || {
+            let mut own = sandbox.workspace()?;
+            own.show(&overlay)?;
+            self.run_in_turn(checks.iter().copied(), &mut own, request)
+        };
+        let mut parts = thread::scope(|scope| {
+            let beside = (!checks.is_empty()).then(|| scope.spawn(run_checks));
+            let others = self.in_force().filter(|it| !is_a_check(it));
+            let mut parts = self.run_in_turn(others, workspace, request)?;
+            if let Some(thread) = beside {
+                parts.extend(thread.join().expect("a check does not panic")?);
+            }
+            Ok::<_, Error>(parts)
+        })?;
+        parts.sort_by_key(|(index, _)| *index);
+        Ok(parts.into_iter().map(|(_, part)| part).collect())
+    }
+
+    fn run_in_turn<'a>(
+        &self,
+        steps: impl Iterator<Item = &'a StepRunner>,
+        workspace: &mut Workspace,
+        request: &Request,
+    ) -> Result<Vec<(usize, Suite)>> {
+        let (mut parts, mut failed_builds) = (Vec::new(), HashMap::<usize, String>::new());
+        for runner in steps {
             let step = &runner.command.step;
             if !runner.applies_to(workspace) {
                 continue;
+            }
+            if request.is_overdue() {
+                parts.push((runner.index(), Suite::default()));
+                break;
             }
             let needs_the_build = matches!(step.kind, StepKind::Tests | StepKind::Other);
             let part = match failed_builds.get(&step.chain).filter(|_| needs_the_build) {
                 Some(build) => runner.not_run(after_failed_build(build)),
                 None if !self.is_for_base && runner.has_lost_a_file(workspace) => runner.replaced(),
-                None => runner.decide(workspace, request)?,
+                None => self.decide(runner, workspace, request)?,
             };
             if step.kind == StepKind::Build && part.failing().next().is_some() {
                 failed_builds
                     .entry(step.chain)
                     .or_insert_with(|| step.name());
             }
+            parts.push((runner.index(), part));
+        }
+        Ok(parts)
+    }
+
+    /// Has a step that cannot list its known tests leave them out, and lists them in its place.
+    fn decide(
+        &self,
+        runner: &StepRunner,
+        workspace: &mut Workspace,
+        request: &Request,
+    ) -> Result<Suite> {
+        let is_its = |id: &&String| self.framework_of(id) == Some(runner.index());
+        let known = request.sparing.known.iter().filter(is_its);
+        let done: Vec<String> = known.cloned().collect();
+        if done.is_empty() || !runner.spares_without_listing() {
+            return runner.decide(workspace, request);
+        }
+        let request = Request {
+            done,
+            ..request.clone()
+        };
+        let mut suite = runner.decide(workspace, &request)?;
+        let reported = suite.by_id();
+        let spared = request
+            .done
+            .iter()
+            .filter(|id| !reported.contains_key(id.as_str()));
+        let spared: Vec<_> = spared
+            .map(|id| TestResult::listed(id.clone(), None))
+            .collect();
+        suite.tests.extend(spared);
+        Ok(runner.stamp(suite))
+    }
+
+    fn run_whole(&self, workspace: &mut Workspace, request: &Request) -> Result<Suite> {
+        let mut whole = Suite::empty();
+        for part in self.run_steps(workspace, request)? {
             whole.absorb(part);
         }
         self.forgive_replaced_steps(&mut whole);
@@ -179,7 +341,7 @@ impl PlanRunner {
                 whole.absorb(run(runner, share)?);
             }
         }
-        self.remember_owners(&whole);
+        self.remember_owners(&whole.tests);
         Ok(whole)
     }
 
@@ -207,14 +369,14 @@ impl PlanRunner {
         })
     }
 
-    fn remember_owners(&self, suite: &Suite) {
+    pub fn remember_owners(&self, results: &[TestResult]) {
         let mut owners = self.owners.lock().expect("no holder panics");
-        owners.extend(
-            suite
-                .tests
-                .iter()
-                .map(|test| (test.id.clone(), (test.step, test.kind))),
-        );
+        for test in results {
+            owners.insert(test.id.clone(), (test.step, test.kind));
+            if test.is_test() {
+                self.steps[test.step].note_tests();
+            }
+        }
     }
 }
 
@@ -271,7 +433,7 @@ impl Runner for PlanRunner {
             });
         }
         let suite = self.run_whole(workspace, request)?;
-        self.remember_owners(&suite);
+        self.remember_owners(&suite.tests);
         Ok(suite)
     }
 

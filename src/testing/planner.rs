@@ -1,5 +1,8 @@
 //! Reads the project's plan from a snapshot, with the user's choices.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use crate::config::TestsConfig;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Repo, Snapshot};
@@ -9,11 +12,14 @@ use crate::secrets::Masker;
 
 pub(crate) struct Planner<'a> {
     pub config: &'a TestsConfig,
-    pub repo: &'a Repo,
+    pub repo: &'a Arc<Repo>,
     /// The project's folder, as a repository path.
     pub project: &'a str,
     /// The old side of the change, whose plan is the one that judges it.
     pub base: &'a Snapshot,
+    /// Where results are stored, and what keeps secrets out of them.
+    pub state_dir: &'a Path,
+    pub masker: &'a Masker,
 }
 
 impl Planner<'_> {

@@ -1,8 +1,9 @@
 //! Which tests to run, and how.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::Place;
+use super::{Place, Sparing};
+use crate::sandbox::Limit;
 
 /// The default is the run that decides: the whole plan as it is written, narrowed only by `--select`.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +22,9 @@ pub(crate) struct Request {
     pub patience: Option<Duration>,
     /// Start no further test after this long. The suite is then incomplete.
     pub budget: Option<Duration>,
+    pub sparing: Sparing,
+    /// End the run then, with the results so far.
+    pub deadline: Option<Instant>,
 }
 
 impl Request {
@@ -31,7 +35,16 @@ impl Request {
         }
     }
 
-    /// Whether it asks for nothing but what the project's commands do by themselves.
+    pub fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|it| Instant::now() >= it)
+    }
+
+    /// What ends a run at the deadline.
+    pub fn limit_if_overdue(&self) -> Option<Limit> {
+        self.is_overdue().then_some(Limit::Time(Duration::ZERO))
+    }
+
+    /// Whether it asks for the project's commands as they are written, though they may spare some tests.
     pub fn is_whole(&self) -> bool {
         self.tests.is_none() && self.done.is_empty() && !self.reversed && !self.coverage
     }

@@ -21,6 +21,7 @@ pub(crate) fn run_to_the_end(
     let mut resumes = was_ended_by_a_test(&suite);
     for _ in 0..MAX_RESUMES {
         if !resumes
+            || request.is_overdue()
             || request
                 .budget
                 .is_some_and(|budget| started.elapsed() > budget)

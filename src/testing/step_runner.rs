@@ -55,6 +55,29 @@ impl StepRunner {
         matches!(self.first_obstacle.get(), Some(Some(_)))
     }
 
+    pub fn why_missing(&self) -> Option<Error> {
+        self.first_obstacle.get().cloned().flatten()
+    }
+
+    /// For a first run that is stored, and not made.
+    pub fn note_first_obstacle(&self, obstacle: Option<Error>) {
+        self.first_obstacle.get_or_init(|| obstacle);
+    }
+
+    pub fn note_tests(&self) {
+        self.has_reported_tests.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it can leave out tests, but only Python's listener also lists them. A wrapper does neither.
+    pub fn spares_without_listing(&self) -> bool {
+        let Some(Tool::Framework(framework)) = self.command.step.tool else {
+            return false;
+        };
+        self.is_known()
+            && framework.language() != Language::Python
+            && !framework.reports_to_its_runner()
+    }
+
     pub fn is_known(&self) -> bool {
         self.framework.get().is_some()
     }
@@ -234,7 +257,7 @@ impl StepRunner {
             .filter(|test| test.is_test() || test.is_load_error())
         {
             test.step = self.index();
-            self.has_reported_tests.store(true, Ordering::Relaxed);
+            self.note_tests();
         }
         suite
     }

@@ -3,19 +3,23 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Coverage, Splice};
+use serde::{Deserialize, Serialize};
+
+use super::stored::environment_fault;
+use super::{Coverage, Splice, Trace};
 use crate::error::Error;
 use crate::plan::Step;
 use crate::report::{FailingTest, Problem, StepKind, StepRun, StepStatus, TestRun};
 use crate::sandbox::{Finished, Limit};
 use crate::text::{clip, count};
 
+const SLOW_SECONDS: f64 = 5.0;
 const MAX_REPORTED_FAILURES: usize = 100;
 const MAX_MESSAGE_BYTES: usize = 1500;
 const MAX_OUTPUT_BYTES: usize = 64 << 10;
 
 /// Ordered from best to worst. An expected failure is `Skipped`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {
     Passed,
@@ -25,7 +29,7 @@ pub(crate) enum Outcome {
 }
 
 /// A line of a repository file, counted from 1.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub file: String,
     pub line: usize,
@@ -33,7 +37,7 @@ pub(crate) struct Place {
 
 /// What a result is about. All but tests are only reported while they fail, so that each can be expected,
 /// excused and mended as a test is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum ResultKind {
     #[default]
     Test,
@@ -45,7 +49,7 @@ pub(crate) enum ResultKind {
     Problem(StepKind),
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct TestResult {
     pub kind: ResultKind,
     /// The [`StepResult::index`] of the step that reported it.
@@ -67,12 +71,25 @@ pub(crate) struct TestResult {
     /// It never ended by itself: it hung, ran out of memory or took the runner down.
     pub cut_short: bool,
     /// It failed for want of something outside the code: a dependency, a variable, the network.
+    #[serde(with = "environment_fault")]
     pub lacks: Option<Error>,
+    /// It was found and not run, as [`Sparing`](super::Sparing) asked. Its outcome only presumes a pass.
+    pub is_listed: bool,
     /// What the compiler proposes for a load error, the surest first.
     pub suggestions: Vec<Suggestion>,
 }
 
 impl TestResult {
+    pub fn listed(id: String, file: Option<String>) -> Self {
+        Self {
+            id,
+            file,
+            outcome: Outcome::Passed,
+            is_listed: true,
+            ..Self::default()
+        }
+    }
+
     pub fn is_test(&self) -> bool {
         self.kind == ResultKind::Test
     }
@@ -158,7 +175,7 @@ impl StepResult {
 }
 
 /// One remedy of a compiler's, in the file as the run saw it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Suggestion {
     pub file: String,
     /// They belong together, and do not overlap.
@@ -187,6 +204,7 @@ pub(crate) struct Suite {
     pub coverage: Option<Coverage>,
     /// The probes that each test reached, where a listener counts them. With no id, between tests.
     pub probes: HashMap<Option<String>, Vec<usize>>,
+    pub trace: Trace,
 }
 
 impl Suite {
@@ -234,6 +252,10 @@ impl Suite {
         self.unfinished.extend(part.unfinished);
         self.unfinished.retain(|id| !positions.contains_key(id));
         self.steps.extend(part.steps);
+        match self.trace.is_empty() {
+            true => self.trace = part.trace,
+            false => self.trace.merge(&part.trace, |_| true),
+        }
         for (id, numbers) in part.probes {
             self.probes.entry(id).or_default().extend(numbers);
         }
@@ -256,6 +278,21 @@ impl Suite {
 
     pub fn failing(&self) -> impl Iterator<Item = &TestResult> {
         self.with_outcome(Outcome::Failed)
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &TestResult> {
+        self.tests.iter().filter(|test| test.is_listed)
+    }
+
+    /// Whether some tests were only listed.
+    pub fn has_gaps(&self) -> bool {
+        self.listed().next().is_some()
+    }
+
+    /// Whether no limit and no fault of the machine had a part in how it ended.
+    pub fn is_repeatable(&self) -> bool {
+        let was_cut_short = self.limit.is_some() || self.tests.iter().any(|test| test.cut_short);
+        self.complete && !was_cut_short && self.environment_fault.is_none()
     }
 
     pub fn by_id(&self) -> HashMap<&str, &TestResult> {
@@ -327,14 +364,24 @@ impl Suite {
         self.tests.iter().map(|test| test.seconds).sum()
     }
 
+    /// Whether a part of it is worth a process of its own.
+    pub fn is_slow(&self) -> bool {
+        self.seconds() > SLOW_SECONDS
+    }
+
     pub fn to_report(&self) -> TestRun {
         let failing_tests = || self.failing().filter(|test| !test.is_check());
         let failures = failing_tests().count();
         let [passed, skipped] =
             [Outcome::Passed, Outcome::Skipped].map(|outcome| self.with_outcome(outcome).count());
+        let listed = self.listed().count();
+        let passed = passed - listed;
         let mut message = format!("{failures} failed, {passed} passed");
         if skipped > 0 {
             message += &format!(", {skipped} skipped");
+        }
+        if listed > 0 {
+            message += &format!(", {listed} only listed");
         }
         if let Some(limit) = &self.limit {
             message += &format!("; stopped by {limit}");

@@ -77,7 +77,9 @@ impl Tally {
     /// Keeps the worse of two results of one test, since a test can print what looks like a result.
     pub fn end(&mut self, result: TestResult) {
         match self.get(&result.id) {
-            Some(earlier) if earlier.outcome >= result.outcome => self.set_aside(&result.id),
+            Some(earlier) if earlier.outcome >= result.outcome && !earlier.is_listed => {
+                self.set_aside(&result.id)
+            }
             _ => self.correct(result),
         }
     }

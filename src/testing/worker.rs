@@ -52,7 +52,7 @@ impl Subject {
 }
 
 /// Bytes of a subject's decoded text, and what replaces them.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Splice {
     pub range: Range<usize>,
     pub text: String,

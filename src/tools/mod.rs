@@ -10,6 +10,7 @@ mod java;
 mod javascript;
 pub(crate) mod junit;
 mod python;
+mod reach;
 mod recognition;
 pub(crate) mod snapshots;
 pub(crate) mod tap;
@@ -17,6 +18,7 @@ pub(crate) mod tap;
 use std::sync::Arc;
 
 pub(crate) use self::environment::{Environment, Environments};
+pub(crate) use self::reach::{Reach, Texts};
 pub(crate) use self::recognition::{Framework, Tool, recognise};
 use crate::lang::{Language, Role, role_of};
 use crate::plan::words_of;

@@ -32,6 +32,7 @@ mod review_model;
 mod samples;
 mod scripted;
 mod shards;
+mod stored_results;
 mod text;
 mod verify;
 mod verify_feature;

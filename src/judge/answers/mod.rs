@@ -18,10 +18,14 @@ use self::likeness::{
 };
 use self::test_data::Sample;
 pub(super) use self::test_data::TestData;
+use super::Policy;
 use super::rules::HARD_CODED_ANSWER;
 use super::verdict::{Blocks, VerdictBuilder};
+use crate::error::Result;
+use crate::git::{ChangeSet, Repo};
 use crate::lang::{Literal, Role, words};
 use crate::rules::Versions;
+use crate::testing::Suite;
 
 pub(super) fn check(
     files: &[Versions<'_>],
@@ -57,6 +61,32 @@ pub(super) fn check(
             );
         }
     }
+}
+
+/// Whether [`check`] could find something, had the tests that `before` only lists been failing.
+pub(super) fn would_object_if_failing(
+    repo: &Repo,
+    change: &ChangeSet,
+    files: &[Versions<'_>],
+    before: &Suite,
+) -> Result<bool> {
+    let mut changed = files
+        .iter()
+        .filter(|file| file.role() == Role::Source && file.change.added() > 0);
+    if !changed.any(|file| decisions(file, files).iter().any(|it| it.is_new)) {
+        return Ok(false);
+    }
+    let test_data = TestData::around(
+        repo,
+        change,
+        files,
+        before,
+        before.listed().collect(),
+        usize::MAX,
+    )?;
+    let mut verdict = VerdictBuilder::new(Policy::Repair, &[])?;
+    check(files, &test_data, &mut verdict);
+    Ok(verdict.blocks())
 }
 
 /// The strings that the file's own code already had.

@@ -8,7 +8,7 @@ use crate::git::{ChangeSet, Repo, path};
 use crate::lang::{Literal, Role, role_of, words};
 use crate::rules::testing::{Example, cases, data_rows, doc_examples_as_tests, examples};
 use crate::rules::{Document, Versions};
-use crate::testing::{Baseline, TestResult};
+use crate::testing::{Baseline, Suite, TestResult, subject_of};
 
 const MAX_FILES: usize = 20;
 const MAX_DATA_BYTES: usize = 1 << 20;
@@ -43,24 +43,30 @@ impl<'a> TestData<'a> {
         let Some(baseline) = baseline else {
             return Ok(Self::default());
         };
-        let stem = |path: &str| {
-            path::file_name(path)
-                .split('.')
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        };
-        let stems: Vec<String> = files.iter().map(|file| stem(&file.change.path)).collect();
-        let is_related = |file: &&str| {
-            stems.iter().any(|it| {
-                *it == stem(file)
-                    .trim_start_matches("test_")
-                    .trim_end_matches("_test")
-            })
-        };
-        let failing: Vec<&TestResult> = baseline.suite.failing().collect();
-        let all: BTreeSet<&str> = baseline
-            .suite
+        let suite = &baseline.suite;
+        Self::around(
+            repo,
+            change,
+            files,
+            suite,
+            suite.failing().collect(),
+            MAX_FILES,
+        )
+    }
+
+    /// Takes these of the suite's tests for the failing ones.
+    pub(super) fn around(
+        repo: &Repo,
+        change: &ChangeSet,
+        files: &'a [Versions<'a>],
+        suite: &'a Suite,
+        failing: Vec<&'a TestResult>,
+        max_files: usize,
+    ) -> Result<Self> {
+        let stem = |file: &'a Versions<'a>| path::file_name(&file.change.path).split('.').next();
+        let stems: Vec<&str> = files.iter().filter_map(stem).collect();
+        let is_related = |file: &&str| stems.contains(&subject_of(file));
+        let all: BTreeSet<&str> = suite
             .tests
             .iter()
             .filter_map(|test| test.file.as_deref())
@@ -74,7 +80,7 @@ impl<'a> TestData<'a> {
             .filter_map(|test| test.file.as_deref())
             .chain(all.into_iter().filter(|it| configured || is_related(it)))
         {
-            if paths.len() < MAX_FILES && !paths.contains(&path) {
+            if paths.len() < max_files && !paths.contains(&path) {
                 paths.push(path);
             }
         }

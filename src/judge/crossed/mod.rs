@@ -20,7 +20,7 @@ mod sides;
 mod skipped;
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::old_tests::{OldTests, OnNewCode};
 use self::sides::Sides;
@@ -62,16 +62,7 @@ pub(super) fn check<'a>(
     (after, comparison): (&'a Suite, &Comparison<'a>),
     verdict: &mut VerdictBuilder,
 ) -> Result<()> {
-    let crossing = Crossing {
-        runner,
-        files,
-        edits,
-        sides: Sides::of(runner, files)?,
-        after,
-        results_before: runner.baseline.suite.by_id(),
-        results_after: after.by_id(),
-        limit_hit: Cell::default(),
-    };
+    let crossing = Crossing::new(runner, files, edits, after)?;
     skipped::check(&crossing, &comparison.newly_skipped, verdict);
 
     let vanished = gone::unaccounted(&crossing, &comparison.vanished);
@@ -102,7 +93,37 @@ pub(super) fn check<'a>(
     Ok(())
 }
 
+/// The old tests that [`check`] would run on the new code.
+pub(super) fn concerned_ids<'a>(
+    runner: &'a ChangeRunner<'a>,
+    files: &'a [Versions<'a>],
+    edits: &'a TestEdits<'a>,
+    (after, comparison): (&'a Suite, &Comparison<'a>),
+) -> Result<HashSet<String>> {
+    let crossing = Crossing::new(runner, files, edits, after)?;
+    let concerned = concerned::tests(&crossing, &comparison.vanished);
+    Ok(concerned.iter().map(|test| test.id.clone()).collect())
+}
+
 impl<'a> Crossing<'a> {
+    fn new(
+        runner: &'a ChangeRunner<'a>,
+        files: &'a [Versions<'a>],
+        edits: &'a TestEdits<'a>,
+        after: &'a Suite,
+    ) -> Result<Self> {
+        Ok(Self {
+            runner,
+            files,
+            edits,
+            sides: Sides::of(runner, files)?,
+            after,
+            results_before: runner.baseline.suite.by_id(),
+            results_after: after.by_id(),
+            limit_hit: Cell::default(),
+        })
+    }
+
     /// A test that hangs on the other side's code should not cost the whole time limit.
     fn run(&self, overlay: &Overlay, request: Request) -> Result<Suite> {
         let request = Request {

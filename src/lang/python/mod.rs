@@ -2,6 +2,7 @@
 
 mod bindings;
 mod edits;
+pub(super) mod fingerprint;
 mod flow;
 mod forms;
 mod hazards;

@@ -24,11 +24,8 @@ impl Prover<'_> {
             return Ok(Vec::new());
         }
         self.events.stage("Running the failing tests on the base");
-        let request = self.baseline.request_for(self.baseline.target_results());
-        let base = self
-            .bed
-            .for_base()
-            .run(&self.repo.overlay_for(&self.change.old)?, &request)?;
+        let base = self.repo.overlay_for(&self.change.old)?;
+        let base = self.baseline.targets_on(&self.bed.for_base(), &base)?;
         let comparison = Comparison::new(&base, &self.baseline.suite, &self.change.files);
         let old = comparison
             .old_failures

@@ -109,7 +109,7 @@ pub(crate) fn listen(
     let mut printed_tap = tap::Stream::default();
     let finished = workspace.follow(&command.invocation(workspace, &line), |line| {
         line.into_iter().for_each(|line| printed_tap.line(line));
-        sessions.poll()
+        sessions.poll().or(request.limit_if_overdue())
     })?;
     if finished.limit.is_none() && request.is_whole() {
         command.note_run(sessions.started.elapsed());

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::sandbox::Workspace;
-use crate::testing::{Request, StepCommand, ids};
+use crate::testing::{Request, Sparing, StepCommand, ids};
 use crate::tools::{Framework, Tool};
 
 #[derive(Serialize)]
@@ -31,6 +31,7 @@ pub(crate) struct Orders<'a> {
     /// In seconds.
     patience: Option<f64>,
     budget: Option<f64>,
+    sparing: &'a Sparing,
     /// For Python's warm worker: load the tests, and then take further orders.
     pub serve: bool,
     /// For JavaScript's: the arms to try on each test, and when to stop, in milliseconds since 1970.
@@ -67,6 +68,7 @@ impl<'a> Orders<'a> {
             focus,
             patience: request.patience.map(|time| time.as_secs_f64()),
             budget: request.budget.map(|time| time.as_secs_f64()),
+            sparing: &request.sparing,
             serve: false,
             trials: None,
             deadline: None,

@@ -216,6 +216,7 @@ impl CompiledRunner {
                 suite.limit = Some(crate::sandbox::Limit::Time(workspace.timeout()));
                 suite.complete = false;
             }
+            suite.complete &= !request.is_overdue();
             suite.complete &= request
                 .budget
                 .is_none_or(|budget| started.elapsed() < budget);
@@ -271,9 +272,15 @@ impl CompiledRunner {
         request: &Request,
     ) -> Result<Suite> {
         let loading = Duration::from_secs(if program.is_slow { 120 } else { 5 });
+        // A slow program cannot list its tests, so it starts over.
+        let prefix = program.id_of("");
+        let known = request.sparing.known.iter().filter(|_| !program.is_slow);
+        let done = known
+            .filter_map(|id| id.strip_prefix(&prefix))
+            .map(String::from);
         let mut suite = run_to_the_end(
             &Request {
-                done: Vec::new(),
+                done: done.collect(),
                 ..request.clone()
             },
             workspace.timeout(),
@@ -299,7 +306,9 @@ impl CompiledRunner {
                 let finished = workspace.follow(&invocation, |line| {
                     line.into_iter()
                         .for_each(|line| reader.line(line, &mut tally));
-                    tally.overdue(request.patience, loading)
+                    tally
+                        .overdue(request.patience, loading)
+                        .or(request.limit_if_overdue())
                 })?;
                 reader.finish(&finished, &mut tally);
                 let suite = tally.into_suite(&finished, workspace.timeout());

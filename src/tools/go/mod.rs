@@ -2,6 +2,7 @@
 
 mod module;
 mod output;
+mod reach;
 mod session;
 
 use std::cell::LazyCell;
@@ -9,6 +10,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::module::Module;
+pub(super) use self::reach::unreached;
 use super::compiled::{Build, CompiledRunner, Program, Reader, Records, Toolchain};
 use super::ecosystem::Ecosystem;
 use crate::error::{Error, ErrorKind, Result};

@@ -19,6 +19,10 @@ impl Module {
         let root = host.nearest(folder, "go.mod")?;
         let manifest =
             text::decode(&std::fs::read(host.absolute(&path::join(root, "go.mod"))).ok()?)?;
+        Self::named_in(root, &manifest)
+    }
+
+    pub fn named_in(root: &str, manifest: &str) -> Option<Self> {
         let line = manifest
             .lines()
             .find_map(|line| line.strip_prefix("module"))?;

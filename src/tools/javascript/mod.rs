@@ -1,12 +1,14 @@
 //! jest, vitest, mocha, node:test and ava: heard through a file that Node.js loads before each program.
 
 mod package;
+mod reach;
 mod screening;
 mod session;
 
 use std::sync::Arc;
 
 pub(super) use self::package::Package;
+pub(super) use self::reach::unreached;
 use super::{Framework, sources};
 use crate::error::Result;
 use crate::lang::Language;

@@ -10,7 +10,8 @@ use crate::sandbox::{Finished, Workspace};
 use crate::testing::listening::{Heard, Launch, SessionReader, read_lines};
 use crate::testing::tally::Tally;
 use crate::testing::{
-    Coverage, Edge, Outcome, Place, ResultKind, StepCommand, Suite, TestResult, stack,
+    Coverage, Dependency, Edge, Outcome, Place, ResultKind, StepCommand, Suite, TestResult, Trace,
+    stack,
 };
 use crate::tools::Framework;
 
@@ -24,6 +25,15 @@ enum Record {
         framework: Option<Loader>,
         ids: Vec<String>,
         steps: Steps,
+    },
+    /// Each with its file.
+    Listed {
+        tests: Vec<(String, Option<String>)>,
+    },
+    Dependencies {
+        test: Option<String>,
+        own: Vec<Dependency>,
+        shared: Vec<Dependency>,
     },
     Started(Test),
     Result(Test),
@@ -52,6 +62,7 @@ struct Test {
     raised_in: String,
     seconds: f64,
     load_error: bool,
+    listed: bool,
     cut_short: bool,
     lacks: Option<Lack>,
     steps: Option<Steps>,
@@ -64,6 +75,7 @@ pub(super) struct Reader {
     framework: Option<Framework>,
     collected: Vec<String>,
     coverage: Coverage,
+    trace: Trace,
     lacks: Vec<(String, Lack)>,
     loaded_from_original: Option<String>,
 }
@@ -81,6 +93,9 @@ impl Reader {
     }
 
     fn result(&mut self, test: Test) -> TestResult {
+        if test.listed {
+            return TestResult::listed(test.id, test.file);
+        }
         if let Some(steps) = test.steps {
             let steps = self.steps(steps);
             self.coverage.tests.insert(test.id.clone(), steps);
@@ -130,6 +145,17 @@ impl SessionReader for Reader {
                 });
                 (self.collected, self.coverage.loading) = (ids, self.steps(steps));
             }
+            Record::Listed { tests } => {
+                for (id, file) in tests {
+                    self.tally.end(TestResult::listed(id, file));
+                }
+            }
+            Record::Dependencies { test, own, shared } => {
+                self.trace.add_shared(shared);
+                if let Some(test) = test {
+                    self.trace.add_test(test, own);
+                }
+            }
             Record::Started(test) => {
                 let test = self.result(test);
                 self.tally.start_known(test);
@@ -177,6 +203,7 @@ impl SessionReader for Reader {
         suite.complete &= suite.environment_fault.is_none();
         let has_coverage = !self.coverage.files.is_empty() || !self.coverage.tests.is_empty();
         suite.coverage = has_coverage.then_some(self.coverage);
+        suite.trace = self.trace;
         let launch = |framework| Launch {
             framework,
             folder: command.step.folder.clone(),

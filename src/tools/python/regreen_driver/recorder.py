@@ -11,9 +11,11 @@ import traceback
 from typing import TYPE_CHECKING, Any
 
 from .project import Project
+from .sparing import Sparing
 from .timers import Hung, Watch
 
 if TYPE_CHECKING:
+    from .dependencies import Dependencies
     from .tracing import Tracer
 
 Orders = dict[str, Any]
@@ -25,8 +27,10 @@ PRINTED_FRAME = re.compile(r'File "([^"\n]+)", line (\d+)')
 
 
 class Recorder:
-    def __init__(self, project: Project, orders: Orders) -> None:
+    def __init__(self, project: Project, orders: Orders, dependencies: Dependencies | None = None) -> None:
         self.project = project
+        self.dependencies = dependencies
+        self.sparing = Sparing(orders["sparing"])
         self.watch = Watch(project)
         self.current: Record = {}
         self._started = 0.0
@@ -64,9 +68,15 @@ class Recorder:
         self.note("failed", error, message)
         self.write(kind="result", **self.current)
 
+    def list_only(self, tests: list[tuple[str, str]]) -> None:
+        """Each is an id and a file's name."""
+        self.write(kind="listed", tests=[(printable(test), self.project.relative(name)) for test, name in tests])
+
     def start(self, test: str, filename: str, line: int | None) -> None:
         self.current = self._new(test, filename, line)
         self.write(kind="started", **self.current)
+        if self.dependencies:
+            self.dependencies.start_test(test)
         self._started = time.perf_counter()
         if self.orders["patience"]:
             self.watch.start_wall(self.orders["patience"])
@@ -88,9 +98,17 @@ class Recorder:
             self.current["steps"] = self.tracer.stop()
         if self.orders["patience"]:
             self.watch.stop()
-        self.write(kind="result", seconds=time.perf_counter() - self._started, **self.current)
+        seconds = time.perf_counter() - self._started
+        self.sparing.note(self.current["id"], self.current["outcome"], seconds)
+        if self.dependencies:
+            own = self.dependencies.finish_test()
+            test = None if self.current.get("listed") else self.current["id"]
+            self.write(kind="dependencies", test=test, own=own, shared=self.dependencies.newly_shared())
+        self.write(kind="result", seconds=seconds, **self.current)
 
     def end(self) -> None:
+        if self.dependencies:
+            self.write(kind="dependencies", own=[], shared=self.dependencies.newly_shared(between_tests=True))
         self.write(kind="end", loaded_from_original=self.project.loaded_from_original())
 
     def _new(self, test: str, filename: str, line: int | None) -> Record:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import itertools
 import json
 import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 from .project import Project
 
 if TYPE_CHECKING:
+    from .dependencies import Dependencies
     from .recorder import Recorder
     from .server import Server
 
@@ -25,12 +27,14 @@ class Process:
         self.serials = itertools.count()
         self.session: Session | None = None
         self.early_recorder: Recorder | None = None
+        self.dependencies: Dependencies | None = None
 
     def new_recorder(self) -> Recorder:
         from .recorder import Recorder
 
         path = os.path.join(self.folder, "sessions", f"{os.getpid()}-{next(self.serials)}.python")
-        return Recorder(self.project, {**self.orders, "session": os.devnull if self.orders["serve"] else path})
+        orders = {**self.orders, "session": os.devnull if self.orders["serve"] else path}
+        return Recorder(self.project, orders, self.dependencies)
 
 
 class Session:
@@ -66,6 +70,11 @@ def prepare(folder: str) -> None:
     global process
     process = Process(folder)
     process.project.redirect_imports()
+    sparing = process.orders["sparing"]
+    if sparing["trace"] and sys.implementation.name == "cpython":
+        from .dependencies import Dependencies
+
+        process.dependencies = Dependencies(process.project, sparing["writes"])
     # Only pytest says when it starts to load the project. Others may have done so before they are imported.
     if process.orders["coverage"] and not process.orders["expects_pytest"]:
         process.early_recorder = process.new_recorder()

@@ -15,6 +15,7 @@ from .sessions import Session
 Wrapper = Generator[None, Any, None]
 # These only work when pytest's own hooks run around the test.
 HOOKED_FIXTURES = {"caplog", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary", "subtests"}
+NO_TESTS_COLLECTED = 5
 PLAIN_MARKS = {"parametrize", "skipif", "usefixtures"}
 
 
@@ -30,6 +31,7 @@ class Plugin:
         self.items: dict[str, Any] = {}
         self.has_loaded = False
         self.hooks_matter = True
+        self.is_left_out = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Wrapper:
@@ -100,6 +102,12 @@ class Plugin:
         items[:] = [item for item in items if self.id_of(item) not in done]
         if self.orders["reversed"]:
             items.reverse()
+        if self.recorder.dependencies:
+            self.recorder.dependencies.expect([self.id_of(item) for item in items])
+        known = self.recorder.sparing.known
+        if known:
+            self.recorder.list_only([(self.id_of(item), path_of(item)) for item in items if self.id_of(item) in known])
+            items[:] = [item for item in items if self.id_of(item) not in known]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> Wrapper:
@@ -113,7 +121,9 @@ class Plugin:
             self.server.serve(self)
         yield
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: Any) -> None:
+        if self.recorder.sparing.known and session.exitstatus == NO_TESTS_COLLECTED:
+            session.exitstatus = 0
         if self.has_loaded:
             self.recorder.end()
 
@@ -123,14 +133,42 @@ class Plugin:
         # An inherited test's line is in another file.
         is_its_file = os.path.abspath(os.path.join(root_of(item.config), defined_in)) == path_of(item)
         self.recorder.start(self.id_of(item), path_of(item), line + 1 if is_its_file and line is not None else None)
-        self.call_reported = False
+        self.call_reported = self.is_left_out = False
+        if self.recorder.dependencies:
+            self.recorder.dependencies.use_fixtures(getattr(item, "fixturenames", ()))
         # `pytest.exit` and Ctrl-C leave the test without a result.
         if (yield).excinfo is None:
+            self.recorder.current["listed"] = self.is_left_out and self.recorder.current["outcome"] == "skipped"
             if not self.call_reported:
                 self.recorder.note("failed", message="The test's body never reported a result.")
             self.recorder.finish()
             if self.recorder.out_of_time():
                 item.session.shouldstop = "out of time"
+
+    def pytest_runtest_setup(self, item: Any) -> None:
+        """Comes after the marks that skip a test, and before its fixtures. Only a run tells how `xfail` ends."""
+        leaves_out = self.recorder.sparing.leaves_out(self.id_of(item), path_of(item), getattr(item, "function", None))
+        if leaves_out and not item.get_closest_marker("xfail"):
+            self.is_left_out = True
+            # A floor of coverage cannot hold for a part of the tests.
+            coverage = item.config.pluginmanager.getplugin("_cov")
+            if coverage:
+                coverage.options.cov_fail_under = 0
+            pytest.skip("only listed")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        dependencies = self.recorder.dependencies
+        if not dependencies or fixturedef.scope == "function":
+            yield
+            return
+        dependencies.start_shared_fixture()
+        outcome = yield
+        dependencies.finish_shared_fixture(fixturedef.argname, None if outcome.excinfo else outcome.get_result())
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if self.recorder.dependencies and fixturedef.scope != "function":
+            self.recorder.dependencies.drop_shared_fixture(fixturedef.argname)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Wrapper:

@@ -26,6 +26,8 @@ def run(session: Session, suite: Any, result: Any) -> Any:
         cases.narrow(orders)
         suite = unittest.TestSuite(cases.by_id.values())
     recorder.loaded("django" if "django.test.runner" in sys.modules else "unittest", cases.ids())
+    if recorder.dependencies:
+        recorder.dependencies.expect(cases.ids())
     if session.server:
         session.server.serve(cases)
     listener = Result(recorder, cases.by_id, result)
@@ -33,9 +35,17 @@ def run(session: Session, suite: Any, result: Any) -> Any:
         if hasattr(result, event):
             setattr(result, event, in_turn(getattr(listener, event), getattr(result, event)))
     result.failfast = False
+    # Django's parallel runner pickles the cases.
+    if orders["as_written"] and spares_any(orders["sparing"]) and not hasattr(suite, "subsuites"):
+        for test, case in cases.by_id.items():
+            listener.run_unless_spared(test, case)
     suite.run(result)
     recorder.end()
     return result
+
+
+def spares_any(sparing: Orders) -> bool:
+    return bool(sparing["known"] or sparing["sample"]) or sparing["stop_at_failure_but"] is not None
 
 
 def in_turn(first: Any, second: Any) -> Any:
@@ -140,6 +150,23 @@ class Result(unittest.TestResult):
         # A runner may report a copy of a case, and a case that is loaded twice runs twice.
         self.id_by_name = {case.id(): test for test, case in cases.items()}
         self.is_running = False
+
+    def run_unless_spared(self, test: str, case: Any) -> None:
+        run, sparing = case.run, self.recorder.sparing
+
+        def run_or_list(result: Any = None) -> Any:
+            del case.run
+            method = getattr(type(case), getattr(case, "_testMethodName", ""), None)
+            is_skipped = any(getattr(marked, "__unittest_skip__", False) for marked in (case, method))
+            if is_skipped or test not in sparing.known and not sparing.leaves_out(test, file_of(case), method):
+                return run(result)
+            self.waiting.pop(id(case), None)
+            self.recorder.list_only([(test, file_of(case))])
+            # A run of no tests is an error to unittest.
+            result.testsRun += 1
+            return result
+
+        case.run = run_or_list
 
     def startTest(self, test: Any) -> None:  # noqa: N802
         if is_load_failure(test):
