@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::Value;
 
 /// The lines of each setting, by its name.
@@ -28,6 +29,19 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Value, String> {
         };
         serde_saphyr::from_str_with_options(text, options)
             .map_err(|error| invalid("YAML", &error.to_string()))
+    }
+}
+
+/// A Markdown file's YAML front matter, and what follows it.
+pub(crate) fn split_front_matter(markdown: &str) -> (&str, &str) {
+    let mut events =
+        Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter();
+    match events.next() {
+        Some((Event::Start(Tag::MetadataBlock(_)), block)) => {
+            let yaml = markdown[block.clone()].trim().trim_matches(['-', '.']);
+            (yaml, &markdown[block.end..])
+        }
+        _ => ("", markdown),
     }
 }
 

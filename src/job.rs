@@ -57,9 +57,9 @@ impl Job {
                 )
             })?;
         let env = options.env.clone();
-        let repo = Repo::discover(&dir, &env)?;
+        let repo = Arc::new(Repo::discover(&dir, &env)?);
         let layers = Layers::new(&options.settings, &env)?;
-        let masker = Masker::new(&env);
+        let masker = Masker::new(&env, &repo);
         let events = Events::new(options.observer.clone(), masker.clone());
         if let Some(log) = &options.events {
             events.log_to(log)?;
@@ -79,7 +79,7 @@ impl Job {
                     std::env::temp_dir()
                         .join(format!("regreen-{}", rustix::process::getuid().as_raw()))
                 }),
-            repo: Arc::new(repo),
+            repo,
             env,
             events,
             masker,
@@ -125,6 +125,17 @@ impl Job {
     /// See [`ci::base`].
     pub fn base(&self) -> Option<String> {
         ci::base(&self.repo, self.config.base.as_deref(), &self.env)
+    }
+
+    /// The commit that the author's change started from, if there is one.
+    pub fn fork_point(&self) -> Result<Option<String>> {
+        match &self.config.base {
+            Some(base) => self.repo.merge_base(base, "HEAD").map(Some),
+            None => Ok(self
+                .base()
+                .and_then(|base| self.repo.merge_base(&base, "HEAD").ok())
+                .or_else(|| self.repo.head())),
+        }
     }
 
     pub fn planner(&self) -> Planner<'_> {

@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RestrictFormats;
 use schemars::{JsonSchema, Schema};
 
 use super::flags::Format;
@@ -57,6 +58,8 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
 pub(super) fn of_report<T: JsonSchema>() -> Schema {
     SchemaSettings::draft2020_12()
         .for_serialize()
+        // Validators warn of each format that JSON Schema does not define, such as `uint`.
+        .with_transform(RestrictFormats::default())
         .into_generator()
         .into_root_schema_for::<T>()
 }
@@ -65,4 +68,10 @@ impl Report for Schema {
     fn render(&self, _: Format) -> String {
         to_json(self)
     }
+}
+
+#[test]
+fn a_report_s_schema_names_no_format_that_json_schema_lacks() {
+    let schema = to_json(&of_report::<report::FixReport>());
+    assert!(schema.contains("\"integer\"") && !schema.contains("\"uint"));
 }

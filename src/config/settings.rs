@@ -96,6 +96,8 @@ pub struct Settings {
     pub effort: Option<String>,
     /// Tokens in the model's context; Ollama is told to allot this many. Default: 32768 for Ollama.
     pub context_size: Option<u64>,
+    /// Have replies streamed, which keeps a long request's connection open. Default: true.
+    pub stream: Option<bool>,
     /// The `anthropic-version` header, for gateways that need an older one. Default: 2026-10-21.
     pub anthropic_version: Option<String>,
     /// Prices by `PROVIDER/NAME`, over the built-in ones.
@@ -132,7 +134,7 @@ pub(super) const PROJECT_KEYS: &[&str] = &[
     "sandbox", "image", "jobs", "timeout", "memory", "build_memory", "max_output", "cpus", "pids",
     "budget", "max_iterations",
     "model", "fallback_model", "max_time", "max_steps", "max_output_tokens", "request_timeout", "api",
-    "temperature", "effort", "context_size", "anthropic_version", "agent_timeout",
+    "temperature", "effort", "context_size", "stream", "anthropic_version", "agent_timeout",
     "fail_on", "min_severity", "conventions", "exclude", "disable_rules",
     "judge.protect", "judge.allow", "judge.warn", "judge.rules",
     "judge.max_files", "judge.max_changed_lines", "judge.max_added_lines", "judge.max_removed_lines",

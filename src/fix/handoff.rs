@@ -7,7 +7,6 @@ use super::proposal::{Doubt, Proposal};
 use super::{RepairCase, taking_back};
 use crate::error::{Error, Result};
 use crate::judge::Policy;
-use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm};
 use crate::report::{Engine, FixReport};
 use crate::testing::Place;
@@ -35,15 +34,19 @@ impl<'a> Agent<'a> {
         let culprits = diagnosed
             .culprits
             .iter()
-            .filter(|it| role_of(&it.file) != Role::Secret)
+            .filter(|it| !llm.withholds(&it.file))
             .map(|it| format!("{}:{}\n{}", it.file, it.line_start, it.diff));
         let suspects = diagnosed.suspects.iter().map(|it| Place {
             file: it.file.clone(),
             line: it.line,
         });
+        let intent = diagnosis
+            .intent
+            .reason()
+            .map(|reason| format!("The change looks deliberate: {reason}."));
         let input = DigestInput {
             culprit: culprits.collect::<Vec<_>>().join("\n"),
-            causes: diagnosed.causes.clone(),
+            causes: diagnosed.causes.iter().cloned().chain(intent).collect(),
             suspects: suspects.collect(),
             near_misses,
         };

@@ -81,7 +81,7 @@ fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Recor
         commit::require_possible(&job.repo)?;
     }
     let frozen = job.repo.freeze();
-    let base = fork_point(job)?.map(Snapshot::Commit);
+    let base = job.fork_point()?.map(Snapshot::Commit);
     let bed = job.test_bed(Trust::OwnCheckout, &Snapshot::WorkTree)?;
     record.note_bed(&bed);
     let watch = landing::Watch::start(&job.repo)?;
@@ -230,17 +230,6 @@ fn refuse_narrowed_pass(narrowing: Option<&str>) -> Result<()> {
         format!("the tests that ran passed, but {narrowing}"),
         "Call it again that way.",
     ))
-}
-
-/// The commit that the change started from, if there is one.
-fn fork_point(job: &Job) -> Result<Option<String>> {
-    match &job.config.base {
-        Some(base) => job.repo.merge_base(base, "HEAD").map(Some),
-        None => Ok(job
-            .base()
-            .and_then(|base| job.repo.merge_base(&base, "HEAD").ok())
-            .or_else(|| job.repo.head())),
-    }
 }
 
 fn conclude(

@@ -322,7 +322,7 @@ impl FindingSource {
     fn of(finding: &Finding, report: &ReviewReport) -> Self {
         match finding.rule_id() {
             Some(RuleId::Model) => Self::Model,
-            Some(RuleId::BrokenTest) => Self::Proof,
+            Some(RuleId::BrokenTest | RuleId::CheckFailed) => Self::Proof,
             Some(RuleId::UntestedLine | RuleId::UnpinnedLine) => Self::Coverage,
             _ if report.metadata.imported_rules.contains(&finding.rule) => Self::Import,
             _ => Self::Check,

@@ -39,7 +39,7 @@ pub(super) fn mend(
     let brief = render(include_str!("prompts/implementer.md"), &fields) + "\n";
     let Implementer::Command(command) = implementer else {
         let listing = super::spec::split(change, &job.masker, usize::MAX).concat();
-        let fields = json!({ "brief": brief, "listing": crate::text::clip(&listing, 20_000) });
+        let fields = json!({ "brief": brief, "messages": llm.commit_messages(change), "listing": crate::text::clip(&listing, 20_000) });
         return crate::fix::implement(
             job,
             llm,

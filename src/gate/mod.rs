@@ -56,6 +56,8 @@ impl GateRequest {
 /// What a reviewer is told besides the change.
 struct StageInput {
     spec: String,
+    /// Those of the task's commits.
+    messages: String,
     open_points: Vec<String>,
     changed_since: String,
     advice: Vec<String>,
@@ -209,6 +211,7 @@ impl Gate<'_> {
             step::verdicts(&self.run.history).any(|review| review.status == StageStatus::Fail);
         let stage_input = StageInput {
             spec: self.run.task.task_spec.clone(),
+            messages: llm.commit_messages(change),
             open_points: earlier
                 .map(|review| review.open_points.clone())
                 .unwrap_or_default(),

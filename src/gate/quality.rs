@@ -19,7 +19,7 @@ pub(super) fn review(
     stage_input: &StageInput,
 ) -> Result<GateReview, Halt> {
     let mut review = super::judged::review(job, llm, change, &stage_input.spec)?;
-    let fields = json!({ "spec": stage_input.spec, "context": stage_input.context() });
+    let fields = json!({ "context": stage_input.context() });
     let instructions = render(include_str!("prompts/quality.md"), &fields);
     let mut report = review_change(
         job,
@@ -27,6 +27,7 @@ pub(super) fn review(
         Some(llm),
         &ReviewOptions {
             instructions: &instructions,
+            task: &stage_input.spec,
             ..ReviewOptions::default()
         },
     )?;

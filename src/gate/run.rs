@@ -12,7 +12,6 @@ use super::Task;
 use super::spec::{headline, listing};
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Repo, Snapshot};
-use crate::lang::{Role, role_of};
 use crate::report::GateReview;
 use crate::secrets::Masker;
 use crate::text::clip;
@@ -186,7 +185,7 @@ fn shown_files(masker: &Masker, change: &ChangeSet) -> BTreeMap<String, Option<S
 fn shown(masker: &Masker, path: &str, blob: &Blob) -> String {
     let text = blob
         .text()
-        .filter(|text| role_of(path) != Role::Secret && text.content.len() <= MAX_KEPT_BYTES);
+        .filter(|text| !masker.withholds(path) && text.content.len() <= MAX_KEPT_BYTES);
     text.map_or_else(
         || format!("({} bytes, not shown)\n", blob.bytes.len()),
         |text| masker.mask(&text.content).into_owned(),

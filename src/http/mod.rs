@@ -3,6 +3,8 @@
 mod proxy;
 mod retry;
 
+use std::io::Read;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -18,6 +20,7 @@ pub(crate) use retry::Retry;
 const MAX_BODY_BYTES: u64 = 64 << 20;
 /// How soon a cancellation is noticed.
 const TICK: Duration = Duration::from_millis(25);
+const PROGRESS: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Request {
@@ -137,10 +140,21 @@ impl Client {
             return Err(Unanswered::Interrupted);
         }
         let proxy = proxy::for_url(&request.url, &self.env).map_err(Unanswered::Unreachable)?;
+        let host = host_of(&request.url).unwrap_or_default();
         let (agent, request) = (self.agent.clone(), request.clone());
         let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || sender.send(exchange(&agent, request, proxy)));
+        let received = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&received);
+        std::thread::spawn(move || sender.send(exchange(&agent, request, proxy, &counter)));
+        let mut last_progress = Instant::now();
         loop {
+            let bytes = received.load(Ordering::Relaxed);
+            if bytes > 0 && last_progress.elapsed() > PROGRESS {
+                last_progress = Instant::now();
+                let kilobytes = bytes.div_ceil(1000);
+                self.events
+                    .progress(format!("{host} is answering ({kilobytes} kB)"));
+            }
             return match receiver.recv_timeout(TICK) {
                 Ok(Ok(response)) => Ok(response),
                 Ok(Err(ureq::Error::Timeout(ureq::Timeout::Global))) => Err(Unanswered::TimedOut),
@@ -157,6 +171,7 @@ fn exchange(
     agent: &ureq::Agent,
     request: Request,
     proxy: Option<ureq::Proxy>,
+    received: &AtomicUsize,
 ) -> Result<Response, ureq::Error> {
     let mut builder = ureq::http::Request::builder()
         .method(request.method)
@@ -189,10 +204,17 @@ fn exchange(
         None => run(agent, builder.body(())?, route)?,
     };
     let (head, body) = response.into_parts();
-    let bytes = body
-        .into_with_config()
-        .limit(MAX_BODY_BYTES)
-        .read_to_vec()?;
+    let mut reader = body.into_with_config().limit(MAX_BODY_BYTES).reader();
+    let (mut bytes, mut piece) = (Vec::new(), [0; 16 << 10]);
+    loop {
+        match reader.read(&mut piece) {
+            Ok(0) => break,
+            Ok(length) => bytes.extend_from_slice(&piece[..length]),
+            Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error.into()),
+        }
+        received.store(bytes.len(), Ordering::Relaxed);
+    }
     Ok(Response {
         status: head.status.as_u16(),
         body: String::from_utf8_lossy(&bytes).into(),

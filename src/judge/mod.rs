@@ -35,6 +35,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::advice::{is_about_the_tests, needs_a_person, user_config_edited};
+use self::critic::Critic;
 pub(crate) use self::gaps::no_tests_warning;
 use self::inspector::Inspector;
 #[cfg(test)]
@@ -105,9 +106,9 @@ pub(crate) struct Judge<'a> {
     bed: &'a TestBed,
     baseline: &'a Baseline,
     inspector: Inspector<'a>,
-    critic: Option<&'a Llm>,
     /// The run with the one change that will be judged, if it has been made already.
     finished_run: Option<&'a Suite>,
+    critic: Option<Critic<'a>>,
 }
 
 impl<'a> Judge<'a> {
@@ -132,6 +133,7 @@ impl<'a> Judge<'a> {
 
     /// Adds a model's reading of each patch that passes everything else.
     pub fn with_critic(self, critic: Option<&'a Llm>) -> Self {
+        let critic = critic.map(Critic::new);
         Self { critic, ..self }
     }
 

@@ -5,8 +5,8 @@ use super::runner::ChangeRunner;
 use super::test_edits::{self, TestEdits};
 use super::{Accepted, Judge, Judgement, Policy};
 use super::{
-    added_code, answers, critic, crossed, dropped, embedded_tests, execution, gaps,
-    hidden_failures, outcomes, roles, silenced, size, stability,
+    added_code, answers, crossed, dropped, embedded_tests, execution, gaps, hidden_failures,
+    outcomes, roles, silenced, size, stability,
 };
 use crate::error::Result;
 use crate::git::ChangeSet;
@@ -30,10 +30,8 @@ pub(super) fn all(judge: &Judge<'_>, change: ChangeSet) -> Result<Judgement> {
 
     let verdict = &mut judgement.verdict;
     verdict.before = Some(judge.baseline.suite.to_report());
-    let is_complete = match judge.critic {
-        Some(llm) if verdict.violations.is_empty() => {
-            critic::consult(judge, llm, &change, verdict)?
-        }
+    let is_complete = match &judge.critic {
+        Some(critic) if verdict.violations.is_empty() => critic.consult(judge, &change, verdict)?,
         _ => true,
     };
     verdict.approved = is_complete && verdict.violations.is_empty();

@@ -13,14 +13,14 @@ use super::failure::{Cause, Failure};
 use super::history::History;
 use super::program::Program;
 use super::transcript::Transcripts;
-use super::wire::{Ending, Query, Reply};
+use super::wire::{Ending, Query, Reply, whole_body};
 use super::{Halt, MaskedRepo, Reader, Tool};
 use crate::config::ModelConfig;
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 use crate::events::Events;
 use crate::git::Snapshot;
-use crate::http::{Client, Request, Unanswered};
+use crate::http::{Client, Request, Response, Unanswered};
 use crate::report::Usage;
 
 /// A fair estimate for code inside JSON.
@@ -28,6 +28,8 @@ const BYTES_PER_TOKEN: u64 = 4;
 const OLLAMA_CONTEXT: u64 = 32_768;
 /// A smaller cap leaves no room for an answer.
 const LEAST_OUTPUT: u64 = 256;
+/// Requests for one reply that comes in parts.
+const MAX_PARTS: usize = 8;
 
 /// Open one for each job and share it, since it holds the budget.
 pub(crate) struct Llm {
@@ -120,6 +122,11 @@ impl Llm {
         Reader::new(&self.source, snapshot)
     }
 
+    /// Whether nothing of this file may be sent.
+    pub fn withholds(&self, file: &str) -> bool {
+        self.source.masker.withholds(file)
+    }
+
     /// The settings besides the model's name that shape its answers.
     pub fn sampling(&self) -> String {
         format!("{:?} {:?}", self.config.effort, self.config.temperature)
@@ -161,10 +168,16 @@ impl Llm {
             let index = self.active.load(Ordering::SeqCst);
             let endpoint = &self.endpoints[index];
             history.hand_to(index);
-            let failure = match self.request(endpoint, system, tools, history)? {
+            let query = self.query(endpoint, system, tools, history);
+            let failure = match self.whole_reply(endpoint, query)? {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
+            if failure.cause == Cause::Protocol
+                && endpoint.drop_refused(query.extras, &failure.detail)
+            {
+                continue;
+            }
             if failure.cause == Cause::Overflow && history.shrink() {
                 self.events.note(
                     "The conversation outgrew the model's context; continuing from a summary",
@@ -211,14 +224,14 @@ impl Llm {
         });
     }
 
-    fn request(
-        &self,
-        endpoint: &Endpoint,
-        system: &str,
-        tools: &[Tool],
-        history: &History,
-    ) -> Result<Result<Reply, Failure>, Halt> {
-        let mut query = Query {
+    fn query<'a>(
+        &'a self,
+        endpoint: &'a Endpoint,
+        system: &'a str,
+        tools: &'a [Tool],
+        history: &'a History,
+    ) -> Query<'a> {
+        Query {
             model: &endpoint.name,
             system,
             tools,
@@ -233,7 +246,43 @@ impl Llm {
                 .filter(|_| endpoint.takes_temperature),
             effort: self.config.effort.as_deref(),
             context_size: self.context_size(endpoint),
-        };
+            extras: endpoint.extras(),
+            continuation: None,
+        }
+    }
+
+    /// Asks for the rest of an unfinished reply. Each request is paid for.
+    fn whole_reply(
+        &self,
+        endpoint: &Endpoint,
+        query: Query<'_>,
+    ) -> Result<Result<Reply, Failure>, Halt> {
+        let mut outcome = self.request(endpoint, query)?;
+        for _ in 1..MAX_PARTS {
+            let Ok(Reply {
+                ending: Ending::Unfinished(token),
+                ..
+            }) = &outcome
+            else {
+                break;
+            };
+            let rest = self.request(
+                endpoint,
+                Query {
+                    continuation: Some(token),
+                    ..query
+                },
+            )?;
+            outcome = outcome.and_then(|start| Ok(rest?.after(start)));
+        }
+        Ok(outcome)
+    }
+
+    fn request(
+        &self,
+        endpoint: &Endpoint,
+        mut query: Query<'_>,
+    ) -> Result<Result<Reply, Failure>, Halt> {
         let mut body = endpoint.wire.body(&query).to_string();
         let input = body.len() as u64 / BYTES_PER_TOKEN;
         // Ollama before `truncate` existed would drop the start of the prompt without a word.
@@ -248,7 +297,7 @@ impl Llm {
             query.max_output = Some(permit.affordable_output.max(LEAST_OUTPUT));
             body = endpoint.wire.body(&query).to_string();
         }
-        let mut outcome = self.exchange(endpoint, body, &permit);
+        let mut outcome = self.exchange(endpoint, endpoint.url(&query), body, &permit);
         match &mut outcome {
             Ok(Ok(reply)) => {
                 // llama.cpp's Responses route calls a reply complete even when it ran into the cap.
@@ -273,31 +322,26 @@ impl Llm {
     fn exchange(
         &self,
         endpoint: &Endpoint,
+        url: String,
         body: String,
         permit: &Permit,
     ) -> Result<Result<Reply, Failure>, Halt> {
         let timeout = self.config.request_timeout;
         let request = Request {
             method: "POST",
-            url: endpoint.url.clone(),
+            url,
             headers: endpoint.headers.clone(),
             body: Some(body),
             timeout: timeout.min(permit.time_left),
             repeatable: true,
         };
-        let mut failure = match self.http.send(&request, Failure::retry) {
-            Ok(response) => match Failure::of(&response) {
-                Some(failure) => failure,
-                None => match endpoint.wire.reply(&response.json()) {
-                    Some(reply) => return Ok(Ok(reply)),
-                    None => {
-                        let start: String = response.body.trim().chars().take(120).collect();
-                        Failure::new(
-                            Cause::Protocol,
-                            format!("the answer is not a model's reply: {start:?}"),
-                        )
-                    }
-                },
+        let retry = |response: &Response| {
+            Failure::retry(response, &whole_body(endpoint.wire, &response.body))
+        };
+        let mut failure = match self.http.send(&request, retry) {
+            Ok(response) => match read(endpoint, &response) {
+                Ok(reply) => return Ok(Ok(reply)),
+                Err(failure) => failure,
             },
             Err(Unanswered::Interrupted) => return Err(Error::interrupted().into()),
             Err(Unanswered::Unreachable(how)) => Failure::new(Cause::Unavailable, how),
@@ -314,6 +358,20 @@ impl Llm {
         failure.detail = self.source.masker.mask(&failure.detail).into_owned();
         Ok(Err(failure))
     }
+}
+
+fn read(endpoint: &Endpoint, response: &Response) -> Result<Reply, Failure> {
+    let body = whole_body(endpoint.wire, &response.body);
+    if let Some(failure) = Failure::of(response, &body) {
+        return Err(failure);
+    }
+    endpoint.wire.reply(&body).ok_or_else(|| {
+        let start: String = response.body.trim().chars().take(120).collect();
+        Failure::new(
+            Cause::Protocol,
+            format!("the answer is not a model's reply: {start:?}"),
+        )
+    })
 }
 
 fn check_amounts(config: &ModelConfig) -> Result<()> {

@@ -15,8 +15,8 @@ const LOOP_WARNING: &str = "You are repeating yourself without progress. Do some
 
 /// What a role makes of a call, or of a reply without one.
 pub(crate) enum Reaction<T> {
-    /// The tool's result, a JSON object.
-    Answer(Value),
+    /// The tool's result.
+    Answer(String),
     /// What was wrong, for the model to mend.
     Refuse(String),
     Done(T),
@@ -84,7 +84,7 @@ impl<'a> Conversation<'a> {
             // A reply that ended badly may hold half a call, so none of it is run or sent back.
             let trouble = match &reply.ending {
                 Ending::Refused(why) => return Err(Halt::Refused(why.clone())),
-                Ending::CutOff => Some("was cut off at the output limit"),
+                Ending::CutOff | Ending::Unfinished(_) => Some("was cut off at the output limit"),
                 Ending::Malformed => Some("held a malformed tool call"),
                 Ending::Paused => {
                     self.history.record(reply.raw, Vec::new());
@@ -136,8 +136,7 @@ impl<'a> Conversation<'a> {
             }
             match role.hear(&reply.text)? {
                 Reaction::Done(outcome) => return Ok(Some(outcome)),
-                Reaction::Refuse(reminder) => self.say(&reminder),
-                Reaction::Answer(output) => self.say(&output.to_string()),
+                Reaction::Refuse(text) | Reaction::Answer(text) => self.say(&text),
             }
             return Ok(None);
         }
@@ -152,17 +151,19 @@ impl<'a> Conversation<'a> {
                 }
                 _ => self.call(&call, role)?,
             };
-            let (mut output, is_error) = match step {
+            let (output, is_error) = match step {
                 Reaction::Answer(output) => (output, false),
-                Reaction::Refuse(why) => (json!({ "error": why }), true),
+                Reaction::Refuse(why) => (why, true),
                 Reaction::Done(done) => {
                     outcome = Some(done);
-                    (json!({ "received": true }), false)
+                    ("Received.".into(), false)
                 }
             };
-            self.llm.source.masker.mask_json(&mut output);
-            self.transcript
-                .write("tool", json!({ "name": call.name, "result": output }));
+            let output = self.llm.source.masker.mask(&output).into_owned();
+            self.transcript.write(
+                "tool",
+                json!({ "name": call.name, "result": output, "is_error": is_error }),
+            );
             results.push(CallResult {
                 call,
                 output,

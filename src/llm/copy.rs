@@ -12,7 +12,7 @@ use crate::cancel::Cancel;
 use crate::environment::Env;
 use crate::error::{IoContext, Result};
 use crate::git::{Blob, Repo, Snapshot, path};
-use crate::lang::{Role, matches_any, role_of};
+use crate::lang::matches_any;
 
 /// Agents run the hooks and servers that these name, without asking when they have no terminal.
 #[rustfmt::skip]
@@ -52,7 +52,7 @@ impl Copy {
                 matches_any(AGENT_SETTINGS, part)
                     || (!keep_instructions && matches_any(INSTRUCTIONS, part))
             };
-            role_of(file) != Role::Secret
+            !source.masker.withholds(file)
                 && path::normalize(file).as_ref() == Some(file)
                 && !file.to_lowercase().split('/').any(is_withheld)
         });

@@ -1,7 +1,9 @@
 //! Turns a model's name and the environment into an address, credentials and a wire format.
 
+use std::sync::Mutex;
+
 use super::catalog::{self, CATALOG};
-use super::wire::{self, Wire};
+use super::wire::{self, Extras, Query, Wire};
 use crate::config::{ANTHROPIC_VERSION, Api, ModelConfig, Price};
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,12 +21,14 @@ const KEYS: [(&str, &[&str]); 5] = [
 pub(super) struct Endpoint {
     pub provider: &'static str,
     pub name: String,
-    pub url: String,
+    base_url: String,
     pub headers: Vec<(&'static str, String)>,
     pub key_variable: Option<&'static str>,
     pub wire: &'static dyn Wire,
     pub price: Option<Price>,
     pub takes_temperature: bool,
+    /// Those that the server has not refused.
+    extras: Mutex<Extras>,
 }
 
 /// The model and then its fallback, if it has one. Empty for `none`.
@@ -98,8 +102,11 @@ impl Endpoint {
         };
         let mut headers: Vec<_> = key.map(credential).transpose()?.into_iter().collect();
         let version = config.anthropic_version.as_str();
-        let extras = match provider {
-            "anthropic" => vec![("anthropic-version", Some(version))],
+        let own_headers = match provider {
+            "anthropic" => vec![
+                ("anthropic-version", Some(version)),
+                ("anthropic-workspace-id", env.get("ANTHROPIC_WORKSPACE_ID")),
+            ],
             "openai" => vec![
                 ("openai-organization", env.get("OPENAI_ORG_ID")),
                 ("openai-project", env.get("OPENAI_PROJECT_ID")),
@@ -107,14 +114,16 @@ impl Endpoint {
             _ => Vec::new(),
         };
         headers.extend(
-            extras
+            own_headers
                 .into_iter()
-                .filter_map(|(header, value)| Some((header, value?.to_owned()))),
+                .filter_map(|(header, value)| Some((header, value?.trim().to_owned()))),
         );
-        // A gateway's address may end in a query.
-        let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         Ok(Self {
-            url: format!("{}{}{query}", base.trim_end_matches('/'), wire.path(name)),
+            base_url: base,
+            extras: Mutex::new(Extras {
+                stream: config.stream,
+                encrypted_reasoning: true,
+            }),
             price: catalog::price_of(&format!("{provider}/{name}"), config),
             key_variable: key
                 .map(|(variable, _)| variable)
@@ -127,12 +136,33 @@ impl Endpoint {
         })
     }
 
+    pub fn url(&self, query: &Query<'_>) -> String {
+        let path = self.wire.path(query);
+        // A gateway's address may end in a query of its own.
+        match self.base_url.split_once('?') {
+            Some((base, own)) if path.contains('?') => format!("{base}{path}&{own}"),
+            Some((base, own)) => format!("{base}{path}?{own}"),
+            None => format!("{}{path}", self.base_url),
+        }
+    }
+
+    pub fn extras(&self) -> Extras {
+        *self.extras.lock().expect("no holder panics")
+    }
+
+    /// Does without what `complaint` names from now on. False if that is none of the extras that were `sent`.
+    pub fn drop_refused(&self, sent: Extras, complaint: &str) -> bool {
+        let mut extras = self.extras.lock().expect("no holder panics");
+        *extras = extras.without_refused(complaint);
+        sent.without_refused(complaint) != sent
+    }
+
     pub fn label(&self) -> String {
         format!("{}/{}", self.provider, self.name)
     }
 
     pub fn host(&self) -> String {
-        host_of(&self.url).unwrap_or_default()
+        host_of(&self.base_url).unwrap_or_default()
     }
 }
 
@@ -222,10 +252,15 @@ mod tests {
             ..Config::default().model
         };
         let endpoints = configured(&config, &variables.iter().copied().collect())?;
-        Ok(endpoints
-            .iter()
-            .map(|endpoint| format!("{} {}", endpoint.label(), endpoint.url))
-            .collect())
+        let describe = |endpoint: &Endpoint| {
+            let query = Query {
+                model: &endpoint.name,
+                extras: endpoint.extras(),
+                ..Query::default()
+            };
+            format!("{} {}", endpoint.label(), endpoint.url(&query))
+        };
+        Ok(endpoints.iter().map(describe).collect())
     }
 
     #[test]
@@ -260,8 +295,8 @@ mod tests {
             ("azure/m", &azure, "https://x.test/openai/v1/responses"),
             (
                 "gemini/m",
-                &[("GOOGLE_GEMINI_BASE_URL", "http://x.test")],
-                "http://x.test/v1beta/models/m:generateContent",
+                &[("GOOGLE_GEMINI_BASE_URL", "http://x.test?a=1")],
+                "http://x.test/v1beta/models/m:streamGenerateContent?alt=sse&a=1",
             ),
             (
                 "ollama/m:7b",

@@ -43,6 +43,12 @@ const OVERFLOW: &[&str] = &[
     "longer than the model's context length",
     "exceed context limit",
     "input tokens exceed the configured limit",
+    "maximum context limit",
+    "maximum input length is",
+    "input too long",
+    "tokens + `max_new_tokens` must be",
+    "while limit is",
+    "string too long. expected a string with maximum length",
     "request_too_large",
     "request too large",
 ];
@@ -74,17 +80,21 @@ impl Failure {
         }
     }
 
-    /// `None` for a reply. Gateways, and Responses when it fails late, put an error in a 200.
-    pub fn of(response: &Response) -> Option<Self> {
-        let body = response.json();
-        let body = body.get(0).unwrap_or(&body);
+    /// `None` for a reply. Gateways, and any stream that fails late, put an error in a 200.
+    pub fn of(response: &Response, body: &Value) -> Option<Self> {
+        let body = body.get(0).unwrap_or(body);
         // OpenRouter puts a provider's failure inside the choice.
-        let choice = Some(&body["choices"][0]).filter(|it| !it["error"].is_null());
-        let body = choice.unwrap_or(body);
-        if response.is_success() && body["error"].is_null() {
-            return None;
+        let choice = &body["choices"][0];
+        let body = if choice["error"].is_null() {
+            body
+        } else {
+            choice
+        };
+        if !response.is_success() || !body["error"].is_null() {
+            return Some(Self::classify(response.status, body, &response.body));
         }
-        Some(Self::classify(response.status, body, &response.body))
+        (choice["finish_reason"] == "error")
+            .then(|| Self::new(Cause::Unavailable, "the reply ended in an error"))
     }
 
     fn classify(status: u16, body: &Value, text: &str) -> Self {
@@ -137,8 +147,8 @@ impl Failure {
         }
     }
 
-    pub fn retry(response: &Response) -> Retry {
-        let Some(failure) = Self::of(response) else {
+    pub fn retry(response: &Response, body: &Value) -> Retry {
+        let Some(failure) = Self::of(response, body) else {
             return Retry::No;
         };
         match (response.header("x-should-retry"), failure.cause) {
@@ -188,6 +198,10 @@ impl Failure {
             Cause::UnknownModel => (
                 format!("{host} does not know the model {model}"),
                 "Check the name (on Azure, the deployment's) and the address. The model may be retired.".into(),
+            ),
+            Cause::Protocol if self.detail.contains("anthropic-workspace-id") => (
+                format!("the key for {model} needs a workspace"),
+                "Set ANTHROPIC_WORKSPACE_ID to the id of one.".into(),
             ),
             Cause::Protocol => (
                 format!("the request to {model} at {host} failed"),
@@ -247,6 +261,11 @@ mod tests {
                 400,
                 json!({"details": [{"reason": "API_KEY_INVALID"}]}),
                 Cause::BadKey,
+            ),
+            (
+                400,
+                json!({"message": "Current length is 9000 while limit is 8192"}),
+                Cause::Overflow,
             ),
             (400, json!({"code": "content_filter"}), Cause::Refusal),
             (

@@ -25,9 +25,17 @@ pub(super) struct Call {
 #[derive(Debug, Clone)]
 pub(super) struct CallResult {
     pub call: Call,
-    /// A JSON object.
-    pub output: Value,
+    /// Plain text, since code inside JSON would reach the model with its quotes and backslashes escaped.
+    pub output: String,
     pub is_error: bool,
+}
+
+impl CallResult {
+    /// For the formats that have no flag for an error.
+    pub fn text(&self) -> String {
+        let label = if self.is_error { "Error: " } else { "" };
+        format!("{label}{}", self.output)
+    }
 }
 
 #[derive(Default)]
@@ -57,14 +65,16 @@ impl History {
     }
 
     pub fn record(&mut self, raw: Value, results: Vec<CallResult>) {
-        self.recap
-            .extend(results.iter().map(|CallResult { call, output, .. }| {
-                format!(
-                    "You called {} {} and got {output}",
-                    call.name,
-                    call.arguments.as_ref().unwrap_or(&Value::Null)
-                )
-            }));
+        for result in &results {
+            let Call {
+                name, arguments, ..
+            } = &result.call;
+            let arguments = arguments.as_ref().unwrap_or(&Value::Null);
+            self.recap.push(format!(
+                "You called {name} {arguments} and got: {}",
+                result.text()
+            ));
+        }
         self.turns.push(Turn::Assistant(raw));
         if !results.is_empty() {
             self.turns.push(Turn::Results(results));

@@ -62,7 +62,7 @@ mod tests {
             detector
                 .after(&[CallResult {
                     call,
-                    output: ().into(),
+                    output: String::new(),
                     is_error: name.is_uppercase(),
                 }])
                 .is_some()

@@ -1,11 +1,13 @@
 //! Models: the providers' wire formats, the budget, and the one tool loop that every role shares.
 
+mod author;
 mod budget;
 mod catalog;
 mod client;
 mod conversation;
 mod copy;
 mod endpoint;
+mod failing_test;
 mod failure;
 mod halt;
 mod history;
@@ -21,6 +23,7 @@ mod tool;
 mod transcript;
 mod wire;
 
+pub(crate) use author::commit_messages;
 pub(crate) use client::Llm;
 pub(crate) use conversation::{Conversation, Reaction, Role};
 pub(crate) use halt::Halt;

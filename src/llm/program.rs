@@ -136,10 +136,10 @@ impl Llm {
             .ok()
             .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default();
-        // Set to be verbose, Claude Code prints all its messages, of which the result is the last.
+        // Set to be verbose, Claude Code prints all its messages, with the result near the end.
         let envelope = envelope
             .as_array()
-            .and_then(|all| all.last())
+            .and_then(|all| all.iter().rfind(|message| message["type"] == "result"))
             .unwrap_or(&envelope);
         self.budget.settle_as_billed(
             &permit,

@@ -81,8 +81,7 @@ impl Llm {
             };
             fields["advice"] = match step {
                 Reaction::Done(answer) => return Ok(answer),
-                Reaction::Refuse(advice) => advice.into(),
-                Reaction::Answer(advice) => advice,
+                Reaction::Refuse(advice) | Reaction::Answer(advice) => advice.into(),
             };
         }
     }

@@ -1,7 +1,7 @@
 //! Tests against a real llama.cpp server, which `scripts/test --slow` starts. Its tiny model answers
 //! nonsense in real shapes, and calls the first tool that it is offered.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Conversation, Halt, Llm, Reaction, Role, Tool};
 use crate::config::{Api, Options, Settings};
@@ -17,7 +17,7 @@ impl Role for RoundTrip {
     fn call(&mut self, _: &str, arguments: &Value) -> Result<Reaction<()>, Halt> {
         self.0.push(arguments.clone());
         Ok(if self.0.len() == 1 {
-            Reaction::Answer(json!({ "content": "hello" }))
+            Reaction::Answer("hello".into())
         } else {
             Reaction::Done(())
         })

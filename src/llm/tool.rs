@@ -20,11 +20,16 @@ impl Tool {
         }
     }
 
-    /// A tool whose arguments are given as name and type. A name that ends in `?` is optional.
+    /// A tool whose arguments are given as name and type. A name that ends in `?` is optional, and an
+    /// `array` holds strings.
     pub fn flat(name: &'static str, description: &'static str, arguments: &[(&str, &str)]) -> Self {
+        let schema = |kind: &str| match kind {
+            "array" => json!({ "type": kind, "items": { "type": "string" } }),
+            _ => json!({ "type": kind }),
+        };
         let properties: serde_json::Map<_, _> = arguments
             .iter()
-            .map(|(name, kind)| (name.trim_end_matches('?').into(), json!({ "type": kind })))
+            .map(|(name, kind)| (name.trim_end_matches('?').into(), schema(kind)))
             .collect();
         let required: Vec<_> = arguments
             .iter()

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::events::{Events, now};
 use crate::secrets::Masker;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const RUNS_KEPT: usize = 100;
 
 pub(super) struct Transcripts {

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::texts::{Texts, digest, squeezed};
 use crate::git::ChangeSet;
-use crate::lang::{Role, role_of};
 use crate::report::{Finding, Severity, Snippet};
 use crate::rules::RuleId;
 use crate::secrets::MASK;
@@ -43,7 +42,7 @@ pub(super) fn stamp(findings: &mut [Finding], change: &ChangeSet, texts: &Texts<
             finding.fingerprint = digest([&*finding.rule, name, line, &finding.fingerprint])
                 [..FINGERPRINT_DIGITS]
                 .into();
-            finding.snippet = snippet(finding, &lines).filter(|_| role_of(&path) != Role::Secret);
+            finding.snippet = snippet(finding, &lines).filter(|_| !texts.withholds(&path));
         }
     }
 }
@@ -104,6 +103,50 @@ pub(super) fn fold(findings: &mut Vec<Finding>) {
     }
     findings.extend(files.into_values().flatten());
     findings.sort_by_cached_key(order);
+}
+
+/// Moves a claim that names a broken test into that test's finding, so that one fault is reported once.
+pub(super) fn join_causes(findings: &mut Vec<Finding>) {
+    let mut broken: Vec<Finding> = findings
+        .extract_if(.., |it| it.is(RuleId::BrokenTest))
+        .collect();
+    findings.retain(|claim| {
+        let named = broken
+            .iter_mut()
+            .filter(|test| claim.is(RuleId::Model) && names_test(&claim.message, test));
+        let mut is_joined = false;
+        for test in named {
+            let cause = format!(
+                "Likely cause, at {}: {} {}",
+                claim.place(),
+                claim.message,
+                claim.suggestion
+            );
+            test.message += &format!("\n{}", cause.trim_end());
+            is_joined = true;
+        }
+        !is_joined
+    });
+    findings.append(&mut broken);
+}
+
+/// By its id, or by the last part of that if it is too long to be met by chance.
+fn names_test(text: &str, broken: &Finding) -> bool {
+    let id = broken.message.split('`').nth(1).unwrap_or_default();
+    let name = id
+        .split('[')
+        .next()
+        .and_then(|it| it.rsplit("::").next())
+        .unwrap_or(id);
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let stands_in = |name: &str| {
+        let is_whole = |(at, _): (usize, &str)| {
+            !text[..at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word)
+        };
+        name.len() >= 8 && text.match_indices(name).any(is_whole)
+    };
+    // A file that fails to load has its path for an id, which any claim may mention.
+    broken.file != id && (stands_in(id) || stands_in(name))
 }
 
 fn repeats(claim: &Finding, other: &Finding) -> bool {

@@ -1,5 +1,6 @@
 //! Takes a linter's results from its SARIF log, keeping those on lines that the change wrote.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
@@ -19,6 +20,8 @@ pub(super) struct Imported {
     pub findings: Vec<Finding>,
     /// One for each linter that did not finish. Its silence says nothing about the change.
     pub errors: Vec<String>,
+    /// The paths of results that name no file here.
+    pub unknown_files: BTreeSet<String>,
 }
 
 pub(super) fn read(
@@ -53,14 +56,36 @@ pub(super) fn read(
             .iter()
             .map(move |result| (run, result))
     });
-    let findings = results
-        .filter_map(|(run, result)| finding(repo, project, run, result, files))
-        .collect();
+    let (mut findings, mut unknown_files) = (Vec::new(), BTreeSet::new());
+    for (run, result) in results {
+        let Some(name) = path_of(
+            run,
+            &result["locations"][0]["physicalLocation"]["artifactLocation"],
+        ) else {
+            continue;
+        };
+        let changed = |name: &str| {
+            files
+                .binary_search_by(|it| it.file.path.as_str().cmp(name))
+                .ok()
+        };
+        let is_known = |file: &String| changed(file).is_some() || repo.absolute(file).is_file();
+        match readings(repo, project, &name).into_iter().find(is_known) {
+            Some(file) => {
+                findings.extend(changed(&file).and_then(|at| finding(run, result, &files[at])))
+            }
+            None => drop(unknown_files.insert(clip(&name, MAX_QUOTED).into_owned())),
+        }
+    }
     let failures = runs.iter().filter_map(|run| failure(log, run));
     let errors = failures
         .map(|error| masker.mask(&error.to_string()).into_owned())
         .collect();
-    Ok(Imported { findings, errors })
+    Ok(Imported {
+        findings,
+        errors,
+        unknown_files,
+    })
 }
 
 fn failure(log: &Path, run: &Value) -> Option<Error> {
@@ -110,13 +135,7 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn finding(
-    repo: &Repo,
-    project: &str,
-    run: &Value,
-    result: &Value,
-    files: &[Scoped<'_>],
-) -> Option<Finding> {
+fn finding(run: &Value, result: &Value, scoped: &Scoped<'_>) -> Option<Finding> {
     let suppressed = list(&result["suppressions"])
         .iter()
         .any(|it| it["status"] != "rejected");
@@ -128,9 +147,7 @@ fn finding(
         return None;
     }
     let place = &result["locations"][0]["physicalLocation"];
-    let file = locate(repo, project, run, &place["artifactLocation"], files)
-        .filter(|it| it.depth >= Depth::Checks)?
-        .file;
+    let file = (scoped.depth >= Depth::Checks).then_some(scoped.file)?;
     let number = |key: &str| {
         place["region"][key]
             .as_u64()
@@ -208,45 +225,40 @@ fn finding(
     })
 }
 
-/// The changed file that a location names: from the project's folder, from the root, or from another checkout.
-fn locate<'a>(
-    repo: &Repo,
-    project: &str,
-    run: &Value,
-    location: &Value,
-    files: &'a [Scoped<'a>],
-) -> Option<&'a Scoped<'a>> {
+/// With forward slashes, and without a scheme.
+fn path_of(run: &Value, location: &Value) -> Option<String> {
     let indexed =
         || run["artifacts"][location["index"].as_u64()? as usize]["location"]["uri"].as_str();
     let uri = location["uri"].as_str().or_else(indexed)?;
     let base = location["uriBaseId"]
         .as_str()
         .and_then(|id| run["originalUriBaseIds"][id]["uri"].as_str());
-    let uri = base.filter(|_| !uri.contains("://")).map_or_else(
+    let uri = base.filter(|_| !uri.contains(":/")).map_or_else(
         || uri.to_owned(),
         |base| format!("{}/{uri}", base.trim_end_matches('/')),
     );
-    let bytes: Vec<u8> = percent_decode_str(uri.strip_prefix("file://").unwrap_or(&uri)).collect();
-    let name = path::from_bytes(&bytes).replace('\\', "/");
-    let changed = |name: &str| {
-        files
-            .binary_search_by(|it| it.file.path.as_str().cmp(name))
-            .ok()
-            .map(|at| &files[at])
-    };
-    if !name.starts_with('/') {
-        return [path::join(project, &name), name]
-            .iter()
-            .find_map(|name| changed(&path::normalize(name)?));
+    let bare = uri
+        .strip_prefix("file://")
+        .or(uri.strip_prefix("file:"))
+        .unwrap_or(&uri);
+    let bytes: Vec<u8> = percent_decode_str(bare).collect();
+    Some(path::from_bytes(&bytes).replace('\\', "/"))
+}
+
+/// The repository paths that a name may mean: from the project's folder, from the root, or in another checkout.
+fn readings(repo: &Repo, project: &str, name: &str) -> Vec<String> {
+    let has_drive = name.get(1..3) == Some(":/");
+    if !name.starts_with('/') && !has_drive {
+        return [&path::join(project, name), name]
+            .into_iter()
+            .filter_map(path::normalize)
+            .collect();
     }
-    match path::relative_to(&repo.root, &path::to_os(&name)) {
-        Some(inside) => changed(&inside),
-        None => {
-            let mut tails = name
-                .match_indices('/')
-                .map(|(at, _)| &name[at + 1..])
-                .filter(|tail| !tail.is_empty());
-            changed(tails.find(|tail| changed(tail).is_some() || repo.absolute(tail).is_file())?)
-        }
+    match path::relative_to(&repo.root, &path::to_os(name)) {
+        Some(inside) => vec![inside],
+        None => name
+            .match_indices('/')
+            .filter_map(|(at, _)| path::normalize(&name[at + 1..]))
+            .collect(),
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct ReviewOptions<'a> {
     pub request: ReviewRequest,
     /// Trusted text for the reviewer's prompt.
     pub instructions: &'a str,
+    /// What the change was made for. It reaches the model as data.
+    pub task: &'a str,
     /// Also honour this clone's own dismissals, and `min_severity` in full.
     pub is_for_a_person: bool,
 }
@@ -48,8 +50,8 @@ pub(crate) fn run(job: Job, request: &ReviewRequest) -> Result<ReviewReport> {
     let job = &job.trusting(&change.old)?;
     let options = ReviewOptions {
         request: request.clone(),
-        instructions: "",
         is_for_a_person: true,
+        ..ReviewOptions::default()
     };
     let mut report = review_change(job, &change, job.open_llm()?.as_ref(), &options)?;
     report.metadata.base = base;

@@ -8,8 +8,10 @@ use super::chunks::ExcerptRows;
 use super::conventions::Conventions;
 use super::excerpt::Excerpt;
 use super::texts::{Texts, digest};
+use crate::git::Commit;
 use crate::llm;
 use crate::report::Finding;
+use crate::rules::RuleId;
 
 pub(super) const REVIEWER: &str = include_str!("prompts/reviewer.md");
 pub(super) const CHECKER: &str = include_str!("prompts/checker.md");
@@ -25,7 +27,12 @@ pub(super) struct PromptBuilder<'a> {
     pub conventions: &'a Conventions,
     pub instructions: &'a str,
     pub texts: &'a Texts<'a>,
-    /// What the checks found.
+    /// What the change was made for, where a spec says so.
+    pub task: &'a str,
+    pub commits: &'a [Commit],
+    /// Those of `commits`, as they are shown.
+    pub messages: String,
+    /// What the checks, the linters and the tests found.
     pub known: &'a [Finding],
     pub callers: BTreeMap<&'a str, Vec<String>>,
 }
@@ -45,25 +52,33 @@ impl PromptBuilder<'_> {
             .iter()
             .filter(|it| it.file == file.path)
             .map(|it| &*it.rule)
+            .chain(self.broken_tests().map(|it| &*it.fingerprint))
             .collect();
+        // A commit to other files must not make this one's answer stale.
+        let commits = self
+            .commits
+            .iter()
+            .filter(|it| it.files.contains(&file.path));
         let fixed = [
             env!("CARGO_PKG_VERSION"),
             REVIEWER,
             REVIEW_TASK,
             &tool,
             self.instructions,
+            self.task,
             &file.path,
             &known,
         ];
         let words = fixed
             .into_iter()
+            .chain(commits.map(|it| &*it.message))
             .chain(self.conventions.governing(&file.path).map(|it| &*it.text));
         let sides =
             [&file.old, &file.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
         digest(words.map(str::as_bytes).chain(sides))
     }
 
-    /// The most that conventions and instructions add to a request.
+    /// The most that conventions, instructions and the reasons for the change add to a request.
     pub fn overhead(&self) -> usize {
         let governing = |excerpt: &Excerpt<'_>| {
             self.conventions
@@ -71,7 +86,8 @@ impl PromptBuilder<'_> {
                 .map(|it| it.text.len())
                 .sum()
         };
-        self.excerpts.iter().map(governing).max().unwrap_or(0) + self.instructions.len()
+        let shared = self.instructions.len() + self.task.len() + self.messages.len();
+        self.excerpts.iter().map(governing).max().unwrap_or(0) + shared
     }
 
     pub fn for_chunk(&self, chunk: &[ExcerptRows]) -> String {
@@ -97,16 +113,15 @@ impl PromptBuilder<'_> {
                 "callers": callers.map(|lines| lines.join("\n")),
             })
         };
-        let known = self
-            .known
-            .iter()
-            .filter(|finding| paths.contains(&&*finding.file));
         let fields = json!({
             "conventions": self.conventions_for(&paths),
             "instructions": self.instructions,
             "files": chunk.iter().map(file).collect::<Vec<_>>(),
             "others": self.others(&paths),
-            "known": list(known.map(|it| format!("{}: {}", it.place(), it.message))),
+            "task": self.task,
+            "messages": self.messages,
+            "known": self.known_in(&paths),
+            "broken": list(self.broken_tests().map(|it| it.message.clone())),
         });
         llm::render(REVIEW_TASK, &fields)
     }
@@ -141,26 +156,35 @@ impl PromptBuilder<'_> {
             "path": one_line(&finding.file),
             "status": excerpt.map_or("not changed".into(), Excerpt::status),
             "rows": rows,
+            "task": self.task,
+            "messages": self.messages,
+            "known": self.known_in(&[&finding.file]),
             "others": self.others(&[&finding.file]),
         });
         llm::render(CLAIM, &fields)
     }
 
+    /// They matter to every file of the change, wherever they lie.
+    fn broken_tests(&self) -> impl Iterator<Item = &Finding> {
+        self.known.iter().filter(|it| it.is(RuleId::BrokenTest))
+    }
+
+    fn known_in(&self, paths: &[&str]) -> String {
+        let here = self
+            .known
+            .iter()
+            .filter(|it| paths.contains(&&*it.file) && !it.is(RuleId::BrokenTest));
+        list(here.map(|it| format!("{}: {} ({})", it.place(), it.message, it.rule)))
+    }
+
     fn conventions_for(&self, paths: &[&str]) -> Vec<Value> {
-        let applying = self.conventions.0.iter().filter(|it| {
-            paths
-                .iter()
-                .any(|path| crate::git::path::is_under(path, &it.folder))
-        });
-        let scope = |folder: &str| {
-            if folder.is_empty() {
-                String::new()
-            } else {
-                format!(" (only for files under {folder}/)")
-            }
-        };
+        let applying = self
+            .conventions
+            .0
+            .iter()
+            .filter(|it| paths.iter().any(|path| it.governs(path)));
         applying
-            .map(|it| json!({ "path": it.path, "scope": scope(&it.folder), "text": it.text }))
+            .map(|it| json!({ "path": it.path, "scope": it.scope.describe(), "text": it.text }))
             .collect()
     }
 

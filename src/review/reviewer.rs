@@ -12,7 +12,6 @@ use super::prompt_builder::{CHECKER, PromptBuilder, REVIEWER};
 use super::texts::digest;
 use crate::events::Events;
 use crate::git::{ChangeSet, path};
-use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm, Question, parse_arguments};
 use crate::parallel;
 use crate::report::{Finding, Severity};
@@ -190,8 +189,7 @@ impl Reviewer<'_> {
             .filter(|_| prompt_builder.excerpt(&given).is_none())
             .unwrap_or(&given);
         let excerpt = prompt_builder.excerpt(name);
-        if excerpt.is_none() && (self.change.file(name).is_some() || role_of(name) == Role::Secret)
-        {
+        if excerpt.is_none() && (self.change.file(name).is_some() || self.llm.withholds(name)) {
             return None;
         }
         let text = prompt_builder

@@ -7,7 +7,8 @@ use crate::config::Globs;
 use crate::config::units::show_size;
 use crate::error::Result;
 use crate::git::{Blob, ChangeSet, FileChange, Mode, Repo, path};
-use crate::lang::{Language, Role, matches_any, role_of};
+use crate::lang::{Language, matches_any};
+use crate::secrets::Masker;
 
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_FILES: usize = 20_000;
@@ -54,6 +55,7 @@ pub(super) struct Scoped<'a> {
 /// One entry for each changed file, in order. `wanted` is empty, or the paths to keep to.
 pub(super) fn sort_out<'a>(
     repo: &Repo,
+    masker: &Masker,
     exclude: &[String],
     change: &'a ChangeSet,
     wanted: &[String],
@@ -81,9 +83,7 @@ pub(super) fn sort_out<'a>(
                 reviewed: false,
                 reason: Some(reason),
             },
-            None if role_of(&file.path) == Role::Secret
-                || role_of(file.old_path()) == Role::Secret =>
-            {
+            None if masker.withholds_change(file) => {
                 let reason = Some("may hold secrets: checked, but kept from the model".into());
                 Scoped {
                     file,

@@ -19,7 +19,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::git::ChangeSet;
 use crate::job::Job;
 use crate::lang::{Role, role_of};
-use crate::llm::{Halt, Llm};
+use crate::llm::{Halt, Llm, commit_messages};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
 use crate::rules::RuleId;
@@ -43,7 +43,13 @@ impl<'a> Session<'a> {
         let wanted = options
             .request
             .wanted(&job.repo, &job.project, &job.events, change)?;
-        let files = scope::sort_out(&job.repo, &job.config.review.exclude, change, &wanted)?;
+        let files = scope::sort_out(
+            &job.repo,
+            &job.masker,
+            &job.config.review.exclude,
+            change,
+            &wanted,
+        )?;
         let dismissals = Dismissals::load(
             &job.repo,
             &job.state_dir,
@@ -75,8 +81,10 @@ impl<'a> Session<'a> {
         let mut found = self.import(&mut report)?;
         let (checked, functions) = self.check(llm.is_some())?;
         found.extend(checked);
-        let known = found.clone();
+        let mut known = found.clone();
         report.findings = self.admit(found, &mut report);
+        let (prover, proven) = self.run_tests(llm.is_some(), &mut report);
+        known.extend(proven.iter().cloned());
 
         let full = || {
             self.files
@@ -99,10 +107,17 @@ impl<'a> Session<'a> {
         let mut excerpts: Vec<Excerpt<'_>> =
             full().filter(|_| llm.is_some()).map(excerpt).collect();
         chunks::arrange(&mut excerpts);
+        let commits = match llm {
+            Some(_) => job.repo.commits_of(self.change),
+            None => Vec::new(),
+        };
         let mut prompt_builder = PromptBuilder {
             excerpts: &excerpts,
             conventions: &conventions,
             instructions: self.options.instructions,
+            task: self.options.task,
+            commits: &commits,
+            messages: commit_messages(&job.masker, &commits),
             texts: &self.texts,
             known: &known,
             callers: Default::default(),
@@ -121,6 +136,10 @@ impl<'a> Session<'a> {
             ),
         });
         let chosen = self.take_own_share(reviewer.as_ref(), &prompt_builder, &mut report);
+        if self.is_first_shard() {
+            let proven = self.admit(proven, &mut report);
+            report.findings.extend(proven);
+        }
         if let Some(reviewer) = &reviewer {
             let mut answers = Answers::default();
             let unseen = reviewer.recall(&prompt_builder, chosen, &mut answers);
@@ -151,9 +170,9 @@ impl<'a> Session<'a> {
             );
             self.weigh(reviewer, &prompt_builder, answers, &mut report);
         }
-        if self.options.request.prove
-            && self.files.iter().any(|it| it.depth >= Depth::Checks)
-            && let Err(halt) = self.prove(llm, &prompt_builder, &mut report)
+        identity::join_causes(&mut report.findings);
+        if let Some((prover, llm)) = prover.zip(llm)
+            && let Err(halt) = self.reproduce(&prover, llm, &prompt_builder, &mut report)
         {
             note(halt, &mut report);
         }
@@ -188,6 +207,13 @@ impl<'a> Session<'a> {
             )?;
             findings.extend(imported.findings);
             report.errors.extend(imported.errors);
+            if let Some(example) = imported.unknown_files.first() {
+                self.job.events.warn(format!(
+                    "{} has results in {} that the repository lacks, such as {example}; they are left out. Run the linter at the repository's root.",
+                    log.display(),
+                    count(imported.unknown_files.len(), "file"),
+                ));
+            }
         }
         let rules: BTreeSet<String> = findings
             .iter()
@@ -350,35 +376,52 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The suite's own findings are the first shard's; each shard reproduces its own claims.
-    fn prove(
+    fn is_first_shard(&self) -> bool {
+        self.options.request.shard.is_none_or(|shard| shard.owns(0))
+    }
+
+    /// What `--prove` finds before the model reads. The first shard reports it; the others only tell their model.
+    fn run_tests(
         &self,
-        llm: Option<&Llm>,
-        prompt_builder: &PromptBuilder<'_>,
+        has_model: bool,
         report: &mut ReviewReport,
-    ) -> Result<(), Halt> {
-        let is_first = self.options.request.shard.is_none_or(|shard| shard.owns(0));
-        let is_grave_claim = |it: &Finding| it.is(RuleId::Model) && it.severity >= Severity::Major;
-        if !is_first && !report.findings.iter().any(is_grave_claim) {
-            return Ok(());
+    ) -> (Option<Prover<'a>>, Vec<Finding>) {
+        let (job, is_first, mut found) = (self.job, self.is_first_shard(), Vec::new());
+        let has_code = self.files.iter().any(|it| it.depth >= Depth::Checks);
+        if !(self.options.request.prove && has_code && (is_first || has_model)) {
+            return (None, found);
         }
-        let job = self.job;
-        let mut prover = Prover::start(
+        let budget = job.config.review.mutation_budget;
+        let started = Prover::start(
             &job.planner(),
             &job.sandbox_setup(),
             &job.masker,
-            job.config.review.mutation_budget,
+            budget,
             self.change,
-        )?;
-        if is_first {
-            let mut found = Vec::new();
-            let outcome = prover.examine(&self.files, &mut found);
-            let found = self.admit(found, report);
-            report.findings.extend(found);
-            report.metadata.proof = Some(prover.notes.join(" "));
-            outcome?;
-        }
-        let Some(llm) = llm else { return Ok(()) };
+        );
+        let outcome = started.and_then(|mut prover| {
+            found.extend(prover.failures(&self.files)?);
+            if is_first {
+                let outcome = prover.find_untested_lines(&self.files, &mut found);
+                report.metadata.proof = Some(prover.notes.join(" "));
+                outcome?;
+            }
+            Ok(prover)
+        });
+        (
+            outcome.map_err(|error| note(error.into(), report)).ok(),
+            found,
+        )
+    }
+
+    fn reproduce(
+        &self,
+        prover: &Prover<'_>,
+        llm: &Llm,
+        prompt_builder: &PromptBuilder<'_>,
+        report: &mut ReviewReport,
+    ) -> Result<(), Halt> {
+        let is_grave_claim = |it: &Finding| it.is(RuleId::Model) && it.severity >= Severity::Major;
         for finding in report.findings.iter_mut().filter(|it| is_grave_claim(it)) {
             self.job
                 .events

@@ -5,12 +5,15 @@ mod formats;
 mod patch;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use crate::environment::Env;
+use crate::git::{FileChange, Repo};
+use crate::lang::{Role, role_of};
 
 pub(crate) const MASK: &str = "[masked]";
 
@@ -89,10 +92,12 @@ fn looks_random(value: &str) -> bool {
 pub(crate) struct Masker {
     /// Values of the environment's credential variables.
     known: Arc<[String]>,
+    repo: Option<Arc<Repo>>,
+    encrypted_files: Arc<OnceLock<HashSet<String>>>,
 }
 
 impl Masker {
-    pub fn new(env: &Env) -> Self {
+    pub fn new(env: &Env, repo: &Arc<Repo>) -> Self {
         let known = env.iter().filter_map(|(name, value)| {
             let (name, value) = (name.to_str()?.to_uppercase(), value.to_str()?);
             let credential = name
@@ -102,7 +107,23 @@ impl Masker {
         });
         Self {
             known: known.collect(),
+            repo: Some(Arc::clone(repo)),
+            encrypted_files: Arc::default(),
         }
+    }
+
+    /// Whether all of a file counts as secret: by its name, or because git stores it encrypted.
+    pub fn withholds(&self, file: &str) -> bool {
+        let encrypted = |repo: &Arc<Repo>| {
+            self.encrypted_files
+                .get_or_init(|| repo.encrypted_files())
+                .contains(file)
+        };
+        role_of(file) == Role::Secret || self.repo.as_ref().is_some_and(encrypted)
+    }
+
+    pub fn withholds_change(&self, file: &FileChange) -> bool {
+        self.withholds(&file.path) || self.withholds(file.old_path())
     }
 
     /// Lines keep their numbers: a secret of several lines leaves as many masks.

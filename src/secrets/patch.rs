@@ -2,7 +2,6 @@
 
 use super::Masker;
 use crate::git::{Blob, FileChange};
-use crate::lang::{Role, role_of};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -22,11 +21,9 @@ impl Masker {
                 )))
             }
         };
-        let shown = files.into_iter().filter(|file| {
-            ![&*file.path, file.old_path()]
-                .map(role_of)
-                .contains(&Role::Secret)
-        });
+        let shown = files
+            .into_iter()
+            .filter(|file| !self.withholds_change(file));
         shown
             .filter_map(|file| {
                 Some(

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::git::{Overlay, Snapshot};
 use crate::report::StepKind;
 use crate::sandbox::{Sandbox, SandboxSetup, Trust, Workspace};
+use crate::tools::Libraries;
 
 /// A quicker run is made again sooner than it is looked up.
 const WORTH_STORING: Duration = Duration::from_secs(2);
@@ -82,6 +83,15 @@ impl TestBed {
             known_failures: self.known_failures.clone(),
             idle,
         }
+    }
+
+    /// The dependencies that are installed for its tests.
+    pub fn libraries(&self) -> Libraries {
+        let mut libraries = Libraries::default();
+        for command in self.plan.test_steps().map(|step| &step.command) {
+            libraries.add(&command.host, &command.step.folder, &command.environment);
+        }
+        libraries
     }
 
     /// How many runs may go at once. [`Self::run`] can be called from that many threads.

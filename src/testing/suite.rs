@@ -63,6 +63,8 @@ pub(crate) struct TestResult {
     /// Where in `file` it failed, or else where it is defined.
     pub line: Option<usize>,
     pub message: String,
+    /// What else helps to understand it, where a listener can tell: values, and what it printed. Never compared.
+    pub details: String,
     /// The failure's stack inside the repository, outermost first.
     pub frames: Vec<Place>,
     /// The installed library in which that stack ends.

@@ -9,6 +9,7 @@ mod go;
 mod java;
 mod javascript;
 pub(crate) mod junit;
+mod libraries;
 mod python;
 mod reach;
 mod recognition;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use self::environment::{Environment, Environments};
 pub(crate) use self::reach::{Reach, Texts};
+pub(crate) use self::libraries::Libraries;
 pub(crate) use self::recognition::{Framework, Tool, recognise};
 use crate::lang::{Language, Role, role_of};
 use crate::plan::words_of;

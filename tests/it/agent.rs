@@ -35,7 +35,7 @@ fn fix(project: &Project, flags: &[&str]) -> (String, Value) {
 }
 
 /// What the tools answered, in order.
-fn answers(model: &Scripted) -> Vec<Value> {
+fn answers(model: &Scripted) -> Vec<String> {
     let last = model
         .requests()
         .into_iter()
@@ -48,7 +48,7 @@ fn answers(model: &Scripted) -> Vec<Value> {
         .iter()
         .filter(|message| message["role"] == "tool");
     results
-        .map(|message| serde_json::from_str(message["content"].as_str().unwrap()).unwrap())
+        .map(|message| message["content"].as_str().unwrap().to_owned())
         .collect()
 }
 
@@ -79,7 +79,7 @@ fn a_simple_fault_takes_one_small_request_that_holds_all_it_needs() {
     assert!(
         [
             "tests/test_fines.py::",
-            "The change that broke them",
+            "The tests pass without this part",
             "|def test_",
             "|# Reworded."
         ]
@@ -91,7 +91,7 @@ fn a_simple_fault_takes_one_small_request_that_holds_all_it_needs() {
 }
 
 #[test]
-fn tools_answer_in_json_and_see_the_draft_while_the_tree_is_untouched() {
+fn tools_see_the_draft_while_the_tree_is_untouched() {
     let (project, model) = with_model(unwritten_initials());
     let before = project.state();
     let patch = "--- a/library/names.py\n+++ b/library/names.py\n@@ -70,9 +70,9 @@\n-    raise NotImplementedError\n+    return (name\n";
@@ -109,19 +109,18 @@ fn tools_answer_in_json_and_see_the_draft_while_the_tree_is_untouched() {
     );
     assert_eq!(fix(&project, &["--dry-run"]).0, "0 fixed");
     let answers = answers(&model);
-    assert!(
-        answers[0]["warning"].to_string().contains("syntax error")
-            && answers[3].to_string().contains("names.py:2:")
-    );
-    assert_eq!(
-        (
-            &answers[1]["failures"],
-            &answers[4]["failures"],
-            &answers[4]["exit_code"]
-        ),
-        (&json!(1), &json!(0), &json!(0))
-    );
-    assert_eq!(answers[5]["approved"], true);
+    let wanted = [
+        "syntax error",
+        "1 failed",
+        "Edited",
+        "names.py:2:",
+        "0 failed",
+        "Approved.",
+    ];
+    for (answer, wanted) in answers.iter().zip(wanted) {
+        assert!(answer.contains(wanted), "{answer}");
+    }
+    assert_eq!(answers.len(), wanted.len());
     assert_eq!(
         (
             model
@@ -131,7 +130,117 @@ fn tools_answer_in_json_and_see_the_draft_while_the_tree_is_untouched() {
                 .count(),
             project.state()
         ),
-        (2, before)
+        (1, before)
+    );
+}
+
+#[test]
+fn the_fixer_is_shown_the_values_can_observe_and_leaves_nothing_when_it_gives_up() {
+    let (project, model) = with_model(library());
+    let tests = r#"import pytest
+from library.loans import due
+
+
+@pytest.mark.parametrize("loan", [dict(unit="day ".upper())])
+def test_unit(loan):
+    assert due(loan)
+
+
+def test_long():
+    assert {"days": list(range(99))} == {"days": [*range(50), 7 * 1001, *range(51, 99)]}
+"#;
+    let source = "def due(loan):\n    raise ValueError('unknown ' + loan['unit'])\n";
+    project
+        .branch()
+        .write("tests/test_loans.py", tests)
+        .write("library/loans.py", source);
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-m", "Add loans\n\nThe desk asked for it."]);
+    let before = project.state();
+    let run = |name: &str| call("run_tests", json!({ "tests": [name] }));
+    model.script(
+        Role::Fix,
+        [
+            write(
+                "library/loans.py",
+                "def due(loan):\n    print('keys:', len(loan))\n    return 1\n",
+            ),
+            run("test_unit"),
+            run("no_such_test"),
+            call(
+                "grep",
+                json!({ "pattern": "^class Mark", "glob": "_pytest/mark/*.py" }),
+            ),
+            call(
+                "open_file",
+                json!({ "path": "pytest/__init__.py", "end_line": 3 }),
+            ),
+            call("give_up", json!({ "reason": "The long test is wrong." })),
+        ],
+    );
+    let (outcome, report) = fix(&project, &[]);
+    assert_eq!(
+        (outcome.as_str(), &report["patch"], project.state()),
+        ("1 not_fixed", &Value::Null, before)
+    );
+    let first = model.requests()[0].body["messages"][1]["content"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    for wanted in [
+        "The desk asked for it.",
+        "tests/test_loans.py:7: assert due(loan)",
+        "loan = {'unit': 'DAY '}",
+        "unknown DAY [line ends in \" \"]",
+        "at ['days'][50]: 50 != 7007",
+    ] {
+        assert!(first.contains(wanted), "{wanted} is not in {first}");
+    }
+    let answers = answers(&model);
+    let wanted = [
+        "keys: 1",
+        "No test has such a name",
+        "_pytest/mark/structures.py:",
+        "lines 1 to 3",
+    ];
+    for (answer, wanted) in answers[1..=4].iter().zip(wanted) {
+        assert!(
+            answer.contains(wanted) && !answer.contains("test_long"),
+            "{answer}"
+        );
+    }
+}
+
+#[test]
+fn the_critic_sees_what_the_patch_takes_back_and_is_not_asked_twice() {
+    let (project, model) = with_model(library());
+    project.branch().replace("library/fines.py", "<=", "<");
+    project.git(&["commit", "-am", "End the grace a day sooner"]);
+    let edit =
+        json!({ "path": "library/fines.py", "old_text": " < ", "new_text": " <= ", "done": true });
+    model.script(
+        Role::Fix,
+        [call("edit_file", edit.clone()), call("edit_file", edit)],
+    );
+    model.script(
+        Role::Verdict,
+        [call(
+            "submit_verdict",
+            json!({ "approved": false, "reason": "It was meant." }),
+        )],
+    );
+    assert_eq!(fix(&project, &["--max-iterations", "2"]).0, "1 not_fixed");
+    assert_eq!(model.roles(), [Role::Fix, Role::Verdict, Role::Fix]);
+    let seen = model.seen(Role::Verdict);
+    assert!(
+        [
+            "a day sooner",
+            "-    if days_late <=",
+            "rewrites the author's own edits"
+        ]
+        .iter()
+        .all(|it| seen.contains(it)),
+        "{seen}"
     );
 }
 
@@ -179,7 +288,7 @@ fn what_is_off_limits_cannot_be_written_by_any_path() {
     assert_eq!(
         answers(&model)
             .iter()
-            .filter(|answer| answer["error"].is_string())
+            .filter(|answer| answer.starts_with("Error: "))
             .count(),
         9,
         "{:#?}",
@@ -213,7 +322,7 @@ fn a_rejected_patch_is_rolled_back_with_its_reason_and_can_be_read_later() {
         [
             write("library/junk.py", "x = 1\n"),
             hand_in(gamed),
-            hand_in(INITIALS),
+            hand_in(&INITIALS.replace("word", "part")),
             hand_in(INITIALS),
         ],
     );

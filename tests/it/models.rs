@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::harness::{BINARY, Outcome, Project};
-use crate::scripted::{KEY, Reply, Role, Scripted, call, failure, text};
+use crate::scripted::{KEY, ORGANISATION_KEY, Reply, Role, Scripted, call, failure, text};
 
 const EVERY_FORMAT: [&[&str]; 7] = [
     &["--model", "openai/scripted"],
@@ -73,10 +73,17 @@ fn bumpy_conversation(model: &Scripted) {
 
 #[test]
 fn every_provider_gets_a_conversation_that_it_would_accept() {
-    for flags in EVERY_FORMAT {
-        let (project, model) = setup();
+    for (flags, stream) in EVERY_FORMAT
+        .into_iter()
+        .flat_map(|it| [(it, true), (it, false)])
+    {
+        let (mut project, model) = setup();
         bumpy_conversation(&model);
+        if !stream {
+            project.set_env("REGREEN_STREAM", "false");
+        }
         let done = ask(&project, flags);
+        assert!(model.requests().iter().all(|it| it.is_streamed() == stream));
         let usage = &done.json()["usage"];
         assert_eq!(
             (done.code, &usage["input_tokens"], &usage["output_tokens"]),
@@ -140,6 +147,97 @@ fn slow_request_bodies_fit_the_official_sdks_types() {
         .iter_mut()
         .for_each(|request| request["body"]["invented"] = true.into());
     assert_eq!(misfits(&requests).lines().count(), requests.len());
+}
+
+#[test]
+fn a_stream_that_breaks_off_is_asked_for_again_and_none_of_it_is_run() {
+    std::thread::scope(|scope| {
+        for flags in EVERY_FORMAT {
+            scope.spawn(move || {
+                let (project, model) = setup();
+                let broken = |says_so| Reply::BrokenOff {
+                    reply: read("notes.txt").into(),
+                    says_so,
+                };
+                model.script(Role::Spec, [broken(true), broken(false)]);
+                let done = ask(&project, flags);
+                assert_eq!(
+                    (done.code, model.requests().len()),
+                    (1, 3),
+                    "{flags:?}: {done:?}"
+                );
+                assert!(!model.seen(Role::Spec).contains("marmalade"));
+            });
+        }
+    });
+}
+
+#[test]
+fn what_a_server_refuses_and_a_request_can_do_without_is_left_out() {
+    let (project, model) = setup();
+    let complaints = [
+        "You must be verified to stream this model.",
+        "Encrypted content is not supported with this model.",
+    ];
+    model.script(Role::Spec, complaints.map(|words| failure(400, words)));
+    assert_eq!(ask(&project, &["--api", "responses"]).code, 1);
+    let last = model.requests().pop().unwrap();
+    assert!(!last.is_streamed() && last.body.get("include").is_none());
+    model.always(Role::Spec, failure(400, complaints[0]));
+    assert_eq!((ask(&project, &[]).code, model.requests().len()), (2, 5));
+}
+
+#[test]
+fn gemini_s_reply_in_parts_is_one_turn_and_each_part_is_paid_for() {
+    let (project, model) = setup();
+    model.script(
+        Role::Spec,
+        [Reply::Unfinished("Let me see.".into()), read("notes.txt")],
+    );
+    let done = ask(&project, &["--model", "gemini/scripted"]);
+    assert_eq!(
+        (done.code, &done.json()["usage"]["total_tokens"]),
+        (1, &json!(330))
+    );
+    let asked = model.requests();
+    let resumes = asked
+        .iter()
+        .map(|it| it.body["continuationToken"].is_string());
+    assert_eq!(resumes.collect::<Vec<_>>(), [false, true, false]);
+    assert_eq!(
+        asked[2].body["contents"][1]["parts"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn a_key_for_several_workspaces_needs_one_named_and_ollama_s_thinking_can_be_turned_off() {
+    let (mut project, model) = setup();
+    let anthropic = ["--model", "anthropic/scripted"];
+    let done = ask(
+        project.set_env("ANTHROPIC_API_KEY", ORGANISATION_KEY),
+        &anthropic,
+    );
+    assert!(
+        done.code == 2 && done.stderr.contains("Set ANTHROPIC_WORKSPACE_ID"),
+        "{done:?}"
+    );
+    assert_eq!(
+        ask(
+            project.set_env("ANTHROPIC_WORKSPACE_ID", "wrkspc_1"),
+            &anthropic
+        )
+        .code,
+        1
+    );
+    ask(
+        &project,
+        &["--model", "ollama/scripted", "--effort", "none"],
+    );
+    assert_eq!(model.requests().pop().unwrap().body["think"], false);
 }
 
 #[test]
@@ -418,7 +516,7 @@ fn the_reading_tools_see_the_repository_and_nothing_secret() {
         "{seen}"
     );
     assert!(
-        ["notes.txt:2: marmalade", "\"hello.txt\",", "+marmalade"]
+        ["notes.txt:2: marmalade", "\nhello.txt\n", "+marmalade"]
             .iter()
             .all(|said| seen.contains(said)),
         "{seen}"

@@ -252,6 +252,7 @@ fn a_linter_s_results_are_kept_only_on_changed_lines() {
     let results = [
         result("old", "my%20notes.py", 1),
         result("new", "file:///ci/checkout/my%20notes.py", 2),
+        result("drive", r"D:\ci\my notes.py", 2),
         result("beyond", "my notes.py", 9),
         result("absent", "../b.py", 2),
     ];
@@ -264,8 +265,12 @@ fn a_linter_s_results_are_kept_only_on_changed_lines() {
     );
     assert_eq!(
         found(&review(&project, &["--import", "../lint.sarif"]).1),
-        ["lint/new my notes.py:2"]
+        ["lint/drive my notes.py:2", "lint/new my notes.py:2"]
     );
+    let warned = project
+        .regreen(&["review", "--import", "../lint.sarif"])
+        .stderr;
+    assert!(warned.contains("such as ../b.py"), "{warned}");
 }
 
 #[test]

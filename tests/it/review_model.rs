@@ -155,6 +155,35 @@ fn the_model_gets_the_enclosing_code_callers_and_conventions_but_no_secret_or_lo
 }
 
 #[test]
+fn a_file_that_git_stores_encrypted_is_neither_shown_nor_readable() {
+    let (project, model) = with_model();
+    project.git(&["config", "filter.vault.clean", "tr a-z b-za"]);
+    project.git(&["config", "filter.vault.smudge", "tr b-za a-z"]);
+    project
+        .write(".gitattributes", "live.py filter=vault\n")
+        .write(
+            "live.py",
+            "from library.share import share\nshare(1, 'quince')\n",
+        );
+    let tools = [
+        ("open_file", r#"{"path": "live.py"}"#),
+        ("grep", r#"{"pattern": "quinc."}"#),
+    ];
+    model.script(
+        Role::Review,
+        [Reply::Calls(
+            tools.map(|(tool, with)| (tool.into(), with.into())).into(),
+        )],
+    );
+    assert_eq!(review(&project, &[]).0, 0);
+    let seen = model.seen(Role::Review);
+    assert!(
+        seen.contains("may hold secrets") && !seen.contains("quince"),
+        "{seen}"
+    );
+}
+
+#[test]
 fn a_push_costs_only_what_it_changed() {
     let (project, model) = with_model();
     model.script(Role::Review, [claims(&[wrong_divisor()])]);
@@ -276,6 +305,50 @@ fn prove_reports_a_test_that_the_change_breaks_but_not_one_that_already_failed()
         (1, vec!["broken-test tests/test_fines.py:10".into()])
     );
     assert_eq!(project.state(), before);
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn with_prove_the_model_hears_of_tests_and_linters_first_and_a_cause_joins_its_broken_test() {
+    let mut project = library();
+    let model = Scripted::for_project(&mut project);
+    project
+        .write(".github/workflows/ci.yml", "on: pull_request\njobs:\n  lint:\n    runs-on: ubuntu-latest\n    steps:\n      - run: ruff check .\n")
+        .write("ruff.toml", "lint.select = [\"F\"]\n")
+        .replace("library/fines.py", "GRACE_DAYS = 3", "import os; GRACE_DAYS = 3")
+        .write(".claude/rules/money.md", "---\npaths: [library/*.py]\n---\nSee @../../docs/money.md.\n")
+        .write(".claude/rules/web.md", "---\npaths: [web]\n---\nUse tabs.\n")
+        .write("docs/money.md", "Fines are in cents.\n")
+        .commit()
+        .branch()
+        .replace("library/fines.py", "<= GRACE_DAYS", "< GRACE_DAYS + len(f'')");
+    project.git(&["commit", "-am", "Tidy the fines"]);
+    let cause = "The last day now costs, so test_the_last_day_of_grace_is_free fails.";
+    model.always(Role::Review, claims(&[claim("library/fines.py", 5, cause)]));
+    let (_, report) = review(&project, &["--prove"]);
+    assert_eq!(
+        found(&report),
+        [
+            "broken-test tests/test_fines.py:10",
+            "check-failed library/fines.py:5"
+        ],
+        "{report:#}"
+    );
+    assert!(
+        report["findings"][0]["message"]
+            .to_string()
+            .contains("Likely cause, at library/fines.py:5")
+    );
+    let seen = model.seen(Role::Review);
+    for wanted in [
+        "last_day_of_grace_is_free`",
+        "F541",
+        "Tidy the fines",
+        "in cents",
+    ] {
+        assert!(seen.contains(wanted), "{wanted} is not in {seen}");
+    }
+    assert!(!seen.contains("Use tabs") && model.seen(Role::Verdict).contains("Tidy the fines"));
 }
 
 #[test]

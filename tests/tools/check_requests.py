@@ -14,11 +14,11 @@ from typing import Any
 
 import pydantic
 import typing_extensions
-from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+from anthropic.types.message_create_params import MessageCreateParams
 from google.genai import types as gemini
 from ollama import _types as ollama
-from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
-from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
+from openai.types.chat.completion_create_params import CompletionCreateParams
+from openai.types.responses.response_create_params import ResponseCreateParams
 
 WRAPPERS = (typing_extensions.Required, typing_extensions.NotRequired, typing_extensions.Annotated)
 # Ollama's server takes these, and its Python client has no name for them.
@@ -71,6 +71,7 @@ def check_gemini(body: dict[str, Any]) -> None:
         "contents": list[gemini.Content],
         "tools": list[gemini.Tool],
         "generationConfig": gemini.GenerationConfig,
+        "continuationToken": str,
     }
     for name, value in body.items():
         if name not in fields:
@@ -88,9 +89,9 @@ def check_ollama(body: dict[str, Any]) -> None:
 
 def check(path: str, body: dict[str, Any]) -> str | None:
     typed = {
-        "/chat/completions": CompletionCreateParamsNonStreaming,
-        "/responses": ResponseCreateParamsNonStreaming,
-        "/messages": MessageCreateParamsNonStreaming,
+        "/chat/completions": CompletionCreateParams,
+        "/responses": ResponseCreateParams,
+        "/messages": MessageCreateParams,
     }
     for route, kind in typed.items():
         if path.endswith(route):

@@ -10,12 +10,15 @@ use crate::git::Snapshot;
 use crate::lang::{Language, Source, descendants, enclosing_function};
 use crate::llm::{Llm, numbered, render};
 use crate::render::terminal::place;
+use crate::report::{StepKind, StepStatus};
 use crate::secrets::Masker;
-use crate::testing::{Place, TestResult};
+use crate::testing::{Baseline, Place, TestResult};
 use crate::text::clip;
 
 const FAILURES_SHOWN: usize = 4;
-const MESSAGE_BYTES: usize = 700;
+const PROBLEMS_SHOWN: usize = 30;
+const SUSPECTS_NAMED: usize = 5;
+const DIFF_BYTES: usize = 6_000;
 const CODE_BYTES: usize = 9_000;
 /// A file of at most this many lines is shown whole, imports and all.
 const SHORT_FILE: usize = 60;
@@ -41,78 +44,120 @@ pub(in crate::fix) fn digest(llm: &Llm, case: &RepairCase, input: &DigestInput) 
         baseline,
         ..
     } = *case;
-    // Many tests that fail alike tell no more than one of them.
-    let mut messages = BTreeSet::new();
-    let (mut shown, mut rest): (Vec<&TestResult>, Vec<_>) = baseline
-        .target_results()
-        .partition(|test| messages.insert(&test.message));
-    rest.splice(..0, shown.drain(FAILURES_SHOWN.min(shown.len())..));
-    let tests = shown
-        .iter()
-        .chain(&rest)
-        .take(FAILURES_SHOWN)
-        .filter_map(|test| {
-            Some(Place {
-                file: test.file.clone()?,
-                line: test.line?,
-            })
-        });
-    let frames = shown
-        .iter()
-        .flat_map(|test| test.frames.iter().rev().take(2))
-        .cloned();
-    let (likeliest, others) = input.suspects.split_at(input.suspects.len().min(3));
-    let places = likeliest
-        .iter()
-        .cloned()
-        .chain(tests)
-        .chain(frames)
-        .chain(others.iter().take(7).cloned());
+    let snapshot = case.snapshot();
+    let reader = llm.reader(&snapshot);
+    let (problems, failures): (Vec<&TestResult>, Vec<_>) =
+        baseline.target_results().partition(|it| it.is_problem());
+    let (shown, rest) = most_telling(failures, FAILURES_SHOWN);
+    let places = places(input, &shown, &rest, &problems);
+    let matters = |file: &str| places.iter().any(|place| place.file == file);
+    let branch = case.history.branch.as_ref();
+    let describe = |test: &&TestResult| match baseline.order_dependent.contains(&test.id) {
+        true => reader.test_result(test) + "\nIt passes alone, and fails after other tests.",
+        false => reader.test_result(test),
+    };
     let excused = baseline
         .flaky
         .iter()
         .chain(&baseline.known)
         .chain(&baseline.old_failures);
+    let suspects = input
+        .suspects
+        .iter()
+        .take(SUSPECTS_NAMED)
+        .map(|at| place(Some(&at.file), Some(at.line)));
     let masked = |text: &str, limit| clip(&masker.mask(text), limit).into_owned();
-    let describe = |test: &&TestResult| {
-        let stack: Vec<_> = test
-            .frames
-            .iter()
-            .rev()
-            .take(4)
-            .map(|at| place(Some(&at.file), Some(at.line)))
-            .collect();
-        let stack = if stack.len() > 1 {
-            format!("\nat {}", stack.join(", from "))
-        } else {
-            String::new()
-        };
-        let order = if baseline.order_dependent.contains(&test.id) {
-            "\nIt passes alone, and fails after other tests."
-        } else {
-            ""
-        };
-        format!(
-            "{}\n{}{stack}{order}",
-            clip(&test.id, 300),
-            masked(test.message.trim(), MESSAGE_BYTES)
-        )
-    };
     let fields = json!({
         "headline": baseline.headline(),
         "runner": bed.runner.describe(),
+        "checks": names(checks(baseline).iter()),
         "failures": shown.iter().map(describe).collect::<Vec<_>>(),
         "more": names(rest.iter().map(|test| &test.id)),
+        "problems": problem_list(&problems),
         "excused": names(excused),
+        "messages": branch.map(|branch| llm.commit_messages(branch)),
+        "diff": branch.map(|branch| llm.diff(branch, matters, DIFF_BYTES)),
         "culprit": masked(&input.culprit, 3_000),
         "causes": masked(&input.causes.join("\n"), 1_500),
-        "code": excerpts(llm, masker, &case.snapshot(), places),
+        "suspects": suspects.collect::<Vec<_>>().join(", "),
+        "code": excerpts(llm, masker, &snapshot, places.iter().cloned()),
         "near_misses": input.near_misses.iter().take(3).map(|patch| clip(patch, 900)).collect::<Vec<_>>(),
     });
     render(include_str!("prompts/digest.md"), &fields)
 }
 
-fn names<'a>(mut ids: impl Iterator<Item = &'a String>) -> String {
+/// Those to show in full, and the rest. Many tests that fail alike tell no more than one of them.
+pub(super) fn most_telling(
+    failures: Vec<&TestResult>,
+    most: usize,
+) -> (Vec<&TestResult>, Vec<&TestResult>) {
+    let mut seen = BTreeSet::new();
+    failures
+        .into_iter()
+        .partition(|test| seen.len() < most && seen.insert((&test.message, &test.details)))
+}
+
+/// Where code is worth showing, the most useful first.
+fn places(
+    input: &DigestInput,
+    shown: &[&TestResult],
+    rest: &[&TestResult],
+    problems: &[&TestResult],
+) -> Vec<Place> {
+    let own_place = |test: &&TestResult| test.places().next();
+    let (likeliest, others) = input.suspects.split_at(input.suspects.len().min(3));
+    let mut places = likeliest.to_vec();
+    places.extend(
+        shown
+            .iter()
+            .chain(rest)
+            .take(FAILURES_SHOWN)
+            .filter_map(own_place),
+    );
+    places.extend(
+        shown
+            .iter()
+            .flat_map(|test| test.frames.iter().rev().take(2))
+            .cloned(),
+    );
+    places.extend(problems.iter().take(PROBLEMS_SHOWN).filter_map(own_place));
+    places.extend(others.iter().take(7).cloned());
+    places
+}
+
+/// The commands of the linters, formatters and type checkers that ran.
+fn checks(baseline: &Baseline) -> Vec<String> {
+    let ran = baseline
+        .suite
+        .steps
+        .iter()
+        .filter(|it| it.status != StepStatus::NotRun);
+    let checks = ran.filter(|it| {
+        matches!(
+            it.step.kind,
+            StepKind::Lint | StepKind::Format | StepKind::Types
+        )
+    });
+    checks.map(|it| format!("`{}`", it.step.name())).collect()
+}
+
+/// A line each.
+pub(super) fn problem_list(problems: &[&TestResult]) -> String {
+    let line = |it: &&TestResult| {
+        format!(
+            "{}: {}",
+            place(it.file.as_deref(), it.line),
+            clip(&it.message, 400)
+        )
+    };
+    let mut lines: Vec<String> = problems.iter().take(PROBLEMS_SHOWN).map(line).collect();
+    if problems.len() > PROBLEMS_SHOWN {
+        lines.push(format!("and {} more", problems.len() - PROBLEMS_SHOWN));
+    }
+    lines.join("\n")
+}
+
+pub(super) fn names<'a>(mut ids: impl Iterator<Item = &'a String>) -> String {
     let listed = ids
         .by_ref()
         .take(8)

@@ -2,6 +2,7 @@
 
 mod digest;
 mod edit;
+mod test_run;
 mod tools;
 mod verifier;
 mod working_copy;
@@ -16,6 +17,7 @@ use crate::judge::{Judgement, Policy};
 use crate::llm::{Conversation, Halt, Llm, render};
 use crate::render::terminal::place;
 use crate::report::{Engine, Verdict};
+use crate::rules::RuleId;
 use crate::secrets::Masker;
 use crate::text::clip;
 pub(super) use digest::{DigestInput, digest};
@@ -102,7 +104,7 @@ pub(crate) fn work(
                     .map(|work| tools.take_in(&work))
             }
         };
-        let mut setback = json!({ "iteration": outcome.iterations, "iterations": limit, "reasons": NOTHING_CHANGED, "patch": null, "kept": false, "earlier_kept": kept_mends > 0 });
+        let mut setback = json!({ "iteration": outcome.iterations, "iterations": limit, "reasons": NOTHING_CHANGED, "failures": [], "patch": null, "kept": false, "earlier_kept": kept_mends > 0 });
         match iteration_end {
             Err(Halt::Failed(error)) if error.kind() != ErrorKind::Model => return Err(error),
             Err(halt @ Halt::Failed(_)) => {
@@ -111,8 +113,10 @@ pub(crate) fn work(
                     ..outcome
                 });
             }
+            // Edits that their author disowns are not even judged, so nothing can land them.
             Ok(IterationEnd::GaveUp(reason)) => {
-                outcome.stop = Stop::GaveUp(masker.mask(&reason).into_owned())
+                outcome.stop = Stop::GaveUp(masker.mask(&reason).into_owned());
+                break;
             }
             // What it wrote before it stalled may still be right.
             Err(halt) => outcome.stop = Stop::Halted(halt),
@@ -122,7 +126,7 @@ pub(crate) fn work(
         if tools.draft.overlay != kept {
             tools.draft.require_unmoved()?;
             events.stage("Judging the agent's patch");
-            let attempt = match verifier.examine(&tools.draft.overlay) {
+            let attempt = match tools.examine() {
                 Err(error) if error.kind() == ErrorKind::Model => {
                     return Ok(Outcome {
                         stop: Stop::Halted(error.into()),
@@ -141,7 +145,7 @@ pub(crate) fn work(
                     &judgement.verdict,
                 );
             }
-            if judgement.accepted.is_some() && !matches!(outcome.stop, Stop::GaveUp(_)) {
+            if judgement.accepted.is_some() {
                 outcome.stop = Stop::Accepted;
             }
             if judgement.partial && judgement.mended.len() > kept_mends {
@@ -149,6 +153,7 @@ pub(crate) fn work(
                 setback["kept"] = true.into();
             }
             setback["reasons"] = reasons(&judgement.verdict).into();
+            setback["failures"] = tools.failures_of(&attempt).into();
             setback["patch"] = clip(&masker.patch_of(&change.files), 6_000).into();
             let is_as_good_as_it_gets = judgement.unproven;
             outcome.attempts.push(attempt);
@@ -166,7 +171,17 @@ pub(crate) fn work(
 pub(super) fn reasons(verdict: &Verdict) -> String {
     let lines = verdict.violations.iter().take(12).map(|violation| {
         let at = place(violation.file.as_deref(), violation.line);
-        format!("{} {at}: {}", violation.rule, clip(&violation.message, 900))
+        // Failing tests are told in full beside these.
+        let room = if violation.is_any_of(&[RuleId::TestFailed]) {
+            300
+        } else {
+            900
+        };
+        format!(
+            "{} {at}: {}",
+            violation.rule,
+            clip(&violation.message, room)
+        )
     });
     let approval = verdict
         .critic

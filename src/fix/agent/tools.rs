@@ -3,15 +3,17 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Verifier;
+use super::digest::most_telling;
+use super::test_run::is_excused;
 use super::working_copy::WorkingCopy;
+use super::{Attempt, Verifier};
 use crate::events::Events;
+use crate::git::Overlay;
 use crate::llm::{Halt, Llm, Reaction, Reader, Role, Tool, Work, parse_arguments};
-use crate::report::{StepKind, StepStatus};
 use crate::secrets::Masker;
-use crate::text::clip;
+use crate::tools::Libraries;
 
-const MAX_FAILURES_SHOWN: usize = 10;
+const FAILURES_IN_A_REJECTION: usize = 3;
 
 /// How an iteration ends.
 pub(super) enum IterationEnd {
@@ -29,6 +31,9 @@ pub(super) struct AgentTools<'a> {
     pub draft: WorkingCopy<'a>,
     /// An edit of the present reply said that it is the last.
     finished: bool,
+    libraries: Libraries,
+    /// The edits that `critic_review` last approved, so that handing them in costs no second run.
+    approved: Option<(Overlay, Attempt)>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +65,11 @@ impl<'a> AgentTools<'a> {
             verifier,
             draft: WorkingCopy::new(llm, verifier, masker),
             finished: false,
+            libraries: verifier
+                .tests
+                .map(|(bed, ..)| bed.libraries())
+                .unwrap_or_default(),
+            approved: None,
         }
     }
 
@@ -67,35 +77,39 @@ impl<'a> AgentTools<'a> {
         let text = |name| (name, "string");
         let done = ("done?", "boolean");
         let own = [
-            Tool::flat("plan_todo", "Note your plan.", &[text("plan")]),
+            Tool::flat(
+                "plan_todo",
+                "Note a plan, for a hard task.",
+                &[text("plan")],
+            ),
             Tool::flat(
                 "edit_file",
-                "Replace old_text, which must be in the file exactly once, with new_text. Best for small changes.",
+                "Replace old_text, which must occur exactly once. Best for small changes.",
                 &[text("path"), text("old_text"), text("new_text"), done],
             ),
             Tool::flat(
                 "write_file",
-                "Create a file, or replace all of its content.",
+                "Write a whole file.",
                 &[text("path"), text("content"), done],
             ),
             Tool::flat(
                 "apply_patch",
-                "Apply a unified diff. Its context must match; its numbers need not.",
+                "Apply a unified diff. Line numbers may be off.",
                 &[text("patch"), done],
             ),
             Tool::flat(
                 "run_tests",
-                "Run the tests on your edits, in a sandbox.",
-                &[],
+                "Run all tests and checks on your edits, or only `tests` (ids or files).",
+                &[("tests?", "array")],
             ),
             Tool::flat(
                 "critic_review",
-                "Ask what the judge and the critic would say of your edits now.",
+                "Get the verdict on your edits without handing in.",
                 &[],
             ),
             Tool::flat(
                 "give_up",
-                "Stop without a fix, and tell the user why.",
+                "Discard your edits, and tell the user why.",
                 &[text("reason")],
             ),
         ];
@@ -104,10 +118,14 @@ impl<'a> AgentTools<'a> {
 
     /// Takes a coding agent's edits under the rules that the tools enforce.
     pub fn take_in(&mut self, work: &Work) -> IterationEnd {
-        if let Some((_, reason)) = work
-            .said
-            .rsplit_once("GIVE UP:")
-            .filter(|_| work.files.is_empty())
+        if let Some((_, reason)) =
+            format!("\n{}", work.said)
+                .rsplit_once("GIVE UP:")
+                .filter(|(before, _)| {
+                    // Beside edits, the words count only where they start a line.
+                    work.files.is_empty()
+                        || before.trim_end_matches([' ', '*', '`']).ends_with('\n')
+                })
         {
             return IterationEnd::GaveUp(reason.trim().into());
         }
@@ -127,7 +145,7 @@ impl<'a> AgentTools<'a> {
         IterationEnd::ToJudge
     }
 
-    fn edit(&mut self, name: &str, arguments: &Value) -> Result<Value, String> {
+    fn edit(&mut self, name: &str, arguments: &Value) -> Result<String, String> {
         let changed = match name {
             "write_file" => parse_arguments(arguments)
                 .and_then(|it: Write| self.draft.write(&it.path, Some(&it.content))),
@@ -139,50 +157,81 @@ impl<'a> AgentTools<'a> {
                     .ok_or("Give the diff as the string `patch`.")?,
             ),
         }?;
-        let mut answer = json!({ "changed": changed });
-        match changed
+        let answer = format!("Edited {}.", changed.join(", "));
+        if let Some(error) = changed
             .iter()
             .find_map(|path| self.draft.syntax_error(path))
         {
-            Some(error) => answer["warning"] = error.into(),
-            None => self.finished |= arguments["done"] == true,
+            return Ok(format!("{answer} But {error}."));
         }
+        self.finished |= arguments["done"] == true;
         Ok(answer)
     }
 
-    fn run_tests(&self) -> Result<Reaction<IterationEnd>, Halt> {
-        let mut run = match self.verifier.run_tests(&self.draft.overlay)? {
-            Ok(run) => run,
-            Err(why) => return Ok(Reaction::Refuse(why)),
-        };
-        run.failing_tests.truncate(MAX_FAILURES_SHOWN);
-        for test in &mut run.failing_tests {
-            test.message = clip(&self.masker.mask(&test.message), 1000).into_owned();
-        }
-        run.steps
-            .retain(|step| step.kind != StepKind::Tests && step.status == StepStatus::Failed);
-        for step in &mut run.steps {
-            step.problems.truncate(MAX_FAILURES_SHOWN);
-            step.reason = step
-                .reason
-                .take()
-                .map(|reason| clip(&reason, 1000).into_owned());
-        }
-        Ok(Reaction::Answer(json!(self.masker.mask_report(run))))
+    fn run_tests(&self, tests: &Value) -> Result<Reaction<IterationEnd>, Halt> {
+        // One name is often sent without its list.
+        let names = tests
+            .as_array()
+            .map_or(std::slice::from_ref(tests), Vec::as_slice);
+        let names = names
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|name| name.trim().trim_start_matches("./"));
+        let names: Vec<String> = names
+            .filter(|name| !name.is_empty())
+            .map(Into::into)
+            .collect();
+        let snapshot = self.draft.snapshot();
+        Ok(
+            match self.verifier.run_tests(&self.draft.overlay, &names)? {
+                Ok(run) => Reaction::Answer(run.describe(&self.llm.reader(&snapshot), self.masker)),
+                Err(why) => Reaction::Refuse(why),
+            },
+        )
     }
 
-    fn critic_review(&self) -> Result<Reaction<IterationEnd>, Halt> {
+    fn critic_review(&mut self) -> Result<Reaction<IterationEnd>, Halt> {
         if self.draft.overlay.is_empty() {
             return Ok(Reaction::Refuse("You have changed no file yet.".into()));
         }
-        let verdict = self
-            .verifier
-            .examine(&self.draft.overlay)?
-            .judgement
-            .verdict;
-        Ok(Reaction::Answer(
-            json!({ "approved": verdict.approved, "reason": super::reasons(&verdict) }),
-        ))
+        let attempt = self.examine()?;
+        let verdict = &attempt.judgement.verdict;
+        let word = if verdict.approved {
+            "Approved."
+        } else {
+            "Rejected."
+        };
+        let lines = [word.into(), super::reasons(verdict)]
+            .into_iter()
+            .chain(self.failures_of(&attempt));
+        let answer = lines.collect::<Vec<_>>().join("\n");
+        self.approved = verdict
+            .approved
+            .then(|| self.draft.overlay.clone())
+            .zip(Some(attempt));
+        Ok(Reaction::Answer(answer))
+    }
+
+    /// The judge's word on the present edits.
+    pub fn examine(&mut self) -> crate::error::Result<Attempt> {
+        match self.approved.take() {
+            Some((edits, attempt)) if edits == self.draft.overlay => Ok(attempt),
+            _ => self.verifier.examine(&self.draft.overlay),
+        }
+    }
+
+    /// The tests that speak against an attempt, in full.
+    pub fn failures_of(&self, attempt: &Attempt) -> Vec<String> {
+        let (Some(after), Some((_, baseline, _))) = (&attempt.judgement.after, self.verifier.tests)
+        else {
+            return Vec::new();
+        };
+        let failing = after
+            .failing()
+            .filter(|test| !test.is_problem() && !is_excused(baseline, test));
+        let (shown, _) = most_telling(failing.collect(), FAILURES_IN_A_REJECTION);
+        let reader = self.llm.reader(&attempt.change.new);
+        shown.iter().map(|test| reader.test_result(test)).collect()
     }
 }
 
@@ -200,12 +249,12 @@ impl Role for AgentTools<'_> {
             "plan_todo" => {
                 self.events
                     .emit("agent_plan", json!({ "plan": words("plan") }));
-                Reaction::Answer(json!({ "noted": true }))
+                Reaction::Answer("Noted.".into())
             }
             "edit_file" | "write_file" | "apply_patch" => self
                 .edit(name, arguments)
                 .map_or_else(Reaction::Refuse, Reaction::Answer),
-            "run_tests" => self.run_tests()?,
+            "run_tests" => self.run_tests(&arguments["tests"])?,
             "critic_review" => self.critic_review()?,
             "give_up" if arguments["reason"].is_null() => {
                 Reaction::Refuse("Give your `reason`.".into())
@@ -214,6 +263,7 @@ impl Role for AgentTools<'_> {
             _ => self
                 .llm
                 .reader(&self.draft.snapshot())
+                .with_libraries(&self.libraries)
                 .call(name, arguments),
         })
     }

@@ -1,11 +1,12 @@
 //! What the agent's work is tried against: the tests and the judge.
 
 use super::Attempt;
+use super::test_run::{Scope, TestRun, ids_for};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay, Repo, Snapshot};
 use crate::judge::{Judge, Judgement, Policy};
 use crate::lang::{Role, role_of};
-use crate::report::{TestRun, Verdict};
+use crate::report::Verdict;
 use crate::testing::{Baseline, Request, TestBed};
 
 /// A longer suite is run only once the failing tests pass.
@@ -50,16 +51,27 @@ impl Verifier<'_> {
             .map(|why| format!("{path}: {why}"))
     }
 
-    /// The inner error says why they were not run.
-    pub(super) fn run_tests(&self, overlay: &Overlay) -> Result<Result<TestRun, String>> {
+    /// With no `names`, all of them. The inner error says why they were not run.
+    pub(super) fn run_tests(
+        &self,
+        overlay: &Overlay,
+        names: &[String],
+    ) -> Result<Result<TestRun<'_>, String>> {
         let Some((bed, baseline, judge)) = self.tests else {
             return Ok(Err("This project has no tests.".into()));
         };
-        if overlay.is_empty() {
-            return Ok(Ok(baseline.suite.to_report()));
+        let ran = |suite, scope| {
+            Ok(Ok(TestRun {
+                suite,
+                scope,
+                baseline,
+            }))
+        };
+        if overlay.is_empty() && names.is_empty() {
+            return ran(baseline.suite.clone(), Scope::Whole);
         }
         // Without a real sandbox, code must not run before it has been read.
-        if bed.sandbox.safe_mode() {
+        if bed.sandbox.safe_mode() && !overlay.is_empty() {
             let violations = judge.inspect(&self.change(overlay)?)?;
             if !violations.is_empty() {
                 return Ok(Err(super::reasons(&Verdict {
@@ -68,35 +80,37 @@ impl Verifier<'_> {
                 })));
             }
         }
+        let files = self.with(overlay);
+        let patience = (self.policy == Policy::Repair).then(|| baseline.patience() * 3);
+        if !names.is_empty() {
+            let ids = names.iter().flat_map(|name| ids_for(name, &baseline.suite));
+            return ran(
+                bed.run(
+                    &files,
+                    &Request {
+                        patience,
+                        ..Request::only(ids)
+                    },
+                )?,
+                Scope::Chosen,
+            );
+        }
         if baseline.suite.seconds() > SLOW_SUITE_SECONDS && !baseline.targets.is_empty() {
-            let targets = bed.run(
-                &self.with(overlay),
-                &baseline.request_for(baseline.target_results()),
-            )?;
+            let targets = bed.run(&files, &baseline.request_for(baseline.target_results()))?;
             if targets.failing().next().is_some() {
-                let run = targets.to_report();
-                return Ok(Ok(TestRun {
-                    message: format!(
-                        "{}; only the tests that failed before were run",
-                        run.message
-                    ),
-                    ..run
-                }));
+                return ran(targets, Scope::Targets);
             }
         }
-        let patience = (self.policy == Policy::Repair).then(|| baseline.patience() * 3);
-        let suite = bed.run(
-            &self.with(overlay),
-            &Request {
-                patience,
-                ..Request::default()
-            },
-        )?;
-        let mut run = suite.to_report();
-        if !suite.complete {
-            run.message += &format!("\n{}", crate::text::clip(&suite.output, 2_000));
-        }
-        Ok(Ok(run))
+        ran(
+            bed.run(
+                &files,
+                &Request {
+                    patience,
+                    ..Request::default()
+                },
+            )?,
+            Scope::Whole,
+        )
     }
 
     pub(super) fn examine(&self, overlay: &Overlay) -> Result<Attempt> {

@@ -4,12 +4,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::checklist;
+use super::items::Item;
 use crate::git::ChangeSet;
 use crate::lang::{Role, matches_any, role_of};
 use crate::llm::{Reader, Tool};
 use crate::render::terminal::place;
 use crate::report::{GateReview, Requirement, RequirementStatus, StageStatus};
-use crate::text::count;
+use crate::text::{clip, count};
 
 #[rustfmt::skip]
 const DOCUMENTS: &[&str] = &[
@@ -20,6 +21,8 @@ const DOCUMENTS: &[&str] = &[
 pub(super) struct Compliance {
     pub requirements: Vec<Claim>,
     pub extras: Option<Vec<Extra>>,
+    /// The numbers of the items that ask for nothing.
+    pub background: Option<Vec<usize>>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +49,7 @@ pub(super) fn submit_tool() -> Tool {
     let claim = json!({ "requirement": text, "item": number, "note": text, "status": status, "file": text, "line": number });
     let properties = json!({
         "requirements": list(claim, &["requirement", "status"]),
+        "background": { "type": "array", "items": number },
         "extras": list(json!({ "description": text, "file": text, "line": number }), &["description", "file", "line"]),
     });
     let parameters = json!({ "type": "object", "properties": properties, "required": ["requirements", "extras"] });
@@ -56,9 +60,9 @@ pub(super) fn submit_tool() -> Tool {
     )
 }
 
-/// Checks an answer against the spec's lists and the code.
+/// Checks an answer against the spec's items and the code.
 pub(super) struct AnswerValidator<'a> {
-    pub items: &'a [String],
+    pub items: &'a [Item],
     pub change: &'a ChangeSet,
     pub reader: Reader<'a>,
 }
@@ -79,11 +83,13 @@ impl AnswerValidator<'_> {
                 ))
             })
             .collect();
-        faults.extend(
-            self.passed_over(answer)
-                .iter()
-                .map(|index| format!("Item {} has no entry: {}", index + 1, self.items[*index])),
-        );
+        faults.extend(self.passed_over(answer).iter().map(|index| {
+            format!(
+                "Item {} has no entry: {}",
+                index + 1,
+                self.items[*index].text
+            )
+        }));
         if answer.requirements.is_empty() {
             faults.push("No requirement is listed.".into());
         }
@@ -96,7 +102,7 @@ impl AnswerValidator<'_> {
             .passed_over(&answer)
             .into_iter()
             .map(|index| Requirement {
-                requirement: self.items[index].clone(),
+                requirement: self.items[index].text.clone(),
                 status: RequirementStatus::Unverifiable,
                 file: None,
                 line: None,
@@ -117,6 +123,16 @@ impl AnswerValidator<'_> {
         };
         let met = requirements.len() - review.open_points.len();
         review.summary = format!("{met} of {} met", count(requirements.len(), "requirement"));
+        let background: Vec<_> = self
+            .background(&answer)
+            .map(|number| clip(&self.items[number - 1].text, 200))
+            .collect();
+        if !background.is_empty() {
+            review.remarks.push(format!(
+                "taken to ask for nothing: {}",
+                clip(&background.join(" / "), 2_000)
+            ));
+        }
         for extra in answer.extras.unwrap_or_default() {
             self.add_extra(&extra, &mut review);
         }
@@ -131,11 +147,19 @@ impl AnswerValidator<'_> {
         }
     }
 
+    /// The numbers of the items that the reviewer calls background, and may.
+    fn background(&self, answer: &Compliance) -> impl Iterator<Item = usize> {
+        let item = |number: usize| self.items.get(number.checked_sub(1)?);
+        let numbers = answer.background.iter().flatten().copied();
+        numbers.filter(move |number| item(*number).is_some_and(|it| !it.is_check_box))
+    }
+
     fn passed_over(&self, answer: &Compliance) -> Vec<usize> {
         let answers: Vec<_> = answer
             .requirements
             .iter()
             .map(|claim| (claim.requirement.as_str(), claim.item))
+            .chain(self.background(answer).map(|number| ("", Some(number))))
             .collect();
         checklist::passed_over(self.items, &answers)
     }

@@ -1,45 +1,22 @@
-//! The items of a spec's lists, and which of them an answer passes over.
+//! Which items of a spec an answer passes over.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use super::items::Item;
 
 /// The share of two texts' words that they must have in common to be about the same thing.
 const ALIKE: f64 = 0.5;
 
-/// Bullets, numbers and checkboxes, nested ones too, outside code blocks.
-pub(super) fn items(spec: &str) -> Vec<String> {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[\s>]*(?:(?:[-*+•◦▪–☐☑]|\(?\d{1,3}[.)]|\(?[a-z]\))\s+(?:\[[ xX]?\]\s*)?|\[[ xX]\]\s+)")
-            .expect("valid")
-    });
-    let (mut items, mut in_code, mut continues) = (Vec::<String>::new(), false, false);
-    for line in spec.lines() {
-        let is_fence = line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        in_code ^= is_fence;
-        if in_code || is_fence || !line.chars().any(char::is_alphanumeric) {
-            continues = false;
-        } else if let Some(marker) = MARKER.find(line) {
-            items.push(line[marker.end()..].trim().to_owned());
-            continues = true;
-        } else if let (Some(item), true) =
-            (items.last_mut(), continues && line.starts_with([' ', '\t']))
-        {
-            *item = format!("{item} {}", line.trim());
-        } else {
-            continues = false;
-        }
-    }
-    items.retain(|item| !words(item).is_empty());
-    items
-}
-
 /// The indices of the items that no answer is about. An answer is its text and the item's number, if it gave one.
-pub(super) fn passed_over(items: &[String], answers: &[(&str, Option<usize>)]) -> Vec<usize> {
-    let item_words: Vec<_> = items.iter().map(|item| words(item)).collect();
+pub(super) fn passed_over(items: &[Item], answers: &[(&str, Option<usize>)]) -> Vec<usize> {
+    let item_words: Vec<_> = items.iter().map(|item| words(&item.text)).collect();
     let mut answered = BTreeSet::new();
     for (text, number) in answers {
+        // It may quote several sentences whole.
+        let quoted = (0..items.len()).filter(|index| {
+            items[*index].text.ends_with('.') && text.contains(&items[*index].text)
+        });
+        answered.extend(quoted.map(|index| &item_words[index]));
         let said = words(text);
         let likeness = |item: &BTreeSet<String>| {
             2.0 * item.intersection(&said).count() as f64 / (item.len() + said.len()) as f64
@@ -58,7 +35,7 @@ pub(super) fn passed_over(items: &[String], answers: &[(&str, Option<usize>)]) -
         );
     }
     (0..items.len())
-        .filter(|index| !answered.contains(&item_words[*index]))
+        .filter(|index| !items[*index].is_summary && !answered.contains(&item_words[*index]))
         .collect()
 }
 
@@ -84,19 +61,14 @@ fn words(text: &str) -> BTreeSet<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::items::items;
     use super::*;
 
     #[test]
-    fn every_kind_of_list_is_read_and_code_is_not() {
-        let spec = "Do this:\n- [ ] one\n  and more\n    * two\n3) three\n[x] four\n• five\n\n* * *\n```\n- no\n```\n-1 is no item";
-        assert_eq!(
-            items(spec),
-            ["one and more", "two", "three", "four", "five"]
-        );
-    }
-
-    #[test]
     fn an_answer_covers_the_one_item_that_it_names_or_resembles() {
+        let prose = items("Add coupons. It rounds down. It logs each use.");
+        assert_eq!(passed_over(&prose, &[("It rounds down.", None)]), [2]);
+        assert!(passed_over(&prose, &[("It rounds down. It logs each use.", None)]).is_empty());
         let items =
             items("- Reject a percent above 100\n- Reject a percent below 0\n- Round to cents");
         let above = ("It rejects percents above 100.", None);

@@ -1,7 +1,9 @@
 //! Stage one: is the change what was asked, all of it and nothing else?
 
 mod answer;
+mod blocks;
 mod checklist;
+mod items;
 mod parts;
 
 use serde_json::json;
@@ -37,7 +39,8 @@ pub(super) fn review(
     }
     let mut limit = llm
         .context_bytes()
-        .saturating_sub(stage_input.spec.len())
+        // The spec is sent whole, and again as items.
+        .saturating_sub(2 * stage_input.spec.len() + stage_input.messages.len())
         .clamp(MIN_PART_BYTES, MAX_PART_BYTES);
     loop {
         match review_in_parts(
@@ -61,7 +64,12 @@ fn review_in_parts(
     stage_input: &StageInput,
     parts: &[String],
 ) -> Result<GateReview, Halt> {
-    let items = checklist::items(&stage_input.spec);
+    let items = items::items(&stage_input.spec);
+    let numbered = items
+        .iter()
+        .zip(1..)
+        .map(|(item, number)| format!("{number}. {}\n", clip(&item.text, 200)));
+    let numbered: String = numbered.collect();
     let files: Vec<String> = change.files.iter().map(parts::headline).collect();
     let validator = AnswerValidator {
         items: &items,
@@ -75,7 +83,8 @@ fn review_in_parts(
             include_str!("../prompts/spec_task.md"),
             &json!({
                 "spec": stage_input.spec,
-                "items": items,
+                "items": numbered,
+                "messages": stage_input.messages,
                 "context": stage_input.context(),
                 "files": clip(&files.join("\n"), 12_000),
                 "part": part,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::git::{ChangeSet, FileChange};
-use crate::lang::{Role, matches_any, role_of};
+use crate::lang::matches_any;
 use crate::secrets::Masker;
 use crate::text::clip;
 
@@ -56,7 +56,7 @@ pub(in crate::gate) fn split(change: &ChangeSet, masker: &Masker, limit: usize) 
 
 /// The changed lines with some around them. All but removed lines carry their number in the new file.
 pub(in crate::gate) fn listing(file: &FileChange, masker: &Masker) -> String {
-    if role_of(&file.path) == Role::Secret || role_of(file.old_path()) == Role::Secret {
+    if masker.withholds_change(file) {
         return "(may hold secrets; not shown)\n".into();
     }
     if matches_any(LOCK_FILES, crate::git::path::file_name(&file.path)) {

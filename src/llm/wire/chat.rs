@@ -2,15 +2,22 @@
 
 use serde_json::{Value, json};
 
+use super::stream::{DONE, append};
 use super::{
     Ending, Query, Reply, Tokens, Turn, Wire, call, function, items, replayable_arguments, string,
     without_nulls,
 };
 
+/// The fields whose text comes in pieces. Any other is sent whole, by some servers in every chunk.
+#[rustfmt::skip]
+const IN_PIECES: &[&str] = &[
+    "content", "refusal", "arguments", "reasoning", "reasoning_content", "text", "summary",
+];
+
 pub(in crate::llm) struct Chat;
 
 impl Wire for Chat {
-    fn path(&self, _: &str) -> String {
+    fn path(&self, _: &Query<'_>) -> String {
         "/chat/completions".into()
     }
 
@@ -25,7 +32,7 @@ impl Wire for Chat {
                 Turn::User(text) => messages.push(json!({ "role": "user", "content": text })),
                 Turn::Assistant(raw) => messages.push(raw.clone()),
                 Turn::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({ "role": "tool", "tool_call_id": result.call.id, "content": result.output.to_string() })
+                    json!({ "role": "tool", "tool_call_id": result.call.id, "content": result.text() })
                 })),
             }
         }
@@ -36,7 +43,30 @@ impl Wire for Chat {
             "max_completion_tokens": query.max_output,
             "temperature": query.temperature,
             "reasoning_effort": query.effort,
+            "stream": query.extras.stream.then_some(true),
+            "stream_options": query.extras.stream.then(|| json!({ "include_usage": true })),
         }))
+    }
+
+    fn assemble(&self, events: &[Value]) -> Option<Value> {
+        let mut message = json!({ "content": null });
+        let choices = || events.iter().map(|event| &event["choices"][0]);
+        for choice in choices().filter(|choice| choice["delta"].is_object()) {
+            merge(&mut message, &choice["delta"]);
+        }
+        let calls = message.get_mut("tool_calls").and_then(Value::as_array_mut);
+        for call in calls.into_iter().flatten().filter_map(Value::as_object_mut) {
+            call.shift_remove("index");
+        }
+        let reason = choices()
+            .filter_map(|it| it["finish_reason"].as_str())
+            .rfind(|it| !it.is_empty());
+        let usage = events
+            .iter()
+            .map(|event| &event["usage"])
+            .rfind(|usage| usage.is_object());
+        let has_ended = reason.is_some() || events.iter().any(|event| event == DONE);
+        has_ended.then(|| json!({ "choices": [{ "message": message, "finish_reason": reason }], "usage": usage }))
     }
 
     fn reply(&self, body: &Value) -> Option<Reply> {
@@ -82,4 +112,41 @@ impl Wire for Chat {
             tokens,
         })
     }
+}
+
+fn merge(whole: &mut Value, delta: &Value) {
+    match (whole, delta) {
+        (Value::Object(fields), Value::Object(delta)) => {
+            for (name, piece) in delta.iter().filter(|(_, piece)| !piece.is_null()) {
+                let field = fields.entry(name).or_insert(Value::Null);
+                if piece.is_string() && IN_PIECES.contains(&name.as_str()) {
+                    append(field, piece);
+                } else if piece != "" || field.is_null() {
+                    merge(field, piece);
+                }
+            }
+        }
+        (Value::Array(entries), Value::Array(pieces)) => {
+            for piece in pieces {
+                match entries.iter_mut().rfind(|entry| continues(entry, piece)) {
+                    Some(entry) => merge(entry, piece),
+                    None => entries.push(piece.clone()),
+                }
+            }
+        }
+        (whole, Value::Array(_)) => {
+            *whole = json!([]);
+            merge(whole, delta);
+        }
+        (whole, _) => *whole = delta.clone(),
+    }
+}
+
+/// Some servers give calls no index, or all the same one.
+fn continues(entry: &Value, piece: &Value) -> bool {
+    let agree = |name: &str| {
+        let is_unset = |value: &Value| value.is_null() || value == "";
+        is_unset(&piece[name]) || is_unset(&entry[name]) || entry[name] == piece[name]
+    };
+    piece.is_object() && ["index", "id", "type", "data"].into_iter().all(agree)
 }

@@ -5,6 +5,7 @@ mod gemini;
 mod messages;
 mod ollama;
 mod responses;
+mod stream;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,20 +18,25 @@ pub(super) use gemini::Gemini;
 pub(super) use messages::Messages;
 pub(super) use ollama::Ollama;
 pub(super) use responses::Responses;
+pub(super) use stream::whole_body;
 
 pub(super) trait Wire: Sync {
-    /// What follows the provider's base address.
-    fn path(&self, model: &str) -> String;
+    /// What follows the provider's base address. It may end in a query.
+    fn path(&self, query: &Query<'_>) -> String;
 
     /// `None` leaves the cap to the server, which knows its own context.
     fn default_max_output(&self) -> Option<u64>;
 
     fn body(&self, query: &Query<'_>) -> Value;
 
+    /// The body that would have come in place of a stream's events. `None` if they stop short of its end.
+    fn assemble(&self, events: &[Value]) -> Option<Value>;
+
     /// `None` if `body` is not of this format.
     fn reply(&self, body: &Value) -> Option<Reply>;
 }
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Query<'a> {
     pub model: &'a str,
     pub system: &'a str,
@@ -40,6 +46,33 @@ pub(super) struct Query<'a> {
     pub temperature: Option<f64>,
     pub effort: Option<&'a str>,
     pub context_size: Option<u64>,
+    pub extras: Extras,
+    /// From an [`Ending::Unfinished`] reply to the same query.
+    pub continuation: Option<&'a str>,
+}
+
+/// What a request can do without, where a server refuses it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Extras {
+    pub stream: bool,
+    pub encrypted_reasoning: bool,
+}
+
+impl Extras {
+    /// Less those that a server's complaint names.
+    pub fn without_refused(self, complaint: &str) -> Self {
+        let complaint = complaint.to_lowercase();
+        let names = |name: &str| {
+            complaint
+                .split(|c: char| !c.is_alphabetic())
+                .any(|word| word == name)
+        };
+        Self {
+            stream: self.stream && !names("stream") && !names("streaming"),
+            encrypted_reasoning: self.encrypted_reasoning
+                && !(names("encrypted") && names("supported")),
+        }
+    }
 }
 
 pub(super) struct Reply {
@@ -52,12 +85,27 @@ pub(super) struct Reply {
     pub tokens: Option<Tokens>,
 }
 
+impl Reply {
+    /// This reply as the rest of `start`, which was [`Ending::Unfinished`].
+    pub fn after(self, start: Self) -> Self {
+        Self {
+            raw: items(&start.raw).chain(items(&self.raw)).cloned().collect(),
+            text: start.text + &self.text,
+            calls: start.calls.into_iter().chain(self.calls).collect(),
+            ending: self.ending,
+            tokens: start.tokens.zip(self.tokens).map(|(a, b)| a + b),
+        }
+    }
+}
+
 pub(super) enum Ending {
     Complete,
     CutOff,
     Malformed,
     /// The turn is to be sent back, for the model to go on.
     Paused,
+    /// The same request, with this token, gets the rest.
+    Unfinished(String),
     Refused(String),
 }
 
@@ -69,6 +117,19 @@ pub(super) struct Tokens {
     pub cache_write: u64,
     /// Reasoning included.
     pub output: u64,
+}
+
+impl std::ops::Add for Tokens {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input + other.input,
+            cache_read: self.cache_read + other.cache_read,
+            cache_write: self.cache_write + other.cache_write,
+            output: self.output + other.output,
+        }
+    }
 }
 
 impl Tokens {
@@ -200,8 +261,7 @@ mod tests {
             prop_assert!(reply.calls.iter().all(|call| call.arguments.as_ref().map_or(true, Value::is_object)));
             prop_assert!(reply.tokens.is_none_or(|tokens| tokens.total() < 1 << 40));
             let turns = &[Turn::Assistant(reply.raw), Turn::User("Go on.".into())];
-            let (max_output, temperature, effort, context_size) = Default::default();
-            let query = Query { model: "m", system: "", tools: &[], turns, max_output, temperature, effort, context_size };
+            let query = Query { turns, ..Query::default() };
             prop_assert!(wire.body(&query).to_string().contains("Go on."));
         }
     }

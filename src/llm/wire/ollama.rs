@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::stream::append;
 use super::{
     Ending, Query, Reply, Tokens, Turn, Wire, call, count, function, items, string, without_nulls,
 };
@@ -9,7 +10,7 @@ use super::{
 pub(in crate::llm) struct Ollama;
 
 impl Wire for Ollama {
-    fn path(&self, _: &str) -> String {
+    fn path(&self, _: &Query<'_>) -> String {
         "/api/chat".into()
     }
 
@@ -28,7 +29,7 @@ impl Wire for Ollama {
                         "role": "tool",
                         "tool_name": result.call.name,
                         "tool_call_id": Some(&result.call.id).filter(|id| !id.is_empty()),
-                        "content": result.output.to_string(),
+                        "content": result.text(),
                     }))
                 })),
             }
@@ -38,10 +39,10 @@ impl Wire for Ollama {
             "model": query.model,
             "messages": messages,
             "tools": query.tools.iter().map(function).collect::<Vec<_>>(),
-            "stream": false,
+            "stream": query.extras.stream,
             "truncate": false,
             "shift": false,
-            "think": query.effort,
+            "think": query.effort.map(think),
             "options": without_nulls(json!({
                 "num_ctx": query.context_size,
                 "num_predict": query.max_output,
@@ -50,8 +51,28 @@ impl Wire for Ollama {
         }))
     }
 
+    /// Text comes in pieces, each call whole, and the counts in the last event.
+    fn assemble(&self, events: &[Value]) -> Option<Value> {
+        let mut body = events.iter().rfind(|event| event["done"] == true)?.clone();
+        let (mut content, mut thinking, mut calls) = (json!(""), Value::Null, Vec::new());
+        for piece in events.iter().map(|event| &event["message"]) {
+            append(&mut content, &piece["content"]);
+            append(&mut thinking, &piece["thinking"]);
+            calls.extend(items(&piece["tool_calls"]));
+        }
+        body["message"] = without_nulls(json!({
+            "role": "assistant",
+            "content": content,
+            "thinking": thinking,
+            "tool_calls": Some(calls).filter(|calls| !calls.is_empty()),
+        }));
+        Some(body)
+    }
+
     fn reply(&self, body: &Value) -> Option<Reply> {
-        let message = body.get("message").filter(|message| message.is_object())?;
+        let message = body
+            .get("message")
+            .filter(|it| it.is_object() && body["done"] != false)?;
         let calls = items(&message["tool_calls"]);
         Some(Reply {
             raw: message.clone(),
@@ -76,5 +97,14 @@ impl Wire for Ollama {
                 ..Tokens::default()
             }),
         })
+    }
+}
+
+/// Ollama takes a level as a string, but on and off only as truth values.
+fn think(effort: &str) -> Value {
+    match effort.to_lowercase().as_str() {
+        "none" | "off" | "false" => false.into(),
+        "on" | "true" => true.into(),
+        level => level.into(),
     }
 }

@@ -12,7 +12,7 @@ use super::{
 pub(in crate::llm) struct Responses;
 
 impl Wire for Responses {
-    fn path(&self, _: &str) -> String {
+    fn path(&self, _: &Query<'_>) -> String {
         "/responses".into()
     }
 
@@ -27,7 +27,7 @@ impl Wire for Responses {
                 Turn::User(text) => input.push(json!({ "role": "user", "content": text })),
                 Turn::Assistant(raw) => input.extend(items(raw).cloned()),
                 Turn::Results(results) => input.extend(results.iter().map(|result| {
-                    json!({ "type": "function_call_output", "call_id": result.call.id, "output": result.output.to_string() })
+                    json!({ "type": "function_call_output", "call_id": result.call.id, "output": result.text() })
                 })),
             }
         }
@@ -43,11 +43,34 @@ impl Wire for Responses {
             "input": input,
             "tools": tools.collect::<Vec<_>>(),
             "store": false,
+            // OpenAI sends it unasked. Azure does not, and then cannot find the reasoning that is sent back.
+            "include": query.extras.encrypted_reasoning.then_some(["reasoning.encrypted_content"]),
+            "stream": query.extras.stream.then_some(true),
             "prompt_cache_key": format!("regreen-{:x}", prefix.finish()),
             "max_output_tokens": query.max_output,
             "temperature": query.temperature,
             "reasoning": query.effort.map(|effort| json!({ "effort": effort })),
         }))
+    }
+
+    /// The last event holds the whole response, though some gateways leave out the items that they have sent.
+    fn assemble(&self, events: &[Value]) -> Option<Value> {
+        let endings = [
+            "response.completed",
+            "response.incomplete",
+            "response.failed",
+        ];
+        let last = events
+            .iter()
+            .rfind(|event| endings.iter().any(|ending| event["type"] == *ending))?;
+        let mut body = Value::Object(last["response"].as_object()?.clone());
+        if items(&body["output"]).next().is_none() {
+            let done = events
+                .iter()
+                .filter(|event| event["type"] == "response.output_item.done");
+            body["output"] = done.map(|event| event["item"].clone()).collect();
+        }
+        Some(body)
     }
 
     fn reply(&self, body: &Value) -> Option<Reply> {

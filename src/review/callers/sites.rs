@@ -32,52 +32,49 @@ pub(in crate::review) fn call_sites<'a>(
         return Ok(sites);
     }
     let modules: Vec<&str> = functions.iter().map(|(file, _)| *file).collect();
-    search.each_user(
-        &change.new,
-        &search.repo.files(&change.new)?,
-        &modules,
-        |user| {
-            let (changed, mut reaches) = (change.file(&user.path), HashMap::new());
-            for (number, line) in (1..)
-                .zip(user.text.lines())
-                .filter(|(_, line)| line.contains('('))
+    let mut readable = search.repo.files(&change.new)?;
+    readable.retain(|file| !masker.withholds(file));
+    search.each_user(&change.new, &readable, &modules, |user| {
+        let (changed, mut reaches) = (change.file(&user.path), HashMap::new());
+        for (number, line) in (1..)
+            .zip(user.text.lines())
+            .filter(|(_, line)| line.contains('('))
+        {
+            if ["def", "fn", "func", "function"]
+                .iter()
+                .any(|it| words(line).take(3).any(|word| word == *it))
             {
-                if ["def", "fn", "func", "function"]
-                    .iter()
-                    .any(|it| words(line).take(3).any(|word| word == *it))
-                {
-                    continue;
-                }
-                let called = line.match_indices('(').filter_map(|(at, _)| {
-                    line[..at]
-                        .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-                        .next()
-                });
-                for name in called {
-                    for (module, found) in wanted.get_mut(name).into_iter().flatten() {
-                        let reaches = *reaches.entry(*module).or_insert_with(|| {
-                            same_family(&user.path, module)
-                                && (path::parent(module) == path::parent(&user.path)
-                                    || user.text.contains(handle(module)))
-                        });
-                        let list = sites.entry(module).or_default();
-                        if reaches
-                            && *found < PER_FUNCTION
-                            && list.len() < PER_FILE
-                            && !changed.is_some_and(|it| it.adds_line(number))
-                        {
-                            *found += 1;
-                            list.push(format!(
-                                "{}:{number}: {}",
-                                user.path,
-                                clip(&masker.mask(line.trim()), 160)
-                            ));
-                        }
+                continue;
+            }
+            let called = line.match_indices('(').filter_map(|(at, _)| {
+                line[..at]
+                    .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+                    .next()
+            });
+            for name in called {
+                for (module, found) in wanted.get_mut(name).into_iter().flatten() {
+                    let reaches = *reaches.entry(*module).or_insert_with(|| {
+                        same_family(&user.path, module)
+                            && (path::parent(module) == path::parent(&user.path)
+                                || user.text.contains(handle(module)))
+                    });
+                    let list = sites.entry(module).or_default();
+                    if reaches
+                        && *found < PER_FUNCTION
+                        && list.len() < PER_FILE
+                        && !changed.is_some_and(|it| it.adds_line(number))
+                    {
+                        *found += 1;
+                        list.push(format!(
+                            "{}:{number}: {}",
+                            user.path,
+                            clip(&masker.mask(line.trim()), 160)
+                        ));
                     }
                 }
             }
-        },
-    )?;
+        }
+    })?;
     sites.values_mut().for_each(Vec::dedup);
     Ok(sites)
 }

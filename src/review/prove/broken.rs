@@ -1,8 +1,9 @@
-//! Tests that fail with the change and did not fail without it.
+//! Tests that fail with the change and did not fail without it, and problems on its lines.
 
 use super::{Prover, proven};
 use crate::error::Result;
 use crate::report::{Evidence, Finding, Severity};
+use crate::review::scope::{Depth, Scoped};
 use crate::rules::{Check, Rule, RuleId};
 use crate::testing::{Comparison, TestResult};
 use crate::text::{clip, count};
@@ -18,6 +19,39 @@ const RULE: &Rule = &Rule {
 const MAX_REPORTED: usize = 20;
 
 impl Prover<'_> {
+    /// Those of the checks that regreen found by itself. The others are targets, and count as broken tests.
+    pub(super) fn new_problems(&self, files: &[Scoped<'_>]) -> Vec<Finding> {
+        let (suite, set_aside) = (&self.baseline.suite, &self.baseline.old_failures);
+        let finding = |problem: &TestResult| {
+            let (file, line) = (problem.file.as_ref()?, problem.line?);
+            let scoped = files
+                .iter()
+                .find(|it| it.file.path == *file && it.depth >= Depth::Checks)?;
+            let step = suite.step(problem.step)?.step.name();
+            let message = format!(
+                "`{}` reports: {}",
+                clip(&step, 80),
+                clip(&problem.message, 600)
+            );
+            scoped.file.adds_line(line).then(|| Finding {
+                fingerprint: problem.message.clone(),
+                suggestion: "Mend it, or let `regreen fix` try.".into(),
+                ..Finding::new(
+                    RuleId::CheckFailed.name(),
+                    Severity::Minor,
+                    file,
+                    Some(line),
+                    message,
+                )
+            })
+        };
+        suite
+            .failing()
+            .filter(|it| it.is_problem() && set_aside.contains(&it.id))
+            .filter_map(finding)
+            .collect()
+    }
+
     /// Leaves only these as the baseline's targets.
     pub(super) fn broken_tests(&mut self) -> Result<Vec<Finding>> {
         if self.baseline.targets.is_empty() {

@@ -89,9 +89,19 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Broken tests, then new lines that no test runs, then new lines that no test pins.
-    pub fn examine(&mut self, files: &[Scoped<'_>], findings: &mut Vec<Finding>) -> Result<()> {
-        findings.extend(self.broken_tests()?);
+    /// Broken tests, and what the project's linters say of the lines that the change wrote.
+    pub fn failures(&mut self, files: &[Scoped<'_>]) -> Result<Vec<Finding>> {
+        let mut findings = self.broken_tests()?;
+        findings.extend(self.new_problems(files));
+        Ok(findings)
+    }
+
+    /// New lines that no test runs, then new lines that no test pins. Follows [`Self::failures`].
+    pub fn find_untested_lines(
+        &mut self,
+        files: &[Scoped<'_>],
+        findings: &mut Vec<Finding>,
+    ) -> Result<()> {
         let tested = |path: &str| {
             let languages =
                 Language::of(path).map(|it| (it, self.bed.runner.language().unwrap_or(it)));

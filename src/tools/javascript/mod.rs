@@ -28,6 +28,7 @@ pub(super) const LISTENER: Listener = Listener {
     files: files![
         "preload.cjs",
         "arguments.cjs",
+        "details.cjs",
         "regreen.cjs",
         "screen.cjs",
         "ava.cjs",

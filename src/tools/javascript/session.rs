@@ -25,6 +25,8 @@ pub(super) enum Event {
         id: String,
         outcome: Outcome,
         message: String,
+        #[serde(default)]
+        details: String,
         seconds: f64,
         line: Option<usize>,
     },
@@ -95,6 +97,7 @@ impl SessionReader for Reader {
                 id,
                 outcome,
                 message,
+                details,
                 seconds,
                 line,
             } => {
@@ -103,6 +106,7 @@ impl SessionReader for Reader {
                     id,
                     outcome,
                     message,
+                    details,
                     seconds,
                     line,
                     ..TestResult::default()
@@ -179,7 +183,10 @@ fn polish(command: &StepCommand, workspace: &Workspace, test: &mut TestResult) {
         .lines()
         .filter(|line| !line.trim_start().starts_with("at "));
     test.message = clip(
-        said.collect::<Vec<_>>().join("\n").trim(),
+        said.collect::<Vec<_>>()
+            .join("\n")
+            .trim_start()
+            .trim_end_matches('\n'),
         MAX_MESSAGE_BYTES,
     )
     .into_owned();

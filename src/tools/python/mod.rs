@@ -27,6 +27,7 @@ pub(super) const LISTENER: Listener = Listener {
         "regreen_driver/__init__.py",
         "regreen_driver/children.py",
         "regreen_driver/dependencies.py",
+        "regreen_driver/details.py",
         "regreen_driver/forks.py",
         "regreen_driver/hooks.py",
         "regreen_driver/ids.py",

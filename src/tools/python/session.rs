@@ -58,6 +58,7 @@ struct Test {
     file: Option<String>,
     line: Option<usize>,
     message: String,
+    details: Vec<String>,
     frames: Vec<(String, usize)>,
     raised_in: String,
     seconds: f64,
@@ -113,6 +114,7 @@ impl Reader {
             file: test.file,
             line: test.line,
             message: test.message,
+            details: test.details.join("\n"),
             frames: test
                 .frames
                 .into_iter()

@@ -10,7 +10,9 @@ const GATE: [&str; 3] = ["gate", "--spec", "../spec.md"];
 fn text_and_markdown_end_each_stage_with_its_mark() {
     let (project, model) = untested();
     let fail_each_stage_once = || {
-        let hostile = answer(&[claim("Tell @all <b>now</b>\u{1b}[2J", "missing", 1)], &[]);
+        let mut gap = claim("Tell @all <b>now</b>\u{1b}[2J", "missing", 1);
+        gap["item"] = 2.into();
+        let hostile = answer(&[gap], &[]);
         model
             .script(Role::Spec, [hostile])
             .script(Role::Review, [issue("major")]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{SPEC, gate, resume, says, stages, untested, with_task};
+use super::{SPEC, answer, claim, gate, resume, says, stages, untested, with_task};
 use crate::samples::library;
 use crate::scripted::{Role, call, failure};
 
@@ -40,6 +40,8 @@ fn a_weakened_test_blocks_unless_the_spec_asks_for_it() {
         "../spec.md",
         format!("{SPEC} Skip test_pages_read for now."),
     );
+    let both = ["Refuses more than 28 days", "Skips test_pages_read"].map(|it| claim(it, "met", 1));
+    model.always(Role::Spec, answer(&both, &[]));
     model.script(
         Role::Verdict,
         [call(

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{FILE, answer, claim, compliance, gate, says, untested};
-use crate::scripted::{Role, text};
+use crate::scripted::{Role, call, text};
 
 #[test]
 fn only_a_requirement_met_at_a_real_place_passes() {
@@ -45,7 +45,8 @@ fn a_deletion_is_a_place_and_tests_and_docs_are_no_extras() {
         .write("old.py", "x = 1\n")
         .commit()
         .remove("old.py")
-        .write("README.md", "Renewals\n");
+        .write("README.md", "Renewals\n")
+        .write("../spec.md", "Remove old.py.");
     let removed = json!({ "requirement": "Removes old.py", "status": "met", "file": "old.py" });
     model.always(
         Role::Spec,
@@ -105,4 +106,33 @@ fn a_large_change_is_covered_whole_and_an_early_part_s_extra_counts() {
     let seen = model.seen(Role::Spec);
     assert!(code == 1 && says(&report, "not asked for: A table") && model.requests().len() > 2);
     assert_eq!(seen.matches("|ROW_").count(), 7500);
+}
+
+#[test]
+fn prose_is_answered_or_called_background_and_a_check_box_never_is() {
+    let (project, model) = untested();
+    let with_background = |numbers: &[usize]| {
+        let met = claim("Refuses more than 28 days", "met", 1);
+        call(
+            "submit_compliance",
+            json!({ "requirements": [met], "extras": [], "background": numbers }),
+        )
+    };
+    project.write(
+        "../spec.md",
+        "Refuse more than 28 days.\n\nReaders complained.\n",
+    );
+    model.always(Role::Spec, with_background(&[0, 9]));
+    assert_eq!(gate(&project, &[]).0, 1);
+    model.always(Role::Spec, with_background(&[2]));
+    let (code, report) = gate(&project, &[]);
+    assert!(
+        code == 0 && says(&report["history"][0]["remarks"], "Readers complained"),
+        "{report:#}"
+    );
+    project.write(
+        "../spec.md",
+        "Refuse more than 28 days.\n\n- [ ] Log each renewal\n",
+    );
+    assert_eq!(gate(&project, &[]).0, 1);
 }

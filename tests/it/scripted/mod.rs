@@ -3,6 +3,7 @@
 
 mod replies;
 mod rules;
+mod streams;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -14,6 +15,10 @@ use tiny_http::{Header, Response, Server};
 use crate::harness::Project;
 
 pub const KEY: &str = "scripted-key-7d1f";
+/// An Anthropic key that spans several workspaces.
+pub const ORGANISATION_KEY: &str = "scripted-key-for-all";
+
+const GEMINI_STREAM: &str = ":streamGenerateContent?alt=sse";
 
 /// Who is asking, as the tools on offer tell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,6 +46,13 @@ pub enum Reply {
     /// A call of this tool that the output limit cut short.
     CutOff(String),
     Refusal,
+    /// A stream of this reply that stops halfway, with the provider's error event or with nothing.
+    BrokenOff {
+        reply: Box<Reply>,
+        says_so: bool,
+    },
+    /// Gemini's first part of a reply, with the token that gets the rest.
+    Unfinished(String),
     Http {
         status: u16,
         body: String,
@@ -74,6 +86,15 @@ pub struct Asked {
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
+}
+
+impl Asked {
+    pub fn is_streamed(&self) -> bool {
+        // Ollama streams unless it is told not to.
+        self.body["stream"]
+            .as_bool()
+            .unwrap_or(self.path == "/api/chat" || self.path.ends_with(GEMINI_STREAM))
+    }
 }
 
 #[derive(Default)]
@@ -237,7 +258,9 @@ fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
         "/v1/responses" | "/openai/v1/responses" => Format::Responses,
         "/v1/messages" => Format::Messages,
         "/api/chat" => Format::Ollama,
-        path if path.starts_with("/v1beta/models/") && path.ends_with(":generateContent") => {
+        path if path.starts_with("/v1beta/models/")
+            && (path.ends_with(":generateContent") || path.ends_with(GEMINI_STREAM)) =>
+        {
             Format::Gemini
         }
         _ => return request.respond(Response::empty(404)).unwrap(),
@@ -249,6 +272,10 @@ fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
             state.violations.push(format!("{format:?}: {violation}"));
             failure(400, &violation)
         }
+        Ok(()) if rules::lacks_workspace(&asked) => failure(
+            400,
+            "this request must include the anthropic-workspace-id header",
+        ),
         Ok(()) => state
             .script
             .entry(role)
@@ -266,14 +293,11 @@ fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
             std::thread::spawn(move || (std::thread::sleep(Duration::from_secs(60)), request));
             return;
         }
-        reply => {
-            let signature = rules::signature(format, &asked.body, usize::MAX);
-            (
-                200,
-                replies::body(format, &reply, state.asked.len(), &signature).to_string(),
-                Vec::new(),
-            )
-        }
+        reply => (
+            200,
+            answer(format, &asked, &reply, state.asked.len()),
+            Vec::new(),
+        ),
     };
     let mut response = Response::from_string(body).with_status_code(status);
     headers
@@ -281,4 +305,30 @@ fn serve(mut request: tiny_http::Request, state: &Mutex<State>) {
         .for_each(|(name, value)| response.add_header(Header::from_bytes(name, value).unwrap()));
     // A client that was interrupted has gone.
     let _ = request.respond(response);
+}
+
+fn answer(format: Format, asked: &Asked, reply: &Reply, serial: usize) -> String {
+    let signature = rules::signature(format, &asked.body, usize::MAX);
+    let whole = if let Reply::BrokenOff { reply, .. } = reply {
+        reply
+    } else {
+        reply
+    };
+    let mut body = replies::body(format, whole, serial, &signature);
+    let is_azure = asked.path.starts_with("/openai/");
+    if format == Format::Responses
+        && is_azure
+        && asked.body["include"] != json!(["reasoning.encrypted_content"])
+    {
+        body["output"][0]["encrypted_content"] = Value::Null;
+    }
+    if !asked.is_streamed() {
+        return body.to_string();
+    }
+    let mut events = streams::events(format, &asked.body, &body);
+    if let Reply::BrokenOff { says_so, .. } = reply {
+        events.truncate(events.len() / 2);
+        events.extend(says_so.then(|| streams::error(format)));
+    }
+    streams::frame(format, &events)
 }

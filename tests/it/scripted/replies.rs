@@ -35,7 +35,7 @@ pub fn body(format: Format, reply: &Reply, serial: usize, signature: &str) -> Va
         _ => Vec::new(),
     };
     let parts = Parts {
-        text: if let Reply::Text(text) = reply {
+        text: if let Reply::Text(text) | Reply::Unfinished(text) = reply {
             Some(text)
         } else {
             None
@@ -51,6 +51,12 @@ pub fn body(format: Format, reply: &Reply, serial: usize, signature: &str) -> Va
         Format::Chat => chat(&parts),
         Format::Responses => responses(&parts, serial),
         Format::Messages => messages(&parts),
+        Format::Gemini if matches!(reply, Reply::Unfinished(_)) => {
+            let mut body = gemini(&parts);
+            body["candidates"][0]["finishReason"] = "CONTINUATION".into();
+            body["candidates"][0]["continuationToken"] = signature.into();
+            body
+        }
         Format::Gemini => gemini(&parts),
         Format::Ollama => ollama(&parts),
     }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::{Value, json};
 
-use super::{Asked, Format, KEY};
+use super::{Asked, Format, KEY, ORGANISATION_KEY};
 
 type Checked = Result<(), String>;
 
@@ -12,7 +12,7 @@ fn demand(holds: bool, rule: &str) -> Checked {
     if holds { Ok(()) } else { Err(rule.into()) }
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -42,6 +42,18 @@ pub fn signature(format: Format, body: &Value, turns: usize) -> String {
     format!("{:016x}", hasher.finish())
 }
 
+fn has_organisation_key(asked: &Asked) -> bool {
+    asked
+        .headers
+        .get("x-api-key")
+        .is_some_and(|key| key == ORGANISATION_KEY)
+}
+
+/// The user's to mend, so it is refused without failing the test.
+pub fn lacks_workspace(asked: &Asked) -> bool {
+    has_organisation_key(asked) && !asked.headers.contains_key("anthropic-workspace-id")
+}
+
 pub fn check(format: Format, asked: &Asked) -> Checked {
     let body = &asked.body;
     let (header, key) = match format {
@@ -52,7 +64,7 @@ pub fn check(format: Format, asked: &Asked) -> Checked {
         Format::Ollama => ("authorization", None),
     };
     demand(
-        asked.headers.get(header) == key.as_ref(),
+        asked.headers.get(header) == key.as_ref() || has_organisation_key(asked),
         "the key goes in the provider's own header",
     )?;
     for field in [
@@ -82,6 +94,9 @@ pub fn check(format: Format, asked: &Asked) -> Checked {
             "reasoning is missing, or bound to a different conversation",
         )
     };
+    if let Some(token) = body.get("continuationToken") {
+        signed(usize::MAX, token)?;
+    }
     match format {
         Format::Chat => chat(body, turns),
         Format::Responses => responses(body, turns, signed),
@@ -126,6 +141,10 @@ fn json_text(arguments: &Value) -> Checked {
 
 fn chat(body: &Value, turns: &[Value]) -> Checked {
     demand(body.get("max_tokens").is_none(), "`max_tokens` is refused")?;
+    demand(
+        body.get("stream_options").is_none() || body["stream"] == true,
+        "`stream_options` needs `stream`",
+    )?;
     let mut open = Open::default();
     for turn in turns {
         if turn["role"] == "tool" {
@@ -256,10 +275,17 @@ fn gemini(turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked
 
 fn ollama(body: &Value, turns: &[Value], signed: impl Fn(usize, &Value) -> Checked) -> Checked {
     demand(
-        ["stream", "truncate", "shift"]
+        ["truncate", "shift"]
             .iter()
             .all(|field| body[field] == false),
-        "it would stream or cut",
+        "it would cut the prompt",
+    )?;
+    let levels = ["low", "medium", "high", "max"];
+    demand(
+        body["think"]
+            .as_str()
+            .is_none_or(|level| levels.contains(&level)),
+        "invalid think value",
     )?;
     demand(
         body["options"]["num_ctx"].is_u64(),

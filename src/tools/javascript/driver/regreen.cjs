@@ -3,6 +3,7 @@
 'use strict';
 const fs = require('fs');
 const path = require('path');
+const detailsOf = require('./details.cjs');
 
 const orders = JSON.parse(fs.readFileSync(path.join(__dirname, '../orders.json'), 'utf8'));
 const session = fs.openSync(process.env.REGREEN_SESSION, 'a');
@@ -103,7 +104,8 @@ module.exports = {
   end(id, outcome, errors, milliseconds, line) {
     if (id === current) turnTo(null);
     const message = errors.map(explain).join('\n').slice(0, 64000);
-    emit('end', { id, outcome, message, seconds: (milliseconds || 0) / 1000, line });
+    const details = errors.length > 0 ? detailsOf(errors[0]) : '';
+    emit('end', { id, outcome, message, details, seconds: (milliseconds || 0) / 1000, line });
   },
   /** A failure that belongs to a file and to none of its tests. */
   broken: (file, error) => emit('broken', { id: fileOf(file || manifest), message: explain(error).slice(0, 64000) }),

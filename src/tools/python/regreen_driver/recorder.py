@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import json
 import os
@@ -10,6 +11,7 @@ import time
 import traceback
 from typing import TYPE_CHECKING, Any
 
+from . import details
 from .project import Project
 from .sparing import Sparing
 from .timers import Hung, Watch
@@ -23,6 +25,7 @@ Record = dict[str, Any]
 OUTCOMES = ["passed", "skipped", "failed"]
 MAX_MESSAGE = 4000
 MAX_FRAMES = 40
+MAX_DETAILED = 30
 PRINTED_FRAME = re.compile(r'File "([^"\n]+)", line (\d+)')
 
 
@@ -33,6 +36,10 @@ class Recorder:
         self.sparing = Sparing(orders["sparing"])
         self.watch = Watch(project)
         self.current: Record = {}
+        # What the framework knows of the present test: its parameters, and both sides of an `==` that failed.
+        self.parameters: dict[str, object] = {}
+        self.compared: tuple[object, object] | None = None
+        self._detailed = 0
         self._started = 0.0
         self.follow(orders)
 
@@ -74,6 +81,7 @@ class Recorder:
 
     def start(self, test: str, filename: str, line: int | None) -> None:
         self.current = self._new(test, filename, line)
+        self.parameters, self.compared = {}, None
         self.write(kind="started", **self.current)
         if self.dependencies:
             self.dependencies.start_test(test)
@@ -91,7 +99,24 @@ class Recorder:
         record.update(outcome=outcome, message=printable(message))
         if error is not None:
             record.update(self._describe(error))
-            record["message"] = printable(f"{message}\n{record['message']}".strip())
+            record["message"] = printable(trimmed(f"{message}\n{record['message']}"))
+            if self.wants_details():
+                self._add_details(error)
+
+    def wants_details(self) -> bool:
+        """Nobody reads those of a warm worker's runs, or of the hundredth failure."""
+        return not self.orders["serve"] and self._detailed < MAX_DETAILED
+
+    def note_printed(self, text: str) -> None:
+        if text.strip() and self.wants_details():
+            self.current.setdefault("details", []).append(printable(f"It printed:\n{text.rstrip(os.linesep)}"))
+
+    def _add_details(self, error: BaseException) -> None:
+        self._detailed += 1
+        # These run the project's own `__repr__` and `__eq__`.
+        with contextlib.suppress(Exception):
+            for line in details.describe(self.project, error, self.parameters, self.compared):
+                self.current.setdefault("details", []).append(printable(line))
 
     def finish(self) -> None:
         if self.tracer:
@@ -119,14 +144,14 @@ class Recorder:
         stack = [(f.f_code.co_filename, line) for link in chain for f, line in traceback.walk_tb(link.__traceback__)]
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
             stack.append((error.filename, error.lineno))
-        message = "".join([*traceback.format_exception_only(type(error), error), said_by_child(error)]).strip()
+        message = "".join([*traceback.format_exception_only(type(error), error), said_by_child(error)])
         # Another process's traceback arrives as text.
         printed = "\n".join([said_by_child(error), *(str(link.args[0]) for link in chain if has_text(link))])
         stack += [(name, int(line)) for name, line in PRINTED_FRAME.findall(printed)]
         frames = [(path, line) for name, line in stack if line and (path := self.project.relative(name))]
         own_lines = [line for path, line in frames if path == self.current["file"]]
         return {
-            "message": message,
+            "message": message.lstrip(),
             "frames": frames if len(frames) <= MAX_FRAMES else frames[:5] + frames[5 - MAX_FRAMES :],
             "raised_in": printable(raised_in(chain[-1])),
             "line": own_lines[0] if own_lines else self.current["line"],
@@ -175,6 +200,11 @@ def lacking(error: BaseException) -> Record | None:
         if error.errno == errno.EROFS:
             return {"what": "path", "name": str(error.filename)}
     return None
+
+
+def trimmed(text: str) -> str:
+    """A space at the end may be what is wrong."""
+    return text.lstrip().rstrip("\n")
 
 
 def printable(text: str) -> str:

@@ -136,6 +136,7 @@ class Plugin:
         self.call_reported = self.is_left_out = False
         if self.recorder.dependencies:
             self.recorder.dependencies.use_fixtures(getattr(item, "fixturenames", ()))
+        self.recorder.parameters = getattr(getattr(item, "callspec", None), "params", {})
         # `pytest.exit` and Ctrl-C leave the test without a result.
         if (yield).excinfo is None:
             self.recorder.current["listed"] = self.is_left_out and self.recorder.current["outcome"] == "skipped"
@@ -178,6 +179,9 @@ class Plugin:
         if report.passed and self.error is not None and not hasattr(report, "wasxfail"):
             self.recorder.note("failed", self.error)
 
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self.recorder.compared = (left, right) if op == "==" else None
+
     def pytest_runtest_logreport(self, report: Any) -> None:
         error, self.error = getattr(self, "error", None), None
         if report.failed and "Doctest" in type(report.longrepr).__name__ and error is not None:
@@ -186,6 +190,8 @@ class Plugin:
             self.recorder.note("failed", error, str(report.longrepr) if error is None else "")
         elif report.skipped and not hasattr(report, "context"):
             self.recorder.note("skipped")
+        if report.when == "teardown" and (self.recorder.current.get("outcome") == "failed" or self.wanted is not None):
+            self.recorder.note_printed(report.capstdout + report.capstderr)
         self.call_reported = getattr(self, "call_reported", False) or report.when == "call" or not report.passed
 
     def note_example(self, failure: Any) -> None:
