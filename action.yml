@@ -9,7 +9,7 @@ inputs:
     description: The command and its flags, with quotes as in a shell. Nothing in it is expanded.
     default: review --post
   token:
-    description: The token for --post and --open-pr. Give none to a step that runs tests.
+    description: The token for the forge. One that can write belongs in no job that runs tests.
     default: ""
   output:
     description: A file for the report, instead of the log.
@@ -20,6 +20,9 @@ inputs:
   passing-codes:
     description: The exit codes that leave the step green, with spaces between them.
     default: "0"
+  release:
+    description: The address of a folder with the archives and SHA256SUMS, in place of this version's release.
+    default: ""
 
 outputs:
   exit-code:
@@ -29,17 +32,27 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: download
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/integrations/github/install" key'
-    - if: steps.source.outputs.key != ''
-      uses: actions/cache@v5
+      env:
+        ACTION_RELEASE: ${{ inputs.release }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: '"$GITHUB_ACTION_PATH/integrations/github/install" download'
+    - if: steps.download.outputs.build-key != ''
+      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
       with:
         path: ${{ runner.temp }}/regreen
-        key: ${{ steps.source.outputs.key }}
-    - if: steps.source.outputs.key != ''
+        key: ${{ steps.download.outputs.build-key }}
+    - id: build
+      if: steps.download.outputs.build-key != ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/install" build'
+    # At once, since a job that ends red would save nothing.
+    - if: steps.build.outputs.built == 'true'
+      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
+      with:
+        path: ${{ runner.temp }}/regreen
+        key: ${{ steps.download.outputs.build-key }}
     - if: inputs.sandbox == 'true'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/integrations/github/sandbox"'

@@ -12,6 +12,8 @@ pub(crate) struct Pipeline {
     pub head: Option<String>,
     /// The branch that is being built.
     pub branch: Option<String>,
+    /// Where that branch lives, if not in this repository: the fork's owner, or GitLab's project id.
+    pub fork: Option<String>,
     base_branch: Option<String>,
     base_commit: Option<String>,
 }
@@ -32,7 +34,9 @@ impl Pipeline {
                     .and_then(|number| number.parse().ok()),
                 head: first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA"]),
                 branch: first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"]),
-                base_branch: first(&["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"]),
+                fork: first(&["CI_MERGE_REQUEST_SOURCE_PROJECT_ID"])
+                    .filter(|id| env.get("CI_MERGE_REQUEST_PROJECT_ID") != Some(id)),
+                base_branch: first(&["CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"]),
                 base_commit: first(&["CI_MERGE_REQUEST_DIFF_BASE_SHA"]),
             };
         }
@@ -43,9 +47,10 @@ impl Pipeline {
             .and_then(|bytes| serde_json::from_slice(&bytes).ok())
             .unwrap_or_default();
         let run = &event["workflow_run"];
-        let request = Some(&event["pull_request"])
-            .filter(|it| it.is_object())
-            .unwrap_or(&run["pull_requests"][0]);
+        // A run lists every request from its branch, those into other repositories too.
+        let is_ours = |it: &&Value| it["base"]["repo"]["id"] == event["repository"]["id"];
+        let mut listed = run["pull_requests"].as_array().into_iter().flatten();
+        let request = listed.find(is_ours).unwrap_or(&event["pull_request"]);
         let commented_on = event["issue"]["number"]
             .as_u64()
             .filter(|_| event["issue"]["pull_request"].is_object());
@@ -65,9 +70,14 @@ impl Pipeline {
                     .to_owned(),
             )
         };
+        let source = text(&run["head_repository"]["full_name"])
+            .or(text(&request["head"]["repo"]["full_name"]));
         Self {
             number: request["number"].as_u64().or(commented_on).or_else(in_ref),
-            head: text(&request["head"]["sha"]),
+            head: text(&run["head_sha"]).or(text(&request["head"]["sha"])),
+            fork: source
+                .filter(|name| env.get("GITHUB_REPOSITORY") != Some(name))
+                .and_then(|name| Some(name.split_once('/')?.0.into())),
             branch: text(&request["head"]["ref"])
                 .or(text(&run["head_branch"]))
                 .or(first(&["GITHUB_HEAD_REF"]))

@@ -79,21 +79,21 @@ impl Checkup {
 
 /// Sends nothing to a model, and changes nothing in the tree.
 pub(crate) fn examine(options: &Options, run_tests: bool) -> Result<Checkup> {
+    Job::open(options).map_or_else(
+        |error| {
+            let mut checkup = Checkup::default();
+            let name = match error.kind() {
+                ErrorKind::Config => "config",
+                _ => "repository",
+            };
+            checkup.add(name, Err(error)).map(|_| checkup)
+        },
+        |job| examine_job(job, run_tests),
+    )
+}
+
+pub(crate) fn examine_job(job: Job, run_tests: bool) -> Result<Checkup> {
     let mut checkup = Checkup::default();
-    let job = match Job::open(options) {
-        Ok(job) => job,
-        Err(error) => {
-            checkup.add(
-                if error.kind() == ErrorKind::Config {
-                    "config"
-                } else {
-                    "repository"
-                },
-                Err(error),
-            )?;
-            return Ok(checkup);
-        }
-    };
     let git = job.repo.ask(&["--version"]).unwrap_or_default();
     checkup.add(
         "repository",
@@ -126,7 +126,7 @@ fn base(job: &Job) -> Result<Found> {
         Some(base) => (
             format!(
                 "{base}, which this branch left at {:.10}",
-                job.repo.merge_base(&base, "HEAD")?
+                job.repo.fork_point(&base)?
             ),
             None,
         ),

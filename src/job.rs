@@ -64,15 +64,17 @@ impl Job {
         if let Some(log) = &options.events {
             events.log_to(log)?;
         }
+        let state_dir = env
+            .path("REGREEN_STATE")
+            .map_or_else(|| repo.common_dir.join("regreen"), |path| dir.join(path));
+        crate::store::set_aside_if_damaged(&state_dir, &events);
         Ok(Self {
             run_id: uuid::Uuid::new_v4().to_string(),
             started: Instant::now(),
             project: path::relative_to(&repo.root, &dir).unwrap_or_default(),
             config: layers.resolve(&[] as &[(String, &[u8])])?,
             cancel: options.cancel.clone(),
-            state_dir: env
-                .path("REGREEN_STATE")
-                .map_or_else(|| repo.common_dir.join("regreen"), |p| dir.join(p)),
+            state_dir,
             cache_dir: env
                 .own_folder("XDG_CACHE_HOME", ".cache")
                 .unwrap_or_else(|| {
@@ -130,10 +132,10 @@ impl Job {
     /// The commit that the author's change started from, if there is one.
     pub fn fork_point(&self) -> Result<Option<String>> {
         match &self.config.base {
-            Some(base) => self.repo.merge_base(base, "HEAD").map(Some),
+            Some(base) => self.repo.fork_point(base).map(Some),
             None => Ok(self
                 .base()
-                .and_then(|base| self.repo.merge_base(&base, "HEAD").ok())
+                .and_then(|base| self.repo.fork_point(&base).ok())
                 .or_else(|| self.repo.head())),
         }
     }

@@ -1,4 +1,4 @@
-# On a version tag: builds a wheel and an archive for each system, tries them, and drafts a release.
+# On a version tag: builds the binary once for each system, packs it for each installer, and drafts a release.
 name: release
 
 on:
@@ -20,18 +20,18 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
-      - uses: PyO3/maturin-action@v1
+      - uses: PyO3/maturin-action@86b9d133d34bc1b40018696f782949dac11bd380 # v1.49.4
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
           args: --release --out dist
-      - run: scripts/archive dist/*.whl "$TARGET"
+      - run: scripts/package dist/*.whl "$TARGET"
         env:
           TARGET: ${{ matrix.target }}
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -42,11 +42,16 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v7
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           merge-multiple: true
+          path: ${{ runner.temp }}/dist
       - run: |
-          sha256sum -- *.whl *.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *
+          sudo apt-get update -qq && sudo apt-get install -qq minisign
+          scripts/seal "$RUNNER_TEMP/dist" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes -- "$RUNNER_TEMP"/dist/*
         env:
           GH_TOKEN: ${{ github.token }}

@@ -15,14 +15,15 @@ permissions:
 jobs:
   review:
     runs-on: ubuntu-24.04
+    environment: regreen # Keep the model's key there, away from other workflows.
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
       # The model's answers are kept, so that a push costs only what it changed.
-      - uses: actions/cache@v5
+      - uses: actions/cache@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
         with:
           path: .git/regreen/state.db
           key: regreen-review-${{ github.event.pull_request.number }}-${{ github.run_id }}

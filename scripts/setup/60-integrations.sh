@@ -1,12 +1,13 @@
 # The official MCP client, pre-commit, and the linters for workflows, scripts and man pages.
 need mandoc mandoc
 need col bsdextrautils
+need curl curl
 
 install_integration_tools() {
   python3 -m venv "$1/venv"
   "$1/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
     'mcp>=2.4,<3' 'pre-commit>=4,<5' check-jsonschema pyyaml graphql-core
-  conda_forge "$1/linters" actionlint shellcheck
+  conda_forge "$1/linters" actionlint shellcheck zizmor
 }
 once integrations install_integration_tools
 export REGREEN_TEST_INTEGRATIONS=$tools/integrations
@@ -20,6 +21,7 @@ install_packaging_tools() {
   "$1/bin/pip" install --quiet --disable-pip-version-check 'maturin>=1.9,<2' pipx uv
 }
 if [[ -n $slow ]]; then
+  need minisign minisign
   need chromium chromium fonts-dejavu-core
   "$tools/integrations/venv/bin/pip" install --quiet --disable-pip-version-check playwright
   once github-descriptions install_github_descriptions

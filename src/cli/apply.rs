@@ -35,7 +35,7 @@ pub(super) struct Written {
 pub(super) fn apply(args: &Args, invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
-        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker)?
+        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker, &job.events)?
             .apply(args.run_id.as_deref(), args.alternative.unwrap_or(0))?;
         Ok(written(
             &job.masker,
@@ -51,7 +51,7 @@ pub(super) fn apply(args: &Args, invoked: &Invoked) -> Exit {
 pub(super) fn undo(invoked: &Invoked) -> Exit {
     invoked.report(|| {
         let job = Job::open(&invoked.options())?;
-        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker)?.undo()?;
+        let done = Landing::lock(&job.repo, &job.state_dir, &job.masker, &job.events)?.undo()?;
         let summary = if done.0.report.commit.is_some() {
             "Undone in the working tree; its commit stays."
         } else {

@@ -6,9 +6,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags, one_of};
-use super::output::{Exit, Invoked, Report};
+use super::output::{Exit, Invoked, Lead, Report};
+use super::post::{PostFlags, PushFlags};
 use crate::config::units::parse_duration;
 use crate::error::Error;
+use crate::forge::Publisher;
 use crate::report::{FixReport, FixStatus, Shard};
 use crate::{EngineChoice, FixRequest, render};
 
@@ -29,19 +31,18 @@ pub(super) struct Args {
     #[arg(long, value_name = "N")]
     max_iterations: Option<usize>,
     /// Give the same status and exit code, and change nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["push", "open_pr"])]
     dry_run: bool,
     /// Commit the fix alone, on the current branch
-    #[arg(long, conflicts_with = "shard")]
+    #[arg(long, conflicts_with_all = ["shard", "push"])]
     commit: bool,
     /// Try only this part of search's candidates and apply nothing; `regreen merge` joins the reports
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["push", "open_pr"])]
     shard: Option<Shard>,
-    /// Push the fix to a new branch and open a pull request with the evidence
-    #[arg(long, conflicts_with_all = ["shard", "dry_run"])]
-    open_pr: bool,
     #[command(flatten)]
-    post: super::post::PostFlags,
+    push: PushFlags,
+    #[command(flatten)]
+    post: PostFlags,
     #[command(flatten)]
     tests: TestFlags,
     #[command(flatten)]
@@ -56,8 +57,12 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         }
         if let Some(file) = args.path.filter(|_| options.dir.is_file()) {
             return Err(Error::input(
-                format!("{} is a file, and PATH is the project's folder", file.display()),
-                "Leave it out: regreen finds the faulty file. To run one test file alone, pass it to --select.",
+                format!(
+                    "{} is a file, and PATH is the project's folder",
+                    file.display()
+                ),
+                "Leave it out: regreen finds the faulty file. \
+                 To run one test file alone, pass it to --select.",
             ));
         }
         args.tests.apply(&mut options.settings);
@@ -65,9 +70,17 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.base = args.base;
         options.settings.budget = args.budget;
         options.settings.max_iterations = args.max_iterations;
-        let request =
-            FixRequest { engine: args.engine, dry_run: args.dry_run, commit: args.commit, shard: args.shard };
-        args.post.outbox(invoked, &options, args.open_pr)?.fix(crate::fix(&options, &request)?)
+        let request = FixRequest {
+            engine: args.engine,
+            // The pushed commit reaches this tree with the next pull.
+            dry_run: args.dry_run || args.push.push,
+            commit: args.commit,
+            shard: args.shard,
+        };
+        let outbox =
+            args.post
+                .outbox_for_a_fix(invoked, &options, &args.push, Publisher::target)?;
+        outbox.fix(crate::fix(&options, &request)?)
     })
 }
 
@@ -93,6 +106,29 @@ impl Report for FixReport {
             FixStatus::Flaky => Exit::NoVerdict,
             FixStatus::Error => Exit::Failed,
         }
+    }
+
+    fn lead(&self) -> Option<Lead> {
+        let usual = match self.status {
+            FixStatus::AlreadyGreen => "Nothing needs mending.",
+            FixStatus::Fixed if self.applied => "Read `patch`, which is now in the working tree.",
+            FixStatus::Fixed => "Call `fix` without `dry_run` to apply `patch`.",
+            FixStatus::Suggested => {
+                "Nothing was applied. Weigh `patch` against `doubts` and `alternatives`."
+            }
+            FixStatus::Outdated => {
+                "Nothing was applied. If the change was meant, update the tests."
+            }
+            FixStatus::Incomplete | FixStatus::NotFixed => {
+                "Start from `suspects`, and then call `verify`."
+            }
+            FixStatus::Flaky => "This is no pass. Tell the user of the `flaky_tests`.",
+            FixStatus::Error => "This is no pass. Mend what `errors` names, and call `fix` again.",
+        };
+        Some(Lead {
+            outcome: format!("{}: {}", render::fix::title(self.status), self.summary),
+            next: self.next_step.clone().unwrap_or_else(|| usual.into()),
+        })
     }
 
     fn errors(&self) -> &[String] {

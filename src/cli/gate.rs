@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags};
-use super::output::{Exit, Invoked, Report};
+use super::output::{Exit, Invoked, Lead, Report};
 use crate::config::units::parse_duration;
 use crate::error::Error;
 use crate::gate::{GateRequest, MAX_INPUT_BYTES, Task};
@@ -60,7 +60,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.base = args.base;
         options.settings.implementer = args.implementer;
         options.settings.agent_timeout = args.agent_timeout;
-        let outbox = args.post.outbox(invoked, &options, false)?;
+        let outbox = args.post.outbox(invoked, &options)?;
         let mut report = crate::gate(
             &options,
             &GateRequest {
@@ -93,6 +93,24 @@ impl Report for GateReport {
             _ if self.is_blocked() => Exit::NoVerdict,
             _ => Exit::Negative,
         }
+    }
+
+    fn lead(&self) -> Option<Lead> {
+        let (outcome, next) = match self.exit() {
+            Exit::Good => ("Passed", "The task meets its spec and has passed review."),
+            Exit::Negative => (
+                "Failed",
+                "Mend the `open_points` of the last entry in `history`, and call `gate` again.",
+            ),
+            _ => (
+                "No verdict",
+                "This is no pass. Tell the user what `escalation` or `errors` says.",
+            ),
+        };
+        Some(Lead {
+            outcome: outcome.into(),
+            next: next.into(),
+        })
     }
 
     fn errors(&self) -> &[String] {

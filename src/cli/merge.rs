@@ -6,23 +6,23 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::output::{Exit, Invoked};
-use super::post::PostFlags;
+use super::post::{PostFlags, PushFlags};
 use super::review::Shown;
 use crate::error::{Error, Result};
-use crate::report::{FixReport, GateReport, ReviewReport, Shard};
+use crate::forge::Publisher;
+use crate::report::{FixReport, ReviewReport, Shard};
 use crate::text;
 
 const MAX_REPORT_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The JSON report of every shard of a review or a fix, or one whole report of a review, a fix or a gate.
+    /// The JSON report of every shard of a review or a fix, or one whole report of any job.
     /// A folder stands for the .json files in it
     #[arg(required = true, value_name = "REPORT")]
     reports: Vec<PathBuf>,
-    /// Push a fix to a new branch and open a pull request for it
-    #[arg(long)]
-    open_pr: bool,
+    #[command(flatten)]
+    push: PushFlags,
     #[command(flatten)]
     post: PostFlags,
 }
@@ -34,38 +34,40 @@ pub(super) fn run(args: &Args, invoked: &Invoked) -> Exit {
     let files = args.reports.iter().flat_map(|name| files_of(invoked, name));
     let saved: Result<Vec<Saved>> = files.map(|file| read(invoked, &file)).collect();
     let has = |key: &str| saved.as_ref().is_ok_and(|all| all[0].1.get(key).is_some());
-    let outbox = |is_fix: bool| match args.open_pr && !is_fix {
+    let outbox = || match args.push.is_any_set() {
         true => Err(Error::input(
-            "only a fix can become a pull request",
-            "Leave out --open-pr.",
+            "only a fix can be pushed",
+            "Leave out --push and --open-pr.",
         )),
-        false => args.post.outbox(invoked, &invoked.options(), args.open_pr),
+        false => args.post.outbox(invoked, &invoked.options()),
     };
     if has("metrics") {
         invoked.report(|| {
-            outbox(true)?.fix(join(saved?, |it: &FixReport| it.shard, crate::fix::merge)?)
+            let (options, target) = (invoked.options(), Publisher::target_of_pipeline);
+            let outbox = args
+                .post
+                .outbox_for_a_fix(invoked, &options, &args.push, target)?;
+            outbox.fix(join(saved?, |it: &FixReport| it.shard, crate::fix::merge)?)
         })
     } else if has("sub_agents") {
-        invoked.report(|| {
-            outbox(false)?.gate(join(
-                saved?,
-                |_: &GateReport| None,
-                |_| unreachable!("a gate has no shards"),
-            )?)
-        })
+        invoked.report(|| outbox()?.gate(whole(saved?)?))
+    } else if has("violations") {
+        invoked.report(|| outbox()?.verdict(whole(saved?)?))
     } else {
         invoked.report(|| {
-            let report = join(
-                saved?,
-                |it: &ReviewReport| it.metadata.shard,
-                crate::review::merge,
-            )?;
+            let shard_of = |it: &ReviewReport| it.metadata.shard;
+            let report = join(saved?, shard_of, crate::review::merge)?;
             Ok(Shown {
-                report: outbox(false)?.review(report)?,
+                report: outbox()?.review(report)?,
                 grouping: Default::default(),
             })
         })
     }
+}
+
+/// The one report of a job that has no shards.
+fn whole<R: DeserializeOwned>(saved: Vec<Saved>) -> Result<R> {
+    join(saved, |_| None, |_| unreachable!("none of them is a shard"))
 }
 
 /// A folder without reports stands for itself, and so gets the error of a file that cannot be read.

@@ -1,7 +1,7 @@
 //! Runs a command's job and writes its result in the format that was asked for.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -44,10 +44,23 @@ pub(super) trait Report: Serialize {
         &[]
     }
 
+    /// What a coding agent reads first, where the command is one of its tools.
+    fn lead(&self) -> Option<Lead> {
+        None
+    }
+
     /// The JSON document for a job that could not be done. It must match the command's schema.
     fn failure(error: &Error) -> Value {
         json!({ "errors": [error.to_string()] })
     }
+}
+
+#[derive(Serialize)]
+pub(super) struct Lead {
+    /// The verdict, in a line.
+    pub outcome: String,
+    /// The one thing to do now.
+    pub next: String,
 }
 
 /// One run of the program.
@@ -64,7 +77,8 @@ pub(super) struct Caller {
     pub input: Vec<u8>,
     /// See [`Options::narrowing`].
     pub narrowing: Option<String>,
-    pub report: OnceLock<Value>,
+    /// The report, with the fields of its [`Lead`] first.
+    pub reply: OnceLock<Value>,
 }
 
 impl Invoked {
@@ -87,9 +101,9 @@ impl Invoked {
     }
 
     /// What [`Self::report`] left for the caller.
-    pub fn into_report(self) -> Value {
+    pub fn into_reply(self) -> Value {
         self.caller
-            .and_then(|caller| caller.report.into_inner())
+            .and_then(|caller| caller.reply.into_inner())
             .unwrap_or_default()
     }
 
@@ -162,44 +176,29 @@ impl Invoked {
         let format = self.global.format;
         let outcome = require_format(format, R::FORMATS).and_then(|()| job());
         self.console.clear();
-        let (document, exit) = match outcome {
+        let exit = match &outcome {
             Ok(report) => {
-                report
-                    .errors()
-                    .iter()
-                    .for_each(|error| self.complain(error));
-                (
-                    if format == Format::Json {
-                        to_json(&report)
-                    } else {
-                        report.render(format)
-                    },
-                    report.exit(),
-                )
+                report.errors().iter().for_each(|it| self.complain(it));
+                report.exit()
             }
             Err(error) => {
                 self.complain(&format!("{}\n  {}", error.cause(), error.remedy()));
-                let document = if format == Format::Json {
-                    to_json(&R::failure(&error))
-                } else {
-                    String::new()
-                };
-                (
-                    document,
-                    if error.kind() == ErrorKind::Interrupted {
-                        Exit::Interrupted
-                    } else {
-                        Exit::Failed
-                    },
-                )
+                match error.kind() {
+                    ErrorKind::Interrupted => Exit::Interrupted,
+                    _ => Exit::Failed,
+                }
             }
         };
         if let Some(caller) = &self.caller {
-            caller
-                .report
-                .get_or_init(|| serde_json::from_str(&document).unwrap_or_default());
+            caller.reply.get_or_init(|| reply(&outcome));
             return exit;
         }
+        let document = match (&outcome, format) {
+            (Ok(report), Format::Json) => to_json(report),
+            (Ok(report), _) => report.render(format),
+            (Err(error), Format::Json) => to_json(&R::failure(error)),
+            (Err(_), _) => String::new(),
+        };
         match write_result(&document, format) {
             // The reader has seen all that it wanted; the verdict stands.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -210,10 +209,50 @@ impl Invoked {
         }
     }
 
+    /// A line on standard error, also with `--quiet`.
+    pub fn say(&self, text: &str) {
+        self.console.line(&inert(text));
+    }
+
+    /// Shows `text`, and asks. `None` if there is no person at a terminal to ask.
+    pub fn confirm(&self, text: &str, question: &str) -> Option<bool> {
+        let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
+        if !is_attended || self.global.format != Format::Text {
+            return None;
+        }
+        self.console.clear();
+        let _ = write!(anstream::stderr(), "{text}{question} [y/N] ");
+        let answer = io::stdin().lines().next()?.ok()?;
+        Some(answer.trim().to_lowercase().starts_with('y'))
+    }
+
     fn complain(&self, error: &str) {
         self.console
             .line(&format!("{} {}", paint(RED.bold(), "error:"), inert(error)));
     }
+}
+
+fn reply<R: Report>(outcome: &Result<R>) -> Value {
+    #[derive(Serialize)]
+    struct Reply {
+        #[serde(flatten)]
+        lead: Option<Lead>,
+        #[serde(flatten)]
+        report: Value,
+    }
+    json!(match outcome {
+        Ok(report) => Reply {
+            lead: report.lead(),
+            report: json!(report),
+        },
+        Err(error) => Reply {
+            lead: Some(Lead {
+                outcome: format!("No verdict: {}", error.cause()),
+                next: error.remedy().into(),
+            }),
+            report: R::failure(error),
+        },
+    })
 }
 
 fn require_format(format: Format, offered: &[Format]) -> Result<()> {

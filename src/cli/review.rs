@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags, one_of};
-use super::output::{Exit, Invoked, Report};
+use super::output::{Exit, Invoked, Lead, Report};
 use super::post::PostFlags;
 use crate::config::FailOn;
 use crate::error::Error;
@@ -86,7 +86,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
             || args.shard.is_some_and(|shard| shard.owns(0)),
     };
     invoked.report(|| {
-        let outbox = args.post.outbox(invoked, &options, false)?;
+        let outbox = args.post.outbox(invoked, &options)?;
         request.branch = request
             .branch
             .take()
@@ -126,6 +126,19 @@ impl Report for Shown {
             report if report.has_blocking() => Exit::Negative,
             _ => Exit::Good,
         }
+    }
+
+    fn lead(&self) -> Option<Lead> {
+        let next = match self.exit() {
+            Exit::Good if self.report.findings.is_empty() => "Nothing blocks this change.",
+            Exit::Good => "Nothing blocks this change. Weigh each of the `findings`.",
+            Exit::Negative => "Mend the `findings`, the gravest first, and review again.",
+            _ => "This is no pass. Mend what `errors` names, and review again.",
+        };
+        Some(Lead {
+            outcome: self.report.summary.clone(),
+            next: next.into(),
+        })
     }
 
     fn errors(&self) -> &[String] {

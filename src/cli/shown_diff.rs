@@ -9,9 +9,7 @@ use crate::patch;
 /// All work since the merge base with `base`. Empty if it cannot be read: the page stands without it.
 pub(super) fn since(options: &Options, base: Option<&str>) -> String {
     between(options, |job| {
-        let start = base
-            .map(|base| job.repo.merge_base(base, "HEAD"))
-            .transpose()?;
+        let start = base.map(|base| job.repo.fork_point(base)).transpose()?;
         Ok((
             start.map_or(Snapshot::Empty, Snapshot::Commit),
             Snapshot::WorkTree,

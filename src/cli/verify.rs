@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::flags::{Format, ModelFlags, TestFlags, one_of};
-use super::output::{Exit, Invoked, Report};
+use super::output::{Exit, Invoked, Lead, Report};
+use super::post::PostFlags;
 use crate::error::Error;
 use crate::patch::MAX_PATCH_BYTES;
 use crate::report::Verdict;
@@ -25,6 +26,11 @@ pub(super) struct Args {
     /// Let this rule's violations pass as warnings, everywhere or in one file or folder
     #[arg(long, value_name = "RULE[:PATH]")]
     waive: Vec<String>,
+    /// Also waive what maintainers have named in the pull request's labels, as `regreen-waive:RULE[:PATH]`
+    #[arg(long)]
+    waive_labels: bool,
+    #[command(flatten)]
+    post: PostFlags,
     #[command(flatten)]
     tests: TestFlags,
     #[command(flatten)]
@@ -41,11 +47,17 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
         options.settings.base = args.base;
         args.tests.apply(&mut options.settings);
         args.model.apply(&mut options.settings);
-        let request = VerifyRequest {
+        let outbox = args.post.outbox(invoked, &options)?;
+        let mut request = VerifyRequest {
             patch,
             policy: args.policy,
             waive: args.waive,
         };
+        if args.waive_labels {
+            request
+                .waive
+                .extend(args.post.publisher(&options)?.waivers()?);
+        }
         let mut verdict = crate::verify(&options, &request)?;
         if let Some(narrowing) = options.narrowing.as_ref().filter(|_| verdict.approved) {
             verdict.approved = false;
@@ -59,7 +71,7 @@ pub(super) fn run(args: Args, invoked: &Invoked) -> Exit {
                 None => super::shown_diff::since(&options, options.settings.base.as_deref()),
             };
         }
-        Ok(verdict)
+        outbox.verdict(verdict)
     })
 }
 
@@ -86,10 +98,26 @@ impl Report for Verdict {
 
     fn exit(&self) -> Exit {
         match (self.approved, self.violations.is_empty()) {
+            // It could not be posted.
+            (true, _) if !self.errors.is_empty() => Exit::Failed,
             (true, _) => Exit::Good,
             (false, false) => Exit::Negative,
             (false, true) => Exit::NoVerdict,
         }
+    }
+
+    fn lead(&self) -> Option<Lead> {
+        let next = match self.exit() {
+            Exit::Good => "Nothing blocks this change. Tell the user of any `warnings`.",
+            Exit::Negative => {
+                "Mend each of the `violations` as its message says, and verify again."
+            }
+            _ => "This is no pass. Mend what `errors` names, and verify again.",
+        };
+        Some(Lead {
+            outcome: render::verdict::headline(self),
+            next: next.into(),
+        })
     }
 
     fn errors(&self) -> &[String] {

@@ -51,7 +51,7 @@ pub(crate) fn implement(job: &Job, llm: &Llm, task: String) -> Result<Result<(),
         .and_then(|attempt| attempt.judgement.accepted.as_ref());
     Ok(match (outcome.stop, accepted) {
         (Stop::Accepted, Some(accepted)) => {
-            let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker)?;
+            let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker, &job.events)?;
             Ok(landing.land(&mut stored_run(job, accepted.change())?, accepted.change())?)
         }
         (Stop::GaveUp(reason), _) => Err(format!("gave up: {}", clip(reason.trim(), 1_000))),

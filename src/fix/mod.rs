@@ -2,7 +2,6 @@
 
 mod agent;
 mod case;
-mod commit;
 mod diagnosis;
 mod draft;
 mod feature;
@@ -76,9 +75,10 @@ fn model_for(job: &Job, request: &FixRequest) -> Result<Option<Llm>> {
 }
 
 fn repair(job: &Job, request: &FixRequest, llm: Option<&Llm>, record: &mut Record) -> Result<()> {
+    Landing::settle(&job.repo, &job.state_dir, &job.masker, &job.events)?;
     job.repo.require_no_conflicts()?;
     if request.commit && !request.dry_run {
-        commit::require_possible(&job.repo)?;
+        landing::require_a_commit_to_be_possible(&job.repo)?;
     }
     let frozen = job.repo.freeze();
     let base = job.fork_point()?.map(Snapshot::Commit);
@@ -256,10 +256,9 @@ fn conclude(
         return Ok(());
     };
     job.cancel.check()?;
-    let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker)?;
-    landing.land(&mut record.run, accepted.change())?;
-    if request.commit {
-        commit::commit_or_take_back(case, &landing, &mut record.run, accepted.change())?;
+    let landing = Landing::lock(&job.repo, &job.state_dir, &job.masker, &job.events)?;
+    match request.commit {
+        true => landing.land_and_commit(case, &mut record.run, accepted.change()),
+        false => landing.land(&mut record.run, accepted.change()),
     }
-    Ok(())
 }

@@ -34,6 +34,7 @@ impl Record {
         request: &FixRequest,
     ) -> Result<Self> {
         let runs = Runs::new(state_dir);
+        runs.prune();
         let logged = runs
             .create(run_id)
             .and_then(|folder| events.log_to(&folder.join("events.jsonl")));

@@ -48,8 +48,12 @@ impl Api {
 
     /// Every page of a list.
     pub fn list(&self, url: &str) -> Reply<Vec<Value>> {
+        self.list_by(100, url)
+    }
+
+    pub fn list_by(&self, page_size: usize, url: &str) -> Reply<Vec<Value>> {
         let first = format!(
-            "{url}{}per_page=100",
+            "{url}{}per_page={page_size}",
             if url.contains('?') { '&' } else { '?' }
         );
         let (mut items, mut next) = (Vec::new(), first.clone());
@@ -133,7 +137,8 @@ impl Api {
                 "Run the command again when the rate limit has passed.",
             ))),
             403 => Err(Refusal::ReadOnly(error(self.token_advice))),
-            401 | 404 => Err(Refusal::Failed(error(self.token_advice))),
+            401 => Err(Refusal::Failed(error(self.token_advice))),
+            404 => Err(Refusal::Missing(error(self.token_advice))),
             400 | 409 | 422 => Err(Refusal::Invalid(error(
                 "Check that the request is open and that its branches exist.",
             ))),
@@ -181,4 +186,8 @@ pub(super) fn text(value: &Value) -> String {
         .map(String::from)
         .or_else(|| value.as_u64().map(|number| number.to_string()))
         .unwrap_or_default()
+}
+
+pub(super) fn time(value: &Value) -> Option<jiff::Timestamp> {
+    value.as_str()?.parse().ok()
 }

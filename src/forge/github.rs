@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use serde_json::{Value, json};
 
-use super::api::{Api, component, failure, text};
-use super::{Comment, FileDiff, Forge, Inline, NewRequest, Refusal, Reply};
+use super::api::{Api, component, failure, text, time};
+use super::{Comment, FileDiff, Forge, Inline, Labelling, Labels, NewRequest, Refusal, Reply};
 use crate::environment::Env;
 
 const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -70,6 +70,20 @@ impl GitHub {
             .collect())
     }
 
+    /// A commit's own dates are its author's word, so this is when it started its first workflow.
+    fn arrival_of(&self, head: &Value) -> Reply<Option<jiff::Timestamp>> {
+        let found = self.api.get(&self.url(&format!(
+            "actions/runs?event=pull_request&per_page=100&branch={}",
+            component(&text(&head["ref"]))
+        )))?;
+        let newest_first = found["workflow_runs"].as_array().into_iter().flatten();
+        let first = newest_first
+            .filter(|run| run["head_repository"]["id"] == head["repo"]["id"])
+            .take_while(|run| run["head_sha"] == head["sha"])
+            .last();
+        Ok(first.and_then(|run| time(&run["created_at"])))
+    }
+
     fn query(&self, query: &str, variables: Value) -> Reply<Value> {
         let mut answer = self.api.write(
             "POST",
@@ -87,8 +101,8 @@ impl GitHub {
 }
 
 impl Forge for GitHub {
-    fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
-        let owner = self.project.split('/').next().unwrap_or_default();
+    fn find_request(&self, fork: Option<&str>, branch: &str) -> Reply<Option<(u64, String)>> {
+        let owner = fork.or(self.project.split('/').next()).unwrap_or_default();
         let found = self.api.get(&self.url(&format!(
             "pulls?state=open&head={}",
             component(&format!("{owner}:{branch}"))
@@ -96,6 +110,43 @@ impl Forge for GitHub {
         Ok(found[0]["number"]
             .as_u64()
             .map(|number| (number, text(&found[0]["html_url"]))))
+    }
+
+    fn labels(&self, number: u64) -> Reply<Labels> {
+        let request = self.api.get(&self.url(&format!("pulls/{number}")))?;
+        let present = Vec::from_iter(request["labels"].as_array().into_iter().flatten());
+        let events = self
+            .api
+            .list(&self.url(&format!("issues/{number}/events")))?;
+        let additions = events.iter().filter(|event| {
+            event["event"] == "labeled"
+                && present
+                    .iter()
+                    .any(|it| it["name"] == event["label"]["name"])
+        });
+        let labelling = |event: &Value| {
+            Some(Labelling {
+                name: text(&event["label"]["name"]),
+                account: text(&event["actor"]["login"]),
+                time: time(&event["created_at"])?,
+            })
+        };
+        Ok(Labels {
+            author: text(&request["user"]["login"]),
+            pushed: self.arrival_of(&request["head"])?,
+            additions: additions.filter_map(labelling).collect(),
+        })
+    }
+
+    fn is_maintainer(&self, account: &str) -> Reply<bool> {
+        let url = self.url(&format!("collaborators/{}/permission", component(account)));
+        match self.api.get(&url) {
+            Err(Refusal::Missing(_)) => Ok(false),
+            access => Ok(matches!(
+                access?["permission"].as_str(),
+                Some("admin" | "write")
+            )),
+        }
     }
 
     fn open_request(&self, it: &NewRequest<'_>) -> Reply<String> {

@@ -4,30 +4,35 @@ use std::cell::OnceCell;
 
 use serde_json::{Value, json};
 
-use super::api::{Api, component, text};
-use super::{Comment, FileDiff, Forge, Inline, NewRequest, Refusal, Reply};
+use super::api::{Api, component, text, time};
+use super::{Comment, FileDiff, Forge, Inline, Labelling, Labels, NewRequest, Refusal, Reply};
+
+/// Older servers answer a larger page of diffs with a 500.
+const DIFFS_A_PAGE: usize = 30;
+const MAINTAINER_LEVEL: u64 = 40;
 
 pub(super) struct GitLab {
     api: Api,
-    requests: String,
+    /// The project's address in the API.
+    project: String,
     user: OnceCell<Value>,
 }
 
 impl GitLab {
     pub fn new(api: Api, project: &str) -> Self {
         Self {
-            requests: format!(
-                "{}/projects/{}/merge_requests",
-                api.root,
-                component(project)
-            ),
+            project: format!("{}/projects/{}", api.root, component(project)),
             api,
             user: OnceCell::new(),
         }
     }
 
+    fn requests(&self) -> String {
+        format!("{}/merge_requests", self.project)
+    }
+
     fn url(&self, number: u64, path: &str) -> String {
-        format!("{}/{number}/{path}", self.requests)
+        format!("{}/{number}/{path}", self.requests())
     }
 
     /// Anyone can paste a marker, so a note is ours only by its author.
@@ -65,15 +70,50 @@ fn without_quick_actions(body: &str) -> String {
 }
 
 impl Forge for GitLab {
-    fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>> {
-        let found = self.api.get(&format!(
+    fn find_request(&self, fork: Option<&str>, branch: &str) -> Reply<Option<(u64, String)>> {
+        let found = self.api.list(&format!(
             "{}?state=opened&source_branch={}",
-            self.requests,
+            self.requests(),
             component(branch)
         ))?;
-        Ok(found[0]["iid"]
-            .as_u64()
-            .map(|number| (number, text(&found[0]["web_url"]))))
+        let has_the_source = |it: &&Value| match fork {
+            Some(project) => text(&it["source_project_id"]) == project,
+            None => it["source_project_id"] == it["target_project_id"],
+        };
+        let request = found.iter().find(has_the_source);
+        Ok(request.and_then(|it| Some((it["iid"].as_u64()?, text(&it["web_url"])))))
+    }
+
+    fn labels(&self, number: u64) -> Reply<Labels> {
+        let request = self.api.get(&format!("{}/{number}", self.requests()))?;
+        let present = Vec::from_iter(request["labels"].as_array().into_iter().flatten());
+        let events = self.api.list(&self.url(number, "resource_label_events"))?;
+        let additions = events
+            .iter()
+            .filter(|event| event["action"] == "add" && present.contains(&&event["label"]["name"]));
+        let labelling = |event: &Value| {
+            Some(Labelling {
+                name: text(&event["label"]["name"]),
+                account: text(&event["user"]["id"]),
+                time: time(&event["created_at"])?,
+            })
+        };
+        Ok(Labels {
+            author: text(&request["author"]["id"]),
+            pushed: time(&self.api.get(&self.url(number, "versions"))?[0]["created_at"]),
+            additions: additions.filter_map(labelling).collect(),
+        })
+    }
+
+    fn is_maintainer(&self, account: &str) -> Reply<bool> {
+        match self.api.get(&format!(
+            "{}/members/all/{}",
+            self.project,
+            component(account)
+        )) {
+            Err(Refusal::Missing(_)) => Ok(false),
+            member => Ok(member?["access_level"].as_u64() >= Some(MAINTAINER_LEVEL)),
+        }
     }
 
     fn open_request(&self, it: &NewRequest<'_>) -> Reply<String> {
@@ -85,7 +125,7 @@ impl Forge for GitLab {
             "remove_source_branch": true,
         });
         Ok(text(
-            &self.api.write("POST", &self.requests, &fields)?["web_url"],
+            &self.api.write("POST", &self.requests(), &fields)?["web_url"],
         ))
     }
 
@@ -97,7 +137,7 @@ impl Forge for GitLab {
         };
         Ok(self
             .api
-            .list(&self.url(number, "diffs"))?
+            .list_by(DIFFS_A_PAGE, &self.url(number, "diffs"))?
             .iter()
             .map(file)
             .collect())

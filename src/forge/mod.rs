@@ -1,14 +1,23 @@
-//! GitHub and GitLab: comments on a pull request, and a pull request for a fix.
+//! GitHub and GitLab: comments and labels on a pull request, and a fix pushed to it or proposed beside it.
 
 mod api;
+mod commit;
+mod findings;
 mod github;
 mod gitlab;
+mod labels;
 mod proposal;
 mod publish;
+mod push;
 mod site;
+mod suggestions;
+
+use jiff::Timestamp;
 
 use crate::error::Error;
-pub(crate) use proposal::Target;
+use crate::git::{Row, rows};
+pub(crate) use commit::Target;
+pub(crate) use labels::WAIVER_LABEL;
 pub(crate) use publish::{Delivery, Publisher};
 
 /// Why a call to a forge did not go through.
@@ -18,6 +27,8 @@ enum Refusal {
     ReadOnly(Error),
     /// The forge understood the request and will not take its content.
     Invalid(Error),
+    /// There is no such thing, or the token may not see it.
+    Missing(Error),
     Failed(Error),
 }
 
@@ -25,7 +36,10 @@ type Reply<T> = Result<T, Refusal>;
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        let (Refusal::ReadOnly(error) | Refusal::Invalid(error) | Refusal::Failed(error)) = refusal;
+        let (Refusal::ReadOnly(error)
+        | Refusal::Invalid(error)
+        | Refusal::Missing(error)
+        | Refusal::Failed(error)) = refusal;
         error
     }
 }
@@ -45,6 +59,16 @@ struct FileDiff {
     patch: String,
 }
 
+impl FileDiff {
+    /// The hunk that shows this line of the new file. Empty if none does, and then no comment can stand there.
+    fn hunk_with(&self, line: usize) -> Vec<Row<'_>> {
+        let rows = rows(&self.patch);
+        let mut hunks = rows.split(|row| row.old.is_none() && row.new.is_none());
+        let hunk = hunks.find(|hunk| hunk.iter().any(|row| row.new == Some(line)));
+        hunk.unwrap_or_default().to_vec()
+    }
+}
+
 /// A comment for lines that lie in one hunk.
 struct Inline<'a> {
     file: &'a FileDiff,
@@ -53,6 +77,22 @@ struct Inline<'a> {
     /// The last line's number in the old file, if it is unchanged.
     old_line: Option<usize>,
     body: String,
+}
+
+/// The labels that a request has now.
+struct Labels {
+    /// The account that opened the request.
+    author: String,
+    /// When the forge received the request's last commit, if it tells.
+    pushed: Option<Timestamp>,
+    /// Each time that one of them was added, the oldest first.
+    additions: Vec<Labelling>,
+}
+
+struct Labelling {
+    name: String,
+    account: String,
+    time: Timestamp,
 }
 
 struct NewRequest<'a> {
@@ -64,8 +104,11 @@ struct NewRequest<'a> {
 
 /// `number` is a pull request's, or a merge request's `iid`.
 trait Forge {
-    /// The number and the address of the open request from this branch.
-    fn find_request(&self, branch: &str) -> Reply<Option<(u64, String)>>;
+    /// The number and the address of the open request from this branch, of this repository or of a fork.
+    fn find_request(&self, fork: Option<&str>, branch: &str) -> Reply<Option<(u64, String)>>;
+    fn labels(&self, number: u64) -> Reply<Labels>;
+    /// Whether this account may merge.
+    fn is_maintainer(&self, account: &str) -> Reply<bool>;
     /// Returns its address.
     fn open_request(&self, request: &NewRequest<'_>) -> Reply<String>;
     fn diff(&self, number: u64) -> Reply<Vec<FileDiff>>;

@@ -93,7 +93,7 @@ impl ForgeSite {
     pub fn token_advice(&self) -> &'static str {
         match self.kind {
             Kind::GitHub => {
-                "Set GITHUB_TOKEN to a token with `pull-requests: write`, and `contents: write` for --open-pr."
+                "Set GITHUB_TOKEN to a token with `pull-requests: write`, and `contents: write` for --push and --open-pr."
             }
             Kind::GitLab => {
                 "Set GITLAB_TOKEN to an access token with the scope `api`; CI_JOB_TOKEN cannot post."

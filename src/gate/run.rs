@@ -42,6 +42,7 @@ impl Run {
     pub fn start(state_dir: &Path, id: String, task: Task, base: Option<String>) -> Result<Self> {
         fs::create_dir_all(folder(state_dir))
             .when(|| format!("create {}", folder(state_dir).display()))?;
+        crate::store::prune(&folder(state_dir));
         let lock = Some(lock(&folder(state_dir), &id)?);
         let run = Self {
             version: FORMAT_VERSION,

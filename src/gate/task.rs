@@ -134,7 +134,7 @@ impl Task {
     ) -> Result<Option<String>> {
         if self.git_shas.is_empty() {
             return match (repo.head(), usual_base()) {
-                (Some(_), Some(base)) => repo.merge_base(&base, "HEAD").map(Some),
+                (Some(_), Some(base)) => repo.fork_point(&base).map(Some),
                 (head, _) => Ok(head),
             };
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::repo::records;
-use super::{Blob, Hunk, Repo, Snapshot, hunks, renames};
+use super::{Blob, Hunk, Overlay, Repo, Snapshot, hunks, renames};
 use crate::error::Result;
 use crate::text::Text;
 
@@ -106,8 +106,33 @@ impl ChangeSet {
 impl Repo {
     /// The difference between two snapshots, with renames found.
     pub fn changes(&self, old: Snapshot, new: Snapshot) -> Result<ChangeSet> {
+        let new = match (&old, new) {
+            (Snapshot::Commit(_), Snapshot::WorkTree) => {
+                Snapshot::over_work_tree(&self.sparse_changes(&old)?)
+            }
+            (_, new) => new,
+        };
         let files = renames::pair_up(self.differing_files(&old, &new)?);
         Ok(ChangeSet { old, new, files })
+    }
+
+    /// The changed files that a sparse checkout leaves off the disk, as the index has them.
+    fn sparse_changes(&self, since: &Snapshot) -> Result<Overlay> {
+        if self
+            .ask(&["config", "--type=bool", "core.sparseCheckout"])
+            .as_deref()
+            != Some("true")
+        {
+            return Ok(Overlay::new());
+        }
+        let changed = self.paths_that_may_differ(since, &Snapshot::Index)?;
+        let tagged = self.git(&["ls-files", "-z", "-t"])?;
+        let paths: Vec<String> = records(&tagged)
+            .filter_map(|entry| entry.strip_prefix("S ").map(String::from))
+            .filter(|path| changed.contains(path) && !self.absolute(path).exists())
+            .collect();
+        let blobs = self.read_all(&Snapshot::Index, &paths)?;
+        Ok(paths.into_iter().zip(blobs).collect())
     }
 
     fn differing_files(&self, old: &Snapshot, new: &Snapshot) -> Result<Vec<FileChange>> {

@@ -2,6 +2,7 @@
 //!
 //! Paths are strings relative to the repository's root, with `/`; see [`path`].
 
+mod base;
 mod blob;
 mod carry;
 mod change;

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Blob, FileChange, lines};
+use super::{Blob, FileChange, lines, path};
 
-/// Beyond this many pairs of deleted and added files, only identical ones count as renamed.
+/// Beyond this many pairs of deleted and added files, a file is compared only with those of its own name.
 const MAX_COMPARISONS: usize = 250_000;
 const MIN_SIMILARITY: f64 = 0.5;
 
@@ -55,17 +55,34 @@ fn pairs(files: &[FileChange]) -> HashMap<usize, usize> {
         .iter()
         .flat_map(|(bytes, left)| left.iter().map(|&index| (index, *bytes)))
         .collect();
-    if deleted.is_empty() || deleted.len() * added.len() > MAX_COMPARISONS {
+    if deleted.is_empty() {
         return sources;
     }
-    let (deleted, added) = (line_sets(&deleted), line_sets(&added));
+    let are_few = deleted.len() * added.len() <= MAX_COMPARISONS;
+    let group_of = |index: usize| {
+        if are_few {
+            ""
+        } else {
+            path::file_name(&files[index].path)
+        }
+    };
+    let mut groups: HashMap<&str, Vec<_>> = HashMap::new();
+    for (source, old) in line_sets(&deleted) {
+        groups
+            .entry(group_of(source))
+            .or_default()
+            .push((source, old));
+    }
+    let added = line_sets(&added);
+    let comparisons = added.iter().flat_map(|(target, new)| {
+        let group = groups.get(group_of(*target)).into_iter().flatten();
+        group.map(move |(source, old)| (*target, new, *source, old))
+    });
     let mut scored = Vec::new();
-    for (target, new) in &added {
-        for (source, old) in &deleted {
-            let similarity = old.intersection(new).count() as f64 / old.len().max(new.len()) as f64;
-            if similarity >= MIN_SIMILARITY {
-                scored.push((similarity, *target, *source));
-            }
+    for (target, new, source, old) in comparisons.take(4 * MAX_COMPARISONS) {
+        let similarity = old.intersection(new).count() as f64 / old.len().max(new.len()) as f64;
+        if similarity >= MIN_SIMILARITY {
+            scored.push((similarity, target, source));
         }
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));

@@ -194,42 +194,6 @@ impl Repo {
         self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"])
     }
 
-    /// `main`, else the remote's default branch, else `master`.
-    pub fn default_base(&self) -> Option<String> {
-        let existing = |name: &str| self.find_commit(name).map(|_| name.to_owned());
-        existing("main")
-            .or_else(|| {
-                existing(&self.ask(&[
-                    "symbolic-ref",
-                    "--quiet",
-                    "--short",
-                    "refs/remotes/origin/HEAD",
-                ])?)
-            })
-            .or_else(|| {
-                ["origin/main", "master", "origin/master"]
-                    .into_iter()
-                    .find_map(existing)
-            })
-    }
-
-    /// The commit at which `tip` left `base`.
-    pub fn merge_base(&self, base: &str, tip: &str) -> Result<String> {
-        self.ask(&["merge-base", &self.resolve(base)?, &self.resolve(tip)?])
-            .ok_or_else(|| {
-                let remedy = if self.is_shallow() {
-                    SHALLOW_REMEDY
-                } else {
-                    "Name a base that this branch started from."
-                };
-                Error::new(
-                    ErrorKind::Repository,
-                    format!("`{base}` and `{tip}` have no commit in common"),
-                    remedy,
-                )
-            })
-    }
-
     pub fn is_shallow(&self) -> bool {
         self.common_dir.join("shallow").exists()
     }
@@ -252,7 +216,7 @@ impl Repo {
     }
 }
 
-const SHALLOW_REMEDY: &str = "This is a shallow clone: run `git fetch --unshallow` and fetch the base branch \
+pub(super) const SHALLOW_REMEDY: &str = "This is a shallow clone: run `git fetch --unshallow` and fetch the base branch \
                               (in CI, `fetch-depth: 0` or `GIT_DEPTH: 0`).";
 
 /// What a git command printed, or its complaint as an error.

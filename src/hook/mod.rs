@@ -5,6 +5,7 @@ mod scope;
 mod state;
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use self::state::{HookState, Turn, user_config_digest};
@@ -18,6 +19,7 @@ use crate::review::{ReviewOptions, review_change};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
 use crate::secrets::Masker;
+use crate::store::Store;
 use crate::text::{clip, count};
 
 /// Stops that are blocked in a row before the agent is let go.
@@ -35,7 +37,7 @@ pub(crate) enum StopDecision {
 /// Notes where a turn's work starts, before the agent can move the main branch or edit the user's config.
 /// `session` tells the agents in one repository apart.
 pub(crate) fn start(job: &Job, session: &str) -> Result<()> {
-    let mut state = HookState::open(&job.state_dir, session);
+    let mut state = HookState::open(&state_folder(job), session);
     // A turn that was interrupted has not been judged, and goes on.
     if state.turn().is_some() {
         return Ok(());
@@ -53,7 +55,7 @@ pub(crate) fn start(job: &Job, session: &str) -> Result<()> {
 pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDecision> {
     let _frozen = job.repo.freeze();
     job.repo.require_no_conflicts()?;
-    let mut state = HookState::open(&job.state_dir, session);
+    let mut state = HookState::open(&state_folder(&job), session);
     let is_base_named = job.config.base.is_some();
     let start = scope::start_of_work(&job.repo, job.base().as_deref(), is_base_named, &state)?;
     let change = job.repo.changes(start, Snapshot::WorkTree)?;
@@ -103,6 +105,19 @@ pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDec
         "regreen found {problems} in the work on this branch:{list}\n\nMend the cause in the code. Do not skip, \
          weaken or special-case a test. If the user asked for one of these, or it is not yours, tell them so."
     )))
+}
+
+/// Blocks have to be counted somewhere, or unwritable state would let every change pass.
+fn state_folder(job: &Job) -> PathBuf {
+    match Store::open(&job.state_dir).and_then(|store| store.require_writable()) {
+        Ok(()) => job.state_dir.clone(),
+        Err(error) => {
+            job.events.warn(format!(
+                "the hook keeps its state in the cache folder: {error}"
+            ));
+            job.cache_dir.join("hook")
+        }
+    }
 }
 
 fn list(violations: &[Violation], masker: &Masker) -> String {

@@ -11,7 +11,7 @@ pub(super) fn start_of_work(
     is_named: bool,
     state: &HookState,
 ) -> Result<Snapshot> {
-    let shared_with_head = |revision: &str| repo.merge_base(revision, "HEAD").ok();
+    let shared_with_head = |revision: &str| repo.fork_point(revision).ok();
     let turn = state
         .turn()
         .filter(|turn| !is_named || turn.base.as_deref() == base);
@@ -25,7 +25,7 @@ pub(super) fn start_of_work(
     if let Some(base) =
         base.filter(|base| repo.head().is_some() && (is_named || !is_on(repo, base)))
     {
-        return repo.merge_base(base, "HEAD").map(Snapshot::Commit);
+        return repo.fork_point(base).map(Snapshot::Commit);
     }
     // On the main branch itself the merge base is `HEAD`, and a commit would hide the work.
     let mut earlier = ["@{upstream}"].into_iter().chain(state.start());
@@ -64,7 +64,11 @@ fn last_fetched(repo: &Repo, branch: &str) -> Option<String> {
     ])?;
     let mut entries = log.lines().filter_map(|entry| entry.split_once(' '));
     // On a local branch, a pull that merges or rebases has the agent's own commits in it.
-    let is_only_theirs = |cause: &str| upstream.is_some() || cause.ends_with("Fast-forward");
+    let is_remote = upstream.is_some()
+        || repo
+            .find_commit(&format!("refs/remotes/{branch}"))
+            .is_some();
+    let is_only_theirs = |cause: &str| is_remote || cause.ends_with("Fast-forward");
     let (commit, _) = entries.find(|(_, cause)| {
         cause.starts_with("fetch") || cause.starts_with("pull") && is_only_theirs(cause)
     })?;

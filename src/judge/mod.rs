@@ -43,6 +43,7 @@ pub(crate) use self::rules::rule_ids;
 use self::verdict::VerdictBuilder;
 pub use self::verify::VerifyRequest;
 pub(crate) use self::verify::{JudgeOptions, judge_change, verify};
+pub(crate) use self::waiver::Waiver;
 use crate::error::Result;
 use crate::git::ChangeSet;
 use crate::job::Job;

@@ -215,7 +215,7 @@ fn work_since_base(job: &Job) -> Result<ChangeSet> {
         )
     })?;
     let change = job.repo.changes(
-        Snapshot::Commit(job.repo.merge_base(base, "HEAD")?),
+        Snapshot::Commit(job.repo.fork_point(base)?),
         Snapshot::WorkTree,
     )?;
     if change.files.is_empty() {

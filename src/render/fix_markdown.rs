@@ -73,6 +73,11 @@ pub(crate) fn fix(report: &FixReport) -> String {
             .as_ref()
             .map(|address| format!("Proposed in {}", code(address)))
             .unwrap_or_default(),
+        report
+            .commit
+            .as_ref()
+            .map(|commit| format!("Committed as {}", code(commit)))
+            .unwrap_or_default(),
         errors(&report.errors),
         section("Failing tests", bullets(failing)),
         section("Broken by", culprits.collect()),

@@ -71,12 +71,14 @@ pub(crate) fn code(text: &str) -> String {
 
 /// A code block that nothing in `text` can close.
 pub(crate) fn block(tag: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    fenced(tag, &format!("{}\n", text.trim_end_matches('\n')))
+}
+
+/// A block of exactly these lines, each with its ending. There may be none.
+pub(crate) fn fenced(tag: &str, lines: &str) -> String {
+    let longest = lines.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let ticks = "`".repeat(longest.max(2) + 1);
-    format!(
-        "{ticks}{tag}\n{}\n{ticks}\n",
-        inert(text).trim_end_matches('\n')
-    )
+    format!("{ticks}{tag}\n{}{ticks}\n", inert(lines))
 }
 
 /// A folded section. `title` is ours; `body` is Markdown.

@@ -158,6 +158,19 @@ pub struct Suspect {
     pub code: String,
 }
 
+impl Suspect {
+    /// This line of a file's text, with the top score.
+    pub(crate) fn at(file: &str, text: &str, line: usize) -> Self {
+        let code = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        Self {
+            file: file.into(),
+            line,
+            score: 1.0,
+            code: crate::text::clip(code.trim(), 160).into_owned(),
+        }
+    }
+}
+
 /// The size of a repair.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

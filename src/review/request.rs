@@ -52,7 +52,9 @@ impl ReviewRequest {
         };
         let baseless =
             self.branch.is_none() && named_base.is_none() && (self.staged || repo.head().is_none());
-        if baseless {
+        if baseless && self.staged {
+            return Ok((repo.staged_work()?, None));
+        } else if baseless {
             return Ok((repo.changes(repo.head_snapshot(), new)?, None));
         }
         let base = ci::base(repo, named_base, env).ok_or_else(|| {
@@ -61,7 +63,10 @@ impl ReviewRequest {
                 "Name the base with --base REF.",
             )
         })?;
-        let start = repo.merge_base(&base, self.branch.as_deref().unwrap_or("HEAD"))?;
+        let start = match &self.branch {
+            Some(branch) => repo.merge_base(&base, branch)?,
+            None => repo.fork_point(&base)?,
+        };
         Ok((repo.changes(Snapshot::Commit(start), new)?, Some(base)))
     }
 

@@ -4,9 +4,13 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
+
+use tempfile::TempPath;
 
 use super::Invocation;
 use super::policy::SandboxPolicy;
+use super::scratch::Folder;
 use super::view::{Layout, View};
 use crate::config::SandboxKind;
 use crate::environment::Env;
@@ -163,11 +167,36 @@ pub(super) struct Prepared {
 }
 
 /// A folder that lasts for one run and is writable inside, at the same path.
-pub(super) struct RunFolder(pub super::scratch::Folder);
+pub(super) struct RunFolder {
+    folder: Folder,
+    link_to_tmp: OnceLock<Option<TempPath>>,
+}
 
 impl RunFolder {
+    pub fn new(folder: Folder) -> Self {
+        Self {
+            folder,
+            link_to_tmp: OnceLock::new(),
+        }
+    }
+
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
+    }
+
+    /// A way to [`Self::tmp`] that leaves room for a Unix socket, whose path holds about 100 bytes.
+    pub fn short_tmp(&self) -> PathBuf {
+        const MAX_BYTES: usize = 60;
+        let tmp = self.tmp();
+        let link = || {
+            let made = tempfile::Builder::new()
+                .prefix("regreen-")
+                .make_in("/tmp", |path| std::os::unix::fs::symlink(&tmp, path));
+            Some(made.ok()?.into_temp_path())
+        };
+        let is_long = tmp.as_os_str().len() > MAX_BYTES;
+        let link = self.link_to_tmp.get_or_init(|| is_long.then(link)?);
+        link.as_deref().map_or(tmp, PathBuf::from)
     }
 
     /// The run's temporary folder.

@@ -71,7 +71,7 @@ impl Bubblewrap {
 
     /// What it said, if it failed.
     fn try_out(&self, policy: &SandboxPolicy, scratch: &Path) -> Result<Option<String>> {
-        let folder = RunFolder(Folder::create(scratch.join("probe"))?);
+        let folder = RunFolder::new(Folder::create(scratch.join("probe"))?);
         scratch::create_dir(&folder.tmp())?;
         let argv = ["/bin/sh", "-c", ":"].map(OsString::from).into();
         let launch = Launch {

@@ -197,7 +197,7 @@ impl Workspace {
             reaper,
         } = &self.sandbox;
         policy.cancel.check()?;
-        let folder = RunFolder(scratch.new_folder()?);
+        let folder = RunFolder::new(scratch.new_folder()?);
         scratch::create_dir(&folder.tmp())?;
         // By the file system's clock, which lags the system's.
         let created = folder.tmp().metadata().and_then(|meta| meta.modified());

@@ -77,7 +77,7 @@ pub(super) fn assignments(text: &str, found: &mut Vec<Secret>) {
 }
 
 fn assigned_at(text: &str, at: usize) -> Option<Secret> {
-    const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
+    const PASSWORDS: [&str; 4] = ["password", "passwd", "passphrase", "pwd"];
     const KEYS: [&str; 9] = [
         "secret",
         "token",
@@ -115,13 +115,9 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
     let (skipped, value) = match rest.chars().next()? {
         quote @ ('"' | '\'' | '`') => (1, rest[1..].split_once(quote)?.0),
         _ => {
-            // Unquoted, it is a value only if it cannot be a name in code.
-            let value = rest.split([' ', '\r', '\n', ';']).next()?;
-            let plain = value
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"+/=-!@#".contains(&byte));
-            (plain && (value.len() >= 20 || window.len() == rest.len()) && is_key(value))
-                .then_some((0, value))?
+            let value = rest.split([' ', '\r', '\n', ';', '"', '\'', '`']).next()?;
+            let is_tight = window.len() == rest.len();
+            (is_key(value) && cannot_be_code(value, is_tight)).then_some((0, value))?
         }
     };
     let start = at + 1 + window.len() - rest.len() + skipped;
@@ -136,6 +132,39 @@ fn assigned_at(text: &str, at: usize) -> Option<Secret> {
         kind,
         certain: false,
     })
+}
+
+/// Whether an unquoted value is no variable or expression. `is_tight` means that no space came before it.
+fn cannot_be_code(value: &str, is_tight: bool) -> bool {
+    let has_code_marks = value.contains(['_', '.', ',', ')', ']', '}', ':']);
+    is_scrambled(value) || !has_code_marks && (is_tight || value.len() >= 20)
+}
+
+/// At most characters the kind changes, as it does in no word and no name.
+fn is_scrambled(value: &str) -> bool {
+    let kind = |byte: u8| {
+        (
+            byte.is_ascii_lowercase(),
+            byte.is_ascii_uppercase(),
+            byte.is_ascii_digit(),
+        )
+    };
+    let starts_a_word = |pair: &[u8]| pair[0].is_ascii_uppercase() && pair[1].is_ascii_lowercase();
+    let pairs = value.as_bytes().windows(2);
+    let changes = pairs.filter(|it| kind(it[0]) != kind(it[1]) && !starts_a_word(it));
+    2 * changes.count() > value.len() && !is_a_name(value)
+}
+
+/// Such as `shop-eu1-db02`, under which a vault keeps the secret: short words, each with its number last.
+fn is_a_name(value: &str) -> bool {
+    let is_a_word = |part: &str| {
+        let letters = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        let has_one_case = letters.bytes().all(|it| it.is_ascii_lowercase())
+            || letters.bytes().all(|it| it.is_ascii_uppercase());
+        has_one_case && part.len() - letters.len() <= 4
+    };
+    let parts = || value.split(['-', '_', '/', '.', ':']);
+    parts().count() >= 3 && parts().all(is_a_word)
 }
 
 fn is_password(value: &str) -> bool {
@@ -155,5 +184,5 @@ fn is_key(value: &str) -> bool {
         .as_bytes()
         .windows(2)
         .filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit());
-    is_password(value) && changes.count() >= 4 && !value.contains("://")
+    is_password(value) && changes.count() >= 4 && !value.contains("://") && !is_a_name(value)
 }

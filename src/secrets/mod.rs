@@ -210,6 +210,19 @@ mod tests {
     }
 
     #[test]
+    fn a_password_needs_no_quotes() {
+        let spiced = format!("{}*%{}", &NOISE[1..6], &NOISE[6..14]);
+        assert_eq!(
+            mask(&format!("password = {spiced}\n")),
+            "password = [masked]\n"
+        );
+        assert_eq!(
+            mask(&format!("\"Server=db;Uid=app;Pwd={}\"", &NOISE[..15])),
+            "\"Server=db;Uid=app;Pwd=[masked]\""
+        );
+    }
+
+    #[test]
     fn a_masked_private_key_keeps_its_lines() {
         let key = |body: &str| {
             format!("-----BEGIN RSA PRIVATE KEY-----\n{body}\n-----END RSA PRIVATE KEY-----\n")
@@ -226,6 +239,7 @@ mod tests {
             "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx AKIAIOSFODNN7EXAMPLE",
             "task-runner-configuration-for-the-second-stage-of-builds",
             "password = os.environ['DB_PASSWORD']; token = next_token; secret = \"${APP_SECRET_V2}\"",
+            "secret = 'prod-us2-pg01-admin'; password = self.v2_pw3hash; PWD=/srv/a1b2c3d4",
             "https://user:password@host/ postgres://app:s3cr3t99@localhost/db",
             "if pem.startswith('-----BEGIN PRIVATE KEY-----'): token = 'IDENTIFIER_UTF8_STRING'",
         ] {

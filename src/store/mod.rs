@@ -1,8 +1,10 @@
 //! The SQLite database in the state folder. Each feature keeps its queries in a file of its own.
 
 mod cache;
+mod damage;
 mod dismissals;
 mod memory;
+mod pruning;
 mod results;
 mod runs;
 mod stats;
@@ -14,9 +16,11 @@ use std::time::Duration;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::error::{Error, ErrorKind, IoContext, Result};
+pub(crate) use damage::set_aside_if_damaged;
 pub(crate) use dismissals::Dismissal;
+pub(crate) use pruning::prune;
+pub(crate) use runs::{Landed, Runs, StoredRun, write_whole};
 pub(crate) use results::ResultFiles;
-pub(crate) use runs::{Landed, Runs, StoredRun};
 pub(crate) use stats::{Rejection, Stats, name_of};
 
 const FILE: &str = "state.db";
@@ -62,6 +66,10 @@ impl Store {
             .transpose()
     }
 
+    pub fn require_writable(&self) -> Result<()> {
+        self.with(|db| db.pragma_update(None, "user_version", MIGRATIONS.len() as u32))
+    }
+
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         work(&mut self.connection.lock().expect("no query panics"))
             .map_err(|error| failure(&self.path, &error))
@@ -91,12 +99,9 @@ fn migrate(connection: &mut Connection) -> rusqlite::Result<usize> {
 }
 
 fn failure(path: &Path, error: &rusqlite::Error) -> Error {
-    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
-    let remedy = match error.sqlite_error_code() {
-        Some(DatabaseCorrupt | NotADatabase) => {
-            "The file is damaged: move it away, and regreen starts a new one."
-        }
-        _ => "Check the folder's permissions and free space; REGREEN_STATE moves it elsewhere.",
+    let remedy = match damage::is_damage(error) {
+        true => "The file is damaged: move it away, and regreen starts a new one.",
+        false => "Check the folder's permissions and free space; REGREEN_STATE moves it elsewhere.",
     };
     Error::new(
         ErrorKind::Io,

@@ -68,6 +68,10 @@ impl Runs {
         Ok(folder)
     }
 
+    pub fn prune(&self) {
+        super::prune(&self.folder);
+    }
+
     pub fn save(&self, run: &StoredRun) -> Result<()> {
         let record = serde_json::to_vec_pretty(&StoredRun {
             format: FORMAT,
@@ -178,17 +182,15 @@ impl Runs {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    crate::text::hex(&Sha256::digest(bytes))
 }
 
 /// A reader sees the old file or the new one, whenever the writer is killed.
-fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         file.write_all(bytes)?;
+        file.as_file().sync_all()?;
         file.persist(path)
             .map(drop)
             .map_err(|failure| failure.error)

@@ -81,8 +81,8 @@ fn runner(command: &Arc<StepCommand>, launch: &Launch) -> Option<Arc<dyn Runner>
         | Framework::Vitest
         | Framework::Mocha
         | Framework::NodeTest
-        | Framework::Ava => Arc::new(javascript::JavaScriptRunner::new(command, launch.framework)),
-        Framework::Tape => return None,
+        | Framework::Ava
+        | Framework::Tape => Arc::new(javascript::JavaScriptRunner::new(command, launch.framework)),
         Framework::CargoTest | Framework::Nextest => {
             Arc::new(cargo::Cargo::runner(command, launch)?)
         }

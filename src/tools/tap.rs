@@ -1,5 +1,6 @@
 //! Reads the Test Anything Protocol, as tape, node-tap, bats and their kin print it.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -32,6 +33,8 @@ pub(crate) struct Stream {
     /// The subtests that are open, outermost first.
     subtests: Vec<String>,
     is_in_diagnostics: bool,
+    /// What regreen's listener says each result's test reached. With no index, before the first test.
+    probes: Vec<(Option<usize>, Vec<usize>)>,
 }
 
 impl Stream {
@@ -112,8 +115,14 @@ impl Stream {
         }
         number_duplicates(&mut self.results);
         let complete = self.planned == Some(self.points) && !self.has_bailed_out;
+        let mut probes = HashMap::<_, Vec<usize>>::new();
+        for (index, numbers) in self.probes {
+            let id = index.map(|at| self.results[at].id.clone());
+            probes.entry(id).or_default().extend(numbers);
+        }
         Suite {
             complete,
+            probes,
             has_report: true,
             tests: self.results,
             ..Suite::empty()
@@ -140,6 +149,10 @@ impl SessionReader for Stream {
             self.planned = count
                 .map(|count| count.saturating_add(self.planned.unwrap_or(0)))
                 .or(self.planned);
+        } else if let Some(numbers) = line.strip_prefix("#probes ") {
+            let numbers = numbers.split(' ').filter_map(|it| it.parse().ok());
+            self.probes
+                .push((self.results.len().checked_sub(1), numbers.collect()));
         } else if line.starts_with("TAP version ") {
             self.has_version = true;
         } else if text.starts_with("Bail out!") {

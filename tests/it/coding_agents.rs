@@ -1,4 +1,4 @@
-//! What coding agents use: `mcp`, `hook stop`, and `init`, which sets them up.
+//! What coding agents use: `mcp` and `hook stop`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -44,6 +44,12 @@ fn the_official_client_gets_reports_progress_and_refusals() {
     assert_eq!(failed, [&[false; 3][..], &[true; 8]].concat(), "{used:#}");
     assert_eq!(results[0]["report"]["findings"][0]["rule"], "sql-injection");
     assert_eq!(results[1]["report"]["approved"], true);
+    let lead = r#"{"outcome":"Approved","next":"#;
+    assert!(
+        results[1]["text"].as_str().unwrap().starts_with(lead),
+        "{}",
+        results[1]
+    );
     assert!(
         results[2]["report"]["status"] == "fixed"
             && results[2]["progress"][0] == "Running the tests"
@@ -201,7 +207,7 @@ fn a_leak_blocks_and_the_agent_cannot_dismiss_it() {
 }
 
 #[test]
-fn the_hook_s_own_trouble_never_keeps_an_agent_working() {
+fn the_hook_s_own_trouble_neither_traps_an_agent_nor_passes_its_work() {
     let mut project = off_by_one();
     project
         .write("regreen.toml", "budgit = 1\n")
@@ -219,65 +225,47 @@ fn the_hook_s_own_trouble_never_keeps_an_agent_working() {
             .code,
         1
     );
-    // Blocks that cannot be counted could go on for ever.
     project
         .remove("regreen.toml")
         .git(&["commit", "-qam", "Work"]);
-    assert!(stop(project.set_env("REGREEN_STATE", "/dev/null/state"), &[])["decision"].is_null());
+    let cache = project.root.with_file_name("cache");
+    project
+        .set_env("REGREEN_STATE", "/dev/null/state")
+        .set_env("XDG_CACHE_HOME", cache);
+    (0..3).for_each(|_| assert_blocks(&project, "NOTES.md:1"));
+    assert!(stop(&project, &[])["decision"].is_null());
 }
 
 #[test]
-fn init_adds_to_what_is_there_and_overwrites_nothing() {
+fn cursor_is_answered_in_its_own_words_and_not_restarted_once_the_user_has_stopped_it() {
     let project = library();
-    project.write(
-        ".claude/settings.json",
-        "\u{feff}{\"model\": \"x\", \"hooks\": {\"Stop\": [{\"hooks\": []}]}}\r\n",
-    );
-    let (code, report) = project.report(&["init", "--hook", "--workflow"]);
-    let written = json!([
-        "regreen.toml",
-        ".github/workflows/regreen-review.yml",
-        ".claude/settings.json"
-    ]);
-    assert_eq!((code, &report["written"]), (0, &written));
-    let settings: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
-    assert!(
-        settings["model"] == "x"
-            && settings["hooks"]["Stop"][1]["hooks"][0]["command"] == "regreen hook stop"
-    );
-
-    // Every example in the file is a real setting.
-    let lines = project.read("regreen.toml");
-    let active = lines.lines().map(|line| {
-        if line.contains(" = ") {
-            line.trim_start_matches("# ")
-        } else {
-            line
-        }
-    });
-    let before = project
-        .write("regreen.toml", active.collect::<Vec<_>>().join("\n"))
-        .state();
-    assert!(
+    project.write("NOTES.md", token());
+    let answer = |command: &str, status: &str| {
+        let event =
+            json!({ "conversation_id": "c1", "workspace_roots": [project.root], "status": status });
         project
-            .regreen(&["doctor", "--quick"])
-            .stdout
-            .contains("every setting is understood")
+            .run(BINARY, &["hook", command], &event.to_string())
+            .json()
+    };
+    assert_eq!(answer("start", ""), json!({ "continue": true }));
+    assert_eq!(answer("stop", "aborted"), json!({}));
+    assert!(
+        answer("stop", "completed")["followup_message"]
+            .to_string()
+            .contains("NOTES.md:1")
     );
-    assert_eq!(
-        project.report(&["init", "--hook", "--workflow"]).1["kept"],
-        written
-    );
-    assert_eq!(project.state(), before);
+}
 
-    let before = project
-        .remove("regreen.toml")
-        .write(".claude/settings.json", "{ // mine\n}")
-        .state();
-    assert_eq!(
-        (project.regreen(&["init", "--hook"]).code, project.state()),
-        (2, before)
-    );
+#[test]
+fn the_list_of_tools_is_small_and_its_schemas_are_valid() {
+    let request = json!({ "id": 1, "method": "tools/list" });
+    let done = Project::new().run(BINARY, &["mcp"], &format!("{request}\n"));
+    assert!(done.stdout.len() < 12_000, "{} bytes", done.stdout.len());
+    let tools = done.json()["result"]["tools"].take();
+    assert_eq!(tools.as_array().unwrap().len(), 4);
+    for tool in tools.as_array().unwrap() {
+        jsonschema::meta::validate(&tool["inputSchema"]).unwrap();
+    }
 }
 
 #[test]

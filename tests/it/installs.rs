@@ -41,7 +41,7 @@ fn assert_fixes(project: &Project, program: &str, args: &[&str]) {
 
 #[test]
 #[ignore = "slow: scripts/test --slow"]
-fn slow_the_crate_a_git_address_the_wheel_and_the_archive_all_install() {
+fn slow_the_crate_a_git_address_the_wheel_npm_s_packages_and_the_archive_all_install() {
     let project = off_by_one();
     let beside = |name: &str| project.root.with_file_name(name).display().to_string();
     // The files as they stand, committed or not.
@@ -50,18 +50,23 @@ fn slow_the_crate_a_git_address_the_wheel_and_the_archive_all_install() {
         "mkdir source; git -C \"$SOURCE\" ls-files -zco --exclude-standard | tar -C \"$SOURCE\" --null -T - -c | tar -C source -x
          cd source; git init -q; git add -A; git -c user.name=Dev -c user.email=dev@example.invalid commit -qm Work
          export CARGO_INCREMENTAL=0
-         cargo package --locked --no-verify; tar -C .. -xf \"$CARGO_TARGET_DIR\"/package/regreen-*.crate
-         cargo install --debug --locked --root ../from-crate --path ../regreen-*/
-         cargo install --debug --locked --root ../from-git --git \"file://$PWD\" regreen
          maturin build --out ../dist
-         scripts/archive ../dist/*.whl here; tar -C .. -xf ../dist/regreen-here.tar.gz
-         cd ..; mv dist/*.whl .; ls *.whl >wheel
+         scripts/package ../dist/*.whl here; scripts/seal ../dist https://forge.test/regreen
+         cargo install --debug --locked --root ../from-git --git \"file://$PWD\" regreen
+         cd ../dist; sha256sum --check SHA256SUMS; cd ..
+         tar -xf dist/*.crate; cargo install --debug --locked --root from-crate --path regreen-[0-9]*/
+         key=$(sed -n 's/^pubkey = .\\(.*\\).$/\\1/p' regreen-[0-9]*/Cargo.toml)
+         minisign -V -P \"$key\" -m dist/regreen-here.tar.gz -x dist/regreen-here.tar.gz.sig
+         tar -xf dist/regreen-here.tar.gz
+         npm install --offline --silent --prefix from-npm ./dist/*.tgz
+         mv dist/*.whl .; ls *.whl >wheel
          PIPX_HOME=$PWD/pipx PIPX_BIN_DIR=$PWD/from-pipx PIPX_MAN_DIR=$PWD/man pipx install ./*.whl",
     );
     for program in [
         "from-crate/bin/regreen",
         "from-git/bin/regreen",
         "from-pipx/regreen",
+        "from-npm/node_modules/.bin/regreen",
         "regreen-here/regreen",
     ] {
         assert_fixes(&project, &beside(program), &[]);

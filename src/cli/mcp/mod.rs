@@ -1,20 +1,20 @@
 //! `regreen mcp`: the four jobs as tools of a Model Context Protocol server, on standard input and output.
 
 mod narrowing;
+mod progress;
 mod tools;
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::Scope;
 
 use serde_json::{Value, json};
 
+use self::progress::Progress;
 use super::output::{Exit, Invoked};
 use crate::cancel::Cancel;
-use crate::events::Event;
 
 /// The newest first. A client of a later version falls back to these when `server/discover` is unknown.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -107,19 +107,11 @@ impl Server<'_> {
     }
 
     fn call(&self, id: &Value, params: &Value, cancel: Cancel) {
-        let (token, steps) = (params["_meta"]["progressToken"].clone(), AtomicU64::new(1));
-        let report_progress = Arc::new(move |event: &Event| {
-            if let Some(message) = event.message().filter(|_| !token.is_null()) {
-                let progress = steps.fetch_add(1, Ordering::Relaxed);
-                let params =
-                    json!({ "progressToken": token, "progress": progress, "message": message });
-                send(json!({ "method": "notifications/progress", "params": params }));
-            }
-        });
-        let result = catch_unwind(AssertUnwindSafe(|| {
-            tools::call(self.invoked, params, cancel, report_progress)
-        }))
-        .unwrap_or_else(|_| tools::failure("regreen crashed. Please report this."));
+        let progress = Arc::new(Progress::new(params["_meta"]["progressToken"].clone()));
+        let run = || tools::call(self.invoked, params, cancel, progress.observer());
+        let result = progress
+            .keep_alive(|| catch_unwind(AssertUnwindSafe(run)))
+            .unwrap_or_else(|_| tools::failure("regreen crashed. Please report this."));
         // A request that was cancelled gets no answer.
         if self
             .running

@@ -4,8 +4,7 @@
 const ARGUMENTS: &[&str] = &["test", "junit", "select", "known_failure", "no_checks"];
 
 /// Ends the description of each of those arguments.
-pub(super) const NOTICE: &str =
-    "With it the tests run and are reported, but nothing is approved or applied";
+pub(super) const NOTICE: &str = "With it nothing is approved";
 
 pub(super) fn narrows(argument: &str) -> bool {
     ARGUMENTS.contains(&argument)

@@ -8,19 +8,15 @@ use serde_json::{Map, Value, json};
 use super::narrowing;
 use crate::cancel::Cancel;
 use crate::cli::output::{Caller, Exit, Invoked};
-use crate::cli::{Cli, dispatch, schema};
+use crate::cli::{Cli, dispatch};
 use crate::events::Observer;
-use crate::report::{FixReport, GateReport, ReviewReport, Verdict};
 
-const TOOLS: [(&str, fn() -> schemars::Schema); 4] = [
-    ("review", schema::of_report::<ReviewReport>),
-    ("verify", schema::of_report::<Verdict>),
-    ("fix", schema::of_report::<FixReport>),
-    ("gate", schema::of_report::<GateReport>),
-];
+const TOOLS: [&str; 4] = ["review", "verify", "fix", "gate"];
 /// The caller is a model. Only the user may widen the sandbox, raise the spending, publish or waive a rule.
-const WITHHELD: [&str; 10] = [
-    "bind", "network", "env", "image", "max_cost", "post", "pr", "open_pr", "shard", "waive",
+#[rustfmt::skip]
+const WITHHELD: &[&str] = &[
+    "bind", "network", "env", "image", "max_cost", "post", "pr", "push", "open_pr", "shard", "waive",
+    "waive_labels",
 ];
 /// Arguments that name a file on the command line, and here may also hold its content.
 const INLINE: [(&str, &str); 3] = [
@@ -39,12 +35,13 @@ const INLINE: [(&str, &str); 3] = [
 ];
 
 pub(super) fn exists(name: &Value) -> bool {
-    TOOLS.iter().any(|(tool, _)| name == tool)
+    TOOLS.iter().any(|tool| name == tool)
 }
 
+/// A client sends this list with every request to its model, so the reports' large schemas stay out of it.
 pub(super) fn list() -> Vec<Value> {
     let program = Cli::command();
-    let describe = |(name, output): &(&str, fn() -> schemars::Schema)| {
+    let describe = |name: &&str| {
         let command = program
             .find_subcommand(name)
             .expect("each tool is a command");
@@ -55,7 +52,6 @@ pub(super) fn list() -> Vec<Value> {
             "name": name,
             "description": command.get_about().map(ToString::to_string),
             "inputSchema": { "type": "object", "properties": properties },
-            "outputSchema": output(),
             "annotations": { "readOnlyHint": matches!(*name, "review" | "verify"), "destructiveHint": false },
         })
     };
@@ -107,6 +103,10 @@ fn property(arg: &Arg) -> Value {
         .find(|(id, _)| arg.get_id() == id)
         .map(|(_, help)| help.to_string());
     let mut description = inline.or_else(|| arg.get_help().map(ToString::to_string));
+    // Every tool repeats the flags under a heading, and a model has little use for their defaults.
+    if arg.get_help_heading().is_some() {
+        description = description.and_then(|help| help.split(" [default").next().map(String::from));
+    }
     if narrowing::narrows(arg.get_id().as_str()) {
         description = description.map(|help| format!("{help}. {}", narrowing::NOTICE));
     }
@@ -140,10 +140,10 @@ pub(super) fn call(server: &Invoked, params: &Value, cancel: Cancel, observer: O
         observer,
         input,
         narrowing,
-        report: Default::default(),
+        reply: Default::default(),
     });
     let exit = dispatch(cli.command, &invoked);
-    let mut report = invoked.into_report();
+    let mut report = invoked.into_reply();
     if let Some(warnings) = report.get_mut("warnings").and_then(Value::as_array_mut) {
         warnings.retain(|warning| warning["routine"] != true);
     }

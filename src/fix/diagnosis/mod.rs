@@ -5,6 +5,7 @@ mod codebase;
 mod culprit;
 mod history;
 mod intent;
+mod named;
 mod spectrum;
 mod suspects;
 mod traces;
@@ -38,6 +39,8 @@ pub(super) struct Diagnosis {
     pub codebase: Codebase,
     pub hints: Hints,
     spectrum: Spectrum,
+    /// Empty unless the failing tests run none of the code.
+    named_definitions: Vec<Suspect>,
 }
 
 impl Diagnosis {
@@ -77,7 +80,18 @@ impl Diagnosis {
                 .extend(crate::edits::words(&culprit.diff).map(Into::into));
         }
         let spectrum = Spectrum::new(&coverage, &tests, &codebase);
+        let runs_code = |test: &Arc<TestResult>| {
+            coverage
+                .tests
+                .get(&test.id)
+                .is_some_and(|it| !it.is_empty())
+        };
+        let named_definitions = match targets.iter().any(runs_code) {
+            true => Vec::new(),
+            false => named::definitions_in(case, &codebase, targets)?,
+        };
         Ok(Self {
+            named_definitions,
             branch: case.history.branch.clone(),
             blame,
             intent,

@@ -2,7 +2,6 @@
 
 use super::Diagnosis;
 use crate::report::Suspect;
-use crate::text::clip;
 
 /// The frames of the failing tests that lie in the code under test, innermost first.
 pub(super) fn suspects(diagnosis: &Diagnosis, limit: usize) -> Vec<Suspect> {
@@ -31,17 +30,9 @@ pub(super) fn suspects(diagnosis: &Diagnosis, limit: usize) -> Vec<Suspect> {
         if is_shown || is_in_a_test || shown.len() == limit {
             continue;
         }
-        let code = file
-            .source
-            .text
-            .lines()
-            .nth(frame.line.saturating_sub(1))
-            .unwrap_or_default();
         shown.push(Suspect {
-            file: frame.file.clone(),
-            line: frame.line,
             score: (1000.0 / (shown.len() + 1) as f64).round() / 1000.0,
-            code: clip(code.trim(), 160).into_owned(),
+            ..Suspect::at(&frame.file, &file.source.text, frame.line)
         });
     }
     shown

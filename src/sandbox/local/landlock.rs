@@ -14,16 +14,14 @@ use crate::process::Confinement;
 /// The first version that governs truncation. An older kernel enforces the part that it knows.
 const VERSION: ABI = ABI::V3;
 
-const DEVICES: &str =
-    "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/ptmx /dev/pts /dev/shm";
+#[rustfmt::skip]
+const DEVICES: &[&str] = &[
+    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx",
+    "/dev/pts", "/dev/shm",
+];
 
 pub(super) fn works() -> bool {
-    let attempt = std::thread::spawn(|| {
-        confine_thread(&Access {
-            writable: Vec::new(),
-            hidden: Vec::new(),
-        })
-    });
+    let attempt = std::thread::spawn(|| confine_thread(&Access::default()));
     attempt
         .join()
         .is_ok_and(|enforced| enforced.unwrap_or(false))
@@ -47,10 +45,7 @@ fn confine_thread(access: &Access) -> Result<bool, RulesetError> {
         .create()?
         .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(VERSION)))?
-        .add_rules(path_beneath_rules(
-            DEVICES.split(' '),
-            AccessFs::from_all(VERSION),
-        ))?
+        .add_rules(path_beneath_rules(DEVICES, AccessFs::from_all(VERSION)))?
         .add_rules(path_beneath_rules(
             &access.writable,
             AccessFs::from_all(VERSION),

@@ -24,9 +24,12 @@ pub(super) enum Local {
 }
 
 /// The paths that a confined command may write to, and those that it may not even read.
+#[derive(Default)]
 struct Access {
     writable: Vec<PathBuf>,
     hidden: Vec<PathBuf>,
+    /// The repository that was copied.
+    original: Option<PathBuf>,
 }
 
 impl Local {
@@ -81,13 +84,14 @@ impl Backend for Local {
             .iter()
             .map(|(name, value)| (name, moved(value)))
             .collect();
-        env.set("TMPDIR", launch.folder.tmp());
+        env.set("TMPDIR", launch.folder.short_tmp());
 
         let mut hidden = policy.hidden.clone();
         hidden.retain(|path| !policy.binds.contains(path));
         let access = Access {
             writable: [launch.shared(), vec![copy.into()]].concat(),
             hidden,
+            original: Some(policy.repo.clone()),
         };
         let mut argv = match self {
             Self::Seatbelt => seatbelt::prefix(&access, policy.network),

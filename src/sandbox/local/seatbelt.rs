@@ -9,10 +9,12 @@ use crate::process;
 const PROGRAM: &str = "/usr/bin/sandbox-exec";
 
 /// Later rules win. Launch services and Apple events would start programs outside the sandbox.
+/// `mktemp` and others pass over `TMPDIR`, for `/tmp` or the user's own temporary folder.
 const FILES: &str = r#"(version 1)
 (allow default)
 (deny file-write*)
 (allow file-write* (regex #"^/dev/(null|zero|tty.*|ptmx|dtracehelper|fd/[0-9]+)$"))
+(allow file-write* (subpath "/private/tmp") (regex #"^/private/var/folders/[^/]+/[^/]+/T/"))
 (deny signal)
 (allow signal (target same-sandbox))
 (deny lsopen)
@@ -29,6 +31,7 @@ pub(super) fn works() -> bool {
     let sample = Access {
         writable: vec!["/private/tmp".into()],
         hidden: vec!["/private/var/root".into()],
+        original: None,
     };
     let mut trial = process::command(PROGRAM, &Env::default());
     trial
@@ -42,12 +45,17 @@ pub(super) fn works() -> bool {
 pub(super) fn prefix(access: &Access, network: bool) -> Vec<OsString> {
     let mut profile = [FILES, if network { "" } else { LOOPBACK_ONLY }].concat();
     let mut words = vec![OsString::from(PROGRAM)];
+    // It may itself lie in a temporary folder.
+    let original = access
+        .original
+        .iter()
+        .map(|path| ("deny file-write*", path));
     let hidden = access.hidden.iter().map(|path| ("deny file-read*", path));
     let writable = access
         .writable
         .iter()
         .map(|path| ("allow file-read* file-write* network*", path));
-    for (index, (rule, path)) in hidden.chain(writable).enumerate() {
+    for (index, (rule, path)) in original.chain(hidden).chain(writable).enumerate() {
         profile += &format!("({rule} (subpath (param \"PATH{index}\")))\n");
         let mut parameter = OsString::from(format!("PATH{index}="));
         parameter.push(path);
@@ -67,7 +75,7 @@ mod tests {
         let words = prefix(
             &Access {
                 writable: vec![hostile.into()],
-                hidden: Vec::new(),
+                ..Access::default()
             },
             false,
         );

@@ -1,4 +1,4 @@
-//! jest, vitest, mocha, node:test and ava: heard through a file that Node.js loads before each program.
+//! jest, vitest, mocha, node:test, ava and tape: heard through a file that Node.js loads before each program.
 
 mod package;
 mod reach;
@@ -131,7 +131,8 @@ impl Runner for JavaScriptRunner {
     }
 
     fn warm(&self, workspace: Workspace) -> Result<Warmed> {
-        if !self.runs_one_test_at_a_time() {
+        // Of tape, only the output is heard.
+        if !self.runs_one_test_at_a_time() || self.framework == Framework::Tape {
             return Ok(Warmed::Unsupported(Box::new(workspace)));
         }
         Ok(Warmed::Ready(Box::new(SwitchingWorker::new(

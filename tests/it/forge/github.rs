@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::mock::{Answer, Call, Comment, PAGE, State};
+use super::mock::{Answer, Call, Comment, Label, PAGE, PEOPLE, PUSH_TIME, State};
 
 pub fn answer(state: &mut State, call: &Call) -> Answer {
     let shown = |(id, it): (usize, &Comment)| {
@@ -27,7 +27,12 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
                 .into_iter()
                 .chain(state.opened.iter().map(|it| it["head"].clone()));
             let wanted = heads.zip(7..).filter(|(head, _)| {
-                call.query["head"] == format!("town:{}", head.as_str().unwrap())
+                let owner = if state.is_from_a_fork {
+                    "visitor"
+                } else {
+                    "town"
+                };
+                call.query["head"] == format!("{owner}:{}", head.as_str().unwrap())
             });
             (200, wanted.map(|(_, number)| request(number)).collect())
         }
@@ -40,6 +45,40 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
             }
             state.opened.push(body.clone());
             (201, request(7 + state.opened.len()))
+        }
+        ("GET", "pulls/7") => {
+            let labels: Value = state
+                .labels
+                .iter()
+                .map(|it| json!({ "name": it.name }))
+                .collect();
+            let head = json!({ "ref": "change", "sha": state.git(&["rev-parse", "change"]), "repo": { "id": 12 } });
+            (
+                200,
+                json!({ "user": { "login": PEOPLE[0] }, "labels": labels, "head": head }),
+            )
+        }
+        ("GET", "issues/7/events") => {
+            let event = |it: &Label| json!({ "event": "labeled", "label": { "name": it.name }, "actor": { "login": it.by }, "created_at": it.time });
+            (200, state.labels.iter().map(event).collect())
+        }
+        ("GET", "actions/runs") => {
+            // The last commit was pushed once before, and then replaced for a while.
+            let runs = [
+                ("change", "2026-03-09T00:00:00Z"),
+                ("change", PUSH_TIME),
+                ("main", "2026-02-02T00:00:00Z"),
+                ("change", "2026-02-01T00:00:00Z"),
+            ];
+            let run = |(commit, time)| json!({ "head_sha": state.git(&["rev-parse", commit]), "head_repository": { "id": 12 }, "created_at": time });
+            (200, json!({ "workflow_runs": runs.map(run) }))
+        }
+        ("GET", _) if route.starts_with("collaborators/") => {
+            let may_merge = PEOPLE[..2].contains(&route.split('/').nth(1).unwrap());
+            (
+                200,
+                json!({ "permission": if may_merge { "write" } else { "read" } }),
+            )
         }
         ("GET", "pulls/7/files") => (
             200,

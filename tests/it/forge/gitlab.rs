@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::mock::{Answer, Call, Comment, OWN_LOGIN, State};
+use super::mock::{Answer, Call, Comment, Label, OWN_LOGIN, PEOPLE, PUSH_TIME, State};
 
 pub fn answer(state: &mut State, call: &Call) -> Answer {
     let note = |(id, it): (usize, &Comment)| {
@@ -59,13 +59,28 @@ pub fn answer(state: &mut State, call: &Call) -> Answer {
             state.opened.push(body.clone());
             (201, request(7 + state.opened.len()))
         }
+        ("GET", "/7") => {
+            let labels = Vec::from_iter(state.labels.iter().map(|it| &it.name));
+            (200, json!({ "author": { "id": 2 }, "labels": labels }))
+        }
+        ("GET", "/7/resource_label_events") => {
+            let account = |name| PEOPLE.iter().position(|it| *it == name).unwrap() + 2;
+            let event = |it: &Label| json!({ "action": "add", "label": { "name": it.name }, "user": { "id": account(it.by) }, "created_at": it.time });
+            (200, state.labels.iter().map(event).collect())
+        }
+        ("GET", "/projects/12/members/all/2" | "/projects/12/members/all/3") => {
+            (200, json!({ "access_level": 40 }))
+        }
+        ("GET", "/7/diffs") if call.query["per_page"].parse::<usize>().unwrap() > 30 => {
+            (500, Value::Null)
+        }
         ("GET", "/7/diffs") => {
             let file = |(name, diff)| json!({ "old_path": name, "new_path": name, "diff": diff });
             (200, state.patches().iter().map(file).collect())
         }
         ("GET", "/7/versions") => (
             200,
-            json!([{ "base_commit_sha": base, "start_commit_sha": base, "head_commit_sha": head }]),
+            json!([{ "base_commit_sha": base, "start_commit_sha": base, "head_commit_sha": head, "created_at": PUSH_TIME }]),
         ),
         ("GET", "/7/notes") => (200, (1..).zip(&state.comments).map(note).collect()),
         ("POST", "/7/notes") => (201, json!({ "id": state.add(&body["body"], None) })),

@@ -31,6 +31,16 @@ pub struct Comment {
     pub resolved: bool,
 }
 
+/// The accounts, whose ids on GitLab count from 2. The first opened the request, and the first two may merge.
+pub const PEOPLE: [&str; 3] = ["author", "maintainer", "visitor"];
+pub const PUSH_TIME: &str = "2026-03-01T12:00:00Z";
+
+pub struct Label {
+    pub name: String,
+    pub by: &'static str,
+    pub time: &'static str,
+}
+
 pub struct Call {
     pub method: String,
     pub path: String,
@@ -46,7 +56,11 @@ pub struct State {
     /// A comment's id is its position, from 1.
     pub comments: Vec<Comment>,
     pub opened: Vec<Value>,
+    pub labels: Vec<Label>,
     pub read_only: bool,
+    pub is_from_a_fork: bool,
+    /// The `Authorization` header of each request that git made.
+    pub git_credentials: Vec<String>,
     /// Answers that the next calls get instead of their own, each with `retry-after: 0`.
     pub mishaps: Vec<Answer>,
     /// Each call with its answer.
@@ -165,7 +179,7 @@ impl Forge {
     }
 
     /// The addresses are those of a self-hosted server.
-    fn root(&self) -> String {
+    pub fn root(&self) -> String {
         format!(
             "http://{}/api/v{}",
             self.server.server_addr(),
@@ -257,14 +271,19 @@ fn serve(kind: Kind, root: &str, mut request: tiny_http::Request, state: &Mutex<
             .find(|it| it.field.equiv(name))
             .map(|it| it.value.to_string())
     };
-    let is_known = match kind {
-        Kind::GitHub => {
-            header("authorization") == Some(format!("Bearer {TOKEN}"))
-                && header("user-agent").is_some()
-        }
-        Kind::GitLab => header("private-token").as_deref() == Some(TOKEN),
+    let token = match kind {
+        Kind::GitHub => header("user-agent")
+            .and(header("authorization"))
+            .and_then(|it| it.strip_prefix("Bearer ").map(String::from)),
+        Kind::GitLab => header("private-token"),
     };
+    let may_only_read = token.as_deref() == Some("read-only");
+    let is_known = may_only_read || token.as_deref() == Some(TOKEN);
     let (mut state, mut headers) = (state.lock().unwrap(), Vec::new());
+    if call.path.contains(".git/") {
+        state.git_credentials.extend(header("authorization"));
+        headers.push(("www-authenticate", "Basic".to_owned()));
+    }
     let is_too_long = |body: &Value| {
         body.as_str()
             .is_some_and(|text| text.chars().count() > 65_536)
@@ -275,7 +294,7 @@ fn serve(kind: Kind, root: &str, mut request: tiny_http::Request, state: &Mutex<
             state.mishaps.remove(0)
         }
         _ if !is_known => (401, json!({ "message": "Bad credentials" })),
-        _ if state.read_only && call.method != "GET" => (
+        _ if (state.read_only || may_only_read) && call.method != "GET" => (
             403,
             json!({ "message": "Resource not accessible by integration" }),
         ),

@@ -2,8 +2,10 @@
 
 mod github;
 mod gitlab;
+mod labels;
 mod mock;
 mod pipelines;
+mod push;
 
 use serde_json::{Value, json};
 
@@ -295,7 +297,10 @@ fn slow_calls_and_the_mock_s_answers_fit_github_s_published_descriptions() {
         descriptions,
         std::env::var(descriptions).expect("run scripts/test --slow"),
     );
-    let mut calls = [reviewed.state().log.clone(), proposed.state().log.clone()].concat();
+    let (_project, waived) = labels::waive_in_turn(Kind::GitHub);
+    let mut calls = [&reviewed, &proposed, &waived]
+        .map(|it| it.state().log.clone())
+        .concat();
     assert_eq!(
         project.tool("check_github.py", &[], &json!(calls).to_string()),
         ""

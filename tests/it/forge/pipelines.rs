@@ -2,20 +2,23 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
 use super::broken_branch;
+use super::labels::{AFTER_THE_PUSH, emptied_test, waiver};
 use super::mock::{Forge, Kind};
-use crate::harness::{Project, SOURCE, tools};
+use super::push::faulty_in_its_diff;
+use crate::harness::{BINARY, Project, SOURCE, tools};
 use crate::review::faulty;
 use crate::scripted::{Role, Scripted};
 
-/// Has `init` write the workflow, and runs it. Gives each job's outcome, and whether it held the token.
-fn run_workflow(project: &mut Project, name: &str, file: &str) -> String {
-    assert_eq!(project.regreen(&["init", "--workflow", name]).code, 0);
-    project
-        .with_regreen_on_path()
-        .tool("run_pipeline.py", &[file, SOURCE], "")
+/// Has `init` write the workflows, and runs them. Gives each job's outcome, and whether it held the token.
+fn run_workflow(project: &mut Project, name: &str) -> String {
+    let (_, setup) = project.report(&["init", "--quick", "--workflow", name]);
+    let files = [&setup["written"], &setup["kept"]].map(|it| it.as_array().unwrap());
+    let files = files.into_iter().flatten().filter_map(|it| it.as_str());
+    let words = [SOURCE, BINARY]
+        .into_iter()
+        .chain(files.filter(|it| it.ends_with(".yml")));
+    project.tool("run_pipeline.py", &Vec::from_iter(words), "")
 }
 
 #[test]
@@ -24,8 +27,9 @@ fn everything_that_is_shipped_passes_its_linter() {
     let mut project = Project::new();
     let done = project.regreen(&[
         "init",
+        "--quick",
         "--workflow",
-        "review,fix,matrix,gitlab",
+        "verify,review,autofix,fix,matrix,gitlab",
         "--action",
         "./action",
     ]);
@@ -39,11 +43,18 @@ fn everything_that_is_shipped_passes_its_linter() {
     project
         .with_on_path(tools().join("linters/bin"))
         .with_on_path(tools().join("venv/bin"));
-    let scripts =
-        ["install", "sandbox", "run"].map(|name| format!("{SOURCE}/integrations/github/{name}"));
+    let scripts = [
+        "integrations/github/install",
+        "integrations/github/sandbox",
+        "integrations/github/run",
+        "scripts/package",
+        "scripts/seal",
+    ]
+    .map(|name| format!("{SOURCE}/{name}"));
     let hooks = format!("{SOURCE}/.pre-commit-hooks.yaml");
     for (linter, args) in [
         ("actionlint", &[][..]),
+        ("zizmor", &["--offline", "--no-progress", "."]),
         ("shellcheck", &scripts.each_ref().map(String::as_str)),
         (
             "check-jsonschema",
@@ -65,11 +76,7 @@ fn everything_that_is_shipped_passes_its_linter() {
 fn the_review_workflow_posts_and_fails_on_a_critical_finding() {
     let mut project = faulty();
     let forge = Forge::host(Kind::GitHub, &mut project);
-    let jobs = run_workflow(
-        &mut project,
-        "review",
-        ".github/workflows/regreen-review.yml",
-    );
+    let jobs = run_workflow(&mut project, "review");
     assert_eq!(
         (jobs.as_str(), forge.comments(true).len()),
         ("review: exit 1, can write\n", 1)
@@ -78,13 +85,56 @@ fn the_review_workflow_posts_and_fails_on_a_critical_finding() {
 
 #[test]
 #[ignore = "needs tools: scripts/test"]
+fn the_verify_workflow_is_red_until_a_maintainer_waives_and_takes_no_damaged_binary() {
+    let mut project = emptied_test();
+    let forge = Forge::host(Kind::GitHub, &mut project);
+    assert_eq!(
+        run_workflow(&mut project, "verify"),
+        "judge: exit 1\ncomment: exit 0, can write\n"
+    );
+    forge
+        .state()
+        .labels
+        .push(waiver("maintainer", AFTER_THE_PUSH));
+    assert_eq!(
+        run_workflow(&mut project, "verify"),
+        "judge: exit 0\ncomment: exit 0, can write\n"
+    );
+    assert!(forge.comments(false)[0].body.contains("Approved"));
+    project.set_env("DAMAGE_THE_ARCHIVE", "1");
+    assert!(run_workflow(&mut project, "verify").starts_with("judge: exit 2"));
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn the_autofix_workflows_suggest_on_a_fork_and_push_elsewhere() {
+    let mut project = faulty_in_its_diff();
+    let forge = Forge::host(Kind::GitHub, &mut project);
+    let head = forge.state().git(&["rev-parse", "change"]);
+    for (source, is_a_fork) in [("visitor/library", true), ("town/library", false)] {
+        forge.state().is_from_a_fork = is_a_fork;
+        project.set_env("SOURCE_REPOSITORY", source);
+        assert_eq!(
+            run_workflow(&mut project, "autofix"),
+            "find: exit 0\npush: exit 0, can write\n"
+        );
+        assert_eq!(
+            forge.state().git(&["rev-parse", "change"]) == head,
+            is_a_fork
+        );
+        assert_eq!(
+            (forge.comments(true).len(), forge.comments(false).len()),
+            (1, 1)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
     let mut project = broken_branch();
     let forge = Forge::host(Kind::GitHub, &mut project);
-    let head = project.git(&["rev-parse", "HEAD"]);
-    let run = json!({ "head_sha": head.trim(), "head_branch": "change", "pull_requests": [] });
-    project.write("../event.json", json!({ "workflow_run": run }).to_string());
-    let jobs = run_workflow(&mut project, "fix", ".github/workflows/regreen-fix.yml");
+    let jobs = run_workflow(&mut project, "fix");
     assert_eq!(jobs, "find: exit 0\npropose: exit 0, can write\n");
     assert_eq!(forge.state().opened.len(), 1);
     assert_eq!(forge.comments(false).len(), 1);
@@ -102,11 +152,7 @@ fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
         Forge::host(Kind::GitHub, &mut project),
         Scripted::for_project(&mut project),
     );
-    let jobs = run_workflow(
-        &mut project,
-        "matrix",
-        ".github/workflows/regreen-matrix.yml",
-    );
+    let jobs = run_workflow(&mut project, "matrix");
     assert_eq!(
         jobs,
         "review: exit 0\n".repeat(3) + "merge: exit 1, can write\n"
@@ -121,16 +167,23 @@ fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
 
 #[test]
 #[ignore = "needs tools: scripts/test"]
-fn the_gitlab_template_reviews_and_proposes() {
+fn the_gitlab_template_reviews_verifies_and_proposes() {
     let mut project = broken_branch();
     let forge = Forge::host(Kind::GitLab, &mut project);
-    let jobs = run_workflow(&mut project, "gitlab", ".gitlab/regreen.yml");
+    project
+        .set_env("REGREEN_PROPOSE", "true")
+        .set_env("CI_DEFAULT_BRANCH", "main");
     assert_eq!(
-        jobs,
-        "regreen-review: exit 0, can write\nregreen-fix: exit 0\nregreen-propose: exit 0, can write\n"
+        run_workflow(&mut project, "gitlab"),
+        "regreen-review: exit 0, can write
+regreen-verify: exit 0
+regreen-comment: exit 0, can write
+regreen-fix: exit 0
+regreen-propose: exit 0, can write
+"
     );
     assert_eq!(forge.state().opened.len(), 1);
-    assert_eq!(forge.comments(false).len(), 2);
+    assert_eq!(forge.comments(false).len(), 3);
 }
 
 #[test]

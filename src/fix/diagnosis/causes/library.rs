@@ -46,7 +46,7 @@ fn explain(case: &RepairCase, test: &TestResult) -> Option<Cause> {
     Some(Cause {
         finding,
         remedy,
-        suspect: None,
+        suspects: Vec::new(),
     })
 }
 

@@ -1,6 +1,7 @@
 //! Causes that can be named outright, each with the next step that it calls for.
 
 mod library;
+mod missing;
 mod refusal;
 mod spoiler;
 
@@ -12,7 +13,7 @@ pub(in crate::fix) struct Cause {
     /// A sentence each.
     pub finding: String,
     pub remedy: String,
-    pub suspect: Option<Suspect>,
+    pub suspects: Vec<Suspect>,
 }
 
 pub(super) fn find(case: &RepairCase) -> Result<Vec<Cause>> {
@@ -21,6 +22,7 @@ pub(super) fn find(case: &RepairCase) -> Result<Vec<Cause>> {
         spoiler::find(case)?,
         library::find(case),
         refusal::find(case)?,
+        missing::find(case)?,
     ];
     Ok(causes.into_iter().flatten().collect())
 }
@@ -32,6 +34,6 @@ fn lack(case: &RepairCase) -> Option<Cause> {
     Some(Cause {
         finding: format!("No edit can mend `{}`: {}.", test.id, lack.cause()),
         remedy: lack.remedy().into(),
-        suspect: None,
+        suspects: Vec::new(),
     })
 }

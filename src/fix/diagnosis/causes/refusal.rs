@@ -10,7 +10,6 @@ use crate::report::Suspect;
 use crate::rules::Document;
 use crate::rules::definitions::{Definition, definitions};
 use crate::testing::TestResult;
-use crate::text::clip;
 
 const MAX_FAILURES: usize = 5;
 const CONSTRUCTORS: &[&str] = &["__init__", "constructor"];
@@ -67,15 +66,9 @@ fn refusal(
     let (line, parameters) = (line_of(callee.node), callee.signature(module)?.shown);
     let function = format!("`{}{parameters}` at {}:{line}", callee.name, module.path);
     let place = format!("{}:{}", caller.path, line_of(call.node));
-    let code = module.text.lines().nth(line - 1)?.trim();
     Some(Cause {
         finding: format!("{function} does not take the arguments that {place} gives it."),
         remedy: format!("Make {function} and the call at {place} agree."),
-        suspect: Some(Suspect {
-            file: module.path.clone(),
-            line,
-            score: 1.0,
-            code: clip(code, 160).into_owned(),
-        }),
+        suspects: vec![Suspect::at(&module.path, &module.text, line)],
     })
 }

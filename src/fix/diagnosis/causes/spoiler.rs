@@ -49,7 +49,7 @@ pub(super) fn find(case: &RepairCase) -> Result<Option<Cause>> {
         return Ok(Some(Cause {
             finding: format!("`{victim}` passes alone, and fails in the whole suite."),
             remedy: "Look for state that other tests, or loading them, leave behind.".into(),
-            suspect: None,
+            suspects: Vec::new(),
         }));
     }
     let names = Vec::from_iter(
@@ -63,6 +63,6 @@ pub(super) fn find(case: &RepairCase) -> Result<Option<Cause>> {
             names.join(" and ")
         ),
         remedy: format!("Make {} put back the state that it changes.", names[0]),
-        suspect: None,
+        suspects: Vec::new(),
     }))
 }

@@ -41,6 +41,11 @@ impl Intent {
         matches!(self, Self::Certain(_))
     }
 
+    fn unless_it_hides_a_slip(self, case: &RepairCase, edits: &signs::Edits, failures: &[&TestResult]) -> Result<Self> {
+        let has_slip = slip::is_among(case, &edits.logic, failures)?;
+        Ok(if has_slip { Self::Unknown } else { self })
+    }
+
     /// What speaks against any patch that brings the old behaviour back.
     pub fn doubt(&self) -> Option<Doubt> {
         let reason = self.reason()?;
@@ -87,6 +92,11 @@ pub(super) fn of_change(case: &RepairCase, blame: Option<&Blame>) -> Result<Inte
     if culprit.is_empty() {
         return Ok(Intent::Unknown);
     }
+    // A call in the old form may well crash now.
+    if let Some(reason) = signs::end_of_a_deprecation(&culprit) {
+        let edits = signs::Edits::of(&culprit, branch);
+        return Intent::Likely(reason).unless_it_hides_a_slip(case, &edits, &failures);
+    }
     let endings = Endings::of(case, &failures)?;
     if endings.in_product.iter().any(|(_, is_raised)| !is_raised) {
         return Ok(Intent::Unknown);
@@ -113,8 +123,7 @@ pub(super) fn of_change(case: &RepairCase, blame: Option<&Blame>) -> Result<Inte
             None => return Ok(Intent::Unknown),
         },
     };
-    let has_slip = slip::is_among(case, &edits.logic, &failures)?;
-    Ok(if has_slip { Intent::Unknown } else { intent })
+    intent.unless_it_hides_a_slip(case, &edits, &failures)
 }
 
 /// Whether all of them pass on the base, and the author has edited none of them.

@@ -3,7 +3,6 @@
 use super::Suspicion;
 use crate::fix::diagnosis::{Diagnosis, traces};
 use crate::report::Suspect;
-use crate::text::clip;
 use crate::weights::suspicion;
 
 pub(super) const SHORTLIST: usize = 10;
@@ -15,10 +14,13 @@ pub(in crate::fix) fn shortlist(
     diagnosis: &Diagnosis,
     mut suspicions: Vec<Suspicion>,
 ) -> Vec<Suspect> {
-    let named = diagnosis.causes.iter().filter_map(|it| it.suspect.clone());
+    let named = diagnosis.causes.iter().flat_map(|it| it.suspects.clone());
     let mut shown: Vec<Suspect> = named.collect();
     if suspicions.is_empty() {
         shown.extend(traces::suspects(diagnosis, SHORTLIST));
+        if shown.is_empty() {
+            shown.clone_from(&diagnosis.named_definitions);
+        }
         return shown;
     }
     suspicions.retain(|it| {
@@ -54,19 +56,8 @@ pub(in crate::fix) fn shortlist(
         }
         let file = &diagnosis.codebase.files[best.file];
         shown.push(Suspect {
-            file: file.subject.path.clone(),
-            line: best.line,
             score: (f64::from(best.score / top) * 1000.0).round() / 1000.0,
-            code: clip(
-                file.source
-                    .text
-                    .lines()
-                    .nth(best.line - 1)
-                    .unwrap_or_default()
-                    .trim(),
-                160,
-            )
-            .into_owned(),
+            ..Suspect::at(&file.subject.path, &file.source.text, best.line)
         });
     }
     shown

@@ -38,12 +38,21 @@ function listen() {
   process.argv.splice(2, Infinity, ...args);
 }
 
-/** Its output may be piped to a formatter, where regreen would not see it. */
+/**
+ * Its output may be piped to a formatter, where regreen would not see it. The copy also has the probes that
+ * instrumented code reached, each before the comment that names the next test.
+ */
 function copyOutput(file) {
   const session = fs.openSync(file, 'a');
   const { write } = process.stdout;
   const { writeSync } = fs;
+  const reached = new Set();
+  Object.defineProperty(globalThis, '__regreen', { value: { hit: (number) => void reached.add(number) } });
   process.stdout.write = function (chunk, ...rest) {
+    if (reached.size > 0 && /^(# |\n?1\.\.)/.test(chunk)) {
+      writeSync(session, `#probes ${[...reached].join(' ')}\n`);
+      reached.clear();
+    }
     writeSync(session, chunk);
     return write.call(this, chunk, ...rest);
   };

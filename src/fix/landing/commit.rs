@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::process::{Command, Output};
 
-use super::{Landing, RepairCase};
+use super::{Intent, Landing};
 use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::fix::RepairCase;
 use crate::git::{Blob, ChangeSet, FileChange, Overlay, Repo, Snapshot, carry, path};
 use crate::process;
 use crate::store::{Landed, Runs, StoredRun};
@@ -12,7 +14,7 @@ use crate::text::clip;
 
 const SUBJECT: &str = "Fix failing tests";
 
-pub(super) fn require_possible(repo: &Repo) -> Result<()> {
+pub(in crate::fix) fn require_possible(repo: &Repo) -> Result<()> {
     let refuse = |cause: &str, remedy: &str| {
         Err(Error::new(
             ErrorKind::Repository,
@@ -43,98 +45,163 @@ pub(super) fn require_possible(repo: &Repo) -> Result<()> {
     }
 }
 
-/// On any failure the branch and the tree are put back, and the patch stays there for `regreen apply`.
-pub(super) fn commit_or_take_back(
-    case: &RepairCase,
-    landing: &Landing<'_>,
-    run: &mut StoredRun,
-    change: &ChangeSet,
-) -> Result<()> {
-    let repo = case.repo;
-    case.events.stage("Committing");
-    let parent = repo.resolve("HEAD")?;
-    let files: Vec<FileChange> = change
-        .files
-        .iter()
-        .flat_map(FileChange::without_rename)
-        .collect();
-    match commit(case, landing.state_dir, run, &files, &parent) {
-        Ok(id) => {
-            run.report.commit = Some(id);
-            Ok(())
+impl Landing<'_> {
+    /// On any failure the branch and the tree are put back, and the patch stays there for `regreen apply`.
+    pub(in crate::fix) fn land_and_commit(
+        &self,
+        case: &RepairCase,
+        run: &mut StoredRun,
+        change: &ChangeSet,
+    ) -> Result<()> {
+        let parent = self.repo.resolve("HEAD")?;
+        let files = Vec::from_iter(change.files.iter().flat_map(FileChange::without_rename));
+        let overlay = self.still_to_write(change)?;
+        let uncommitted = self
+            .repo
+            .paths_that_may_differ(&self.repo.head_snapshot(), &Snapshot::WorkTree)?;
+        if overlay.is_empty() && files.iter().all(|it| !uncommitted.contains(&it.path)) {
+            case.events.note("Another run has committed this fix");
+            (run.report.applied, run.report.commit) = (true, Some(parent));
+            return Ok(());
         }
-        Err(error) => {
-            // The user may have committed or saved while the hooks ran.
-            let is_ours = |head: &String| {
-                let about = repo
-                    .ask(&["log", "-1", "--format=%P %B", head])
-                    .unwrap_or_default();
-                about.starts_with(&format!("{parent} ")) && about.contains(SUBJECT)
-            };
-            if let Some(made) = repo.head().filter(is_ours) {
-                repo.git(&[
-                    "update-ref",
-                    "-m",
-                    "regreen: take back a commit",
-                    "HEAD",
-                    &parent,
-                    &made,
-                ])?;
+        // Of a fix that another run has applied, nothing is this one's to take back.
+        let written = Vec::from_iter(
+            files
+                .iter()
+                .filter(|it| overlay.contains_key(&it.path))
+                .cloned(),
+        );
+        self.write_and_remember(
+            run,
+            overlay,
+            Intent::Commit {
+                parent: parent.clone(),
+            },
+        )?;
+        case.events.stage("Committing");
+        match commit(case, self, run, &files, &parent) {
+            Ok(id) => {
+                run.report.commit = Some(id);
+                self.end_journal()
             }
-            let before: Overlay = files
-                .iter()
-                .map(|file| (file.path.clone(), file.old.clone()))
-                .collect();
-            let undone = repo.changes(Snapshot::Patched(before.clone()), Snapshot::WorkTree)?;
-            let mut kept = String::new();
-            if !undone
-                .files
-                .iter()
-                .map(|file| &file.new)
-                .eq(files.iter().map(|file| &file.new))
-            {
-                kept = format!(
-                    " With `--alternative {}` it brings the files back as they last were.",
-                    run.patches.len()
+            Err(error) => {
+                let kept = self.take_the_commit_back(run, &written, &parent)?;
+                self.end_journal()?;
+                case.cancel.check()?;
+                let remedy = format!(
+                    "{} `regreen apply` applies the fix without committing it.{kept}",
+                    error.remedy()
                 );
-                run.patches
-                    .push(Runs::new(landing.state_dir).keep(&run.report.run_id, &undone)?);
+                Err(Error::new(error.kind(), error.cause(), remedy))
             }
-            landing.write(&before)?;
-            (run.landed, run.report.applied) = (None, false);
-            let remedy = format!(
-                "{} `regreen apply` applies the fix without committing it.{kept}",
-                error.remedy()
-            );
-            Err(Error::new(error.kind(), error.cause(), remedy))
         }
+    }
+
+    /// Returns a sentence on how to get back what the user or a hook saved in those files meanwhile.
+    fn take_the_commit_back(
+        &self,
+        run: &mut StoredRun,
+        files: &[FileChange],
+        parent: &str,
+    ) -> Result<String> {
+        if let Some(made) = own_commit(self.repo, parent) {
+            let note = "regreen: take back a commit";
+            self.repo
+                .git(&["update-ref", "-m", note, "HEAD", parent, &made])?;
+        }
+        let before: Overlay = files
+            .iter()
+            .map(|it| (it.path.clone(), it.old.clone()))
+            .collect();
+        let undone = self
+            .repo
+            .changes(Snapshot::Patched(before.clone()), Snapshot::WorkTree)?;
+        let mut kept = String::new();
+        if !undone
+            .files
+            .iter()
+            .map(|it| &it.new)
+            .eq(files.iter().map(|it| &it.new))
+        {
+            kept = format!(
+                " With `--alternative {}` it brings the files back as they last were.",
+                run.patches.len()
+            );
+            run.patches
+                .push(Runs::new(self.state_dir).keep(&run.report.run_id, &undone)?);
+        }
+        self.write(&before)?;
+        (run.landed, run.report.applied) = (None, false);
+        Ok(kept)
+    }
+}
+
+/// `HEAD`, unless the user has committed while the hooks ran.
+fn own_commit(repo: &Repo, parent: &str) -> Option<String> {
+    let head = repo.head()?;
+    let about = repo.ask(&["log", "-1", "--format=%P %B", &head])?;
+    (about.starts_with(&format!("{parent} ")) && about.contains(SUBJECT)).then_some(head)
+}
+
+/// What became of the commit of a run that was killed.
+pub(super) enum Found {
+    NotMade,
+    Made,
+    /// The user has moved the branch since.
+    Passed,
+}
+
+/// The commit is made from an index of its own, so the real one may still lack the fix.
+pub(super) fn finish(repo: &Repo, parent: &str) -> Result<Found> {
+    if repo.head().as_deref() == Some(parent) {
+        return Ok(Found::NotMade);
+    }
+    let Some(made) = own_commit(repo, parent) else {
+        return Ok(Found::Passed);
+    };
+    let change = repo.changes(Snapshot::Commit(parent.into()), Snapshot::Commit(made))?;
+    let mut missing = Overlay::new();
+    for file in change.files.iter().flat_map(FileChange::without_rename) {
+        let staged = repo.read(&Snapshot::Index, &file.path)?;
+        missing.extend(carried(file.old, file.new, staged).map(|blob| (file.path, blob)));
+    }
+    stage(repo, None, &missing).map(|()| Found::Made)
+}
+
+/// `there` with the edit from `old` to `new`. `None` if it has other text in those lines.
+fn carried(old: Option<Blob>, new: Option<Blob>, there: Option<Blob>) -> Option<Option<Blob>> {
+    match (old, new, there) {
+        (_, new, there) if new == there => Some(there),
+        (Some(old), Some(new), Some(there)) => carry(&old.bytes, &new.bytes, &there.bytes)
+            .map(|bytes| Some(Blob::new(bytes, there.mode))),
+        (old, new, there) => (old == there).then_some(new),
     }
 }
 
 fn commit(
     case: &RepairCase,
-    state_dir: &Path,
+    landing: &Landing<'_>,
     run: &mut StoredRun,
     files: &[FileChange],
     parent: &str,
 ) -> Result<String> {
+    let state_dir = landing.state_dir;
     let repo = case.repo;
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let scratch = tempfile::tempdir_in(state_dir).when(|| "make a temporary index")?;
     let index = scratch.path().join("index");
-    let message = message(case, files);
+    let message_file = scratch.path().join("message");
+    std::fs::write(&message_file, message(case, files)).when(|| "write the commit's message")?;
     let mut files = files.to_vec();
     let mut retries = 1;
     loop {
         git_with_index(repo, Some(&index), &["read-tree", parent], b"")?;
         let staged = made_in(repo, &Snapshot::Commit(parent.into()), &files)?;
         stage(repo, Some(&index), &staged)?;
-        let committed = git_with_index(
-            repo,
-            Some(&index),
-            &["commit", "--quiet", "--file=-"],
-            message.as_bytes(),
-        );
+        let committed = run_git_commit(landing, &index, &message_file);
+        if committed.is_err() {
+            case.cancel.check()?;
+        }
         let on_disk = repo.read_all(&Snapshot::WorkTree, &paths)?;
         let rewritten = files
             .iter()
@@ -242,15 +309,8 @@ fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Ove
                 .map(|blob| cleaned(repo, &file.path, blob))
                 .transpose()
         };
-        let made = match (
-            as_stored(&file.old)?,
-            as_stored(&file.new)?,
-            repo.read(snapshot, &file.path)?,
-        ) {
-            (Some(old), Some(new), Some(there)) => carry(&old.bytes, &new.bytes, &there.bytes)
-                .map(|bytes| Some(Blob::new(bytes, there.mode))),
-            (old, new, there) => (old == there).then_some(new),
-        };
+        let there = repo.read(snapshot, &file.path)?;
+        let made = carried(as_stored(&file.old)?, as_stored(&file.new)?, there);
         let made = made.ok_or_else(|| {
             let cause = format!(
                 "the fix edits lines of {} that are not committed, so it cannot be committed alone",
@@ -312,28 +372,47 @@ fn stage(repo: &Repo, index: Option<&Path>, overlay: &Overlay) -> Result<()> {
     )
 }
 
+/// Git outlives a regreen that is killed. With the lock as its input, it keeps the next run waiting until it ends.
+fn run_git_commit(landing: &Landing<'_>, index: &Path, message: &Path) -> Result<()> {
+    let mut command = users_git(landing.repo, Some(index));
+    command.args(["commit", "--quiet", "--file"]).arg(message);
+    let done = landing
+        .lock
+        .try_clone()
+        .and_then(|lock| command.stdin(lock).output());
+    require_success("commit", done.when(|| "run git")?)
+}
+
 fn git_with_index(repo: &Repo, index: Option<&Path>, args: &[&str], input: &[u8]) -> Result<()> {
+    let done = process::capture(users_git(repo, index).args(args), input);
+    require_success(args[0], done.when(|| "run git")?)
+}
+
+/// Hooks are the user's own, and expect git as the user has it.
+fn users_git(repo: &Repo, index: Option<&Path>) -> Command {
     let mut command = repo.command();
-    // Hooks are the user's own, and expect git as the user has it.
     command
-        .args(args)
         .envs(index.map(|index| ("GIT_INDEX_FILE", index)))
         .env_remove("GIT_LITERAL_PATHSPECS");
-    let done = process::capture(&mut command, input).when(|| "run git")?;
+    command
+}
+
+fn require_success(subcommand: &str, done: Output) -> Result<()> {
     if done.status.success() {
         return Ok(());
     }
     let said = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
     Err(Error::new(
         ErrorKind::Repository,
-        format!("`git {}` failed: {}", args[0], clip(said.trim(), 2000)),
+        format!("`git {subcommand}` failed: {}", clip(said.trim(), 2000)),
         "Mend what it reports.",
     ))
 }
 
 fn message(case: &RepairCase, files: &[FileChange]) -> String {
+    let plain = |name: &str| clip(name, 200).replace(char::is_control, " ");
     let subject = match files {
-        [file] => format!("{SUBJECT} in {}", path::file_name(&file.path)),
+        [file] => format!("{SUBJECT} in {}", plain(path::file_name(&file.path))),
         _ => SUBJECT.into(),
     };
     let tests: String = case
@@ -341,7 +420,7 @@ fn message(case: &RepairCase, files: &[FileChange]) -> String {
         .targets
         .iter()
         .take(20)
-        .map(|id| format!("- {}\n", clip(id, 200).replace('\n', " ")))
+        .map(|id| format!("- {}\n", plain(id)))
         .collect();
     case.masker
         .mask(&format!(
