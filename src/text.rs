@@ -80,10 +80,6 @@ impl Text {
     }
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(crate) fn newline_of(content: &str) -> &'static str {
     if content.matches("\r\n").count() * 2 > content.matches('\n').count() {
         "\r\n"

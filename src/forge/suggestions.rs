@@ -1,14 +1,13 @@
 //! A patch as suggestions on a pull request, each of which one click applies.
 
-use sha2::{Digest, Sha256};
-
 use super::publish::{MAX_BODY_BYTES, MAX_NEW_COMMENTS};
 use super::{FileDiff, Forge, Inline, Publisher};
+use crate::digest;
 use crate::error::Result;
 use crate::patch::{self, FilePatch};
 use crate::render::markup::fenced;
 use crate::secrets::MASK;
-use crate::text::{count, hex};
+use crate::text::count;
 
 /// New text for whole lines of a file.
 #[derive(Debug, PartialEq)]
@@ -112,7 +111,7 @@ impl Replacement<'_> {
             return None;
         }
         let code: String = self.new.iter().map(|line| format!("{line}\n")).collect();
-        let id = hex(&Sha256::digest(format!("{self:?}"))[..8]);
+        let id = digest::short(format!("{self:?}"));
         let title = match parts {
             1 => "regreen's patch".into(),
             _ => format!("Part {part} of {parts} of regreen's patch, which was tested as a whole"),

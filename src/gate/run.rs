@@ -217,9 +217,5 @@ pub(super) fn digest(change: &ChangeSet) -> String {
         hash.update(serde_json::json!([file.path, file.renamed_from, shape]).to_string());
         hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
     }
-    hash.finalize()
-        .iter()
-        .take(16)
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    crate::digest::hex(&hash.finalize()[..16])
 }

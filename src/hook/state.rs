@@ -146,17 +146,10 @@ fn digest(change: &ChangeSet) -> String {
         hash.update(format!("{:?} {:?} {side:?}", file.path, file.renamed_from));
         hash.update(file.new.as_ref().map_or(&[][..], |blob| &blob.bytes));
     }
-    in_hex(hash)
+    crate::digest::hex(&hash.finalize())
 }
 
 pub(super) fn user_config_digest(env: &Env) -> String {
     let content = user_file(env).and_then(|path| std::fs::read(path).ok());
-    in_hex(Sha256::new_with_prefix(content.unwrap_or_default()))
-}
-
-fn in_hex(hash: Sha256) -> String {
-    hash.finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    crate::digest::of_bytes(content.unwrap_or_default())
 }

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use sha2::{Digest, Sha256};
-
+use crate::digest;
 use crate::report::{Finding, ReviewReport, Severity, Verdict, Violation};
 
 pub(crate) struct Located<'a> {
@@ -41,10 +40,8 @@ impl From<&Verdict> for Located<'_> {
                 .entry(identity.clone())
                 .and_modify(|count| *count += 1)
                 .or_insert(0);
-            let hash = Sha256::digest(format!("{identity}\0{repeat}"));
-            let fingerprint = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
             Finding {
-                fingerprint,
+                fingerprint: digest::short(format!("{identity}\0{repeat}")),
                 ..Finding::new(&it.rule, severity, file, it.line, it.message.clone())
             }
         };

@@ -6,7 +6,7 @@ use std::sync::{Once, OnceLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::texts::digest;
+use crate::digest;
 use crate::error::Result;
 use crate::events::Events;
 use crate::llm::Llm;
@@ -51,7 +51,7 @@ impl<'a> AnswerCache<'a> {
 
     /// After a fallback the name is the fallback's, so its answers never pass for the first model's.
     fn with_model(&self, key: &str) -> String {
-        digest([key, &self.llm.name(), &self.llm.sampling()])
+        digest::whole([key, &self.llm.name(), &self.llm.sampling()])
     }
 
     fn store(&self) -> Option<&Store> {

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::texts::{Texts, digest, squeezed};
+use super::texts::{Texts, squeezed};
+use crate::digest;
 use crate::git::ChangeSet;
 use crate::report::{Finding, Severity, Snippet};
 use crate::rules::RuleId;
@@ -39,7 +40,7 @@ pub(super) fn stamp(findings: &mut [Finding], change: &ChangeSet, texts: &Texts<
                 .and_then(|line| identities.get(line - 1))
                 .map_or("", String::as_str);
             let name = change.file(&path).map_or(&*path, |file| file.old_path());
-            finding.fingerprint = digest([&*finding.rule, name, line, &finding.fingerprint])
+            finding.fingerprint = digest::whole([&*finding.rule, name, line, &finding.fingerprint])
                 [..FINGERPRINT_DIGITS]
                 .into();
             finding.snippet = snippet(finding, &lines).filter(|_| !texts.withholds(&path));

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::chunks::ExcerptRows;
 use super::conventions::Conventions;
 use super::excerpt::Excerpt;
-use super::texts::{Texts, digest};
+use super::texts::Texts;
+use crate::digest;
 use crate::git::Commit;
 use crate::llm;
 use crate::report::Finding;
@@ -75,7 +76,7 @@ impl PromptBuilder<'_> {
             .chain(self.conventions.governing(&file.path).map(|it| &*it.text));
         let sides =
             [&file.old, &file.new].map(|side| side.as_ref().map_or(&[][..], |blob| &blob.bytes));
-        digest(words.map(str::as_bytes).chain(sides))
+        digest::whole(words.map(str::as_bytes).chain(sides))
     }
 
     /// The most that conventions, instructions and the reasons for the change add to a request.

@@ -9,7 +9,7 @@ use super::callers::handle;
 use super::chunks::{self, Chunk, ExcerptRows};
 use super::claim::{self, Claim, Submission};
 use super::prompt_builder::{CHECKER, PromptBuilder, REVIEWER};
-use super::texts::digest;
+use crate::digest;
 use crate::events::Events;
 use crate::git::{ChangeSet, path};
 use crate::llm::{Halt, Llm, Question, parse_arguments};
@@ -229,7 +229,7 @@ impl Reviewer<'_> {
             finding.message.clone(),
             text.to_string(),
         ];
-        let key = digest(
+        let key = digest::whole(
             fixed
                 .into_iter()
                 .chain(related.map(|excerpt| prompt_builder.digest(excerpt))),

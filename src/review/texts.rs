@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use sha2::{Digest, Sha256};
-
 use crate::git::{ChangeSet, Repo, path};
 use crate::secrets::Masker;
 
@@ -50,19 +48,6 @@ impl<'a> Texts<'a> {
             .insert(name.into(), masked.clone());
         masked
     }
-}
-
-/// A hexadecimal SHA-256 of the parts, which keeps their boundaries apart.
-pub(super) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hash = Sha256::new();
-    for part in parts {
-        hash.update((part.as_ref().len() as u64).to_le_bytes());
-        hash.update(part);
-    }
-    hash.finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
 }
 
 /// Code without its layout.

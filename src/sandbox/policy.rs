@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
-
 use super::variables::Variables;
 use super::{Invocation, Limit, SandboxSetup, credentials};
 use crate::cancel::Cancel;
 use crate::config::RunLimits;
+use crate::digest;
 use crate::environment::Env;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -41,11 +40,7 @@ impl SandboxPolicy {
 
         let mut hidden = credentials::find(setup.env, home.as_deref());
         hidden.retain(|path| !repo.starts_with(path));
-        let digest = Sha256::digest(setup.repo.common_dir.as_os_str().as_encoded_bytes());
-        let name: String = digest[..8]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
+        let name = digest::short(setup.repo.common_dir.as_os_str().as_encoded_bytes());
         Ok(Self {
             git_dir: setup.repo.common_dir.clone(),
             git_configs: credentials::git_configs(setup.repo),

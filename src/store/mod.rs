@@ -19,8 +19,8 @@ use crate::error::{Error, ErrorKind, IoContext, Result};
 pub(crate) use damage::set_aside_if_damaged;
 pub(crate) use dismissals::Dismissal;
 pub(crate) use pruning::prune;
-pub(crate) use runs::{Landed, Runs, StoredRun, write_whole};
 pub(crate) use results::ResultFiles;
+pub(crate) use runs::{Landed, Runs, StoredRun, write_whole};
 pub(crate) use stats::{Rejection, Stats, name_of};
 
 const FILE: &str = "state.db";

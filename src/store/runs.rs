@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::digest;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::git::{Blob, ChangeSet, FileChange, Mode};
 use crate::report::FixReport;
@@ -133,7 +133,7 @@ impl Runs {
         let folder = self.create(run_id)?;
         let keep = |blob: &Option<Blob>| -> Result<Option<StoredBlob>> {
             let Some(blob) = blob else { return Ok(None) };
-            let sha256 = digest(&blob.bytes);
+            let sha256 = digest::of_bytes(&blob.bytes);
             write_whole(&folder.join(&sha256), &blob.bytes)?;
             Ok(Some(StoredBlob {
                 sha256,
@@ -158,7 +158,7 @@ impl Runs {
             let path = self.folder_of(run_id).join(&blob.sha256);
             let bytes = fs::read(&path)
                 .ok()
-                .filter(|bytes| digest(bytes) == blob.sha256)
+                .filter(|bytes| digest::of_bytes(bytes) == blob.sha256)
                 .ok_or_else(|| {
                     Error::new(
                         ErrorKind::Io,
@@ -179,10 +179,6 @@ impl Runs {
             })
             .collect()
     }
-}
-
-fn digest(bytes: &[u8]) -> String {
-    crate::text::hex(&Sha256::digest(bytes))
 }
 
 /// A reader sees the old file or the new one, whenever the writer is killed.

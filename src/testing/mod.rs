@@ -53,8 +53,8 @@ pub(crate) use planner::Planner;
 pub(crate) use request::Request;
 pub(crate) use sparing::{Sample, Sparing, subject_of};
 pub(crate) use suite::{Outcome, Place, ResultKind, StepResult, Suggestion, Suite, TestResult};
-pub(crate) use worker::{DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker};
 pub(crate) use trace::{Dependency, Trace};
+pub(crate) use worker::{DecidingTests, Group, Screening, Splice, Subject, Survivor, Worker};
 
 use crate::error::Result;
 use crate::lang::Language;

@@ -19,8 +19,8 @@ pub(crate) mod tap;
 use std::sync::Arc;
 
 pub(crate) use self::environment::{Environment, Environments};
-pub(crate) use self::reach::{Reach, Texts};
 pub(crate) use self::libraries::Libraries;
+pub(crate) use self::reach::{Reach, Texts};
 pub(crate) use self::recognition::{Framework, Tool, recognise};
 use crate::lang::{Language, Role, role_of};
 use crate::plan::words_of;

@@ -122,11 +122,25 @@ fn mocha() {
 #[ignore = "needs tools: scripts/test"]
 fn tape_s_tests_say_which_lines_they_run() {
     let it = "const it = (name, body) => require('tape')(name, (t) => { t.doesNotThrow(body); t.end(); });";
-    let Sample { project, .. } = script("tape test/*.js", "fines.js", "test/fines.js", &format!("{REQUIRES}\n{it}"));
+    let Sample { project, .. } = script(
+        "tape test/*.js",
+        "fines.js",
+        "test/fines.js",
+        &format!("{REQUIRES}\n{it}"),
+    );
     let unused = "function fine2(days) {\n  return days - 1;\n}\nfunction fine(days)";
-    project.replace("fines.js", "<=", "<").replace("fines.js", "function fine(days)", unused).commit();
+    project
+        .replace("fines.js", "<=", "<")
+        .replace("fines.js", "function fine(days)", unused)
+        .commit();
     let (_, report) = project.report(&["fix", "--engine", "none"]);
-    let lines = Vec::from_iter(report["suspects"].as_array().unwrap().iter().map(|it| it["line"].as_u64().unwrap()));
+    let lines = Vec::from_iter(
+        report["suspects"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["line"].as_u64().unwrap()),
+    );
     assert!(lines.contains(&6) && !lines.contains(&2), "{report:#}");
 }
 

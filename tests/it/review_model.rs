@@ -385,6 +385,28 @@ fn prove_reports_lines_that_no_test_runs_or_pins_on_a_branch_that_is_not_checked
 }
 
 #[test]
+fn prove_follows_tests_into_child_processes_and_sees_a_module_that_none_loads() {
+    let project = library();
+    project.branch();
+    let untested = |project: &Project| {
+        let (_, report) = review(project, &["--prove", "--budget", "1s"]);
+        let mut findings = found(&report);
+        findings.retain(|it| it.starts_with("untested-line"));
+        findings
+    };
+    project.write("library/tax.py", "def tax(total):\n    return total / 5\n");
+    assert_eq!(untested(&project), ["untested-line library/tax.py:2"]);
+
+    project.write(
+        "tests/test_tax.py",
+        "import subprocess\nimport sys\n\n\ndef test_tax():\n    \
+         code = 'from library.tax import tax; assert tax(10) == 2'\n    \
+         subprocess.run([sys.executable, '-c', code], env={}, check=True)\n",
+    );
+    assert_eq!(untested(&project), [""; 0]);
+}
+
+#[test]
 fn prove_believes_only_a_test_that_fails_for_the_claimed_reason() {
     let (project, model) = with_model();
     model.always(Role::Review, claims(&[wrong_divisor()]));

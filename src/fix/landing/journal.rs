@@ -5,14 +5,13 @@ use std::io::ErrorKind as IoKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Landing, commit};
+use crate::digest;
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::events::Events;
 use crate::git::Repo;
 use crate::store::{Landed, Runs, StoredRun, write_whole};
-use crate::text::hex;
 
 const FORMAT: u32 = 1;
 
@@ -38,8 +37,8 @@ pub(super) enum Intent {
 
 /// Worktrees share the state folder, and each has a journal of its own.
 pub(super) fn path(repo: &Repo, state_dir: &Path) -> PathBuf {
-    let tree = Sha256::digest(repo.root.as_os_str().as_encoded_bytes());
-    state_dir.join(format!("landing-{}.json", hex(&tree[..8])))
+    let tree = digest::short(repo.root.as_os_str().as_encoded_bytes());
+    state_dir.join(format!("landing-{tree}.json"))
 }
 
 impl Landing<'_> {

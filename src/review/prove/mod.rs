@@ -143,15 +143,16 @@ impl<'a> Prover<'a> {
         let Some(coverage) = suite
             .coverage
             .as_ref()
-            .filter(|it| suite.complete && !it.files.is_empty())
+            .filter(|it| suite.complete && !it.tests.is_empty())
         else {
             self.notes
                 .push("This run gave no coverage, so untested lines were not looked for.".into());
             return Ok(());
         };
+        let evidence = self.evidence_of_no_run()?;
         let mut targets = Vec::new();
         for file in sources {
-            let (unrun, reached) = self.sort_statements(file, coverage);
+            let (unrun, reached) = self.sort_statements(file, coverage, &evidence);
             findings.extend(unrun);
             targets.extend(reached);
         }

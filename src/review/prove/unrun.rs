@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::mutants::{self, NewStatement};
 use super::{Prover, proven};
 use crate::edits::{Editor, Hints, Site};
+use crate::error::Result;
 use crate::git::FileChange;
-use crate::lang::matches_any;
-use crate::report::{Finding, Severity};
+use crate::lang::{Language, matches_any};
+use crate::report::{Evidence, Finding, Severity};
 use crate::rules::testing::embedded_tests;
 use crate::rules::{Check, Document, Rule, RuleId, guards};
 use crate::testing::{Coverage, Subject};
@@ -29,10 +30,38 @@ const LEAVES_NO_TRACE: &[&str] = &[
 ];
 
 impl Prover<'_> {
+    /// What it means that coverage lacks a line. Only Python's follows tests into other processes.
+    pub(super) fn evidence_of_no_run(&self) -> Result<Evidence> {
+        let tests = &self.baseline.suite.tests;
+        let files: BTreeSet<&str> = tests.iter().filter_map(|it| it.file.as_deref()).collect();
+        for path in files {
+            if Language::of(path) == Some(Language::Python) {
+                continue;
+            }
+            let blob = self.repo.read(&self.change.new, path)?;
+            let text = blob.as_ref().and_then(|blob| blob.text());
+            if text
+                .is_some_and(|text| guards::starts_a_process(&Document::new(path, &*text.content)))
+            {
+                return Ok(Evidence {
+                    summary: format!(
+                        "No test ran it in its own process. {path} starts others, which were not followed."
+                    ),
+                    ..Evidence::default()
+                });
+            }
+        }
+        Ok(proven(format!(
+            "None of the suite's {} tests ran it.",
+            tests.len()
+        )))
+    }
+
     pub(super) fn sort_statements(
         &self,
         file: &FileChange,
         coverage: &Coverage,
+        evidence_of_no_run: &Evidence,
     ) -> (Vec<Finding>, Vec<NewStatement>) {
         let (Some(blob), Some(text)) = (file.new.clone(), file.new_text()) else {
             return Default::default();
@@ -103,10 +132,7 @@ impl Prover<'_> {
                     Some(finding) => finding.end_line = Some(last),
                     None => findings.push(Finding {
                         end_line: Some(last),
-                        evidence: Some(proven(format!(
-                            "None of the suite's {} tests ran it.",
-                            self.baseline.suite.tests.len()
-                        ))),
+                        evidence: Some(evidence_of_no_run.clone()),
                         ..RULE.finding(
                             &file.path,
                             Some(first),

@@ -59,6 +59,10 @@ pub(crate) fn side_effects(document: &Document) -> Vec<RangeInclusive<usize>> {
         .collect()
 }
 
+pub(crate) fn starts_a_process(document: &Document) -> bool {
+    !document.check(&[&subprocess::RULE]).is_empty()
+}
+
 #[test]
 fn a_side_effect_taints_its_whole_function() {
     let code = "import os\n\ndef tidy(path):\n    if path:\n        os.remove(path)\n\ndef add(a):\n    return a + 1\n";

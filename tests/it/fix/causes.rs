@@ -70,10 +70,31 @@ fn a_fault_in_a_child_process_is_found_and_mended() {
 #[test]
 fn the_name_that_the_code_lacks_and_the_class_that_no_line_of_runs() {
     let code = "LIMIT = 1\n\n\nclass Shelf:\n    size = 1\n    depth = 2\n\n\nFLOOR = 3\n";
-    let lines = |report: &Value| Vec::from_iter(report["suspects"].as_array().unwrap().iter().take(2).map(|it| it["line"].clone()));
-    let report = diagnosis(&module(code, "def test_width():\n    assert Shelf().width == 3\n"));
-    assert!(report["causes"][0].as_str().unwrap().contains("uses `width`, which the code does not define"), "{report:#}");
+    let lines = |report: &Value| {
+        Vec::from_iter(
+            report["suspects"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .take(2)
+                .map(|it| it["line"].clone()),
+        )
+    };
+    let report = diagnosis(&module(
+        code,
+        "def test_width():\n    assert Shelf().width == 3\n",
+    ));
+    assert!(
+        report["causes"][0]
+            .as_str()
+            .unwrap()
+            .contains("uses `width`, which the code does not define"),
+        "{report:#}"
+    );
     assert_eq!(lines(&report), [4, 6]);
-    let report = diagnosis(&module(code, "def test_name():\n    assert repr(Shelf()) == 'shelf'\n"));
+    let report = diagnosis(&module(
+        code,
+        "def test_name():\n    assert repr(Shelf()) == 'shelf'\n",
+    ));
     assert_eq!(lines(&report), [4, 6], "{report:#}");
 }

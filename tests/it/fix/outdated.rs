@@ -78,6 +78,16 @@ fn the_end_of_a_deprecation_is_meant_although_the_old_call_crashes() {
     let old_form = "    if isinstance(days, str):\n        warnings.warn('text is deprecated')\n        days = int(days)\n";
     let code = format!("import warnings\n\n\ndef weeks(days):\n{old_form}    return days // 7\n");
     let project = module(&code, "def test_text():\n    assert weeks('14') == 2\n");
-    let report = fix(project.replace("unit.py", old_form, ""), &["--engine", "none"], "outdated");
-    assert!(report["summary"].as_str().unwrap().contains("was deprecated"), "{report:#}");
+    let report = fix(
+        project.replace("unit.py", old_form, ""),
+        &["--engine", "none"],
+        "outdated",
+    );
+    assert!(
+        report["summary"]
+            .as_str()
+            .unwrap()
+            .contains("was deprecated"),
+        "{report:#}"
+    );
 }

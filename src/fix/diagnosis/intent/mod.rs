@@ -41,7 +41,12 @@ impl Intent {
         matches!(self, Self::Certain(_))
     }
 
-    fn unless_it_hides_a_slip(self, case: &RepairCase, edits: &signs::Edits, failures: &[&TestResult]) -> Result<Self> {
+    fn unless_it_hides_a_slip(
+        self,
+        case: &RepairCase,
+        edits: &signs::Edits,
+        failures: &[&TestResult],
+    ) -> Result<Self> {
         let has_slip = slip::is_among(case, &edits.logic, failures)?;
         Ok(if has_slip { Self::Unknown } else { self })
     }

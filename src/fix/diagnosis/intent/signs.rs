@@ -60,11 +60,17 @@ pub(super) fn new_interface(branch: &ChangeSet, failures: &[&TestResult]) -> Opt
 /// The culprit takes out code that called itself deprecated.
 pub(super) fn end_of_a_deprecation(culprit: &[Versions<'_>]) -> Option<String> {
     let mentions = |side: &Option<Document>| {
-        side.as_ref().map_or(0, |it| it.text.to_lowercase().matches("deprecat").count())
+        side.as_ref()
+            .map_or(0, |it| it.text.to_lowercase().matches("deprecat").count())
     };
     let mut files = culprit.iter();
-    let file = files.find(|it| mentions(&it.new) < mentions(&it.old) && it.change.added() < it.change.removed())?;
-    Some(format!("it removes what was deprecated in {}", file.change.path))
+    let file = files.find(|it| {
+        mentions(&it.new) < mentions(&it.old) && it.change.added() < it.change.removed()
+    })?;
+    Some(format!(
+        "it removes what was deprecated in {}",
+        file.change.path
+    ))
 }
 
 /// A run of tokens that changes how the code decides or computes.

@@ -89,7 +89,7 @@ class Recorder:
         if self.orders["patience"]:
             self.watch.start_wall(self.orders["patience"])
         if self.tracer:
-            self.tracer.start(with_children=not self.orders["focus"])
+            self.tracer.start()
 
     def note(self, outcome: str, error: BaseException | None = None, message: str = "") -> None:
         """The worst outcome stands, with the first error that caused it."""

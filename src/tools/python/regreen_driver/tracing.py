@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dis
 import itertools
-import json
 import os
 import sys
 import threading
@@ -20,7 +19,7 @@ STALE_AFTER = 20_000
 
 
 class Tracer:
-    def __init__(self, project: Project, focus: dict[str, list[int]] | None = None) -> None:
+    def __init__(self, project: Project, focus: children.Focus = None) -> None:
         self._project = project
         self._focus = {path: set(lines) for path, lines in focus.items()} if focus else None
         # By id, since hashing a code object is slow. The object is kept so that its id stays its own.
@@ -28,7 +27,8 @@ class Tracer:
         self._steps: dict[str, Steps] = {}
         self._credit: dict[int, list[int]] = {}
         self._clock = itertools.count()
-        self._children: children.Children | None = None
+        self._children = children.Children(project, focus)
+        self._follows_children = False
         # Set in a child process, which has no other way to tell its steps.
         self._report: int | None = None
         self.steps_of_children: list[children.Step] = []
@@ -36,7 +36,9 @@ class Tracer:
 
     def start(self, with_children: bool = True) -> None:
         self._steps, self._credit = {}, {}
-        self._children = children.Children(self._project) if with_children else None
+        self._follows_children = with_children
+        if with_children:
+            self._children.start()
         threading.settrace(self._enter)
         sys.settrace(self._enter)
 
@@ -45,20 +47,21 @@ class Tracer:
         sys.settrace(None)
         threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
         timed = [(at, path, step) for path, steps in list(self._steps.items()) for step, at in list(steps.items())]
-        self.steps_of_children = self._children.close() if self._children else []
-        self._children = None
+        self.steps_of_children = self._children.stop() if self._follows_children else []
+        self._follows_children = False
         return [(path, *step) for _, path, step in sorted(timed)] + self.steps_of_children
 
     @classmethod
     def start_in_child(cls) -> None:
-        root, original_root, file = json.loads(os.environ[children.VARIABLE])
-        tracer = cls(Project(root, original_root))
-        tracer._report = children.open_report(file)
-        tracer.start(with_children=False)
+        file = os.environ[children.VARIABLE]
+        if (report := children.open_report(file)) is not None:
+            tracer = cls(*children.what_to_trace(file))
+            tracer._report = report
+            tracer.start(with_children=False)
 
     def _carry_on_in_fork(self) -> None:
-        if self._children:
-            self._report, self._children = children.open_report(self._children.file), None
+        if self._follows_children:
+            self._report, self._follows_children = children.open_report(self._children.file), False
 
     def _path(self, code: CodeType) -> str | None:
         path = self._project.source(code.co_filename)
