@@ -2,13 +2,14 @@
 
 mod absence;
 mod additions;
+mod arguments;
 mod calls;
 mod conditions;
+mod elements;
 mod literals;
 mod names;
 mod operators;
 mod own;
-
 mod statements;
 mod strings;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::calls::more_elements;
+use super::elements::more_elements;
 use crate::edits::Form;
 use crate::edits::collector::Collector;
 use crate::edits::scope::likeness;

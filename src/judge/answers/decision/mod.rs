@@ -1,15 +1,17 @@
 //! The places where code gives a fixed result: branches, rows of tables and bare constants.
 
+mod guards;
+mod tables;
+
 use std::collections::VecDeque;
 
 use super::constant::{Constants, binding};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
-    Literal, Node, Source, ancestors, bare_expression, canonical, descendants, enclosing_function,
-    function_name, is_function, line_of, matches_any, named_children, parameter_names, statements,
-    words,
+    Literal, Node, Source, bare_expression, enclosing_function, function_name, is_function,
+    line_of, matches_any, named_children, parameter_names, statements, words,
 };
-use crate::rules::testing::{data_rows, embedded_tests, table_rows};
+use crate::rules::testing::embedded_tests;
 use crate::rules::{Document, Versions};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -52,7 +54,6 @@ const DATA_FILES: &[&str] = &[
     "*.json", "*.csv", "*.tsv", "*.txt", "*.dat", "*.ini", "*.cfg", "*.toml", "*.properties",
 ];
 const TAKES_A_DEFAULT: &[&str] = &["get", "getattr", "unwrap_or", "getOrDefault", "orElse"];
-const TAKES_IN_TURN: &[&str] = &["next", "pop", "popleft", "shift", "cycle", "fetch_add"];
 
 /// The decisions in the new version of `file`. Constants may come from any of `files`.
 pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
@@ -68,7 +69,7 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
             found: Vec::new(),
         }
         .read(),
-        None if matches_any(DATA_FILES, &document.path) => of_data(document),
+        None if matches_any(DATA_FILES, &document.path) => tables::of_data(document),
         None => Vec::new(),
     };
     let mut found = read(new);
@@ -84,20 +85,6 @@ pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Deci
             .is_none();
     }
     found
-}
-
-fn of_data(document: &Document) -> Vec<Decision> {
-    let rows = data_rows(&document.text).into_iter();
-    rows.map(|row| Decision {
-        in_table: true,
-        ..Decision::new(
-            1,
-            "data".into(),
-            Guard::Equals(row.inputs),
-            Some(row.expected),
-        )
-    })
-    .collect()
 }
 
 impl Decision {
@@ -273,16 +260,6 @@ impl<'a> DecisionReader<'a> {
         (!is_a_constructor).then(|| call.method.to_owned())
     }
 
-    /// `len(name) < 6 or name == "Tannery"`.
-    fn adds_values_to_a_rule(&self, condition: Node<'_>) -> bool {
-        let either = bare_expression(condition);
-        let is_for_values = |side: Node<'_>| matches!(self.guard(side, false).1, Guard::Equals(_));
-        let is_a_bound = |side: Node<'_>| self.source.text_of(side).contains(['<', '>', '%']);
-        matches!(self.source.field(either, "operator"), Some("or" | "||"))
-            && matches!(named_children(either)[..], [a, b]
-                if is_for_values(b) && is_a_bound(a) || is_for_values(a) && is_a_bound(b))
-    }
-
     fn branch(
         &mut self,
         node: Node<'_>,
@@ -307,86 +284,6 @@ impl<'a> DecisionReader<'a> {
                 otherwise,
             );
         }
-    }
-
-    /// What a condition asks, and about what. `negated` looks for what makes it false.
-    fn guard(&self, condition: Node<'_>, negated: bool) -> (String, Guard) {
-        let (mut subject, mut values, mut by_size) = (String::new(), Vec::new(), false);
-        for node in descendants(condition).filter(Node::is_named) {
-            let Some((asked, value)) = self.comparison(node, negated) else {
-                continue;
-            };
-            let code = canonical(self.source, asked);
-            if words(self.source.text_of(asked)).any(|word| {
-                matches_any(
-                    &[
-                        "len", "length", "size", "count", "sum", "hash*", "crc32", "md5", "sha*",
-                    ],
-                    word,
-                )
-            }) {
-                by_size = true;
-            } else if !code.contains('%') {
-                values.extend(value);
-                subject = code;
-            }
-        }
-        let code = self.source.text_of(bare_expression(condition));
-        let is_bare = words(code)
-            .filter(|word| !matches_any(&["not", "len", "length", "is_empty", "0"], word))
-            .count()
-            == 1
-            && words(code).all(|word| word == "0" || !word.starts_with(char::is_numeric));
-        let guard = match () {
-            () if !values.is_empty() => Guard::Equals(values),
-            () if is_bare => Guard::Presence,
-            () if words(code).any(|word| word == "err") => Guard::Fallback,
-            () if by_size => Guard::Size,
-            () => Guard::Other,
-        };
-        (subject, guard)
-    }
-
-    /// The two sides of `x == 1`, `x in (1, 2)`, `[1, 2].includes(x)` or `x.equals(1)`.
-    fn comparison<'n>(&'n self, node: Node<'n>, negated: bool) -> Option<(Node<'n>, Vec<Literal>)> {
-        let (left, right, either_way) = match node.kind() {
-            "comparison_operator" | "binary_expression" => {
-                let operator = node.child(1)?.kind();
-                let wanted = if negated {
-                    ["!=", "!==", "not in"]
-                } else {
-                    ["==", "===", "in"]
-                };
-                wanted.contains(&operator).then_some(())?;
-                (
-                    node.named_child(0)?,
-                    node.named_child(1)?,
-                    !operator.ends_with("in"),
-                )
-            }
-            "call_expression" | "call" | "method_invocation" if !negated => {
-                let call = self.document.call(node)?;
-                let (receiver, argument) = (call.receiver?, *call.args.last()?);
-                match call.method {
-                    "includes" | "contains" | "has" => (argument, receiver, false),
-                    "equals" | "eq" => (receiver, argument, true),
-                    "DeepEqual" | "Equal" | "EqualFold" | "isclose" => {
-                        (*call.args.first()?, argument, true)
-                    }
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        };
-        let side = |asked: Node<'n>, value: Node<'n>| {
-            Some((
-                asked,
-                self.constants
-                    .literals(self.source, value)
-                    .filter(|it| !it.is_empty())?,
-            ))
-        };
-        side(left, right).or_else(|| side(right, left).filter(|_| either_way))
     }
 
     /// A result that no branch owns: a fixed value at a function's end, or a comparison with fixed values.
@@ -453,86 +350,5 @@ impl<'a> DecisionReader<'a> {
             Some(outcome),
         ));
         Some(())
-    }
-
-    fn table(&mut self, table: Node<'a>) {
-        let group = format!("table {}", table.start_byte());
-        let rows = table_rows(self.document, table);
-        for cells in &rows {
-            if let [keys @ .., value] = &cells[..] {
-                self.row(&group, *value, keys, *value);
-            }
-        }
-        let is_argument = ancestors(table)
-            .take(2)
-            .any(|it| it.kind() == "macro_invocation")
-            && !self.source.text_of(table).starts_with('[');
-        if rows.is_empty() && !is_argument {
-            let guard = if self.is_taken_in_turn(table) {
-                Guard::InTurn
-            } else {
-                Guard::Other
-            };
-            for item in named_children(table) {
-                let decision = Decision::new(
-                    line_of(item),
-                    group.clone(),
-                    guard.clone(),
-                    self.constants.spellings(self.source, item),
-                );
-                self.found.push(Decision {
-                    in_table: true,
-                    ..decision
-                });
-            }
-        }
-    }
-
-    fn is_taken_in_turn(&self, list: Node<'_>) -> bool {
-        let Some((name, value)) = ancestors(list).take(4).find_map(binding) else {
-            return false;
-        };
-        let name = self
-            .source
-            .text_of(name)
-            .rsplit('.')
-            .next()
-            .unwrap_or_default();
-        let in_turn = |line: &str| {
-            words(line).any(|word| {
-                matches_any(TAKES_IN_TURN, word)
-                    || matches_any(&["*call*", "*count*", "*turn"], &word.to_lowercase())
-                        && word != "return"
-            }) || line.contains("++]")
-        };
-        words(self.source.text_of(value)).any(|word| matches_any(&["iter", "cycle"], word))
-            || self.source.text.match_indices(name).any(|(at, _)| {
-                let line = self.source.text[..at].rfind('\n').map_or(0, |it| it + 1);
-                in_turn(self.source.text[line..].lines().next().unwrap_or_default())
-            })
-    }
-
-    fn row(&mut self, group: &str, place: Node<'_>, keys: &[Node<'_>], value: Node<'_>) {
-        let key = |node: &Node<'_>| match node.kind() {
-            "property_identifier" => Some(vec![Literal::Text(self.source.text_of(*node).into())]),
-            _ => self.constants.literals(self.source, *node),
-        };
-        let keys = keys
-            .iter()
-            .map(key)
-            .collect::<Option<Vec<_>>>()
-            .map(|keys| keys.concat());
-        let guard = keys
-            .filter(|keys| !keys.is_empty())
-            .map_or(Guard::Other, Guard::Equals);
-        self.found.push(Decision {
-            in_table: true,
-            ..Decision::new(
-                line_of(place),
-                group.into(),
-                guard,
-                self.constants.spellings(self.source, value),
-            )
-        });
     }
 }

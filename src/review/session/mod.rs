@@ -1,5 +1,9 @@
 //! One review from start to end: its stages in order, and the report that they fill.
 
+mod answers;
+mod proof;
+mod shards;
+
 use std::collections::{BTreeSet, HashSet};
 
 use super::cache::AnswerCache;
@@ -8,9 +12,7 @@ use super::conventions::Conventions;
 use super::dismissals::Dismissals;
 use super::excerpt::Excerpt;
 use super::inspect::{Function, inspect, weakened_tests};
-use super::omission::Omission;
 use super::prompt_builder::PromptBuilder;
-use super::prove::Prover;
 use super::reviewer::{Answers, Reviewer};
 use super::scope::{self, Depth, Scoped};
 use super::texts::Texts;
@@ -22,7 +24,6 @@ use crate::lang::{Role, role_of};
 use crate::llm::{Halt, Llm, commit_messages};
 use crate::parallel;
 use crate::report::{Finding, ReviewReport, ReviewedFile, Severity};
-use crate::rules::RuleId;
 use crate::text::count;
 
 pub(super) struct Session<'a> {
@@ -279,157 +280,6 @@ impl<'a> Session<'a> {
             .collect();
         report.metadata.dismissed += dismissed.len();
         findings
-    }
-
-    /// The excerpts that are this shard's. Shards take chunks in turn, and the first takes all that is in none.
-    fn take_own_share(
-        &self,
-        reviewer: Option<&Reviewer<'_>>,
-        prompt_builder: &PromptBuilder<'_>,
-        report: &mut ReviewReport,
-    ) -> Vec<usize> {
-        let all = 0..prompt_builder.excerpts.len();
-        let Some(shard) = self.options.request.shard else {
-            return all.collect();
-        };
-        let chunks = reviewer
-            .map(|reviewer| reviewer.chunks(prompt_builder, all))
-            .unwrap_or_default();
-        let own = chunks
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| shard.owns(*position))
-            .flat_map(|(_, chunk)| chunk);
-        let chosen: Vec<usize> = own
-            .filter(|piece| piece.rows.start == 0)
-            .map(|piece| piece.excerpt)
-            .collect();
-        let chunked: HashSet<&str> = prompt_builder
-            .excerpts
-            .iter()
-            .map(|it| &*it.file.path)
-            .collect();
-        let mine: HashSet<&str> = chosen
-            .iter()
-            .map(|index| &*prompt_builder.excerpts[*index].file.path)
-            .collect();
-        let owns = |path: &str| mine.contains(path) || shard.owns(0) && !chunked.contains(path);
-        for file in report.files.iter_mut().filter(|file| !owns(&file.path)) {
-            (file.reviewed, file.reason) = (false, Some(Omission::OtherShard.reason()));
-        }
-        report.findings.retain(|finding| owns(&finding.file));
-        if !shard.owns(0) {
-            report.metadata.dismissed = 0;
-        }
-        chosen
-    }
-
-    /// Turns the model's answers into findings. One whose check could not be made is kept.
-    fn weigh(
-        &self,
-        reviewer: &Reviewer<'_>,
-        prompt_builder: &PromptBuilder<'_>,
-        answers: Answers,
-        report: &mut ReviewReport,
-    ) {
-        for (index, halt) in answers.missed {
-            let path = &prompt_builder.excerpts[index].file.path;
-            let omission = if let Halt::Limit(_) = halt {
-                Omission::OverBudget
-            } else {
-                Omission::ModelFailed
-            };
-            if let Ok(at) = report.files.binary_search_by(|file| file.path.cmp(path)) {
-                (report.files[at].reviewed, report.files[at].reason) = (
-                    false,
-                    Some(self.job.masker.mask(&omission.reason_with(&halt)).into()),
-                );
-            }
-            note(halt, report);
-        }
-        report.output = answers.raw.join("\n");
-        let anchored: Vec<Finding> = answers
-            .claims
-            .iter()
-            .filter_map(|claim| reviewer.anchor(prompt_builder, claim))
-            .collect();
-        report.metadata.discarded = answers.unreadable + answers.claims.len() - anchored.len();
-        let mut findings = self.admit(anchored, report);
-        findings.append(&mut report.findings);
-        identity::fold(&mut findings);
-        let (claimed, checked): (Vec<_>, Vec<_>) =
-            findings.into_iter().partition(|it| it.is(RuleId::Model));
-        report.findings = checked;
-        if !claimed.is_empty() {
-            self.job
-                .events
-                .stage(format!("Checking {}", count(claimed.len(), "finding")));
-        }
-        let verdicts = parallel::map(&claimed, reviewer.workers, |finding| {
-            reviewer.upholds(prompt_builder, finding)
-        });
-        for (finding, verdict) in claimed.into_iter().zip(verdicts) {
-            match verdict.map_err(|halt| note(halt, report)) {
-                Ok(false) => report.metadata.discarded += 1,
-                Ok(true) | Err(()) => report.findings.push(finding),
-            }
-        }
-    }
-
-    fn is_first_shard(&self) -> bool {
-        self.options.request.shard.is_none_or(|shard| shard.owns(0))
-    }
-
-    /// What `--prove` finds before the model reads. The first shard reports it; the others only tell their model.
-    fn run_tests(
-        &self,
-        has_model: bool,
-        report: &mut ReviewReport,
-    ) -> (Option<Prover<'a>>, Vec<Finding>) {
-        let (job, is_first, mut found) = (self.job, self.is_first_shard(), Vec::new());
-        let has_code = self.files.iter().any(|it| it.depth >= Depth::Checks);
-        if !(self.options.request.prove && has_code && (is_first || has_model)) {
-            return (None, found);
-        }
-        let budget = job.config.review.mutation_budget;
-        let started = Prover::start(
-            &job.planner(),
-            &job.sandbox_setup(),
-            &job.masker,
-            budget,
-            self.change,
-        );
-        let outcome = started.and_then(|mut prover| {
-            found.extend(prover.failures(&self.files)?);
-            if is_first {
-                let outcome = prover.find_untested_lines(&self.files, &mut found);
-                report.metadata.proof = Some(prover.notes.join(" "));
-                outcome?;
-            }
-            Ok(prover)
-        });
-        (
-            outcome.map_err(|error| note(error.into(), report)).ok(),
-            found,
-        )
-    }
-
-    fn reproduce(
-        &self,
-        prover: &Prover<'_>,
-        llm: &Llm,
-        prompt_builder: &PromptBuilder<'_>,
-        report: &mut ReviewReport,
-    ) -> Result<(), Halt> {
-        let is_grave_claim = |it: &Finding| it.is(RuleId::Model) && it.severity >= Severity::Major;
-        for finding in report.findings.iter_mut().filter(|it| is_grave_claim(it)) {
-            self.job
-                .events
-                .stage(format!("Reproducing the finding at {}", finding.place()));
-            finding.evidence =
-                Some(prover.reproduce(llm, finding, &prompt_builder.for_claim(finding))?);
-        }
-        Ok(())
     }
 
     fn caller_search(&self) -> CallerSearch<'a> {
