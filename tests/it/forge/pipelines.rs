@@ -62,7 +62,13 @@ fn everything_that_is_shipped_passes_its_linter() {
         ),
         (
             "check-jsonschema",
-            &["--builtin-schema", "gitlab-ci", ".gitlab/regreen.yml"],
+            &[
+                "--builtin-schema",
+                "gitlab-ci",
+                "--data-transform",
+                "gitlab-ci",
+                ".gitlab/regreen.yml",
+            ],
         ),
         ("pre-commit", &["validate-manifest", &hooks]),
     ] {
