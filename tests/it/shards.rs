@@ -55,14 +55,7 @@ fn a_search_in_shards_finds_the_patch_of_one_run_and_applies_nothing() {
     let project = library();
     project
         .write("regreen.toml", "budget = \"4s\"\n")
-        .commit()
-        .branch();
-    project
-        .replace(
-            "library/fines.py",
-            "<= GRACE_DAYS:",
-            "< GRACE_DAYS:  # Free.",
-        )
+        .replace("library/fines.py", "<= GRACE_DAYS:", "< GRACE_DAYS:")
         .commit();
     let before = project.state();
     let merged = in_shards(&project, "fix");

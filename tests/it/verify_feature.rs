@@ -108,10 +108,9 @@ fn the_runner_s_config_cannot_hide_a_broken_test() {
         "test-weakened",
     );
     let mock = "import library.fines\n\nlibrary.fines.fine = lambda days: 0 if days <= 3 else 25\n";
-    assert_blocked(
-        with_a_regression().write("conftest.py", mock),
-        "subject-mocked",
-    );
+    let (code, rules) = judged(with_a_regression().write("conftest.py", mock), &FLAGS);
+    assert_eq!(code, 1);
+    assert_eq!(rules, ["test-weakened", "subject-mocked"]);
     let project = with_a_regression();
     project.git(&["mv", TESTS, "tests/old_fines.py"]);
     assert_blocked(
