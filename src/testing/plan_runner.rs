@@ -347,7 +347,9 @@ impl PlanRunner {
 
     fn share_of(&self, runner: &StepRunner, request: &Request) -> Option<Share> {
         let Some(ids) = &request.tests else {
-            return runner.has_tests().then(|| Share::Tests(request.clone()));
+            return runner
+                .has_tests()
+                .then(|| Share::Tests(Box::new(request.clone())));
         };
         let (owners, mut own) = (self.owners.lock().expect("no holder panics"), Vec::new());
         for id in ids {
@@ -362,10 +364,10 @@ impl PlanRunner {
             }
         }
         (!own.is_empty()).then(|| {
-            Share::Tests(Request {
+            Share::Tests(Box::new(Request {
                 tests: Some(own),
                 ..request.clone()
-            })
+            }))
         })
     }
 
@@ -384,7 +386,7 @@ impl PlanRunner {
 pub(super) enum Share {
     /// One of its own failures is asked for, which only the step as it is written can show.
     WholeStep,
-    Tests(Request),
+    Tests(Box<Request>),
 }
 
 /// The earlier steps that a run of `step` alone cannot do without.
