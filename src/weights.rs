@@ -1,13 +1,13 @@
 //! The numbers that steer fault localisation and search.
 //!
-//! An edit's prior is the [`rate`] of its form, times the factors of its [`place`], times its share of the
-//! [`weight`] of all that could go there. The weights of a language's own templates stand beside them, in
-//! its `edits.rs`. `docs/benchmarks.md` says how to measure a change to any of these.
+//! An edit's prior is the [`rate`] of its form as the [`counts`] correct it, times the factors of its [`place`], times
+//! its share of the [`weight`] of all that could go there. The weights of a language's own templates stand beside
+//! them, in its `edits.rs`. `docs/benchmarks.md` says how to measure a change to any of these.
 
 /// The chance that the fix of a statement has this form at one place. Rates follow how often each form
 /// occurs among real one-statement fixes (the TSSB-3M study), divided by how many places a typical
 /// statement has for it. Those of another attribute and of moving any value by one are a third of that,
-/// as counted among the fixes that `docs/benchmarks.md` describes.
+/// since such edits pass by luck more often than they are the fix.
 pub(crate) mod rate {
     /// No edit's prior is higher, which lets a search put off the sites that cannot compete yet.
     pub const MAX_PRIOR: f32 = 0.25;
@@ -47,6 +47,7 @@ pub(crate) mod rate {
     pub const LITERAL_FOR_VALUE: f32 = 0.003;
     pub const RENAME_THROUGHOUT: f32 = 0.015;
     pub const EXCHANGE_NAMES: f32 = 0.002;
+    pub const CALL_UNUSED_FUNCTION: f32 = 0.08;
 
     // Arguments and elements
     pub const APPEND_ARGUMENT: f32 = 0.07;
@@ -85,6 +86,7 @@ pub(crate) mod rate {
     pub const ASSIGN_DISCARDED_VALUE: f32 = 0.01;
     pub const STATEMENT_BEFORE: f32 = 0.02;
     pub const STATEMENT_AFTER: f32 = 0.015;
+    pub const KEEP_PARAMETER: f32 = 0.2;
     pub const EARLY_EXIT_AT_TOP: f32 = 0.09;
     pub const EARLY_EXIT: f32 = 0.02;
     pub const MAKE_CONDITIONAL: f32 = 0.01;
@@ -110,6 +112,48 @@ pub(crate) mod rate {
     pub const ADD_IMPORT: f32 = 0.25;
 }
 
+/// How the rates fare on the open Python faults of `bench/corpus`. The slow test in `edits/counting.rs` counts them
+/// again, and prints the table when it is out of date.
+pub(crate) mod counts {
+    use crate::lang::spec::edits::Form;
+
+    /// Each form, how many of the maintainers' fixes have it, and how many the rates would expect.
+    pub const FIXES: &[(Form, f32, f32)] = &[
+        (Form::AddArgument, 3.0, 2.0),
+        (Form::AddCondition, 5.0, 2.2),
+        (Form::AddElement, 2.0, 0.8),
+        (Form::AddMethod, 1.0, 3.7),
+        (Form::AddOperand, 2.0, 1.3),
+        (Form::AddStatement, 4.0, 1.1),
+        (Form::Attribute, 0.0, 1.4),
+        (Form::Constant, 0.0, 0.1),
+        (Form::Function, 4.0, 2.8),
+        (Form::Keyword, 0.0, 0.2),
+        (Form::Move, 0.0, 0.2),
+        (Form::Name, 2.0, 6.3),
+        (Form::Negate, 0.0, 0.6),
+        (Form::Number, 0.0, 0.9),
+        (Form::OffByOne, 0.0, 0.6),
+        (Form::Operand, 3.0, 4.9),
+        (Form::Operator, 0.0, 1.9),
+        (Form::Remove, 5.0, 1.8),
+        (Form::Retest, 0.0, 0.3),
+        (Form::Swap, 0.0, 0.4),
+        (Form::Text, 2.0, 2.1),
+        (Form::Wrap, 7.0, 4.5),
+    ];
+    /// The rates count for as much as this many fixes of each form. They rest on far more cases, and these faults
+    /// were all released, so they lack the slips that tests catch at once.
+    const WEIGHT_OF_RATES: f32 = 15.0;
+
+    pub fn correction(form: Form) -> f32 {
+        let counted = FIXES.iter().find(|(it, ..)| *it == form);
+        counted.map_or(1.0, |(_, found, expected)| {
+            (found + WEIGHT_OF_RATES) / (expected + WEIGHT_OF_RATES)
+        })
+    }
+}
+
 /// Factors on the rates at one place in a statement.
 pub(crate) mod place {
     /// Code that already stands elsewhere in the file is this much likelier than code that does not.
@@ -120,6 +164,8 @@ pub(crate) mod place {
     /// With more slots than this, each gets less.
     pub const SLOTS_OF_SHORT_STATEMENT: f32 = 10.0;
     pub const LIST_ELEMENT: f32 = 0.3;
+    /// A parameter is mostly kept right after the one that is declared before it.
+    pub const OUT_OF_ORDER: f32 = 0.1;
 }
 
 /// How a form's rate is shared out among its choices. A choice with no entry weighs 1.
@@ -164,6 +210,7 @@ pub(crate) mod weight {
     pub const LITERAL_OF_FUNCTION: f32 = 0.5;
     pub const RELATED_NAME: f32 = 4.0;
     pub const TRANSPOSED: f32 = 4.0;
+    pub const UNUSED_PRIVATE_FUNCTION: f32 = 20.0;
 
     // Arguments and elements
     pub const VARIABLE_ARGUMENT: f32 = 0.6;
@@ -271,6 +318,8 @@ pub(crate) mod suspicion {
     pub const OWNER_IN_TEST_CODE: f32 = 1.1;
     pub const FUNCTION_ON_FAILING_LINE: f32 = 1.15;
     pub const WORD_IN_TEST_NAME: f32 = 1.15;
+    /// Its function leaves a parameter unused that the failure or its test names.
+    pub const IGNORES_AN_ARGUMENT: f32 = 1.3;
     pub const STRING_OF_FAILURE: f32 = 1.15;
     pub const SINGLE_WORD: f32 = 0.5;
     pub const NO_OPERATION: f32 = 0.85;

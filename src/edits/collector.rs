@@ -12,7 +12,7 @@ use super::{Edit, Editor, Form, MAX_PRIOR, Site};
 use crate::lang::spec::edits::{Choice, EditGrammar, Slot};
 use crate::lang::{Node, Source};
 use crate::text::newline_of;
-use crate::weights::place;
+use crate::weights::{counts, place};
 
 /// For choices that are combined with others, which multiplies their number.
 pub(super) fn likeliest(mut choices: Vec<Choice>, count: usize) -> Vec<Choice> {
@@ -90,6 +90,7 @@ impl<'e, 'a> Collector<'e, 'a> {
             .filter(|choice| choice.text != present)
             .collect();
         let total: f32 = choices.iter().map(|choice| choice.weight).sum();
+        let rate = rate * counts::correction(form);
         for Choice {
             text,
             weight,

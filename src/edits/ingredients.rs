@@ -4,12 +4,21 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Site, words};
 use crate::lang::spec::edits::EditGrammar;
-use crate::lang::{Node, Source, descendants, named_children};
+use crate::lang::{Node, Source, ancestors, descendants, line_of, named_children};
 
 pub(super) const MAX_EXPRESSION_BYTES: usize = 70;
 
 /// Texts, each with how often it stands in the file.
 pub(super) type Counts<'a> = BTreeMap<&'a str, f32>;
+
+pub(super) struct Function<'a> {
+    pub name: &'a str,
+    pub parameters: Vec<&'a str>,
+    pub line: usize,
+    pub is_method: bool,
+    /// Its name or its place keeps other files from calling it.
+    pub is_private: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Ingredients<'a> {
@@ -29,6 +38,8 @@ pub(super) struct Ingredients<'a> {
     pub signatures: BTreeMap<&'a str, Vec<&'a str>>,
     /// Each parameter of those functions that has a default, with it; empty where namesakes disagree.
     pub defaults: HashMap<(&'a str, &'a str), &'a str>,
+    /// The functions that the file defines and names nowhere else.
+    pub uncalled: Vec<Function<'a>>,
     pub conditions: Vec<Node<'a>>,
     pub collections: Vec<Node<'a>>,
 }
@@ -39,7 +50,7 @@ impl<'a> Ingredients<'a> {
             sites: Site::all(source),
             ..Self::default()
         };
-        let mut class = "";
+        let (mut class, mut functions) = ("", Vec::new());
         for node in source.nodes() {
             let (kind, text) = (node.kind(), source.text_of(node));
             let is_short = text.len() <= MAX_EXPRESSION_BYTES;
@@ -75,6 +86,7 @@ impl<'a> Ingredients<'a> {
                 && let Some(name) = source.field(node, "name")
             {
                 found.add_function(source, if name == "__init__" { class } else { name }, node);
+                functions.push(Function::new(source, grammar, name, node));
             } else if grammar.collections.contains(&kind) {
                 found.collections.push(node);
             }
@@ -89,6 +101,13 @@ impl<'a> Ingredients<'a> {
             .iter()
             .filter_map(|site| site.defined_name(source))
             .collect();
+        functions.retain(|function| {
+            let is_named = |counts: &Counts| counts.get(function.name).is_some_and(|it| *it > 1.0);
+            !function.name.ends_with("__")
+                && !is_named(&found.names)
+                && found.members_of("").all(|name| name != function.name)
+        });
+        found.uncalled = functions;
         found
     }
 
@@ -109,12 +128,32 @@ impl<'a> Ingredients<'a> {
         }
     }
 
+    pub fn is_unused_and_private(&self, function: &str) -> bool {
+        self.uncalled
+            .iter()
+            .any(|it| it.is_private && it.name == function)
+    }
+
     /// The members that the file takes from a receiver with this text.
     pub fn members_of(&self, receiver: &str) -> impl Iterator<Item = &'a str> + use<'a, '_> {
         self.members
             .get(receiver)
             .into_iter()
             .flat_map(|counts| counts.keys().copied())
+    }
+}
+
+impl<'a> Function<'a> {
+    fn new(source: &'a Source, grammar: &EditGrammar, name: &'a str, node: Node<'a>) -> Self {
+        let declared = source.field(node, "parameters").unwrap_or_default();
+        let is_nested = ancestors(node).any(|outer| grammar.functions.contains(&outer.kind()));
+        Self {
+            name,
+            parameters: parameters(source, node),
+            line: line_of(node),
+            is_method: words(declared).take(2).any(|word| word == "self"),
+            is_private: name.starts_with('_') || is_nested,
+        }
     }
 }
 

@@ -6,6 +6,8 @@
 mod boundary;
 mod code;
 mod collector;
+#[cfg(test)]
+mod counting;
 pub(crate) mod flaws;
 mod forms;
 mod hints;

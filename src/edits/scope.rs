@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::ingredients::{MAX_EXPRESSION_BYTES, parameters};
+use super::ingredients::MAX_EXPRESSION_BYTES;
 use super::precedence::ATOM;
 use super::{Editor, Site, slot, words};
 use crate::lang::spec::edits::EditGrammar;
@@ -82,16 +82,8 @@ impl<'a> Scope<'a> {
             });
         }
         // A parameter that nothing uses is often the one that was meant.
-        for name in site
-            .function
-            .map(|function| parameters(source, function))
-            .unwrap_or_default()
-        {
-            let uses = descendants(region)
-                .filter(|node| node.kind() == "identifier" && source.text_of(*node) == name);
-            if uses.count() == 1 {
-                values.insert(name, (weight::UNUSED_PARAMETER, ATOM));
-            }
+        for name in site.unused_parameters(source) {
+            values.insert(name, (weight::UNUSED_PARAMETER, ATOM));
         }
         for name in &editor.ingredients.globals {
             values

@@ -2,8 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::ingredients::parameters;
 use crate::lang::spec::edits::EditGrammar;
-use crate::lang::{Node, Source, ancestors, is_function, line_of};
+use crate::lang::{Node, Source, ancestors, descendants, is_function, line_of};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Site<'a> {
@@ -158,6 +159,20 @@ impl<'a> Site<'a> {
     pub fn top_level_item(&self) -> Range<usize> {
         let around = ancestors(self.node).filter(|it| it.parent().is_some());
         around.last().unwrap_or(self.node).byte_range()
+    }
+
+    /// The parameters of its function that nothing there uses.
+    pub fn unused_parameters(&self, source: &'a Source) -> Vec<&'a str> {
+        let Some(function) = self.function else {
+            return Vec::new();
+        };
+        let mut names = parameters(source, function);
+        names.retain(|name| {
+            let uses = descendants(function)
+                .filter(|node| node.kind() == "identifier" && source.text_of(*node) == *name);
+            uses.count() == 1
+        });
+        names
     }
 
     pub fn is_in_function(&self) -> bool {

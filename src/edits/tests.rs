@@ -153,6 +153,31 @@ fn python_has_the_common_forms_of_real_fixes() {
 }
 
 #[test]
+fn what_is_defined_and_never_used_is_put_to_use() {
+    assert_repairs(
+        Language::Python,
+        "class Box:\n    def _lookup(self, name, fallback):\n        pass\n\n    def __init__(self, width, height):\n        BODY\n",
+        &[
+            (
+                "self.width = sizes.get(width, 0)",
+                "self.width = self._lookup(width, 0)",
+                Form::Function,
+            ),
+            (
+                "self.width = width",
+                "self.width = width\n        self.height = height",
+                Form::AddStatement,
+            ),
+        ],
+    );
+    assert_repairs(
+        Language::JavaScript,
+        "function parse(key, flags) {\n  function isFlag(name) {}\n  BODY\n}\n",
+        &[("return flags[key];", "return isFlag(key);", Form::Function)],
+    );
+}
+
+#[test]
 fn the_other_languages_share_the_forms() {
     let cases = [
         (

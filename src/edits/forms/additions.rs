@@ -200,10 +200,12 @@ fn borrow_from_the_file<'a>(
         .iter()
         .filter(|(_, parameters)| parameters.len() == 1);
     around.extend(of_one_parameter.map(|(name, _)| {
-        (
-            *name,
-            weight::FUNCTION_OF_ONE_PARAMETER * collector.editor.mention(name),
-        )
+        let weight = weight::FUNCTION_OF_ONE_PARAMETER * collector.editor.mention(name);
+        if ingredients.is_unused_and_private(name) {
+            (*name, weight * weight::UNUSED_PRIVATE_FUNCTION)
+        } else {
+            (*name, weight)
+        }
     }));
     for (receiver, weight) in [
         (text, weight::ATTRIBUTE_OF_SAME_VALUE),

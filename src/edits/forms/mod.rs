@@ -12,6 +12,7 @@ mod operators;
 mod own;
 mod statements;
 mod strings;
+mod unused;
 
 use crate::edits::collector::Collector;
 use crate::lang::spec::edits::{Choice, Slot, Templates, choice};
@@ -28,6 +29,7 @@ pub(super) fn all<'a>(collector: &mut Collector<'_, 'a>, slots: &[Slot<'a>]) {
         calls::offer(collector, slot);
         additions::offer(collector, slot);
         conditions::offer(collector, slot, slots);
+        unused::offer(collector, slot);
         if let Some(own_forms) = collector.grammar.own_forms {
             own_forms(collector, slot);
         }

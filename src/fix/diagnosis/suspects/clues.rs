@@ -1,6 +1,6 @@
 //! Weighs each statement by what the failing tests' traces, names and code say of it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::Ranking;
@@ -37,6 +37,7 @@ impl Ranking<'_> {
                     .collect()
             })
             .collect();
+        let mut ignores_an_argument = HashMap::new();
         for id in self.found.keys().copied().collect::<Vec<_>>() {
             let (site, source, text) = (
                 &self.sites[id.0][id.1],
@@ -58,7 +59,13 @@ impl Ranking<'_> {
                 .filter_map(|trace| trace.last())
                 .find(|at| within(&site.lines, at));
             let quotes = |piece: &String| piece.len() > 2 && text.contains(piece.as_str());
+            let is_mentioned =
+                |name: &&str| code.contains(name) || diagnosis.hints.names.contains(*name);
+            let ignores_an_argument = *ignores_an_argument
+                .entry((id.0, *function.start(), site.is_function_header))
+                .or_insert_with(|| site.unused_parameters(source).iter().any(is_mentioned));
             let clues = [
+                (ignores_an_argument, suspicion::IGNORES_AN_ARGUMENT),
                 (raised_here.is_some(), suspicion::RAISED_HERE),
                 (
                     traces.iter().flatten().any(|at| within(&site.lines, at)),
