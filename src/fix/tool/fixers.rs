@@ -7,6 +7,7 @@ use crate::fix::RepairCase;
 use crate::fix::draft::{Draft, MechanicalEdit, Repairer};
 use crate::fix::proposal::Doubt;
 use crate::git::{Blob, Hunk, Overlay, Snapshot, hunks, lines};
+use crate::lang::Language;
 use crate::report::{Engine, StepKind};
 use crate::testing::{Baseline, StepResult, TestResult};
 use crate::text::count;
@@ -58,7 +59,13 @@ impl Fixers {
                 continue;
             };
             let problems = Problems::of(result, state);
-            let files = problems.files_to_mend(&touched, is_formatter);
+            let before = Snapshot::Patched(edit.overlay.clone());
+            let mut files = problems.files_to_mend(&touched, is_formatter);
+            if problems.are_unplaced() {
+                // Such a check passes only when all that it reads is clean.
+                let all = case.repo.files(&before)?.into_iter();
+                files.extend(all.filter(|file| Language::of(file).is_some()));
+            }
             if files.is_empty() || is_formatter && !self.is_safe && touched.is_empty() {
                 continue;
             }
@@ -67,7 +74,6 @@ impl Fixers {
             let mut fixed = case
                 .bed
                 .rewrite(&edit.overlay, result.index, &command.line, names)?;
-            let before = Snapshot::Patched(edit.overlay.clone());
             for (file, blob) in fixed.iter_mut().filter(|(file, _)| problems.has_old(file)) {
                 let sides = case.repo.read(&before, file)?.zip(blob.take());
                 *blob = sides.and_then(|(old, new)| only_at(&old, &new, &problems.lines_in(file)));
@@ -103,6 +109,11 @@ impl<'a> Problems<'a> {
         let own = state.suite.failing().filter(|it| it.step == step.index);
         let (targets, old) = own.partition(|it| state.targets.contains(&it.id));
         Self { targets, old }
+    }
+
+    /// The step fails and names no file, as when a wrapper keeps the checker's output to itself.
+    fn are_unplaced(&self) -> bool {
+        !self.targets.is_empty() && self.targets.iter().all(|it| it.file.is_none())
     }
 
     fn has_old(&self, file: &str) -> bool {

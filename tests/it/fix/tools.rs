@@ -40,6 +40,16 @@ fn fixers_mend_what_the_change_brought_and_leave_old_mess() {
 
 #[test]
 #[ignore = "needs tools: scripts/test"]
+fn a_check_that_hides_its_tool_s_output_is_mended_too() {
+    let project = checked();
+    project.write("library/hours.py", HOURS.replace(" <= ", "<="));
+    let check = "ruff format --check library >/dev/null 2>&1";
+    fix(&project, &["--no-checks", "--check", check], "fixed");
+    assert_eq!(project.read("library/hours.py"), HOURS);
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_fix_that_its_tool_calls_unsafe_is_only_suggested() {
     let project = checked();
     project.write(
