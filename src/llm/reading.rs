@@ -367,7 +367,7 @@ impl<'a> Reader<'a> {
                         return Ok(matches.join("\n")
                             + "\nThere are more. Narrow the pattern or the glob.");
                     }
-                    matches.push(format!("{file}:{number}: {}", clip(line.trim(), 240)));
+                    matches.push(format!("{file}:{number}: {}", clip(line.trim_end(), 240)));
                 }
             }
         }

@@ -18,6 +18,10 @@ static UNSEEN_HTML: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?is)<!--.*?(?:-->|\z)|<pre\b.*?</pre>|<script\b.*?</script>|<style\b.*?</style>|<th\b.*?</th>").expect("valid")
 });
 
+/// Markdown reads `__init__` as a word in bold.
+static SPECIAL_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^__[a-z_]+__$").expect("valid"));
+
 static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"<(/?\w+)[^<>]*>").expect("valid"));
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -66,12 +70,16 @@ impl Reader {
     fn read(&mut self, markdown: &str) {
         let options =
             Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-        let mut events = Parser::new_ext(markdown, options);
-        while let Some(event) = events.next() {
+        let mut events = Parser::new_ext(markdown, options).into_offset_iter();
+        while let Some((event, range)) = events.next() {
             match event {
+                Event::Start(Tag::Strong) if SPECIAL_NAME.is_match(&markdown[range.clone()]) => {
+                    self.write(&markdown[range]);
+                    events.find(|(event, _)| *event == Event::End(TagEnd::Strong));
+                }
                 Event::Start(tag @ (Tag::CodeBlock(_) | Tag::HtmlBlock)) => {
                     self.end_block();
-                    let literal = events.by_ref().map_while(|event| match event {
+                    let literal = events.by_ref().map_while(|(event, _)| match event {
                         Event::Text(text) | Event::Html(text) => Some(text.into_string()),
                         _ => None,
                     });

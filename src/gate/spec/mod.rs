@@ -68,7 +68,7 @@ fn review_in_parts(
     let numbered = items
         .iter()
         .zip(1..)
-        .map(|(item, number)| format!("{number}. {}\n", clip(&item.text, 200)));
+        .map(|(item, number)| format!("{number}. {}\n", clip(&item.text, 1_000)));
     let numbered: String = numbered.collect();
     let files: Vec<String> = change.files.iter().map(parts::headline).collect();
     let validator = AnswerValidator {

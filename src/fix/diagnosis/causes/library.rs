@@ -37,7 +37,9 @@ fn explain(case: &RepairCase, test: &TestResult) -> Option<Cause> {
             format!("Adapt {place} to the new version of `{library}`, or keep the old one."),
         ),
         None => (
-            format!("{raised}. The change does not move its version."),
+            format!(
+                "{raised}. The change does not move its version, so the call is the likelier fault."
+            ),
             format!(
                 "Check what {place} passes to `{library}`, and that the installed version is the one meant."
             ),
