@@ -31,6 +31,8 @@ def strict(schema, value, whole):
         known = schema["properties"]
         schema["properties"] = {name: strict(known[name], value[name], whole) for name in value if name in known}
         schema |= {"additionalProperties": False} | ({} if whole else {"required": []})
+    elif "anyOf" in schema:
+        schema["anyOf"] = [strict(one, value, whole) for one in schema["anyOf"]]
     elif "items" in schema and isinstance(value, list):
         item = schema["items"]
         schema["items"] = [strict(item, one, whole) for one in value]

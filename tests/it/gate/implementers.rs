@@ -109,6 +109,7 @@ fn slow_each_recipe_of_the_manual_lets_its_real_coding_agent_mend_the_task() {
         .1;
     let recipes: Vec<&str> = manual
         .lines()
+        .take_while(|it| !it.is_empty())
         .filter(|it| it.starts_with("| "))
         .filter_map(|it| it.split('`').nth(1))
         .collect();
