@@ -272,3 +272,27 @@ fn safe_mode_keeps_away_from_code_that_deletes() {
     let report = fix(&module(code, tests), &["--sandbox", "local"], "not_fixed");
     assert_eq!(report["metrics"]["candidates"], 0);
 }
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn a_javascript_test_that_passes_only_once_counts_against_no_edit() {
+    let tests = "\
+        const assert = require('assert');\n\
+        const test = require('node:test');\n\
+        const { fine } = require('./fines');\n\
+        const ledger = [];\n\
+        test('grace', () => assert.equal(fine(3), 0));\n\
+        test('late', () => assert.equal(fine(3.5), 25));\n\
+        test('ledger', () => {\n  ledger.push(fine(2));\n  assert.deepEqual(ledger, [0]);\n});\n";
+    let project = Project::new();
+    project
+        .write("package.json", r#"{"scripts": {"test": "node --test"}}"#)
+        .write(
+            "fines.js",
+            "exports.fine = (days) => {\n  return days < 3 ? 0 : 25;\n};\n",
+        )
+        .write("fines.test.js", tests)
+        .commit();
+    fix(&project, &[], "fixed");
+    assert!(project.read("fines.js").contains("days <= 3"));
+}

@@ -38,6 +38,14 @@ async function attempt(arm, limit, { before, body, after }) {
   return errors;
 }
 
+/** Runs the test on the unedited code, and resolves to whether it passes. */
+async function control(id, trial, steps) {
+  emit('trying', { id, arm: 0, limit: trial.patience });
+  const errors = await attempt(0, trial.patience, steps());
+  emit('control', { id, passed: errors.length === 0, message: errors.map(explain).join('\n').slice(0, 2000) });
+  return errors.length === 0;
+}
+
 /** `steps()` gives the hooks before a test, its body and the hooks after it, as lists of functions. */
 exports.screen = async function (id, steps) {
   const trial = orders.trials[id];
@@ -47,21 +55,23 @@ exports.screen = async function (id, steps) {
 
   runtime.reached = new Set();
   const began = now();
-  emit('trying', { id, arm: 0, limit: trial.patience });
-  const errors = await attempt(0, trial.patience, steps());
+  let passesUnedited = await control(id, trial, steps);
   const limit = 100 + (trial.hangs ? 0 : 5 * (now() - began));
-  emit('control', { id, passed: errors.length === 0, message: errors.map(explain).join('\n').slice(0, 2000) });
 
   for (const [arm, unit] of trial.arms) {
     if (startedAt + now() > orders.deadline) break;
-    if (!runtime.reached.has(unit) || (trial.guards && (errors.length > 0 || broken.has(arm)))) {
+    if (!runtime.reached.has(unit) || (trial.guards && (!passesUnedited || broken.has(arm)))) {
       emit('tried', { id, arm, passed: null });
       continue;
     }
     emit('trying', { id, arm, limit });
     const passed = (await attempt(arm, limit, steps())).length === 0;
-    if (trial.guards && !passed) broken.add(arm);
     emit('tried', { id, arm, passed });
+    if (trial.guards && !passed) {
+      // A test that uses up shared state fails its second run, whatever the code is.
+      passesUnedited = await control(id, trial, steps);
+      if (passesUnedited) broken.add(arm);
+    }
   }
   ESCAPES.forEach((name, index) => {
     process.removeAllListeners(name);
