@@ -1,6 +1,7 @@
 //! What search finds, and when it trusts what it found.
 
 use super::{fix, module};
+use crate::harness::Project;
 use crate::samples::{FINES, off_by_one, unwritten_initials};
 
 #[track_caller]
