@@ -16,7 +16,7 @@ export REGREEN_TEST_NODE_MODULES=$tools/npm/node_modules
 
 # The oldest versions that projects are still seen to pin.
 install_old_npm_packages() {
-  npm install --prefix "$1" --silent --no-audit --no-fund ava@3 jest@26 mocha@5 tape@4 vitest@0.34
+  npm install --prefix "$1" --silent --no-audit --no-fund ava@3 jest@26 mocha@5 nyc@10 tape@4 vitest@0.34
 }
 install_old_pytests() {
   for version in 4 6; do

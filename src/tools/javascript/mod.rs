@@ -90,6 +90,10 @@ impl JavaScriptRunner {
         if suite.failing().any(|test| !test.is_test()) {
             suite = self.command.run(workspace, request)?;
         }
+        // Behind a launcher that hides the framework nobody hears them, which does not show that no line ran.
+        if reached.is_empty() {
+            return Ok(suite);
+        }
         let mut coverage = probes.coverage();
         coverage.loading = probes.steps(reached.remove(&None).unwrap_or_default());
         for test in suite

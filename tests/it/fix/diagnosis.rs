@@ -166,3 +166,32 @@ fn a_hang_names_the_test_and_the_limit() {
         "{before:#}"
     );
 }
+
+#[test]
+#[ignore = "slow: scripts/test --slow"]
+fn slow_lines_are_traced_under_an_old_nyc() {
+    let modules = std::env::var("REGREEN_TEST_OLD_NODE_MODULES").expect("run scripts/test --slow");
+    let code = "exports.fee = function () {\n  return 2;\n};\nexports.fine = function (days) {\n  return days * 4;\n};\n";
+    let tape = "var test = require('tape');\n\
+        test('a', function (t) { t.equal(shop.fee(), 2); t.end(); });\n\
+        test('b', function (t) { t.equal(shop.fine(2), 10); t.end(); });\n";
+    let mocha = "var assert = require('assert');\n\
+        it('a', function () { assert.equal(shop.fee(), 2); });\n\
+        it('b', function () { assert.equal(shop.fine(2), 10); });\n";
+    for (framework, tests) in [("tape", tape), ("mocha", mocha)] {
+        let project = crate::harness::Project::new();
+        std::os::unix::fs::symlink(&modules, project.root.join("node_modules")).unwrap();
+        let scripts = format!(r#"{{"scripts": {{"test": "nyc {framework} test/shop.js"}}}}"#);
+        project
+            .write(".gitignore", "node_modules\n.nyc_output\n")
+            .write("package.json", scripts)
+            .write("shop.js", code)
+            .write(
+                "test/shop.js",
+                format!("var shop = require('../shop');\n{tests}"),
+            )
+            .commit();
+        let report = fix(&project, &["--engine", "none"], "not_fixed");
+        assert_eq!(report["suspects"][0]["line"], 5, "{report:#}");
+    }
+}

@@ -16,7 +16,9 @@ const hooks = process.env.REGREEN_HOOKS;
 if (hooks && require('worker_threads').isMainThread) listen();
 
 function listen() {
-  const program = process.argv[1] && fs.existsSync(process.argv[1]) ? fs.realpathSync(process.argv[1]) : '';
+  // Up to version 14, nyc puts a script of its own before the program, and loads that in the same process.
+  const at = /\/\.node-spawn-wrap-[^/]+\/[^/]+$/.test(process.argv[1]) ? 2 : 1;
+  const program = process.argv[at] && fs.existsSync(process.argv[at]) ? fs.realpathSync(process.argv[at]) : '';
   const framework = Object.keys(PROGRAMS).find((name) => PROGRAMS[name].test(program));
   const shims = path.join(hooks, 'bin');
   const others = (process.env.PATH ?? '').split(':').filter((folder) => folder !== shims);
@@ -34,8 +36,8 @@ function listen() {
   if (framework === 'tape') return copyOutput(`${session}.tap`);
   process.env.REGREEN_SESSION = `${session}.javascript`;
   require('./regreen.cjs').emit('launched', { framework });
-  const args = require('./arguments.cjs')[framework](process.argv.slice(2), program);
-  process.argv.splice(2, Infinity, ...args);
+  const args = require('./arguments.cjs')[framework](process.argv.slice(at + 1), program);
+  process.argv.splice(at + 1, Infinity, ...args);
 }
 
 /**
