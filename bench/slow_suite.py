@@ -102,7 +102,10 @@ def testmon(root: Path) -> Timings:
 
 
 def fix(root: Path) -> Timings:
+    # In the user's own change its repair would only be suggested.
+    git(root, "checkout", "-q", "main")
     replace(root, 7, ">=", ">")
+    git(root, "commit", "-qam", "Change a bound")
     yield "`fix` of a one-token fault", measure([BINARY, "fix", "--model=none", "--jobs=1"], root).seconds
 
 
