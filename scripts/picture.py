@@ -42,7 +42,7 @@ def main() -> None:
         project = Path(scratch) / "shop"
         subprocess.check_call([MAKE, project])
         shown = subprocess.check_output(command, cwd=project, env=os.environ | {"CLICOLOR_FORCE": "1"}, text=True)
-    lines = ["$ regreen fix", *shown.splitlines()]
+    lines = ["$ regreen fix", *shown.replace(f"{project}/", "").splitlines()]
     width, height = 32 + max(len(ESCAPE.sub("", line)) for line in lines) * 8, 28 + len(lines) * 18
     print(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"')
     print(' font-family="monospace" font-size="13" fill="#e6edf3" xml:space="preserve">')
