@@ -12,6 +12,8 @@ const VARYING: [(&str, &str); 7] = [
     (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "[id]"),
     (r"\b([0-9a-f]{8}|[0-9a-f]{10})\b", "[id]"),
     (r"\b\d+\.\ds\b", "[time]"),
+    // Batches grow and shrink with the speed of the machine.
+    (r"\d+ edits tried", "[count] edits tried"),
     (
         r"(a local copy confined by|an unconfined local copy).*",
         "[local copy and its limits]",
