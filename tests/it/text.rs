@@ -5,7 +5,7 @@ use crate::review::faulty;
 use crate::samples::{INITIALS, library, off_by_one, unwritten_initials};
 
 /// What differs between runs or machines, and what stands for it.
-const VARYING: [(&str, &str); 7] = [
+const VARYING: [(&str, &str); 8] = [
     (r"/\S*/project\b", "[root]"),
     (r"/\S*/bin/python[\d.]*", "[python]"),
     (r"git version [^)]+\)+", "git version [version])"),

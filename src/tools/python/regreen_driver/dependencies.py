@@ -57,7 +57,8 @@ class Calls:
         seen, self._seen = self._seen, {}
         if self._monitoring:
             return list(seen.values())
-        if sys.getprofile() is not self._profiler:
+        is_replaced = sys.getprofile() is not self._profiler
+        if is_replaced:
             return None
         self._profiler.disable()
         entries = self._profiler.getstats()

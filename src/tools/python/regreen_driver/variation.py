@@ -57,7 +57,8 @@ def neighbours(value: Any, depth: int = 0) -> list[Any]:
 
 def with_other_fields(value: Any, depth: int) -> list[Any]:
     """Copies of an object that is only data, each with one field varied. Private state may have invariants."""
-    fields = value._asdict() if isinstance(value, tuple) else getattr(value, "__dict__", {})
+    is_named_tuple = isinstance(value, tuple)
+    fields = value._asdict() if is_named_tuple else getattr(value, "__dict__", {})
     public = [name for name in fields if not name.startswith("_")][:MAX_VARIED_FIELDS]
     options = [[(name, near) for near in neighbours(fields[name], depth + 1)[:3]] for name in public]
     copies = []
