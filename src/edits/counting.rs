@@ -1,7 +1,6 @@
 //! Counts the forms of real fixes, for [`crate::weights::counts`].
 
 use std::collections::BTreeMap;
-use std::process::Command;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -57,7 +56,7 @@ fn without_layout(code: &str) -> String {
 
 fn open_faults() -> Vec<Fault> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/bench/corpus/open_faults.py");
-    let done = Command::new("python3")
+    let done = crate::process::command("python3")
         .args(["-B", script])
         .output()
         .unwrap();
