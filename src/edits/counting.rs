@@ -56,7 +56,7 @@ fn without_layout(code: &str) -> String {
 
 fn open_faults() -> Vec<Fault> {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/bench/corpus/open_faults.py");
-    let done = crate::process::command("python3")
+    let done = crate::process::command("python3", &std::env::vars_os().collect())
         .args(["-B", script])
         .output()
         .unwrap();
