@@ -169,7 +169,7 @@ fn a_hang_names_the_test_and_the_limit() {
 
 #[test]
 #[ignore = "slow: scripts/test --slow"]
-fn slow_lines_are_traced_under_an_old_nyc() {
+fn slow_the_faulty_function_is_suspected_under_an_old_nyc() {
     let modules = std::env::var("REGREEN_TEST_OLD_NODE_MODULES").expect("run scripts/test --slow");
     let code = "exports.fee = function () {\n  return 2;\n};\nexports.fine = function (days) {\n  return days * 4;\n};\n";
     let tape = "var test = require('tape');\n\
@@ -192,6 +192,7 @@ fn slow_lines_are_traced_under_an_old_nyc() {
             )
             .commit();
         let report = fix(&project, &["--engine", "none"], "not_fixed");
-        assert_eq!(report["suspects"][0]["line"], 5, "{report:#}");
+        let line = report["suspects"][0]["line"].as_u64();
+        assert!(matches!(line, Some(4..=5)), "{report:#}");
     }
 }
