@@ -120,11 +120,13 @@ impl Worker for Router {
             whole
                 .near_misses
                 .extend(part.near_misses.into_iter().map(restore));
-            whole.declined.extend(
-                part.declined
-                    .into_iter()
-                    .map(|(group, splice)| (indices[group], splice)),
-            );
+            let in_batch = |(group, splice): (usize, usize)| (indices[group], splice);
+            whole
+                .declined
+                .extend(part.declined.into_iter().map(in_batch));
+            whole
+                .unconfirmed
+                .extend(part.unconfirmed.into_iter().map(in_batch));
         }
         Ok(whole)
     }

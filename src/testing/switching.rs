@@ -47,6 +47,8 @@ pub(crate) enum Tried {
 pub(crate) enum ArmResult {
     /// The switch cannot tell: the tests do not behave behind it as they do without.
     Declined,
+    /// It mends a test, and the switch cannot tell whether it breaks another.
+    Unconfirmed,
     Ran {
         mends: Vec<usize>,
         breaks: bool,
@@ -215,8 +217,10 @@ fn record(
     &ArmCandidate { group, splice, .. }: &ArmCandidate,
     verdict: ArmResult,
 ) {
-    let ArmResult::Ran { mends, breaks } = verdict else {
-        return screening.declined.push((group, splice));
+    let (mends, breaks) = match verdict {
+        ArmResult::Declined => return screening.declined.push((group, splice)),
+        ArmResult::Unconfirmed => return screening.unconfirmed.push((group, splice)),
+        ArmResult::Ran { mends, breaks } => (mends, breaks),
     };
     screening.tried += 1;
     if !mends.is_empty() {

@@ -88,6 +88,8 @@ pub(crate) struct Screening {
     pub near_misses: Vec<Survivor>,
     /// Candidates that this worker has no short cut for, as group and splice. They are tried from files.
     pub declined: Vec<(usize, usize)>,
+    /// The same for those that mended a first test, and may only seem to break another.
+    pub unconfirmed: Vec<(usize, usize)>,
 }
 
 #[derive(Debug)]

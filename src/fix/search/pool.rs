@@ -256,6 +256,11 @@ impl PoolState<'_, '_, '_> {
             .into_iter()
             .filter_map(|(group, splice)| candidate(group, splice))
             .for_each(|one| queue.decline(one));
+        screening
+            .unconfirmed
+            .into_iter()
+            .filter_map(|(group, splice)| candidate(group, splice))
+            .for_each(|one| queue.confirm(one));
         found.iter().for_each(|lead| queue.notice(lead));
         leads.extend(found);
         near_misses.extend(

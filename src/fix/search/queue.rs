@@ -105,6 +105,8 @@ pub(super) struct Queue<'q, 'a> {
     unopened: Vec<(Suspicion, f32)>,
     waiting: BinaryHeap<ByPriority>,
     declined: BinaryHeap<ByPriority>,
+    /// Known to mend a test, and so worth a trial from files at once.
+    unconfirmed: BinaryHeap<ByPriority>,
     /// Nothing less likely than this is worth trying.
     threshold: f32,
     /// The same for trials from files, where only a real rival of the lead is worth its time.
@@ -130,13 +132,14 @@ impl<'q, 'a> Queue<'q, 'a> {
             (suspicion, chance)
         };
         let unopened = suspicions.into_iter().rev().map(chance).collect();
-        let (waiting, declined) = Default::default();
+        let (waiting, declined, unconfirmed) = Default::default();
         let mut queue = Self {
             generator,
             goal,
             unopened,
             waiting,
             declined,
+            unconfirmed,
             threshold: 0.0,
             cold_threshold: 0.0,
             stop_rule,
@@ -182,14 +185,25 @@ impl<'q, 'a> Queue<'q, 'a> {
         }
     }
 
+    pub fn confirm(&mut self, candidate: Candidate) {
+        self.unconfirmed.push(ByPriority(candidate));
+    }
+
     /// Whether every candidate has been handed out.
     pub fn is_spent(&self) -> bool {
-        self.unopened.is_empty() && self.waiting.is_empty() && self.declined.is_empty()
+        let heaps = [&self.waiting, &self.declined, &self.unconfirmed];
+        self.unopened.is_empty() && heaps.iter().all(|heap| heap.is_empty())
     }
 
     /// At most `size` candidates; `None` when nothing that is left is worth trying.
     pub fn next(&mut self, size: usize, deadline: Instant) -> Option<SearchTask> {
         let top = |heap: &BinaryHeap<ByPriority>| heap.peek().map_or(0.0, |first| first.0.priority);
+        if top(&self.unconfirmed) > self.cold_threshold {
+            return self
+                .unconfirmed
+                .pop()
+                .map(|first| SearchTask::Cold(first.0));
+        }
         let mut batch = Vec::new();
         while batch.len() < size {
             self.open_sites(deadline);

@@ -118,6 +118,7 @@ impl Prover<'_> {
                 .iter()
                 .map(|it| it.splice)
                 .chain(screening.declined.iter().map(|it| it.1))
+                .chain(screening.unconfirmed.iter().map(|it| it.1))
                 .collect();
             leads.sort_unstable();
             for splice in leads

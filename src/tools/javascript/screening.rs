@@ -25,6 +25,8 @@ struct Findings {
     passed: HashMap<(String, usize), Option<bool>>,
     /// Tests that behave otherwise on the original code here than they did from files.
     unfaithful: HashSet<String>,
+    /// Failures, by test and arm, that may be due to the switch.
+    doubtful: HashSet<(String, usize)>,
     /// What was said of files that did not load.
     complaints: Vec<String>,
 }
@@ -169,7 +171,15 @@ impl JavaScriptRunner {
                             .is_some_and(|(test, _)| is_faithful(test, passed, &message));
                         findings.unfaithful.extend((!faithful).then_some(id));
                     }
-                    Event::Tried { id, arm, passed } => {
+                    Event::Tried {
+                        id,
+                        arm,
+                        passed,
+                        doubtful,
+                    } => {
+                        findings
+                            .doubtful
+                            .extend(doubtful.then(|| (id.clone(), arm)));
                         findings.passed.insert((id, arm), passed);
                     }
                     Event::Broken { message, .. } => findings.complaints.push(message),
@@ -254,12 +264,18 @@ impl Switchable for JavaScriptRunner {
                     && !first_tried(&trial.deciding).any(|test| findings.has_tried(test, trial));
                 return (!was_cut_off).then_some((trial.number, ArmResult::Declined));
             }
+            let broken = passing
+                .iter()
+                .filter(|test| findings.of(test, trial) == Some(false));
+            let (doubtful, sure): (Vec<_>, Vec<_>) = broken
+                .partition(|test| findings.doubtful.contains(&(test.id.clone(), trial.number)));
+            if sure.is_empty() && !doubtful.is_empty() {
+                return Some((trial.number, ArmResult::Unconfirmed));
+            }
             let mends = (0..failing.len())
                 .filter(|&index| findings.of(&failing[index], trial) == Some(true))
                 .collect();
-            let breaks = passing
-                .iter()
-                .any(|test| findings.of(test, trial) == Some(false));
+            let breaks = !sure.is_empty();
             Some((trial.number, ArmResult::Ran { mends, breaks }))
         };
         Ok(Tried::Results(trials.iter().filter_map(verdict).collect()))

@@ -57,6 +57,9 @@ pub(super) enum Event {
         id: String,
         arm: usize,
         passed: Option<bool>,
+        /// It failed, but only a run from files can tell whether the edit is to blame.
+        #[serde(default)]
+        doubtful: bool,
     },
 }
 

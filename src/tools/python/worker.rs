@@ -240,6 +240,7 @@ impl Worker for ForkingWorker {
             survivors: named(screened.survivors),
             near_misses: named(screened.near_misses),
             declined: screened.declined,
+            unconfirmed: Vec::new(),
         })
     }
 

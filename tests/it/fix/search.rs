@@ -274,17 +274,15 @@ fn safe_mode_keeps_away_from_code_that_deletes() {
     assert_eq!(report["metrics"]["candidates"], 0);
 }
 
-#[test]
-#[ignore = "needs tools: scripts/test"]
-fn a_javascript_test_that_passes_only_once_counts_against_no_edit() {
+/// `guard` is a test that passes both with the fault and with its repair.
+fn mends_a_javascript_bound_beside(guard: &str) {
     let tests = "\
         const assert = require('assert');\n\
         const test = require('node:test');\n\
         const { fine } = require('./fines');\n\
-        const ledger = [];\n\
         test('grace', () => assert.equal(fine(3), 0));\n\
         test('late', () => assert.equal(fine(3.5), 25));\n\
-        test('ledger', () => {\n  ledger.push(fine(2));\n  assert.deepEqual(ledger, [0]);\n});\n";
+        test('early', () => assert.equal(fine(2), 0));\n";
     let project = Project::new();
     project
         .write("package.json", r#"{"scripts": {"test": "node --test"}}"#)
@@ -292,8 +290,25 @@ fn a_javascript_test_that_passes_only_once_counts_against_no_edit() {
             "fines.js",
             "exports.fine = (days) => {\n  return days < 3 ? 0 : 25;\n};\n",
         )
-        .write("fines.test.js", tests)
+        .write("fines.test.js", format!("{tests}{guard}"))
         .commit();
     fix(&project, &[], "fixed");
     assert!(project.read("fines.js").contains("days <= 3"));
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn a_javascript_test_that_passes_only_once_counts_against_no_edit() {
+    mends_a_javascript_bound_beside(
+        "const ledger = [];\n\
+         test('ledger', () => {\n  ledger.push(fine(2));\n  assert.deepEqual(ledger, [0]);\n});\n",
+    );
+}
+
+#[test]
+#[ignore = "needs tools: scripts/test"]
+fn a_value_that_javascript_tests_work_out_as_they_load_counts_against_no_edit() {
+    mends_a_javascript_bound_beside(
+        "const usual = fine(3);\ntest('steady', () => assert.equal(fine(3), usual));\n",
+    );
 }

@@ -8,6 +8,7 @@ const ESCAPES = ['uncaughtException', 'unhandledRejection'];
 const caller = new vm.Script('call()');
 const context = vm.createContext({});
 const broken = new Set();
+const reachedOutsideTests = runtime.reached;
 const startedAt = require('perf_hooks').performance.timeOrigin + process.uptime() * 1000 - now();
 let abandon = () => {};
 
@@ -66,13 +67,16 @@ exports.screen = async function (id, steps) {
     }
     emit('trying', { id, arm, limit });
     const passed = (await attempt(arm, limit, steps())).length === 0;
-    emit('tried', { id, arm, passed });
+    // What the test compares with may have been worked out as its file loaded, by the unedited code.
+    const doubtful = trial.guards && !passed && reachedOutsideTests.has(unit);
+    emit('tried', { id, arm, passed, doubtful });
     if (trial.guards && !passed) {
       // A test that uses up shared state fails its second run, whatever the code is.
       passesUnedited = await control(id, trial, steps);
-      if (passesUnedited) broken.add(arm);
+      if (passesUnedited && !doubtful) broken.add(arm);
     }
   }
+  runtime.reached = reachedOutsideTests;
   ESCAPES.forEach((name, index) => {
     process.removeAllListeners(name);
     theirs[index].forEach((listener) => process.on(name, listener));
