@@ -9,6 +9,7 @@ use regex::RegexSet;
 use super::resume::run_to_the_end;
 use super::schedule::globs;
 use super::shell::{quote, through_shell};
+use super::whole_output::WholeOutput;
 use super::{Host, Request, Runner, Suite, exit, listening};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{Overlay, path};
@@ -18,9 +19,6 @@ use crate::report::{Problem, StepKind};
 use crate::sandbox::{Cache, Invocation, Workspace};
 use crate::text::clip;
 use crate::tools::Environment;
-
-/// More of a check's output than this is not searched for problems.
-const MAX_CHECK_OUTPUT_BYTES: usize = 32 << 20;
 
 pub(crate) struct StepCommand {
     pub index: usize,
@@ -207,15 +205,11 @@ impl StepCommand {
 
     /// Runs a build or a check, which has no tests to listen to.
     pub(super) fn run_plainly(&self, workspace: &mut Workspace) -> Result<(Suite, Vec<Problem>)> {
-        let mut output = String::new();
+        let mut output = WholeOutput::default();
         let finished = workspace.follow(
             &self.invocation(workspace, &self.line(workspace)?),
             |line| {
-                output.extend(
-                    line.filter(|_| output.len() < MAX_CHECK_OUTPUT_BYTES)
-                        .into_iter()
-                        .flat_map(|line| [line, "\n"]),
-                );
+                line.into_iter().for_each(|line| output.push(line));
                 None
             },
         )?;
@@ -234,7 +228,7 @@ impl StepCommand {
                 "Raise that limit, or pass --no-checks.",
             ));
         }
-        let problems = exit::explain(self, workspace, &mut suite, Some(&output));
+        let problems = exit::explain(self, workspace, &mut suite, output.text());
         Ok((suite, problems))
     }
 
@@ -283,14 +277,14 @@ impl Runner for StepCommand {
         if let Some(failed) = self.prepare(workspace)? {
             return Ok(failed);
         }
-        let timeout = workspace.timeout();
+        let (timeout, mut output) = (workspace.timeout(), WholeOutput::default());
         let mut suite = run_to_the_end(request, timeout, |request| {
-            Ok(listening::listen(self, workspace, request)?.suite)
+            Ok(listening::listen(self, workspace, request, &mut output)?.suite)
         })?;
         // The exit code of a part says nothing where its tests have spoken for themselves.
         let has_spoken = suite.has_report && (suite.complete || request.budget.is_some());
         if !has_spoken {
-            exit::explain(self, workspace, &mut suite, None);
+            exit::explain(self, workspace, &mut suite, output.text());
         }
         Ok(suite)
     }

@@ -10,7 +10,7 @@ use crate::text::clip;
 use crate::tools::Tool;
 
 /// Adds to `suite` what makes the step red: a tool that is missing, its problems, or the step itself.
-/// `whole_output` is given where more was kept of it than the suite holds.
+/// Without its `whole_output`, no problems are read.
 pub(super) fn explain(
     command: &StepCommand,
     workspace: &Workspace,
@@ -34,9 +34,9 @@ pub(super) fn explain(
         return Vec::new();
     }
     let may_have_problems = step.kind != StepKind::Tests && !suite.has_report;
-    let mut problems = match may_have_problems {
-        true => problems::read(step, workspace, whole_output.unwrap_or(&suite.output)),
-        false => Vec::new(),
+    let mut problems = match whole_output.filter(|_| may_have_problems) {
+        Some(output) => problems::read(step, workspace, output),
+        None => Vec::new(),
     };
     let is_unreadable = problems.is_empty();
     // A checkout in CI has no environment, and none of the other files that git ignores.

@@ -39,6 +39,7 @@ mod suite;
 pub(crate) mod switching;
 pub(crate) mod tally;
 mod trace;
+mod whole_output;
 mod worker;
 
 pub(crate) use baseline::Baseline;

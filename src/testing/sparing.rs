@@ -44,7 +44,7 @@ pub(crate) struct Sample {
 impl Sample {
     pub fn near(change: &ChangeSet) -> Self {
         let mut functions = BTreeSet::new();
-        for file in &change.files {
+        for file in change.files.iter().filter(|it| it.old.is_some()) {
             let [old, new] = [&file.old, &file.new].map(|side| {
                 let blob = side
                     .as_ref()

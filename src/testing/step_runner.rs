@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::plan_runner::Share;
 use super::resume::run_to_the_end;
 use super::schedule::Presence;
+use super::whole_output::WholeOutput;
 use super::{Request, ResultKind, Runner, StepCommand, StepResult, Suite, exit, listening};
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::path;
@@ -211,17 +212,18 @@ impl StepRunner {
                 Vec::new(),
             ));
         }
+        let mut output = WholeOutput::default();
         let mut suite = run_to_the_end(request, workspace.timeout(), |request| {
             if !request.is_whole() {
                 return self.framework().run(workspace, request);
             }
-            let heard = listening::listen(&self.command, workspace, request)?;
+            let heard = listening::listen(&self.command, workspace, request, &mut output)?;
             if let Some(runner) = tools::runner_for_launches(&self.command, &heard.launches) {
                 self.framework.get_or_init(|| runner);
             }
             Ok(heard.suite)
         })?;
-        let problems = exit::explain(&self.command, workspace, &mut suite, None);
+        let problems = exit::explain(&self.command, workspace, &mut suite, output.text());
         Ok((suite, problems))
     }
 

@@ -84,6 +84,20 @@ fn a_problem_keeps_fix_from_saying_green_and_is_shown() {
 }
 
 #[test]
+fn a_new_problem_does_not_hide_among_thousands_of_old_ones() {
+    let project = library();
+    let problem = |name: String| format!("library/fines.py:1:1: X1 {name} is unused\n");
+    let problems: String = (0..5000).map(|it| problem(format!("name_{it}"))).collect();
+    project.write("problems.txt", problems).commit();
+    project.replace("problems.txt", "name_2500 ", "fresh ");
+    let check = "cat problems.txt; exit 1";
+    let (code, report) = verdict(&project, &["--check", check]);
+    let violations = report["violations"].as_array().unwrap();
+    assert_eq!((code, violations.len()), (1, 1), "{violations:#?}");
+    assert!(violations[0].to_string().contains("fresh is unused"));
+}
+
+#[test]
 fn a_found_check_that_is_not_installed_is_named_everywhere_and_blocks_nothing() {
     let project = with_ci(&["pyright library", "sh deploy.sh"]);
     let (code, report) = verdict(project.write("library/new.py", "NEW = 1\n"), &[]);

@@ -13,9 +13,11 @@ use std::time::{Duration, Instant};
 pub(crate) use self::hooks::{Hooks, SessionId, read_lines};
 pub(crate) use self::orders::Orders;
 use super::tally::Tally;
+use super::whole_output::WholeOutput;
 use super::{Request, StepCommand, Suite};
 use crate::error::Result;
 use crate::lang::Language;
+use crate::report::StepKind;
 use crate::sandbox::{Finished, Limit, Workspace};
 use crate::tools::{LISTENERS, junit, tap};
 
@@ -85,10 +87,12 @@ pub(crate) struct Launch {
     pub words: Vec<String>,
 }
 
-pub(crate) fn listen(
+/// `output` gets what the step prints, if it may be a check.
+pub(super) fn listen(
     command: &StepCommand,
     workspace: &mut Workspace,
     request: &Request,
+    output: &mut WholeOutput,
 ) -> Result<Heard> {
     let hooks = Hooks::install(
         command,
@@ -108,7 +112,12 @@ pub(crate) fn listen(
     let mut sessions = Sessions::new(command, hooks, request.patience, workspace.max_output());
     let mut printed_tap = tap::Stream::default();
     let finished = workspace.follow(&command.invocation(workspace, &line), |line| {
-        line.into_iter().for_each(|line| printed_tap.line(line));
+        if let Some(line) = line {
+            printed_tap.line(line);
+            if command.step.kind != StepKind::Tests {
+                output.push(line);
+            }
+        }
         sessions.poll().or(request.limit_if_overdue())
     })?;
     if finished.limit.is_none() && request.is_whole() {
