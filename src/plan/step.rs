@@ -54,7 +54,7 @@ pub(crate) enum Requirement {
     Optional,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FileFilter {
     /// Without their dots. With none, any file will do.
     pub extensions: Vec<String>,

@@ -8,7 +8,7 @@ use super::java;
 use crate::lang::Language;
 use crate::report::StepKind;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Tool {
     Framework(Framework),
     Checker(&'static Checker),
@@ -23,7 +23,7 @@ impl Tool {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Framework {
     Pytest,
     Unittest,

@@ -95,6 +95,14 @@ impl PartialEq for Checker {
     }
 }
 
+impl Eq for Checker {}
+
+impl std::hash::Hash for Checker {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
 pub(crate) fn named(name: &str) -> Option<&'static Checker> {
     CHECKERS
         .iter()

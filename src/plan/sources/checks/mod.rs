@@ -1,10 +1,10 @@
 //! The checks that a project's CI and its pre-commit hooks run.
 
+mod covered;
 mod gofmt;
 mod pre_commit;
 
-use std::collections::BTreeSet;
-
+use self::covered::{Covered, Subject};
 use super::Chain;
 use crate::error::Result;
 use crate::git::path;
@@ -12,15 +12,14 @@ use crate::lang::Language;
 use crate::plan::expansion::expand;
 use crate::plan::network::fetches_tool;
 use crate::plan::scope::{Command, Scope};
-use crate::plan::tree::{Tree, resolve};
-use crate::plan::words::{values, with_arguments, words_of};
+use crate::plan::tree::Tree;
+use crate::plan::words::{values, with_arguments};
 use crate::plan::{Choices, Requirement, Step, ci, projects};
 use crate::report::StepKind;
 use crate::tools::{Tool, recognise};
 
 /// With these a project asks for a report, and lets it pass.
 const TOLERANT_OPTIONS: [&str; 2] = ["--exit-zero", "--issues-exit-code=0"];
-const PACKAGE_OPTIONS: [&str; 2] = ["-p", "--package"];
 
 pub(super) fn in_ci(tree: &Tree, choices: Choices<'_>, earlier: &[Chain]) -> Result<Vec<Chain>> {
     Ok(new_checks(tree, choices, earlier, &ci::jobs(tree).concat()))
@@ -55,22 +54,23 @@ fn new_checks(
     commands: &[Command],
 ) -> Vec<Chain> {
     let top = projects::top(tree, choices.folder);
-    let mut checks: Vec<Step> = Vec::new();
+    let mut covered = Covered::default();
+    for step in earlier.iter().flatten() {
+        covered.add(Subject::of(tree, step));
+    }
+    let mut chains = Vec::new();
     for mut step in commands
         .iter()
         .filter_map(|command| gofmt::check(command).or_else(|| check(command)))
     {
         step.origin.requirement = Requirement::Optional;
-        let is_new = !earlier
-            .iter()
-            .flatten()
-            .chain(&checks)
-            .any(|other| repeats(tree, &step, other));
-        if is_new && concerns(tree, top, &step) {
-            checks.push(step);
+        let subject = Subject::of(tree, &step);
+        if !covered.contains(&subject) && concerns(tree, top, &step) {
+            covered.add(subject);
+            chains.push(vec![step]);
         }
     }
-    checks.into_iter().map(|step| vec![step]).collect()
+    chains
 }
 
 /// The command in a form that changes nothing, if it starts a known checker.
@@ -114,39 +114,6 @@ fn concerns(tree: &Tree, top: &str, step: &Step) -> bool {
     };
     let is_above = path::is_under(top, &step.folder) && tree.files_under(top).any(is_its_language);
     is_above || (path::is_under(&step.folder, top) && tree.has_folder(&step.folder))
-}
-
-fn repeats(tree: &Tree, step: &Step, other: &Step) -> bool {
-    if (step.tool, step.kind, &step.folder) != (other.tool, as_check(other.kind), &other.folder) {
-        return false;
-    }
-    let (own, others) = (targets(tree, step), targets(tree, other));
-    match (&step.files, &other.files) {
-        // A hook's files stand where the other has its targets.
-        (Some(_), None) => own.is_subset(&others),
-        (own_files, other_files) => own == others && own_files == other_files,
-    }
-}
-
-/// The paths, globs and packages that a check is given: what it reads, and its config.
-fn targets(tree: &Tree, step: &Step) -> BTreeSet<String> {
-    let words = values(&words_of(gofmt::plain(&step.command)).unwrap_or_default());
-    let start = recognise(&words).map_or(words.len(), |known| known.position);
-    let mut targets = BTreeSet::new();
-    for pair in words[start..].windows(2) {
-        let value = pair[1]
-            .rsplit('=')
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches("/...");
-        if value.contains('*')
-            || tree.has_path(&step.folder, value)
-            || PACKAGE_OPTIONS.contains(&&*pair[0])
-        {
-            targets.extend(resolve(&step.folder, value).filter(|target| *target != step.folder));
-        }
-    }
-    targets
 }
 
 #[cfg(test)]
