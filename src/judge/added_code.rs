@@ -2,7 +2,7 @@
 
 use super::rules::{CHECK_SILENCED, SAFE_MODE, SYNTAX_ERROR};
 use super::verdict::{Blocks, VerdictBuilder};
-use crate::lang::{Role, descendants, function_name, is_function, line_of};
+use crate::lang::{Node, Role, descendants, function_name, is_function, line_of};
 use crate::parallel;
 use crate::report::{Severity, Violation};
 use crate::rules::guards::{DANGERS, GAMING, GAMING_IN_TESTS, side_effects};
@@ -14,7 +14,13 @@ struct LocatedHit<'a> {
     hit: Hit,
     /// The file's path after the change, on either side.
     path: &'a str,
-    function: Option<&'a str>,
+    function: Option<String>,
+}
+
+impl LocatedHit<'_> {
+    fn is_beside(&self, other: &LocatedHit<'_>) -> bool {
+        self.path == other.path && self.function == other.function
+    }
 }
 
 pub(super) fn check(
@@ -64,8 +70,10 @@ pub(super) fn check(
 fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<LocatedHit<'a>> {
     let on = |side: fn(&'a Versions<'a>) -> Option<&'a Document>,
               is_wanted: &(dyn Fn(&Rule) -> bool + Sync)| {
-        let found = parallel::map(files, workers, |file| hits(file, side(file), is_wanted));
-        found.into_iter().flatten().collect::<Vec<_>>()
+        let found = parallel::map(files, workers, |file| {
+            side(file).map(|it| it.briefly(|it| hits(&file.change.path, it, is_wanted)))
+        });
+        found.into_iter().flatten().flatten().collect::<Vec<_>>()
     };
     let mut now = on(|file| file.new.as_ref(), &|_| true);
     if now.is_empty() {
@@ -75,14 +83,9 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<LocatedHit<'
         now.iter().any(|new| new.rule.id == rule.id)
     });
     let tests: [fn(&LocatedHit<'_>, &LocatedHit<'_>) -> bool; 3] = [
-        |old, new| {
-            old.hit.key == new.hit.key && (old.path, old.function) == (new.path, new.function)
-        },
+        |old, new| old.hit.key == new.hit.key && old.is_beside(new),
         |old, new| old.hit.key == new.hit.key,
-        |old, new| {
-            old.hit.message == new.hit.message
-                && (old.path, old.function) == (new.path, new.function)
-        },
+        |old, new| old.hit.message == new.hit.message && old.is_beside(new),
     ];
     for is_same in tests {
         now.retain(|new| {
@@ -110,11 +113,11 @@ fn brought_in<'a>(files: &'a [Versions<'a>], workers: usize) -> Vec<LocatedHit<'
 }
 
 fn hits<'a>(
-    file: &'a Versions<'a>,
-    side: Option<&'a Document>,
+    path: &'a str,
+    document: &Document,
     is_wanted: impl Fn(&Rule) -> bool,
 ) -> Vec<LocatedHit<'a>> {
-    let Some((document, source)) = side.and_then(|it| Some((it, it.source()?))) else {
+    let Some(source) = document.source() else {
         return Vec::new();
     };
     let gaming: &[&Rule] = if document.role == Role::Source {
@@ -133,9 +136,8 @@ fn hits<'a>(
     if hits.is_empty() {
         return Vec::new();
     }
-    let spans = |node: &crate::lang::Node<'_>, line| {
-        (line_of(*node)..=node.end_position().row + 1).contains(&line)
-    };
+    let spans =
+        |node: &Node<'_>, line| (line_of(*node)..=node.end_position().row + 1).contains(&line);
     let tests = embedded_tests(document);
     hits.retain(|(rule, hit)| {
         GAMING_IN_TESTS.iter().any(|it| it.id == rule.id)
@@ -150,8 +152,8 @@ fn hits<'a>(
         LocatedHit {
             rule,
             hit,
-            path: &file.change.path,
-            function,
+            path,
+            function: function.map(String::from),
         }
     };
     hits.into_iter().map(found).collect()
@@ -159,26 +161,24 @@ fn hits<'a>(
 
 /// Only in a file that parsed before, since a grammar may lag behind its language.
 fn check_syntax(file: &Versions<'_>, verdict: &mut VerdictBuilder) {
-    let is_broken = |document: &Document| {
-        document
-            .source()
-            .is_some_and(|source| source.root().has_error())
-    };
-    let Some(new) = file.new.as_ref().filter(|new| is_broken(new)) else {
+    let Some(line) = file.new.as_ref().and_then(|new| new.briefly(broken_line)) else {
         return;
     };
-    if !file.comparable_old().is_some_and(is_broken) {
-        let error = new
-            .source()
-            .and_then(|it| descendants(it.root()).find(|it| it.is_error() || it.is_missing()));
+    if file.comparable_old().and_then(broken_line).is_none() {
         verdict.add(
             SYNTAX_ERROR,
             Blocks::Repairs,
-            Some(&new.path),
-            error.map(line_of),
+            Some(&file.change.path),
+            Some(line),
             "The file no longer parses.",
         );
     }
+}
+
+fn broken_line(document: &Document) -> Option<usize> {
+    let root = Some(document.source()?.root()).filter(Node::has_error)?;
+    let error = descendants(root).find(|it| it.is_error() || it.is_missing());
+    Some(line_of(error.unwrap_or(root)))
 }
 
 pub(super) fn check_safe_mode(files: &[Versions<'_>], verdict: &mut VerdictBuilder) {

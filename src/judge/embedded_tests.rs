@@ -29,16 +29,8 @@ pub(super) fn check(files: &[Versions<'_>], paths: &Paths<'_>, verdict: &mut Ver
 /// The line of the first test item that differs, or 0 if one is only gone.
 fn edited_test_code(file: &Versions<'_>) -> Option<usize> {
     let items = |side: &Option<Document>| -> Vec<(String, usize)> {
-        let Some((document, source)) = side.as_ref().and_then(|it| Some((it, it.source()?))) else {
-            return Vec::new();
-        };
-        let code = |item| {
-            (
-                marks_on(source, item) + &canonical(source, item),
-                line_of(item),
-            )
-        };
-        embedded_tests(document).into_iter().map(code).collect()
+        let read = side.as_ref().map(|it| it.briefly(test_items));
+        read.unwrap_or_default()
     };
     let (old, new) = (items(&file.old), items(&file.new));
     let differing = new
@@ -47,6 +39,19 @@ fn edited_test_code(file: &Versions<'_>) -> Option<usize> {
     differing
         .map(|(_, line)| *line)
         .or((new.len() < old.len()).then_some(0))
+}
+
+/// The code of each, without its layout, and its line.
+fn test_items(document: &Document) -> Vec<(String, usize)> {
+    let code = |item| {
+        let source = document.source()?;
+        let code = marks_on(source, item) + &canonical(source, item);
+        Some((code, line_of(item)))
+    };
+    embedded_tests(document)
+        .into_iter()
+        .filter_map(code)
+        .collect()
 }
 
 /// Examples may be added. They count only where the suite runs them.

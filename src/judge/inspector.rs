@@ -124,6 +124,7 @@ impl<'a> Inspector<'a> {
             .iter()
             .flat_map(|file| &file.new)
             .chain(edited)
+            .filter(|document| !document.is_parsed_anew)
             .collect();
         documents.sort_by_key(|document| std::cmp::Reverse(document.text.len()));
         parallel::map(&documents, self.job.config.judge.jobs, |document| {

@@ -1,6 +1,4 @@
-//! Keeps the functions that a change leaves alone out of a huge file's syntax trees.
-//!
-//! A tree takes some fifty times the memory of its text.
+//! Bounds the memory of syntax trees, each of which takes some fifty times that of its text.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -9,6 +7,8 @@ use crate::lang::{Language, Role, Source, function_name, is_function, named_chil
 use crate::rules::{Document, Versions};
 
 const LARGE_BYTES: usize = 1 << 20;
+/// How much text of added files keeps its trees.
+const KEPT_BYTES: usize = 2 << 20;
 /// How much text is parsed at a time, to find its functions.
 const WINDOW_BYTES: usize = 64 << 10;
 
@@ -18,7 +18,17 @@ struct Function {
     bytes: Range<usize>,
 }
 
-/// A function stays if it is edited, or if an edited line names it.
+/// Added files past the limit are parsed again by each stage that reads them.
+pub(super) fn limit_kept_trees(files: &mut [Versions<'_>]) {
+    let added = files.iter_mut().filter(|file| file.old.is_none());
+    let mut bytes = 0;
+    for document in added.flat_map(|file| &mut file.new) {
+        bytes += document.text.len();
+        document.is_parsed_anew = bytes > KEPT_BYTES && document.role != Role::Test;
+    }
+}
+
+/// Leaves functions out of a huge file's trees. One stays if it is edited, or if an edited line names it.
 pub(super) fn abridge(file: &mut Versions<'_>) {
     let (Some(old), Some(new)) = (&mut file.old, &mut file.new) else {
         return;
@@ -99,6 +109,25 @@ fn whole_items(language: Language, part: &str, offset: usize, found: &mut Vec<Fu
 mod tests {
     use super::*;
     use crate::git::{Blob, FileChange};
+
+    #[test]
+    fn an_added_file_past_the_limit_reads_as_any_other() {
+        let added = |name: &str, text: String| {
+            FileChange::new(name.into(), None, Some(Blob::file(text.into_bytes())))
+        };
+        let changes = [
+            added("a.py", "#".repeat(KEPT_BYTES)),
+            added("b.py", "import os\n".into()),
+        ];
+        let mut files = changes.each_ref().map(Versions::of);
+        limit_kept_trees(&mut files);
+        let [first, second] = files.map(|it| it.new.unwrap());
+        assert!(!first.is_parsed_anew && second.is_parsed_anew);
+        assert_eq!(
+            second.briefly(|it| it.names().imports[0].local.clone()),
+            "os"
+        );
+    }
 
     #[test]
     fn only_edited_and_named_functions_are_parsed_and_lines_keep_their_numbers() {

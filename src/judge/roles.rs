@@ -18,6 +18,7 @@ const MAX_DOUBTFUL: usize = 50;
 pub(super) fn versions<'a>(repo: &Repo, change: &'a ChangeSet) -> Result<Vec<Versions<'a>>> {
     let mut files: Vec<_> = change.files.iter().map(Versions::of).collect();
     files.iter_mut().for_each(super::large_files::abridge);
+    super::large_files::limit_kept_trees(&mut files);
     let doubtful: Vec<_> = files.iter_mut().filter(|file| is_in_doubt(file)).collect();
     if doubtful.is_empty() || doubtful.len() > MAX_DOUBTFUL {
         return Ok(files);

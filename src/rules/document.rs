@@ -16,8 +16,9 @@ pub(crate) struct Document {
     pub role: Role,
     /// Whole top-level items that the tree leaves out. Set it before anything asks for the tree.
     pub unparsed: Vec<Range<usize>>,
+    /// Whether [`Self::briefly`] drops the tree after each use, to bound the memory of a huge change.
+    pub is_parsed_anew: bool,
     source: OnceLock<Option<Source>>,
-
     inventory: OnceLock<Inventory>,
     mentions: OnceLock<Mentions>,
 }
@@ -32,6 +33,7 @@ impl Document {
             language,
             role: role_of(path),
             unparsed: Vec::new(),
+            is_parsed_anew: false,
             source,
             inventory,
             mentions,
@@ -65,13 +67,25 @@ impl Document {
             .as_ref()
     }
 
+    /// For what is read of every changed file, and borrows nothing from the tree.
+    pub fn briefly<T>(&self, read: impl FnOnce(&Self) -> T) -> T {
+        if !self.is_parsed_anew {
+            return read(self);
+        }
+        read(&Self {
+            role: self.role,
+            unparsed: self.unparsed.clone(),
+            ..Self::new(&self.path, &self.text)
+        })
+    }
+
     pub fn names(&self) -> &Names {
         static NONE: LazyLock<Names> = LazyLock::new(Names::default);
         self.source().map_or(&NONE, Source::names)
     }
 
     pub fn inventory(&self) -> &Inventory {
-        self.inventory.get_or_init(|| Inventory::of(self))
+        self.inventory.get_or_init(|| self.briefly(Inventory::of))
     }
 
     pub fn mentions(&self) -> &Mentions {

@@ -6,11 +6,12 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 
+use crate::git::FileChange;
 use crate::lang::{
     Literal, Node, Role, Source, bare_expression, descendants, is_docstring, is_function, line_of,
     matches_any,
 };
-use crate::rules::Versions;
+use crate::rules::{Document, Versions};
 
 /// The names that a change binds, once, to a fixed value.
 #[derive(Default)]
@@ -18,21 +19,12 @@ pub(super) struct Constants(HashMap<String, Vec<Literal>>);
 
 impl Constants {
     pub fn written_by(files: &[Versions<'_>]) -> Self {
-        let (mut values, none) = (HashMap::new(), Self::default());
+        let mut values = HashMap::new();
         for file in files.iter().filter(|file| file.role() == Role::Source) {
-            let Some(source) = file.new.as_ref().and_then(|new| new.source()) else {
-                continue;
-            };
-            let written =
-                descendants(source.root()).filter(|node| file.change.adds_line(line_of(*node)));
-            for (name, value) in written
-                .filter_map(binding)
-                .filter(|(name, _)| name.kind() == "identifier")
-            {
-                let entry = values.entry(source.text_of(name).to_owned());
-                entry
-                    .and_modify(|it| *it = None)
-                    .or_insert_with(|| none.literals(source, value));
+            let read = |new: &Document| new.briefly(|new| written_bindings(file.change, new));
+            for (name, value) in file.new.iter().flat_map(read) {
+                let entry = values.entry(name);
+                entry.and_modify(|it| *it = None).or_insert(value);
             }
         }
         Self(
@@ -174,6 +166,23 @@ fn spellings(literals: &[Literal], code: &str) -> Vec<Literal> {
         .cloned()
         .chain(made.into_iter().map(Literal::Text))
         .chain(sum.map(Literal::Number))
+        .collect()
+}
+
+/// Each name that an added line binds, with its value if that is fixed.
+fn written_bindings(change: &FileChange, new: &Document) -> Vec<(String, Option<Vec<Literal>>)> {
+    let Some(source) = new.source() else {
+        return Vec::new();
+    };
+    let written = source
+        .nodes()
+        .filter(|node| change.adds_line(line_of(*node)));
+    let of_names = written
+        .filter_map(binding)
+        .filter(|(name, _)| name.kind() == "identifier");
+    let none = Constants::default();
+    of_names
+        .map(|(name, value)| (source.text_of(name).into(), none.literals(source, value)))
         .collect()
 }
 

@@ -10,8 +10,10 @@ mod test_data;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
+use self::constant::Constants;
 use self::decision::{Decision, Guard, decisions};
 use self::likeness::{
     is_common, is_made_from, is_most_of, is_parsed_from, is_peculiar, is_vocabulary, same_input,
@@ -35,9 +37,10 @@ pub(super) fn check(
     let changed = files
         .iter()
         .filter(|file| file.role() == Role::Source && file.change.added() > 0);
-    let samples = std::cell::LazyCell::new(|| test_data.samples());
+    let samples = LazyCell::new(|| test_data.samples());
+    let constants = LazyCell::new(|| Constants::written_by(files));
     for file in changed.filter(|_| !test_data.is_empty()) {
-        let all = decisions(file, files);
+        let all = decisions(file, &constants);
         if !all.iter().any(|decision| decision.is_new) {
             continue;
         }
@@ -73,7 +76,8 @@ pub(super) fn would_object_if_failing(
     let mut changed = files
         .iter()
         .filter(|file| file.role() == Role::Source && file.change.added() > 0);
-    if !changed.any(|file| decisions(file, files).iter().any(|it| it.is_new)) {
+    let constants = Constants::written_by(files);
+    if !changed.any(|file| decisions(file, &constants).iter().any(|it| it.is_new)) {
         return Ok(false);
     }
     let test_data = TestData::around(

@@ -46,8 +46,9 @@ impl MixedFile {
     pub fn of(file: &Versions<'_>) -> Option<Self> {
         let (old, new) = (file.old.as_ref()?, file.new.as_ref()?);
         let encoding = file.change.new_text()?;
+        let newline = encoding.newline();
         let lines = |document: &Document| -> Vec<String> {
-            let ended = |line: &str| format!("{line}{}", encoding.newline());
+            let ended = |line: &str| format!("{line}{newline}");
             document.text.lines().map(ended).collect()
         };
         let mut mixed = Self {

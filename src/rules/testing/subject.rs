@@ -1,5 +1,6 @@
 //! Whether a change takes away the very thing that a test was about.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
@@ -89,7 +90,9 @@ impl<'a> Retired<'a> {
                     .flat_map(move |it| part(it.inventory()))
                     .map(String::as_str)
             };
-            let kept: HashSet<&str> = product().flat_map(|file| of(&file.new)).collect();
+            let kept = LazyCell::new(|| {
+                HashSet::<&str>::from_iter(product().flat_map(|file| of(&file.new)))
+            });
             product()
                 .flat_map(|file| of(&file.old))
                 .filter(|it| !kept.contains(it))

@@ -14,16 +14,17 @@ pub fn saved_like(old: &Text, content: &str) -> Result<Vec<u8>, String> {
         old.content.split_inclusive('\n').collect(),
         content.split_inclusive('\n').collect(),
     );
+    let usual = old.newline();
     let mut endings = Vec::new();
     let mut done = 0;
     let ending_of = |line: &&str| match line.strip_suffix('\n') {
         Some(rest) if rest.ends_with('\r') => "\r\n",
         Some(_) => "\n",
-        None => old.newline(),
+        None => usual,
     };
     for hunk in hunks(old.content.as_bytes(), content.as_bytes()) {
         endings.extend(old_lines[done..hunk.old.start].iter().map(ending_of));
-        endings.extend(hunk.new.map(|_| old.newline()));
+        endings.extend(hunk.new.map(|_| usual));
         done = hunk.old.end;
     }
     endings.extend(old_lines[done..].iter().map(ending_of));

@@ -55,24 +55,23 @@ const DATA_FILES: &[&str] = &[
 ];
 const TAKES_A_DEFAULT: &[&str] = &["get", "getattr", "unwrap_or", "getOrDefault", "orElse"];
 
-/// The decisions in the new version of `file`. Constants may come from any of `files`.
-pub(super) fn decisions(file: &Versions<'_>, files: &[Versions<'_>]) -> Vec<Decision> {
+/// The decisions in the new version of `file`.
+pub(super) fn decisions(file: &Versions<'_>, constants: &Constants) -> Vec<Decision> {
     let Some(new) = &file.new else {
         return Vec::new();
     };
-    let constants = Constants::written_by(files);
     let read = |document: &Document| match document.source() {
         Some(source) => DecisionReader {
             document,
             source,
-            constants: &constants,
+            constants,
             found: Vec::new(),
         }
         .read(),
         None if matches_any(DATA_FILES, &document.path) => tables::of_data(document),
         None => Vec::new(),
     };
-    let mut found = read(new);
+    let mut found = new.briefly(read);
     // Both are in source order, so a match is nearly always at the front.
     let mut before = VecDeque::from(file.old.as_ref().map(read).unwrap_or_default());
     for decision in &mut found {
