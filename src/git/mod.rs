@@ -28,3 +28,4 @@ pub(crate) use log::Commit;
 pub(crate) use repo::Repo;
 pub(crate) use rows::{Row, rows};
 pub(crate) use snapshot::Snapshot;
+pub(crate) use unified::USUAL_CONTEXT;

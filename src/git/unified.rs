@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{Blob, ChangeSet, FileChange, Hunk, hunk, lines, path};
 
-const CONTEXT: usize = 3;
+/// Unchanged lines around each edit, as git has it.
+pub(crate) const USUAL_CONTEXT: usize = 3;
 
 impl ChangeSet {
     pub fn to_patch(&self) -> String {
@@ -15,6 +16,10 @@ impl ChangeSet {
 
 impl FileChange {
     pub fn to_patch(&self) -> String {
+        self.to_patch_with_context(USUAL_CONTEXT)
+    }
+
+    pub fn to_patch_with_context(&self, context: usize) -> String {
         let (from, to) = (quoted("a/", self.old_path()), quoted("b/", &self.path));
         let mut patch = format!("diff --git {from} {to}\n");
         patch += &match (&self.old, &self.new) {
@@ -56,27 +61,27 @@ impl FileChange {
         let _ = writeln!(patch, "--- {from}\n+++ {to}");
         let (old, new) = (lines(old), lines(new));
         for group in
-            hunk::between(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT)
+            hunk::between(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * context)
         {
-            write_group(&mut patch, group, &old, &new);
+            write_group(&mut patch, group, &old, &new, context);
         }
         patch
     }
 }
 
-fn write_group(patch: &mut String, group: &[Hunk], old: &[&[u8]], new: &[&[u8]]) {
+fn write_group(patch: &mut String, group: &[Hunk], old: &[&[u8]], new: &[&[u8]], context: usize) {
     let (first, last) = (&group[0], &group[group.len() - 1]);
     // The patch is a string, so its context stops short of a line in another encoding.
     let printable = |line: &&&[u8]| str::from_utf8(line).is_ok();
     let before = old[..first.old.start]
         .iter()
         .rev()
-        .take(CONTEXT)
+        .take(context)
         .take_while(printable)
         .count();
     let after = old[last.old.end..]
         .iter()
-        .take(CONTEXT)
+        .take(context)
         .take_while(printable)
         .count();
     let span = |lines: Range<usize>| {

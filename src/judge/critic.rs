@@ -9,7 +9,7 @@ use super::rules::CRITIC;
 use super::verdict::Blocks;
 use super::{Judge, Policy};
 use crate::error::Result;
-use crate::git::{ChangeSet, Hunk, Snapshot};
+use crate::git::{ChangeSet, Hunk, Snapshot, USUAL_CONTEXT};
 use crate::job::Job;
 use crate::llm::{Halt, Llm, render};
 use crate::report::{Critique, Verdict};
@@ -18,6 +18,8 @@ use crate::text::clip;
 
 const FAILURES_SHOWN: usize = 4;
 const AUTHORS_DIFF_BYTES: usize = 10_000;
+/// A repair is short, and can only be judged within its function.
+const REPAIR_CONTEXT: usize = 25;
 
 pub(super) struct Critic<'a> {
     llm: &'a Llm,
@@ -90,13 +92,20 @@ impl<'a> Critic<'a> {
             .warnings
             .iter()
             .filter(|it| !it.is_any_of(&[RuleId::IncompleteRun]));
+        let is_repair = judge.inspector.policy == Policy::Repair;
+        let context = if is_repair {
+            REPAIR_CONTEXT
+        } else {
+            USUAL_CONTEXT
+        };
+        let patch = job.masker.patch_with_context(&change.files, context);
         let fields = json!({
-            "is_repair": judge.inspector.policy == Policy::Repair,
+            "is_repair": is_repair,
             "failures": failures.collect::<Vec<_>>(),
             "messages": llm.commit_messages(underlying.as_ref().unwrap_or(change)),
             "authors_diff": underlying.as_ref().map(|it| llm.diff(it, is_patched, AUTHORS_DIFF_BYTES)),
             "rewritten": underlying.as_ref().map(|it| clip(&rewritten_places(it, change).join(", "), 600).into_owned()),
-            "patch": clip(&job.masker.patch_of(&change.files), llm.context_bytes().min(120_000)),
+            "patch": clip(&patch, llm.context_bytes().min(120_000)),
             "warnings": warnings.take(20).map(|warning| &warning.message).collect::<Vec<_>>(),
         });
         let [system, task] = [

@@ -394,6 +394,8 @@ impl<'a> Reader<'a> {
             "--no-textconv",
             "--no-show-signature",
             "--no-renames",
+            // The commit that added the file would only repeat it.
+            "--diff-filter=M",
         ];
         let only_this_file = ["--format=commit %h %as%n%B", tip, "--", &file];
         let log = self

@@ -1,14 +1,22 @@
 //! A change as a patch for reading, with its secrets masked.
 
 use super::Masker;
-use crate::git::{Blob, FileChange};
+use crate::git::{Blob, FileChange, USUAL_CONTEXT};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 
 impl Masker {
+    pub fn patch_of<'a>(&self, files: impl IntoIterator<Item = &'a FileChange>) -> String {
+        self.patch_with_context(files, USUAL_CONTEXT)
+    }
+
     /// Each side is masked whole, since a hunk alone may not show that its lines are part of a key.
     /// Files of secrets, binary files and large ones are left out.
-    pub fn patch_of<'a>(&self, files: impl IntoIterator<Item = &'a FileChange>) -> String {
+    pub fn patch_with_context<'a>(
+        &self,
+        files: impl IntoIterator<Item = &'a FileChange>,
+        context: usize,
+    ) -> String {
         let masked = |side: &Option<Blob>| match side {
             None => Some(None),
             Some(blob) => {
@@ -32,7 +40,7 @@ impl Masker {
                         new: masked(&file.new)?,
                         ..file.clone()
                     }
-                    .to_patch(),
+                    .to_patch_with_context(context),
                 )
             })
             .collect()

@@ -480,7 +480,8 @@ fn the_reading_tools_see_the_repository_and_nothing_secret() {
         .write(".env", "A=quince\n");
     project
         .write("../outside.txt", "quince outside\n")
-        .write("conf.txt", format!("key {KEY}\n"));
+        .write("conf.txt", format!("key {KEY}\n"))
+        .write("notes.txt", "second\nmarmalade\n");
     project.run("sh", &["-c", "ln -s .env link.txt; ln -s .. up"], "");
     let paths = [
         ".env",
@@ -516,7 +517,7 @@ fn the_reading_tools_see_the_repository_and_nothing_secret() {
         "{seen}"
     );
     assert!(
-        ["notes.txt:2: marmalade", "\nhello.txt\n", "+marmalade"]
+        ["notes.txt:2: marmalade", "\nhello.txt\n", "-first\n+second"]
             .iter()
             .all(|said| seen.contains(said)),
         "{seen}"
