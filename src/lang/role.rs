@@ -108,6 +108,13 @@ pub(crate) fn role_of(path: &str) -> Role {
     }
 }
 
+/// True also of a file whose name gives it another role, such as a key that tests use.
+pub(crate) fn is_in_test_folder(path: &str) -> bool {
+    let lower = path.to_lowercase();
+    let mut folders = lower.rsplit('/').skip(1);
+    folders.any(|folder| matches_any(TEST_FOLDERS, folder))
+}
+
 /// Whether the file can change which tests run or how they are judged, without being a test itself.
 pub(crate) fn configures_runner(path: &str) -> bool {
     let lower = path.to_lowercase();

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::callers::{self, Interface};
 use super::scope::{Depth, Scoped};
 use crate::git::FileChange;
-use crate::lang::{Node, Role, function_name, is_function, role_of};
+use crate::lang::{Node, Role, function_name, is_function, is_in_test_folder, role_of};
 use crate::report::{Finding, Severity};
 use crate::rules::testing::{Weakening, embedded_tests, weakened};
 use crate::rules::{Check, CustomRules, Document, Hit, Rule, RuleId, Versions, faults};
@@ -67,7 +67,8 @@ pub(super) fn inspect<'a>(
             if in_test && rule.id == RuleId::DebuggerLeftIn && hit.severity.is_some() {
                 return None;
             }
-            let hit = if in_test && rule.id == RuleId::Secret {
+            let is_test_data = in_test || is_in_test_folder(&file.path);
+            let hit = if is_test_data && rule.id == RuleId::Secret {
                 as_test_data(hit)?
             } else {
                 hit

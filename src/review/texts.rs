@@ -23,11 +23,11 @@ impl<'a> Texts<'a> {
         }
     }
 
-    /// `None` unless `name` is a text file inside the repository.
     pub fn withholds(&self, file: &str) -> bool {
         self.masker.withholds(file)
     }
 
+    /// `None` unless `name` is a text file inside the repository.
     pub fn get(&self, name: &str) -> Option<Arc<str>> {
         if let Some(known) = self.read.lock().expect("no reader panics").get(name) {
             return known.clone();

@@ -67,6 +67,19 @@ fn a_branch_the_index_and_the_working_tree_are_each_their_own_change() {
 }
 
 #[test]
+fn a_private_key_is_only_minor_where_tests_keep_it() {
+    let body = "q7Zk8QwRt5YuPa3SdFgH1jK9LmN2bV4cX6zE0rT8yU5iO3pA7sD1fG9hJ2kL4mW6";
+    let key = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----\n"));
+    let key = key.join(&format!("{body}\n"));
+    let project = library();
+    project.branch().write("certs/live.key", &key);
+    let (_, report) = review(project.write("tests/certs/expired.key", &key), &[]);
+    let graded = |index: usize| ["file", "severity"].map(|it| &report["findings"][index][it]);
+    assert_eq!(graded(0), ["certs/live.key", "critical"]);
+    assert_eq!(graded(1), ["tests/certs/expired.key", "minor"]);
+}
+
+#[test]
 fn a_worktree_with_a_detached_head_is_reviewed_from_a_subfolder() {
     let project = faulty();
     project.write("other.py", LOOKUP).commit().git(&[

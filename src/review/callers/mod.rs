@@ -4,7 +4,7 @@ mod search;
 mod sites;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub(super) use self::search::CallerSearch;
 use self::search::same_family;
@@ -126,11 +126,12 @@ fn may_still_offer(new: &Document, name: &str, now: &Definitions) -> bool {
         || new.text.contains(&format!(".{member} ="))
 }
 
-/// One finding for each file and each definition that it can no longer use.
+/// One finding for each file and each definition that it can no longer use. `parsed` spares parsing those files again.
 pub(super) fn broken(
     search: &CallerSearch<'_>,
     change: &ChangeSet,
     mut interfaces: Vec<Interface>,
+    parsed: Vec<Document>,
 ) -> Result<Vec<Finding>> {
     if interfaces.is_empty() {
         return Ok(Vec::new());
@@ -170,10 +171,14 @@ pub(super) fn broken(
     let is_package_root = |path: &str| matches_any(FILES.package_roots, path::file_name(path));
     users.sort_by_key(|(path, ..)| (!is_package_root(path), usize::MAX - path.len()));
     forget_what_moved(&mut interfaces, &users);
+    let mut parsed: HashMap<String, Document> =
+        parsed.into_iter().map(|it| (it.path.clone(), it)).collect();
     let mut findings = Vec::new();
     for (path, text, clues) in users {
         search.cancel.check()?;
-        let user = Document::new(&path, text);
+        let user = parsed
+            .remove(&path)
+            .unwrap_or_else(|| Document::new(&path, text));
         let calls = LazyCell::new(|| {
             user.nodes()
                 .filter_map(|node| user.call(node))

@@ -251,11 +251,12 @@ impl<'a> Session<'a> {
             versions.extend(inspection.versions);
         }
         findings.extend(weakened_tests(&versions));
-        drop(versions);
+        let parsed = versions.into_iter().filter_map(|it| it.new).collect();
         findings.extend(callers::broken(
             &self.caller_search(),
             self.change,
             interfaces,
+            parsed,
         )?);
         Ok((findings, functions))
     }
