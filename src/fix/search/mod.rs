@@ -313,11 +313,14 @@ impl Search<'_> {
         let Some(mut reversal) = self.reversal()?.filter(|reversal| !same(reversal)) else {
             return Ok(proposal);
         };
-        reversal.likelihoods = [REVERSAL].into_iter().chain(proposal.likelihoods).collect();
-        reversal.alternatives = [proposal.change]
-            .into_iter()
-            .chain(proposal.alternatives)
-            .collect();
+        let patch = reversal.change.to_patch();
+        let edits = [proposal.change].into_iter().chain(proposal.alternatives);
+        for (edit, likelihood) in edits.zip(proposal.likelihoods) {
+            if edit.to_patch() != patch {
+                reversal.alternatives.push(edit);
+                reversal.likelihoods.push(likelihood);
+            }
+        }
         Ok(reversal)
     }
 
