@@ -32,6 +32,7 @@ mod python;
 mod review;
 mod review_callers;
 mod review_model;
+mod review_prove;
 mod samples;
 mod scripted;
 mod shards;
