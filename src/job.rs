@@ -1,6 +1,6 @@
 //! An open job: the repository, the config, the event stream and its own folders.
 //!
-//! Only a job's entry point sees a [`Job`]. It builds the parts from it, and hands each step what that step uses.
+//! A job's entry point builds the parts from a [`Job`], and hands each step what that step uses.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -59,7 +59,8 @@ impl Job {
         let env = options.env.clone();
         let repo = Arc::new(Repo::discover(&dir, &env)?);
         let layers = Layers::new(&options.settings, &env)?;
-        let masker = Masker::new(&env, &repo);
+        let config = layers.resolve(&[] as &[(String, &[u8])])?;
+        let masker = Masker::new(&env, &config.sandbox.variables, &repo);
         let events = Events::new(options.observer.clone(), masker.clone());
         if let Some(log) = &options.events {
             events.log_to(log)?;
@@ -72,7 +73,7 @@ impl Job {
             run_id: uuid::Uuid::new_v4().to_string(),
             started: Instant::now(),
             project: path::relative_to(&repo.root, &dir).unwrap_or_default(),
-            config: layers.resolve(&[] as &[(String, &[u8])])?,
+            config,
             cancel: options.cancel.clone(),
             state_dir,
             cache_dir: env

@@ -7,6 +7,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::git::Snapshot;
 use crate::lang::{Language, Role, role_of};
 use crate::report::FixReport;
+use crate::secrets::MASK;
 use crate::text::clip;
 use crate::{patch, process};
 
@@ -86,6 +87,12 @@ impl Publisher {
             return Err(failure(
                 format!("the patch changes {name}, which a repair may not"),
                 "Apply it by hand if it is right.",
+            ));
+        }
+        if patch.contains(MASK) {
+            return Err(failure(
+                "the patch shows a secret, so the report holds it masked".into(),
+                "Apply it with `regreen apply` where the fix ran, and push that.",
             ));
         }
         let scratch = tempfile::tempdir().when(|| "make a temporary index")?;

@@ -213,7 +213,8 @@ fn is_mended(thread: &Comment, report: &ReviewReport) -> bool {
     looked
         && !skipped
         && report.success
-        && report.metadata.shard.is_none()
+        && about.shard.is_none()
+        && !about.below_min_severity.iter().any(|it| it == fingerprint)
         && report
             .findings
             .iter()

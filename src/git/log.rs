@@ -1,6 +1,7 @@
 //! What the author of a change said about it.
 
-use super::{ChangeSet, Repo, Snapshot, path};
+use super::{Blob, ChangeSet, FileChange, Repo, Snapshot, path};
+use crate::error::Result;
 
 /// A longer branch is told by its latest commits.
 const MAX_COMMITS: usize = 30;
@@ -11,6 +12,29 @@ pub(crate) struct Commit {
 }
 
 impl Repo {
+    /// The latest commits up to `tip` that edit a file: each one's id, date and message, and its edit.
+    pub fn edits_of(&self, file: &str, tip: &str) -> Result<Vec<(String, FileChange)>> {
+        // The commit that added the file would only repeat it.
+        #[rustfmt::skip]
+        let query = [
+            "log", "-z", "-5", "--diff-filter=M", "--no-patch", "--no-show-signature", "--no-renames",
+            "--format=%H commit %h %as%n%B", tip, "--", file,
+        ];
+        let version = |revision: &str| {
+            let bytes = self.git(&["cat-file", "blob", &format!("{revision}:{file}")]);
+            bytes.map(|it| Some(Blob::file(it)))
+        };
+        let log = self.git(&query)?;
+        let mut edits = Vec::new();
+        for record in String::from_utf8_lossy(&log).split('\0') {
+            if let Some((id, about)) = record.split_once(' ') {
+                let (old, new) = (version(&format!("{id}^"))?, version(id)?);
+                edits.push((about.to_owned(), FileChange::new(file.into(), old, new)));
+            }
+        }
+        Ok(edits)
+    }
+
     /// The commits that a change is made of, oldest first and without merges.
     pub fn commits_of(&self, change: &ChangeSet) -> Vec<Commit> {
         let tip = match &change.new {

@@ -46,6 +46,7 @@ pub(crate) fn start(job: &Job, session: &str) -> Result<()> {
     let turn = Turn {
         base_tip: scope::trusted_tip(&job.repo, base.as_deref(), &state),
         base,
+        head_moves: scope::head_moves(&job.repo).len(),
         user_config: user_config_digest(&job.env),
     };
     state.begin_turn(turn)
@@ -58,7 +59,8 @@ pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDec
     let mut state = HookState::open(&state_folder(&job), session);
     let is_base_named = job.config.base.is_some();
     let start = scope::start_of_work(&job.repo, job.base().as_deref(), is_base_named, &state)?;
-    let change = job.repo.changes(start, Snapshot::WorkTree)?;
+    let mut change = job.repo.changes(start, Snapshot::WorkTree)?;
+    judge::add_newly_ignored(&job.repo, &mut change)?;
     let job = &job.trusting(&change.old)?;
     let (code, prose) = prose::split(&job.repo, &change);
     state.consider(&change, &code);
@@ -71,9 +73,9 @@ pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDec
         true => Default::default(),
         false if code.files.is_empty() || state.has_approved_all_but_prose() => {
             let verdict = judge::examine_untested(job, prose.clone())?.verdict;
-            sort_out(job, &prose, verdict)?
+            with_review(job, &prose, verdict)?
         }
-        false => sort_out(job, &change, verdict_on(job, &change, deadline)?)?,
+        false => with_review(job, &change, verdict_on(job, &change, deadline)?)?,
     };
     objections.extend(is_config_edited.then(judge::user_config_edited));
     if objections.is_empty() {
@@ -149,8 +151,8 @@ fn verdict_on(job: &Job, change: &ChangeSet, deadline: Instant) -> Result<Verdic
     judge::judge_change(job, change.clone(), &options)
 }
 
-/// What is against the change, and what the agent's user should hear of it.
-fn sort_out(
+/// Adds the review's rules to the verdict. Returns what is against the change, and what the agent's user should hear.
+fn with_review(
     job: &Job,
     change: &ChangeSet,
     verdict: Verdict,

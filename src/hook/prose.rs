@@ -19,8 +19,10 @@ pub(super) fn split(repo: &Repo, change: &ChangeSet) -> (ChangeSet, ChangeSet) {
     (part(rest), part(prose))
 }
 
-/// Tests may run a README's examples.
+/// Tests may run a README's examples, and code may load a page whose name it works out.
 fn may_be_read(repo: &Repo, names: &[&str]) -> bool {
+    const ANY_PAGE: &str = r#"\.md["']"#;
+    const COMPUTED_PAGE: &str = r#"(["'}*]|%s)\.md["'`]|go:embed .*(\.md|\*)"#;
     let is_code = |file: &str| Language::of(file).is_some() && role_of(file) != Role::Dependencies;
     let is_test_code = |file: &str| is_code(file) && role_of(file) == Role::Test;
     let quoted = Vec::from_iter(
@@ -28,15 +30,25 @@ fn may_be_read(repo: &Repo, names: &[&str]) -> bool {
             .iter()
             .flat_map(|it| [format!("{it}\""), format!("{it}'")]),
     );
-    is_written_in(repo, &quoted, is_code)
-        || is_written_in(repo, &[".md\"", ".md'"], is_test_code)
-        || is_written_in(repo, &["--doctest-glob"], |file| !is_prose(file))
+    is_written_in(repo, "--fixed-strings", &quoted, is_code)
+        || is_written_in(repo, "--extended-regexp", &[COMPUTED_PAGE], is_code)
+        || is_written_in(repo, "--extended-regexp", &[ANY_PAGE], is_test_code)
+        || is_written_in(repo, "--fixed-strings", &["--doctest-glob"], |file| {
+            !is_prose(file)
+        })
 }
 
-fn is_written_in(repo: &Repo, texts: &[impl AsRef<str>], counts: impl Fn(&str) -> bool) -> bool {
-    let mut args = vec!["grep", "--untracked", "-I", "-l", "-z", "-F"];
-    args.extend(texts.iter().flat_map(|text| ["-e", text.as_ref()]));
-    let Ok(found) = repo.try_git(&args, b"") else {
+/// True too if git cannot tell.
+fn is_written_in(
+    repo: &Repo,
+    syntax: &str,
+    patterns: &[impl AsRef<str>],
+    counts: impl Fn(&str) -> bool,
+) -> bool {
+    let mut args = vec!["grep", "--untracked", "-I", "-l", "-z", syntax];
+    args.extend(patterns.iter().flat_map(|it| ["-e", it.as_ref()]));
+    let found = repo.try_git(&args, b"").ok();
+    let Some(found) = found.filter(|it| matches!(it.status.code(), Some(0 | 1))) else {
         return true;
     };
     let mut files = found.stdout.split(|&byte| byte == 0).map(path::from_bytes);

@@ -1,6 +1,6 @@
 //! Where an agent's work starts. Nothing that the agent does to a branch moves that point forward.
 
-use super::state::HookState;
+use super::state::{HookState, Turn};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 
@@ -15,12 +15,21 @@ pub(super) fn start_of_work(
     let turn = state
         .turn()
         .filter(|turn| !is_named || turn.base.as_deref() == base);
-    if let Some(start) = turn.and_then(|it| shared_with_head(it.base_tip.as_deref()?)) {
+    if let Some(turn) = turn
+        && let Some(start) = turn.base_tip.as_deref().and_then(shared_with_head)
+    {
         // Other people's commits that were pulled during the turn are not the agent's.
         let pulled = base.and_then(|base| shared_with_head(&last_fetched(repo, base)?));
-        let is_later =
-            |pulled: &String| repo.merge_base(pulled, &start).is_ok_and(|it| it == start);
-        return Ok(Snapshot::Commit(pulled.filter(is_later).unwrap_or(start)));
+        let contains =
+            |tip: &str, commit: &str| repo.merge_base(tip, commit).is_ok_and(|it| it == commit);
+        // What the agent has pushed may come back with a pull.
+        let own = commits_made_in(repo, turn);
+        let is_only_theirs = |pulled: &String| {
+            contains(pulled, &start) && !own.iter().any(|commit| contains(pulled, commit))
+        };
+        return Ok(Snapshot::Commit(
+            pulled.filter(is_only_theirs).unwrap_or(start),
+        ));
     }
     if let Some(base) =
         base.filter(|base| repo.head().is_some() && (is_named || !is_on(repo, base)))
@@ -42,6 +51,30 @@ pub(super) fn trusted_tip(repo: &Repo, base: Option<&str>, state: &HookState) ->
     let unapproved = state.start().filter(|_| !state.was_last_stop_approved());
     let mut candidates = unapproved.into_iter().chain(["@{upstream}", "HEAD"]);
     candidates.find_map(|revision| repo.find_commit(revision))
+}
+
+/// `HEAD`'s reflog, the latest first: each commit, and what led to it.
+pub(super) fn head_moves(repo: &Repo) -> Vec<(String, String)> {
+    let log = repo
+        .ask(&["reflog", "show", "--format=%H %gs", "HEAD", "--"])
+        .unwrap_or_default();
+    let entries = log.lines().filter_map(|entry| entry.split_once(' '));
+    entries
+        .map(|(commit, cause)| (commit.into(), cause.into()))
+        .collect()
+}
+
+fn commits_made_in(repo: &Repo, turn: &Turn) -> Vec<String> {
+    let mut moves = head_moves(repo);
+    moves.truncate(moves.len().saturating_sub(turn.head_moves));
+    moves.retain(|(_, cause)| {
+        let action = cause.split(':').next().unwrap_or_default();
+        ["commit", "cherry-pick", "revert", "am"]
+            .iter()
+            .any(|it| action.starts_with(it))
+            || action.ends_with("(pick)")
+    });
+    moves.into_iter().map(|(commit, _)| commit).collect()
 }
 
 fn is_on(repo: &Repo, branch: &str) -> bool {

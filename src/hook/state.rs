@@ -1,4 +1,4 @@
-//! What the hook remembers of one agent's conversation. It lives in the cache, and losing it costs a rerun.
+//! What the hook remembers of one agent's conversation.
 
 use std::path::Path;
 
@@ -30,6 +30,9 @@ pub(super) struct Turn {
     /// The name of the main branch, and its last commit that the agent did not make.
     pub base: Option<String>,
     pub base_tip: Option<String>,
+    /// The length of `HEAD`'s reflog.
+    #[serde(default)]
+    pub head_moves: usize,
     pub user_config: String,
 }
 

@@ -120,10 +120,7 @@ impl<'a> Files<'a> {
 
     fn file(&mut self, name: &str) -> Result<&mut File> {
         if self.files.iter().all(|it| it.name != name) {
-            let on_disk = match fs::read(self.repo.absolute(name)) {
-                Err(error) if error.kind() == IoKind::NotFound => None,
-                read => Some(Blob::file(read.when(|| format!("read {name}"))?)),
-            };
+            let on_disk = self.read(name)?;
             self.files.push(File {
                 name: name.into(),
                 wanted: on_disk.clone(),
@@ -132,6 +129,13 @@ impl<'a> Files<'a> {
         }
         let found = self.files.iter_mut().find(|it| it.name == name);
         Ok(found.expect("it was just added"))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<Blob>> {
+        match fs::read(self.repo.absolute(name)) {
+            Err(error) if error.kind() == IoKind::NotFound => Ok(None),
+            read => Ok(Some(Blob::file(read.when(|| format!("read {name}"))?))),
+        }
     }
 
     pub fn patch_since(&self, earlier: &Self) -> String {
@@ -156,8 +160,21 @@ impl<'a> Files<'a> {
 
     /// Returns the names of those that changed.
     pub fn write(&self) -> Result<Vec<String>> {
+        let changed = || self.files.iter().filter(|it| it.wanted != it.on_disk);
+        for file in changed() {
+            if self.read(&file.name)? != file.on_disk {
+                return Err(Error::new(
+                    ErrorKind::Repository,
+                    format!(
+                        "{} changed while `init` ran, so nothing was written",
+                        file.name
+                    ),
+                    "Run it again.",
+                ));
+            }
+        }
         let mut written = Vec::new();
-        for file in self.files.iter().filter(|it| it.wanted != it.on_disk) {
+        for file in changed() {
             let blob = file.wanted.as_ref().expect("nothing is removed");
             self.replace(&file.name, blob)?;
             written.push(file.name.clone());

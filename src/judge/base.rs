@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::runner::ChangeRunner;
 use super::test_edits::TestEdits;
-use super::verify::Trial;
+use super::trial::Trial;
 use super::{Judge, Policy, answers, crossed, roles, stability, stages};
 use crate::error::Result;
 use crate::git::{ChangeSet, Overlay};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::runner::ChangeRunner;
-use super::verify::Trial;
+use super::trial::Trial;
 use super::{flakiness, outcomes};
 use crate::error::Result;
 use crate::report::Verdict;
@@ -39,9 +39,9 @@ pub(super) fn judge(trial: &Trial<'_>, deadline: Instant) -> Result<Verdict> {
     let mut before = known.suite;
     if !is_conclusive {
         base.select();
-        let pieced = base.run(of_base(None))?;
-        before = match pieced.is_conclusive {
-            true => pieced.suite,
+        let partial = base.run(of_base(None))?;
+        before = match partial.is_conclusive {
+            true => partial.suite,
             false => base.run_all()?,
         };
     }

@@ -2,18 +2,19 @@
 
 use std::time::Instant;
 
+use super::ignored::add_newly_ignored;
 use super::inspector::Inspector;
+use super::trial::Trial;
 use super::waiver::Waiver;
-use super::{Judge, Policy, base, incremental};
+use super::{Policy, base, incremental};
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{ChangeSet, FileChange, Overlay, Snapshot, path};
+use crate::git::{ChangeSet, Snapshot, path};
 use crate::job::Job;
-use crate::lang::{Language, configures_runner};
 use crate::llm::Llm;
 use crate::patch;
 use crate::report::{Verdict, Violation};
 use crate::sandbox::Trust;
-use crate::testing::{Baseline, Request, Suite, TestBed};
+use crate::testing::{Baseline, Request};
 
 /// What to judge, and by which policy.
 #[derive(Debug, Clone, Default)]
@@ -87,7 +88,7 @@ pub(crate) fn judge_change(
     options: &JudgeOptions<'_>,
 ) -> Result<Verdict> {
     let _frozen = job.repo.freeze();
-    add_newly_ignored(job, &mut change)?;
+    add_newly_ignored(&job.repo, &mut change)?;
     job.events.stage("Reading the change");
     let mut inspector = Inspector::new(job, options.policy, None)?;
     inspector.allow(options.excused, options.waivers);
@@ -124,54 +125,6 @@ fn run_both_sides(job: &Job, change: &ChangeSet, options: &JudgeOptions<'_>) -> 
     let overlay = job.repo.overlay_for(&change.new)?;
     let after = trial.bed.run(&overlay, &Request::default())?;
     trial.verdict(base::complete(&trial, &sample, &after)?, Some(&after))
-}
-
-/// One change, and the places to run its two sides in.
-pub(super) struct Trial<'a> {
-    pub job: &'a Job,
-    pub change: &'a ChangeSet,
-    pub bed: TestBed,
-    pub base_bed: TestBed,
-    /// What shows the old side to the tests.
-    pub base: Overlay,
-    options: &'a JudgeOptions<'a>,
-}
-
-impl<'a> Trial<'a> {
-    fn new(job: &'a Job, change: &'a ChangeSet, options: &'a JudgeOptions<'a>) -> Result<Self> {
-        let bed = job.test_bed(options.trust, &change.new)?;
-        let mut base = job.repo.overlay_for(&change.old)?;
-        let is_added =
-            |file: &&FileChange| file.old.is_none() && matches!(change.old, Snapshot::Commit(_));
-        let added = change.files.iter().filter(is_added);
-        base.extend(added.map(|file| (file.path.clone(), None)));
-        Ok(Self {
-            job,
-            change,
-            base_bed: bed.for_base(),
-            bed,
-            base,
-            options,
-        })
-    }
-
-    pub fn judge<'j>(&'j self, baseline: &'j Baseline) -> Result<Judge<'j>> {
-        let options = self.options;
-        let mut judge =
-            Judge::new(self.job, &self.bed, baseline, options.policy)?.with_critic(options.critic);
-        judge.inspector.allow(options.excused, options.waivers);
-        // Safe mode guards against patches that nobody has read. The user chose to run this one.
-        judge.inspector.safe_mode = false;
-        Ok(judge)
-    }
-
-    /// Without `after`, the judge runs the change itself.
-    pub fn verdict(&self, before: Suite, after: Option<&Suite>) -> Result<Verdict> {
-        let baseline = Baseline::settle(&self.base_bed, &self.base, before)?;
-        let mut judge = self.judge(&baseline)?;
-        judge.finished_run = after;
-        Ok(judge.examine(self.change.clone())?.verdict)
-    }
 }
 
 fn patched_tree(job: &Job, bytes: &[u8]) -> Result<ChangeSet> {
@@ -225,50 +178,4 @@ fn work_since_base(job: &Job) -> Result<ChangeSet> {
         ));
     }
     Ok(change)
-}
-
-/// Code that a change hides with its own `.gitignore` lines still runs, so it is part of the change.
-fn add_newly_ignored(job: &Job, change: &mut ChangeSet) -> Result<()> {
-    let is_list = |path: &str| path::file_name(path) == ".gitignore";
-    if !matches!(change.new, Snapshot::WorkTree)
-        || !change.files.iter().any(|file| is_list(&file.path))
-    {
-        return Ok(());
-    }
-    let records = |bytes: &[u8]| {
-        bytes
-            .split(|&byte| byte == 0)
-            .map(path::from_bytes)
-            .collect::<Vec<_>>()
-    };
-    let mut ignored = records(&job.repo.git(&[
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--directory",
-    ])?);
-    ignored.retain(|file| Language::of(file).is_some() || configures_runner(file));
-    let mut command = job.repo.command();
-    command.env_remove("GIT_LITERAL_PATHSPECS").args([
-        "check-ignore",
-        "-z",
-        "--verbose",
-        "--stdin",
-    ]);
-    let reasons = crate::process::capture(&mut command, &path::to_bytes(&ignored.join("\0")))
-        .map_err(|error| Error::io("ask git which files are ignored", &error))?;
-    for reason in records(&reasons.stdout).chunks_exact(4) {
-        let (list, line, file) = (&reason[0], reason[1].parse().unwrap_or(0), &reason[3]);
-        if change.file(list).is_some_and(|list| list.adds_line(line)) && change.file(file).is_none()
-        {
-            let at = change.files.partition_point(|it| it.path < *file);
-            change.files.insert(
-                at,
-                FileChange::new(file.clone(), None, job.repo.read(&change.new, file)?),
-            );
-        }
-    }
-    Ok(())
 }

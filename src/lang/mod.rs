@@ -30,7 +30,9 @@ pub(crate) use literal::{Literal, is_docstring};
 pub(crate) use names::{Import, Names};
 pub(crate) use pattern::matches_any;
 pub(crate) use python::fingerprint::Fingerprint;
-pub(crate) use role::{Role, configures_runner, is_in_test_folder, is_prose, role_of};
+pub(crate) use role::{
+    Role, configures_runner, holds_secrets, is_in_test_folder, is_prose, role_of,
+};
 pub(crate) use shape::{
     bare_expression, canonical, enclosing_function, function_name, indentation, is_function,
     next_statement, parameter_names, previous_statement, statements, uses_of, whole_lines, words,

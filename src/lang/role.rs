@@ -69,17 +69,12 @@ pub(crate) fn role_of(path: &str) -> Role {
     let (folder, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
     let under = |list: &[&str]| folder.split('/').any(|part| matches_any(list, part));
     let top = folder.split('/').next().unwrap_or_default();
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let language = Language::of(name);
-    let is_code = language.is_some() || OTHER_CODE_EXTENSIONS.contains(&extension);
+    let (extension, language, is_code) = (extension_of(name), Language::of(name), is_code(name));
     if name == "regreen.toml" || under(&[".regreen"]) {
         Role::OwnConfig
     } else if under(FILES.installed_folders) || top == "vendor" {
         Role::Dependencies
-    } else if under(SECRET_FOLDERS)
-        || (under(&["secrets"]) && !is_code)
-        || matches_any(SECRET_FILES, name)
-    {
+    } else if holds_secrets(path) {
         Role::Secret
     } else if under(CI_FOLDERS) {
         Role::Ci
@@ -106,6 +101,24 @@ pub(crate) fn role_of(path: &str) -> Role {
     } else {
         Role::Source
     }
+}
+
+/// True also among dependencies and regreen's own files, whose folders give them another role.
+pub(crate) fn holds_secrets(path: &str) -> bool {
+    let lower = path.to_lowercase();
+    let (folder, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
+    let under = |list: &[&str]| folder.split('/').any(|part| matches_any(list, part));
+    under(SECRET_FOLDERS)
+        || (under(&["secrets"]) && !is_code(name))
+        || matches_any(SECRET_FILES, name)
+}
+
+fn extension_of(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+fn is_code(name: &str) -> bool {
+    Language::of(name).is_some() || OTHER_CODE_EXTENSIONS.contains(&extension_of(name))
 }
 
 /// True also of a file whose name gives it another role, such as a key that tests use.

@@ -49,7 +49,6 @@ pub(crate) struct Llm {
     /// Where a coding agent's copies are made.
     pub(super) cache_dir: PathBuf,
     pub(super) events: Events,
-
     pub(super) transcripts: Transcripts,
 }
 
@@ -85,7 +84,6 @@ impl Llm {
             env: env.clone(),
             cache_dir: cache_dir.to_owned(),
             events: events.clone(),
-
             transcripts: Transcripts::new(transcripts, events, &source.masker),
             source,
         }))

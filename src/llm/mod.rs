@@ -3,9 +3,9 @@
 mod author;
 mod budget;
 mod catalog;
+mod checkout;
 mod client;
 mod conversation;
-mod copy;
 mod endpoint;
 mod failing_test;
 mod failure;

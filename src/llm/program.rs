@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::copy::Copy;
+use super::checkout::{self, AgentCheckout};
 use super::wire::Tokens;
 use super::{Halt, Llm};
 use crate::config::{AGENT_PREFIX, ModelConfig};
@@ -96,7 +96,6 @@ impl Llm {
     /// Runs the coding agent once, on a copy of `snapshot`.
     pub fn delegate(
         &self,
-
         role: &str,
         prompt: &str,
         snapshot: &Snapshot,
@@ -108,14 +107,9 @@ impl Llm {
             .expect("the caller has asked `is_program`");
         self.announce();
         let prompt = self.source.masker.mask(prompt);
-        let copy = Copy::of(&self.source, &self.env, &self.cache_dir, snapshot, edits)?;
+        let copy = AgentCheckout::of(&self.source, &self.env, &self.cache_dir, snapshot, edits)?;
         let mut transcript = self.transcripts.start(role, &prompt);
-        // A git hook's variables would point the agent's git at the user's own repository.
-        let mut env = self.env.clone();
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
-            .into_iter()
-            .for_each(|name| env.remove(name));
-        env.set("PWD", copy.root());
+        let env = checkout::environment(&self.env, copy.root());
         let permit = self
             .budget
             .permit(prompt.len() as u64 / 4, None)

@@ -38,7 +38,6 @@ impl Llm {
     pub fn ask_checked<T: DeserializeOwned>(
         &self,
         question: Question<'_>,
-
         objection: impl Fn(&T) -> Option<String>,
     ) -> Result<Answer<T>, Halt> {
         let tools = [question.submit.clone()]

@@ -10,8 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{MaskedRepo, Reaction, Tool, numbered, parse_arguments};
-
-use crate::git::{Mode, Snapshot, path};
+use crate::git::{FileChange, Mode, Snapshot, path};
 use crate::secrets::Masker;
 use crate::text::{Text, clip};
 use crate::tools::Libraries;
@@ -386,30 +385,17 @@ impl<'a> Reader<'a> {
             Snapshot::Commit(id) => id,
             _ => "HEAD",
         };
-        let options = [
-            "log",
-            "-5",
-            "-p",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-show-signature",
-            "--no-renames",
-            // The commit that added the file would only repeat it.
-            "--diff-filter=M",
-        ];
-        let only_this_file = ["--format=commit %h %as%n%B", tip, "--", &file];
-        let log = self
-            .source
-            .repo
-            .git(&[&options[..], &only_this_file].concat())
+        let MaskedRepo { repo, masker, .. } = &self.source;
+        let edits = repo
+            .edits_of(&file, tip)
             .map_err(|error| error.to_string())?;
-        if log.is_empty() {
+        if edits.is_empty() {
             return Ok(format!("No commit has changed {file}."));
         }
-        Ok(clip(
-            &self.source.masker.mask(&String::from_utf8_lossy(&log)),
-            MAX_ANSWER_BYTES / 2,
-        )
-        .into_owned())
+        let show = |(about, edit): &(String, FileChange)| {
+            format!("{}\n{}\n", masker.mask(about), masker.patch_of([edit]))
+        };
+        let log: String = edits.iter().map(show).collect();
+        Ok(clip(&log, MAX_ANSWER_BYTES / 2).into_owned())
     }
 }

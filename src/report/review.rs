@@ -71,6 +71,9 @@ pub struct ReviewMetadata {
     pub fail_on: Option<Severity>,
     /// How many findings a dismissal silenced.
     pub dismissed: usize,
+    /// The fingerprints of the findings that are left out for being below `min_severity`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub below_min_severity: Vec<String>,
     /// How many of the model's claims had no place in the code, or did not survive their check.
     pub discarded: usize,
     /// The limit that stopped the review.

@@ -28,6 +28,9 @@ pub(crate) fn merge(shards: Vec<ReviewReport>) -> Result<ReviewReport> {
         }
         about.duration_ms = about.duration_ms.max(other.duration_ms);
         about.dismissed += other.dismissed;
+        about
+            .below_min_severity
+            .extend(other.below_min_severity.iter().cloned());
         about.discarded += other.discarded;
         about.stopped_by = about.stopped_by.take().or(other.stopped_by.clone());
         if about.model.is_some() != other.model.is_some() || paths(&merged) != paths(&shard) {

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::environment::Env;
 use crate::git::{FileChange, Repo};
-use crate::lang::{Role, role_of};
+use crate::lang::holds_secrets;
 
 pub(crate) const MASK: &str = "[masked]";
 
@@ -88,6 +88,14 @@ fn looks_random(value: &str) -> bool {
     distinct >= (value.len() / 2).min(9) && !STAND_INS.iter().any(|word| lower.contains(word))
 }
 
+fn names_a_credential(variable: &str) -> bool {
+    const WORDS: [&str; 4] = ["KEY", "PASS", "PAT", "PWD"];
+    const ENDINGS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "APIKEY"];
+    let is_telling =
+        |word: &str| WORDS.contains(&word) || ENDINGS.iter().any(|it| word.ends_with(it));
+    variable != "PWD" && variable.to_uppercase().split('_').any(is_telling)
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Masker {
     /// Values of the environment's credential variables.
@@ -97,16 +105,17 @@ pub(crate) struct Masker {
 }
 
 impl Masker {
-    pub fn new(env: &Env, repo: &Arc<Repo>) -> Self {
-        let known = env.iter().filter_map(|(name, value)| {
-            let (name, value) = (name.to_str()?.to_uppercase(), value.to_str()?);
-            let credential = name
-                .split('_')
-                .any(|word| ["KEY", "TOKEN", "SECRET", "PASSWORD"].contains(&word));
-            (credential && value.len() >= 8).then(|| value.to_owned())
-        });
+    /// `assignments` are the `NAME=VALUE`s that tests get besides.
+    pub fn new(env: &Env, assignments: &[String], repo: &Arc<Repo>) -> Self {
+        let own = env
+            .iter()
+            .filter_map(|(name, value)| name.to_str().zip(value.to_str()));
+        let given = assignments.iter().filter_map(|it| it.split_once('='));
+        let known = own
+            .chain(given)
+            .filter(|(name, value)| names_a_credential(name) && value.len() >= 8);
         Self {
-            known: known.collect(),
+            known: known.map(|(_, value)| value.to_owned()).collect(),
             repo: Some(Arc::clone(repo)),
             encrypted_files: Arc::default(),
         }
@@ -119,7 +128,7 @@ impl Masker {
                 .get_or_init(|| repo.encrypted_files())
                 .contains(file)
         };
-        role_of(file) == Role::Secret || self.repo.as_ref().is_some_and(encrypted)
+        holds_secrets(file) || self.repo.as_ref().is_some_and(encrypted)
     }
 
     pub fn withholds_change(&self, file: &FileChange) -> bool {
@@ -207,6 +216,27 @@ mod tests {
             mask(&format!("AWS_SECRET_ACCESS_KEY={}\n", &NOISE[..40])),
             "AWS_SECRET_ACCESS_KEY=[masked]\n"
         );
+    }
+
+    #[test]
+    fn credential_variables_are_known_by_their_names() {
+        let credentials = ["PGPASSWORD", "DB_PASS", "MYSQL_PWD", "GH_PAT", "npm_token"];
+        assert!(credentials.into_iter().all(names_a_credential));
+        let others = [
+            "PWD",
+            "OLDPWD",
+            "PATH",
+            "KEYBOARD",
+            "TOKENIZERS_PARALLELISM",
+        ];
+        assert!(!others.into_iter().any(names_a_credential));
+    }
+
+    #[test]
+    fn a_file_of_secrets_is_withheld_wherever_it_lies() {
+        for file in [".cargo/credentials.toml", "vendor/a/.env", ".regreen/a.key"] {
+            assert!(Masker::default().withholds(file), "{file}");
+        }
     }
 
     #[test]

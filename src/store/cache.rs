@@ -1,4 +1,4 @@
-//! A model's answers, kept under a digest of everything that they depend on.
+//! Values by key, kept for 60 days: a model's answers, and the stop hook's state.
 
 use rusqlite::OptionalExtension;
 

@@ -10,8 +10,8 @@ use super::{FILE, Store};
 use crate::error::{IoContext, Result};
 use crate::events::Events;
 
-/// The others hold only what can be worked out again.
-const USERS_TABLES: [&str; 2] = ["memory", "dismissals"];
+/// The cache holds where an agent's turn began, without which the hook would not judge its commits.
+const KEPT_TABLES: [&str; 3] = ["memory", "dismissals", "cache"];
 
 pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(
@@ -49,10 +49,10 @@ fn replace(state_dir: &Path, path: &Path) -> Result<Option<String>> {
     }
     let aside = format!("{FILE}.damaged-{}", jiff::Timestamp::now().as_millisecond());
     fs::rename(path, state_dir.join(&aside)).when(|| "set it aside")?;
-    let [memories, dismissals] = Store::open(state_dir)?.with(|new| {
+    let [memories, dismissals, _] = Store::open(state_dir)?.with(|new| {
         let old = Connection::open(state_dir.join(&aside))?;
         let batch = new.transaction()?;
-        let copied = USERS_TABLES.map(|table| copy_what_is_readable(&old, &batch, table));
+        let copied = KEPT_TABLES.map(|table| copy_what_is_readable(&old, &batch, table));
         batch.commit().map(|()| copied)
     })?;
     Ok(Some(format!(

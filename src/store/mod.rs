@@ -1,4 +1,4 @@
-//! The SQLite database in the state folder. Each feature keeps its queries in a file of its own.
+//! The state folder: runs and results as files, and an SQLite database whose queries each feature keeps in a file of its own.
 
 mod cache;
 mod damage;

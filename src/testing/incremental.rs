@@ -26,7 +26,7 @@ pub(crate) struct Incremental<'a> {
 }
 
 /// A run, with the stored results of the tests that it spared.
-pub(crate) struct Pieced {
+pub(crate) struct PartialRun {
     pub suite: Suite,
     /// False if tests have no result, or if a run of all of them might end otherwise.
     pub is_conclusive: bool,
@@ -108,11 +108,15 @@ impl<'a> Incremental<'a> {
         Ok(self.run_with(None, Shortcuts::default())?.suite)
     }
 
-    pub fn run(&self, shortcuts: Shortcuts<'_>) -> Result<Pieced> {
+    pub fn run(&self, shortcuts: Shortcuts<'_>) -> Result<PartialRun> {
         self.run_with(self.selection.as_ref(), shortcuts)
     }
 
-    fn run_with(&self, selection: Option<&Selection>, shortcuts: Shortcuts<'_>) -> Result<Pieced> {
+    fn run_with(
+        &self,
+        selection: Option<&Selection>,
+        shortcuts: Shortcuts<'_>,
+    ) -> Result<PartialRun> {
         let mut spared = selection.map(Selection::standing).unwrap_or_default();
         let request = self.request(selection, &spared, &shortcuts);
         let mut suite = self.bed.run(self.overlay, &request)?;
@@ -139,7 +143,7 @@ impl<'a> Incremental<'a> {
         }
         match is_late {
             true => Err(self.out_of_time(&suite)),
-            false => Ok(Pieced {
+            false => Ok(PartialRun {
                 is_conclusive: !is_doubtful && !has_gaps,
                 suite,
             }),

@@ -57,6 +57,45 @@ fn a_fault_that_is_pulled_during_the_turn_is_not_the_agent_s() {
 }
 
 #[test]
+fn the_agent_s_own_commit_is_judged_when_a_pull_brings_it_back() {
+    let project = with_a_remote();
+    hook(&project, "start");
+    commit_a_fault(&project);
+    project.git(&["push", "-q", "../remote", "main"]);
+    project.git(&["pull", "-q"]);
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+}
+
+#[test]
+fn an_approval_does_not_cover_later_edits_to_code_that_the_change_ignores() {
+    let project = library();
+    project
+        .branch()
+        .write(".gitignore", "__pycache__/\nlibrary/hours.py\n")
+        .write("library/hours.py", "OPENS = 9\n")
+        .write(
+            "tests/test_hours.py",
+            "from library.hours import OPENS\n\ndef test_opens():\n    assert OPENS == 9\n",
+        );
+    assert_eq!(hook(&project, "stop")["decision"], Value::Null);
+    project.write("library/hours.py", "OPENS = 10\n");
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+}
+
+#[test]
+fn a_page_whose_name_the_code_works_out_is_no_prose() {
+    let project = library();
+    project
+        .write("library/letters.py", "def letter(name):\n    return open(f'letters/{name}.md').read()\n")
+        .write("letters/late.md", "Pay up.\n")
+        .write("tests/test_letters.py", "from library.letters import letter\n\ndef test_late():\n    assert 'Pay' in letter('late')\n")
+        .commit()
+        .branch()
+        .write("letters/late.md", "Never mind.\n");
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+}
+
+#[test]
 fn the_user_s_config_cannot_be_edited_to_excuse_a_failure() {
     let project = library();
     hook(&project, "start");

@@ -58,6 +58,35 @@ fn apply_and_undo_are_settled_by_the_next_run_wherever_they_were_killed() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
+fn a_journal_is_kept_if_it_is_newer_and_given_up_if_its_patch_is_lost() {
+    let project = half_renamed();
+    project.regreen(&["fix", "--dry-run"]);
+    assert!(kill_at(&project, "/^unlink", 1, &["apply"]));
+    let in_state = |script: &str| {
+        let script = format!("cd .git/regreen && {script}");
+        assert_eq!(project.run("sh", &["-c", &script], "").code, 0, "{script}");
+    };
+    in_state(r#"sed -i 's/"format":1/"format":2/' landing-*.json"#);
+    assert!(
+        project
+            .regreen(&["undo"])
+            .stderr
+            .contains("a newer regreen")
+    );
+
+    in_state(r#"sed -i 's/"format":2/"format":1/' landing-*.json"#);
+    in_state("rm runs/*/[0-9a-f][0-9a-f]*");
+    assert!(
+        project
+            .regreen(&["apply", "none"])
+            .stderr
+            .contains("missing or damaged")
+    );
+    in_state("! ls landing-*.json");
+}
+
+#[test]
 #[ignore = "slow: scripts/test --slow"]
 fn slow_a_commit_is_settled_by_the_next_run_at_whichever_call_of_git_it_was_killed() {
     let mut project = half_renamed();

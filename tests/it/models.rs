@@ -472,6 +472,23 @@ fn an_interrupt_does_not_wait_for_the_model_and_the_transcript_is_there() {
 }
 
 #[test]
+fn a_file_s_history_shows_no_part_of_a_private_key() {
+    let (project, model) = setup();
+    let body = "q7Zk8QwRt5YuPa3SdFgH1jK9LmN2bV4cX6zE0rT8yU5iO3pA7sD1fG9hJ2kL4mW6";
+    let key = ["BEGIN", "END"].map(|edge| format!("-----{edge} PRIVATE KEY-----\n"));
+    let key = key.join(&format!("{body}\n").repeat(6));
+    for port in [80, 443] {
+        project
+            .write("conf.txt", format!("{key}port {port}\n"))
+            .commit();
+    }
+    model.script(Role::Spec, [call("git_log", json!({ "path": "conf.txt" }))]);
+    assert_eq!(ask(&project, &[]).code, 1);
+    let seen = model.seen(Role::Spec);
+    assert!(seen.contains("-port 80") && !seen.contains(body), "{seen}");
+}
+
+#[test]
 fn the_reading_tools_see_the_repository_and_nothing_secret() {
     let (project, model) = setup();
     project

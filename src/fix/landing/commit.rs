@@ -1,18 +1,18 @@
 //! Commits a landed fix alone, with the repository's hooks, whatever else is edited or staged.
 
-use std::ffi::OsString;
 use std::path::Path;
-use std::process::{Command, Output};
 
+use super::index::{carried, git_with_index, made_in, require_success, stage, users_git};
 use super::{Intent, Landing};
 use crate::error::{Error, ErrorKind, IoContext, Result};
 use crate::fix::RepairCase;
-use crate::git::{Blob, ChangeSet, FileChange, Overlay, Repo, Snapshot, carry, path};
-use crate::process;
+use crate::git::{Blob, ChangeSet, FileChange, Overlay, Repo, Snapshot, path};
 use crate::store::{Landed, Runs, StoredRun};
 use crate::text::clip;
 
 const SUBJECT: &str = "Fix failing tests";
+/// It also tells regreen's commit from one of the user's.
+const BODY: &str = "These tests pass now, and none that passed has broken:";
 
 pub(in crate::fix) fn require_possible(repo: &Repo) -> Result<()> {
     let refuse = |cause: &str, remedy: &str| {
@@ -140,7 +140,7 @@ impl Landing<'_> {
 fn own_commit(repo: &Repo, parent: &str) -> Option<String> {
     let head = repo.head()?;
     let about = repo.ask(&["log", "-1", "--format=%P %B", &head])?;
-    (about.starts_with(&format!("{parent} ")) && about.contains(SUBJECT)).then_some(head)
+    (about.starts_with(&format!("{parent} ")) && about.contains(BODY)).then_some(head)
 }
 
 /// What became of the commit of a run that was killed.
@@ -166,16 +166,6 @@ pub(super) fn finish(repo: &Repo, parent: &str) -> Result<Found> {
         missing.extend(carried(file.old, file.new, staged).map(|blob| (file.path, blob)));
     }
     stage(repo, None, &missing).map(|()| Found::Made)
-}
-
-/// `there` with the edit from `old` to `new`. `None` if it has other text in those lines.
-fn carried(old: Option<Blob>, new: Option<Blob>, there: Option<Blob>) -> Option<Option<Blob>> {
-    match (old, new, there) {
-        (_, new, there) if new == there => Some(there),
-        (Some(old), Some(new), Some(there)) => carry(&old.bytes, &new.bytes, &there.bytes)
-            .map(|bytes| Some(Blob::new(bytes, there.mode))),
-        (old, new, there) => (old == there).then_some(new),
-    }
 }
 
 fn commit(
@@ -292,86 +282,6 @@ fn judge_again(
     Ok(())
 }
 
-/// The files of a commit or the index, with the fix and nothing else made in them.
-fn made_in(repo: &Repo, snapshot: &Snapshot, files: &[FileChange]) -> Result<Overlay> {
-    let mut overlay = Overlay::new();
-    for file in files {
-        if repo.is_in_submodule(&file.path)? {
-            let cause = format!("the fix edits {}, which is in a submodule", file.path);
-            return Err(Error::new(
-                ErrorKind::Repository,
-                cause,
-                "Commit it in the submodule yourself.",
-            ));
-        }
-        let as_stored = |blob: &Option<Blob>| {
-            blob.as_ref()
-                .map(|blob| cleaned(repo, &file.path, blob))
-                .transpose()
-        };
-        let there = repo.read(snapshot, &file.path)?;
-        let made = carried(as_stored(&file.old)?, as_stored(&file.new)?, there);
-        let made = made.ok_or_else(|| {
-            let cause = format!(
-                "the fix edits lines of {} that are not committed, so it cannot be committed alone",
-                file.path
-            );
-            Error::new(
-                ErrorKind::Repository,
-                cause,
-                "Commit your own changes first.",
-            )
-        })?;
-        overlay.insert(file.path.clone(), made);
-    }
-    Ok(overlay)
-}
-
-/// The blob as git would store it, after line-ending conversion and filters.
-fn cleaned(repo: &Repo, file: &str, blob: &Blob) -> Result<Blob> {
-    let args: [OsString; 5] = [
-        "hash-object".into(),
-        "-w".into(),
-        "--stdin".into(),
-        "--path".into(),
-        path::to_os(file).into(),
-    ];
-    let id = repo.git_with_input(&args, &blob.bytes)?;
-    Ok(Blob::new(
-        repo.git(&["cat-file", "blob", String::from_utf8_lossy(&id).trim()])?,
-        blob.mode,
-    ))
-}
-
-fn stage(repo: &Repo, index: Option<&Path>, overlay: &Overlay) -> Result<()> {
-    let mut entries = Vec::new();
-    for (file, blob) in overlay {
-        let id = repo.git_with_input(
-            &["hash-object", "-w", "--stdin", "--no-filters"],
-            blob.as_ref().map_or(&[], |blob| &blob.bytes),
-        )?;
-        // Mode 0 removes the entry.
-        let mode = blob.as_ref().map_or("0", |blob| blob.mode.octal());
-        entries.extend(
-            [
-                mode.as_bytes(),
-                b" ",
-                id.trim_ascii(),
-                b"\t",
-                &path::to_bytes(file),
-                b"\0",
-            ]
-            .concat(),
-        );
-    }
-    git_with_index(
-        repo,
-        index,
-        &["update-index", "-z", "--index-info"],
-        &entries,
-    )
-}
-
 /// Git outlives a regreen that is killed. With the lock as its input, it keeps the next run waiting until it ends.
 fn run_git_commit(landing: &Landing<'_>, index: &Path, message: &Path) -> Result<()> {
     let mut command = users_git(landing.repo, Some(index));
@@ -381,32 +291,6 @@ fn run_git_commit(landing: &Landing<'_>, index: &Path, message: &Path) -> Result
         .try_clone()
         .and_then(|lock| command.stdin(lock).output());
     require_success("commit", done.when(|| "run git")?)
-}
-
-fn git_with_index(repo: &Repo, index: Option<&Path>, args: &[&str], input: &[u8]) -> Result<()> {
-    let done = process::capture(users_git(repo, index).args(args), input);
-    require_success(args[0], done.when(|| "run git")?)
-}
-
-/// Hooks are the user's own, and expect git as the user has it.
-fn users_git(repo: &Repo, index: Option<&Path>) -> Command {
-    let mut command = repo.command();
-    command
-        .envs(index.map(|index| ("GIT_INDEX_FILE", index)))
-        .env_remove("GIT_LITERAL_PATHSPECS");
-    command
-}
-
-fn require_success(subcommand: &str, done: Output) -> Result<()> {
-    if done.status.success() {
-        return Ok(());
-    }
-    let said = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
-    Err(Error::new(
-        ErrorKind::Repository,
-        format!("`git {subcommand}` failed: {}", clip(said.trim(), 2000)),
-        "Mend what it reports.",
-    ))
 }
 
 fn message(case: &RepairCase, files: &[FileChange]) -> String {
@@ -423,8 +307,6 @@ fn message(case: &RepairCase, files: &[FileChange]) -> String {
         .map(|id| format!("- {}\n", plain(id)))
         .collect();
     case.masker
-        .mask(&format!(
-            "{subject}\n\nThese tests pass now, and none that passed has broken:\n\n{tests}"
-        ))
+        .mask(&format!("{subject}\n\n{BODY}\n\n{tests}"))
         .into_owned()
 }

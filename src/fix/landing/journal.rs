@@ -5,6 +5,7 @@ use std::io::ErrorKind as IoKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Landing, commit};
 use crate::digest;
@@ -70,8 +71,15 @@ impl Landing<'_> {
             Err(error) if error.kind() == IoKind::NotFound => return Ok(()),
             read => read.when(|| format!("read {}", path.display()))?,
         };
-        let journal = serde_json::from_slice::<Journal>(&bytes).ok();
-        let outcome = match journal.filter(|it| it.format == FORMAT) {
+        let fields: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if fields["format"].as_u64() > Some(FORMAT.into()) {
+            return Err(Error::new(
+                ErrorKind::Config,
+                "a newer regreen was cut short while it wrote a patch",
+                "Run that version again, or upgrade this one.",
+            ));
+        }
+        let outcome = match serde_json::from_value(fields).ok() {
             Some(journal) => self.replay(journal),
             None => Err(Error::input("its journal cannot be read", "")),
         };
@@ -91,7 +99,9 @@ impl Landing<'_> {
 
     fn replay(&self, journal: Journal) -> Result<&'static str> {
         let runs = Runs::new(self.state_dir);
-        let files = runs.restore(&journal.run_id, &journal.landed.files)?;
+        let files = runs
+            .restore(&journal.run_id, &journal.landed.files)
+            .map_err(|damage| Error::input(damage.cause(), ""))?;
         let (is_applied, news) = match &journal.intent {
             Intent::Apply => (true, "the patch is now applied whole"),
             Intent::Undo => (false, "the patch is now undone whole"),

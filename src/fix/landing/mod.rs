@@ -2,6 +2,7 @@
 
 mod commit;
 mod files;
+mod index;
 mod journal;
 mod watch;
 
@@ -125,6 +126,12 @@ impl<'a> Landing<'a> {
         let change = self
             .repo
             .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
+        if !change.files.is_empty() && self.is_still_applied(&run) {
+            return Err(Error::input(
+                format!("another patch of run {id} is applied"),
+                "Take it back with `regreen undo` first.",
+            ));
+        }
         run.root = self.repo.root.to_string_lossy().into_owned();
         self.write_and_remember(&mut run, overlay, Intent::Apply)?;
         self.end_journal()?;
@@ -150,9 +157,17 @@ impl<'a> Landing<'a> {
         Ok((run, change))
     }
 
-    fn take_back(&self, run: &mut StoredRun) -> Result<ChangeSet> {
-        let runs = Runs::new(self.state_dir);
-        let files = runs.restore(
+    /// A run remembers one patch for `undo`.
+    fn is_still_applied(&self, run: &StoredRun) -> bool {
+        Path::new(&run.root) == self.repo.root
+            && self
+                .reversal(run)
+                .is_ok_and(|(_, change)| !change.files.is_empty())
+    }
+
+    /// What takes the run's landed patch out of the files as they are now.
+    fn reversal(&self, run: &StoredRun) -> Result<(Overlay, ChangeSet)> {
+        let files = Runs::new(self.state_dir).restore(
             &run.report.run_id,
             run.landed.as_ref().map_or(&[], |landed| &landed.files),
         )?;
@@ -163,10 +178,15 @@ impl<'a> Landing<'a> {
         let change = self
             .repo
             .changes(Snapshot::WorkTree, Snapshot::Patched(overlay.clone()))?;
+        Ok((overlay, change))
+    }
+
+    fn take_back(&self, run: &mut StoredRun) -> Result<ChangeSet> {
+        let (overlay, change) = self.reversal(run)?;
         self.begin_journal(run, Intent::Undo)?;
         self.write_or_give_up(&overlay)?;
         (run.landed, run.report.applied) = (None, false);
-        runs.save(run)?;
+        Runs::new(self.state_dir).save(run)?;
         self.end_journal().map(|()| change)
     }
 
@@ -210,18 +230,19 @@ impl<'a> Landing<'a> {
             let written = self
                 .begin_journal(run, intent)
                 .and_then(|()| self.save(run, true))
+                .inspect_err(|_| drop(self.end_journal()))
                 .and_then(|()| self.write_or_give_up(&overlay));
-            if let Err(error) = written {
+            if written.is_err() && !journal::path(self.repo, self.state_dir).exists() {
                 run.landed = earlier;
-                let _ = self.save(run, run.report.applied).and(self.end_journal());
-                return Err(error);
+                let _ = self.save(run, run.report.applied);
             }
+            written?;
         }
         run.report.applied = true;
         Ok(())
     }
 
-    /// After a failure the files are as they were, and the journal is closed.
+    /// After a failure the files are put back. If that fails too, the journal stays open for the next run.
     fn write_or_give_up(&self, overlay: &Overlay) -> Result<()> {
         let paths = Vec::from_iter(overlay.keys());
         let before = self.repo.read_all(&Snapshot::WorkTree, &paths)?;

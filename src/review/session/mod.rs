@@ -272,9 +272,13 @@ impl<'a> Session<'a> {
                 it.min(Severity::Major)
             }
         });
-        findings
-            .retain(|it| Some(it.severity) >= least && !config.disabled_rules.contains(&it.rule));
-        identity::stamp(&mut findings, self.change, &self.texts);
+        findings.retain(|it| !config.disabled_rules.contains(&it.rule));
+        let mut lesser = Vec::from_iter(findings.extract_if(.., |it| Some(it.severity) < least));
+        for group in [&mut findings, &mut lesser] {
+            identity::stamp(group, self.change, &self.texts);
+        }
+        let hidden = lesser.into_iter().map(|it| it.fingerprint);
+        report.metadata.below_min_severity.extend(hidden);
         let dismissed: HashSet<String> = findings
             .extract_if(.., |it| self.dismissals.silence(it))
             .map(|it| it.fingerprint)

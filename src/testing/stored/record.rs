@@ -85,13 +85,21 @@ impl Record {
     }
 
     pub(super) fn mask(&mut self, masker: &Masker) {
-        let of_tests = self.tests.iter_mut().map(|test| &mut test.message);
-        let of_steps = self.steps.iter_mut().flat_map(|step| {
-            let problems = step.problems.iter_mut().map(|it| &mut it.message);
-            problems.chain(&mut step.reason)
-        });
-        for text in of_tests.chain(of_steps).filter(|it| !it.is_empty()) {
+        let (mut texts, mut faults) = (Vec::new(), Vec::new());
+        for test in &mut self.tests {
+            texts.extend([&mut test.message, &mut test.details]);
+            faults.extend(&mut test.lacks);
+        }
+        for step in &mut self.steps {
+            texts.extend(step.problems.iter_mut().map(|it| &mut it.message));
+            texts.extend(&mut step.reason);
+            faults.extend(step.obstacle.iter_mut().chain(&mut step.missing));
+        }
+        for text in texts.into_iter().filter(|it| !it.is_empty()) {
             *text = masker.mask(text).into_owned();
+        }
+        for fault in faults {
+            *fault = Error::new(fault.kind(), masker.mask(fault.cause()), fault.remedy());
         }
     }
 

@@ -45,6 +45,33 @@ fn only_the_faulty_bytes_change_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_second_patch_of_one_run_waits_until_the_first_is_undone() {
+    let project = Project::new();
+    let code = "def fee(days):\n    rate = 3\n\n\n\n    return days + rate\n";
+    let test = "from fees import fee\n\ndef test_fee():\n    assert fee(2) == 6\n";
+    project
+        .write("fees.py", code)
+        .write("test_fees.py", test)
+        .commit();
+    let report = fix(&project, &[], "suggested");
+    let patches = report["alternatives"].as_array().unwrap();
+    let edits_the_rate = |patch: &serde_json::Value| patch.to_string().contains("-    rate");
+    let elsewhere = patches
+        .iter()
+        .position(|it| edits_the_rate(it) != edits_the_rate(&report["patch"]));
+    let second = [
+        "apply",
+        "--alternative",
+        &(elsewhere.unwrap() + 1).to_string(),
+    ];
+    assert_eq!(project.regreen(&["apply"]).code, 0);
+    assert!(project.regreen(&second).stderr.contains("regreen undo"));
+    project.regreen(&["undo"]);
+    assert_eq!(project.read("fees.py"), code);
+    assert_eq!(project.regreen(&second).code, 0);
+}
+
+#[test]
 fn undo_keeps_later_edits_and_refuses_when_the_fixed_line_has_changed() {
     let project = off_by_one();
     project

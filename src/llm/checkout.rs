@@ -25,14 +25,34 @@ const INSTRUCTIONS: &[&str] = &[
     "claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", ".cursorrules",
 ];
 
-pub(super) struct Copy {
+/// A git hook's variables would point the agent's git at the user's own repository.
+const GIT_VARIABLES: &[&str] = &["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+/// The agent has a shell, and reads a change that may ask it to use these.
+#[rustfmt::skip]
+const FORGE_CREDENTIALS: &[&str] = &[
+    "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN", "ACTIONS_RUNTIME_TOKEN",
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "CI_REPOSITORY_URL", "CI_REGISTRY_PASSWORD",
+    "CI_DEPENDENCY_PROXY_PASSWORD", "CI_DEPLOY_PASSWORD",
+];
+
+/// The variables of a program that works in the copy at `root`.
+pub(super) fn environment(own: &Env, root: &Path) -> Env {
+    let mut env = own.clone();
+    for name in GIT_VARIABLES.iter().chain(FORGE_CREDENTIALS) {
+        env.remove(name);
+    }
+    env.set("PWD", root);
+    env
+}
+
+pub(super) struct AgentCheckout {
     folder: TempDir,
     repo: Repo,
     /// The digest of each file as it was written.
     written: HashMap<String, Vec<u8>>,
 }
 
-impl Copy {
+impl AgentCheckout {
     pub fn of(
         source: &MaskedRepo,
         env: &Env,
@@ -76,10 +96,7 @@ impl Copy {
             }
         }
         // A repository of its own gives agents their root, and tells which new files are to be ignored.
-        let mut env = env.clone();
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
-            .into_iter()
-            .for_each(|name| env.remove(name));
+        let env = environment(env, folder.path());
         let mut init = crate::process::command("git", &env);
         crate::process::capture(
             init.args(["init", "-q", "--template="]).arg(folder.path()),
@@ -120,4 +137,14 @@ impl Copy {
         }
         Ok(changes)
     }
+}
+
+#[test]
+fn an_agent_keeps_its_own_key_and_gets_no_token_of_a_forge() {
+    let mut own = Env::default();
+    own.set("ANTHROPIC_API_KEY", "its own");
+    own.set("GITHUB_TOKEN", "the job's");
+    let env = environment(&own, Path::new("/copy"));
+    let values = ["ANTHROPIC_API_KEY", "GITHUB_TOKEN"].map(|name| env.get(name));
+    assert_eq!(values, [Some("its own"), None]);
 }
