@@ -233,3 +233,18 @@ fn with_item(text: &str, key: &str, item: &str) -> String {
     lines.splice(at + 1..at + 1, indented);
     lines.join("\n") + "\n"
 }
+
+#[test]
+fn a_file_that_is_edited_meanwhile_is_not_overwritten() {
+    let (folder, env) = (tempfile::tempdir().unwrap(), std::env::vars_os().collect());
+    let mut init = crate::process::command("git", &env);
+    crate::process::capture(init.args(["init", "-q"]).arg(folder.path()), b"").unwrap();
+    let repo = Repo::discover(folder.path(), &env).unwrap();
+    let mut files = Files::new(&repo);
+    files.create("a.toml", "ours").unwrap();
+    files.create("b.json", "ours").unwrap();
+    fs::write(repo.absolute("b.json"), "theirs").unwrap();
+    assert!(files.write().unwrap_err().cause().contains("b.json"));
+    assert_eq!(fs::read(repo.absolute("b.json")).unwrap(), b"theirs");
+    assert!(!files.exists("a.toml"));
+}

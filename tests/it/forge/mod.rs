@@ -89,6 +89,20 @@ fn a_rerun_repeats_nothing_edits_its_own_summary_and_resolves_what_was_mended() 
 }
 
 #[test]
+fn a_finding_that_a_setting_hides_is_not_taken_for_mended() {
+    let mut project = library();
+    project
+        .branch()
+        .write("library/stop.py", "breakpoint()\n")
+        .commit();
+    let forge = Forge::host(Kind::GitHub, &mut project);
+    project.regreen(&["review", "--post"]);
+    let (_, report) = project.report(&["review", "--post", "--min-severity", "critical"]);
+    assert_eq!(report["findings"], json!([]));
+    assert!(!forge.comments(true)[0].resolved);
+}
+
+#[test]
 fn a_replacement_is_one_click_and_a_model_s_words_stay_words() {
     for (kind, tag) in BOTH
         .into_iter()
