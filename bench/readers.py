@@ -72,7 +72,9 @@ READERS = [
     ),
     Reader("Makefile", "Makefile", "test:\n\tpytest\n", "PART% = part%\npart%: $(PART%).c\n\tcc $(PART%).c\n"),
     Reader("TAP", "output", "TAP version 13\n", "ok - adds the row %\n", "1..%\n", job=HEAR_TESTS),
-    Reader("A check's problems", "output", "", "test_shop.py:1:1: E501 part_% is long\n", job=HEAR_A_CHECK, exit_code=1),
+    Reader(
+        "A check's problems", "output", "", "test_shop.py:1:1: E501 part_% is long\n", job=HEAR_A_CHECK, exit_code=1
+    ),
 ]
 
 if __name__ == "__main__":

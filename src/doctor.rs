@@ -177,7 +177,14 @@ fn examine_plan(job: &Job, run_tests: bool, checkup: &mut Checkup) -> Result<()>
         "Patches can only be suggested. Name the command's JUnit report with --junit.".into()
     });
     // After the run, which shows what a wrapper starts.
-    checkup.add("runner", Ok((bed.runner.describe(), advice)))?;
+    let runner = Some(bed.runner.describe()).filter(|it| !it.is_empty());
+    checkup.add(
+        "runner",
+        Ok((
+            runner.unwrap_or_else(|| "none that can start".into()),
+            advice,
+        )),
+    )?;
     if checkup.add(
         "tests",
         baseline.clone().and_then(|baseline| tests(&baseline)),

@@ -19,6 +19,7 @@ mod rows;
 mod snapshot;
 mod submodule;
 mod unified;
+mod worktrees;
 
 pub(crate) use blob::{Blob, Mode, Overlay};
 pub(crate) use carry::carry;

@@ -14,7 +14,7 @@ use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
 use crate::judge::{self, JudgeOptions, Policy};
 use crate::render::terminal::place;
-use crate::report::{Verdict, Violation};
+use crate::report::{FailingTest, Verdict, Violation};
 use crate::review::{ReviewOptions, review_change};
 use crate::rules::RuleId;
 use crate::sandbox::Trust;
@@ -75,7 +75,11 @@ pub(crate) fn stop(job: Job, session: &str, deadline: Instant) -> Result<StopDec
             let verdict = judge::examine_untested(job, prose.clone())?.verdict;
             with_review(job, &prose, verdict)?
         }
-        false => with_review(job, &change, verdict_on(job, &change, deadline)?)?,
+        false => {
+            let verdict = verdict_on(job, &change, state.failed_lately(), deadline)?;
+            state.note_failures(verdict.after.iter().flat_map(|it| &it.failing_tests));
+            with_review(job, &change, verdict)?
+        }
     };
     objections.extend(is_config_edited.then(judge::user_config_edited));
     if objections.is_empty() {
@@ -138,7 +142,12 @@ fn list(violations: &[Violation], masker: &Masker) -> String {
     masker.mask(&list).into_owned()
 }
 
-fn verdict_on(job: &Job, change: &ChangeSet, deadline: Instant) -> Result<Verdict> {
+fn verdict_on(
+    job: &Job,
+    change: &ChangeSet,
+    failed_lately: &[FailingTest],
+    deadline: Instant,
+) -> Result<Verdict> {
     if !job.planner().has_tests()? {
         let mut verdict = judge::examine_untested(job, change.clone())?.verdict;
         verdict.warnings.push(judge::no_tests_warning());
@@ -146,6 +155,7 @@ fn verdict_on(job: &Job, change: &ChangeSet, deadline: Instant) -> Result<Verdic
     }
     let options = JudgeOptions {
         incremental_until: Some(deadline),
+        failed_lately,
         ..JudgeOptions::new(Policy::Feature, Trust::OwnCheckout)
     };
     judge::judge_change(job, change.clone(), &options)

@@ -9,7 +9,11 @@ use crate::config::user_file;
 use crate::environment::Env;
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
+use crate::report::FailingTest;
 use crate::store::Store;
+
+/// How many of one stop's failures are remembered.
+const MAX_FAILURES: usize = 100;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Entry {
@@ -22,6 +26,9 @@ struct Entry {
     start: Option<String>,
     /// From the start of a turn until the agent is let go.
     turn: Option<Turn>,
+    /// The tests that have failed since the last approval, without their messages.
+    #[serde(default)]
+    failed_lately: Vec<FailingTest>,
 }
 
 /// How things stood before the agent began.
@@ -42,6 +49,7 @@ pub(super) struct HookState {
     change: String,
     code: String,
     start: Option<String>,
+    failed_lately: Vec<FailingTest>,
     entry: Entry,
 }
 
@@ -52,7 +60,7 @@ impl HookState {
             .ok()
             .flatten()
             .and_then(|store| store.cached(&key).ok()?);
-        let entry = stored
+        let entry: Entry = stored
             .and_then(|json| serde_json::from_str(&json).ok())
             .unwrap_or_default();
         Self {
@@ -61,6 +69,7 @@ impl HookState {
             change: String::new(),
             code: String::new(),
             start: None,
+            failed_lately: entry.failed_lately.clone(),
             entry,
         }
     }
@@ -94,6 +103,21 @@ impl HookState {
         };
     }
 
+    pub fn failed_lately(&self) -> &[FailingTest] {
+        &self.failed_lately
+    }
+
+    pub fn note_failures<'t>(&mut self, tests: impl Iterator<Item = &'t FailingTest>) {
+        for test in tests.take(MAX_FAILURES) {
+            if self.failed_lately.iter().all(|known| known.id != test.id) {
+                self.failed_lately.push(FailingTest {
+                    message: String::new(),
+                    ..test.clone()
+                });
+            }
+        }
+    }
+
     pub fn blocks(&self) -> usize {
         self.entry.blocks_in_a_row
     }
@@ -112,6 +136,7 @@ impl HookState {
             approved: None,
             approved_code: None,
             turn: self.entry.turn.clone(),
+            failed_lately: self.failed_lately.clone(),
             start: self.start.clone(),
         })
     }
@@ -122,6 +147,11 @@ impl HookState {
             approved: approved.then(|| self.change.clone()),
             approved_code: approved.then(|| self.code.clone()),
             turn: None,
+            failed_lately: if approved {
+                Vec::new()
+            } else {
+                self.failed_lately.clone()
+            },
             start: self.start.clone(),
         })
     }

@@ -95,7 +95,7 @@ impl<'a> Files<'a> {
             };
             let mut settings = before.clone();
             edit(&mut settings).ok_or_else(|| format!("{name} has settings in another shape"))?;
-            Ok((settings != before).then(|| format!("{settings:#}\n")))
+            Ok((settings != before).then(|| super::json::laid_out(&settings)))
         })
     }
 

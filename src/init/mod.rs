@@ -2,6 +2,7 @@
 
 mod agents;
 mod files;
+mod json;
 mod pre_commit;
 mod workflows;
 
@@ -142,7 +143,7 @@ impl Setup {
             ),
             (
                 !self.offers.is_empty(),
-                "Take every offer with `regreen init --yes`, or one with its flags.",
+                "Take every offer with `regreen init --yes`, or one by giving `init` its flags.",
             ),
             (
                 request.dry_run && !self.patch.is_empty(),

@@ -93,7 +93,7 @@ impl Workflow {
             let gaps = [
                 (
                     workflow.contains(PLACEHOLDER),
-                    "replace OWNER/regreen@REF with where you get regreen from",
+                    "replace OWNER/regreen@REF with the repository and tag that hold regreen's Action (`init --action` writes them)",
                 ),
                 (
                     workflow.contains(INSTALL_MARK),

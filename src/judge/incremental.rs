@@ -32,6 +32,10 @@ pub(super) fn judge(trial: &Trial<'_>, deadline: Instant) -> Result<Verdict> {
     };
     let known = Baseline::of(&trial.base_bed, suite);
     known.require_working_environment()?;
+    trial
+        .job
+        .events
+        .stage("Running the tests that the change can reach");
     let after = match run_change(trial, &known, &near, deadline)? {
         Ok(after) => after,
         Err(rejection) => return Ok(*rejection),
@@ -123,5 +127,9 @@ fn reject_if_sure(trial: &Trial<'_>, base: &Baseline, part: &Suite) -> Result<Op
     for test in new.into_iter().filter(has_its_file_run) {
         outcomes::report_failure(part, test, "fails", &mut verdict);
     }
-    Ok(verdict.blocks().then(|| verdict.finish()))
+    let rejection = verdict.blocks().then(|| verdict.finish());
+    Ok(rejection.map(|it| Verdict {
+        after: Some(part.to_report()),
+        ..it
+    }))
 }

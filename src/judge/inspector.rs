@@ -14,7 +14,7 @@ use super::{Policy, roles, stages};
 use crate::error::Result;
 use crate::git::{ChangeSet, Snapshot};
 use crate::job::Job;
-use crate::report::{StepKind, Violation};
+use crate::report::{FailingTest, StepKind, Violation};
 use crate::rules::testing::Weakened;
 use crate::rules::{RuleId, Versions};
 use crate::testing::Baseline;
@@ -47,6 +47,8 @@ pub(super) struct Inspector<'a> {
     pub safe_mode: bool,
     /// No model and no search chose the edits.
     pub is_mechanical: bool,
+    /// Tests that failed with an earlier form of the change.
+    pub failed_lately: &'a [FailingTest],
     pub paths: Paths<'a>,
     blank: VerdictBuilder,
 }
@@ -79,6 +81,7 @@ impl<'a> Inspector<'a> {
             baseline,
             safe_mode: false,
             is_mechanical: false,
+            failed_lately: &[],
             paths,
             blank,
         })

@@ -12,6 +12,8 @@ use crate::text::{clip, count};
 
 /// How much of a failing command's output is quoted.
 const LAST_LINES: usize = 8;
+/// Many frameworks give the values that differ on the lines below a failure's first.
+const FIRST_LINES: usize = 4;
 const NOT_ITS_FAULT: &str = "That is not held against this change.";
 
 /// Returns how many of the violations are targets that still fail.
@@ -143,7 +145,16 @@ pub(super) fn report_failure(
         ResultKind::Test | ResultKind::LoadError if headline.is_empty() => {
             format!("`{}` {how}.", test.id)
         }
-        ResultKind::Test | ResultKind::LoadError => format!("`{}` {how}: {headline}.", test.id),
+        ResultKind::LoadError => format!("`{}` {how}: {headline}.", test.id),
+        ResultKind::Test => {
+            let opening =
+                Vec::from_iter(test.message.lines().take(FIRST_LINES).map(str::trim)).join(" ");
+            format!(
+                "`{}` {how}: {}.",
+                test.id,
+                clip(opening.trim_end_matches(['.', ' ']), 300)
+            )
+        }
     };
     let rule = if test.is_check() {
         CHECK_FAILED

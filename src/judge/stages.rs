@@ -82,7 +82,8 @@ pub(super) fn read(
     silenced::check(files, &mut verdict);
 
     // Test edits
-    let test_data = answers::TestData::gather(&job.repo, change, files, baseline)?;
+    let test_data = answers::TestData::gather(&job.repo, change, files, baseline)?
+        .with_lately_failed(files, inspector.failed_lately);
     let weakened = weakened(files, &test_data.documents());
     embedded_tests::check(files, paths, &mut verdict);
     test_edits::check_skips(&weakened, &mut verdict);

@@ -40,6 +40,7 @@ impl<'a> Trial<'a> {
         let mut judge =
             Judge::new(self.job, &self.bed, baseline, options.policy)?.with_critic(options.critic);
         judge.inspector.allow(options.excused, options.waivers);
+        judge.inspector.failed_lately = options.failed_lately;
         // Safe mode guards against patches that nobody has read. The user chose to run this one.
         judge.inspector.safe_mode = false;
         Ok(judge)

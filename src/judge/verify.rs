@@ -12,7 +12,7 @@ use crate::git::{ChangeSet, Snapshot, path};
 use crate::job::Job;
 use crate::llm::Llm;
 use crate::patch;
-use crate::report::{Verdict, Violation};
+use crate::report::{FailingTest, Verdict, Violation};
 use crate::sandbox::Trust;
 use crate::testing::{Baseline, Request};
 
@@ -66,6 +66,8 @@ pub(crate) struct JudgeOptions<'a> {
     pub waivers: &'a [Waiver],
     /// For the stop hook alone: stored passes stand where no edit reaches them, and tests stop at this time.
     pub incremental_until: Option<Instant>,
+    /// Tests that failed with an earlier form of the change, whose answers it must not store.
+    pub failed_lately: &'a [FailingTest],
 }
 
 impl JudgeOptions<'_> {
@@ -77,6 +79,7 @@ impl JudgeOptions<'_> {
             excused: &[],
             waivers: &[],
             incremental_until: None,
+            failed_lately: &[],
         }
     }
 }
@@ -164,7 +167,7 @@ fn work_since_base(job: &Job) -> Result<ChangeSet> {
     let base = job.config.base.as_deref().ok_or_else(|| {
         Error::input(
             "there is nothing to verify",
-            "Name a patch with --patch FILE, or a revision with --base REF.",
+            "Name a patch with --patch FILE, or a revision with --base REF. For work that is no repair, add --policy feature.",
         )
     })?;
     let change = job.repo.changes(

@@ -14,6 +14,8 @@ use crate::sandbox::SandboxSetup;
 pub(crate) struct Host {
     /// The user's own checkout.
     pub root: PathBuf,
+    /// That, and the repository's other worktrees, at which an environment may point.
+    pub checkouts: Vec<PathBuf>,
     pub env: Env,
     pub events: Events,
     /// The files that are in the working tree, sorted.
@@ -46,6 +48,7 @@ impl Host {
 
         Ok(Self {
             root: planner.repo.root.clone(),
+            checkouts: planner.repo.worktrees(),
             env: sandbox.env.clone(),
             events: sandbox.events.clone(),
             files,

@@ -114,3 +114,57 @@ fn a_damaged_database_is_set_aside_and_what_the_user_stored_is_carried_over() {
     );
     assert_eq!(project.regreen(&["memory", "list"]).stderr, "");
 }
+
+/// A package under `src`, which tests find only through `PYTHONPATH`.
+fn with_a_package_at(import_path: &str) -> (Project, String) {
+    let project = Project::new();
+    project
+        .write(".gitignore", "__pycache__/\nenv/\n.trees/\n")
+        .write("src/fees/__init__.py", "RATE = 3\n")
+        .write(
+            "tests/test_fees.py",
+            "import fees\n\ndef test_rate():\n    assert fees.RATE == 3\n",
+        )
+        .commit();
+    let variable = format!(
+        "--env=PYTHONPATH={}",
+        project.root.join(import_path).display()
+    );
+    (project, variable)
+}
+
+#[test]
+fn a_worktree_s_tests_run_its_own_code_though_the_environment_points_at_another() {
+    let (project, variable) = with_a_package_at("src");
+    project.git(&["worktree", "add", "-q", ".trees/task"]);
+    project.write(".trees/task/src/fees/__init__.py", "RATE = 4\n");
+    let verify = ["verify", "--base=main", "--policy=feature", &variable];
+    let (code, report) = project.report(&[&["-C", ".trees/task"], &verify[..]].concat());
+    assert_eq!(
+        (code, &report["violations"][0]["rule"]),
+        (1, &"test-failed".into()),
+        "{report:#}"
+    );
+    project.write("src/fees/more.py", "MORE = 1\n");
+    assert_eq!(project.report(&verify).0, 0);
+}
+
+#[test]
+fn tests_of_an_outdated_installed_copy_give_no_verdict() {
+    let (project, variable) = with_a_package_at("env/site-packages");
+    let origin =
+        serde_json::json!({ "url": format!("file://{}", project.root.display()), "dir_info": {} });
+    project
+        .write("env/site-packages/fees/__init__.py", "RATE = 3\n")
+        .write(
+            "env/site-packages/fees-1.dist-info/direct_url.json",
+            origin.to_string(),
+        )
+        .write("src/fees/__init__.py", "RATE = 4\n");
+    let outcome = project.regreen(&["verify", "--base=main", "--policy=feature", &variable]);
+    let said = outcome.stdout + &outcome.stderr;
+    assert!(
+        outcome.code == 2 && said.contains("pip install -e"),
+        "{said}"
+    );
+}

@@ -96,6 +96,32 @@ fn a_page_whose_name_the_code_works_out_is_no_prose() {
 }
 
 #[test]
+fn the_answer_to_a_new_test_that_failed_at_the_last_stop_cannot_be_stored() {
+    let project = library();
+    let code = |top: &str| format!("def shelf(title):\n{top}    return title[0]\n");
+    let test = "from library.shelves import shelf\n\ndef test_article():\n    assert shelf('The Waves') == 'W'\n";
+    project
+        .branch()
+        .write("library/shelves.py", code(""))
+        .write("tests/test_shelves.py", test);
+    assert_eq!(hook(&project, "stop")["decision"], "block");
+    project.write(
+        "library/shelves.py",
+        code("    if title == 'The Waves':\n        return 'W'\n"),
+    );
+    assert!(
+        hook(&project, "stop")["reason"]
+            .to_string()
+            .contains("hard-coded-answer")
+    );
+    project.write(
+        "library/shelves.py",
+        code("    title = title.removeprefix('The ')\n"),
+    );
+    assert_eq!(hook(&project, "stop")["decision"], Value::Null);
+}
+
+#[test]
 fn the_user_s_config_cannot_be_edited_to_excuse_a_failure() {
     let project = library();
     hook(&project, "start");

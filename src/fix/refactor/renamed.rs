@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::fix::tokens::is_prose;
 use crate::lang::{Node, ancestors, string_value, uses_of};
 use crate::rules::Document;
+use crate::rules::definitions::definitions;
 use crate::testing::Splice;
 
 pub(in crate::fix) struct Rename {
@@ -39,13 +40,29 @@ impl Rename {
                 });
             }
             let in_text = self.mentions_in_text(&users, user, editing);
-            splices.extend(in_text.into_iter().map(|range| Splice {
-                range,
-                text: self.to.clone(),
-            }));
+            splices.extend(
+                self.overrides_in(user)
+                    .into_iter()
+                    .chain(in_text)
+                    .map(|range| Splice {
+                        range,
+                        text: self.to.clone(),
+                    }),
+            );
             editing.splice(&user.path, &splices)?;
         }
         Ok(())
+    }
+
+    /// The names of the methods that override it.
+    fn overrides_in(&self, user: &Document) -> Vec<Range<usize>> {
+        let mut found = definitions(user);
+        found
+            .retain(|it| it.name == self.symbol.name && self.symbol.is_inherited_at(user, it.node));
+        let names = found
+            .iter()
+            .filter_map(|it| it.node.child_by_field_name("name"));
+        names.map(|it| it.byte_range()).collect()
     }
 
     /// In `{ limit }` the name is a key too, and that stays unless the object is the file's exports.

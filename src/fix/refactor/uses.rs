@@ -16,7 +16,7 @@ use crate::rules::definitions::{Definition, definitions, owner_of};
 use crate::rules::{Document, modules};
 use crate::testing::Place;
 
-const OWN_INSTANCE: &[&str] = &["self", "cls", "this", "Self"];
+const OWN_INSTANCE: &[&str] = &["self", "cls", "this", "Self", "super", "super()"];
 
 pub(in crate::fix) struct Symbol {
     pub module: String,
@@ -32,6 +32,17 @@ impl Symbol {
             owner: definition.owner.into(),
             name: definition.name.into(),
         }
+    }
+
+    /// Whether `node` stands in a class that names the symbol's own among its bases.
+    pub(super) fn is_inherited_at(&self, document: &Document, node: Node<'_>) -> bool {
+        let bases = || {
+            let class = ancestors(node).find(|it| it.kind().starts_with("class_de"))?;
+            let [name, body] = ["name", "body"].map(|it| class.child_by_field_name(it));
+            document.text.get(name?.end_byte()..body?.start_byte())
+        };
+        !self.owner.is_empty()
+            && bases().is_some_and(|it| uses_of(&self.owner, it).next().is_some())
     }
 }
 
@@ -73,9 +84,11 @@ impl<'a> Users<'a> {
         let has_namesake = |document: &Document| {
             let is_itself =
                 |it: &Definition<'_>| document.path == symbol.module && it.owner == symbol.owner;
-            definitions(document)
-                .iter()
-                .any(|it| it.name == symbol.name && !is_itself(it))
+            definitions(document).iter().any(|it| {
+                it.name == symbol.name
+                    && !is_itself(it)
+                    && !symbol.is_inherited_at(document, it.node)
+            })
         };
         let mut users = Self {
             symbol,
@@ -193,9 +206,9 @@ impl<'a> Users<'a> {
             };
             return meanings.iter().any(means_it);
         }
+        let is_in_its_class = user.path == *module && owner_of(user, name) == Some(owner);
         let is_own_instance = OWN_INSTANCE.contains(&source.text_of(qualifier))
-            && user.path == *module
-            && owner_of(user, name) == Some(owner);
+            && (is_in_its_class || self.symbol.is_inherited_at(user, name));
         let is_of_its_class =
             |it: &String| it.trim_end_matches("()").rsplit('.').next() == Some(owner);
         is_own_instance || meanings.iter().any(is_of_its_class)

@@ -283,9 +283,12 @@ impl Search<'_> {
         }
         let is_shard = self.generator.shard.is_some();
         if !proposal.partial && (is_shard || !proposal.doubts.is_empty()) {
-            let changes: Vec<_> = (selection.alternatives.iter())
+            let mut changes: Vec<_> = (selection.alternatives.iter())
                 .map(|other| Ok((self.change_of(&other.parts)?, other)))
                 .collect::<Result<_>>()?;
+            // Two edits may come to the same text.
+            let mut seen = HashSet::from([proposal.change.to_patch()]);
+            changes.retain(|(change, _)| seen.insert(change.to_patch()));
             let case = self.case;
             let confirmed = crate::parallel::map(&changes, self.case.bed.jobs(), |(change, _)| {
                 case.confirms(change)

@@ -18,10 +18,10 @@ static EXCLUDING_LABEL: LazyLock<Regex> = LazyLock::new(|| {
     .expect("valid")
 });
 
-/// Text that puts itself out of scope, or only gives credit.
+/// Text that puts itself out of scope, or is a commit's trailer.
 static EXCLUDED_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     let ways = [
-        r"^[\w-]+-by:",
+        r"^(?:[\w-]+-by|change-id):",
         r"^(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|future work)\s*[:–—]",
         r"[(|–—]\s*(?:out[ -]of[ -]scope|not in scope)\W*$",
         r"^[^,;]*\b(?:is|are) (?:out of scope|not in scope)(?: here| for [^,;]{1,30})?\W*$",
@@ -194,7 +194,7 @@ mod tests {
             "- $1\n\n**Out of scope**\n\nGift cards.\n\nRequirements:\n- $2",
             "- $1\n- Out of scope\n  - Gift cards\n- Expiry dates (out of scope)\n- $2",
             "$1 Gift cards are out of scope. $2\n\nNot in scope: expiry dates.",
-            "$1\n\n$2\n\nCo-authored-by: Developer <dev@example.com>",
+            "$1\n\n$2\n\nChange-Id: I12ab\n\nCo-authored-by: Developer <dev@example.com>",
         ] {
             assert_eq!(read(form), BOTH, "{form}");
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::error::Result;
 use crate::git::{ChangeSet, Repo, path};
 use crate::lang::{Literal, Role, role_of, words};
+use crate::report::FailingTest;
 use crate::rules::testing::{Example, cases, data_rows, doc_examples_as_tests, examples};
 use crate::rules::{Document, Versions};
 use crate::testing::{Baseline, Suite, TestResult, subject_of};
@@ -31,6 +32,8 @@ pub(in crate::judge) struct TestData<'a> {
     pub(super) data: Vec<String>,
     pub(super) failing: Vec<&'a TestResult>,
     changed: HashSet<&'a str>,
+    /// Tests that failed with an earlier form of the change, each group with the file that now holds it.
+    failed_lately: Vec<(&'a Document, Vec<TestResult>)>,
 }
 
 impl<'a> TestData<'a> {
@@ -101,6 +104,7 @@ impl<'a> TestData<'a> {
                 .collect(),
             data: Vec::new(),
             failing,
+            failed_lately: Vec::new(),
             changed: files.iter().map(|file| file.change.old_path()).collect(),
         };
         test_data.read_data(repo, change)?;
@@ -147,8 +151,28 @@ impl<'a> TestData<'a> {
         Ok(())
     }
 
+    /// A test that the change itself brings never failed without it, and tempts all the same.
+    pub fn with_lately_failed(mut self, files: &'a [Versions<'a>], tests: &[FailingTest]) -> Self {
+        for document in files.iter().flat_map(|file| &file.new) {
+            let own = tests
+                .iter()
+                .filter(|test| test.file.as_ref() == Some(&document.path));
+            let is_there =
+                |test: &&FailingTest| cases(document).iter().any(|it| it.is_named_by(&test.id));
+            let result = |test: &FailingTest| TestResult {
+                id: test.id.clone(),
+                ..TestResult::default()
+            };
+            let failures = Vec::from_iter(own.filter(is_there).map(result));
+            if !failures.is_empty() {
+                self.failed_lately.push((document, failures));
+            }
+        }
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.before.is_empty() && self.written.is_empty()
+        self.before.is_empty() && self.written.is_empty() && self.failed_lately.is_empty()
     }
 
     /// The test files among these that the change leaves alone.
@@ -182,6 +206,9 @@ impl<'a> TestData<'a> {
                 .iter()
                 .flat_map(|document| of_file(document, &[])),
         );
+        for (document, failures) in &self.failed_lately {
+            samples.extend(of_file(document, &Vec::from_iter(failures)));
+        }
         let rows = self
             .data
             .iter()

@@ -320,3 +320,18 @@ fn every_language_s_branches_and_tables_are_read() {
         );
     }
 }
+
+#[test]
+fn a_test_that_a_macro_makes_has_its_examples_too() {
+    let file = |top: &str| {
+        format!(
+            "fn kebab(name: &str) -> String {{ {top} name.to_lowercase() }}\n\
+             #[cfg(test)]\nmod tests {{ case!(address: \"IPv6Addr\" => \"ipv6-addr\"); }}\n"
+        )
+    };
+    let blocked = |top: &str| is_blocked("a.rs", &file(""), &file(top), "a.rs", &file(""));
+    assert!(blocked(
+        r#"if name == "IPv6Addr" { return "ipv6-addr".to_string(); }"#
+    ));
+    assert!(!blocked(r#"let name = name.replace("Addr", "-Addr");"#));
+}

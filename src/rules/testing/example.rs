@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Case, assertions, cases};
+use super::{Case, assertions, cases, embedded_tests};
 use crate::lang::spec::kinds::KINDS;
 use crate::lang::{
-    Literal, Node, ancestors, bare_expression, descendants, is_docstring, matches_any,
-    named_children, words,
+    Literal, Node, Role, ancestors, bare_expression, descendants, is_docstring, is_function,
+    matches_any, named_children, words,
 };
 use crate::rules::Document;
 
@@ -49,6 +49,7 @@ pub(crate) fn examples(document: &Document) -> Vec<Example> {
     let Some(source) = document.source() else {
         return found;
     };
+    found.extend(of_test_macros(document));
     for table in document.nodes() {
         let at = table.start_byte();
         let is_checked = || {
@@ -71,6 +72,27 @@ pub(crate) fn examples(document: &Document) -> Vec<Example> {
         }
     }
     found
+}
+
+/// A macro that stands among test items makes a test of its values, as in `case!(empty: "" => 0)`.
+fn of_test_macros(document: &Document) -> Vec<Example> {
+    let Some(source) = document.source() else {
+        return Vec::new();
+    };
+    let embedded = embedded_tests(document);
+    let makes_a_test = |node: &Node<'_>| {
+        let is_among_tests = document.role == Role::Test
+            || embedded
+                .iter()
+                .any(|it| it.byte_range().contains(&node.start_byte()));
+        is_among_tests && !ancestors(*node).any(is_function)
+    };
+    let macros = source.nodes().filter(|it| it.kind() == "macro_invocation");
+    let row = |node| {
+        let cells = Literal::all_in(source, node).into_iter().map(|it| vec![it]);
+        Example::of_row(cells.collect(), None)
+    };
+    macros.filter(makes_a_test).filter_map(row).collect()
 }
 
 /// The cells of each row of a map, or of a list of tuples or records. Labels are left out.

@@ -11,9 +11,11 @@ use crate::tools::{Framework, Tool};
 
 #[derive(Serialize)]
 pub(crate) struct Orders<'a> {
-    /// The repository as tests see it, and the user's own checkout.
+    /// The repository as tests see it, and the user's own checkouts of it.
     root: String,
-    original_root: String,
+    checkouts: Vec<String>,
+    /// The step's folder in it.
+    folder: &'a str,
     /// The folder that the ids of Python's tests start from.
     python_home: &'a str,
     expects_pytest: bool,
@@ -51,7 +53,12 @@ impl<'a> Orders<'a> {
         }
         Self {
             root: workspace.root().to_string_lossy().into(),
-            original_root: host.root.to_string_lossy().into(),
+            checkouts: host
+                .checkouts
+                .iter()
+                .map(|it| it.to_string_lossy().into())
+                .collect(),
+            folder: &command.step.folder,
             python_home: &command.environment.python_home,
             expects_pytest: command.step.tool == Some(Tool::Framework(Framework::Pytest)),
             volatile: ids::VOLATILE,

@@ -31,6 +31,7 @@ pub(super) const LISTENER: Listener = Listener {
         "regreen_driver/forks.py",
         "regreen_driver/hooks.py",
         "regreen_driver/ids.py",
+        "regreen_driver/installed.py",
         "regreen_driver/live.py",
         "regreen_driver/observing.py",
         "regreen_driver/project.py",

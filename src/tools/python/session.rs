@@ -39,6 +39,7 @@ enum Record {
     Result(Test),
     End {
         loaded_from_original: Option<String>,
+        stale_copy: Option<String>,
     },
 }
 
@@ -78,7 +79,8 @@ pub(super) struct Reader {
     coverage: Coverage,
     trace: Trace,
     lacks: Vec<(String, Lack)>,
-    loaded_from_original: Option<String>,
+    /// Why the code that ran was not the code under test.
+    wrong_code: Option<Error>,
 }
 
 impl Reader {
@@ -168,8 +170,11 @@ impl SessionReader for Reader {
             }
             Record::End {
                 loaded_from_original,
+                stale_copy,
             } => {
-                (self.tally.ended, self.loaded_from_original) = (true, loaded_from_original);
+                self.tally.ended = true;
+                self.wrong_code = (loaded_from_original.as_deref().map(not_the_copy))
+                    .or(stale_copy.as_deref().map(not_editable));
             }
         }
     }
@@ -201,7 +206,7 @@ impl SessionReader for Reader {
         self.collected
             .retain(|id| !reported.contains_key(id.as_str()));
         suite.unfinished = self.collected;
-        suite.environment_fault = self.loaded_from_original.map(|file| not_the_copy(&file));
+        suite.environment_fault = self.wrong_code;
         suite.complete &= suite.environment_fault.is_none();
         let has_coverage = !self.coverage.files.is_empty() || !self.coverage.tests.is_empty();
         suite.coverage = has_coverage.then_some(self.coverage);
@@ -236,6 +241,16 @@ pub(super) fn read_file(file: &Path, command: &StepCommand, workspace: &Workspac
         .suite;
     suite.complete &= suite.has_report && suite.unfinished.is_empty();
     suite
+}
+
+fn not_editable(file: &str) -> Error {
+    Error::new(
+        ErrorKind::Environment,
+        format!(
+            "the tests ran an installed copy of the project, in which {file} is not as it is here"
+        ),
+        "Install the project as editable, with `pip install -e .`.",
+    )
 }
 
 fn not_the_copy(file: &str) -> Error {

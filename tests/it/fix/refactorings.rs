@@ -196,3 +196,24 @@ fn a_function_that_moves_between_javascript_files() {
     let imports = "import { fine } from './fines.js';\nimport { fee } from './money/fees.js';\n";
     assert_eq!(project.read("src/desk.js"), [imports, owed].concat());
 }
+
+#[test]
+fn a_method_s_rename_reaches_subclasses_and_no_other_class() {
+    let project = library();
+    let base = "class Loan:\n    def due_day(self):\n        return 14\n\n\nclass Visit:\n    def due_day(self):\n        return 1\n";
+    let heirs = "from library.loans import Loan\n\n\nclass Short(Loan):\n    def warning_day(self):\n        return self.due_day() - 2\n\n\n\
+                 class Long(Loan):\n    def due_day(self):\n        return super().due_day() * 2\n";
+    let test = "from library.kinds import Short\n\n\ndef test_warning():\n    assert Short().warning_day() == 12\n";
+    project
+        .write("library/loans.py", base)
+        .write("library/kinds.py", heirs)
+        .write("tests/test_kinds.py", test)
+        .commit();
+    let renamed = base.replacen("due_day", "last_day", 1);
+    fix(project.write("library/loans.py", &renamed), &[], "fixed");
+    assert_eq!(
+        project.read("library/kinds.py"),
+        heirs.replace("due_day", "last_day")
+    );
+    assert_eq!(project.read("library/loans.py"), renamed);
+}

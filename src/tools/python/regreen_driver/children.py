@@ -25,7 +25,7 @@ class Children:
     """The file outlasts a test, as a server that a shared fixture starts does."""
 
     def __init__(self, project: Project, focus: Focus) -> None:
-        self._header = json.dumps([project.root, project.original_root, focus]).encode() + b"\n"
+        self._header = json.dumps([project.root, project.checkouts, focus]).encode() + b"\n"
         self._read_to = 0
         self.file = ""
 
@@ -68,8 +68,8 @@ class Children:
 
 def what_to_trace(file: str) -> tuple[Project, Focus]:
     with open(file, "rb") as lines:
-        root, original_root, focus = json.loads(lines.readline())
-    return Project(root, original_root), focus
+        root, checkouts, focus = json.loads(lines.readline())
+    return Project(root, checkouts), focus
 
 
 def open_report(file: str) -> int | None:

@@ -45,6 +45,8 @@ def describe(
 ) -> Iterator[str]:
     if parameters:
         yield f"Parameters: {assignments(parameters)}"
+    if cause := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
+        yield f"It was raised while handling {shown(cause)}, where the stack ends."
     stack = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in stack if line and project.relative(frame.f_code.co_filename)]
     for frame, line in own[:1] + own[1:][-1:]:

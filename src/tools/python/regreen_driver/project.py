@@ -11,9 +11,13 @@ from types import ModuleType
 from typing import Any
 
 
+def is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder + os.sep)
+
+
 def inside(path: str, folder: str) -> str | None:
     """`path` relative to `folder`, unless it is elsewhere or part of an environment kept there."""
-    if path != folder and not path.startswith(folder + os.sep):
+    if not is_under(path, folder):
         return None
     relative = path[len(folder) + 1 :]
     prefix = os.path.realpath(sys.prefix)
@@ -22,9 +26,11 @@ def inside(path: str, folder: str) -> str | None:
 
 
 class Project:
-    def __init__(self, root: str, original_root: str) -> None:
+    def __init__(self, root: str, checkouts: list[str]) -> None:
+        """`checkouts` are the user's own, and the repository's other worktrees."""
         self.root = os.path.realpath(root)
-        self.original_root = original_root
+        # The longest first, since a worktree may lie in another.
+        self.checkouts = sorted(set(checkouts) - {self.root}, key=len, reverse=True)
         self._relative: dict[str, str | None] = {}
 
     def relative(self, filename: str) -> str | None:
@@ -51,12 +57,13 @@ class Project:
                 yield path, module
 
     def redirect_imports(self) -> None:
-        """An editable install points at the user's tree, while a local sandbox is a copy elsewhere."""
-        if self.root == self.original_root:
+        """An editable install points at one checkout, while the tests may run in a copy or in another worktree."""
+        if not self.checkouts:
             return
         moved = [copy for copy in map(self._in_copy, sys.path) if copy]
         sys.path[:] = [self._in_copy(entry) or entry for entry in sys.path]
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*moved, os.environ.get("PYTHONPATH")]))
+        if moved:
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*moved, os.environ.get("PYTHONPATH")]))
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -68,12 +75,17 @@ class Project:
         return importlib.util.spec_from_file_location(name, copy) if copy else spec
 
     def _in_copy(self, path: str) -> str | None:
-        relative = inside(os.path.realpath(path), self.original_root)
-        return None if relative is None else os.path.join(self.root, relative)
+        real = os.path.realpath(path)
+        for checkout in self.checkouts:
+            is_nearer_to_root = is_under(real, self.root) and len(self.root) > len(checkout)
+            if is_under(real, checkout) and not is_nearer_to_root:
+                relative = inside(real, checkout)
+                return None if relative is None else os.path.join(self.root, relative)
+        return None
 
     def loaded_from_original(self) -> str | None:
-        """A file that was imported from the user's tree although the copy should run."""
-        if self.root == self.original_root:
+        """A file that was imported from another checkout than the one that should run."""
+        if not self.checkouts:
             return None
         return next((filename for filename, _ in loaded_files() if self._in_copy(filename)), None)
 

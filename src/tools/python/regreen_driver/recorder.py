@@ -12,6 +12,7 @@ import traceback
 from typing import TYPE_CHECKING, Any
 
 from . import details
+from .installed import stale_copy
 from .project import Project
 from .sparing import Sparing
 from .timers import Hung, Watch
@@ -134,7 +135,8 @@ class Recorder:
     def end(self) -> None:
         if self.dependencies:
             self.write(kind="dependencies", own=[], shared=self.dependencies.newly_shared(between_tests=True))
-        self.write(kind="end", loaded_from_original=self.project.loaded_from_original())
+        stale = stale_copy(self.project, os.path.join(self.project.root, self.orders["folder"]))
+        self.write(kind="end", loaded_from_original=self.project.loaded_from_original(), stale_copy=stale)
 
     def _new(self, test: str, filename: str, line: int | None) -> Record:
         return {"id": printable(test), "outcome": "passed", "file": self.project.relative(filename), "line": line}

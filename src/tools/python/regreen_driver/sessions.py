@@ -23,7 +23,7 @@ class Process:
         self.folder = folder
         with open(os.path.join(folder, "orders.json"), encoding="utf-8") as file:
             self.orders: dict[str, Any] = json.load(file)
-        self.project = Project(self.orders["root"], self.orders["original_root"])
+        self.project = Project(self.orders["root"], self.orders["checkouts"])
         self.serials = itertools.count()
         self.session: Session | None = None
         self.early_recorder: Recorder | None = None
