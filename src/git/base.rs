@@ -56,7 +56,7 @@ impl Repo {
         let commits = [self.resolve(base)?, self.resolve(tip)?];
         let mut words = vec!["merge-base"];
         words.extend(commits.iter().chain(&merged).map(String::as_str));
-        self.ask(&words).ok_or_else(|| {
+        self.ask_once(&words).ok_or_else(|| {
             let remedy = match self.is_shallow() {
                 true => SHALLOW_REMEDY,
                 false => "Name a base that this branch started from.",

@@ -17,9 +17,11 @@ pub(super) struct Answers {
     pub untracked: Option<Vec<String>>,
     /// By the commit that they differ from.
     pub changed: HashMap<String, Option<BTreeSet<String>>>,
+    /// By git's arguments.
+    queries: HashMap<String, Option<Option<String>>>,
 }
 
-/// While it lives, which files exist and which have changed is asked of git only once. Content is still read afresh.
+/// While it lives, which files exist, which have changed and where refs point is asked of git only once. Content is still read afresh.
 #[must_use]
 pub(crate) struct Frozen(Option<Arc<Repo>>);
 
@@ -34,6 +36,7 @@ impl Repo {
             files: None,
             untracked: None,
             changed: HashMap::new(),
+            queries: HashMap::new(),
         });
         Frozen(is_outermost.then(|| Arc::clone(self)))
     }
@@ -42,6 +45,16 @@ impl Repo {
     pub fn listed_since(&self) -> SystemTime {
         let answers = self.answers.lock().expect("no holder panics");
         answers.as_ref().map_or_else(SystemTime::now, |it| it.since)
+    }
+
+    /// Like [`Self::ask`], for a query that changes nothing.
+    pub(super) fn ask_once(&self, args: &[&str]) -> Option<String> {
+        let key = args.join("\0");
+        let answer = self.once_while_frozen(
+            |it| it.queries.entry(key.clone()).or_default(),
+            || Ok(self.ask(args)),
+        );
+        answer.ok().flatten()
     }
 
     pub(super) fn once_while_frozen<T: Clone>(

@@ -12,6 +12,7 @@ mod filters;
 mod frozen;
 mod hunk;
 mod log;
+mod objects;
 pub(crate) mod path;
 mod renames;
 mod repo;

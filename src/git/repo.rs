@@ -7,6 +7,7 @@ use std::process::{Command, Output};
 use std::sync::{Arc, Mutex};
 
 use super::frozen::Answers;
+use super::objects::KeptObjects;
 use super::path;
 use super::snapshot::Listing;
 use crate::environment::Env;
@@ -24,8 +25,11 @@ pub(crate) struct Repo {
     /// False for what git keeps of a removed submodule, whose `root` is then git's directory.
     pub(super) has_working_tree: bool,
     env: Env,
+    /// By its full path, with which it starts without a fork of this process.
+    program: PathBuf,
     /// The files of each commit that has been read.
     pub(super) listings: Mutex<HashMap<String, Arc<Listing>>>,
+    pub(super) objects: Mutex<KeptObjects>,
     /// Set while the repository is frozen.
     pub(super) answers: Mutex<Option<Answers>>,
 }
@@ -48,8 +52,10 @@ impl Repo {
             root: dir.into(),
             common_dir: PathBuf::new(),
             has_working_tree: true,
+            program: env.which("git").unwrap_or_else(|| "git".into()),
             env,
             listings: Mutex::default(),
+            objects: Mutex::default(),
             answers: Mutex::default(),
         };
         let found = repo.try_git(&["rev-parse", "--show-toplevel", "--git-common-dir"], b"")?;
@@ -89,8 +95,10 @@ impl Repo {
             root: git_dir.clone(),
             common_dir: git_dir,
             has_working_tree: false,
+            program: self.program.clone(),
             env,
             listings: Mutex::default(),
+            objects: Mutex::default(),
             answers: Mutex::default(),
         }
     }
@@ -116,7 +124,7 @@ impl Repo {
 
     /// A git command at the repository's root.
     pub fn command(&self) -> Command {
-        let mut command = process::command("git", &self.env);
+        let mut command = process::command(&self.program, &self.env);
         command.current_dir(&self.root).args([
             "-c",
             "color.ui=false",
@@ -155,7 +163,7 @@ impl Repo {
     }
 
     pub fn find_commit(&self, revision: &str) -> Option<String> {
-        self.ask(&[
+        self.ask_once(&[
             "rev-parse",
             "--verify",
             "--quiet",
@@ -191,7 +199,7 @@ impl Repo {
 
     /// `None` on a detached head.
     pub fn current_branch(&self) -> Option<String> {
-        self.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"])
+        self.ask_once(&["symbolic-ref", "--quiet", "--short", "HEAD"])
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::blob::MAX_BLOB_BYTES;
 use super::repo::records;
 use super::{Blob, Mode, Overlay, Repo, path};
-use crate::error::{Error, ErrorKind, IoContext, Result};
+use crate::error::{IoContext, Result};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Snapshot {
@@ -179,52 +178,5 @@ impl Repo {
                 || Ok(parse(self.git(&["ls-files", "--stage", "-z"])?, 1)),
             ),
         }
-    }
-
-    fn read_objects(&self, entries: &[Option<&(Mode, String)>]) -> Result<Vec<Option<Blob>>> {
-        let wanted: Vec<&str> = entries
-            .iter()
-            .flatten()
-            .filter(|(mode, _)| *mode != Mode::Submodule)
-            .map(|(_, id)| &**id)
-            .collect();
-        let batch = |option: &str, ids: &[&str]| match ids {
-            [] => Ok(Vec::new()),
-            _ => self.git_with_input(&["cat-file", option], (ids.join("\n") + "\n").as_bytes()),
-        };
-        let sizes = batch("--batch-check=%(objectsize)", &wanted)?;
-        let sizes = String::from_utf8_lossy(&sizes)
-            .lines()
-            .map(str::parse)
-            .collect::<Result<Vec<u64>, _>>();
-        let sizes = sizes.map_err(|_| {
-            Error::new(
-                ErrorKind::Repository,
-                "git is missing an object",
-                "Run `git fetch`, then `git fsck`.",
-            )
-        })?;
-        let small = wanted
-            .iter()
-            .zip(&sizes)
-            .filter(|(_, size)| **size <= MAX_BLOB_BYTES)
-            .map(|(id, _)| *id);
-        // With an empty format each object is a newline, its bytes and a newline.
-        let contents = batch("--batch=", &small.collect::<Vec<_>>())?;
-        let (mut sizes, mut at) = (sizes.into_iter(), 0);
-        let blobs = entries.iter().map(|entry| {
-            let (mode, id) = (*entry)?;
-            if *mode == Mode::Submodule {
-                return Some(Blob::new(id.as_bytes(), *mode));
-            }
-            let size = sizes.next()?;
-            if size > MAX_BLOB_BYTES {
-                return Some(Blob::too_large(size, *mode));
-            }
-            let start = at + 1;
-            at = start + size as usize + 1;
-            Some(Blob::new(&contents[start..at - 1], *mode))
-        });
-        Ok(blobs.collect())
     }
 }
