@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Build and score bug cases: release B of a package with one hunk put back as in release A.
 
-The manifest holds no third-party code; sources are fetched with pip and checked by hash.
+The manifest holds no third-party code; sources are fetched from pip's index and checked by hash.
 Line ranges are [first, last], 1-based and inclusive; last == first - 1 is an empty range.
 `score` exits with 0 (exact), 1 (fails) or 3 (passes); 2 is a usage or set-up error.
 """
@@ -21,6 +21,8 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import urllib.parse
+import urllib.request
 import venv
 from collections.abc import Iterable
 from pathlib import Path
@@ -29,16 +31,6 @@ from typing import Any
 Case = dict[str, Any]
 Hunk = dict[str, Any]  # Has `a`, `file`, `lines_a` and `lines_b`; a Case has them too.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "regreen-corpus"
-# pip needs a build backend to accept an sdist; pinning them keeps old sdists fetchable.
-BACKENDS = [
-    "setuptools==78.1.1",
-    "wheel==0.45.1",
-    "setuptools-scm==8.2.0",
-    "flit-core==3.12.0",
-    "poetry-core==2.1.3",
-    "hatchling==1.27.0",
-    "hatch-vcs==0.4.0",
-]
 PYTEST = ["pytest==8.3.5", "pluggy==1.5.0", "iniconfig==2.1.0", "packaging==24.2"]
 # Release notes and build leftovers could give the fix away.
 SPOILER = re.compile(
@@ -55,37 +47,40 @@ def run(*args: str | Path, **env: str) -> None:
     subprocess.run(args, env={**os.environ, **env}, check=True, capture_output=True, text=True)
 
 
-def pip_cached(folder: Path, *args: str, **env: str) -> Path:
-    """Run pip, whose last argument takes an output folder, unless `folder` is there already."""
+def installed(pins: list[str]) -> Path:
+    key = hashlib.sha256(repr([sys.version_info[:2], pins]).encode()).hexdigest()[:16]
+    folder = CACHE / "site" / key
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as tmp:
-            run(sys.executable, "-m", "pip", *args, f"{tmp}/out", **env)
+            run(sys.executable, "-m", "pip", "install", *pins, "--target", f"{tmp}/out")
             if not folder.exists():  # A parallel run may have been quicker.
                 Path(tmp, "out").rename(folder)
     return folder
 
 
-def installed(pins: list[str]) -> Path:
-    key = hashlib.sha256(repr([sys.version_info[:2], pins]).encode()).hexdigest()[:16]
-    return pip_cached(CACHE / "site" / key, "install", *pins, "--target")
+@functools.cache
+def index_url() -> str:
+    """The index that pip is set up to use, which its help names."""
+    command = [sys.executable, "-m", "pip", "download", "--help"]
+    usage = subprocess.check_output(command, env={**os.environ, "COLUMNS": "999"}, text=True)
+    return str(re.findall(r"--index-url <url>[^(]*\(default\s+([^)\s]+)\)", usage)[0]).rstrip("/")
 
 
 def sdist(package: str, version: str) -> Path:
-    folder = CACHE / "sdist" / f"{package}-{version}"
-    if not folder.exists():
-        pip_cached(
-            folder,
-            "download",
-            f"{package}=={version}",
-            "--no-deps",
-            "--no-binary",
-            package,
-            "--no-build-isolation",
-            "--dest",
-            PYTHONPATH=str(installed(BACKENDS)),
-        )
-    return next(folder.iterdir())
+    """Straight from the index, since pip would first run the release's own build backend."""
+    archive = CACHE / "sdist" / f"{package}-{version}.tar.gz"
+    if not archive.exists():
+        page = f"{index_url()}/{re.sub(r'[-_.]+', '-', package).lower()}/"
+        with urllib.request.urlopen(page) as listing:
+            links = re.findall(rf'href="([^"#]*-{re.escape(version)}\.tar\.gz)', listing.read().decode())
+        if not links:
+            raise ValueError(f"the index has no source archive of {package} {version}")
+        archive.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=archive.parent) as tmp:
+            urllib.request.urlretrieve(urllib.parse.urljoin(page, links[0]), f"{tmp}/out")
+            Path(tmp, "out").rename(archive)
+    return archive
 
 
 def release(case: Case, version: str) -> dict[str, bytes]:
