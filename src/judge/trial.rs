@@ -2,7 +2,7 @@
 
 use super::{Judge, JudgeOptions};
 use crate::error::Result;
-use crate::git::{ChangeSet, FileChange, Overlay, Snapshot};
+use crate::git::{ChangeSet, FileChange, Mode, Overlay, Snapshot};
 use crate::job::Job;
 use crate::report::Verdict;
 use crate::testing::{Baseline, Suite, TestBed};
@@ -23,7 +23,14 @@ impl<'a> Trial<'a> {
         let mut base = job.repo.overlay_for(&change.old)?;
         let is_added =
             |file: &&FileChange| file.old.is_none() && matches!(change.old, Snapshot::Commit(_));
-        let added = change.files.iter().filter(is_added);
+        // An added submodule's files are out already, and the base may have its own in that folder.
+        let is_submodule =
+            |file: &&FileChange| file.new.iter().any(|it| it.mode == Mode::Submodule);
+        let added = change
+            .files
+            .iter()
+            .filter(is_added)
+            .filter(|it| !is_submodule(it));
         base.extend(added.map(|file| (file.path.clone(), None)));
         Ok(Self {
             job,

@@ -91,6 +91,7 @@ fn a_simple_fault_takes_one_small_request_that_holds_all_it_needs() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn tools_see_the_draft_while_the_tree_is_untouched() {
     let (project, model) = with_model(unwritten_initials());
     let before = project.state();

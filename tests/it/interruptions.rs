@@ -128,6 +128,7 @@ fn slow_a_commit_is_settled_by_the_next_run_at_whichever_call_of_git_it_was_kill
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_kill_or_ctrl_c_in_a_commit_hook_leaves_nothing_staged_and_two_runs_make_one_commit() {
     let project = off_by_one();
     let before = project.state();

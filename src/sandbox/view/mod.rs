@@ -17,6 +17,7 @@ pub(super) use relocate::repoint;
 
 use super::policy::SandboxPolicy;
 use super::scratch;
+use crate::cancel::Cancel;
 use crate::error::{Error, IoContext, Result};
 use crate::git::{Overlay, path};
 
@@ -40,6 +41,7 @@ pub(super) struct View {
     layout: Layout,
     mirror: Option<Mirror>,
     patcher: Patcher,
+    cancel: Cancel,
 }
 
 impl View {
@@ -54,6 +56,7 @@ impl View {
             repo: policy.repo.clone(),
             mirror: (layout != Layout::Layer).then(|| Mirror::new(policy, &files, layout)),
             patcher: Patcher::new(&policy.repo, &files, layout),
+            cancel: policy.cancel.clone(),
             files,
             layout,
         };
@@ -87,6 +90,8 @@ impl View {
             Some(mirror) => mirror.refresh(&mut reverted),
             None => layer::clear(&self.repo, &self.files, "", &mut reverted),
         };
+        // A copy that was cut short by Ctrl-C is no fault of the disk.
+        self.cancel.check()?;
         reset.when(|| format!("prepare the repository's files in {}", self.files.display()))?;
         self.patcher.apply(overlay, reverted)
     }

@@ -56,6 +56,7 @@ pub fn waive_in_turn(kind: Kind) -> (Project, Forge) {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn only_another_maintainer_s_label_on_the_last_push_waives_and_one_comment_follows() {
     for kind in BOTH {
         waive_in_turn(kind);

@@ -230,6 +230,7 @@ fn propose_twice(kind: Kind) -> (Project, Forge) {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_fix_becomes_one_pull_request_with_its_evidence() {
     for kind in BOTH {
         let (project, forge) = propose_twice(kind);

@@ -28,6 +28,7 @@ fn save_a_fix(project: &Project) {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn a_fix_is_one_more_commit_and_nothing_is_forced_or_repeated() {
     for kind in BOTH {
         let mut project = broken_branch();
@@ -54,6 +55,7 @@ fn a_fix_is_one_more_commit_and_nothing_is_forced_or_repeated() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn on_top_of_its_own_commit_it_only_suggests_and_only_once() {
     for (kind, tag) in BOTH
         .into_iter()
@@ -88,6 +90,7 @@ fn on_top_of_its_own_commit_it_only_suggests_and_only_once() {
 }
 
 #[test]
+#[ignore = "needs tools: scripts/test"]
 fn the_push_offers_regreen_s_token_and_not_the_one_that_ci_left_in_git_s_config() {
     let mut project = broken_branch();
     let forge = Forge::host(Kind::GitLab, &mut project);
