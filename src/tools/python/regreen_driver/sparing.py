@@ -20,7 +20,7 @@ class Sparing:
         self._stop_at: float | None = None
 
     def leaves_out(self, test: str, filename: str, function: Any) -> bool:
-        """Asked just before the test would run."""
+        """Asked just before the test would run, and perhaps earlier. Once true of a test, it stays so."""
         if self._stop_at is not None and time.monotonic() > self._stop_at:
             return True
         sample = self._sample

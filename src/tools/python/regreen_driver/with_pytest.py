@@ -17,6 +17,9 @@ Wrapper = Generator[None, Any, None]
 HOOKED_FIXTURES = {"caplog", "capsys", "capsysbinary", "capteesys", "capfd", "capfdbinary", "subtests"}
 NO_TESTS_COLLECTED = 5
 PLAIN_MARKS = {"parametrize", "skipif", "usefixtures"}
+SKIPPING_MARKS = {"skip", "skipif", "xfail"}
+# Skipping a test costs as much as running a quick one. After this many, the others are taken out of the run.
+SKIPS_BEFORE_DROPPING = 500
 
 
 class Plugin:
@@ -32,6 +35,7 @@ class Plugin:
         self.has_loaded = False
         self.hooks_matter = True
         self.is_left_out = False
+        self.skips, self.drop_at = 0, SKIPS_BEFORE_DROPPING
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Wrapper:
@@ -129,6 +133,10 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        # A worker of xdist is told its tests by their positions.
+        if self.skips >= self.drop_at and not hasattr(item.config, "workerinput"):
+            self.drop_left_out(item)
+            self.drop_at *= 2
         defined_in, line, _ = item.location
         # An inherited test's line is in another file.
         is_its_file = os.path.abspath(os.path.join(root_of(item.config), defined_in)) == path_of(item)
@@ -148,14 +156,31 @@ class Plugin:
 
     def pytest_runtest_setup(self, item: Any) -> None:
         """Comes after the marks that skip a test, and before its fixtures. Only a run tells how `xfail` ends."""
-        leaves_out = self.recorder.sparing.leaves_out(self.id_of(item), path_of(item), getattr(item, "function", None))
-        if leaves_out and not item.get_closest_marker("xfail"):
+        if self.leaves_out(item) and not item.get_closest_marker("xfail"):
             self.is_left_out = True
+            self.skips += 1
             # A floor of coverage cannot hold for a part of the tests.
             coverage = item.config.pluginmanager.getplugin("_cov")
             if coverage:
                 coverage.options.cov_fail_under = 0
             pytest.skip("only listed")
+
+    def leaves_out(self, item: Any) -> bool:
+        return self.recorder.sparing.leaves_out(self.id_of(item), path_of(item), getattr(item, "function", None))
+
+    def drop_left_out(self, current: Any) -> None:
+        """Lists the later tests that would be left out, unless a mark may give them another outcome."""
+        items = current.session.items
+        # The next one stays, since pytest will tear down only what that one does not need.
+        start = items.index(current) + 2
+        kept, dropped = [], []
+        for item in items[start:]:
+            if self.leaves_out(item) and not any(mark.name in SKIPPING_MARKS for mark in item.iter_markers()):
+                dropped.append((self.id_of(item), path_of(item)))
+            else:
+                kept.append(item)
+        self.recorder.list_only(dropped)
+        items[start:] = kept
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
