@@ -162,6 +162,16 @@ impl Repo {
             .then(|| String::from_utf8_lossy(&done.stdout).trim().to_owned())
     }
 
+    pub fn ignores(&self, path: &str) -> bool {
+        // `check-ignore` refuses the literal pathspecs that every other command gets.
+        let mut command = self.command();
+        command
+            .env_remove("GIT_LITERAL_PATHSPECS")
+            .args(["check-ignore", "-q", "--"])
+            .arg(format!("./{path}"));
+        process::capture(&mut command, b"").is_ok_and(|done| done.status.success())
+    }
+
     pub fn find_commit(&self, revision: &str) -> Option<String> {
         self.ask_once(&[
             "rev-parse",

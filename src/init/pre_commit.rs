@@ -24,14 +24,22 @@ pub(super) fn add_to(files: &mut Files<'_>) -> Result<()> {
 
 fn own_hook(repo: &Repo) -> Result<String> {
     let path = hooks_folder(repo).join("pre-commit");
-    if !path.starts_with(&repo.root) && !path.starts_with(git_path(repo, &["--git-common-dir"])) {
+    let is_in_git_dir = path.starts_with(git_path(repo, &["--git-common-dir"]));
+    if !is_in_git_dir && !path.starts_with(&repo.root) {
         return Err(Error::input(
             format!("other repositories share {}", path.display()),
             format!("Add `{COMMAND}` to it by hand."),
         ));
     }
     let shown = path.strip_prefix(&repo.root).unwrap_or(&path);
-    Ok(shown.to_string_lossy().into_owned())
+    let shown = shown.to_string_lossy().into_owned();
+    if !is_in_git_dir && repo.ignores(&shown) {
+        return Err(Error::input(
+            format!("git ignores {shown}, so the tool that installed it may write it again"),
+            format!("Have that tool run `{COMMAND}`."),
+        ));
+    }
+    Ok(shown)
 }
 
 pub(super) fn hooks_folder(repo: &Repo) -> PathBuf {

@@ -151,6 +151,21 @@ fn it_runs_the_plan_offers_what_fits_and_changes_nothing_the_second_time() {
 }
 
 #[test]
+fn a_hook_that_an_installed_package_owns_is_left_alone() {
+    let project = library();
+    let (hook, script) = ("node_modules/hooks/pre-commit", "#!/bin/sh\nexec lint\n");
+    project.write(".gitignore", "node_modules/\n");
+    project.write_script(hook, script);
+    project.git(&["config", "core.hooksPath", "node_modules/hooks"]);
+    let setup = project.regreen(&["init", "--quick", "--yes"]);
+    assert!(
+        setup.code == 0 && setup.stdout.contains("`--pre-commit` cannot be set up"),
+        "{setup:?}"
+    );
+    assert_eq!(project.read(hook), script);
+}
+
+#[test]
 fn git_s_own_hook_keeps_what_it_did_and_stops_a_leak() {
     let mut project = library();
     project

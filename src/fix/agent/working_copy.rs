@@ -157,13 +157,7 @@ impl<'a> WorkingCopy<'a> {
         if holds_files || crate::git::path::ancestors(crate::git::path::parent(path)).any(is_file) {
             return Err(format!("{path} is a folder, or lies inside a file."));
         }
-        // `check-ignore` refuses the literal pathspecs that every other command gets.
-        let mut ignores = repo.command();
-        ignores
-            .env_remove("GIT_LITERAL_PATHSPECS")
-            .args(["check-ignore", "-q", "--"])
-            .arg(format!("./{path}"));
-        if crate::process::capture(&mut ignores, b"").is_ok_and(|done| done.status.success()) {
+        if repo.ignores(path) {
             return Err(format!(
                 "git ignores {path}, so it cannot be part of a change."
             ));
