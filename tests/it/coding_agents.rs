@@ -19,8 +19,8 @@ fn use_mcp(project: &mut Project, calls: Value) -> Value {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn the_official_client_gets_reports_progress_and_refusals() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_the_official_client_gets_reports_progress_and_refusals() {
     let mut project = off_by_one();
     project.branch().write("library/find.py", LOOKUP).commit();
     let patch = "--- a/library/fines.py\n+++ b/library/fines.py\n@@ -5 +5 @@\n-    if days_late < GRACE_DAYS:\n+    if days_late <= GRACE_DAYS:\n";

@@ -157,8 +157,8 @@ fn node_test() {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn vitest_with_typescript() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_vitest_with_typescript() {
     let imports = "import { assert, it } from 'vitest';\nimport { fine } from './fines';";
     exercise(script(
         "vitest",

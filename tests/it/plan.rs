@@ -243,8 +243,8 @@ fn a_test_whose_title_holds_a_random_value_is_still_the_same_test() {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn an_extension_module_is_built_from_each_side_of_the_change() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_an_extension_module_is_built_from_each_side_of_the_change() {
     let project = library();
     let source = "#include <Python.h>\nstatic struct PyModuleDef shelf = {PyModuleDef_HEAD_INIT, \"_shelf\"};\n\
                   PyMODINIT_FUNC PyInit__shelf(void) {\n  PyObject *module = PyModule_Create(&shelf);\n  \

@@ -51,7 +51,8 @@ fn a_review_in_shards_is_the_review_of_one_run_and_needs_every_shard() {
 }
 
 #[test]
-fn a_search_in_shards_finds_the_patch_of_one_run_and_applies_nothing() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_search_in_shards_finds_the_patch_of_one_run_and_applies_nothing() {
     let project = library();
     project
         .write("regreen.toml", "budget = \"4s\"\n")

@@ -181,6 +181,18 @@ fn apply(project: &Project, &(file, old, new): &Edit) {
 
 #[test]
 fn after_random_edits_the_hook_gives_the_verdict_of_a_full_run() {
+    compare_the_hook_with_full_runs(8);
+}
+
+#[test]
+#[ignore = "slow: scripts/test --slow"]
+fn slow_after_every_edit_in_random_order_the_hook_gives_the_verdict_of_a_full_run() {
+    let fewest_run = compare_the_hook_with_full_runs(FAULTS.len() + HARMLESS.len());
+    assert!(fewest_run <= 2, "at least {fewest_run} tests ran each time");
+}
+
+/// Makes `count` random edits, and returns the fewest tests that the hook ran to pass one.
+fn compare_the_hook_with_full_runs(count: usize) -> u64 {
     let seed: u8 = std::env::var("SEED").map_or(1, |it| it.parse().unwrap());
     let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let edits = Just([FAULTS, HARMLESS].concat()).prop_shuffle();
@@ -189,7 +201,7 @@ fn after_random_edits_the_hook_gives_the_verdict_of_a_full_run() {
     project.write("shop/notes.py", "");
     assert_eq!(stop(&project, &[]).0, json!({}));
     let mut fewest_run = u64::MAX;
-    for edit in edits.unwrap().current() {
+    for edit in edits.unwrap().current().into_iter().take(count) {
         project.git(&["add", "-A"]);
         apply(&project, &edit);
         let full_run = project.run(
@@ -221,7 +233,7 @@ fn after_random_edits_the_hook_gives_the_verdict_of_a_full_run() {
         project.git(&["checkout", "-q", "."]);
         project.git(&["clean", "-qf"]);
     }
-    assert!(fewest_run <= 2, "at least {fewest_run} tests ran each time");
+    fewest_run
 }
 
 #[test]
@@ -412,28 +424,32 @@ fn in_go_an_edit_reaches_the_packages_that_import_it() {
 #[test]
 #[ignore = "needs tools: scripts/test"]
 fn in_javascript_an_edit_reaches_the_files_that_import_it() {
+    exercise_javascript("node --test", "const { it } = require('node:test');");
+}
+
+#[test]
+#[ignore = "slow: scripts/test --slow"]
+fn slow_under_jest_and_vitest_an_edit_reaches_the_files_that_import_it() {
+    exercise_javascript("jest", "");
+    exercise_javascript("vitest run --globals", "");
+}
+
+fn exercise_javascript(command: &str, header: &str) {
     let modules = std::env::var("REGREEN_TEST_NODE_MODULES").expect("run scripts/test");
-    let of_node = "const { it } = require('node:test');";
-    for (command, header) in [
-        ("jest", ""),
-        ("vitest run --globals", ""),
-        ("node --test", of_node),
-    ] {
-        let project = Project::new();
-        std::os::unix::fs::symlink(&modules, project.root.join("node_modules")).unwrap();
-        let manifest = json!({ "scripts": { "test": command } });
+    let project = Project::new();
+    std::os::unix::fs::symlink(&modules, project.root.join("node_modules")).unwrap();
+    let manifest = json!({ "scripts": { "test": command } });
+    project
+        .write(".gitignore", "node_modules\n")
+        .write("package.json", manifest.to_string());
+    for name in ["cart", "mail"] {
+        let check = format!("require('assert').equal(require('./{name}').two(), 2)");
         project
-            .write(".gitignore", "node_modules\n")
-            .write("package.json", manifest.to_string());
-        for name in ["cart", "mail"] {
-            let check = format!("require('assert').equal(require('./{name}').two(), 2)");
-            project
-                .write(&format!("{name}.js"), "exports.two = () => 1 + 1;\n")
-                .write(
-                    &format!("{name}.test.js"),
-                    format!("{header}\nit('is two', () => {check});\n"),
-                );
-        }
-        exercise_imports(&project, "cart.js");
+            .write(&format!("{name}.js"), "exports.two = () => 1 + 1;\n")
+            .write(
+                &format!("{name}.test.js"),
+                format!("{header}\nit('is two', () => {check});\n"),
+            );
     }
+    exercise_imports(&project, "cart.js");
 }

@@ -51,7 +51,8 @@ fn the_function_that_refuses_an_argument() {
 }
 
 #[test]
-fn a_fault_in_a_child_process_is_found_and_mended() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_fault_in_a_child_process_is_found_and_mended() {
     let code = "import sys\n\n\ndef fine(days):\n    return 0 if days < 3 else 25\n\n\n\
         if __name__ == '__main__':\n    print([fine(float(word)) for word in sys.argv[1:]])\n";
     let tests = "import subprocess\n\n\ndef test_fines():\n    \

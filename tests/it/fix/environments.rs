@@ -88,8 +88,8 @@ fn the_local_copy_runs_though_an_active_environment_points_at_the_original() {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn environments_of_poetry_uv_and_conda_are_found_without_activation() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_environments_of_poetry_uv_and_conda_are_found_without_activation() {
     let tools =
         PathBuf::from(std::env::var_os("REGREEN_TEST_PYTHON_MANAGERS").expect("run scripts/test"));
     let with_unittests = || {
@@ -134,8 +134,8 @@ fn environments_of_poetry_uv_and_conda_are_found_without_activation() {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn the_oldest_and_the_newest_python_work_with_both_frameworks() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_the_oldest_and_the_newest_python_work_with_both_frameworks() {
     for variable in ["REGREEN_TEST_OLDEST_PYTHON", "REGREEN_TEST_NEWEST_PYTHON"] {
         let prefix = std::env::var(variable).expect("run scripts/test");
         let mut with_pytest = off_by_one();

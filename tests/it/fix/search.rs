@@ -54,7 +54,8 @@ fn two_independent_faults_are_fixed_in_one_run() {
 }
 
 #[test]
-fn a_fault_that_hangs_several_tests_is_fixed() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_a_fault_that_hangs_several_tests_is_fixed() {
     let code = "def halvings(n):\n    count = 0\n    while n > 1:\n        n //= FAULT\n        count += 1\n    return count\n";
     let tests = "def test_small():\n    assert [halvings(n) for n in (1, 2, 3, 4)] == [0, 1, 1, 2]\n\n\n\
                  def test_large():\n    assert halvings(1024) == 10\n";

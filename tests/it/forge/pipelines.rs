@@ -112,8 +112,8 @@ fn the_verify_workflow_is_red_until_a_maintainer_waives_and_takes_no_damaged_bin
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn the_autofix_workflows_suggest_on_a_fork_and_push_elsewhere() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_the_autofix_workflows_suggest_on_a_fork_and_push_elsewhere() {
     let mut project = faulty_in_its_diff();
     let forge = Forge::host(Kind::GitHub, &mut project);
     let head = forge.state().git(&["rev-parse", "change"]);
@@ -147,8 +147,8 @@ fn the_fix_workflow_tests_without_the_token_and_then_proposes() {
 }
 
 #[test]
-#[ignore = "needs tools: scripts/test"]
-fn the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
+#[ignore = "slow: scripts/test --slow"]
+fn slow_the_matrix_workflow_shares_the_model_s_work_and_posts_one_report() {
     let mut project = faulty();
     (0..120).for_each(|number| {
         _ = project.write(&format!("notes/{number}.txt"), format!("Note {number}.\n"))
