@@ -78,7 +78,9 @@ def run(project: Project, root: Path, fault: Fault) -> Result:
     # On the main branch, so that history gives no hint.
     commit(root)
     with tempfile.NamedTemporaryFile("r") as log:
-        flags = ["--dry-run", "--model=none", f"--budget={BUDGET}", "--format=json", "--quiet", f"--events={log.name}"]
+        # An old release may fail today's linters, which is not the fault that was made.
+        flags = ["--dry-run", "--model=none", "--no-checks", f"--budget={BUDGET}"]
+        flags += ["--format=json", "--quiet", f"--events={log.name}"]
         report = json.loads(subprocess.run([BINARY, "fix", *flags], cwd=root, stdout=subprocess.PIPE).stdout)
         if report["status"] in ("error", "already_green", "flaky"):
             sys.exit(f"{project.name}: {report['summary']}")
