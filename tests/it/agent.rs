@@ -415,7 +415,7 @@ fn progress_is_kept_between_iterations_and_reported_as_incomplete() {
 }
 
 #[test]
-fn claims_ruts_and_failures_never_change_the_tree() {
+fn claims_repeats_and_failures_never_change_the_tree() {
     let cases = [
         (
             text("Fixed: all tests pass."),

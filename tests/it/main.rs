@@ -8,6 +8,7 @@
 
 mod agent;
 mod base;
+mod base_sample;
 mod coding_agents;
 mod critic;
 mod crossed_runs;
